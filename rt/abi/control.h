@@ -1,0 +1,31 @@
+// How the driver tells the runtime what to record: two variables, and one file that every process
+// of an invocation maps.
+#ifndef RT_ABI_CONTROL_H_
+#define RT_ABI_CONTROL_H_
+
+#include <cstdint>
+
+namespace sensorium::abi {
+
+// The directory that spools go in. Without it nothing is recorded.
+inline constexpr char kSpoolVariable[] = "SENSORIUM_SPOOL";
+// The path of the control file. Without it a process has the default settings to itself.
+inline constexpr char kControlVariable[] = "SENSORIUM_CONTROL";
+
+inline constexpr char kControlFileName[] = "control";
+inline constexpr uint64_t kControlMagic = 0x314c5443'534e4553;  // "SENSCTL1"
+
+struct Control {
+  uint64_t magic;
+  uint64_t max_bytes;
+  uint64_t spool_bytes;  // In use by all processes together; changed atomically.
+  uint32_t retain_all;
+  uint32_t unused;
+  char case_name[1024];
+  char test_fns[3040];  // Globs, each ended by a NUL; an empty one ends the list.
+};
+static_assert(sizeof(Control) == 4096);
+
+}  // namespace sensorium::abi
+
+#endif  // RT_ABI_CONTROL_H_

@@ -1,0 +1,65 @@
+// What the driver and the launcher know and a spool does not. Both are kept beside the spools, so
+// that `convert` can finish the work of a driver that was killed:
+//
+//   <store>/spools/<invocation id>/invocation.json
+//                                  control              (rt/abi/control.h)
+//                                  <launch>/launch.json
+//                                           output      (output_log.h)
+//                                           *.spool
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_RECORDS_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_RECORDS_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace sensorium::convert {
+
+inline constexpr uint64_t kDefaultMaxBytes = uint64_t{4} << 30;
+
+// One command of the driver.
+struct InvocationRecord {
+  std::string id;                    // Shaped like a run id.
+  std::vector<std::string> command;  // As typed, starting with "cmake-sensorium".
+  std::string cwd;
+  std::string source_dir;
+  std::string build_dir;  // The user's tree.
+  std::string compiler;   // For display, such as "clang 19.1.7".
+  std::string symbolizer;  // The path of llvm-symbolizer, or empty.
+  std::string build_type;
+  std::vector<std::string> include;
+  std::vector<std::string> exclude;
+  bool retain_all = false;
+  uint64_t max_bytes = kDefaultMaxBytes;
+  std::string case_name;              // --case
+  std::vector<std::string> test_fns;  // --test-fn
+};
+
+// One command that the driver started and waited for: a ctest test, a `run` target or the build.
+// Saved before the command starts, again once it has a pid, and again as more becomes known.
+struct LaunchRecord {
+  std::string test_name;  // Empty unless ctest started it.
+  std::string verdict;    // ctest's: "passed", "failed", "timeout", "skipped"; empty if unknown.
+  bool is_build = false;  // Programs that the build runs leave a trace only if they fail.
+  int64_t pid = 0;
+  int exit_status = -1;  // -1 unless it was seen to exit.
+  int exit_signal = 0;   // 0 unless it was seen to die of a signal.
+  double end_ts = 0;     // Seconds since the epoch; 0 unless it was seen to end.
+};
+
+// Creates `directory` (mode 0700) with its invocation.json and control file.
+absl::Status CreateInvocation(const std::filesystem::path& directory,
+                              const InvocationRecord& record);
+absl::StatusOr<InvocationRecord> LoadInvocation(const std::filesystem::path& directory);
+
+// Replaces <launch_directory>/launch.json in one step.
+absl::Status SaveLaunch(const std::filesystem::path& launch_directory, const LaunchRecord& record);
+absl::StatusOr<LaunchRecord> LoadLaunch(const std::filesystem::path& launch_directory);
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_RECORDS_H_
