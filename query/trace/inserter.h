@@ -1,0 +1,70 @@
+#ifndef QUERY_TRACE_INSERTER_H_
+#define QUERY_TRACE_INSERTER_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "query/trace/sqlite.h"
+
+namespace sensorium::trace {
+
+// Fills one table. Rows are held back and inserted many to a statement, which saves most of what
+// SQLite spends on a row.
+class Inserter {
+ public:
+  Inserter(Database& database, std::string_view table) : database_(database), table_(table) {}
+
+  // Takes a value for each column of the table.
+  template <typename... Values>
+  void Add(const Values&... values) {
+    columns_ = sizeof...(values);
+    (Hold(values), ...);
+    if (cells_.size() == columns_ * kRowsPerBatch || text_.size() > kMaxHeldText) Flush();
+  }
+
+  void Flush();
+
+  // No less than what the rows added so far, or those of them still held back, take in the file
+  // before any space is lost to pages.
+  uint64_t added_bytes() const { return flushed_bytes_ + held_bytes(); }
+  uint64_t held_bytes() const { return text_.size() + (cells_.size() * kBytesPerCell); }
+
+ private:
+  static constexpr size_t kRowsPerBatch = 64;
+  static constexpr size_t kMaxHeldText = size_t{1} << 20;
+  static constexpr size_t kBytesPerCell = 9;
+
+  struct Cell {
+    enum class Type : uint8_t { kNull, kInt, kText };
+    Type type;
+    int64_t number;  // For text, its size; the texts follow one another in text_.
+  };
+
+  void Hold(int64_t number) { cells_.push_back({Cell::Type::kInt, number}); }
+  void Hold(std::string_view text) {
+    cells_.push_back({Cell::Type::kText, static_cast<int64_t>(text.size())});
+    text_.append(text);
+  }
+  template <typename T>
+  void Hold(const std::optional<T>& value) {
+    value ? Hold(*value) : cells_.push_back({Cell::Type::kNull, 0});
+  }
+
+  Statement& InsertStatement(size_t rows);
+
+  Database& database_;
+  std::string table_;
+  size_t columns_ = 0;
+  std::vector<Cell> cells_;
+  std::string text_;
+  uint64_t flushed_bytes_ = 0;
+  std::optional<Statement> insert_one_;
+  std::optional<Statement> insert_batch_;
+};
+
+}  // namespace sensorium::trace
+
+#endif  // QUERY_TRACE_INSERTER_H_

@@ -1,0 +1,134 @@
+#include "query/trace/secret_patterns.h"
+
+#include <re2/re2.h>
+
+#include <array>
+#include <bitset>
+#include <cstdint>
+
+#include "absl/strings/match.h"
+
+namespace sensorium::trace {
+namespace {
+
+struct Pattern {
+  // Every match holds one of these, in some letter case. Each has at least three characters.
+  std::array<absl::string_view, 5> clues;
+  // Its group is the secret; without a group, the whole match is.
+  const char* expression;
+};
+
+// Applied in this order.
+constexpr Pattern kPatterns[] = {
+    {{"://"}, R"(://[^/\s\v:@]{1,64}:([^@\s\v/]{1,256})@)"},
+    {{"-begin "},
+     R"((?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|\z))"},
+    {{"bearer", "basic"}, R"(\b(?i:bearer|basic)[\s\v]+([\w.~+/=-]{16,}))"},
+    {{"eyj"}, R"(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})"},
+    {{"sk-ant-"}, R"(\bsk-ant-[\w-]{20,})"},
+    {{"sk-"}, R"(\bsk-[\w-]{20,})"},
+    {{"k_live_", "k_test_"}, R"(\b[sr]k_(?:live|test)_[[:alnum:]]{16,})"},
+    {{"ghp_", "gho_", "ghu_", "ghs_", "ghr_"}, R"(\bgh[pousr]_[[:alnum:]]{20,})"},
+    {{"github_pat_"}, R"(\bgithub_pat_\w{20,})"},
+    {{"glpat-"}, R"(\bglpat-[\w-]{20,})"},
+    {{"xox"}, R"(\bxox[abprs]-[[:alnum:]-]{10,})"},
+    {{"akia", "asia"}, R"(\bA[KS]IA[0-9A-Z]{16}\b)"},
+    {{"aiza"}, R"(\bAIza[\w-]{35}\b)"},
+    {{"hf_"}, R"(\bhf_[[:alnum:]]{20,})"},
+    {{"npm_"}, R"(\bnpm_[[:alnum:]]{20,})"},
+    {{"pypi-"}, R"(\bpypi-[\w-]{20,})"},
+    {{"dop_v1_"}, R"(\bdop_v1_[a-f0-9]{20,})"},
+    {{"shpat_"}, R"(\bshpat_[a-f0-9]{20,})"},
+    {{"sg."}, R"(\bSG\.[\w-]{16,}\.[\w-]{16,})"},
+};
+
+constexpr size_t kPatternCount = std::size(kPatterns);
+using PatternSet = std::bitset<kPatternCount>;
+
+// Finds the patterns whose clues a text holds. The low five bits of a letter are the same in both
+// cases, so those of three bytes index a table that rules out nearly every position.
+class Prefilter {
+ public:
+  Prefilter() {
+    for (const Pattern& pattern : kPatterns) {
+      for (const absl::string_view clue : pattern.clues) {
+        if (!clue.empty()) clue_starts_.set(Shift(Shift(Shift(0, clue[0]), clue[1]), clue[2]));
+      }
+    }
+  }
+
+  PatternSet Candidates(std::string_view text) const {
+    PatternSet candidates;
+    uint32_t window = 0;
+    for (size_t at = 0; at < text.size(); ++at) {
+      window = Shift(window, text[at]);
+      if (clue_starts_[window] && at >= 2) candidates |= StartedBy(text.substr(at - 2));
+    }
+    return candidates;
+  }
+
+ private:
+  static constexpr uint32_t kWindows = 1U << 15;
+
+  static uint32_t Shift(uint32_t window, char c) { return ((window << 5) | (c & 31)) % kWindows; }
+
+  static PatternSet StartedBy(std::string_view text) {
+    PatternSet patterns;
+    for (size_t index = 0; index < kPatternCount; ++index) {
+      for (const absl::string_view clue : kPatterns[index].clues) {
+        if (!clue.empty() && absl::StartsWithIgnoreCase({text.data(), text.size()}, clue)) {
+          patterns.set(index);
+        }
+      }
+    }
+    return patterns;
+  }
+
+  std::bitset<kWindows> clue_starts_;
+};
+
+// Compiled on first use, and as Latin-1 so that bytes which are not UTF-8 hide nothing.
+const RE2& Compiled(size_t index) {
+  static const auto* const kExpressions = [] {
+    auto* expressions = new std::array<re2::LazyRE2, kPatternCount>{};
+    for (size_t i = 0; i < kPatternCount; ++i) {
+      (*expressions)[i].pattern_ = kPatterns[i].expression;
+      (*expressions)[i].options_ = RE2::Latin1;
+    }
+    return expressions;
+  }();
+  return *(*kExpressions)[index];
+}
+
+std::string ReplaceMatches(const RE2& expression, const std::string& text,
+                           std::string_view marker) {
+  const int secret_group = expression.NumberOfCapturingGroups();
+  std::array<re2::StringPiece, 2> groups;
+  std::string result;
+  size_t copied = 0;
+  size_t searched = 0;
+  while (expression.Match(text, searched, text.size(), RE2::UNANCHORED, groups.data(),
+                          secret_group + 1)) {
+    const size_t secret_start = groups[secret_group].data() - text.data();
+    result.append(text, copied, secret_start - copied).append(marker);
+    copied = secret_start + groups[secret_group].size();
+    searched = groups[0].data() - text.data() + groups[0].size();
+  }
+  return result.append(text, copied);
+}
+
+}  // namespace
+
+std::optional<std::string> ReplaceSecretPatterns(std::string_view text, std::string_view marker) {
+  static const Prefilter kPrefilter;
+  const PatternSet candidates = kPrefilter.Candidates(text);
+  if (candidates.none()) return std::nullopt;
+  std::string result(text);
+  for (size_t index = 0; index < kPatternCount; ++index) {
+    if (candidates[index]) result = ReplaceMatches(Compiled(index), result, marker);
+  }
+  if (result == text) return std::nullopt;
+  return result;
+}
+
+}  // namespace sensorium::trace

@@ -1,0 +1,121 @@
+#include "query/trace/sqlite.h"
+
+#include <sqlite3.h>
+
+#include <system_error>
+
+namespace sensorium::trace {
+namespace {
+
+absl::StatusCode StatusCodeFor(int sqlite_code) {
+  switch (sqlite_code) {
+    case SQLITE_FULL:
+    case SQLITE_NOMEM:
+      return absl::StatusCode::kResourceExhausted;
+    case SQLITE_CANTOPEN:
+    case SQLITE_PERM:
+    case SQLITE_READONLY:
+      return absl::StatusCode::kPermissionDenied;
+    case SQLITE_BUSY:
+    case SQLITE_IOERR:
+      return absl::StatusCode::kUnavailable;
+    case SQLITE_CONSTRAINT:
+      return absl::StatusCode::kInvalidArgument;
+    default:
+      return absl::StatusCode::kDataLoss;
+  }
+}
+
+}  // namespace
+
+void Statement::Finalizer::operator()(sqlite3_stmt* handle) const { sqlite3_finalize(handle); }
+
+void Statement::Bind(int index, int64_t value) { sqlite3_bind_int64(handle_.get(), index, value); }
+
+void Statement::Bind(int index, std::string_view text) {
+  // SQLite reads a null pointer as NULL, and an empty view may hold one.
+  sqlite3_bind_text64(handle_.get(), index, text.empty() ? "" : text.data(), text.size(),
+                      SQLITE_STATIC, SQLITE_UTF8);
+}
+
+void Statement::Bind(int index, std::nullopt_t) { sqlite3_bind_null(handle_.get(), index); }
+
+void Statement::Reset() { sqlite3_reset(handle_.get()); }
+
+bool Statement::Step() {
+  if (!handle_) return false;
+  const int code = sqlite3_step(handle_.get());
+  if (code != SQLITE_ROW && code != SQLITE_DONE) database_->ReportFailure(code);
+  return code == SQLITE_ROW;
+}
+
+int64_t Statement::Int(int column) const { return sqlite3_column_int64(handle_.get(), column); }
+
+std::string_view Statement::Text(int column) const {
+  const auto* text = static_cast<const char*>(sqlite3_column_blob(handle_.get(), column));
+  if (text == nullptr) return {};
+  return {text, static_cast<size_t>(sqlite3_column_bytes(handle_.get(), column))};
+}
+
+std::optional<int64_t> Statement::OptionalInt(int column) const {
+  if (sqlite3_column_type(handle_.get(), column) == SQLITE_NULL) return std::nullopt;
+  return Int(column);
+}
+
+std::optional<std::string> Statement::OptionalText(int column) const {
+  if (sqlite3_column_type(handle_.get(), column) == SQLITE_NULL) return std::nullopt;
+  return std::string(Text(column));
+}
+
+Database::Database(const std::filesystem::path& path, Mode mode) {
+  // A relative name that starts with "file:" would be taken for a URI.
+  const std::filesystem::path plain_path = path.is_absolute() ? path : "." / path;
+  const int access = mode == Mode::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+  const int code =
+      sqlite3_open_v2(plain_path.c_str(), &handle_, access | SQLITE_OPEN_NOMUTEX, nullptr);
+  if (code != SQLITE_OK) {
+    ReportFailure(code);
+    return;
+  }
+  // A trace may come from anywhere, and a view in place of a table could compute for ever.
+  sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+  sqlite3_db_config(handle_, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+}
+
+Database::~Database() { sqlite3_close_v2(handle_); }
+
+void Database::Execute(const std::string& sql) {
+  if (!status_.ok()) return;
+  const int code = sqlite3_exec(handle_, sql.c_str(), nullptr, nullptr, nullptr);
+  if (code != SQLITE_OK) ReportFailure(code);
+}
+
+Statement Database::Prepare(std::string_view sql) {
+  Statement statement;
+  if (!status_.ok()) return statement;
+  sqlite3_stmt* handle = nullptr;
+  const int code =
+      sqlite3_prepare_v2(handle_, sql.data(), static_cast<int>(sql.size()), &handle, nullptr);
+  if (code != SQLITE_OK) ReportFailure(code);
+  statement.database_ = this;
+  statement.handle_.reset(handle);
+  return statement;
+}
+
+std::optional<int64_t> Database::QueryInt(std::string_view sql) {
+  Statement statement = Prepare(sql);
+  return statement.Step() ? statement.OptionalInt(0) : std::nullopt;
+}
+
+void Database::ReportDamage(const std::string& what) { status_.Update(absl::DataLossError(what)); }
+
+void Database::ReportFailure(int code) {
+  std::string message = sqlite3_errmsg(handle_);
+  const int system_error = sqlite3_system_errno(handle_);
+  if ((code == SQLITE_CANTOPEN || code == SQLITE_IOERR) && system_error != 0) {
+    message += ": " + std::generic_category().message(system_error);
+  }
+  status_.Update(absl::Status(StatusCodeFor(code), message));
+}
+
+}  // namespace sensorium::trace

@@ -1,0 +1,69 @@
+#ifndef QUERY_TRACE_WRITER_H_
+#define QUERY_TRACE_WRITER_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "query/trace/schema.h"
+
+namespace sensorium::trace {
+
+// Streams one trace into a hidden temporary file beside its destination, which Finish renames. A
+// writer destroyed before that leaves nothing behind.
+//
+// Rows may arrive in any order. After the first error every call does nothing, and status() and
+// Finish report it. One thread at a time.
+class Writer {
+ public:
+  // `expected_events` is a rough guess that only picks the page size. `trace_format` is set here;
+  // every other meta key, `incomplete` among them, is the caller's.
+  explicit Writer(std::filesystem::path destination,
+                  std::optional<uint64_t> expected_events = std::nullopt);
+  ~Writer();
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+
+  // Replaces an earlier value. Bytes that are not UTF-8 become U+FFFD.
+  void SetMeta(std::string_view key, const nlohmann::json& value);
+
+  void AddCodeObject(const CodeObjectRow& row);
+  void AddFrame(const FrameRow& row);
+  void AddEvent(const EventRow& row);
+  void AddOutput(const OutputRow& row);
+  void AddTask(const TaskRow& row);
+  void AddFingerprint(const FingerprintRow& row);
+  void AddTaskFingerprint(const TaskFingerprintRow& row);
+  void AddThread(const ThreadRow& row);
+  void AddCase(const CaseRow& row);
+  void AddSegment(const SegmentRow& row);
+  void AddRoot(const RootRow& row);
+  void AddGap(const GapRow& row);
+  void AddCount(const CountRow& row);
+  void AddFrameEnd(const FrameEndRow& row);
+  void AddFailure(const FailureRow& row);
+  void AddFailureFrame(const FailureFrameRow& row);
+  void AddObject(const ObjectRow& row);
+
+  // The size the file would have if finished now, indexes included, erring on the high side.
+  // Cheap enough to ask after every row.
+  uint64_t EstimatedBytes();
+
+  // kResourceExhausted means that the disk is full.
+  absl::Status status() const;
+
+  // Builds the indexes and puts the trace in place. Add nothing afterwards.
+  absl::Status Finish();
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace sensorium::trace
+
+#endif  // QUERY_TRACE_WRITER_H_
