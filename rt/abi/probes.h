@@ -1,0 +1,91 @@
+// The calls that the pass and the test-framework listeners put into a program, and the data that
+// they pass.
+#ifndef RT_ABI_PROBES_H_
+#define RT_ABI_PROBES_H_
+
+#include <cstdint>
+
+#include "rt/abi/plan.h"
+#include "rt/abi/spool.h"
+
+namespace sensorium::abi {
+
+// One for each translation unit, writable, followed by its type table.
+struct Module {
+  uint32_t id;  // 0 until its first use.
+  uint32_t table_size;
+
+  const char* table() const { return reinterpret_cast<const char*>(this + 1); }
+};
+
+// One for each traced function in each translation unit, writable, followed by its Function.
+struct Site {
+  uint32_t id;  // 0 until its first call.
+  uint32_t unused;
+  uint64_t hash;          // Of the qualified name.
+  int64_t module_offset;  // From this Site, which spares the loader a relocation.
+
+  Module* module() {
+    return reinterpret_cast<Module*>(reinterpret_cast<char*>(this) + module_offset);
+  }
+  const Function& function() const { return *reinterpret_cast<const Function*>(this + 1); }
+};
+
+// A function's hold on its frame. Frames are reused, so the number says whether it is still there.
+struct Activation {
+  Frame* frame;
+  uint64_t number;
+};
+
+// Lives in a coroutine's own frame, zeroed at entry.
+struct Suspension {
+  uint64_t origin_number;
+  uint32_t origin_thread;
+  uint32_t suspended;
+};
+
+}  // namespace sensorium::abi
+
+// NOLINTBEGIN(bugprone-reserved-identifier): these names must not collide with a program's.
+#pragma GCC visibility push(default)
+extern "C" {
+
+// Each word is an argument or its address (Slot). With more than kWords arguments, the last word
+// points at the rest.
+sensorium::abi::Activation __sensorium_enter(sensorium::abi::Site* site, uint64_t word0,
+                                             uint64_t word1, uint64_t word2, uint64_t word3,
+                                             uint64_t word4);
+void __sensorium_return(sensorium::abi::Frame* frame, uint64_t number, uint64_t result);
+// Before a musttail call, whose result this function never sees.
+void __sensorium_tail_call(sensorium::abi::Frame* frame, uint64_t number);
+
+// Before and after a call that may return twice, in untraced functions too.
+sensorium::abi::Activation __sensorium_innermost();
+void __sensorium_landed(sensorium::abi::Frame* frame, uint64_t number);
+
+void __sensorium_throw(sensorium::abi::Frame* frame, uint64_t number, void* object, void* type);
+// `exception` is the landing pad's _Unwind_Exception.
+void __sensorium_pad(sensorium::abi::Frame* frame, uint64_t number, void* exception);
+void __sensorium_catch(sensorium::abi::Frame* frame, uint64_t number, void* exception);
+void __sensorium_unwind(sensorium::abi::Frame* frame, uint64_t number, void* exception);
+
+// A coroutine gets a new frame at each resumption, so it asks for the present one.
+sensorium::abi::Activation __sensorium_running(sensorium::abi::Site* site);
+void __sensorium_yield(sensorium::abi::Site* site, sensorium::abi::Suspension* state,
+                       const char* awaiting);
+void __sensorium_resume(sensorium::abi::Site* site, sensorium::abi::Suspension* state,
+                        uint32_t line);
+void __sensorium_abandon(sensorium::abi::Site* site, sensorium::abi::Suspension* state,
+                         uint32_t line);
+
+// For listeners. Only the first claim on an `owner` succeeds, and none if nothing is recorded.
+int __sensorium_claim(const void* owner);
+const char* __sensorium_selected_case();  // The name given to --case, or null.
+void __sensorium_case_begin(const char* name, const char* file, int line);
+void __sensorium_case_fail(const char* file, int line, const char* text);
+void __sensorium_case_end(int verdict);  // A Verdict.
+}
+#pragma GCC visibility pop
+// NOLINTEND(bugprone-reserved-identifier)
+
+#endif  // RT_ABI_PROBES_H_

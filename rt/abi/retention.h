@@ -1,0 +1,38 @@
+// How much is kept. The runtime and the converter's final cut both go by these numbers, so that the
+// runtime drops only what the cut would have dropped.
+#ifndef RT_ABI_RETENTION_H_
+#define RT_ABI_RETENTION_H_
+
+#include <cstdint>
+
+namespace sensorium::abi {
+
+inline constexpr uint64_t kCaseEvents = 200'000;  // A case is stored whole up to here.
+inline constexpr uint64_t kFirstCalls = 16;       // Past that, these calls of each function are.
+inline constexpr uint32_t kKeptRoots = 16;        // Frames that outlive their case's stream.
+inline constexpr uint64_t kPassingAllowance = 500'000;
+inline constexpr uint32_t kFailingCases = 20;
+inline constexpr uint32_t kFailuresWithEvidence = 100;
+inline constexpr uint32_t kEvidenceCalls = 2'000;
+inline constexpr uint32_t kRaisesPerSite = 1'000;
+
+// What a passing case takes from the allowance: its events, or more if its values are large.
+constexpr uint64_t CaseCost(uint64_t events, uint64_t bytes) {
+  constexpr uint64_t kBytesPerEvent = 256;
+  constexpr uint64_t kLeast = 16;  // Even the smallest case holds a page.
+  const uint64_t cost = events > bytes / kBytesPerEvent ? events : bytes / kBytesPerEvent;
+  return bytes > 0 && cost < kLeast ? kLeast : cost;
+}
+
+// What a page of a spool is wanted for, best claim first.
+enum class Claim : uint8_t { kCounts, kEvidence, kCase };
+
+// Spools stop growing for a claim once they take this much of --max-bytes. A trace is about three
+// times its spool, and each claim leaves room for the better ones.
+constexpr uint64_t SpoolLimit(Claim claim, uint64_t max_bytes) {
+  return claim == Claim::kCase ? max_bytes / 4 : claim == Claim::kEvidence ? max_bytes / 2 : max_bytes;
+}
+
+}  // namespace sensorium::abi
+
+#endif  // RT_ABI_RETENTION_H_

@@ -1,0 +1,298 @@
+// The layout of a spool, for its writer and its reader; docs/spool-format.md explains it. Pointers
+// are addresses in the recorded process, where the file was mapped at Header::base.
+#ifndef RT_ABI_SPOOL_H_
+#define RT_ABI_SPOOL_H_
+
+#include <cstdint>
+
+namespace sensorium::abi {
+
+inline constexpr uint64_t kSpoolMagic = 0x4c4f5053'534e4553;  // "SENSSPOL"
+inline constexpr uint32_t kSpoolVersion = 1;
+inline constexpr char kSpoolSuffix[] = ".spool";
+inline constexpr char kFingerprintAlgorithm[] = "fold64-v1";
+inline constexpr uint32_t kPageSize = 4096;
+inline constexpr uint32_t kWords = 5;
+
+struct Site;
+
+struct Page {
+  Page* next;
+  char bytes[kPageSize - sizeof(void*)];
+};
+
+// Records laid end to end over a chain of pages. Bytes past `committed` are not yet a record.
+struct Stream {
+  Page* first;
+  Page* current;
+  uint64_t committed;
+};
+
+enum class Ending : uint8_t {
+  kReturn,
+  kReturnUnseen,  // It returned, but the probe had no result.
+  kException,
+  kLongjmp,
+  kThreadExit,
+  kYield,
+  kAbandoned,
+  kUnrecorded,
+};
+
+enum CallFlag : uint8_t {
+  kResumed = 1,  // Not a call: words 0 and 1 are the coroutine's first thread and number.
+  kInherited = 2,
+};
+
+// What the counted path knows of a call. Calls are numbered from 1 on each thread.
+struct Call {
+  uint32_t function;
+  uint32_t call_line;
+  uint64_t number;
+  uint64_t words[kWords];
+  uint32_t depth;  // From 1.
+  uint8_t flags;
+  uint8_t marks;  // The runtime's own.
+  Ending ending;
+  uint8_t unused;
+};
+
+struct FinishedCall {
+  Call call;
+  uint64_t result;        // The result's word, or an exception's serial.
+  uint64_t calls_at_end;  // 0 if this entry is empty.
+};
+
+// One function's count in a thread's present segment, and its last finished call.
+struct Tally {
+  uint64_t calls;
+  uint64_t slow_below;  // Its calls leave the counted path until there are this many.
+  Tally* next_used;
+  uint32_t function;
+  uint32_t is_test;
+  FinishedCall last;
+};
+
+// An entry of a thread's shadow stack.
+struct Frame {
+  Call call;
+  Frame* parent;
+  Frame* child;
+  Site* site;
+  Tally* tally;
+  uint32_t line;  // Written by the program before each call.
+  uint32_t unused[3];
+};
+
+// A thread's most recently finished calls lie in a cycle of these.
+struct RingPage {
+  RingPage* next;
+  uint64_t unused;
+  FinishedCall calls[(kPageSize - 16) / sizeof(FinishedCall)];
+};
+
+enum class RecordKind : uint32_t {
+  kProcess,    // ProcessRecord, then NUL-ended exe, cwd, arguments and variables.
+  kModule,     // Its id in eight bytes, then its type table.
+  kFunction,   // FunctionRecord, then its Function.
+  kCase,       // CaseRecord, then NUL-ended name and file.
+  kCounts,     // The segment's index in eight bytes, then CountEntries.
+  kException,  // ExceptionRecord, then NUL-ended mangled type and message.
+  kRow,        // Row, then what its kind says.
+  kEvidence,   // The failure's sequence in eight bytes, then FinishedCalls.
+  kSnapshot,   // SnapshotRecord, then a capture of each argument.
+};
+
+struct RecordHeader {
+  uint32_t size;  // Without this header.
+  RecordKind kind;
+};
+
+enum class RowKind : uint8_t {
+  kCall,     // A capture of each argument, or if untimed or resumed the words.
+  kEnd,      // The result's word; if timed, captures of the result and of each kIsOut argument.
+  kRaise,    // Nothing.
+  kHandled,  // Nothing.
+  kFailure,  // FailureRecord, then NUL-ended file and text.
+};
+
+enum class RaiseOrigin : uint8_t { kThrow, kRethrow, kUntraced };
+
+// Rows of one thread are ordered by `calls`, then the kCall first, then deepest first, then by
+// sequence with the kEnd last.
+struct Row {
+  uint64_t calls;    // The thread's calls so far, this one included.
+  uint64_t ordinal;  // kCall and kEnd: the call's number. Otherwise the thread's next sequence.
+  uint64_t ticks;    // 0 if untimed.
+  uint32_t depth;
+  uint32_t line;
+  uint32_t subject;  // A function, or an exception's serial.
+  RowKind kind;
+  uint8_t detail;  // CallFlags, an Ending or a RaiseOrigin.
+  uint16_t unused;
+};
+
+struct ProcessRecord {
+  uint32_t argument_count;
+  uint32_t variable_count;
+};
+
+struct FunctionRecord {
+  uint32_t id;
+  uint32_t module;
+};
+
+struct CaseRecord {
+  uint32_t index;
+  uint32_t line;
+};
+
+struct CountEntry {
+  uint64_t function;
+  uint64_t calls;
+};
+
+struct ExceptionRecord {
+  uint32_t serial;
+  uint16_t has_message;
+  uint16_t message_clipped;
+};
+
+enum class FailureKind : uint32_t { kAssertion, kSignal, kSanitizer };
+
+struct FailureRecord {
+  FailureKind kind;
+  uint32_t line;
+  uint32_t signal;
+  uint32_t exception;  // The serial of the exception that ended the process, or 0.
+  uint64_t code_offset;  // With kSignal and kSanitizer, `file` is the binary that this lies in.
+};
+
+struct SnapshotRecord {
+  uint64_t failure;  // Its sequence.
+  uint64_t number;
+  uint32_t function;
+  uint32_t line;
+};
+
+enum class Verdict : uint32_t { kRunning, kPassed, kFailed, kSkipped, kUnknown };
+
+struct Segment;
+
+// A test case. Index 0 is everything outside the cases.
+struct Case {
+  uint32_t index;
+  Verdict verdict;
+  uint32_t thread;
+  uint32_t failures;
+  uint64_t stored_events;
+  uint32_t dropped;   // A Drop.
+  uint32_t selected;  // Named by --case, so stored whole.
+  Case* older;
+  Case* next_retained;
+  Segment* segments;
+  uint64_t cost;
+};
+
+// Why calls were not stored, as bits.
+enum Drop : uint32_t {
+  kOverCaseEvents = 1,
+  kOverAllowance = 2,
+  kOverFailingCases = 4,
+  kOverMaxBytes = 8,
+  kDiskFull = 16,
+};
+
+enum class SegmentState : uint32_t { kOpen, kClosed, kReleased };
+
+// A stretch of one thread under one case.
+struct Segment {
+  uint32_t index;  // On its thread.
+  uint32_t case_index;
+  SegmentState state;
+  uint32_t depth_at_start;
+  uint64_t calls_at_start;
+  uint64_t sequence;
+  uint64_t ticks;
+  uint64_t hash_at_end;
+  uint64_t events;  // Causal ones, stored or not; set with the hash when it closes.
+  int64_t adjustment_at_start;
+  uint64_t rows;
+  Stream stream;
+  Segment* older;
+  Segment* next_in_case;
+};
+
+// Who started a thread. `ordinal` counts from 1 for each starter and case; 0 means not recorded.
+struct Origin {
+  uint32_t thread;
+  uint32_t case_index;
+  uint64_t frame_number;
+  uint64_t ordinal;
+};
+
+struct Thread {
+  uint64_t calls;
+  uint64_t hash;
+  Frame* top;  // The bottom entry, of depth 0, is no call.
+  Tally* used_tallies;
+  RingPage* ring;
+  Segment* segment;  // The newest.
+  int64_t adjustment;  // Causal events, less the stack's pushes and pops.
+  uint32_t id;
+  uint32_t ended;
+  Origin origin;
+  Stream kept;  // Never dropped.
+  Thread* older;
+};
+
+struct ClockSample {
+  uint64_t ticks;
+  uint64_t monotonic_ns;
+};
+
+enum class ProcessEnd : uint32_t { kNotSeen, kExit, kExec, kSignal, kSanitizer };
+
+// Losses that leave no gap to count them by.
+enum Loss : uint32_t {
+  kCallsInsideProbes,
+  kCallsWithoutRoom,
+  kRaisesNotStored,
+  kFailuresNotStored,
+  kFramesOutOfOrder,
+  kLossCount,
+};
+
+struct Header {
+  uint64_t magic;
+  uint32_t version;
+  uint32_t forked;
+  uint64_t base;
+  uint64_t file_size;
+  uint64_t charged_bytes;  // Its share of Control::spool_bytes.
+  int32_t pid;
+  int32_t ppid;
+  uint64_t start_realtime_ns;
+  ClockSample start;
+  ClockSample latest;
+  Thread* threads;  // The newest.
+  Case* cases;      // The newest.
+  uint32_t threads_started;
+  uint32_t drops;
+  ProcessEnd end;
+  int32_t end_code;  // The exit status or the signal.
+  uint32_t end_thread;
+  uint32_t unused;
+  uint64_t losses[kLossCount];
+};
+
+// The causal events in a segment that began as `segment` says and has come this far.
+constexpr uint64_t EventsSince(const Segment& segment, uint64_t calls, uint32_t depth,
+                               int64_t adjustment) {
+  return 2 * (calls - segment.calls_at_start) + segment.depth_at_start - depth +
+         static_cast<uint64_t>(adjustment - segment.adjustment_at_start);
+}
+
+}  // namespace sensorium::abi
+
+#endif  // RT_ABI_SPOOL_H_
