@@ -1,1 +1,71 @@
 add_subdirectory(convert)
+
+add_library(sensorium_driver_support STATIC
+  support/console.cc
+  support/files.cc
+  support/installation.cc
+  support/process.cc
+  support/words.cc)
+target_link_libraries(sensorium_driver_support PUBLIC absl::status absl::statusor absl::strings)
+
+add_library(sensorium_shadow STATIC
+  shadow/build_log.cc
+  shadow/clang.cc
+  shadow/cmake_cache.cc
+  shadow/code_model.cc
+  shadow/compiler_command.cc
+  shadow/compiler_wrapper.cc
+  shadow/digest.cc
+  shadow/flag_oracle.cc
+  shadow/presets.cc
+  shadow/probe_flags.cc
+  shadow/project.cc
+  shadow/shadow_cache.cc
+  shadow/shadow_tree.cc
+  shadow/source_guard.cc)
+target_link_libraries(sensorium_shadow
+  PUBLIC sensorium_driver_support PkgConfig::SODIUM
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::RE2)
+target_compile_definitions(sensorium_shadow
+  PUBLIC SENSORIUM_LLVM_VERSION="${SENSORIUM_LLVM_VERSION}"
+  PRIVATE SENSORIUM_LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")
+
+add_library(sensorium_launch STATIC run/launch.cc run/output_relay.cc run/supervisor.cc)
+target_link_libraries(sensorium_launch PUBLIC sensorium_driver_support sensorium_records)
+
+add_library(sensorium_driver STATIC
+  closing_lines.cc
+  leftover_commands.cc
+  options.cc
+  record_commands.cc
+  run/ctest.cc
+  run/invocation.cc
+  run/verdicts.cc)
+target_link_libraries(sensorium_driver
+  PUBLIC sensorium_convert sensorium_launch sensorium_shadow sensorium_trace
+  PRIVATE absl::str_format CLI11::CLI11 PkgConfig::RE2)
+
+# One of these starts for every compile and every test, so they are kept apart from the driver and
+# load only the libraries that they use.
+add_executable(sensorium-compiler-wrapper shadow/compiler_wrapper_main.cc)
+target_link_libraries(sensorium-compiler-wrapper PRIVATE sensorium_shadow)
+add_executable(sensorium-launcher run/launcher_main.cc)
+target_link_libraries(sensorium-launcher PRIVATE sensorium_launch absl::str_format)
+foreach(helper compiler-wrapper launcher)
+  target_link_options(sensorium-${helper} PRIVATE LINKER:--as-needed)
+  set_target_properties(sensorium-${helper} PROPERTIES
+    OUTPUT_NAME ${helper}
+    RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_LIB_DIR}")
+endforeach()
+configure_file(shadow/project_hooks.cmake "${SENSORIUM_LIB_DIR}/project_hooks.cmake" COPYONLY)
+configure_file(run/test_hooks.cmake "${SENSORIUM_LIB_DIR}/test_hooks.cmake" COPYONLY)
+
+add_executable(cmake-sensorium main.cc)
+target_link_libraries(cmake-sensorium PRIVATE sensorium_driver)
+set_target_properties(cmake-sensorium PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_BIN_DIR}")
+add_dependencies(cmake-sensorium sensorium-compiler-wrapper sensorium-launcher)
+foreach(part sensorium-plugin sensorium-pass sensorium_rt sensorium_rt_static)
+  if(TARGET ${part})
+    add_dependencies(cmake-sensorium ${part})
+  endif()
+endforeach()

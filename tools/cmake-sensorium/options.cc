@@ -1,0 +1,177 @@
+#include "tools/cmake-sensorium/options.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "re2/re2.h"
+#include "tools/cmake-sensorium/support/errors.h"
+
+namespace sensorium::driver {
+namespace {
+
+constexpr char kSeeHelp[] = "See `cmake-sensorium --help` and `cmake-sensorium COMMAND --help`.";
+constexpr uint64_t kMinMaxBytes = uint64_t{4} << 20;
+
+// Values that need more checking than CLI11 gives them.
+struct RawValues {
+  std::vector<std::string> definitions;
+  std::string tier = "call";
+  std::string retain = "auto";
+  std::string max_bytes = "4G";
+};
+
+void AddRepeatable(CLI::App& app, const char* name, std::vector<std::string>& values,
+                   const char* value_name, const char* help) {
+  // One value each time, or it would swallow the target or ctest's arguments.
+  app.add_option(name, values, help)->type_name(value_name)->allow_extra_args(false);
+}
+
+void AddLocationOptions(CLI::App& app, ProjectLocation& location) {
+  app.add_option("-B", location.directory, "Your build tree (default: the current directory)")
+      ->type_name("DIR");
+  app.add_option("--preset", location.preset, "The build tree of this configure preset")
+      ->type_name("NAME");
+  app.add_option("--shadow", location.shadow,
+                 "Where the shadow tree goes (default: <build>.sensorium)")
+      ->type_name("DIR");
+}
+
+void AddRecordingOptions(CLI::App& app, Options& options, RawValues& raw) {
+  AddLocationOptions(app, options.location);
+  ShadowOptions& shadow = options.shadow;
+  AddRepeatable(app, "-D", raw.definitions, "VAR=VALUE", "A cache entry for the shadow tree only");
+  app.add_option("--config", shadow.configuration,
+                 "The configuration of a multi-config tree (default: Debug)")
+      ->type_name("NAME");
+  AddRepeatable(app, "--target", options.targets, "NAME", "Build only these targets");
+  AddRepeatable(app, "--include", shadow.include, "GLOB", "Also trace these files");
+  AddRepeatable(app, "--exclude", shadow.exclude, "GLOB", "Do not trace these files");
+  AddRepeatable(app, "--text-view", shadow.text_views, "TYPE:DATA,SIZE",
+                "Show this type's pointer and length as text");
+  app.add_option("--case,--task", options.case_name, "Run only this test case")->type_name("NAME");
+  AddRepeatable(app, "--test-fn", options.test_fns, "GLOB",
+                "Treat each call of these functions as a test case");
+  app.add_option("--tier", raw.tier,
+                 "off runs the same binaries and records nothing (default: call)")
+      ->check(CLI::IsMember({"off", "call"}));
+  app.add_option("--retain", raw.retain, "all stores every call, up to --max-bytes (default: auto)")
+      ->check(CLI::IsMember({"auto", "all"}));
+  app.add_option("--max-bytes", raw.max_bytes, "The ceiling on spools plus traces (default: 4G)")
+      ->type_name("SIZE");
+  app.add_option("--timeout-scale", shadow.timeout_scale,
+                 "Multiplies the project's test and discovery timeouts (default: 4)")
+      ->type_name("N");
+}
+
+absl::Status ApplyRawValues(const RawValues& raw, Options& options) {
+  options.record = raw.tier != "off";
+  options.retain_all = raw.retain == "all";
+  const absl::StatusOr<uint64_t> max_bytes = ParseMaxBytes(raw.max_bytes);
+  if (!max_bytes.ok()) return max_bytes.status();
+  options.max_bytes = *max_bytes;
+  for (const std::string& text : raw.definitions) {
+    const auto definition = ParseDefinition(text);
+    if (!definition) {
+      return Problem(absl::StrCat("-D ", text, " has no value"), "Write -D VAR=VALUE.");
+    }
+    options.shadow.definitions.insert_or_assign(definition->first, definition->second);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckValues(const Options& options) {
+  const double scale = options.shadow.timeout_scale;
+  if (std::isnan(scale) || scale < 0.01 || scale > 10000) {
+    return Problem(absl::StrCat("--timeout-scale ", scale, " is out of range"),
+                   "Give a factor from 0.01 to 10000.");
+  }
+  static const RE2 kTextView(".+:[^:,]+,[^:,]+");
+  for (const std::string& view : options.shadow.text_views) {
+    if (RE2::FullMatch(view, kTextView)) continue;
+    return Problem(absl::StrCat("--text-view ", view, " does not name a type and two members"),
+                   "Write it like leveldb::Slice:data_,size_.");
+  }
+  const bool takes_more =
+      options.subcommand == Subcommand::kTest || options.subcommand == Subcommand::kRun;
+  if (!takes_more && !options.passed_on.empty()) {
+    return Problem("only `test` and `run` take arguments after --", kSeeHelp);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<uint64_t> ParseMaxBytes(const std::string& text) {
+  static const RE2 kSize(R"((?i)(\d+)([KMG]?))");
+  static const std::map<std::string, int> kShifts = {{"", 0}, {"K", 10}, {"M", 20}, {"G", 30}};
+  uint64_t number = 0;
+  std::string unit;
+  const char* fault = "is not a size";
+  if (RE2::FullMatch(text, kSize, &number, &unit)) {
+    const int shift = kShifts.at(absl::AsciiStrToUpper(unit));
+    const bool fits = number <= (uint64_t{std::numeric_limits<int64_t>::max()} >> shift);
+    if (fits && (number << shift) >= kMinMaxBytes) return number << shift;
+    fault = fits ? "is too small" : "is too large";
+  }
+  return Problem(absl::StrCat("--max-bytes ", text, " ", fault),
+                 "Give a whole number with K, M or G, at least 4M.");
+}
+
+absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Arguments& arguments) {
+  Options options;
+  options.as_typed = arguments;
+  RawValues raw;
+
+  CLI::App app("Builds a CMake project with probes and records what its programs do.",
+               "cmake-sensorium");
+  app.set_version_flag(
+      "--version", "cmake-sensorium " SENSORIUM_VERSION " (for Clang " SENSORIUM_LLVM_VERSION ")");
+  app.require_subcommand(0, 1);
+  const auto add = [&](const char* name, Subcommand subcommand, const char* help) -> CLI::App& {
+    return *app.add_subcommand(name, help)->callback([&options, subcommand] {
+      options.subcommand = subcommand;
+    });
+  };
+  CLI::App& test = add("test", Subcommand::kTest, "Build, run ctest and record each process");
+  AddRecordingOptions(test, options, raw);
+  test.allow_extras()->footer("Other options, and everything after --, go to ctest.");
+  CLI::App& run = add("run", Subcommand::kRun, "Build, run and record one executable target");
+  AddRecordingOptions(run, options, raw);
+  run.add_option("TARGET", options.run_target, "The target")->required();
+  run.footer("Everything after -- goes to the program.");
+  AddRecordingOptions(add("build", Subcommand::kBuild, "Only build"), options, raw);
+  add("convert", Subcommand::kConvert, "Turn leftover spools into traces")
+      .add_option("SPOOL_DIR", options.spool_dir,
+                  "A directory of spools (default: all in the store)");
+  AddLocationOptions(
+      add("clean", Subcommand::kClean, "Remove the shadow tree and its leftover spools"),
+      options.location);
+
+  const auto separator = std::ranges::find(arguments, "--");
+  try {
+    app.parse(Arguments(std::make_reverse_iterator(separator), arguments.rend()));
+  } catch (const CLI::CallForHelp&) {
+    return Information{app.help()};
+  } catch (const CLI::CallForVersion& version) {
+    return Information{absl::StrCat(version.what(), "\n")};
+  } catch (const CLI::ParseError& error) {
+    return Problem(error.what(), kSeeHelp);
+  }
+  if (app.get_subcommands().empty()) {
+    return Problem("give a command: test, run, build, convert or clean", kSeeHelp);
+  }
+  options.passed_on = test.remaining();
+  if (separator != arguments.end()) {
+    options.passed_on.insert(options.passed_on.end(), separator + 1, arguments.end());
+  }
+  SENSORIUM_TRY(ApplyRawValues(raw, options));
+  SENSORIUM_TRY(CheckValues(options));
+  return options;
+}
+
+}  // namespace sensorium::driver

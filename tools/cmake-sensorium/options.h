@@ -1,0 +1,52 @@
+// The command line.
+#ifndef TOOLS_CMAKE_SENSORIUM_OPTIONS_H_
+#define TOOLS_CMAKE_SENSORIUM_OPTIONS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tools/cmake-sensorium/convert/records.h"
+#include "tools/cmake-sensorium/shadow/project.h"
+#include "tools/cmake-sensorium/shadow/shadow_tree.h"
+#include "tools/cmake-sensorium/support/process.h"
+
+namespace sensorium::driver {
+
+enum class Subcommand : uint8_t { kTest, kRun, kBuild, kConvert, kClean };
+
+struct Options {
+  Subcommand subcommand = Subcommand::kTest;
+  Arguments as_typed;  // Without the program's name.
+
+  ProjectLocation location;
+  ShadowOptions shadow;
+  std::vector<std::string> targets;
+
+  bool record = true;
+  bool retain_all = false;
+  uint64_t max_bytes = convert::kDefaultMaxBytes;
+  std::string case_name;
+  std::vector<std::string> test_fns;
+
+  std::string run_target;
+  std::string spool_dir;
+  Arguments passed_on;  // For ctest, or for the program.
+};
+
+// The answer to --help or --version.
+struct Information {
+  std::string text;
+};
+
+absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Arguments& arguments);
+
+// Reads the value of --max-bytes.
+absl::StatusOr<uint64_t> ParseMaxBytes(const std::string& text);
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_OPTIONS_H_

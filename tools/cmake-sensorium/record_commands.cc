@@ -1,0 +1,162 @@
+#include "tools/cmake-sensorium/record_commands.h"
+
+#include <memory>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/trace/store.h"
+#include "tools/cmake-sensorium/closing_lines.h"
+#include "tools/cmake-sensorium/run/ctest.h"
+#include "tools/cmake-sensorium/run/invocation.h"
+#include "tools/cmake-sensorium/shadow/clang.h"
+#include "tools/cmake-sensorium/support/console.h"
+#include "tools/cmake-sensorium/support/errors.h"
+
+namespace sensorium::driver {
+namespace {
+
+// Everything that can be found wrong without touching the shadow tree.
+struct Prerequisites {
+  Project project;
+  Installation installation;
+  Clang clang;
+  CtestArguments ctest;
+};
+
+// Reports every problem, and not only the first.
+std::optional<Prerequisites> CheckPrerequisites(const Options& options, const trace::Store& store) {
+  const absl::StatusOr<Project> project = FindProject(options.location);
+  const absl::StatusOr<Installation> installation = FindInstallation();
+  const absl::StatusOr<Clang> clang = FindClang();
+  const absl::StatusOr<CtestArguments> ctest = ParseCtestArguments(
+      options.subcommand == Subcommand::kTest ? options.passed_on : Arguments());
+  const absl::Status writable = options.record ? store.PrepareForWriting() : absl::OkStatus();
+  for (const absl::Status& status :
+       {project.status(), installation.status(), clang.status(), ctest.status(), writable}) {
+    if (!status.ok()) ReportFailure(status);
+  }
+  if (!project.ok() || !installation.ok() || !clang.ok() || !ctest.ok() || !writable.ok()) {
+    return std::nullopt;
+  }
+  return Prerequisites{*project, *installation, *clang, *ctest};
+}
+
+class Session {
+ public:
+  Session(const Options& options, const trace::Store& store, const Prerequisites& found,
+          ShadowTree& tree)
+      : options_(options), store_(store), found_(found), tree_(tree) {}
+
+  // Returns the exit status of ctest or of the program.
+  absl::StatusOr<int> BuildAndRun() {
+    const InterruptScope interruptible;
+    SENSORIUM_TRY(tree_.Configure());
+    std::vector<std::string> targets = options_.targets;
+    for (const std::string& target : targets) SENSORIUM_TRY(tree_.CheckTarget(target));
+    fs::path program;
+    if (options_.subcommand == Subcommand::kRun) {
+      const absl::StatusOr<fs::path> executable = tree_.ExecutableOf(options_.run_target);
+      if (!executable.ok()) return executable.status();
+      program = *executable;
+      targets.push_back(options_.run_target);
+    }
+    if (options_.record) SENSORIUM_TRY(StartInvocation());
+    SENSORIUM_TRY(Build(targets));
+    if (options_.subcommand == Subcommand::kBuild) {
+      Say("built in " + found_.project.shadow_dir.string());
+      return 0;
+    }
+    const absl::StatusOr<ExitStatus> status =
+        options_.subcommand == Subcommand::kRun
+            ? RunProgram(program)
+            : RunCtest(tree_, found_.installation, found_.ctest, options_.shadow.timeout_scale,
+                       invocation_.get());
+    if (!status.ok()) return status.status();
+    ran_ = true;
+    return status->AsShellStatus();
+  }
+
+  // Also after a failed build, which may have run a failing program.
+  void Convert() {
+    if (invocation_ == nullptr) return;
+    const std::vector<std::string> lines = ClosingLines(invocation_->Finish());
+    for (const std::string& line : lines) Say(line);
+    if (lines.empty() && ran_) Say("no traces: no program with traced code ran");
+  }
+
+ private:
+  absl::Status StartInvocation() {
+    convert::InvocationRecord record;
+    record.command = options_.as_typed;
+    record.command.insert(record.command.begin(), "cmake-sensorium");
+    record.cwd = Normalized(".");
+    record.source_dir = found_.project.source_dir;
+    record.build_dir = found_.project.build_dir;
+    record.compiler = "clang " + found_.clang.version;
+    record.symbolizer = found_.clang.symbolizer;
+    record.build_type = tree_.configuration();
+    record.include = options_.shadow.include;
+    record.exclude = options_.shadow.exclude;
+    record.retain_all = options_.retain_all;
+    record.max_bytes = options_.max_bytes;
+    record.case_name = options_.case_name;
+    record.test_fns = options_.test_fns;
+    absl::StatusOr<std::unique_ptr<Invocation>> started =
+        Invocation::Start(store_, std::move(record));
+    if (!started.ok()) return started.status();
+    invocation_ = *std::move(started);
+    return absl::OkStatus();
+  }
+
+  absl::Status Build(const std::vector<std::string>& targets) {
+    if (invocation_ == nullptr) return tree_.Build(targets, {NoRecordingEnvironment(), {}, {}});
+    const absl::StatusOr<BuildObserver> observer = invocation_->ObserveBuild();
+    return observer.ok() ? tree_.Build(targets, *observer) : observer.status();
+  }
+
+  absl::StatusOr<ExitStatus> RunProgram(const fs::path& program) {
+    Arguments arguments = options_.passed_on;
+    arguments.insert(arguments.begin(), program);
+    if (invocation_ != nullptr) {
+      LaunchRequest request = invocation_->NewLaunchRequest();
+      request.command = std::move(arguments);
+      arguments = LauncherArguments(found_.installation.launcher(), request);
+    }
+    return RunCommand(
+        {.arguments = arguments, .environment = NoRecordingEnvironment(), .keep_stdin = true});
+  }
+
+  const Options& options_;
+  const trace::Store& store_;
+  const Prerequisites& found_;
+  ShadowTree& tree_;
+  std::unique_ptr<Invocation> invocation_;
+  bool ran_ = false;
+};
+
+}  // namespace
+
+int RecordCommand(const Options& options) {
+  const trace::Store store(trace::Store::DefaultRoot());
+  const std::optional<Prerequisites> found = CheckPrerequisites(options, store);
+  if (!found) return kDriverFailure;
+  if (found->project.build_dir.empty()) {
+    Say(absl::StrCat(
+        found->project.source_dir.string(), " is not a build tree, so it is configured afresh",
+        found->project.preset ? "" : "; to use a build tree's options, name it with -B"));
+  }
+  ShadowOptions shadow = options.shadow;
+  if (shadow.configuration.empty()) shadow.configuration = found->ctest.configuration;
+  absl::StatusOr<ShadowTree> tree =
+      ShadowTree::Open(found->project, found->installation, found->clang, std::move(shadow));
+  if (!tree.ok()) return ReportFailure(tree.status());
+
+  Session session(options, store, *found, *tree);
+  const absl::StatusOr<int> result = session.BuildAndRun();
+  int exit_status = result.ok() ? *result : ReportFailure(result.status());
+  if (absl::IsCancelled(result.status())) exit_status = 128 + InterruptSignal();
+  session.Convert();
+  return exit_status;
+}
+
+}  // namespace sensorium::driver

@@ -1,0 +1,109 @@
+#include "tools/cmake-sensorium/run/invocation.h"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "tools/cmake-sensorium/convert/output_log.h"
+#include "tools/cmake-sensorium/support/console.h"
+#include "tools/cmake-sensorium/support/errors.h"
+
+namespace sensorium::driver {
+namespace {
+
+// A launcher that has lost its parent kills its command well within this time.
+constexpr std::chrono::seconds kLauncherPatience(5);
+
+bool WaitForLaunchers(const fs::path& invocation_dir) {
+  const auto deadline = std::chrono::steady_clock::now() + kLauncherPatience;
+  for (const fs::path& launch : ListDirectory(invocation_dir)) {
+    while (IsDirectory(launch) && !TryLockDirectory(launch).valid()) {
+      if (std::chrono::steady_clock::now() > deadline) return false;
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Invocation::Invocation(const trace::Store& store, fs::path directory, UniqueFd lock,
+                       uint64_t max_bytes)
+    : directory_(std::move(directory)),
+      lock_(std::move(lock)),
+      max_bytes_(max_bytes),
+      converter_(directory_, store.root()) {}
+
+absl::StatusOr<std::unique_ptr<Invocation>> Invocation::Start(const trace::Store& store,
+                                                              convert::InvocationRecord record) {
+  record.id = trace::NewRunId(std::chrono::system_clock::now());
+  const fs::path directory = SpoolsDirectory(store) / record.id;
+  SENSORIUM_TRY(trace::CreatePrivateDirectories(directory.parent_path()));
+  // ClaimLeftover takes this lock too, so it never sees the directory before it is locked.
+  const UniqueFd creating = LockDirectory(directory.parent_path());
+  SENSORIUM_TRY(trace::CreatePrivateDirectories(directory));
+  UniqueFd lock = LockDirectory(directory);
+  if (const absl::Status status = convert::CreateInvocation(directory, record); !status.ok()) {
+    RemoveAll(directory).IgnoreError();
+    return status;
+  }
+  return std::unique_ptr<Invocation>(
+      new Invocation(store, directory, std::move(lock), record.max_bytes));
+}
+
+absl::StatusOr<BuildObserver> Invocation::ObserveBuild() {
+  const fs::path launch_dir = directory_ / "build";
+  build_.is_build = true;
+  SENSORIUM_TRY(trace::CreatePrivateDirectories(launch_dir));
+  SENSORIUM_TRY(convert::SaveLaunch(launch_dir, build_));
+  return BuildObserver{.environment = RecordingEnvironment(launch_dir),
+                       .on_start =
+                           [this, launch_dir](pid_t pid) {
+                             build_.pid = pid;
+                             convert::SaveLaunch(launch_dir, build_).IgnoreError();
+                           },
+                       .on_end =
+                           [this, launch_dir](const ExitStatus& status) {
+                             SaveEnding(launch_dir, status, build_);
+                             LaunchFinished(launch_dir);
+                           }};
+}
+
+LaunchRequest Invocation::NewLaunchRequest() const {
+  LaunchRequest request;
+  request.invocation_dir = directory_;
+  request.log_limit = convert::OutputLogLimit(max_bytes_);
+  return request;
+}
+
+convert::ConversionReport Invocation::Finish() {
+  WaitForLaunchers(directory_);
+  return Convert(converter_);
+}
+
+fs::path SpoolsDirectory(const trace::Store& store) { return store.root() / "spools"; }
+
+UniqueFd ClaimLeftover(const fs::path& spools) {
+  UniqueFd lock;
+  {
+    // A directory chosen by hand has a parent that is not ours to lock.
+    const bool in_a_store = spools.parent_path().filename() == "spools";
+    const UniqueFd no_creating = in_a_store ? LockDirectory(spools.parent_path()) : UniqueFd();
+    lock = TryLockDirectory(spools);
+  }
+  if (lock.valid() && !WaitForLaunchers(spools)) lock.Reset();
+  return lock;
+}
+
+convert::ConversionReport Convert(convert::Converter& converter) {
+  ShowProgress("converting");
+  convert::ConversionReport report = converter.Finish([](size_t done, size_t total) {
+    ShowProgress(absl::StrCat("converting ", done, "/", total));
+  });
+  ClearProgress();
+  return report;
+}
+
+}  // namespace sensorium::driver

@@ -1,0 +1,58 @@
+// One recording command's directory of spools, from its creation to its traces.
+//
+// The driver locks the directory for as long as it lives, and each launcher its own part of it.
+// One that nobody has locked was left by a driver that was killed.
+#ifndef TOOLS_CMAKE_SENSORIUM_RUN_INVOCATION_H_
+#define TOOLS_CMAKE_SENSORIUM_RUN_INVOCATION_H_
+
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/trace/store.h"
+#include "tools/cmake-sensorium/convert/converter.h"
+#include "tools/cmake-sensorium/convert/records.h"
+#include "tools/cmake-sensorium/run/launch.h"
+#include "tools/cmake-sensorium/shadow/shadow_tree.h"
+#include "tools/cmake-sensorium/support/files.h"
+
+namespace sensorium::driver {
+
+class Invocation {
+ public:
+  // Gives `record` its id.
+  static absl::StatusOr<std::unique_ptr<Invocation>> Start(const trace::Store& store,
+                                                           convert::InvocationRecord record);
+
+  // Records the build as one launch. The result must not outlive this object.
+  absl::StatusOr<BuildObserver> ObserveBuild();
+
+  // With the command still to be filled in.
+  LaunchRequest NewLaunchRequest() const;
+  void LaunchFinished(const fs::path& launch_dir) { converter_.LaunchFinished(launch_dir); }
+
+  // Waits for launchers that are still ending their commands, then converts.
+  convert::ConversionReport Finish();
+
+ private:
+  Invocation(const trace::Store& store, fs::path directory, UniqueFd lock, uint64_t max_bytes);
+
+  fs::path directory_;
+  UniqueFd lock_;
+  uint64_t max_bytes_;
+  convert::LaunchRecord build_;
+  convert::Converter converter_;
+};
+
+// Where the store keeps invocations.
+fs::path SpoolsDirectory(const trace::Store& store);
+
+// Locks a directory of spools that nothing is recording into. Otherwise the result is invalid.
+UniqueFd ClaimLeftover(const fs::path& spools);
+
+// Converts, showing progress.
+convert::ConversionReport Convert(convert::Converter& converter);
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_RUN_INVOCATION_H_

@@ -1,0 +1,54 @@
+#include "tools/cmake-sensorium/run/launch.h"
+
+#include <chrono>
+
+#include "absl/strings/numbers.h"
+#include "rt/abi/control.h"
+
+namespace sensorium::driver {
+
+Arguments LauncherPrefix(const fs::path& launcher, const LaunchRequest& request) {
+  return {launcher, request.invocation_dir, std::to_string(request.log_limit), request.index};
+}
+
+Arguments LauncherArguments(const fs::path& launcher, const LaunchRequest& request) {
+  Arguments arguments = LauncherPrefix(launcher, request);
+  arguments.insert(arguments.end(), {request.test_name, request.fallback});
+  arguments.insert(arguments.end(), request.command.begin(), request.command.end());
+  return arguments;
+}
+
+std::optional<LaunchRequest> ParseLaunchRequest(const Arguments& arguments) {
+  constexpr int kSettings = 5;
+  uint64_t log_limit = 0;
+  if (arguments.size() <= kSettings || !absl::SimpleAtoi(arguments[1], &log_limit)) {
+    return std::nullopt;
+  }
+  return LaunchRequest{.invocation_dir = arguments[0],
+                       .log_limit = log_limit,
+                       .index = arguments[2],
+                       .test_name = arguments[3],
+                       .fallback = arguments[4],
+                       .command = {arguments.begin() + kSettings, arguments.end()}};
+}
+
+EnvironmentChanges RecordingEnvironment(const fs::path& launch_dir) {
+  return {{abi::kSpoolVariable, launch_dir.string()},
+          {abi::kControlVariable, (launch_dir.parent_path() / abi::kControlFileName).string()}};
+}
+
+EnvironmentChanges NoRecordingEnvironment() {
+  return {{abi::kSpoolVariable, std::nullopt}, {abi::kControlVariable, std::nullopt}};
+}
+
+void SaveEnding(const fs::path& launch_dir, const ExitStatus& status,
+                convert::LaunchRecord& record) {
+  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
+  record.exit_status = status.code;
+  record.exit_signal = status.signal;
+  record.end_ts = now.count();
+  // Without it the trace says that its ending was not witnessed.
+  convert::SaveLaunch(launch_dir, record).IgnoreError();
+}
+
+}  // namespace sensorium::driver

@@ -1,0 +1,96 @@
+// lib/sensorium/launcher; see launch.h.
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "tools/cmake-sensorium/run/launch.h"
+#include "tools/cmake-sensorium/run/supervisor.h"
+#include "tools/cmake-sensorium/support/console.h"
+#include "tools/cmake-sensorium/support/errors.h"
+
+namespace sensorium::driver {
+namespace {
+
+[[noreturn]] void ExecCommand(const LaunchRequest& request) {
+  Arguments command = request.command;
+  const bool use_fallback = !IsFile(command[0]) && !request.fallback.empty();
+  // ctest, too, passes the full path as argv[0].
+  command[0] = Normalized(use_fallback ? request.fallback : command[0]);
+  const int error = Exec(command[0], command);
+  Say(absl::StrCat("cannot start ", command[0], ": ", std::strerror(error)));
+  // WILL_FAIL or PASS_REGULAR_EXPRESSION could make a pass of any exit code, but not of a signal.
+  EndAs(request.test_name.empty() ? ExitStatus{.code = kDriverFailure}
+                                  : ExitStatus{.signal = SIGKILL});
+}
+
+// Names sort in the order of starting.
+fs::path NewLaunchDirectory(const LaunchRequest& request) {
+  const std::chrono::microseconds now = std::chrono::duration_cast<std::chrono::microseconds>(
+      std::chrono::steady_clock::now().time_since_epoch());
+  return request.invocation_dir / absl::StrFormat("launch-%016d-%d", now.count(), getpid());
+}
+
+void AddToIndex(const fs::path& index, const fs::path& launch_dir) {
+  if (index.empty()) return;
+  const UniqueFd fd(open(index.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  WriteAll(fd.get(), launch_dir.filename().string() + "\n");
+}
+
+[[noreturn]] void Launch(const LaunchRequest& request) {
+  const fs::path directory = NewLaunchDirectory(request);
+  convert::LaunchRecord record;
+  record.test_name = request.test_name;
+  const absl::Status created =
+      mkdir(directory.c_str(), 0700) == 0
+          ? convert::SaveLaunch(directory, record)
+          : absl::ErrnoToStatus(errno, "cannot create " + directory.string());
+  if (!created.ok()) {
+    Say(absl::StrCat("not recording: ", created.message()));
+    ExecCommand(request);
+  }
+  UniqueFd lock = LockDirectory(directory);
+  AddToIndex(request.index, directory);
+
+  const Supervisor supervisor;
+  convert::OutputLogWriter log(directory, request.log_limit);
+  OutputRelay relay(log);
+  const pid_t child = fork();
+  if (child < 0) {
+    Say(absl::StrCat("cannot start ", request.command[0], ": ", std::strerror(errno)));
+    EndAs({.signal = SIGKILL});
+  }
+  if (child == 0) {
+    supervisor.PrepareChild();
+    relay.AttachProgram();
+    for (const auto& [name, value] : RecordingEnvironment(directory)) {
+      setenv(name.c_str(), value.value_or("").c_str(), 1);
+    }
+    ExecCommand(request);
+  }
+  relay.AttachRelay();
+  record.pid = child;
+  convert::SaveLaunch(directory, record).IgnoreError();
+
+  const ExitStatus status = supervisor.Wait(child, relay);
+  SaveEnding(directory, status, record);
+  lock.Reset();
+  ServeStragglers(relay);
+  EndAs(status);
+}
+
+}  // namespace
+}  // namespace sensorium::driver
+
+int main(int argc, char** argv) {
+  using namespace sensorium::driver;
+  if (const auto request = ParseLaunchRequest({argv + 1, argv + argc})) Launch(*request);
+  Say("launcher is for cmake-sensorium to run");
+  return kDriverFailure;
+}

@@ -1,0 +1,103 @@
+#include "tools/cmake-sensorium/run/supervisor.h"
+
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <optional>
+#include <vector>
+
+namespace sensorium::driver {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::seconds kGracePeriod(2);
+constexpr int kGracePollMilliseconds = 50;
+// A pipe holds at most 1 MiB, so this many reads take all that an ended program wrote, and a
+// straggler that keeps writing cannot hold us up.
+constexpr int kMaxFinalReads = 256;
+
+int OrphanedSignal() { return SIGRTMAX; }
+
+}  // namespace
+
+Supervisor::Supervisor() {
+  sigset_t handled;
+  sigemptyset(&handled);
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGPIPE,
+                           SIGXFSZ, SIGCHLD, SIGWINCH, OrphanedSignal()}) {
+    sigaddset(&handled, signal);
+  }
+  sigprocmask(SIG_BLOCK, &handled, &original_mask_);
+  // With SIGCHLD ignored there would be no status to wait for.
+  const struct sigaction default_action = {};
+  sigaction(SIGCHLD, &default_action, &original_child_action_);
+  signals_.Reset(signalfd(-1, &handled, SFD_NONBLOCK | SFD_CLOEXEC));
+  prctl(PR_SET_PDEATHSIG, OrphanedSignal());
+}
+
+void Supervisor::PrepareChild() const {
+  // ctest ends a test that is out of time by killing the launcher.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  sigaction(SIGCHLD, &original_child_action_, nullptr);
+  sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
+}
+
+ExitStatus Supervisor::Wait(pid_t child, OutputRelay& relay) const {
+  std::optional<Clock::time_point> deadline;
+  bool interrupted = false;
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    std::vector<pollfd> events = relay.Events();
+    events.push_back({signals_.get(), POLLIN, 0});
+    poll(events.data(), events.size(), deadline || !signals_.valid() ? kGracePollMilliseconds : -1);
+    relay.Pump();
+    for (signalfd_siginfo info = {}; read(signals_.get(), &info, sizeof info) > 0;) {
+      const int signal = static_cast<int>(info.ssi_signo);
+      const auto sender = static_cast<pid_t>(info.ssi_pid);
+      interrupted |= signal == SIGINT;
+      if (signal == OrphanedSignal()) {
+        if (!interrupted) kill(child, SIGTERM);
+        deadline = Clock::now() + kGracePeriod;
+      } else if (signal == SIGWINCH) {
+        relay.FollowWindowSize();
+        kill(child, SIGWINCH);  // It may have asked for the size before we had passed it on.
+      } else if (info.ssi_code == SI_USER && sender != child && sender != getpid()) {
+        // What the terminal or the child sends to the process group has reached it already.
+        kill(child, signal);
+      }
+    }
+    if (deadline && Clock::now() >= *deadline) kill(child, SIGKILL);
+  }
+  for (int reads = 0; reads < kMaxFinalReads && relay.Pump(); ++reads) {
+  }
+  return ExitStatus::FromWaitStatus(status);
+}
+
+void ServeStragglers(OutputRelay& relay) {
+  if (relay.Events().empty() || fork() != 0) return;
+  close(STDIN_FILENO);
+  for (std::vector<pollfd> events; !(events = relay.Events()).empty(); relay.Pump()) {
+    relay.ReleaseUnusedDestinations();
+    poll(events.data(), events.size(), -1);
+  }
+  _exit(0);
+}
+
+void EndAs(const ExitStatus& status) {
+  if (status.signal != 0) {
+    prctl(PR_SET_DUMPABLE, 0);  // Our core file would replace the program's.
+    std::signal(status.signal, SIG_DFL);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, status.signal);
+    sigprocmask(SIG_UNBLOCK, &only, nullptr);
+    kill(getpid(), status.signal);
+  }
+  _exit(status.AsShellStatus());
+}
+
+}  // namespace sensorium::driver

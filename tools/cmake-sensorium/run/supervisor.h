@@ -1,0 +1,40 @@
+// The launcher's side of a fork: relays a program's output and signals until it ends.
+#ifndef TOOLS_CMAKE_SENSORIUM_RUN_SUPERVISOR_H_
+#define TOOLS_CMAKE_SENSORIUM_RUN_SUPERVISOR_H_
+
+#include <sys/types.h>
+
+#include <csignal>
+
+#include "tools/cmake-sensorium/run/output_relay.h"
+#include "tools/cmake-sensorium/support/files.h"
+#include "tools/cmake-sensorium/support/process.h"
+
+namespace sensorium::driver {
+
+class Supervisor {
+ public:
+  // From here on, signals are queued for Wait and no longer end this process.
+  Supervisor();
+
+  // Gives the child the signal state that this process started with.
+  void PrepareChild() const;
+
+  // If this process's parent dies first, the child is asked to end, and then killed.
+  ExitStatus Wait(pid_t child, OutputRelay& relay) const;
+
+ private:
+  sigset_t original_mask_ = {};
+  struct sigaction original_child_action_ = {};
+  UniqueFd signals_;
+};
+
+// If a program left processes behind that still hold its output open, forks one to serve them.
+void ServeStragglers(OutputRelay& relay);
+
+// Exits with the same code, or dies of the same signal.
+[[noreturn]] void EndAs(const ExitStatus& status);
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_RUN_SUPERVISOR_H_

@@ -1,0 +1,47 @@
+// Takes each test's verdict from ctest's output, as it comes, and files it with the test's launch.
+#ifndef TOOLS_CMAKE_SENSORIUM_RUN_VERDICTS_H_
+#define TOOLS_CMAKE_SENSORIUM_RUN_VERDICTS_H_
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tools/cmake-sensorium/support/files.h"
+#include "tools/cmake-sensorium/support/process.h"
+
+namespace sensorium::driver {
+
+struct TestResult {
+  std::string name;
+  std::string verdict;  // As in LaunchRecord.
+};
+
+// Reads a line such as "2/5 Test #3: parser .......***Failed    0.01 sec".
+std::optional<TestResult> ParseResultLine(std::string_view line);
+
+class VerdictFiler {
+ public:
+  using OnFiled = std::function<void(const fs::path& launch_dir)>;
+
+  // `index` is the file to which launchers add their launch directories (launch.h).
+  VerdictFiler(fs::path invocation_dir, const fs::path& index, OnFiled on_filed);
+
+  // Ignores a result that no ended launch is waiting for: the test was not run, or the line was
+  // only part of some test's output.
+  void File(const TestResult& result);
+
+ private:
+  void ReadNewLaunches();
+
+  fs::path invocation_dir_;
+  UniqueFd index_;
+  LineSplitter index_lines_;
+  OnFiled on_filed_;
+  std::multimap<std::string, fs::path> waiting_;  // By test name, oldest first.
+};
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_RUN_VERDICTS_H_

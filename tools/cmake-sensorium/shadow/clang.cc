@@ -1,0 +1,59 @@
+#include "tools/cmake-sensorium/shadow/clang.h"
+
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "re2/re2.h"
+#include "tools/cmake-sensorium/support/errors.h"
+#include "tools/cmake-sensorium/support/process.h"
+
+namespace sensorium::driver {
+namespace {
+
+constexpr char kOverrideVariable[] = "SENSORIUM_CLANG";
+
+// Empty if `program` is not a Clang.
+std::string VersionOf(const fs::path& program) {
+  static const RE2 kVersion(R"(clang version (\d+\.[\d.]*))");
+  const absl::StatusOr<CapturedOutput> output = CaptureOutput({{program, "--version"}});
+  std::string version;
+  if (output.ok() && output->status.ok()) RE2::PartialMatch(output->text, kVersion, &version);
+  return version;
+}
+
+fs::path FindSymbolizer(const fs::path& clang) {
+  fs::path beside = Resolved(clang).parent_path() / "llvm-symbolizer";
+  return IsFile(beside) ? beside : FindOnPath("llvm-symbolizer-" SENSORIUM_LLVM_VERSION);
+}
+
+std::vector<fs::path> Candidates(const std::string& chosen) {
+  if (chosen.empty()) {
+    return {SENSORIUM_LLVM_TOOLS_DIR "/clang", FindOnPath("clang-" SENSORIUM_LLVM_VERSION),
+            FindOnPath("clang")};
+  }
+  return {absl::StrContains(chosen, '/') ? Normalized(chosen) : FindOnPath(chosen)};
+}
+
+}  // namespace
+
+absl::StatusOr<Clang> FindClang() {
+  const std::string chosen = GetEnvironment(kOverrideVariable);
+  std::string cause = "no matching Clang: the probes need Clang " SENSORIUM_LLVM_VERSION;
+  if (!chosen.empty()) absl::StrAppend(&cause, "; ", kOverrideVariable, " is ", chosen);
+  for (const fs::path& candidate : Candidates(chosen)) {
+    // A compiler cache posing as Clang would not notice that the pass has changed.
+    if (!IsFile(candidate) || Resolved(candidate).filename() == "ccache") continue;
+    const std::string version = VersionOf(candidate);
+    if (version.starts_with(SENSORIUM_LLVM_VERSION ".")) {
+      return Clang{candidate, version, FindSymbolizer(candidate)};
+    }
+    absl::StrAppend(&cause, "; ", candidate.string(), " is ",
+                    version.empty() ? "not Clang" : "version ", version);
+  }
+  return Problem(cause, absl::StrCat("Install it (apt install clang-" SENSORIUM_LLVM_VERSION
+                                     "), or give its path in ",
+                                     kOverrideVariable, "."));
+}
+
+}  // namespace sensorium::driver

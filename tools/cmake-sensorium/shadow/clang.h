@@ -1,0 +1,24 @@
+// Finds the Clang that the plugin and the pass were built for. No other version can load them.
+#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_CLANG_H_
+#define TOOLS_CMAKE_SENSORIUM_SHADOW_CLANG_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "tools/cmake-sensorium/support/files.h"
+
+namespace sensorium::driver {
+
+struct Clang {
+  fs::path path;
+  std::string version;  // Such as "19.1.7".
+  fs::path symbolizer;  // Empty if there is none.
+};
+
+// $SENSORIUM_CLANG if it is set; otherwise the Clang of the LLVM we were built with, or one on
+// PATH.
+absl::StatusOr<Clang> FindClang();
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_CLANG_H_

@@ -1,0 +1,37 @@
+// What a configured tree builds, read from CMake's file API.
+#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_CODE_MODEL_H_
+#define TOOLS_CMAKE_SENSORIUM_SHADOW_CODE_MODEL_H_
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tools/cmake-sensorium/shadow/compiler_command.h"
+#include "tools/cmake-sensorium/support/files.h"
+
+namespace sensorium::driver {
+
+struct Target {
+  std::string name;
+  bool is_executable = false;
+  fs::path linked_file;  // Empty unless it is an executable, a shared library or a module.
+};
+
+struct CodeModel {
+  std::vector<std::string> configurations;
+  std::vector<Target> targets;
+  std::set<std::pair<Language, std::string>> flags;  // Pieces of compile and link command lines.
+  std::set<fs::path> generated_sources;
+  bool stale = false;  // A file that configuring read has changed since.
+};
+
+// Asks CMake to describe the tree each time it configures it.
+absl::Status RequestCodeModel(const fs::path& tree);
+
+// `configuration` chooses among several; it does not matter to a single-configuration tree.
+absl::StatusOr<CodeModel> ReadCodeModel(const fs::path& tree, const std::string& configuration);
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_CODE_MODEL_H_

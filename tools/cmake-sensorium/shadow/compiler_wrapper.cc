@@ -1,0 +1,150 @@
+#include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "re2/re2.h"
+#include "tools/cmake-sensorium/shadow/probe_flags.h"
+#include "tools/cmake-sensorium/support/words.h"
+
+namespace sensorium::driver {
+namespace {
+
+constexpr ptrdiff_t kFixedSettings = 6;
+
+bool MakesWarningsErrors(const std::string& flag) {
+  return flag.starts_with("-Werror") || flag == "-pedantic-errors" || flag == "--pedantic-errors";
+}
+
+bool RemovesLineTables(const std::string& flag) {
+  return flag == "-g0" || flag == "-ggdb0" || flag == "-s";
+}
+
+bool IsUnwantedLinkerOption(const std::string& option) {
+  return option == "-s" || option == "-S" || option == "--strip-all" || option == "--strip-debug" ||
+         option == "--fatal-warnings";
+}
+
+Arguments WithoutUnwantedLinkerOptions(const Arguments& words) {
+  Arguments kept;
+  for (const std::string& word : words) {
+    if (word.starts_with("-Wl,")) {
+      Arguments options = absl::StrSplit(word, ',');
+      std::erase_if(options, IsUnwantedLinkerOption);
+      if (options.size() > 1) kept.push_back(absl::StrJoin(options, ","));
+    } else if (!kept.empty() && kept.back() == "-Xlinker" && IsUnwantedLinkerOption(word)) {
+      kept.pop_back();
+    } else {
+      kept.push_back(word);
+    }
+  }
+  return kept;
+}
+
+Arguments WordsWithout(const CompilerCommand& command,
+                       const std::function<bool(const std::string&)>& is_dropped) {
+  Arguments words;
+  for (size_t i = 0; i < command.words.size(); ++i) {
+    if (std::ranges::binary_search(command.flags, i) && is_dropped(command.words[i])) continue;
+    words.push_back(command.words[i]);
+  }
+  return words;
+}
+
+void Append(Arguments& arguments, const Arguments& more) {
+  arguments.insert(arguments.end(), more.begin(), more.end());
+}
+
+Arguments Preamble(const WrapperSettings& settings, const CompilerCommand& command) {
+  const bool is_cxx = settings.driver == Language::kCxx;
+  Arguments arguments = {settings.clang};
+  if (is_cxx) arguments.emplace_back("--driver-mode=g++");
+  const bool own_language_only = command.compiles_cxx == is_cxx && command.compiles_c != is_cxx;
+  if (own_language_only && !settings.default_standard.empty()) {
+    arguments.push_back(settings.default_standard);
+  }
+  return arguments;
+}
+
+}  // namespace
+
+std::string WrapperScript(const WrapperSettings& settings, const std::string& probes_version) {
+  Arguments words = {settings.installation.compiler_wrapper(),
+                     settings.clang,
+                     settings.driver == Language::kC ? "c" : "c++",
+                     settings.installation.directory,
+                     settings.shadow_dir,
+                     settings.flag_memory,
+                     settings.default_standard};
+  Append(words, settings.probe_flags);
+  return absl::StrCat("#!/bin/sh\n# Written by cmake-sensorium. Probes: ", probes_version,
+                      "\nexec ", QuoteWords(words), " -- \"$@\"\n");
+}
+
+std::optional<WrapperSettings> ConsumeWrapperSettings(Arguments& arguments) {
+  const auto end = std::ranges::find(arguments, "--");
+  if (end == arguments.end() || end - arguments.begin() < kFixedSettings) return std::nullopt;
+  WrapperSettings settings{.clang = arguments[0],
+                           .driver = arguments[1] == "c" ? Language::kC : Language::kCxx,
+                           .installation = {arguments[2]},
+                           .shadow_dir = arguments[3],
+                           .flag_memory = arguments[4],
+                           .default_standard = arguments[5],
+                           .probe_flags = {arguments.begin() + kFixedSettings, end}};
+  arguments.erase(arguments.begin(), end + 1);
+  return settings;
+}
+
+Arguments BuildArguments(const WrapperSettings& settings, const CompilerCommand& command,
+                         const RejectedFlags& rejected_flags) {
+  Arguments arguments = Preamble(settings, command);
+  if (command.generates_code && (command.compiles_c || command.compiles_cxx)) {
+    Append(arguments, settings.probe_flags);
+  }
+  if (command.links) Append(arguments, ProbeLinkFlags(settings.installation, command));
+
+  std::set<std::string> flags;
+  for (const size_t position : command.flags) flags.insert(command.words[position]);
+  const std::set<std::string> rejected = rejected_flags(flags);
+  Append(arguments, WithoutUnwantedLinkerOptions(WordsWithout(command, [&](const auto& flag) {
+           return rejected.contains(flag) || MakesWarningsErrors(flag) || RemovesLineTables(flag);
+         })));
+  // -Wno-everything covers the warnings that Clang makes errors by default and GCC does not;
+  // -w covers those that a #pragma makes errors.
+  Append(arguments, {"-Wno-everything", "-w"});
+  return arguments;
+}
+
+Arguments CheckArguments(const WrapperSettings& settings, const CompilerCommand& command,
+                         std::multiset<std::string> ambient_flags,
+                         const RejectedFlags& rejected_flags) {
+  std::set<std::string> flags;
+  for (const size_t position : command.flags) {
+    if (ambient_flags.contains(command.words[position])) flags.insert(command.words[position]);
+  }
+  const std::set<std::string> rejected = rejected_flags(flags);
+  Arguments arguments = Preamble(settings, command);
+  Append(arguments, WordsWithout(command, [&](const std::string& flag) {
+           // A further occurrence is the one that the check added.
+           const bool is_ambient = !ambient_flags.extract(flag).empty();
+           return is_ambient && (rejected.contains(flag) || MakesWarningsErrors(flag));
+         }));
+  return arguments;
+}
+
+std::multiset<std::string> AmbientFlags(const std::string& check_project) {
+  static const RE2 kSetFlags(R"re(set\(CMAKE_\w+_FLAGS\w* "((?:[^"\\]|\\.)*)"\))re", RE2::Latin1);
+  std::multiset<std::string> flags;
+  re2::StringPiece rest(check_project);
+  for (std::string value; RE2::FindAndConsume(&rest, kSetFlags, &value);) {
+    const std::string text = absl::StrReplaceAll(value, {{"\\\"", "\""}, {"\\\\", "\\"}});
+    const Arguments words = ParseCompilerCommand(SplitWords(text), Language::kC, {}).words;
+    flags.insert(words.begin(), words.end());
+  }
+  return flags;
+}
+
+}  // namespace sensorium::driver

@@ -1,0 +1,56 @@
+// The shadow tree's compiler: it turns a command line written for the user's compiler into one for
+// Clang with probes. Flags reach a compiler by too many routes to be corrected in the cache.
+#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_COMPILER_WRAPPER_H_
+#define TOOLS_CMAKE_SENSORIUM_SHADOW_COMPILER_WRAPPER_H_
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "tools/cmake-sensorium/shadow/compiler_command.h"
+#include "tools/cmake-sensorium/support/installation.h"
+#include "tools/cmake-sensorium/support/process.h"
+
+namespace sensorium::driver {
+
+// Set while the shadow tree is being configured, when every compile is a check.
+inline constexpr char kConfiguringVariable[] = "SENSORIUM_CONFIGURING";
+
+struct WrapperSettings {
+  fs::path clang;
+  Language driver = Language::kC;
+  Installation installation;
+  fs::path shadow_dir;
+  fs::path flag_memory;
+  std::string default_standard;  // A -std= flag, or empty.
+  Arguments probe_flags;
+};
+
+// The script that CMake knows as the compiler. Compiler caches tell compilers apart by this text,
+// so `probes_version` has to change whenever the same source would give another object.
+std::string WrapperScript(const WrapperSettings& settings, const std::string& probes_version);
+
+// Takes the settings that the script passes off the front of `arguments`.
+std::optional<WrapperSettings> ConsumeWrapperSettings(Arguments& arguments);
+
+// Returns the subset of some flags that Clang does not take.
+using RejectedFlags = std::function<std::set<std::string>(const std::set<std::string>&)>;
+
+// Clang's arguments for a step of the build.
+Arguments BuildArguments(const WrapperSettings& settings, const CompilerCommand& command,
+                         const RejectedFlags& rejected_flags);
+
+// Clang's arguments for one of CMake's checks. A check gets no probes, and the flags that it asks
+// about reach Clang as they are. Only `ambient_flags`, which the project passes to everything, are
+// corrected: one that is GCC's alone would otherwise fail every check.
+Arguments CheckArguments(const WrapperSettings& settings, const CompilerCommand& command,
+                         std::multiset<std::string> ambient_flags,
+                         const RejectedFlags& rejected_flags);
+
+// The project's CMAKE_*_FLAGS, from the CMakeLists.txt that try_compile wrote for a check.
+std::multiset<std::string> AmbientFlags(const std::string& check_project);
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_COMPILER_WRAPPER_H_

@@ -1,0 +1,38 @@
+#include "tools/cmake-sensorium/shadow/probe_flags.h"
+
+#include "absl/strings/str_cat.h"
+
+namespace sensorium::driver {
+
+Arguments ProbeCompileFlags(const Installation& installation, const ProbeSettings& settings) {
+  Arguments flags = {"-gline-tables-only", "-fplugin=" + installation.plugin().string(),
+                     "-fpass-plugin=" + installation.pass().string()};
+  const auto add = [&flags](const char* key, const std::vector<std::string>& values) {
+    for (const std::string& value : values) {
+      flags.push_back(absl::StrCat("-fplugin-arg-sensorium-", key, "=", value));
+    }
+  };
+  add("root", {settings.root});
+  add("build", settings.build_dirs);
+  add("include", settings.include);
+  add("exclude", settings.exclude);
+  add("text-view", settings.text_views);
+  return flags;
+}
+
+Arguments ProbeLinkFlags(const Installation& installation, const CompilerCommand& link) {
+  if (link.HasFlag("-r")) return {};
+  if (link.HasFlag("-static") || link.HasFlag("--static") || link.HasFlag("-static-pie")) {
+    return {"-Wl,--push-state,--whole-archive", installation.static_runtime(), "-Wl,--pop-state",
+            "@" + installation.static_link_flags().string()};
+  }
+  // A program with no probes of its own needs the runtime too, for the libraries that it loads.
+  Arguments flags = {"-Wl,--push-state,--no-as-needed", installation.shared_runtime()};
+  // LLVM's unwinder crashes when pthread_exit meets one of the landing pads that the pass adds.
+  if (link.HasFlag("-stdlib=libc++")) flags.emplace_back("-lgcc_s");
+  flags.insert(flags.end(),
+               {"-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker", installation.directory});
+  return flags;
+}
+
+}  // namespace sensorium::driver

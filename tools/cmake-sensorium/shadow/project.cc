@@ -1,0 +1,157 @@
+#include "tools/cmake-sensorium/shadow/project.h"
+
+#include <unistd.h>
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "re2/re2.h"
+#include "tools/cmake-sensorium/shadow/digest.h"
+#include "tools/cmake-sensorium/support/errors.h"
+#include "tools/cmake-sensorium/support/process.h"
+#include "tools/cmake-sensorium/support/words.h"
+
+namespace sensorium::driver {
+namespace {
+
+bool IsBuildTree(const fs::path& directory) { return IsFile(directory / "CMakeCache.txt"); }
+bool IsShadowTree(const fs::path& directory) {
+  return IsDirectory(directory / kStateDirectoryName);
+}
+
+absl::Status NoBuildTree(const fs::path& directory) {
+  const std::string cause =
+      absl::StrCat("no build tree: ", directory.string(),
+                   IsDirectory(directory) ? " has neither a CMakeCache.txt nor a CMakeLists.txt"
+                                          : " is not a directory");
+  for (fs::path above = directory; above.has_relative_path(); above = above.parent_path()) {
+    if (IsBuildTree(above)) {
+      return Problem(cause,
+                     absl::StrCat("It lies inside one: pass -B ", QuoteWord(above.string())));
+    }
+  }
+  return Problem(cause, "Configure the project (cmake -B build), then pass -B build or run there.");
+}
+
+absl::StatusOr<Project> ReadBuildTree(const fs::path& directory) {
+  if (IsShadowTree(directory)) {
+    return Problem(absl::StrCat(directory.string(), " is a shadow tree"),
+                   "Run in your own build tree, or name it with -B.");
+  }
+  Project project;
+  project.cache = ParseCMakeCache(ReadFile(directory / "CMakeCache.txt").value_or(""));
+  project.source_dir = CacheValue(project.cache, "CMAKE_HOME_DIRECTORY");
+  // Cached paths are spelled as CMake saw the tree, which may have been through a link.
+  project.build_dir = CacheValue(project.cache, "CMAKE_CACHEFILE_DIR");
+  const char* remedy = "Configure it again: cmake --fresh -S SOURCE_DIR -B BUILD_DIR";
+  if (project.source_dir.empty() || project.build_dir.empty()) {
+    return Problem(absl::StrCat("the CMakeCache.txt in ", directory.string(), " is damaged"),
+                   remedy);
+  }
+  if (Resolved(project.build_dir) != Resolved(directory)) {
+    return Problem(absl::StrCat("the build tree ", directory.string(), " was moved or copied from ",
+                                project.build_dir.string()),
+                   remedy);
+  }
+  if (!IsFile(project.source_dir / "CMakeLists.txt")) {
+    return Problem(absl::StrCat("the build tree's source directory, ", project.source_dir.string(),
+                                ", has no CMakeLists.txt"),
+                   remedy);
+  }
+  return project;
+}
+
+absl::StatusOr<Project> ReadProject(const fs::path& directory) {
+  if (IsBuildTree(directory)) return ReadBuildTree(directory);
+  if (!IsFile(directory / "CMakeLists.txt")) return NoBuildTree(directory);
+  Project project;
+  project.source_dir = directory;
+  return project;
+}
+
+absl::StatusOr<Project> ReadPresetProject(const fs::path& source_dir, const std::string& name) {
+  absl::StatusOr<Preset> preset = LoadPreset(source_dir, name);
+  if (!preset.ok()) return preset.status();
+  if (!preset->build_dir.empty() && IsBuildTree(preset->build_dir)) {
+    return ReadBuildTree(preset->build_dir);
+  }
+  Project project;
+  project.source_dir = source_dir;
+  project.preset = *std::move(preset);
+  return project;
+}
+
+absl::StatusOr<fs::path> DefaultShadowDirectory(const Project& project) {
+  if (!project.build_dir.empty() && !project.BuildsInSource()) {
+    fs::path sibling = project.build_dir.string() + ".sensorium";
+    if (access((Exists(sibling) ? sibling : sibling.parent_path()).c_str(), W_OK) == 0) {
+      return sibling;
+    }
+  }
+  fs::path cache_home = GetEnvironment("XDG_CACHE_HOME");
+  if (!cache_home.is_absolute()) cache_home = fs::path(GetEnvironment("HOME")) / ".cache";
+  if (!cache_home.is_absolute()) {
+    return Problem("there is no cache directory for the shadow tree",
+                   "Set HOME or XDG_CACHE_HOME, or pass --shadow DIR.");
+  }
+  const std::string key = Digest()
+                              .Add(project.source_dir.string())
+                              .Add(project.build_dir.string())
+                              .Add(project.preset ? project.preset->name : "")
+                              .Hex();
+  return Normalized(cache_home / "sensorium" /
+                    absl::StrCat(project.source_dir.filename().string(), "-", key));
+}
+
+// `clean` deletes the shadow tree, so it must never be a directory with anything else in it.
+absl::Status CheckShadowDirectory(const Project& project) {
+  const fs::path& shadow = project.shadow_dir;
+  const char* remedy = "Pass --shadow with a new or empty directory outside the build tree.";
+  if (Exists(shadow) && !IsShadowTree(shadow) &&
+      !(IsDirectory(shadow) && ListDirectory(shadow).empty())) {
+    return Problem(absl::StrCat(shadow.string(), " exists and is not a shadow tree"), remedy);
+  }
+  if (IsWithin(Resolved(project.source_dir), Resolved(shadow)) ||
+      (!project.build_dir.empty() && IsWithin(Resolved(project.build_dir), Resolved(shadow)))) {
+    return Problem(absl::StrCat(shadow.string(), " holds the project itself"), remedy);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Project> FindProject(const ProjectLocation& location) {
+  absl::StatusOr<Project> project =
+      ReadProject(Normalized(location.directory.empty() ? "." : location.directory));
+  if (project.ok() && !location.preset.empty()) {
+    project = ReadPresetProject(fs::path(project->source_dir), location.preset);
+  }
+  if (!project.ok()) return project;
+  const absl::StatusOr<fs::path> shadow =
+      location.shadow.empty() ? DefaultShadowDirectory(*project) : Normalized(location.shadow);
+  if (!shadow.ok()) return shadow.status();
+  project->shadow_dir = *shadow;
+  SENSORIUM_TRY(CheckShadowDirectory(*project));
+  return project;
+}
+
+std::string DefaultStandardFlag(const Project& project, const std::string& language) {
+  if (project.build_dir.empty()) return "";
+  const std::string version =
+      absl::StrCat(CacheValue(project.cache, "CMAKE_CACHE_MAJOR_VERSION"), ".",
+                   CacheValue(project.cache, "CMAKE_CACHE_MINOR_VERSION"), ".",
+                   CacheValue(project.cache, "CMAKE_CACHE_PATCH_VERSION"));
+  static const RE2 kDefault(R"re(_STANDARD_COMPUTED_DEFAULT "(\d+)")re");
+  for (const fs::path& directory : ListDirectory(project.build_dir / "CMakeFiles")) {
+    // The directory of a release candidate or a distribution's build has a suffix.
+    if (!directory.filename().string().starts_with(version)) continue;
+    const std::string facts =
+        ReadFile(directory / absl::StrCat("CMake", language, "Compiler.cmake")).value_or("");
+    if (std::string year; RE2::PartialMatch(facts, kDefault, &year)) {
+      return absl::StrCat(language == "C" ? "-std=gnu" : "-std=gnu++", year);
+    }
+  }
+  return "";
+}
+
+}  // namespace sensorium::driver

@@ -1,0 +1,46 @@
+// The user's project: its sources, its build tree if it has one, and where its shadow tree goes.
+#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_PROJECT_H_
+#define TOOLS_CMAKE_SENSORIUM_SHADOW_PROJECT_H_
+
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "tools/cmake-sensorium/shadow/cmake_cache.h"
+#include "tools/cmake-sensorium/shadow/presets.h"
+#include "tools/cmake-sensorium/support/files.h"
+
+namespace sensorium::driver {
+
+// Holds the driver's own files, and marks a directory as a shadow tree.
+inline constexpr char kStateDirectoryName[] = ".sensorium-shadow";
+
+struct Project {
+  fs::path source_dir;
+  fs::path build_dir;  // Empty if the project has not been configured.
+  fs::path shadow_dir;
+  CMakeCache cache;
+  std::optional<Preset> preset;  // Set only if there is no build tree to take the options from.
+
+  fs::path state_dir() const { return shadow_dir / kStateDirectoryName; }
+  // Whether generated files and sources share a directory.
+  bool BuildsInSource() const { return !build_dir.empty() && IsWithin(source_dir, build_dir); }
+};
+
+// What the command line says; any of it may be empty.
+struct ProjectLocation {
+  std::string directory;
+  std::string preset;
+  std::string shadow;
+};
+
+// Changes nothing on disk.
+absl::StatusOr<Project> FindProject(const ProjectLocation& location);
+
+// The -std= flag for what the user's compiler assumes of `language` ("C" or "CXX") when a project
+// sets no standard. Empty if it is not known.
+std::string DefaultStandardFlag(const Project& project, const std::string& language);
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_PROJECT_H_

@@ -1,0 +1,23 @@
+// What the driver itself says. All of it goes to stderr: stdout belongs to the recorded program.
+#ifndef TOOLS_CMAKE_SENSORIUM_SUPPORT_CONSOLE_H_
+#define TOOLS_CMAKE_SENSORIUM_SUPPORT_CONSOLE_H_
+
+#include <string_view>
+
+#include "absl/status/status.h"
+
+namespace sensorium::driver {
+
+// Prints "sensorium: <message>" on a line of its own.
+void Say(std::string_view message);
+
+// Says what went wrong, and returns the exit status for that.
+int ReportFailure(const absl::Status& status);
+
+// On a terminal, shows one line that the next call replaces. Elsewhere it does nothing.
+void ShowProgress(std::string_view activity);
+void ClearProgress();
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_SUPPORT_CONSOLE_H_

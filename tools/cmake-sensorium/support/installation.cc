@@ -1,0 +1,23 @@
+#include "tools/cmake-sensorium/support/installation.h"
+
+#include "absl/strings/str_cat.h"
+#include "tools/cmake-sensorium/support/errors.h"
+
+namespace sensorium::driver {
+
+absl::StatusOr<Installation> FindInstallation() {
+  const Installation found{Resolved("/proc/self/exe").parent_path().parent_path() /
+                           "lib/sensorium"};
+  for (const fs::path& file :
+       {found.plugin(), found.pass(), found.shared_runtime(), found.static_runtime(),
+        found.static_link_flags(), found.compiler_wrapper(), found.launcher(),
+        found.project_hooks(), found.test_hooks()}) {
+    if (!IsFile(file)) {
+      return Problem(absl::StrCat(file.string(), " is missing"),
+                     "Build Sensorium again (tools/dev build), and keep bin/ beside lib/.");
+    }
+  }
+  return found;
+}
+
+}  // namespace sensorium::driver

@@ -1,0 +1,30 @@
+// The files that are installed with the driver, in ../lib/sensorium from its own directory.
+#ifndef TOOLS_CMAKE_SENSORIUM_SUPPORT_INSTALLATION_H_
+#define TOOLS_CMAKE_SENSORIUM_SUPPORT_INSTALLATION_H_
+
+#include "absl/status/statusor.h"
+#include "tools/cmake-sensorium/support/files.h"
+
+namespace sensorium::driver {
+
+struct Installation {
+  fs::path directory;
+
+  fs::path plugin() const { return directory / "libsensorium-plugin.so"; }
+  fs::path pass() const { return directory / "libsensorium-pass.so"; }
+  fs::path listeners() const { return directory / "listeners"; }
+  fs::path shared_runtime() const { return directory / "libsensorium_rt.so"; }
+  fs::path static_runtime() const { return directory / "libsensorium_rt.a"; }
+  fs::path static_link_flags() const { return directory / "static.rsp"; }
+  fs::path compiler_wrapper() const { return directory / "compiler-wrapper"; }
+  fs::path launcher() const { return directory / "launcher"; }
+  fs::path project_hooks() const { return directory / "project_hooks.cmake"; }
+  fs::path test_hooks() const { return directory / "test_hooks.cmake"; }
+};
+
+// Fails if a file is missing.
+absl::StatusOr<Installation> FindInstallation();
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_SUPPORT_INSTALLATION_H_

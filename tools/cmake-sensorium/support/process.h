@@ -1,0 +1,88 @@
+// Starting other programs, waiting for them, and passing on a request to stop.
+#ifndef TOOLS_CMAKE_SENSORIUM_SUPPORT_PROCESS_H_
+#define TOOLS_CMAKE_SENSORIUM_SUPPORT_PROCESS_H_
+
+#include <sys/types.h>
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "tools/cmake-sensorium/support/files.h"
+
+namespace sensorium::driver {
+
+using Arguments = std::vector<std::string>;
+// A variable with no value is removed.
+using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
+
+struct ExitStatus {
+  int code = -1;   // -1 if it died of a signal.
+  int signal = 0;  // 0 if it exited.
+
+  static ExitStatus FromWaitStatus(int status);
+  bool ok() const { return code == 0; }
+  int AsShellStatus() const { return signal != 0 ? 128 + signal : code; }
+};
+
+struct Command {
+  Arguments arguments;
+  fs::path directory = {};  // Empty for the current one.
+  EnvironmentChanges environment = {};
+  bool keep_stdin = false;  // Otherwise it reads /dev/null.
+  // With `on_output` set, it receives stdout, and stderr too unless `keep_stderr`.
+  std::function<void(std::string_view)> on_output = nullptr;
+  bool keep_stderr = false;
+  std::function<void(pid_t)> on_start = nullptr;
+  // For programs that would leave their children running if they alone were interrupted.
+  bool interrupt_descendants = false;
+};
+
+// Fails only if the program could not be started. It gets SIGTERM if this process is killed.
+absl::StatusOr<ExitStatus> RunCommand(const Command& command);
+
+struct CapturedOutput {
+  ExitStatus status;
+  std::string text;  // stdout and stderr together.
+};
+absl::StatusOr<CapturedOutput> CaptureOutput(Command command);
+
+// Replaces this process. Returns errno if that fails.
+int Exec(const std::string& program, const Arguments& arguments);
+
+// Empty if PATH has no such program.
+fs::path FindOnPath(std::string_view name);
+// Empty if the variable is not set.
+std::string GetEnvironment(const char* name);
+
+// While one exists, SIGINT, SIGTERM and SIGHUP end the command being waited for, not this process.
+class InterruptScope {
+ public:
+  InterruptScope();
+  InterruptScope(const InterruptScope&) = delete;
+  InterruptScope& operator=(const InterruptScope&) = delete;
+  ~InterruptScope();
+
+ private:
+  std::vector<int> caught_;
+};
+
+// The last signal that an InterruptScope caught, or 0.
+int InterruptSignal();
+
+// Turns a stream of chunks into whole lines, without their newlines.
+class LineSplitter {
+ public:
+  void Feed(std::string_view chunk, const std::function<void(std::string_view)>& on_line);
+
+ private:
+  std::string pending_;
+};
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_SUPPORT_PROCESS_H_
