@@ -1,1 +1,33 @@
 add_subdirectory(trace)
+
+# The commands and their answers, for any front end.
+add_library(sensorium_query STATIC
+  analysis/activation.cc
+  analysis/process.cc
+  analysis/recording.cc
+  analysis/scope.cc
+  analysis/section.cc
+  analysis/tree_walk.cc
+  commands/command.cc
+  commands/frame.cc
+  commands/grep.cc
+  commands/info.cc
+  commands/parameter.cc
+  commands/runs.cc
+  commands/tree.cc
+  lang/cpp.cc
+  lang/language.cc
+  render/frame_text.cc
+  render/grep_text.cc
+  render/info_text.cc
+  render/page.cc
+  render/rows.cc
+  render/runs_text.cc
+  render/tree_text.cc
+  render/values.cc
+  text/escape.cc)
+target_link_libraries(sensorium_query PUBLIC sensorium_trace_reader absl::str_format absl::time)
+
+add_executable(sensorium cli/arguments.cc cli/invocation_log.cc cli/main.cc)
+target_link_libraries(sensorium PRIVATE sensorium_query CLI11::CLI11)
+set_target_properties(sensorium PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_BIN_DIR}")

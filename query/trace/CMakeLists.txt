@@ -1,3 +1,4 @@
+# What the recorder shares with the queries: the schema, the writer, the store and redaction.
 add_library(sensorium_trace STATIC
   inserter.cc
   payload_compactor.cc
@@ -11,5 +12,16 @@ add_library(sensorium_trace STATIC
   writer.cc)
 target_link_libraries(sensorium_trace
   PUBLIC absl::status absl::statusor absl::strings nlohmann_json::nlohmann_json
-  PRIVATE absl::str_format absl::time PkgConfig::RAPIDJSON PkgConfig::RE2 PkgConfig::SODIUM
-          SQLite::SQLite3)
+  PRIVATE absl::str_format absl::time PkgConfig::RE2 PkgConfig::SODIUM SQLite::SQLite3)
+
+add_library(sensorium_trace_reader STATIC
+  errors.cc
+  json_tape.cc
+  meta.cc
+  outline.cc
+  payload.cc
+  reader.cc
+  run_reference.cc)
+target_link_libraries(sensorium_trace_reader
+  PUBLIC sensorium_trace
+  PRIVATE absl::cord absl::time PkgConfig::RAPIDJSON)

@@ -51,7 +51,9 @@ const char kCreateIndexesSql[] = R"sql(
 CREATE INDEX idx_frames_parent ON frames (parent_id);
 CREATE INDEX idx_frames_code ON frames (code_id);
 CREATE INDEX idx_roots_segment ON cpp_roots (segment_id);
-CREATE INDEX idx_gaps_place ON cpp_gaps (frame_id, segment_id, after_event_id);
+CREATE INDEX idx_gaps_frame ON cpp_gaps (frame_id, after_event_id);
+CREATE INDEX idx_gaps_segment ON cpp_gaps (segment_id, ifnull(frame_id, 0));
+CREATE INDEX idx_failure_frames ON cpp_failure_frames (frame_id);
 )sql";
 
 std::optional<EventKind> ParseEventKind(std::string_view name) {

@@ -27,8 +27,8 @@ constexpr int kCacheKibibytes = 32 * 1024;
 
 // What a row adds to the indexes that are built last, and the pages those start with.
 constexpr uint64_t kFrameIndexBytes = 30;
-constexpr uint64_t kRootIndexBytes = 15;
-constexpr uint64_t kGapIndexBytes = 25;
+constexpr uint64_t kSingleIndexBytes = 15;
+constexpr uint64_t kGapIndexBytes = 40;
 constexpr uint64_t kIndexRootPages = 12;
 
 // The size estimate asks SQLite for its page count once this many bytes of rows have been added.
@@ -266,7 +266,7 @@ void Writer::AddSegment(const SegmentRow& row) {
 
 void Writer::AddRoot(const RootRow& row) {
   impl_->Add(kRoots, row.frame_id, row.segment_id);
-  impl_->ReserveForIndexes(kRootIndexBytes);
+  impl_->ReserveForIndexes(kSingleIndexBytes);
 }
 
 void Writer::AddGap(const GapRow& row) {
@@ -289,6 +289,7 @@ void Writer::AddFailure(const FailureRow& row) {
 
 void Writer::AddFailureFrame(const FailureFrameRow& row) {
   impl_->Add(kFailureFrames, row.failure_id, row.frame_id, row.line, row.payload);
+  impl_->ReserveForIndexes(kSingleIndexBytes);
 }
 
 void Writer::AddObject(const ObjectRow& row) {

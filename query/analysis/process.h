@@ -1,0 +1,29 @@
+#ifndef QUERY_ANALYSIS_PROCESS_H_
+#define QUERY_ANALYSIS_PROCESS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/trace/meta.h"
+
+namespace sensorium::query {
+
+// What meta says of the recorded process as a whole.
+struct Process {
+  static Process From(const trace::Meta& meta);
+
+  std::vector<std::string> argv;
+  std::optional<int64_t> exit_status;
+  std::optional<int64_t> exit_signal;
+  std::optional<std::string> exit_basis;
+  std::optional<std::string> test;
+  std::optional<std::string> test_verdict;
+  std::optional<std::string> parent_run;
+  bool failed = false;
+};
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_ANALYSIS_PROCESS_H_

@@ -1,0 +1,80 @@
+#ifndef QUERY_ANALYSIS_RECORDING_H_
+#define QUERY_ANALYSIS_RECORDING_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/lang/language.h"
+#include "query/trace/outline.h"
+#include "query/trace/reader.h"
+#include "query/trace/run_reference.h"
+
+namespace sensorium::query {
+
+// That calls were counted and not stored.
+struct Truncation {
+  std::optional<int64_t> calls_elided;
+  std::vector<std::string> limits_hit;
+};
+
+// What every answer about one run starts with.
+struct RunHeader {
+  std::string id;
+  std::string path;
+  std::string reference;  // For suggested commands.
+  std::vector<std::string> passed_over;
+  const lang::Language* language = nullptr;
+  bool incomplete = false;
+  std::optional<Truncation> truncation;
+};
+
+// One run, ready to be asked.
+class Recording {
+ public:
+  static absl::StatusOr<std::unique_ptr<Recording>> Open(const trace::ResolvedRun& run,
+                                                         trace::Meta::Extent extent);
+
+  const RunHeader& header() const { return header_; }
+  const lang::Language& language() const { return *header_.language; }
+  const trace::Meta& meta() const { return reader_->meta(); }
+  trace::Reader& reader() { return *reader_; }
+  const trace::Outline& outline();
+
+  int64_t MainThread() const { return meta()["main_thread_ident"].Int().value_or(1); }
+
+  // How many events of this kind the trace holds.
+  int64_t CountEvents(trace::EventKind kind);
+
+ private:
+  Recording(RunHeader header, std::unique_ptr<trace::Reader> reader)
+      : header_(std::move(header)), reader_(std::move(reader)) {}
+
+  RunHeader header_;
+  std::unique_ptr<trace::Reader> reader_;
+  std::optional<trace::Outline> outline_;
+};
+
+// Puts `question` to the run that `reference` names. If the trace proves damaged on the way, that
+// takes the place of whatever the question came to.
+template <typename Question>
+std::invoke_result_t<Question, Recording&> Ask(
+    const trace::Store& store, const std::string& reference, const Question& question,
+    trace::Meta::Extent extent = trace::Meta::Extent::kBrief) {
+  const absl::StatusOr<trace::ResolvedRun> run = trace::ResolveRun(store, reference);
+  if (!run.ok()) return run.status();
+  const absl::StatusOr<std::unique_ptr<Recording>> recording = Recording::Open(*run, extent);
+  if (!recording.ok()) return recording.status();
+  auto answer = question(**recording);
+  if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;
+  return answer;
+}
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_ANALYSIS_RECORDING_H_

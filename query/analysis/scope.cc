@@ -1,0 +1,167 @@
+#include "query/analysis/scope.h"
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "query/text/list.h"
+
+namespace sensorium::query {
+namespace {
+
+constexpr size_t kNamesListed = 20;
+
+absl::Status NoSuchTask(const std::string& name, const trace::Outline& outline) {
+  if (outline.tasks().empty()) {
+    return absl::NotFoundError(
+        absl::StrCat("no task '", name, "': this run has no tasks, so leave --task out"));
+  }
+  std::vector<std::string> all;
+  std::vector<std::string> similar;
+  for (const auto& [id, task] : outline.tasks()) {
+    all.push_back(task.name);
+    if (absl::StrContains(absl::AsciiStrToLower(task.name), absl::AsciiStrToLower(name))) {
+      similar.push_back(task.name);
+    }
+  }
+  return absl::NotFoundError(
+      absl::StrCat("no task '", name, "' in this run; give a whole name, such as: ",
+                   text::ShortList(similar.empty() ? all : similar, kNamesListed)));
+}
+
+}  // namespace
+
+absl::StatusOr<Scope> Scope::Select(Recording& recording, const std::optional<std::string>& task,
+                                    const std::optional<std::string>& function) {
+  Scope scope(recording);
+  absl::Status status;
+  if (task) status.Update(scope.SelectTask(*task));
+  if (function) status.Update(scope.SelectFunction(*function));
+  if (!status.ok()) return status;
+  return scope;
+}
+
+absl::Status Scope::SelectTask(const std::string& name) {
+  const trace::Outline& outline = recording_->outline();
+  for (const auto& [id, task] : outline.tasks()) {
+    if (task.name == name) task_ids_.insert(id);
+  }
+  for (const auto& [id, task] : outline.tasks()) {
+    if (task_ids_.empty() && name == absl::StrCat("t", id)) task_ids_.insert(id);
+  }
+  if (task_ids_.empty()) return NoSuchTask(name, outline);
+  task_name_ = outline.tasks().at(*task_ids_.begin()).name;
+  if (!recording_->reader().has_cpp_tables()) return absl::OkStatus();
+
+  std::swap(first_event_id_, last_event_id_);  // An empty range, for the segments to widen.
+  for (const trace::Segment& segment : outline.segments()) {
+    if (!HasTask(segment.task_id) || !segment.first_event_id || !segment.last_event_id) continue;
+    first_event_id_ = std::min(first_event_id_, *segment.first_event_id);
+    last_event_id_ = std::max(last_event_id_, *segment.last_event_id);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Scope::SelectFunction(const std::string& name) {
+  std::set<int64_t> named;
+  std::map<std::string, std::set<int64_t>> containing;  // By family.
+  for (const auto& [id, code] : recording_->reader().AllCode()) {
+    const std::string family = recording_->language().FamilyName(code.qualname);
+    if (code.qualname == name || family == name) {
+      named.insert(id);
+    } else if (absl::StrContains(code.qualname, name) || absl::StrContains(family, name)) {
+      containing[family].insert(id);
+    }
+  }
+  if (!named.empty() || containing.size() <= 1) {
+    code_ids_ = named.empty() && !containing.empty() ? containing.begin()->second : named;
+    return absl::OkStatus();
+  }
+  std::vector<std::string> families;
+  families.reserve(containing.size());
+  for (const auto& [family, ids] : containing) families.push_back(family);
+  // The shortest names are the likeliest to have been meant.
+  std::ranges::sort(families, {}, [](const std::string& family) {
+    return std::pair(family.size(), std::string_view(family));
+  });
+  return absl::InvalidArgumentError(
+      absl::StrCat("--fn '", name, "' is ambiguous: it is part of ", families.size(),
+                   " names; give one of: ", text::ShortList(families, kNamesListed)));
+}
+
+bool Scope::HasTask(trace::OptionalInt task_id) const {
+  return task_ids_.empty() || (task_id && task_ids_.contains(*task_id));
+}
+
+bool Scope::HasEvent(int64_t thread_id, int64_t event_id) const {
+  if (task_ids_.empty()) return true;
+  trace::Reader& reader = recording_->reader();
+  if (reader.has_cpp_tables()) {
+    const trace::Segment* segment = recording_->outline().SegmentAt(thread_id, event_id);
+    return segment != nullptr && HasTask(segment->task_id);
+  }
+  trace::Statement& event = reader.Cached("SELECT task_id FROM events WHERE id = ?");
+  return event.With(event_id).Step() && HasTask(event.OptionalInt(0));
+}
+
+CallTotals Scope::TotalsOfAllFunctions() const {
+  CallTotals totals;
+  for (const trace::Segment& segment : recording_->outline().segments()) {
+    if (!HasTask(segment.task_id)) continue;
+    totals.calls += segment.calls;
+    totals.stored += segment.stored_calls;
+  }
+  return totals;
+}
+
+std::optional<CallTotals> Scope::Totals() const {
+  trace::Reader& reader = recording_->reader();
+  if (!reader.has_cpp_tables()) return std::nullopt;
+  if (!code_ids_) return TotalsOfAllFunctions();
+  CallTotals totals;
+  for (trace::Statement& row =
+           reader.Cached("SELECT task_id, code_id, calls, stored_calls FROM cpp_counts").With();
+       row.Step();) {
+    if (!HasCode(row.Int(1)) || !HasTask(row.OptionalInt(0))) continue;
+    totals.calls += row.Int(2);
+    totals.stored += row.Int(3);
+  }
+  return totals;
+}
+
+bool Scope::IsUnfinished() const {
+  for (const trace::Meta& loss : recording_->meta()["losses"].Elements()) {
+    if (loss["name"].Text() == "spool_cut_off") return true;
+  }
+  if (!recording_->header().incomplete) return false;
+  // A test case that reached its verdict is not touched by what happened to the process later.
+  return task_ids_.empty() || std::ranges::any_of(task_ids_, [this](int64_t id) {
+           return !recording_->outline().tasks().at(id).verdict;
+         });
+}
+
+std::optional<Shortfall> Scope::FindShortfall(int64_t partial_rows) const {
+  Shortfall shortfall;
+  shortfall.unfinished = IsUnfinished();
+  shortfall.partial_rows = partial_rows;
+  const std::optional<Truncation>& truncation = recording_->header().truncation;
+  const std::optional<CallTotals> totals = Totals();
+  if (totals) {
+    shortfall.calls_left_out = totals->calls - totals->stored;
+  } else if (truncation) {
+    shortfall.calls_left_out = truncation->calls_elided.value_or(0);
+  }
+  const bool lacks_calls =
+      shortfall.calls_left_out > 0 || partial_rows > 0 || (truncation && !totals);
+  if (!lacks_calls && !shortfall.unfinished) return std::nullopt;
+
+  lang::Wish wish = {.task = task_name_};
+  if (lacks_calls) wish.stored_calls = TotalsOfAllFunctions().calls;
+  shortfall.remedy = recording_->language().RerecordCommand(recording_->meta(), wish);
+  return shortfall;
+}
+
+}  // namespace sensorium::query

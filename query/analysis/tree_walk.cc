@@ -1,0 +1,224 @@
+#include "query/analysis/tree_walk.h"
+
+#include <algorithm>
+#include <limits>
+#include <ranges>
+#include <span>
+#include <tuple>
+#include <utility>
+
+namespace sensorium::query {
+namespace {
+
+// Adds what `read` makes of each row until `capacity` are in. True if rows were left over.
+template <typename Item, typename Read>
+bool Collect(trace::Statement& rows, size_t capacity, std::vector<Item>& items, const Read& read) {
+  for (size_t added = 0; rows.Step();) {
+    const std::optional<Item> item = read(rows);
+    if (!item) continue;
+    if (added++ == capacity) return true;
+    items.push_back(*item);
+  }
+  return false;
+}
+
+}  // namespace
+
+void Hidden::Add(const Hidden& later) {
+  subtrees += later.subtrees;
+  gaps += later.gaps;
+  is_lower_bound |= later.is_lower_bound;
+  if (!first_root) first_root = later.first_root;
+}
+
+TreeWalk TreeWalk::OfSection(Recording& recording, const Section& section, int64_t depth,
+                             WalkBudget& budget) {
+  if (!recording.reader().has_cpp_tables()) {
+    TreeWalk walk(recording, nullptr, depth, budget);
+    Level& top = walk.stack_.emplace_back();
+    top.parent_task = section.task;
+    for (const int64_t id : section.root_ids) top.items.push_back({.frame_id = id});
+    return walk;
+  }
+  TreeWalk walk(recording, &section, depth, budget);
+  Level top;
+  const size_t capacity = walk.ListingCapacity(/*will_be_shown=*/true);
+  for (const trace::Segment* segment : section.segments) {
+    if (top.has_more) break;
+    walk.ListTopOf(*segment, capacity - std::min(capacity, top.items.size()), top);
+  }
+  walk.ChargeCounting(top);
+  walk.stack_.push_back(std::move(top));
+  return walk;
+}
+
+TreeWalk TreeWalk::OfSubtree(Recording& recording, int64_t frame_id, int64_t depth,
+                             WalkBudget& budget) {
+  TreeWalk walk(recording, nullptr, depth, budget);
+  walk.stack_.emplace_back().items.push_back({.frame_id = frame_id});
+  return walk;
+}
+
+TreeWalk TreeWalk::OfChildren(Recording& recording, const trace::Frame& parent,
+                              WalkBudget& budget) {
+  TreeWalk walk(recording, nullptr, /*depth=*/0, budget);
+  walk.stack_.push_back(walk.ListChildren(parent.id, /*will_be_shown=*/true));
+  walk.stack_.back().parent_task = walk.TaskOf(parent);
+  return walk;
+}
+
+std::optional<TreeRow> TreeWalk::Next() {
+  while (budget_->rows > 0 && !stack_.empty()) {
+    Level& level = stack_.back();
+    if (level.next == level.items.size()) {
+      stack_.pop_back();
+      continue;
+    }
+    const Item item = level.items[level.next++];
+    const std::optional<trace::Frame> frame =
+        item.frame_id ? recording_->reader().FindFrame(*item.frame_id) : std::nullopt;
+    if (item.frame_id && !frame) continue;
+    --budget_->rows;
+    return frame ? Enter(*frame) : TreeRow{std::ssize(stack_) - 1, Gap{item.gap_calls}};
+  }
+  return std::nullopt;
+}
+
+TreeRow TreeWalk::Enter(const trace::Frame& frame) {
+  trace::Reader& reader = recording_->reader();
+  TreeRow row = {std::ssize(stack_) - 1, LoadActivation(reader, frame)};
+  const trace::Task* task = TaskOf(frame);
+  if (section_ == nullptr && task != nullptr && task != stack_.back().parent_task) {
+    row.enters_task = *task;
+  }
+  // That a test case was called by the code around it goes without saying.
+  if (section_ != nullptr && section_->task == nullptr && row.level == 0) {
+    row.caller = FrameLabel(reader, frame.parent_id);
+  }
+
+  const bool shows_children = row.level < depth_;
+  Level children = ListChildren(frame.id, shows_children);
+  children.parent_task = task;
+  if (shows_children) {
+    stack_.push_back(std::move(children));
+  } else {
+    below_depth_.Add(Remainder(children));
+  }
+  return row;
+}
+
+Hidden TreeWalk::CountHidden() const {
+  Hidden hidden = below_depth_;
+  hidden.Add(CountUnreached());
+  return hidden;
+}
+
+Hidden TreeWalk::CountUnreached() const {
+  Hidden hidden;
+  for (const Level& level : std::views::reverse(stack_)) hidden.Add(Remainder(level));
+  return hidden;
+}
+
+Hidden TreeWalk::Remainder(const Level& level) {
+  Hidden hidden;
+  hidden.is_lower_bound = level.has_more;
+  for (const Item& item : std::span(level.items).subspan(level.next)) {
+    ++(item.frame_id ? hidden.subtrees : hidden.gaps);
+    if (!hidden.first_root) hidden.first_root = item.frame_id;
+  }
+  if (hidden.gaps > 0 && !hidden.first_root) hidden.first_root = level.parent_id;
+  return hidden;
+}
+
+const trace::Segment* TreeWalk::SegmentOf(int64_t thread_id, int64_t event_id) const {
+  return recording_->outline().SegmentAt(thread_id, event_id);
+}
+
+const trace::Task* TreeWalk::TaskOf(const trace::Frame& frame) const {
+  const trace::Segment* segment = SegmentOf(frame.thread_id, frame.call_event_id);
+  return segment != nullptr ? recording_->outline().OwnerOf(*segment) : nullptr;
+}
+
+bool TreeWalk::InSection(const trace::Segment* segment) const {
+  return section_ == nullptr || segment == nullptr || section_->segments.contains(segment);
+}
+
+bool TreeWalk::FrameInSection(trace::OptionalInt frame_id) const {
+  if (!frame_id) return false;
+  trace::Statement& frame =
+      recording_->reader().Cached("SELECT thread_id, call_event_id FROM frames WHERE id = ?");
+  return frame.With(*frame_id).Step() && InSection(SegmentOf(frame.Int(0), frame.Int(1)));
+}
+
+// Always one more than can be shown, so that a cut is never missed.
+size_t TreeWalk::ListingCapacity(bool will_be_shown) const {
+  return static_cast<size_t>(will_be_shown ? budget_->rows : 0) + budget_->counting + 1;
+}
+
+void TreeWalk::ChargeCounting(const Level& level) {
+  budget_->counting -= std::min(budget_->counting, std::ssize(level.items));
+}
+
+void TreeWalk::SortFrom(size_t first, std::vector<Item>& items) {
+  std::ranges::sort(std::span(items).subspan(first), {}, [](const Item& item) {
+    return std::tuple(item.event_id, !item.frame_id, item.gap_calls);
+  });
+}
+
+void TreeWalk::ListTopOf(const trace::Segment& segment, size_t capacity, Level& level) {
+  trace::Reader& reader = recording_->reader();
+  const size_t first = level.items.size();
+  int64_t first_own_frame = std::numeric_limits<int64_t>::max();
+  trace::Statement& roots = reader.Cached(
+      "SELECT f.id, f.call_event_id, f.parent_id FROM cpp_roots r CROSS JOIN frames f"
+      " WHERE r.segment_id = ? AND f.id = r.frame_id ORDER BY r.frame_id");
+  level.has_more |= Collect(roots.With(segment.id), capacity, level.items,
+                            [&](const trace::Statement& row) -> std::optional<Item> {
+                              first_own_frame = std::min(first_own_frame, row.Int(0));
+                              if (FrameInSection(row.OptionalInt(2))) return std::nullopt;
+                              return Item{.event_id = row.Int(1), .frame_id = row.Int(0)};
+                            });
+  if (segment.calls > segment.stored_calls) {
+    // Under no frame, or under one from before the segment.
+    trace::Statement& gaps = reader.Cached(
+        "SELECT after_event_id, calls, frame_id FROM cpp_gaps"
+        " WHERE segment_id = ? AND ifnull(frame_id, 0) < ? ORDER BY after_event_id");
+    level.has_more |= Collect(gaps.With(segment.id, first_own_frame), capacity, level.items,
+                              [&](const trace::Statement& row) -> std::optional<Item> {
+                                if (FrameInSection(row.OptionalInt(2))) return std::nullopt;
+                                return Item{.event_id = row.Int(0), .gap_calls = row.Int(1)};
+                              });
+  }
+  SortFrom(first, level.items);
+}
+
+TreeWalk::Level TreeWalk::ListChildren(int64_t frame_id, bool will_be_shown) {
+  trace::Reader& reader = recording_->reader();
+  const size_t capacity = ListingCapacity(will_be_shown);
+  Level level;
+  level.parent_id = frame_id;
+  trace::Statement& children = reader.Cached(
+      "SELECT id, call_event_id, thread_id FROM frames WHERE parent_id = ?1 AND id > ?1"
+      " ORDER BY id");
+  level.has_more = Collect(children.With(frame_id), capacity, level.items,
+                           [&](const trace::Statement& row) -> std::optional<Item> {
+                             if (!InSection(SegmentOf(row.Int(2), row.Int(1)))) return std::nullopt;
+                             return Item{.event_id = row.Int(1), .frame_id = row.Int(0)};
+                           });
+  if (reader.has_cpp_tables()) {
+    trace::Statement& gaps = reader.Cached(
+        "SELECT after_event_id, calls, segment_id FROM cpp_gaps WHERE frame_id = ?"
+        " ORDER BY after_event_id");
+    level.has_more |= Collect(gaps.With(frame_id), capacity, level.items,
+                              [&](const trace::Statement& row) -> std::optional<Item> {
+                                if (!InSection(recording_->outline().FindSegment(row.Int(2))))
+                                  return std::nullopt;
+                                return Item{.event_id = row.Int(0), .gap_calls = row.Int(1)};
+                              });
+    SortFrom(0, level.items);
+  }
+  ChargeCounting(level);
+  return level;
+}
+
+}  // namespace sensorium::query

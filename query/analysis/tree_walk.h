@@ -1,0 +1,109 @@
+// Turns frames and gaps into rows in call order. A walk keeps its own stack, so depth costs no
+// recursion, and stops after each row, so several walks can share one budget.
+
+#ifndef QUERY_ANALYSIS_TREE_WALK_H_
+#define QUERY_ANALYSIS_TREE_WALK_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "query/analysis/activation.h"
+#include "query/analysis/recording.h"
+#include "query/analysis/section.h"
+
+namespace sensorium::query {
+
+// Calls that were counted and not stored.
+struct Gap {
+  int64_t calls = 0;
+};
+
+struct TreeRow {
+  int64_t level = 0;
+  std::variant<Activation, Gap> content;
+  // What the row's place does not tell: a parent shown elsewhere, a task that its parent is not in.
+  std::optional<std::string> caller = {};
+  std::optional<trace::Task> enters_task = {};
+};
+
+// What the depth or the budget kept out of sight.
+struct Hidden {
+  bool Any() const { return subtrees > 0 || gaps > 0; }
+  void Add(const Hidden& later);
+
+  int64_t subtrees = 0;
+  int64_t gaps = 0;
+  bool is_lower_bound = false;
+  trace::OptionalInt first_root;  // A frame whose subtree holds the first of it.
+};
+
+// Shared by the walks of one answer.
+struct WalkBudget {
+  int64_t rows = 0;
+  // How many more frames may be read only to be counted as hidden. Past that the count is a lower
+  // bound, which keeps the time of an answer apart from the size of the trace.
+  int64_t counting = 100'000;
+};
+
+class TreeWalk {
+ public:
+  // Each shows `depth` levels below its top one. The arguments must outlive the walk.
+  static TreeWalk OfSection(Recording& recording, const Section& section, int64_t depth,
+                            WalkBudget& budget);
+  static TreeWalk OfSubtree(Recording& recording, int64_t frame_id, int64_t depth,
+                            WalkBudget& budget);
+  static TreeWalk OfChildren(Recording& recording, const trace::Frame& parent, WalkBudget& budget);
+
+  // The next row; nothing once the walk or the budget is at its end.
+  std::optional<TreeRow> Next();
+
+  // All that has not been shown so far; and the part of that which more rows would have shown.
+  Hidden CountHidden() const;
+  Hidden CountUnreached() const;
+
+ private:
+  struct Item {
+    int64_t event_id = 0;  // A frame's CALL, or the event that a gap follows.
+    trace::OptionalInt frame_id = {};
+    int64_t gap_calls = 0;
+  };
+
+  // The children of one frame, or the top of the walk.
+  struct Level {
+    trace::OptionalInt parent_id;
+    const trace::Task* parent_task = nullptr;
+    std::vector<Item> items;
+    size_t next = 0;
+    bool has_more = false;  // Than `items` holds.
+  };
+
+  TreeWalk(Recording& recording, const Section* section, int64_t depth, WalkBudget& budget)
+      : recording_(&recording), section_(section), depth_(depth), budget_(&budget) {}
+
+  static Hidden Remainder(const Level& level);
+  static void SortFrom(size_t first, std::vector<Item>& items);
+
+  const trace::Segment* SegmentOf(int64_t thread_id, int64_t event_id) const;
+  const trace::Task* TaskOf(const trace::Frame& frame) const;
+  bool InSection(const trace::Segment* segment) const;
+  bool FrameInSection(trace::OptionalInt frame_id) const;
+  size_t ListingCapacity(bool will_be_shown) const;
+  void ChargeCounting(const Level& level);
+  void ListTopOf(const trace::Segment& segment, size_t capacity, Level& level);
+  Level ListChildren(int64_t frame_id, bool will_be_shown);
+  TreeRow Enter(const trace::Frame& frame);
+
+  Recording* recording_;
+  const Section* section_;  // Null if every descendant belongs.
+  int64_t depth_;
+  WalkBudget* budget_;
+  std::vector<Level> stack_;
+  Hidden below_depth_;
+};
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_ANALYSIS_TREE_WALK_H_

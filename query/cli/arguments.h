@@ -1,0 +1,24 @@
+#ifndef QUERY_CLI_ARGUMENTS_H_
+#define QUERY_CLI_ARGUMENTS_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/commands/parameter.h"
+
+namespace sensorium::cli {
+
+struct ParsedArguments {
+  std::optional<size_t> command;  // Its index. Absent if only `text` was asked for.
+  std::string text;               // The help or the version.
+};
+
+// Finds which command `arguments` names and fills in that signature's parameters.
+absl::StatusOr<ParsedArguments> ParseArguments(const std::vector<std::string>& arguments,
+                                               const std::vector<query::Signature>& signatures);
+
+}  // namespace sensorium::cli
+
+#endif  // QUERY_CLI_ARGUMENTS_H_

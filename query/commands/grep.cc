@@ -1,0 +1,122 @@
+#include "query/commands/grep.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/render/rows.h"
+
+namespace sensorium::query {
+namespace {
+
+using trace::Reader;
+
+bool LacksValues(const trace::Payload& payload) {
+  const bool result_unread = payload.result && payload.result->kind == trace::Value::Kind::kUnread;
+  return payload.untimed && (payload.bindings_unread || result_unread);
+}
+
+std::optional<std::string> OtherThread(Recording& recording, const trace::Event& event) {
+  const trace::Outline& outline = recording.outline();
+  const trace::Segment* segment = outline.SegmentAt(event.thread_id, event.id);
+  if (segment == nullptr || outline.OwnerOf(*segment) != nullptr) return std::nullopt;
+  return outline.ThreadOf(event.thread_id).name;
+}
+
+// Fills in the page and the tallies. Returns how many rows in scope were stored without values.
+int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnswer& answer) {
+  const GrepRequest& request = answer.request;
+  Reader& reader = recording.reader();
+  trace::Statement rows = reader.database().Prepare(
+      absl::StrCat(Reader::kSelectEvents,
+                   "WHERE id > ?1 AND id <= ?2 AND (?3 IS NULL OR kind = ?3)"
+                   " AND code_id IS NOT NULL ORDER BY id"));
+  rows.With(std::max(after, std::max<int64_t>(scope.first_event_id(), 1) - 1),
+            scope.last_event_id(), request.kind);
+
+  int64_t partial_rows = 0;
+  std::string row;
+  while (reader.database().status().ok() && rows.Step()) {
+    if (!scope.HasEvent(rows.Int(Reader::kEventThread), rows.Int(Reader::kEventId))) continue;
+    ++answer.scanned;
+    const int64_t code_id = rows.Int(Reader::kEventCode);
+    if (!scope.HasCode(code_id)) {
+      ++answer.removed_by_function;
+      continue;
+    }
+    trace::Event event = reader.ReadEvent(rows);
+    if (LacksValues(event.payload)) ++partial_rows;
+    const std::string& qualname = reader.CodeOf(code_id).qualname;
+    render::FormatEventRow(recording.language(), event, qualname, render::Detail::kBrief, row);
+    if (row.find(request.pattern) == std::string::npos || ++answer.matches > request.limit)
+      continue;
+    auto other_thread = request.task ? OtherThread(recording, event) : std::nullopt;
+    answer.page.push_back({std::move(event), qualname, std::move(other_thread)});
+  }
+  return partial_rows;
+}
+
+absl::StatusOr<GrepAnswer> Grep(Recording& recording, const GrepRequest& request, int64_t after) {
+  const absl::StatusOr<Scope> scope = Scope::Select(recording, request.task, request.function);
+  if (!scope.ok()) return scope.status();
+  GrepAnswer answer;
+  answer.run = recording.header();
+  answer.request = request;
+
+  if (request.kind == "LINE" && recording.CountEvents(trace::EventKind::kLine) == 0) {
+    answer.status = ExitStatus::kUndecided;
+    answer.needs_focus = true;
+    if (scope->code_ids() && !scope->code_ids()->empty()) {
+      answer.focus_command = recording.language().RerecordCommand(
+          recording.meta(),
+          {.task = scope->task_name(),
+           .focus = recording.reader().CodeOf(*scope->code_ids()->begin()).qualname});
+    }
+    return answer;
+  }
+
+  const int64_t partial_rows = Search(recording, *scope, after, answer);
+  if (answer.matches == 0) {
+    answer.shortfall = scope->FindShortfall(partial_rows);
+    answer.status = StatusOfEmptyAnswer(answer.shortfall.has_value());
+  } else if (answer.matches > request.limit) {
+    answer.continuation = Suggestion("grep", {answer.run.reference, request.pattern})
+                              .Flag("--kind", request.kind)
+                              .Flag("--fn", request.function)
+                              .Flag("--task", request.task)
+                              .Flag("--limit", request.limit, GrepRequest::kDefaultLimit)
+                              .Flag("--after", absl::StrCat("e", answer.page.back().event.id))
+                              .Text();
+  }
+  return answer;
+}
+
+}  // namespace
+
+Signature GrepRequest::Describe() {
+  return {"grep",
+          "Find the events whose rows contain a text",
+          {RunParameter(run),
+           {"pattern", &pattern, "Plain text, case-sensitive; empty matches every row", "TEXT"},
+           {.name = "--kind",
+            .target = &kind,
+            .help = "Only events of this kind",
+            .placeholder = "KIND",
+            .choices = {"CALL", "RETURN", "RAISE", "HANDLED", "LINE"}},
+           FunctionParameter(function),
+           TaskParameter(task),
+           {"--after", &after, "Only events after this one", "eN"},
+           {"--limit", &limit, "Show at most this many rows"}},
+          {"sensorium grep last 'qty=0' --kind CALL", "sensorium grep last '-> false' --fn parse"}};
+}
+
+absl::StatusOr<GrepAnswer> GrepRequest::Run(const trace::Store& store) const {
+  const auto after_id = ParseId(after, 'e');
+  absl::Status status = CheckAtLeast("--limit", limit, 1);
+  status.Update(after_id.status());
+  if (!status.ok()) return status;
+  return Ask(store, run,
+             [&](Recording& recording) { return Grep(recording, *this, after_id->value_or(0)); });
+}
+
+}  // namespace sensorium::query

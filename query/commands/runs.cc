@@ -1,0 +1,126 @@
+#include "query/commands/runs.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <ranges>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/analysis/recording.h"
+
+namespace sensorium::query {
+namespace {
+
+// An invocation with more processes than this shows its failures and a few of the others.
+constexpr size_t kMostMembersShown = 12;
+constexpr size_t kFewestMembersShown = 3;
+
+std::optional<Refocus> RefocusOf(const trace::Meta& meta) {
+  const std::optional<std::string> original = meta["refocus_of"].Text();
+  if (!original) return std::nullopt;
+  Refocus refocus = {*original, meta["refocus_verdict"].Text().value_or("UNVERIFIED"),
+                     meta["refocus_licence"].Text(), std::nullopt};
+  const trace::Meta points =
+      meta[refocus.licence == "granted" ? "refocus_licence_verified" : "refocus_licence_reasons"];
+  if (points.IsPresent()) refocus.points = std::ssize(points.Elements());
+  return refocus;
+}
+
+// A group of just this run.
+RunGroup ReadRun(const trace::StoredRun& run) {
+  RunGroup group;
+  RunEntry& entry = group.entries.emplace_back();
+  entry.id = run.id;
+  const auto recording = Recording::Open({run, run.id, {}}, trace::Meta::Extent::kBrief);
+  if (recording.ok()) entry.events = (*recording)->reader().EventCount();
+  const absl::Status status = recording.ok() ? (*recording)->reader().status() : recording.status();
+  if (!status.ok()) {
+    entry.problem = std::string(status.message());
+    return group;
+  }
+  const trace::Meta& meta = (*recording)->meta();
+  entry.process = Process::From(meta);
+  if (const auto exe = meta["exe"].Text(); exe && !entry.process.argv.empty()) {
+    entry.process.argv.front() = std::filesystem::path(*exe).filename();
+  }
+  entry.incomplete = (*recording)->header().incomplete;
+  entry.refocus = RefocusOf(meta);
+  group.invocation = meta["invocation"].Text();
+  group.command = (*recording)->language().InvocationCommand(meta);
+  return group;
+}
+
+// Each invocation takes the place of its first member.
+std::vector<RunGroup> MergeInvocations(std::vector<RunGroup> singles) {
+  std::vector<RunGroup> groups;
+  std::map<std::string, size_t> place_of;
+  for (RunGroup& single : singles) {
+    const size_t place = single.invocation
+                             ? place_of.emplace(*single.invocation, groups.size()).first->second
+                             : groups.size();
+    if (place == groups.size()) {
+      groups.push_back(std::move(single));
+    } else {
+      groups[place].entries.push_back(std::move(single.entries.front()));
+    }
+  }
+  return groups;
+}
+
+bool NeedsAttention(const RunEntry& entry) { return entry.process.failed || entry.incomplete; }
+
+void Abridge(RunGroup& group) {
+  if (group.entries.size() <= kMostMembersShown) return;
+  const size_t troubled = std::ranges::count_if(group.entries, NeedsAttention);
+  size_t troubled_room = kMostMembersShown;
+  size_t other_room = kFewestMembersShown - std::min(troubled, kFewestMembersShown);
+  for (RunEntry& entry : std::exchange(group.entries, {})) {
+    size_t& room = NeedsAttention(entry) ? troubled_room : other_room;
+    if (room > 0) {
+      --room;
+      group.entries.push_back(std::move(entry));
+    } else {
+      ++group.omitted;
+      group.omitted_failures += entry.process.failed ? 1 : 0;
+    }
+  }
+}
+
+}  // namespace
+
+Signature RunsRequest::Describe() {
+  return {"runs",
+          "List the recorded runs",
+          {{"--all", &all, "List every process of a large invocation"},
+           {"--failed", &failed, "Only the runs that failed"},
+           {"--last", &last, "Only the newest N"}},
+          {"sensorium runs --failed --last 5"}};
+}
+
+absl::StatusOr<RunsAnswer> RunsRequest::Run(const trace::Store& store) const {
+  if (absl::Status status = CheckAtLeast("--last", last.value_or(1), 1); !status.ok()) {
+    return status;
+  }
+  const absl::StatusOr<std::vector<trace::StoredRun>> runs = store.ListRuns();
+  if (!runs.ok()) return runs.status();
+
+  std::vector<RunGroup> singles;
+  for (const trace::StoredRun& run : std::views::reverse(*runs)) {
+    if (std::ssize(singles) == last) break;
+    RunGroup single = ReadRun(run);
+    if (!failed || single.entries.front().process.failed) singles.push_back(std::move(single));
+  }
+  std::ranges::reverse(singles);
+
+  RunsAnswer answer;
+  answer.status = singles.empty() ? ExitStatus::kNo : ExitStatus::kYes;
+  answer.traces_in_store = std::ssize(*runs);
+  answer.groups = MergeInvocations(std::move(singles));
+  if (!all) std::ranges::for_each(answer.groups, Abridge);
+  answer.unabridged = absl::StrCat("sensorium runs --all", failed ? " --failed" : "",
+                                   last ? absl::StrCat(" --last ", *last) : "");
+  return answer;
+}
+
+}  // namespace sensorium::query

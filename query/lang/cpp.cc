@@ -1,0 +1,181 @@
+#include "query/lang/cpp.h"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "absl/strings/str_cat.h"
+#include "query/text/escape.h"
+#include "query/trace/qualname.h"
+
+namespace sensorium::lang {
+namespace {
+
+constexpr char kDriver[] = "cmake-sensorium";
+
+// A stored call's spool records and its rows in the trace, with room for large values.
+constexpr double kBytesPerStoredCall = 1024;
+constexpr double kGibibyte = 1024.0 * 1024 * 1024;
+constexpr double kDefaultMaxBytes = 4 * kGibibyte;
+
+// A command line of the driver's, open to changes.
+class DriverCommand {
+ public:
+  // `argv` holds at least the program and its subcommand.
+  explicit DriverCommand(const std::vector<std::string>& argv) : subcommand_(argv[1]) {
+    const auto separator = std::find(argv.begin() + 2, argv.end(), "--");
+    arguments_.assign(argv.begin() + 2, separator);
+    passed_on_.assign(separator, argv.end());
+  }
+
+  bool RunsCtest() const { return subcommand_ == "test"; }
+
+  bool Has(const std::string& option) const {
+    return std::ranges::any_of(arguments_, [&](const std::string& word) {
+      return word == option || word.starts_with(option + "=");
+    });
+  }
+
+  void Remove(const std::string& option) { RemoveFrom(arguments_, option); }
+
+  // New options go first, since `run` takes none after its target.
+  void Add(const std::string& option, const std::string& value) {
+    if (value.starts_with('-')) {
+      added_.push_back(absl::StrCat(option, "=", value));
+    } else {
+      added_.insert(added_.end(), {option, value});
+    }
+  }
+
+  void Set(const std::string& option, const std::string& value) {
+    Remove(option);
+    Add(option, value);
+  }
+
+  void SelectOnlyTest(const std::string& name) {
+    for (std::vector<std::string>* words : {&arguments_, &passed_on_}) {
+      for (const char* selector : {"-R", "--tests-regex", "-I", "--tests-information"}) {
+        RemoveFrom(*words, selector);
+      }
+      std::erase(*words, "--rerun-failed");
+    }
+    std::string pattern = "^";
+    for (const char c : name) {
+      if (std::string_view(R"(\^$.|?*+()[])").find(c) != std::string_view::npos) pattern += '\\';
+      pattern += c;
+    }
+    std::vector<std::string>& last = passed_on_.empty() ? arguments_ : passed_on_;
+    last.insert(last.end(), {"-R", pattern + "$"});
+  }
+
+  std::vector<std::string> Argv() const {
+    std::vector<std::string> argv = {kDriver, subcommand_};
+    for (const auto* words : {&added_, &arguments_, &passed_on_}) {
+      argv.insert(argv.end(), words->begin(), words->end());
+    }
+    return argv;
+  }
+
+ private:
+  // Removes `--option value` and `--option=value`; for a short option, `-Ovalue` too.
+  static void RemoveFrom(std::vector<std::string>& words, const std::string& option) {
+    const std::string joined = option.starts_with("--") ? option + "=" : option;
+    for (auto word = words.begin(); word != words.end();) {
+      if (*word == option) {
+        word = words.erase(word, word + 1 == words.end() ? word + 1 : word + 2);
+      } else {
+        word = word->starts_with(joined) ? words.erase(word) : word + 1;
+      }
+    }
+  }
+
+  std::string subcommand_;
+  std::vector<std::string> added_;
+  std::vector<std::string> arguments_;
+  std::vector<std::string> passed_on_;  // From `--` on.
+};
+
+// The ceiling that storing `calls` needs, if it is above the one that the run had.
+std::optional<std::string> HigherCeiling(const trace::Meta& meta, int64_t calls) {
+  const double ceiling = meta["max_bytes"].Real().value_or(kDefaultMaxBytes);
+  double needed = static_cast<double>(calls) * kBytesPerStoredCall;
+  const std::vector<std::string> limits_hit = meta["trace_limits"]["hit"].Texts();
+  if (std::ranges::count(limits_hit, "max_bytes") > 0) needed = std::max(needed, 2 * ceiling);
+  if (needed <= ceiling) return std::nullopt;
+  return absl::StrCat(std::llround(std::ceil(needed / kGibibyte)), "G");
+}
+
+void Grant(const Wish& wish, const trace::Meta& meta, DriverCommand& command) {
+  if (wish.stored_calls) {
+    // Under --test-fn every case still runs, and --case alone picks the one to store.
+    if (!wish.task || !command.Has("--test-fn")) command.Set("--retain", "all");
+    if (const auto ceiling = HigherCeiling(meta, *wish.stored_calls)) {
+      command.Set("--max-bytes", *ceiling);
+    }
+  }
+  if (wish.focus) {
+    // A lambda is focused along with the function around it.
+    const std::string family = trace::WithoutTemplateArguments(*wish.focus);
+    command.Add("--focus", family.substr(0, family.find("::<lambda")));
+  }
+  if (wish.task) {
+    command.Remove("--task");
+    command.Set("--case", *wish.task);
+  }
+  if (const auto test = meta["ctest_test"].Text(); test && command.RunsCtest()) {
+    command.SelectOnlyTest(*test);
+  }
+}
+
+}  // namespace
+
+const Spelling& Cpp::spelling() const {
+  static constexpr Spelling kSpelling = {
+      .yes = "true", .no = "false", .null = "nullptr", .quote = '"', .no_result = "void"};
+  return kSpelling;
+}
+
+std::string Cpp::FamilyName(const std::string& qualname) const {
+  return trace::WithoutTemplateArguments(qualname);
+}
+
+std::optional<std::string> Cpp::DescribeDeparture(const trace::Exception& cause,
+                                                  std::optional<int64_t> line) const {
+  const std::string at = line > 0 ? absl::StrCat(" at L", line.value_or(0)) : "";
+  if (cause.kind == "abandoned") return absl::StrCat("abandoned (destroyed", at, ")");
+  if (cause.kind == "unrecorded") return "ended; how was not recorded";
+  for (const char* way : {"longjmp", "pthread_exit", "exit", "exec"}) {
+    if (cause.kind == way) return absl::StrCat("left by ", way, at);
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> Cpp::InvocationCommand(const trace::Meta& meta) const {
+  std::vector<std::string> argv = meta["driver_command"].Texts();
+  if (!argv.empty()) argv.front() = std::filesystem::path(argv.front()).filename();
+  return argv;
+}
+
+std::optional<std::string> Cpp::RerecordCommand(const trace::Meta& meta, const Wish& wish) const {
+  std::vector<std::string> argv = meta["driver_command"].Texts();
+  std::optional<std::string> directory = meta["driver_cwd"].Text();
+  if (argv.size() < 2 || argv[1] == "convert") {
+    // The program was started by hand.
+    argv = meta["argv"].Texts();
+    if (argv.empty()) return std::nullopt;
+    argv.front() = meta["exe"].Text().value_or(argv.front());
+    argv.insert(argv.begin(), {kDriver, "exec", "--"});
+    directory = meta["cwd"].Text();
+  }
+  DriverCommand command(argv);
+  Grant(wish, meta, command);
+  return absl::StrCat(directory ? "cd " + text::ShellWord(*directory) + " && " : "",
+                      text::ShellCommand(command.Argv()));
+}
+
+std::vector<std::string> Cpp::InfoKeys() const {
+  return {"exe",    "root",      "build_dir",          "build_type",
+          "retain", "max_bytes", "exit_self_reported", "parent_run"};
+}
+
+}  // namespace sensorium::lang

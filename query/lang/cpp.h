@@ -1,0 +1,24 @@
+#ifndef QUERY_LANG_CPP_H_
+#define QUERY_LANG_CPP_H_
+
+#include "query/lang/language.h"
+
+namespace sensorium::lang {
+
+// C and C++, as cmake-sensorium records them.
+class Cpp final : public Language {
+ public:
+  std::string_view name() const override { return "cpp"; }
+  const Spelling& spelling() const override;
+  std::string FamilyName(const std::string& qualname) const override;
+  std::optional<std::string> DescribeDeparture(const trace::Exception& cause,
+                                               std::optional<int64_t> line) const override;
+  std::vector<std::string> InvocationCommand(const trace::Meta& meta) const override;
+  std::optional<std::string> RerecordCommand(const trace::Meta& meta,
+                                             const Wish& wish) const override;
+  std::vector<std::string> InfoKeys() const override;
+};
+
+}  // namespace sensorium::lang
+
+#endif  // QUERY_LANG_CPP_H_

@@ -1,0 +1,26 @@
+#include "query/lang/language.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "query/lang/cpp.h"
+#include "query/lang/plain.h"
+#include "query/trace/errors.h"
+
+namespace sensorium::lang {
+
+absl::StatusOr<const Language*> LanguageOf(const trace::Meta& meta) {
+  static const std::vector<const Language*> kLanguages = {
+      new Cpp(), new Plain("c"), new Plain("python"), new Plain("rust"), new Plain("typescript")};
+  const std::string name = meta["lang"].IsPresent() ? meta["lang"].Describe() : "python";
+  std::vector<std::string> known;
+  for (const Language* language : kLanguages) {
+    if (language->name() == name) return language;
+    known.emplace_back(language->name());
+  }
+  return trace::TraceFormatError(absl::StrCat(
+      "this trace has lang '", name, "', from ",
+      meta["recorder"].Text().value_or("an unnamed recorder"), "; this sensorium knows ",
+      absl::StrJoin(known, ", "), ", so read it with the one that came with that recorder"));
+}
+
+}  // namespace sensorium::lang

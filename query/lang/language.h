@@ -1,0 +1,69 @@
+// Everything that depends on a trace's `lang`. Commands ask a Language and never test the name.
+
+#ifndef QUERY_LANG_LANGUAGE_H_
+#define QUERY_LANG_LANGUAGE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/trace/meta.h"
+#include "query/trace/payload.h"
+
+namespace sensorium::lang {
+
+// How scalars are written.
+struct Spelling {
+  std::string_view yes;
+  std::string_view no;
+  std::string_view null;
+  char quote;
+  std::string_view no_result;  // For a RETURN without a value.
+};
+
+// What a new recording should have that this one lacks.
+struct Wish {
+  std::optional<std::string> task = {};      // Only this test case matters.
+  std::optional<int64_t> stored_calls = {};  // Store every call; there are about this many.
+  std::optional<std::string> focus = {};     // Record the lines of this function.
+};
+
+class Language {
+ public:
+  virtual ~Language() = default;
+
+  virtual std::string_view name() const = 0;
+  virtual const Spelling& spelling() const = 0;
+
+  // The name that a function shares with its other instances.
+  virtual std::string FamilyName(const std::string& qualname) const { return qualname; }
+
+  // In words, an unwinding that is not an exception's; nothing for one that is. `line` is the line
+  // that the frame had reached.
+  virtual std::optional<std::string> DescribeDeparture(const trace::Exception& /*cause*/,
+                                                       std::optional<int64_t> /*line*/) const {
+    return std::nullopt;
+  }
+
+  // The command that started a trace's invocation, if it was recorded.
+  virtual std::vector<std::string> InvocationCommand(const trace::Meta& meta) const = 0;
+
+  // A shell command that records the run again, if one can be worked out.
+  virtual std::optional<std::string> RerecordCommand(const trace::Meta& /*meta*/,
+                                                     const Wish& /*wish*/) const {
+    return std::nullopt;
+  }
+
+  // The language's own meta keys that `info` shows as they are.
+  virtual std::vector<std::string> InfoKeys() const { return {}; }
+};
+
+// The language lives as long as the program. One that is not known is a TraceFormatError.
+absl::StatusOr<const Language*> LanguageOf(const trace::Meta& meta);
+
+}  // namespace sensorium::lang
+
+#endif  // QUERY_LANG_LANGUAGE_H_

@@ -1,0 +1,51 @@
+#include <string>
+
+#include "query/commands/grep.h"
+#include "query/render/page.h"
+#include "query/render/rows.h"
+#include "query/render/text.h"
+
+namespace sensorium::render {
+namespace {
+
+void WriteWhatWasSearched(const query::GrepAnswer& answer, Page& page) {
+  const query::GrepRequest& request = answer.request;
+  std::string line =
+      absl::StrCat("scanned ", answer.scanned, " event(s) for '", request.pattern, "'");
+  if (request.kind) absl::StrAppend(&line, " --kind ", *request.kind);
+  if (request.task) absl::StrAppend(&line, " --task ", text::ShellWord(*request.task));
+  if (request.after) absl::StrAppend(&line, " --after ", *request.after);
+  if (request.function) {
+    absl::StrAppend(&line, "; --fn ", text::ShellWord(*request.function), " removed ",
+                    answer.removed_by_function, " of them");
+  }
+  page.Line(line);
+}
+
+}  // namespace
+
+std::string ToText(const query::GrepAnswer& answer) {
+  Page page;
+  WriteRunHeader(answer.run, page);
+  std::string row;
+  for (const query::GrepMatch& match : answer.page) {
+    FormatEventRow(*answer.run.language, match.event, match.qualname, Detail::kBrief, row);
+    page.Line(row, match.other_thread ? "  [on thread " + *match.other_thread + "]" : "");
+  }
+  const int64_t shown = std::ssize(answer.page);
+  page.Line("matches: ", answer.matches,
+            shown < answer.matches ? absl::StrCat(" (showing ", shown, ")") : "");
+  if (answer.needs_focus) {
+    page.Line("this trace has no LINE events, since those need --focus; ",
+              FocusAdvice(answer.focus_command));
+  } else if (answer.matches == 0) {
+    WriteWhatWasSearched(answer, page);
+  }
+  if (answer.shortfall) WriteShortfall(*answer.shortfall, page);
+  if (answer.continuation) {
+    page.Line("... ", answer.matches - shown, " more; continue with: ", *answer.continuation);
+  }
+  return std::move(page).Text();
+}
+
+}  // namespace sensorium::render

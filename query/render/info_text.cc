@@ -1,0 +1,278 @@
+#include <algorithm>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "query/commands/info.h"
+#include "query/render/page.h"
+#include "query/render/rows.h"
+#include "query/render/text.h"
+#include "query/text/list.h"
+
+namespace sensorium::render {
+namespace {
+
+using query::InfoAnswer;
+using trace::Meta;
+
+constexpr size_t kNamesListed = 8;
+constexpr size_t kCommonTaskNamesListed = 6;
+constexpr size_t kRowsListed = 20;
+constexpr size_t kLongestFailureText = 400;
+
+// Writes the first few of `items` with `write`, then how many remain.
+template <typename Item, typename Write>
+void WriteSome(const std::vector<Item>& items, size_t most, Page& page, const Write& write) {
+  for (const Item& item : std::span(items).first(std::min(items.size(), most))) write(item);
+  if (items.size() > most) page.Line("  ... ", items.size() - most, " more");
+}
+
+std::string TextOrUnknown(const Meta& value) { return value.IsNull() ? "?" : value.Describe(); }
+
+std::string EnvironmentText(const Meta& meta) {
+  std::string text = "env:" + TextOrUnknown(meta["env_hash"]);
+  if (meta["redaction"]["mode"].Text() != "on" || !meta["env"].IsObject()) return text;
+  std::vector<std::string> names;
+  for (const auto& [name, digest] : meta["redaction"]["env"].Members()) names.push_back(name);
+  return absl::StrCat(text, " (", meta["env"].Members().size(), " vars, ", names.size(),
+                      " redacted", names.empty() ? "" : ": ", text::ShortList(names, kNamesListed),
+                      ")");
+}
+
+void WriteProcess(const InfoAnswer& answer, Page& page) {
+  const Meta& meta = answer.meta;
+  const query::Process& process = answer.process;
+  page.Line("cmd: ", process.argv.empty() ? "?" : text::ShellCommand(process.argv));
+  page.Line("cwd: ", TextOrUnknown(meta["cwd"]));
+  if (const auto compiler = meta["compiler"].Text()) page.Line("compiler: ", *compiler);
+  page.Line(EnvironmentText(meta));
+  const std::optional<double> start = meta["start_ts"].Real();
+  const std::optional<double> end = meta["end_ts"].Real();
+  page.Line("exit: ", ExitText(process), process.exit_basis == "waited" ? " (waited)" : "",
+            "  events: ", answer.events,
+            "  duration: ", start && end ? absl::StrFormat("%.3fs", *end - *start) : "?");
+  if (process.test) {
+    page.Line("ctest test: ", *process.test, " (", process.test_verdict.value_or("no verdict"),
+              ")");
+  }
+}
+
+void WriteRecorder(const InfoAnswer& answer, Page& page) {
+  const Meta& meta = answer.meta;
+  page.Line("recorder: ", TextOrUnknown(meta["recorder"]),
+            "  lang: ", std::string(answer.run.language->name()));
+  std::string capabilities;
+  for (const auto& [name, value] : meta["capabilities"].Members()) {
+    absl::StrAppend(&capabilities, " ", name, value.IsTrue() ? "=yes" : "=no");
+  }
+  page.Line("capabilities:", meta["capabilities"].IsObject() ? capabilities : " undeclared");
+}
+
+void WriteWhatWasRecorded(const InfoAnswer& answer, Page& page) {
+  const Meta& meta = answer.meta;
+  std::vector<std::string> counts;
+  counts.reserve(answer.events_by_kind.size());
+  for (size_t kind = 0; kind < answer.events_by_kind.size(); ++kind) {
+    counts.push_back(
+        absl::StrCat(std::string(trace::kEventKindNames[kind]), " ", answer.events_by_kind[kind]));
+  }
+  page.Line("recorded: ", absl::StrJoin(counts, "  "));
+  if (const auto total = meta["calls_total"].Int()) {
+    page.Line("calls: ", *total, " counted, ", TextOrUnknown(meta["calls_stored"]), " stored");
+  }
+  const std::vector<std::string> focus = meta["focus"].Texts();
+  const char* without_focus = meta["focus"].IsPresent() ? "none" : "-";
+  page.Line("focus: ", focus.empty() ? without_focus : absl::StrJoin(focus, ", "),
+            "    window: ", meta["window"].Text().value_or("-"));
+  if (meta["focus_matched"].IsPresent()) {
+    const std::vector<std::string> sites = meta["focus_matched"].Texts();
+    page.Line("focus matched: ", sites.size(), "  ", text::ShortList(sites, kRowsListed));
+  }
+  page.Line("caps: ", TextOrUnknown(meta["caps"]),
+            "  truncated values: ", TextOrUnknown(meta["truncated_count"]));
+}
+
+void WriteRedaction(const InfoAnswer& answer, Page& page) {
+  const Meta stamp = answer.meta["redaction"];
+  if (stamp["mode"].Text() != "on") {
+    page.Line("redaction: ", stamp.IsObject() ? "OFF" : "none", " (plaintext)");
+    return;
+  }
+  const std::optional<int64_t> values = stamp["values"].Int();
+  page.Line("redaction: rule ", stamp["rule"].Describe(), ", ",
+            stamp["keyed"].IsTrue() ? "keyed (key " + stamp["key_id"].Describe() + ")" : "UNKEYED",
+            ", by ", stamp["by"].Describe(),
+            values ? absl::StrCat("; values redacted: ", *values) : "");
+  if (answer.key_is_exposed) {
+    page.Line("warning: others have permissions on the store's redaction.key; chmod it to 600");
+  }
+}
+
+void WriteSettings(const InfoAnswer& answer, Page& page) {
+  const Meta& meta = answer.meta;
+  if (const auto invocation = meta["invocation"].Text()) {
+    page.Line("invocation: ", *invocation, "  ",
+              text::ShellCommand(answer.run.language->InvocationCommand(meta)));
+  }
+  std::vector<std::string> keys = answer.run.language->InfoKeys();
+  keys.insert(keys.end(), {"include", "exclude", "pid", "ppid", "driver_version"});
+  for (const std::string& key : keys) {
+    const std::string value = meta[key].Describe();
+    if (meta[key].IsPresent() && !meta[key].IsNull() && value != "[]") {
+      page.Line(absl::StrReplaceAll(key, {{"_", " "}}), ": ", value);
+    }
+  }
+  if (const std::vector<Meta> children = meta["child_runs"].Elements(); !children.empty()) {
+    page.Line("child runs: ", children.size());
+    WriteSome(children, kRowsListed, page, [&](const Meta& child) {
+      page.Line("  ", child["run_id"].Describe(), "  pid ", child["pid"].Describe(), "  ",
+                child["exe"].Describe());
+    });
+  }
+  if (const std::vector<std::string> live = meta["live_threads"].Texts(); !live.empty()) {
+    page.Line("live threads: ", text::ShortList(live, kRowsListed));
+  }
+}
+
+void WriteFingerprints(const InfoAnswer& answer, Page& page) {
+  WriteSome(answer.fingerprints, kRowsListed, page, [&](const query::ThreadFingerprint& thread) {
+    page.Line("fingerprint thread ", thread.thread_id, thread.name ? " (" + *thread.name + ")" : "",
+              ": ", thread.hash, " (", thread.events, " causal events)");
+  });
+  const std::optional<std::string> algorithm = answer.meta["fingerprint_algorithm"].Text();
+  page.Line("fingerprint basis: ", answer.meta["fingerprint_basis"].Text().value_or("per-thread"),
+            algorithm ? "  algorithm: " + *algorithm : "");
+  if (const Meta uncaught = answer.meta["uncaught"]; uncaught.IsObject()) {
+    std::string exception;
+    AppendException({.kind = {},
+                     .type = uncaught["type"].Text().value_or(""),
+                     .message = uncaught["msg"].Text(),
+                     .serial = {}},
+                    exception);
+    page.Line("uncaught: ", exception);
+  }
+}
+
+void WriteBookkeeping(const InfoAnswer& answer, Page& page) {
+  constexpr std::pair<const char*, const char*> kCounters[] = {
+      {"threads_started", "threads started: "}, {"spawn_syscalls", "low-level spawns: "},
+      {"audit_errors", "hook errors: "},        {"task_errors", "task identity errors: "},
+      {"late_writes", "dropped writes: >="},
+  };
+  const Meta& meta = answer.meta;
+  WriteSome(meta["children"].Elements(), kRowsListed, page, [&](const Meta& argv) {
+    page.Line("unwitnessed subprocess: ", text::ShellCommand(argv.Texts()));
+  });
+  for (const auto& [key, label] : kCounters) {
+    if (const int64_t count = meta[key].Int().value_or(0); count != 0) page.Line(label, count);
+  }
+  std::map<std::string, std::vector<std::string>> missing_by_reason;
+  for (const auto& [capability, key] : trace::kWitnessKeys) {
+    if (meta[key].IsPresent()) continue;
+    const char* reason = "the trace is too old to have them";
+    if (meta["capabilities"].IsObject()) {
+      reason = meta["capabilities"][capability].IsTrue() ? "declared but never written"
+                                                         : "the capability is false";
+    }
+    missing_by_reason[reason].emplace_back(key);
+  }
+  for (const auto& [reason, keys] : missing_by_reason) {
+    page.Line("not recorded (", reason, "): ", absl::StrJoin(keys, ", "));
+  }
+}
+
+void WriteLosses(const InfoAnswer& answer, Page& page) {
+  for (const Meta& loss : answer.meta["losses"].Elements()) {
+    const std::string detail = loss["detail"].Text().value_or("");
+    page.Line("loss: ", loss["name"].Describe(), " x", loss["count"].Describe(),
+              detail.empty() ? "" : ": ", detail);
+  }
+  std::vector<Meta> elisions = answer.meta["elisions"].Elements();
+  if (!elisions.empty()) page.Line("functions with calls left out: ", elisions.size());
+  std::ranges::sort(elisions, std::greater(),
+                    [](const Meta& elision) { return elision["elided"].Int().value_or(0); });
+  WriteSome(elisions, kNamesListed, page, [&](const Meta& elision) {
+    page.Line("  ", elision["qualname"].Describe(), ": ", elision["elided"].Describe(),
+              " left out, ", elision["kept"].Describe(), " stored");
+  });
+  if (answer.unframed_calls > 0) page.Line("unframed calls: ", answer.unframed_calls);
+}
+
+void WriteCommonTaskNames(const std::vector<trace::Task>& tasks, Page& page) {
+  std::map<std::string, int64_t> by_name;
+  for (const trace::Task& task : tasks) ++by_name[task.name];
+  std::vector<std::pair<std::string, int64_t>> counts(by_name.begin(), by_name.end());
+  std::ranges::sort(counts, [](const auto& a, const auto& b) {
+    return a.second != b.second ? a.second > b.second : a.first < b.first;
+  });
+  WriteSome(counts, kCommonTaskNamesListed, page,
+            [&](const auto& count) { page.Line("  ", count.second, "x ", count.first); });
+}
+
+void WriteTasks(const InfoAnswer& answer, Page& page) {
+  if (answer.tasks.empty()) return;
+  std::map<std::string, int64_t> verdicts;
+  std::vector<trace::Task> troubled;
+  std::vector<trace::Task> others;
+  for (const trace::Task& task : answer.tasks) {
+    if (task.is_test_case) ++verdicts[task.verdict.value_or("never ended")];
+    (task.WentWrong() ? troubled : others).push_back(task);
+  }
+  std::string tally;
+  for (const auto& [verdict, count] : verdicts) absl::StrAppend(&tally, "  ", verdict, " ", count);
+  page.Line("tasks: ", answer.tasks.size(), tally);
+
+  const auto write = [&page](const trace::Task& task) {
+    page.Line("  ", TaskLabel(task), task.is_test_case ? "  " : "", TaskVerdict(task));
+  };
+  WriteSome(troubled, kRowsListed, page, write);
+  if (answer.tasks.size() <= kNamesListed) {
+    std::ranges::for_each(others, write);
+  } else {
+    WriteCommonTaskNames(others, page);
+  }
+}
+
+void WriteFailures(const InfoAnswer& answer, Page& page) {
+  if (answer.failures.empty()) return;
+  page.Line("failures: ", answer.failure_count);
+  for (const query::Failure& failure : answer.failures) {
+    std::string line = "  " + failure.kind;
+    if (failure.task) absl::StrAppend(&line, " in ", *failure.task);
+    if (failure.file) absl::StrAppend(&line, " at ", *failure.file);
+    if (failure.file && failure.line > 0) absl::StrAppend(&line, ":", failure.line.value_or(0));
+    if (failure.frame) absl::StrAppend(&line, " (", *failure.frame, ")");
+    page.Line(line, failure.text.empty() ? "" : ": ", failure.text.substr(0, kLongestFailureText),
+              failure.text.size() > kLongestFailureText ? "..." : "");
+  }
+  if (const int64_t more = answer.failure_count - std::ssize(answer.failures); more > 0) {
+    page.Line("  ... ", more, " more");
+  }
+}
+
+void WriteHotFunctions(const InfoAnswer& answer, Page& page) {
+  page.Line(answer.hot_functions.empty() ? "hot functions: (none)" : "hot functions:");
+  for (const auto& [code, totals] : answer.hot_functions) {
+    page.Line("  ", totals.calls, "x ", SiteText(code),
+              totals.stored < totals.calls ? absl::StrCat("  (", totals.stored, " stored)") : "");
+  }
+}
+
+}  // namespace
+
+std::string ToText(const InfoAnswer& answer) {
+  Page page;
+  WriteRunHeader(answer.run, page, /*with_path=*/true);
+  for (const auto write : {WriteProcess, WriteRecorder, WriteWhatWasRecorded, WriteRedaction,
+                           WriteSettings, WriteFingerprints, WriteBookkeeping, WriteLosses,
+                           WriteTasks, WriteFailures, WriteHotFunctions}) {
+    write(answer, page);
+  }
+  return std::move(page).Text();
+}
+
+}  // namespace sensorium::render

@@ -1,0 +1,82 @@
+#include "query/render/page.h"
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "query/text/list.h"
+
+namespace sensorium::render {
+namespace {
+
+constexpr size_t kSkippedFilesNamed = 3;
+
+constexpr std::pair<std::string_view, const char*> kLimitMeanings[] = {
+    {"case_events", "the events stored for one test case"},
+    {"allowance", "the allowance for passing cases"},
+    {"failing_cases", "the number of failing cases stored"},
+    {"max_bytes", "--max-bytes"},
+    {"disk_full", "a full disk"},
+};
+
+std::string DescribeLimit(const std::string& limit) {
+  for (const auto& [name, meaning] : kLimitMeanings) {
+    if (name == limit) return absl::StrCat(limit, " (", meaning, ")");
+  }
+  return limit;
+}
+
+void WriteTruncation(const query::Truncation& truncation, Page& page) {
+  std::vector<std::string> limits;
+  limits.reserve(truncation.limits_hit.size());
+  for (const std::string& limit : truncation.limits_hit) limits.push_back(DescribeLimit(limit));
+  page.Line(
+      "TRUNCATED: ", truncation.calls_elided ? absl::StrCat(*truncation.calls_elided) : "some",
+      " call(s) of this run were counted, not stored",
+      limits.empty() ? "" : "; cap: ", absl::StrJoin(limits, ", "));
+}
+
+}  // namespace
+
+void WriteRunHeader(const query::RunHeader& run, Page& page, bool with_path) {
+  page.Line("run ", run.id, with_path ? "  trace: " + run.path : "");
+  if (!run.passed_over.empty()) {
+    page.Line("warning: `last` passed over newer files that are not readable traces: ",
+              text::ShortList(run.passed_over, kSkippedFilesNamed));
+  }
+  if (run.incomplete) {
+    page.Line("INCOMPLETE: the recording did not finish; what happened after its end is unknown");
+  }
+  if (run.truncation) WriteTruncation(*run.truncation, page);
+}
+
+void WriteShortfall(const query::Shortfall& shortfall, Page& page) {
+  std::vector<std::string> lacks;
+  if (shortfall.calls_left_out > 0) {
+    lacks.push_back(absl::StrCat(shortfall.calls_left_out, " call(s) were counted, not stored"));
+  }
+  if (shortfall.partial_rows > 0) {
+    lacks.push_back(absl::StrCat(shortfall.partial_rows, " row(s) lack some of their values"));
+  }
+  if (shortfall.unfinished) lacks.emplace_back("the recording ended early");
+  page.Line("this scope is not whole", lacks.empty() ? "" : ": ", absl::StrJoin(lacks, "; "));
+  if (shortfall.remedy) page.Line("record it again with: ", *shortfall.remedy);
+}
+
+std::string FocusAdvice(const std::optional<std::string>& command) {
+  return command ? "record its lines with: " + *command
+                 : "record again with --focus and the name of a function";
+}
+
+std::string ExitText(const query::Process& process) {
+  if (process.exit_basis == "unwitnessed") return "unwitnessed";
+  if (process.exit_signal) return absl::StrCat("signal ", *process.exit_signal);
+  return process.exit_status ? absl::StrCat(*process.exit_status) : "?";
+}
+
+std::string SiteText(const trace::Code& code) {
+  return absl::StrCat(std::filesystem::path(code.file).filename().string(), ":", code.qualname);
+}
+
+}  // namespace sensorium::render

@@ -1,0 +1,202 @@
+#include "query/render/rows.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "query/text/escape.h"
+
+namespace sensorium::render {
+namespace {
+
+using query::Activation;
+using trace::EventKind;
+using trace::Payload;
+
+constexpr size_t kArgumentsInARow = 4;
+constexpr size_t kOutPlacesInARow = 8;
+constexpr size_t kKindWidth = 7;
+
+// Deeper rows give their level as a number, or a deep stack's text would grow as its square.
+constexpr int64_t kDeepestIndent = 64;
+
+void AppendBindings(const lang::Language& language, const std::vector<trace::Value>& values,
+                    size_t most, Detail detail, std::string& out) {
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (i > 0) out += ", ";
+    if (i == most) {
+      out += "...";
+      return;
+    }
+    out.append(values[i].name).append("=");
+    AppendValue(language, values[i], detail, out);
+  }
+}
+
+void AppendCall(const lang::Language& language, const Payload& call, std::string& out) {
+  out += '(';
+  AppendBindings(language, call.bindings, kArgumentsInARow, Detail::kBrief, out);
+  out += call.bindings_unread ? ") <unread: locals>" : ")";
+}
+
+void AppendResult(const lang::Language& language, const Payload* result, Detail detail,
+                  std::string& out) {
+  if (result == nullptr) {
+    out += '?';
+  } else if (result->result) {
+    AppendValue(language, *result->result, detail, out);
+  } else {
+    out += language.spelling().no_result;
+  }
+}
+
+void AppendReturn(const lang::Language& language, const Payload* result, std::string& out) {
+  out += " -> ";
+  AppendResult(language, result, Detail::kBrief, out);
+  if (result == nullptr || result->bindings.empty()) return;
+  out += "  out: ";
+  AppendBindings(language, result->bindings, kOutPlacesInARow, Detail::kBrief, out);
+}
+
+void AppendCaveats(const Payload& payload, bool untimed, std::string& out) {
+  if (untimed) out += "  [untimed]";
+  if (payload.indirect) out += "  [indirect]";
+  if (payload.inherited) out += "  [inherited]";
+}
+
+void AppendLineNumber(const trace::Event& event, std::string& out) {
+  if (event.line > 0) absl::StrAppend(&out, " L", event.line.value_or(0));
+}
+
+void AppendExceptionOf(const Payload& payload, const char* verb, std::string& out) {
+  out += verb;
+  AppendException(payload.exception.value_or(trace::Exception()), out);
+}
+
+void AppendWrites(const lang::Language& language, const Payload& line, Detail detail,
+                  std::string& out) {
+  if (!line.bindings.empty()) out += "  ";
+  AppendBindings(language, line.bindings, line.bindings.size(), detail, out);
+  if (!line.unbound.empty()) absl::StrAppend(&out, "  unbound:", absl::StrJoin(line.unbound, ","));
+  if (line.bindings_unread) out += "  <unread: locals>";
+}
+
+void AppendEventBody(const lang::Language& language, const trace::Event& event, Detail detail,
+                     std::string& out) {
+  const Payload& payload = event.payload;
+  switch (event.kind) {
+    case EventKind::kCall:
+      return AppendCall(language, payload, out);
+    case EventKind::kReturn:
+      return AppendReturn(language, &payload, out);
+    case EventKind::kRaise:
+    case EventKind::kHandled:
+      AppendExceptionOf(payload, event.kind == EventKind::kRaise ? " raise " : " handled ", out);
+      return AppendLineNumber(event, out);
+    case EventKind::kYield:
+      AppendLineNumber(event, out);
+      return absl::StrAppend(&out, " awaiting ", payload.awaiting.empty() ? "?" : payload.awaiting);
+    case EventKind::kResume:
+      AppendLineNumber(event, out);
+      if (payload.exception) AppendExceptionOf(payload, " thrown ", out);
+      return;
+    case EventKind::kLine:
+      AppendLineNumber(event, out);
+      return AppendWrites(language, payload, detail, out);
+  }
+}
+
+void AppendUnwinding(const lang::Language& language, const Activation& activation,
+                     std::string& out) {
+  const trace::Exception cause = activation.frame.unwound_by.value_or(trace::Exception());
+  if (const auto departure = language.DescribeDeparture(cause, activation.line_reached)) {
+    absl::StrAppend(&out, " ~ ", *departure);
+  } else {
+    out += " !! ";
+    AppendException(cause, out);
+  }
+}
+
+void AppendActivation(const lang::Language& language, const Activation& activation,
+                      std::string& out) {
+  const trace::Frame& frame = activation.frame;
+  absl::StrAppend(&out, "f", frame.id, " e", frame.call_event_id, " ", activation.qualname);
+  AppendCall(language, activation.call, out);
+  out += KindTag(frame);
+  const Payload* result = activation.result ? &*activation.result : nullptr;
+  switch (activation.state) {
+    case Activation::State::kReturned:
+      AppendReturn(language, result, out);
+      break;
+    case Activation::State::kUnwound:
+      AppendUnwinding(language, activation, out);
+      break;
+    case Activation::State::kSuspended:
+      absl::StrAppend(&out, " ~ suspended", AtLine(activation.line_reached),
+                      " at end of recording");
+      break;
+    case Activation::State::kOpen:
+      absl::StrAppend(&out, " (open)", AtLine(activation.line_reached));
+      break;
+  }
+  AppendCaveats(activation.call, activation.call.untimed || (result != nullptr && result->untimed),
+                out);
+}
+
+}  // namespace
+
+void FormatEventRow(const lang::Language& language, const trace::Event& event,
+                    const std::string& qualname, Detail detail, std::string& row) {
+  const std::string_view kind = trace::EventKindName(event.kind);
+  row.clear();
+  absl::StrAppend(&row, "e", event.id, " ");
+  row.append(kind).append(kKindWidth + 1 - kind.size(), ' ').append(qualname);
+  AppendEventBody(language, event, detail, row);
+  AppendCaveats(event.payload, event.payload.untimed, row);
+  if (!text::IsPrintable(row)) row = text::Printable(row);
+}
+
+std::string FormatTreeRow(const lang::Language& language, const query::TreeRow& row) {
+  std::string out(2 * std::min(row.level, kDeepestIndent), ' ');
+  if (row.level > kDeepestIndent) absl::StrAppend(&out, "[level ", row.level, "] ");
+  if (const auto* gap = std::get_if<query::Gap>(&row.content)) {
+    absl::StrAppend(&out, "[gap: ", gap->calls, " call(s) counted, not stored]");
+    return out;
+  }
+  AppendActivation(language, std::get<Activation>(row.content), out);
+  if (row.caller) absl::StrAppend(&out, "  <- ", *row.caller);
+  if (row.enters_task) absl::StrAppend(&out, "  [task ", TaskLabel(*row.enters_task), "]");
+  return out;
+}
+
+std::string FormatBindings(const lang::Language& language,
+                           const std::vector<trace::Value>& values) {
+  std::string out;
+  AppendBindings(language, values, values.size(), Detail::kFull, out);
+  return out;
+}
+
+std::string FormatResult(const lang::Language& language, const Activation& activation) {
+  std::string out;
+  AppendResult(language, activation.result ? &*activation.result : nullptr, Detail::kFull, out);
+  return out;
+}
+
+std::string KindTag(const trace::Frame& frame) {
+  return frame.kind == "function" ? "" : absl::StrCat(" [", frame.kind, "]");
+}
+
+std::string AtLine(std::optional<int64_t> line) {
+  return line && *line > 0 ? absl::StrCat(" at L", *line) : "";
+}
+
+std::string TaskLabel(const trace::Task& task) {
+  return absl::StrCat("t", task.id, ": ", task.name);
+}
+
+std::string TaskVerdict(const trace::Task& task) {
+  if (task.Failed()) return "FAILED";
+  return task.verdict.value_or(task.is_test_case ? "never ended" : "");
+}
+
+}  // namespace sensorium::render

@@ -1,0 +1,41 @@
+// The two kinds of row that commands share: an event, and a frame in a tree.
+
+#ifndef QUERY_RENDER_ROWS_H_
+#define QUERY_RENDER_ROWS_H_
+
+#include <string>
+#include <vector>
+
+#include "query/analysis/tree_walk.h"
+#include "query/lang/language.h"
+#include "query/render/values.h"
+#include "query/trace/reader.h"
+
+namespace sensorium::render {
+
+// Sets `row` to the printable text that `grep` searches. Reusing one string saves an allocation.
+void FormatEventRow(const lang::Language& language, const trace::Event& event,
+                    const std::string& qualname, Detail detail, std::string& row);
+
+// Indented for its level.
+std::string FormatTreeRow(const lang::Language& language, const query::TreeRow& row);
+
+// `a=1, b=2`, all of them in full.
+std::string FormatBindings(const lang::Language& language, const std::vector<trace::Value>& values);
+
+// The result of a frame that returned.
+std::string FormatResult(const lang::Language& language, const query::Activation& activation);
+
+// ` [coroutine]`; empty for a plain function.
+std::string KindTag(const trace::Frame& frame);
+
+// ` at L7`; empty without a line.
+std::string AtLine(std::optional<int64_t> line);
+
+// `t3: Suite.Name`, and its verdict.
+std::string TaskLabel(const trace::Task& task);
+std::string TaskVerdict(const trace::Task& task);
+
+}  // namespace sensorium::render
+
+#endif  // QUERY_RENDER_ROWS_H_

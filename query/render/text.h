@@ -1,0 +1,26 @@
+// Each answer as the text that the command line prints.
+
+#ifndef QUERY_RENDER_TEXT_H_
+#define QUERY_RENDER_TEXT_H_
+
+#include <string>
+
+namespace sensorium::query {
+struct FrameAnswer;
+struct GrepAnswer;
+struct InfoAnswer;
+struct RunsAnswer;
+struct TreeAnswer;
+}  // namespace sensorium::query
+
+namespace sensorium::render {
+
+std::string ToText(const query::FrameAnswer& answer);
+std::string ToText(const query::GrepAnswer& answer);
+std::string ToText(const query::InfoAnswer& answer);
+std::string ToText(const query::RunsAnswer& answer);
+std::string ToText(const query::TreeAnswer& answer);
+
+}  // namespace sensorium::render
+
+#endif  // QUERY_RENDER_TEXT_H_

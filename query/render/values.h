@@ -1,0 +1,25 @@
+#ifndef QUERY_RENDER_VALUES_H_
+#define QUERY_RENDER_VALUES_H_
+
+#include <cstdint>
+#include <string>
+
+#include "query/lang/language.h"
+#include "query/trace/payload.h"
+
+namespace sensorium::render {
+
+enum class Detail : uint8_t {
+  kBrief,  // For one row among many: a long value keeps its scalars and loses its depths.
+  kFull,
+};
+
+void AppendValue(const lang::Language& language, const trace::Value& value, Detail detail,
+                 std::string& out);
+
+// `Type('message')`
+void AppendException(const trace::Exception& exception, std::string& out);
+
+}  // namespace sensorium::render
+
+#endif  // QUERY_RENDER_VALUES_H_

@@ -1,0 +1,56 @@
+#ifndef QUERY_TRACE_META_H_
+#define QUERY_TRACE_META_H_
+
+#include <cstdint>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "query/trace/sqlite.h"
+
+namespace sensorium::trace {
+
+// A trace's `meta` table, or any value inside it. Whatever is absent, or of another type than the
+// one asked for, reads as nothing: it was not measured. Copies share one document.
+class Meta {
+ public:
+  // `env`, `elisions` and the like can be large; under kBrief they are present but null.
+  enum class Extent : uint8_t { kBrief, kWhole };
+
+  // A value that is not JSON is reported to the database as damage.
+  static Meta Read(Database& database, Extent extent);
+
+  Meta() = default;
+
+  Meta operator[](std::string_view key) const;
+
+  bool IsPresent() const { return node_ != nullptr; }
+  bool IsNull() const;
+  bool IsObject() const;
+  bool IsTrue() const { return Bool() == true; }
+
+  std::optional<bool> Bool() const;
+  std::optional<int64_t> Int() const;
+  std::optional<double> Real() const;
+  std::optional<std::string> Text() const;
+  std::vector<std::string> Texts() const;
+  std::vector<Meta> Elements() const;
+  std::vector<std::pair<std::string, Meta>> Members() const;  // By name.
+
+  // Any value in a few words: `text`, `3`, `[a, b]`, `x=1 y=2`.
+  std::string Describe() const;
+
+ private:
+  explicit Meta(std::shared_ptr<const nlohmann::json> node) : node_(std::move(node)) {}
+  Meta Within(const nlohmann::json& node) const { return Meta({node_, &node}); }
+
+  std::shared_ptr<const nlohmann::json> node_;
+};
+
+}  // namespace sensorium::trace
+
+#endif  // QUERY_TRACE_META_H_

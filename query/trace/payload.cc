@@ -1,0 +1,192 @@
+#include "query/trace/payload.h"
+
+#include <charconv>
+#include <utility>
+
+#include "query/trace/json_tape.h"
+
+namespace sensorium::trace {
+namespace {
+
+using Node = JsonNode;
+
+constexpr std::pair<std::string_view, Value::Kind> kValueKinds[] = {
+    {"num", Value::Kind::kNumber}, {"obj", Value::Kind::kObject},
+    {"str", Value::Kind::kText},   {"bool", Value::Kind::kBool},
+    {"none", Value::Kind::kNone},  {"seq", Value::Kind::kSequence},
+    {"map", Value::Kind::kMap},    {"dbg", Value::Kind::kFormatted},
+};
+
+std::optional<int64_t> IntOf(const Node& node) {
+  const std::string_view digits = node.text;
+  int64_t number = 0;
+  if (std::from_chars(digits.begin(), digits.end(), number).ec != std::errc()) return std::nullopt;
+  return number;
+}
+
+std::vector<std::string> TextsOf(const Node& node) {
+  std::vector<std::string> texts;
+  node.ForEachChild([&](const Node& element) { texts.emplace_back(element.text); });
+  return texts;
+}
+
+// Reads one JSON text. Unknown keys are ignored; a known one of the wrong shape spoils the whole.
+class Decoder {
+ public:
+  template <typename Result>
+  std::optional<Result> Decode(std::string_view json) {
+    thread_local JsonTape tape;
+    const Node* root = tape.Parse(json);
+    if (root == nullptr) return std::nullopt;
+    Result result;
+    Read(*root, result);
+    if (!well_formed_) return std::nullopt;
+    return result;
+  }
+
+ private:
+  bool Expect(bool condition) { return well_formed_ = well_formed_ && condition; }
+
+  template <typename Visitor>
+  void ForEachMember(const Node& node, const Visitor& visit) {
+    if (!Expect(node.type == Node::Type::kObject)) return;
+    node.ForEachChild([&](const Node& member) { visit(member.key, member); });
+  }
+
+  void Read(const Node& node, Payload& payload) {
+    ForEachMember(node, [&](std::string_view key, const Node& member) {
+      if (key == "args" || key == "out" || key == "deltas") {
+        ReadBindings(member, payload.bindings);
+      } else if (key == "value") {
+        Read(member, payload.result.emplace());
+      } else if (key == "at") {
+        payload.call_line = IntOf(member);
+      } else if (key == "exc" || key == "thrown") {
+        Read(member, payload.exception.emplace());
+      } else if (key == "unread") {
+        payload.bindings_unread = !TextsOf(member).empty();
+      } else if (key == "unbound") {
+        payload.unbound = TextsOf(member);
+      } else if (key == "awaiting") {
+        payload.awaiting = member.text;
+      } else if (key == "untimed") {
+        payload.untimed = member.IsTrue();
+      } else if (key == "indirect") {
+        payload.indirect = member.IsTrue();
+      } else if (key == "inherited") {
+        payload.inherited = member.IsTrue();
+      }
+    });
+  }
+
+  void Read(const Node& node, Exception& exception) {
+    bool message_unread = false;
+    ForEachMember(node, [&](std::string_view key, const Node& member) {
+      if (key == "kind") {
+        exception.kind = member.text;
+      } else if (key == "type") {
+        exception.type = member.text;
+      } else if (key == "msg" && member.type == Node::Type::kScalar) {
+        exception.message = member.text;
+      } else if (key == "serial") {
+        exception.serial = IntOf(member);
+      } else if (key == "trunc") {
+        exception.clipped = member.IsTrue();
+      } else if (key == "escaped") {
+        exception.escaped = member.IsTrue();
+      } else if (key == "unread") {
+        for (const std::string& part : TextsOf(member)) message_unread |= part == "msg";
+      }
+    });
+    if (message_unread) exception.message.reset();
+  }
+
+  void Read(const Node& node, Value& value) {
+    const Node* redaction = nullptr;
+    ForEachMember(node, [&](std::string_view key, const Node& member) {
+      if (key == "redacted") {
+        redaction = &member;
+      } else {
+        ReadValueMember(key, member, value);
+      }
+    });
+    if (redaction != nullptr) ReadRedaction(*redaction, value);
+  }
+
+  void ReadValueMember(std::string_view key, const Node& member, Value& value) {
+    if (key == "k") {
+      for (const auto& [tag, kind] : kValueKinds) {
+        if (tag == member.text) value.kind = kind;
+      }
+    } else if (key == "v" || key == "text" || key == "why" || key == "repr") {
+      value.text = member.text;
+      value.truth = member.IsTrue();
+    } else if (key == "type") {
+      value.type = member.text;
+    } else if (key == "fields") {
+      value.has_parts = true;
+      ReadBindings(member, value.parts);
+    } else if (key == "sample") {
+      value.has_parts = true;
+      ReadSample(member, value.parts);
+    } else if (key == "oid") {
+      value.oid = IntOf(member);
+    } else if (key == "len") {
+      value.length = IntOf(member);
+    } else if (key == "enum" || key == "unit") {
+      value.label = member.text;
+    } else if (key == "trunc" || key == "fields_trunc") {
+      value.clipped |= member.IsTrue();
+    } else if (key == "char") {
+      value.is_character = member.IsTrue();
+    } else if (key == "escaped") {
+      value.escaped = member.IsTrue();
+    }
+  }
+
+  void ReadRedaction(const Node& node, Value& value) {
+    std::string_view digest;
+    ForEachMember(node, [&](std::string_view key, const Node& member) {
+      if (key == "by") value.withheld = member.text == "name";
+      if (key == "digest") digest = member.text;
+    });
+    if (value.withheld) value.text = digest;
+  }
+
+  void ReadBindings(const Node& node, std::vector<Value>& bindings) {
+    bindings.reserve(node.children);
+    ForEachMember(node, [&](std::string_view name, const Node& member) {
+      Value& value = bindings.emplace_back();
+      value.name = name;
+      Read(member, value);
+    });
+  }
+
+  void ReadSample(const Node& node, std::vector<Value>& sample) {
+    if (!Expect(node.type == Node::Type::kArray)) return;
+    sample.reserve(node.children);
+    const auto add = [&](const Node& element) { Read(element, sample.emplace_back()); };
+    node.ForEachChild([&](const Node& element) {
+      if (element.type != Node::Type::kArray) {
+        add(element);
+      } else if (Expect(element.children == 2)) {
+        element.ForEachChild(add);
+      }
+    });
+  }
+
+  bool well_formed_ = true;
+};
+
+}  // namespace
+
+std::optional<Payload> DecodePayload(std::string_view json) {
+  if (json.empty()) return Payload();
+  return Decoder().Decode<Payload>(json);
+}
+
+std::optional<Exception> DecodeException(std::string_view json) {
+  return Decoder().Decode<Exception>(json);
+}
+
+}  // namespace sensorium::trace

@@ -1,0 +1,82 @@
+// What an event's JSON holds, decoded. docs/trace-format.md describes the JSON.
+
+#ifndef QUERY_TRACE_PAYLOAD_H_
+#define QUERY_TRACE_PAYLOAD_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sensorium::trace {
+
+// One captured value.
+struct Value {
+  enum class Kind : uint8_t {
+    kUnread,
+    kNone,
+    kBool,
+    kNumber,
+    kText,
+    kSequence,
+    kMap,
+    kObject,
+    kFormatted,
+  };
+
+  bool IsAggregate() const {
+    return kind == Kind::kSequence || kind == Kind::kMap || kind == Kind::kObject;
+  }
+
+  Kind kind = Kind::kUnread;
+  std::string name;  // Of the argument, field or place that held it.
+
+  // A number's own digits, so that none is lost; a text; how a null is spelled; why a value was
+  // not read; or, for a value withheld by name, its digest.
+  std::string text;
+  std::string type;
+  std::string label;  // A number's enumerator, or its unit if it has no type.
+  std::optional<int64_t> oid;
+  std::optional<int64_t> length;
+
+  // Fields, or the sample of a container. A map's keys and values alternate.
+  std::vector<Value> parts;
+  bool has_parts = false;  // They were captured, even if there are none.
+
+  bool truth = false;
+  bool is_character = false;
+  bool clipped = false;
+  bool escaped = false;  // `text` already spells backslashes and bad bytes as escapes.
+  bool withheld = false;
+};
+
+struct Exception {
+  std::string kind;
+  std::string type;
+  std::optional<std::string> message;  // Absent if it could not be read.
+  std::optional<int64_t> serial;
+  bool clipped = false;
+  bool escaped = false;
+};
+
+struct Payload {
+  std::vector<Value> bindings;  // A CALL's arguments, a LINE's writes, a RETURN's out-parameters.
+  bool bindings_unread = false;
+  std::vector<std::string> unbound;
+  std::optional<Value> result;
+  std::optional<Exception> exception;  // Raised, handled or thrown into a resumed frame.
+  std::string awaiting;
+  std::optional<int64_t> call_line;
+  bool untimed = false;
+  bool indirect = false;
+  bool inherited = false;
+};
+
+// Both give nothing for text that is not the JSON they expect. Empty text is an empty payload.
+std::optional<Payload> DecodePayload(std::string_view json);
+std::optional<Exception> DecodeException(std::string_view json);
+
+}  // namespace sensorium::trace
+
+#endif  // QUERY_TRACE_PAYLOAD_H_

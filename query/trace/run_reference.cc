@@ -1,0 +1,155 @@
+#include "query/trace/run_reference.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <optional>
+#include <system_error>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/time/time.h"
+#include "query/trace/errors.h"
+#include "query/trace/meta.h"
+#include "query/trace/sqlite.h"
+
+namespace sensorium::trace {
+namespace {
+
+constexpr size_t kTimeDigits = sizeof("YYYYMMDD-HHMMSS") - 1;
+
+struct Candidate {
+  StoredRun run;
+  absl::Time modified;
+};
+
+std::vector<Candidate> NewestFirst(const std::vector<StoredRun>& runs) {
+  std::vector<Candidate> candidates;
+  for (const StoredRun& run : runs) {
+    struct stat info = {};
+    stat(run.path.c_str(), &info);
+    candidates.push_back({run, absl::TimeFromTimespec(info.st_mtim)});
+  }
+  std::ranges::sort(candidates, [](const Candidate& a, const Candidate& b) {
+    return std::tie(a.modified, a.run.id) > std::tie(b.modified, b.run.id);
+  });
+  return candidates;
+}
+
+std::optional<Meta> ReadMeta(const StoredRun& run) {
+  Database database(run.path, Database::Mode::kRead);
+  Meta meta = Meta::Read(database, Meta::Extent::kBrief);
+  if (!database.status().ok()) return std::nullopt;
+  return meta;
+}
+
+// An invocation's id tells when it began, which saves reading the traces from before it. Names
+// can mislead across time zones and dates after a copy, so both must agree.
+bool Predates(const Candidate& candidate, const std::string& invocation) {
+  const std::string time = invocation.substr(0, kTimeDigits);
+  absl::Time start;
+  return candidate.run.id < time &&
+         absl::ParseTime("%E4Y%m%d-%H%M%S", time, absl::LocalTimeZone(), &start, nullptr) &&
+         candidate.modified < start;
+}
+
+StoredRun PickFromInvocation(const std::vector<Candidate>& candidates,
+                             const std::string& invocation, const StoredRun& newest) {
+  const StoredRun* first_failed = nullptr;
+  double first_failed_start = 0;
+  const StoredRun* newest_top_level = nullptr;
+  for (const Candidate& candidate : candidates) {
+    if (Predates(candidate, invocation)) continue;
+    const Meta meta = ReadMeta(candidate.run).value_or(Meta());
+    if (meta["invocation"].Text() != invocation) continue;
+    const double start = meta["start_ts"].Real().value_or(0);
+    if (meta["failed"].IsTrue() &&
+        (first_failed == nullptr ||
+         std::tie(start, candidate.run.id) < std::tie(first_failed_start, first_failed->id))) {
+      first_failed = &candidate.run;
+      first_failed_start = start;
+    }
+    if (newest_top_level == nullptr && !meta["parent_run"].Text()) {
+      newest_top_level = &candidate.run;
+    }
+  }
+  if (first_failed != nullptr) return *first_failed;
+  return newest_top_level != nullptr ? *newest_top_level : newest;
+}
+
+// A program started by hand has no invocation, so its family stands in for one.
+StoredRun PickFromAncestors(const Store& store, StoredRun run, Meta meta, size_t max_steps) {
+  for (size_t step = 0; step < max_steps && !meta["failed"].IsTrue(); ++step) {
+    const std::optional<std::string> parent_id = meta["parent_run"].Text();
+    if (!parent_id || parent_id->find('/') != std::string::npos) break;
+    StoredRun parent = {*parent_id, store.TracePath(*parent_id)};
+    const std::optional<Meta> parent_meta = ReadMeta(parent);
+    if (!parent_meta) break;
+    run = std::move(parent);
+    meta = *parent_meta;
+  }
+  return run;
+}
+
+ResolvedRun ByItsId(const StoredRun& run, std::vector<std::string> passed_over = {}) {
+  return {run, run.id, std::move(passed_over)};
+}
+
+ResolvedRun ResolveLast(const Store& store, const std::vector<StoredRun>& runs) {
+  const std::vector<Candidate> candidates = NewestFirst(runs);
+  std::vector<std::string> passed_over;
+  for (const auto& [run, modified] : candidates) {
+    const std::optional<Meta> meta = ReadMeta(run);
+    if (!meta) {
+      passed_over.push_back(run.id);
+      continue;
+    }
+    if ((*meta)["lang"].Text() != "cpp") return ByItsId(run, passed_over);
+    const std::optional<std::string> invocation = (*meta)["invocation"].Text();
+    return ByItsId(invocation ? PickFromInvocation(candidates, *invocation, run)
+                              : PickFromAncestors(store, run, *meta, runs.size()),
+                   passed_over);
+  }
+  return ByItsId(candidates.front().run);  // Reading it will say what is wrong.
+}
+
+absl::StatusOr<ResolvedRun> ResolvePath(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) {
+    return NoSuchTrace(absl::StrCat("no trace file '", path,
+                                    "'; give the path of a .db file, or an id that "
+                                    "`sensorium runs` lists"));
+  }
+  return ResolvedRun{{std::filesystem::path(path).stem(), path}, path, {}};
+}
+
+}  // namespace
+
+absl::StatusOr<ResolvedRun> ResolveRun(const Store& store, const std::string& reference) {
+  if (reference.ends_with(".db") || reference.find('/') != std::string::npos) {
+    return ResolvePath(reference);
+  }
+  absl::StatusOr<std::vector<StoredRun>> runs = store.ListRuns();
+  if (!runs.ok()) return TraceLookupError(std::string(runs.status().message()));
+  if (runs->empty()) {
+    return TraceLookupError(absl::StrCat(
+        "no trace matches '", reference, "': the store ", store.root().string(),
+        " is empty; record one with `cmake-sensorium test`, or point SENSORIUM_DIR elsewhere"));
+  }
+  if (reference == "last") return ResolveLast(store, *runs);
+
+  std::erase_if(*runs, [&](const StoredRun& run) { return !run.id.starts_with(reference); });
+  if (runs->empty() || reference.empty()) {
+    return NoSuchTrace(absl::StrCat("no trace matches '", reference, "' in ", store.root().string(),
+                                    "; `sensorium runs` lists those there are"));
+  }
+  // A whole id sorts before those that merely start with it.
+  if (runs->size() == 1 || runs->front().id == reference) return ByItsId(runs->front());
+  return TraceLookupError(absl::StrCat(
+      "'", reference, "' matches ", runs->size(), " traces; give one of: ",
+      absl::StrJoin(*runs, ", ", [](std::string* out, const StoredRun& run) { *out += run.id; })));
+}
+
+}  // namespace sensorium::trace

@@ -1,0 +1,28 @@
+#ifndef QUERY_TRACE_RUN_REFERENCE_H_
+#define QUERY_TRACE_RUN_REFERENCE_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/trace/store.h"
+
+namespace sensorium::trace {
+
+struct ResolvedRun {
+  StoredRun run;
+  // What names this run, and goes on naming it, in a suggested command: its id or its path.
+  std::string reference;
+  // Files newer than the run that `last` passed over because they are not readable as traces.
+  std::vector<std::string> passed_over;
+};
+
+// `reference` is a run id, a prefix of just one, the path of a trace, or `last`.
+//
+// `last` is the newest file. If that is a cpp trace it stands for its invocation, and means the
+// first of those traces that failed, or else the newest that is no other's child.
+absl::StatusOr<ResolvedRun> ResolveRun(const Store& store, const std::string& reference);
+
+}  // namespace sensorium::trace
+
+#endif  // QUERY_TRACE_RUN_REFERENCE_H_
