@@ -10,6 +10,12 @@
 namespace sensorium::query {
 namespace {
 
+// Hidden siblings are counted exactly up to this many, whatever is left of the budget.
+constexpr int64_t kAlwaysCounted = 1000;
+
+// After this many frames that belong elsewhere, a listing leaps over the rest of their run.
+constexpr int64_t kSkipsBeforeLeap = 1000;
+
 // Adds what `read` makes of each row until `capacity` are in. True if rows were left over.
 template <typename Item, typename Read>
 bool Collect(trace::Statement& rows, size_t capacity, std::vector<Item>& items, const Read& read) {
@@ -20,6 +26,14 @@ bool Collect(trace::Statement& rows, size_t capacity, std::vector<Item>& items, 
     items.push_back(*item);
   }
   return false;
+}
+
+// 0 for a coroutine, between whose callees other frames make calls.
+int64_t LastCalleeOfFunction(trace::Reader& reader, int64_t frame_id) {
+  trace::Statement& last = reader.Cached(
+      "SELECT (SELECT max(id) FROM frames WHERE parent_id = ?1) FROM frames"
+      " WHERE id = ?1 AND kind = 'function'");
+  return last.With(frame_id).Step() ? last.Int(0) : 0;
 }
 
 }  // namespace
@@ -152,7 +166,8 @@ bool TreeWalk::FrameInSection(trace::OptionalInt frame_id) const {
 
 // Always one more than can be shown, so that a cut is never missed.
 size_t TreeWalk::ListingCapacity(bool will_be_shown) const {
-  return static_cast<size_t>(will_be_shown ? budget_->rows : 0) + budget_->counting + 1;
+  return static_cast<size_t>(will_be_shown ? budget_->rows : 0) +
+         std::max(budget_->counting, kAlwaysCounted) + 1;
 }
 
 void TreeWalk::ChargeCounting(const Level& level) {
@@ -171,13 +186,18 @@ void TreeWalk::ListTopOf(const trace::Segment& segment, size_t capacity, Level& 
   int64_t first_own_frame = std::numeric_limits<int64_t>::max();
   trace::Statement& roots = reader.Cached(
       "SELECT f.id, f.call_event_id, f.parent_id FROM cpp_roots r CROSS JOIN frames f"
-      " WHERE r.segment_id = ? AND f.id = r.frame_id ORDER BY r.frame_id");
-  level.has_more |= Collect(roots.With(segment.id), capacity, level.items,
-                            [&](const trace::Statement& row) -> std::optional<Item> {
-                              first_own_frame = std::min(first_own_frame, row.Int(0));
-                              if (FrameInSection(row.OptionalInt(2))) return std::nullopt;
-                              return Item{.event_id = row.Int(1), .frame_id = row.Int(0)};
-                            });
+      " WHERE r.segment_id = ? AND r.frame_id > ? AND f.id = r.frame_id ORDER BY r.frame_id");
+  int64_t skips = 0;
+  const auto read_root = [&](const trace::Statement& row) -> std::optional<Item> {
+    const int64_t id = row.Int(0);
+    first_own_frame = std::min(first_own_frame, id);
+    if (!FrameInSection(row.OptionalInt(2))) return Item{.event_id = row.Int(1), .frame_id = id};
+    if (++skips % kSkipsBeforeLeap == 0) {
+      roots.With(segment.id, std::max(id, LastCalleeOfFunction(reader, row.Int(2))));
+    }
+    return std::nullopt;
+  };
+  level.has_more |= Collect(roots.With(segment.id, 0), capacity, level.items, read_root);
   if (segment.calls > segment.stored_calls) {
     // Under no frame, or under one from before the segment.
     trace::Statement& gaps = reader.Cached(
@@ -198,13 +218,19 @@ TreeWalk::Level TreeWalk::ListChildren(int64_t frame_id, bool will_be_shown) {
   Level level;
   level.parent_id = frame_id;
   trace::Statement& children = reader.Cached(
-      "SELECT id, call_event_id, thread_id FROM frames WHERE parent_id = ?1 AND id > ?1"
-      " ORDER BY id");
-  level.has_more = Collect(children.With(frame_id), capacity, level.items,
-                           [&](const trace::Statement& row) -> std::optional<Item> {
-                             if (!InSection(SegmentOf(row.Int(2), row.Int(1)))) return std::nullopt;
-                             return Item{.event_id = row.Int(1), .frame_id = row.Int(0)};
-                           });
+      "SELECT id, call_event_id, thread_id FROM frames WHERE parent_id = ? AND id > ? ORDER BY id");
+  int64_t skips = 0;
+  const auto read_child = [&](const trace::Statement& row) -> std::optional<Item> {
+    const int64_t id = row.Int(0);
+    const trace::Segment* segment = SegmentOf(row.Int(2), row.Int(1));
+    if (InSection(segment)) return Item{.event_id = row.Int(1), .frame_id = id};
+    if (++skips % kSkipsBeforeLeap == 0) {
+      const int64_t near_its_end = reader.FirstFrameFrom(segment->last_event_id.value_or(0)) - 1;
+      children.With(frame_id, std::max(id, near_its_end));
+    }
+    return std::nullopt;
+  };
+  level.has_more = Collect(children.With(frame_id, frame_id), capacity, level.items, read_child);
   if (reader.has_cpp_tables()) {
     trace::Statement& gaps = reader.Cached(
         "SELECT after_event_id, calls, segment_id FROM cpp_gaps WHERE frame_id = ?"

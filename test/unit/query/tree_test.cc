@@ -106,6 +106,19 @@ TEST_F(TreeTest, FailingTaskAmongAThousandIsShownWithinTheBudget) {
   EXPECT_LE(CountOf(reply.out, "\n"), 206);
 }
 
+TEST_F(TreeTest, LongRunsOfCallsShownElsewhereHideNothingAfterThem) {
+  TraceBuilder trace = NewTrace();
+  trace.Call("main").BeginCase("Wide");
+  for (int i = 0; i < 2500; ++i) trace.Leaf("in_case", i);
+  trace.EndCase("passed");
+  for (int i = 0; i < 2500; ++i) trace.Leaf("after_case", i);
+  trace.Return().Leaf("after_main", 0).Finish();
+  const std::string out = Ask("tree last --limit 9999").out;
+  EXPECT_EQ(CountOf(out, "in_case("), 2500);
+  EXPECT_EQ(CountOf(out, "after_case("), 2500);
+  EXPECT_EQ(CountOf(out, "after_main("), 1);
+}
+
 TEST_F(TreeTest, AroundShowsAncestorsThenTheSubtreeAndWinsOverRoot) {
   RecordSuite();
   EXPECT_THAT(Ask("tree last --around e12 --root f2"),
