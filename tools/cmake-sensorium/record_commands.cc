@@ -146,6 +146,7 @@ int RecordCommand(const Options& options) {
         found->project.preset ? "" : "; to use a build tree's options, name it with -B"));
   }
   ShadowOptions shadow = options.shadow;
+  shadow.store = Normalized(store.root());
   if (shadow.configuration.empty()) shadow.configuration = found->ctest.configuration;
   absl::StatusOr<ShadowTree> tree =
       ShadowTree::Open(found->project, found->installation, found->clang, std::move(shadow));

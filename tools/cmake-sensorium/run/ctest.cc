@@ -113,6 +113,8 @@ absl::StatusOr<ExitStatus> RunCtest(const ShadowTree& tree, const Installation& 
       .environment = NoRecordingEnvironment(),
       .keep_stdin = true,
       .keep_stderr = !arguments.quiet && !SameDestination(STDOUT_FILENO, STDERR_FILENO)};
+  // Launchers end their tests when ctest goes.
+  command.interrupt_descendants = invocation == nullptr;
   const std::string& configuration =
       tree.is_multi_config() ? tree.configuration() : arguments.configuration;
   if (!configuration.empty())

@@ -12,8 +12,8 @@
 namespace sensorium::driver {
 
 std::optional<TestResult> ParseResultLine(std::string_view line) {
-  // A repeated test has no "2/5".
-  static const RE2 kResult(R"(^ *(?:\d+/\d+ +)?Test +#\d+: (.*?) \.+(?:   |\*\*\*))"
+  // A repeated test has no "2/5", and most signals are named in front of the stars.
+  static const RE2 kResult(R"(^ *(?:\d+/\d+ +)?Test +#\d+: (.*?) \.{3,}(?:   |[\w ]*\*\*\*))"
                            R"((Passed|Failed|Timeout|Skipped|Exception|Not Run)\b)",
                            RE2::Latin1);
   TestResult result;

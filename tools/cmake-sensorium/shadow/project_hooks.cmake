@@ -45,7 +45,11 @@ if(NOT COMMAND _configure_file)
   # A function's own variables would be substituted into the file.
   macro(configure_file)
     _sensorium_note_configured_file(${ARGV})
-    _configure_file(${ARGV})
+    __configure_file(${ARGV})
+  endmacro()
+  # Moves the built-in on to __configure_file, where it stays if the project wraps it too.
+  macro(_configure_file)
+    __configure_file(${ARGV})
   endmacro()
 endif()
 

@@ -250,7 +250,7 @@ void ShadowTree::RestoreSources(const SourceGuard& guard) const {
 
 absl::Status ShadowTree::RunCMake(const Arguments& arguments) {
   SENSORIUM_TRY(RequestCodeModel(project_.shadow_dir));
-  const SourceGuard guard(project_.source_dir);
+  const SourceGuard guard(project_.source_dir, options_.store);
   absl::Status status =
       RunLogged({.arguments = arguments,
                  .directory = project_.shadow_dir,
@@ -358,7 +358,7 @@ absl::Status ShadowTree::Build(const std::vector<std::string>& targets,
   command.environment["NINJA_STATUS"] = std::nullopt;
   command.environment[kConfiguringVariable] = std::nullopt;
 
-  const SourceGuard guard(project_.source_dir);
+  const SourceGuard guard(project_.source_dir, options_.store);
   absl::Status status =
       RunLogged(std::move(command), "building", project_.state_dir() / "build.log", observer.on_end,
                 "Fix that (the project has to build with Clang), or build less with --target.");

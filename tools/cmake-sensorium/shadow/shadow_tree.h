@@ -27,6 +27,7 @@ struct ShadowOptions {
   std::vector<std::string> include;
   std::vector<std::string> exclude;
   std::vector<std::string> text_views;
+  fs::path store;  // It may lie in the source directory, and is not one of the sources.
 };
 
 // Lets the caller record the programs that a build runs.

@@ -23,8 +23,8 @@ bool IsCompiledCode(const std::string& contents) {
 
 }  // namespace
 
-SourceGuard::SourceGuard(fs::path source_dir)
-    : source_dir_(std::move(source_dir)), before_(Scan()) {
+SourceGuard::SourceGuard(fs::path source_dir, fs::path store)
+    : source_dir_(std::move(source_dir)), store_(std::move(store)), before_(Scan()) {
   std::vector<std::pair<const fs::path, FileState>*> newest_first;
   newest_first.reserve(before_.size());
   for (auto& file : before_) newest_first.push_back(&file);
@@ -46,7 +46,7 @@ std::map<fs::path, SourceGuard::FileState> SourceGuard::Scan() const {
   for (; !error && it != fs::recursive_directory_iterator(); it.increment(error)) {
     std::error_code ignored;
     if (it->path().filename().native().starts_with('.') || it->is_symlink(ignored) ||
-        (it->is_directory(ignored) && IsOutsideTheSources(it->path()))) {
+        it->path() == store_ || (it->is_directory(ignored) && IsOutsideTheSources(it->path()))) {
       it.disable_recursion_pending();
     } else if (it->is_regular_file(ignored)) {
       files.emplace(it->path(), FileState{it->last_write_time(ignored), it->file_size(ignored)});

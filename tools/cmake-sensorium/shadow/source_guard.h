@@ -24,9 +24,9 @@ struct SourceChanges {
 
 class SourceGuard {
  public:
-  // Notes the state of every file outside hidden directories and build trees, and keeps copies of
-  // the newest ones, among which are those that the user's own build generated.
-  explicit SourceGuard(fs::path source_dir);
+  // Notes the state of every file outside hidden directories, build trees and the store, and keeps
+  // copies of the newest ones, among which are those that the user's own build generated.
+  SourceGuard(fs::path source_dir, fs::path store);
 
   SourceChanges Restore(const std::set<fs::path>& generated) const;
 
@@ -40,6 +40,7 @@ class SourceGuard {
   std::map<fs::path, FileState> Scan() const;
 
   fs::path source_dir_;
+  fs::path store_;
   std::map<fs::path, FileState> before_;
 };
 
