@@ -63,9 +63,5 @@ configure_file(run/test_hooks.cmake "${SENSORIUM_LIB_DIR}/test_hooks.cmake" COPY
 add_executable(cmake-sensorium main.cc)
 target_link_libraries(cmake-sensorium PRIVATE sensorium_driver)
 set_target_properties(cmake-sensorium PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_BIN_DIR}")
-add_dependencies(cmake-sensorium sensorium-compiler-wrapper sensorium-launcher)
-foreach(part sensorium-plugin sensorium-pass sensorium_rt sensorium_rt_static)
-  if(TARGET ${part})
-    add_dependencies(cmake-sensorium ${part})
-  endif()
-endforeach()
+add_dependencies(cmake-sensorium sensorium-compiler-wrapper sensorium-launcher sensorium-plugin
+                 sensorium-pass sensorium_rt sensorium_rt_static)

@@ -122,8 +122,10 @@ class Session {
       request.command = std::move(arguments);
       arguments = LauncherArguments(found_.installation.launcher(), request);
     }
-    return RunCommand(
+    absl::StatusOr<ExitStatus> status = RunCommand(
         {.arguments = arguments, .environment = NoRecordingEnvironment(), .keep_stdin = true});
+    StartFreshLine();
+    return status;
   }
 
   const Options& options_;

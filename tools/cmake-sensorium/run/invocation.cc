@@ -45,7 +45,7 @@ absl::StatusOr<std::unique_ptr<Invocation>> Invocation::Start(const trace::Store
   const UniqueFd creating = LockDirectory(directory.parent_path());
   SENSORIUM_TRY(trace::CreatePrivateDirectories(directory));
   UniqueFd lock = LockDirectory(directory);
-  if (const absl::Status status = convert::CreateInvocation(directory, record); !status.ok()) {
+  if (absl::Status status = convert::CreateInvocation(directory, record); !status.ok()) {
     RemoveAll(directory).IgnoreError();
     return status;
   }

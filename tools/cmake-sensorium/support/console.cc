@@ -1,5 +1,6 @@
 #include "tools/cmake-sensorium/support/console.h"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <mutex>
@@ -20,6 +21,11 @@ constexpr std::string_view kEraseLine = "\r\x1b[K";
 std::mutex console_mutex;
 bool progress_shown = false;
 
+bool OnTerminal() {
+  static const bool on_terminal = isatty(STDERR_FILENO) != 0 && GetEnvironment("TERM") != "dumb";
+  return on_terminal;
+}
+
 }  // namespace
 
 void Say(std::string_view message) {
@@ -33,8 +39,7 @@ int ReportFailure(const absl::Status& status) {
 }
 
 void ShowProgress(std::string_view activity) {
-  static const bool on_terminal = isatty(STDERR_FILENO) != 0 && GetEnvironment("TERM") != "dumb";
-  if (!on_terminal) return;
+  if (!OnTerminal()) return;
   const std::scoped_lock lock(console_mutex);
   WriteAll(STDERR_FILENO, std::string(kEraseLine).append(kPrefix).append(activity));
   progress_shown = true;
@@ -43,6 +48,13 @@ void ShowProgress(std::string_view activity) {
 void ClearProgress() {
   const std::scoped_lock lock(console_mutex);
   if (std::exchange(progress_shown, false)) WriteAll(STDERR_FILENO, kEraseLine);
+}
+
+void StartFreshLine() {
+  winsize size = {};
+  if (!OnTerminal() || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return;
+  // A line's worth of spaces wraps only if the cursor was not in the first column.
+  WriteAll(STDERR_FILENO, std::string(size.ws_col, ' ').append(size.ws_col == 0 ? "\n" : "\r"));
 }
 
 }  // namespace sensorium::driver

@@ -18,6 +18,9 @@ int ReportFailure(const absl::Status& status);
 void ShowProgress(std::string_view activity);
 void ClearProgress();
 
+// On a terminal, moves below a line that a program left unfinished, which progress would erase.
+void StartFreshLine();
+
 }  // namespace sensorium::driver
 
 #endif  // TOOLS_CMAKE_SENSORIUM_SUPPORT_CONSOLE_H_

@@ -6,8 +6,7 @@
 namespace sensorium::driver {
 
 absl::StatusOr<Installation> FindInstallation() {
-  const Installation found{Resolved("/proc/self/exe").parent_path().parent_path() /
-                           "lib/sensorium"};
+  Installation found{Resolved("/proc/self/exe").parent_path().parent_path() / "lib/sensorium"};
   for (const fs::path& file :
        {found.plugin(), found.pass(), found.shared_runtime(), found.static_runtime(),
         found.static_link_flags(), found.compiler_wrapper(), found.launcher(),
