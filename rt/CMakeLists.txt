@@ -1,0 +1,51 @@
+set(sources
+    capture.cc
+    cases.cc
+    container_walk.cc
+    coroutines.cc
+    evidence.cc
+    exception_layout.cc
+    exceptions.cc
+    fork.cc
+    memory_reader.cc
+    pool.cc
+    probes.cc
+    process.cc
+    retention.cc
+    rows.cc
+    signals.cc
+    sites.cc
+    spawn.cc
+    stack.cc
+    storage.cc
+    thread.cc)
+
+add_library(sensorium_rt SHARED ${sources})
+add_library(sensorium_rt_static STATIC ${sources})
+target_compile_definitions(sensorium_rt_static PRIVATE SENSORIUM_STATIC)
+
+foreach(target sensorium_rt sensorium_rt_static)
+  # Optimised in every build type, and without calls to memcpy, which sanitizers intercept.
+  target_compile_options(
+    ${target} PRIVATE -O2 -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector
+                      -fno-strict-aliasing -fasynchronous-unwind-tables -fcf-protection=none)
+  set_target_properties(
+    ${target}
+    PROPERTIES OUTPUT_NAME sensorium_rt
+               LIBRARY_OUTPUT_DIRECTORY "${SENSORIUM_LIB_DIR}"
+               ARCHIVE_OUTPUT_DIRECTORY "${SENSORIUM_LIB_DIR}"
+               POSITION_INDEPENDENT_CODE ON
+               CXX_VISIBILITY_PRESET hidden)
+endforeach()
+
+# Function ids would start again if the library went with its last user. Lazy binding would run the
+# loader inside signal handlers.
+target_link_options(sensorium_rt PRIVATE -nodefaultlibs LINKER:-z,nodelete,-z,now,-z,defs)
+target_link_libraries(sensorium_rt PRIVATE c)
+
+set(replaced
+    sigaction signal __sysv_signal sigaltstack _exit _Exit pthread_create
+    execve execvpe fexecve execv execvp execl execlp execle posix_spawn posix_spawnp)
+list(TRANSFORM replaced PREPEND "-Wl,--wrap=")
+list(JOIN replaced "\n" replaced)
+file(CONFIGURE OUTPUT "${SENSORIUM_LIB_DIR}/static.rsp" CONTENT "${replaced}\n")

@@ -21,6 +21,7 @@ enum class TypeKind : uint8_t {
   kChar,
   kFloat,
   kEnum,     // `members` are the enumerators.
+  kNullptr,  // std::nullptr_t, whose bytes mean nothing.
   kAddress,  // A pointer that is never followed.
   // Text, in units of `stride` bytes.
   kCString,       // A pointer to units that end at a NUL.
@@ -66,6 +67,7 @@ enum TypeFlag : uint8_t {
   kCostsNoHop = 4,   // A pointer whose target is part of the value, such as unique_ptr.
   kFromBack = 8,     // A stack: the sample starts at its top.
   kHasMoreMembers = 16,
+  kHasDestructor = 32,  // One that the program wrote, so the end of an object can be seen.
 };
 
 struct Type {

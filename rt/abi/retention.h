@@ -30,7 +30,9 @@ enum class Claim : uint8_t { kCounts, kEvidence, kCase };
 // Spools stop growing for a claim once they take this much of --max-bytes. A trace is about three
 // times its spool, and each claim leaves room for the better ones.
 constexpr uint64_t SpoolLimit(Claim claim, uint64_t max_bytes) {
-  return claim == Claim::kCase ? max_bytes / 4 : claim == Claim::kEvidence ? max_bytes / 2 : max_bytes;
+  return claim == Claim::kCase       ? max_bytes / 4
+         : claim == Claim::kEvidence ? max_bytes / 2
+                                     : max_bytes;
 }
 
 }  // namespace sensorium::abi

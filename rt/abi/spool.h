@@ -42,6 +42,7 @@ enum class Ending : uint8_t {
 enum CallFlag : uint8_t {
   kResumed = 1,  // Not a call: words 0 and 1 are the coroutine's first thread and number.
   kInherited = 2,
+  kDestroying = 4,  // With kResumed: only so that the coroutine can be closed.
 };
 
 // What the counted path knows of a call. Calls are numbered from 1 on each thread.
@@ -109,11 +110,12 @@ struct RecordHeader {
 };
 
 enum class RowKind : uint8_t {
-  kCall,     // A capture of each argument, or if untimed or resumed the words.
-  kEnd,      // The result's word; if timed, captures of the result and of each kIsOut argument.
+  kCall,  // A capture of each argument, or if untimed or resumed the words.
+  // A word; if timed, captures of the result and each kIsOut argument, or the type awaited.
+  kEnd,
   kRaise,    // Nothing.
   kHandled,  // Nothing.
-  kFailure,  // FailureRecord, then NUL-ended file and text.
+  kFailure,  // FailureRecord, then NUL-ended file, sanitizer name and text.
 };
 
 enum class RaiseOrigin : uint8_t { kThrow, kRethrow, kUntraced };
@@ -164,7 +166,7 @@ struct FailureRecord {
   FailureKind kind;
   uint32_t line;
   uint32_t signal;
-  uint32_t exception;  // The serial of the exception that ended the process, or 0.
+  uint32_t exception;    // The serial of the exception that ended the process, or 0.
   uint64_t code_offset;  // With kSignal and kSanitizer, `file` is the binary that this lies in.
 };
 
@@ -237,7 +239,7 @@ struct Thread {
   Frame* top;  // The bottom entry, of depth 0, is no call.
   Tally* used_tallies;
   RingPage* ring;
-  Segment* segment;  // The newest.
+  Segment* segment;    // The newest.
   int64_t adjustment;  // Causal events, less the stack's pushes and pops.
   uint32_t id;
   uint32_t ended;

@@ -1,0 +1,261 @@
+#include "rt/capture.h"
+
+#include <algorithm>
+
+#include "rt/container_walk.h"
+#include "rt/system.h"
+
+namespace sensorium::rt {
+
+using abi::Tag;
+using abi::Type;
+using abi::TypeKind;
+
+namespace {
+
+// Longer than any address space: such a length is corrupt.
+constexpr uint64_t kImpossibleLength = uint64_t{1} << 47;
+
+}  // namespace
+
+void Capturer::Capture(const abi::Slot& slot, uint64_t word, uint32_t hops) {
+  char* const start = out_;
+  out_ += sizeof(uint16_t);
+  limit_ = out_ + abi::kCaptureBytes;
+  const uint64_t address = (slot.flags & abi::kInWord) != 0 ? Address(&word) : word;
+  memory_.Trust(Address(&word));
+  if (!memory_.Guarded([&] { Value(slot.type, address, {abi::kMaxDepth, hops}); })) {
+    out_ = start;
+    return Unreadable();
+  }
+  const auto size = static_cast<uint16_t>(out_ - start - sizeof(uint16_t));
+  __builtin_memcpy(start, &size, sizeof size);
+}
+
+void Capturer::Uninitialised(uint64_t address) {
+  Put<uint16_t>(sizeof(Tag) + sizeof address);
+  Put(Tag::kUninitialised);
+  Put(address);
+}
+
+void Capturer::Unreadable() {
+  Put<uint16_t>(sizeof(Tag));
+  Put(Tag::kUnreadable);
+}
+
+void Capturer::Value(abi::TableRef ref, uint64_t address, Budget budget) {
+  const Type& type = TypeAt(ref);
+  if (abi::IsScalar(type.kind)) return Scalar(type, address);
+  if (abi::IsText(type.kind)) return Text(type, address);
+  if (abi::IsContainer(type.kind)) return Container(type, address, budget);
+  switch (type.kind) {
+    case TypeKind::kPointer:
+      return Pointee(type, address, budget);
+    case TypeKind::kWrapper:
+      return Value(type.element, address + type.first_at, budget);
+    case TypeKind::kChoice:
+      return Choice(type, address, budget);
+    case TypeKind::kRecord:
+      return Record(type, address, budget);
+    case TypeKind::kErrorCode:
+      return ErrorCode(type, address);
+    case TypeKind::kStatus:
+      return Status(type, address, budget);
+    default:
+      Put(Tag::kNotFollowed);
+      return Put(address);
+  }
+}
+
+bool Capturer::CopyIn(uint64_t address, size_t size) {
+  if (size > 0 && !memory_.Readable(address, size)) return false;
+  const void* from = Pointer<void>(address);
+  if (size == 4) {
+    __builtin_memcpy(out_, from, 4);
+  } else if (size == 8) {
+    __builtin_memcpy(out_, from, 8);
+  } else {
+    Copy(out_, from, size);
+  }
+  out_ += size;
+  return true;
+}
+
+void Capturer::Scalar(const Type& type, uint64_t address) {
+  char* const tag = out_;
+  Put(Tag::kHere);
+  if (!CopyIn(address, type.size)) *tag = static_cast<char>(Tag::kUnreadable);
+}
+
+void Capturer::Pointee(const Type& type, uint64_t address, Budget budget) {
+  uint64_t target = 0;
+  if (!memory_.Word(address + type.first_at, target)) return Put(Tag::kUnreadable);
+  if (target == 0) return Put(Tag::kNull);
+  const bool costs_hop = (type.flags & abi::kCostsNoHop) == 0;
+  const bool follow = (!costs_hop || budget.hops > 0) && !Full();
+  if (follow && !memory_.Readable(target, 1)) return Put(Tag::kUnreadable);
+  Put(follow ? Tag::kHere : Tag::kNotFollowed);
+  Put(target);
+  if (follow) Value(type.element, target, {budget.depth, budget.hops - (costs_hop ? 1 : 0)});
+}
+
+void Capturer::Choice(const Type& type, uint64_t address, Budget budget) {
+  uint64_t index = 0;
+  if (!memory_.Number(address + type.extent_at, type.extent_size, index)) {
+    return Put(Tag::kUnreadable);
+  }
+  Put(Tag::kHere);
+  if (index >= type.member_count) return Put(abi::kNoAlternative);
+  Put(static_cast<uint8_t>(index));
+  const abi::Member& alternative = MembersOf(type)[index];
+  if (alternative.type != 0) Value(alternative.type, address + alternative.value, budget);
+}
+
+void Capturer::Record(const Type& type, uint64_t address, Budget budget) {
+  const bool follow = budget.depth > 0;
+  Put(follow ? Tag::kHere : Tag::kNotFollowed);
+  Put(address);
+  if (!follow) return;
+  --budget.depth;
+  const abi::Member* fields = MembersOf(type);
+  for (uint32_t index = 0; index < type.member_count; ++index) {
+    if (Full()) return Put(Tag::kStop);
+    Field(fields[index], address, budget);
+  }
+}
+
+void Capturer::Field(const abi::Member& field, uint64_t address, Budget budget) {
+  if (field.base_offset_at != 0) {
+    uint64_t vtable = 0;
+    uint64_t base_offset = 0;
+    if (!memory_.Word(address, vtable) ||
+        !memory_.Word(vtable + field.base_offset_at, base_offset)) {
+      return Put(Tag::kUnreadable);
+    }
+    address += base_offset;
+  }
+  address += field.value;
+  if (field.bit_width == 0) return Value(field.type, address, budget);
+  char* const tag = out_;
+  Put(Tag::kHere);
+  if (!CopyIn(address, (field.first_bit + field.bit_width + 7) / 8)) {
+    *tag = static_cast<char>(Tag::kUnreadable);
+  }
+}
+
+// The category's name() is the program's code, so its class's mangled name stands in for it.
+void Capturer::ErrorCode(const Type& type, uint64_t address) {
+  uint64_t code = 0;
+  uint64_t category = 0;
+  if (!memory_.Number(address + type.first_at, sizeof(int32_t), code) ||
+      !memory_.Word(address + type.next_at, category)) {
+    return Put(Tag::kUnreadable);
+  }
+  Put(Tag::kHere);
+  Put(static_cast<int32_t>(code));
+  uint64_t vtable = 0;
+  uint64_t type_info = 0;
+  uint64_t name = 0;
+  if (!memory_.Word(category, vtable) || !memory_.Word(vtable - 8, type_info) ||
+      !memory_.Word(type_info + 8, name)) {
+    return Put(Tag::kUnreadable);
+  }
+  TerminatedText(name, abi::kUnknownLength, 1);
+}
+
+// A small word is a code shifted left by two. Any other is a tagged pointer to the code and
+// message.
+void Capturer::Status(const Type& type, uint64_t address, Budget budget) {
+  uint64_t word = 0;
+  if (!memory_.Word(address + type.first_at, word)) return Put(Tag::kUnreadable);
+  const bool has_message = word >= abi::kPageSize;
+  const uint64_t details = word & ~uint64_t{3};
+  uint64_t code = word >> 2;
+  if (has_message && !memory_.Number(details + type.extent_at, sizeof(int32_t), code)) {
+    return Put(Tag::kUnreadable);
+  }
+  Put(Tag::kHere);
+  Put(static_cast<int32_t>(code));
+  if (code == 0 && type.element != 0) return Value(type.element, address + type.value_at, budget);
+  if (!has_message) return Put(Tag::kNull);
+  Value(type.mapped, details + type.mapped_at, budget);
+}
+
+void Capturer::Container(const Type& type, uint64_t address, Budget budget) {
+  ContainerWalk walk(memory_, type, address);
+  if (!walk.Start() ||
+      (walk.length() >= kImpossibleLength && walk.length() != abi::kUnknownLength)) {
+    return Put(Tag::kUnreadable);
+  }
+  Put(Tag::kHere);
+  Put(walk.length());
+  const uint64_t sample =
+      budget.depth == 0 ? 0 : std::min<uint64_t>(walk.length(), abi::kMaxSample);
+  --budget.depth;
+  for (uint64_t index = 0; index < sample && !Full(); ++index) {
+    const uint64_t element = walk.Next();
+    if (!memory_.Readable(element, 1)) {
+      Put(Tag::kUnreadable);
+      if (type.mapped != 0) Put(Tag::kUnreadable);
+      break;
+    }
+    if (type.kind == TypeKind::kBits) {
+      Put(Tag::kHere);
+      Put<uint8_t>(*Pointer<const uint8_t>(element) >> index & 1);
+      continue;
+    }
+    Value(type.element, element, budget);
+    if (type.mapped != 0) Value(type.mapped, element + type.mapped_at, budget);
+  }
+  Put(Tag::kStop);
+}
+
+void Capturer::Text(const Type& type, uint64_t address) {
+  if (type.kind == TypeKind::kCharArray) return TerminatedText(address, type.count, type.stride);
+  uint64_t data = 0;
+  uint64_t length = 0;
+  if (!memory_.Word(address + type.first_at, data)) return Put(Tag::kUnreadable);
+  if (type.kind == TypeKind::kCString) {
+    return data == 0 ? Put(Tag::kNull) : TerminatedText(data, abi::kUnknownLength, type.stride);
+  }
+  if (type.kind == TypeKind::kText) {
+    if (!ReadLength(memory_, type, address, data, length)) return Put(Tag::kUnreadable);
+  } else if ((data & 1) == 0) {  // libc++'s short form: twice the length, then the text.
+    length = (data & 0xff) >> 1;
+    data = address + type.stride;
+    if (length * type.stride >= type.size) return Put(Tag::kUnreadable);
+  } else if (!memory_.Word(address + 8, length) || !memory_.Word(address + 16, data)) {
+    return Put(Tag::kUnreadable);
+  }
+  if (length >= kImpossibleLength) return Put(Tag::kUnreadable);
+  CountedText(data, length, type.stride);
+}
+
+void Capturer::CountedText(uint64_t data, uint64_t length, uint32_t stride) {
+  char* const start = out_;
+  const auto units = static_cast<uint8_t>(std::min<uint64_t>(length, abi::kMaxTextUnits));
+  Put(Tag::kHere);
+  Put(length);
+  Put(units);
+  if (CopyIn(data, size_t{units} * stride)) return;
+  out_ = start;
+  Put(Tag::kUnreadable);
+}
+
+// Text that reaches the limit, or an unreadable page, before its NUL has an unknown length.
+void Capturer::TerminatedText(uint64_t data, uint64_t most, uint32_t stride) {
+  uint64_t units = 0;
+  bool ended = false;
+  while (!ended && units <= abi::kMaxTextUnits) {
+    uint64_t unit = 0;
+    if (units < most && !memory_.Number(data + units * stride, stride, unit)) break;
+    ended = unit == 0;
+    if (!ended) ++units;
+  }
+  if (!ended && units == 0) return Put(Tag::kUnreadable);
+  char* const length = out_ + sizeof(Tag);
+  CountedText(data, units, stride);
+  if (!ended) __builtin_memcpy(length, &abi::kUnknownLength, sizeof abi::kUnknownLength);
+}
+
+}  // namespace sensorium::rt

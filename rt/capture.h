@@ -1,0 +1,69 @@
+// Copies a value's bytes by its plan. Nothing is decoded here, and no code of the program runs.
+#ifndef RT_CAPTURE_H_
+#define RT_CAPTURE_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "rt/abi/plan.h"
+#include "rt/memory_reader.h"
+
+namespace sensorium::rt {
+
+// No capture is longer: past kCaptureBytes come one more key and value, and the closing tags.
+inline constexpr size_t kLongestCapture = abi::kCaptureBytes + 2048;
+
+class Capturer {
+ public:
+  Capturer(MemoryReader& memory, const char* table, char* out)
+      : memory_(memory), table_(table), out_(out) {}
+
+  // Each adds one capture. `word` is as the probe was given it.
+  void Capture(const abi::Slot& slot, uint64_t word, uint32_t hops);
+  void Uninitialised(uint64_t address);
+  void Unreadable();
+
+  char* end() const { return out_; }
+
+ private:
+  struct Budget {
+    uint32_t depth;
+    uint32_t hops;
+  };
+
+  void Value(abi::TableRef ref, uint64_t address, Budget budget);
+  void Scalar(const abi::Type& type, uint64_t address);
+  void Pointee(const abi::Type& type, uint64_t address, Budget budget);
+  void Choice(const abi::Type& type, uint64_t address, Budget budget);
+  void Record(const abi::Type& type, uint64_t address, Budget budget);
+  void Field(const abi::Member& field, uint64_t address, Budget budget);
+  void ErrorCode(const abi::Type& type, uint64_t address);
+  void Status(const abi::Type& type, uint64_t address, Budget budget);
+  void Container(const abi::Type& type, uint64_t address, Budget budget);
+  void Text(const abi::Type& type, uint64_t address);
+  void CountedText(uint64_t data, uint64_t length, uint32_t stride);
+  void TerminatedText(uint64_t data, uint64_t most, uint32_t stride);
+  bool CopyIn(uint64_t address, size_t size);
+
+  template <typename T>
+  void Put(T value) {
+    __builtin_memcpy(out_, &value, sizeof value);
+    out_ += sizeof value;
+  }
+  const abi::Type& TypeAt(abi::TableRef ref) const {
+    return *reinterpret_cast<const abi::Type*>(table_ + ref);
+  }
+  const abi::Member* MembersOf(const abi::Type& type) const {
+    return reinterpret_cast<const abi::Member*>(table_ + type.members);
+  }
+  bool Full() const { return out_ >= limit_; }
+
+  MemoryReader& memory_;
+  const char* table_;
+  char* out_;
+  const char* limit_ = nullptr;
+};
+
+}  // namespace sensorium::rt
+
+#endif  // RT_CAPTURE_H_

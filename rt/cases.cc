@@ -1,0 +1,194 @@
+#include "rt/cases.h"
+
+#include "rt/abi/probes.h"
+#include "rt/pool.h"
+#include "rt/retention.h"
+#include "rt/rows.h"
+#include "rt/system.h"
+
+namespace sensorium::rt {
+namespace {
+
+using abi::Case;
+
+constexpr size_t kLongestName = 4096;
+
+Case* g_outside;
+Case* g_running;  // g_outside between cases.
+uint32_t g_last_index;
+const void* g_claimed[16];
+
+// Only `*` and `?` are special.
+bool Matches(const char* glob, const char* text) {
+  const char* star = nullptr;
+  const char* retry = nullptr;
+  while (*text != '\0') {
+    if (*glob == '*') {
+      star = ++glob;
+      retry = text;
+    } else if (*glob == '?' || *glob == *text) {
+      ++glob;
+      ++text;
+    } else if (star != nullptr) {
+      glob = star;
+      text = ++retry;
+    } else {
+      return false;
+    }
+  }
+  while (*glob == '*') ++glob;
+  return *glob == '\0';
+}
+
+void SwitchEveryThread(Recorder& recorder) {
+  ++Atomic(g_epoch_page.epoch);
+  FollowCase(recorder);
+}
+
+bool BeginCase(Recorder& recorder, const char* name, const char* file, uint32_t line) {
+  auto* begun = NewLasting<Case>();
+  if (begun == nullptr) return false;
+  Case* expected = g_outside;
+  begun->thread = recorder.thread->id;
+  begun->selected = Equal(name, g_control->case_name) && name[0] != '\0' ? 1 : 0;
+  begun->index = ++Atomic(g_last_index);
+  if (!Atomic(g_running).compare_exchange_strong(expected, begun)) return false;
+  const abi::CaseRecord record = {begun->index, line};
+  Append(recorder.thread->kept, abi::Claim::kCounts, abi::RecordKind::kCase,
+         {BytesOf(record), ClippedTextOf(name, kLongestName), kEndOfText,
+          ClippedTextOf(file, kLongestName), kEndOfText});
+  Publish(g_header->cases, begun, &Case::older);
+  SwitchEveryThread(recorder);
+  return true;
+}
+
+void WriteCounts(Recorder& recorder) {
+  abi::Thread& thread = *recorder.thread;
+  const uint64_t segment = thread.segment->index;
+  auto* const entries = reinterpret_cast<abi::CountEntry*>(recorder.scratch);
+  for (const abi::Tally* tally = thread.used_tallies; tally != nullptr;) {
+    size_t count = 0;
+    for (; tally != nullptr && count < sizeof recorder.scratch / sizeof *entries;
+         tally = tally->next_used) {
+      entries[count++] = {tally->function, tally->calls};
+    }
+    Append(thread.kept, abi::Claim::kCounts, abi::RecordKind::kCounts,
+           {BytesOf(segment), {entries, count * sizeof *entries}});
+  }
+}
+
+void OpenSegment(Recorder& recorder, abi::Segment& segment, Case& owner) {
+  abi::Thread& thread = *recorder.thread;
+  // A case's own calls are hashed apart from what its thread does between cases.
+  if (recorder.current_case != nullptr && recorder.current_case->thread == thread.id) {
+    thread.hash = recorder.outside_hash;
+  }
+  if (owner.thread == thread.id) {
+    recorder.outside_hash = thread.hash;
+    thread.hash = 0;
+  }
+  segment.index = thread.segment == nullptr ? 0 : thread.segment->index + 1;
+  segment.case_index = owner.index;
+  segment.depth_at_start = thread.top->call.depth;
+  segment.calls_at_start = thread.calls;
+  segment.adjustment_at_start = thread.adjustment;
+  segment.sequence = ++recorder.sequence;
+  segment.ticks = Ticks();
+  segment.older = thread.segment;
+  Publish(owner.segments, &segment, &abi::Segment::next_in_case);
+  thread.segment = &segment;
+  recorder.current_case = &owner;
+  recorder.out_of_room = Atomic(owner.dropped).load() != 0;
+  recorder.storing = !recorder.out_of_room;
+  recorder.root_depth = segment.depth_at_start + 1;
+  recorder.kept_roots = 0;
+}
+
+}  // namespace
+
+bool StartCases() {
+  StartRetention(nullptr);
+  g_last_index = 0;
+  g_running = g_outside = g_header->cases = NewLasting<Case>();
+  StartRetention(g_outside);
+  return g_outside != nullptr;
+}
+
+void FollowCase(Recorder& recorder) {
+  recorder.epoch = Atomic(g_epoch_page.epoch).load();
+  Case& running = *Atomic(g_running).load();
+  if (&running == recorder.current_case) return;
+  auto* segment = NewLasting<abi::Segment>();
+  if (segment == nullptr) return;
+  if (recorder.current_case != nullptr) {
+    // Frames that span two segments must not go with either.
+    StoreOpenFrames(recorder, *recorder.thread->top, Shelf::kKept);
+    CloseSegment(recorder);
+  }
+  OpenSegment(recorder, *segment, running);
+}
+
+void CloseSegment(Recorder& recorder) {
+  abi::Thread& thread = *recorder.thread;
+  abi::Segment& segment = *thread.segment;
+  WriteCounts(recorder);
+  segment.hash_at_end = thread.hash;
+  segment.events = EventsSince(segment, thread.calls, thread.top->call.depth, thread.adjustment);
+  Atomic(segment.state) = abi::SegmentState::kClosed;
+  for (abi::Tally* tally = thread.used_tallies; tally != nullptr; tally = tally->next_used) {
+    tally->calls = 0;
+    tally->last.calls_at_end = 0;
+  }
+  thread.used_tallies = nullptr;
+  ReleaseIfDropped(segment, *recorder.current_case);
+}
+
+void EndCase(Recorder& recorder, abi::Verdict verdict) {
+  Case* ended = Atomic(g_running).exchange(g_outside);
+  if (ended == g_outside) return;
+  ended->verdict = verdict;
+  SwitchEveryThread(recorder);
+  RetainCase(*ended);
+}
+
+bool IsTestFunction(const abi::Function& function) {
+  for (const char* glob = g_control->test_fns; *glob != '\0'; glob += Length(glob) + 1) {
+    if (Matches(glob, function.name())) return true;
+  }
+  return false;
+}
+
+bool BeginTestFunction(Recorder& recorder, const abi::Function& function) {
+  return Atomic(g_running).load() == g_outside && BeginCase(recorder, function.name(), nullptr, 0);
+}
+
+}  // namespace sensorium::rt
+
+using namespace sensorium;      // NOLINT(google-build-using-namespace)
+using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
+
+int __sensorium_claim(const void* owner) {
+  if (Epoch() == 0) return 0;
+  for (const void*& slot : g_claimed) {
+    const void* holder = nullptr;
+    if (Atomic(slot).compare_exchange_strong(holder, owner)) return 1;
+    if (holder == owner) break;
+  }
+  return 0;
+}
+
+const char* __sensorium_selected_case() {
+  return Epoch() != 0 && g_control->case_name[0] != '\0' ? g_control->case_name : nullptr;
+}
+
+void __sensorium_case_begin(const char* name, const char* file, int line) {
+  const Probe probe;
+  if (probe.recorder() == nullptr) return;
+  EndCase(*probe.recorder(), abi::Verdict::kUnknown);
+  BeginCase(*probe.recorder(), name, file, line);
+}
+
+void __sensorium_case_end(int verdict) {
+  const Probe probe;
+  if (probe.recorder() != nullptr) EndCase(*probe.recorder(), static_cast<abi::Verdict>(verdict));
+}

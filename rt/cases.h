@@ -1,0 +1,24 @@
+// Test cases, and the segments that they cut each thread into.
+#ifndef RT_CASES_H_
+#define RT_CASES_H_
+
+#include "rt/abi/plan.h"
+#include "rt/abi/spool.h"
+#include "rt/thread.h"
+
+namespace sensorium::rt {
+
+// Begins a new spool outside any case. False if there is no room.
+bool StartCases();
+// Moves the thread to the process's present case, in a new segment if that has changed.
+void FollowCase(Recorder& recorder);
+void CloseSegment(Recorder& recorder);
+void EndCase(Recorder& recorder, abi::Verdict verdict);
+
+bool IsTestFunction(const abi::Function& function);
+// False if a case is already running.
+bool BeginTestFunction(Recorder& recorder, const abi::Function& function);
+
+}  // namespace sensorium::rt
+
+#endif  // RT_CASES_H_

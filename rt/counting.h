@@ -1,0 +1,64 @@
+// What is done for every call, stored or not. It reads no clock, takes no lock, makes no system
+// call and follows none of the program's pointers.
+#ifndef RT_COUNTING_H_
+#define RT_COUNTING_H_
+
+#include <bit>
+#include <cstdint>
+
+#include "rt/abi/probes.h"
+#include "rt/system.h"
+#include "rt/thread.h"
+
+namespace sensorium::rt {
+
+// Steps of the fingerprint. A call folds its site's hash; the rest belong to the innermost call.
+inline constexpr uint64_t kReturnStep = 0x52;
+inline constexpr uint64_t kRaiseStep = 0x5241;
+inline constexpr uint64_t kHandledStep = 0x4841;
+
+inline void Fold(abi::Thread& thread, uint64_t step) {
+  thread.hash = std::rotl((thread.hash ^ step) * 0x9e3779b97f4a7c15, 29);
+}
+
+struct Words {
+  uint64_t at[abi::kWords];
+};
+
+// Two words in one store, which a later 16-byte load can be served from without a stall.
+inline void StorePair(void* to, uint64_t first, uint64_t second) {
+  using Pair = uint64_t __attribute__((vector_size(16)));
+  const Pair pair = {first, second};
+  __builtin_memcpy(to, &pair, sizeof pair);
+}
+
+inline uint64_t Push(abi::Thread& thread, abi::Frame& frame, abi::Site* site, abi::Tally* tally,
+                     const Words& words) {
+  static_assert(offsetof(abi::Call, number) == 8 && offsetof(abi::Call, depth) == 56);
+  const uint64_t number = ++thread.calls;
+  StorePair(&frame.call, site->id | uint64_t{thread.top->line} << 32, number);
+  StorePair(&frame.call.words[0], words.at[0], words.at[1]);
+  StorePair(&frame.call.words[2], words.at[2], words.at[3]);
+  StorePair(&frame.call.words[4], words.at[4], frame.call.depth);  // Clears the flags and marks.
+  frame.site = site;
+  frame.tally = tally;
+  frame.line = 0;
+  InOrder();
+  thread.top = &frame;
+  return number;
+}
+
+// Leaves the call in the ring and in its function's tally. Returns whether the ring's page is full.
+inline bool Pop(Recorder& recorder, abi::Thread& thread, abi::Frame& frame, uint64_t result) {
+  const abi::FinishedCall finished = {frame.call, result, thread.calls};
+  abi::FinishedCall* entry = recorder.ring_next++;
+  *entry = finished;
+  frame.tally->last = finished;
+  InOrder();
+  thread.top = frame.parent;
+  return entry + 1 == recorder.ring_end;
+}
+
+}  // namespace sensorium::rt
+
+#endif  // RT_COUNTING_H_

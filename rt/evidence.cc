@@ -1,0 +1,150 @@
+#include "rt/evidence.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <csignal>
+
+#include "rt/abi/probes.h"
+#include "rt/exceptions.h"
+#include "rt/pool.h"
+#include "rt/process.h"
+#include "rt/rows.h"
+#include "rt/system.h"
+#include "rt/thread.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the sanitizers' interface.
+#pragma GCC visibility push(default)
+extern "C" {
+__attribute__((weak)) void __sanitizer_set_death_callback(void (*callback)());
+__attribute__((weak)) const char* __asan_get_report_description();
+__attribute__((weak)) void* __asan_get_report_pc();
+__attribute__((weak)) void __tsan_init();
+__attribute__((weak)) void __msan_init();
+}
+#pragma GCC visibility pop
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace sensorium::rt {
+namespace {
+
+using abi::RecordKind;
+
+constexpr size_t kLongestText = 2048;
+constexpr uint32_t kSnapshotFrames = 64;
+
+uint32_t g_first_failures;
+uint32_t g_later_failures;
+
+void SnapshotOpenFrames(Recorder& recorder, uint64_t failure) {
+  const abi::Frame* frame = recorder.thread->top;
+  for (uint32_t count = 0; count < kSnapshotFrames && frame->call.depth > 0; ++count) {
+    const abi::SnapshotRecord record = {failure, frame->call.number, frame->call.function,
+                                        frame->line};
+    const bool has_arguments = (frame->call.flags & abi::kResumed) == 0;
+    Shelve(recorder, Shelf::kKept, RecordKind::kSnapshot,
+           {BytesOf(record), has_arguments ? CaptureArguments(recorder, *frame, 2) : Bytes{}});
+    frame = frame->parent;
+  }
+}
+
+void CopyRecentCalls(Recorder& recorder, uint64_t failure) {
+  const abi::RingPage* page = recorder.thread->ring;
+  do {
+    Shelve(recorder, Shelf::kKept, RecordKind::kEvidence, {BytesOf(failure), BytesOf(page->calls)});
+    page = page->next;
+  } while (page != recorder.thread->ring);
+  for (const abi::Tally* tally = recorder.thread->used_tallies; tally != nullptr;
+       tally = tally->next_used) {
+    Shelve(recorder, Shelf::kKept, RecordKind::kEvidence, {BytesOf(failure), BytesOf(tally->last)});
+  }
+}
+
+// Returns the failure's sequence. Its text is `kind` and then `text`.
+uint64_t StoreFailure(Recorder& recorder, const abi::FailureRecord& record, const char* file,
+                      const char* kind, const char* text) {
+  StoreOpenFrames(recorder, *recorder.thread->top, Shelf::kKept);
+  const abi::Row row = NoteRow(recorder, abi::RowKind::kFailure);
+  if (!Append(recorder.thread->kept, abi::Claim::kCounts, RecordKind::kRow,
+              {BytesOf(row), BytesOf(record), ClippedTextOf(file, kLongestText), kEndOfText,
+               TextOf(kind), ClippedTextOf(text, kLongestText), kEndOfText})) {
+    CountLoss(abi::kFailuresNotStored);
+  }
+  return row.ordinal;
+}
+
+void RecordEnding(abi::FailureRecord record, uint64_t code_address, const char* kind,
+                  const char* text) {
+  const bool is_signal = record.kind == abi::FailureKind::kSignal;
+  if (!RecordProcessEnd(is_signal ? abi::ProcessEnd::kSignal : abi::ProcessEnd::kSanitizer,
+                        static_cast<int>(record.signal))) {
+    return;
+  }
+  const Probe probe(Probe::Entry::kAlways);
+  Recorder* recorder = probe.recorder();
+  if (recorder == nullptr) return;
+  g_header->end_thread = recorder->thread->id;
+  // A handler that reports a fault and raises it again hides where it was.
+  if (const HandledFault& fault = recorder->fault; fault.frame == recorder->thread->top) {
+    code_address = fault.code_address;
+    if (is_signal) record.signal = fault.signal;
+    if (fault.stack_overflow) text = "stack overflow";
+  }
+  if (record.signal == SIGABRT) record.exception = DescribeCurrentException(*recorder);
+  const char* binary = nullptr;
+  if (dl_find_object found; _dl_find_object(Pointer<void>(code_address), &found) == 0) {
+    binary = found.dlfo_link_map->l_name;
+    record.code_offset = code_address - found.dlfo_link_map->l_addr;
+  }
+  SnapshotOpenFrames(*recorder, StoreFailure(*recorder, record, binary, kind, text));
+}
+
+void OnSanitizerDeath() {
+  const abi::FailureRecord record = {abi::FailureKind::kSanitizer, 0, 0, 0, 0};
+  if (__asan_get_report_description != nullptr) {
+    // The address is the one that the report's function returns to.
+    const uint64_t after = Address(__asan_get_report_pc());
+    return RecordEnding(record, after == 0 ? 0 : after - 1, "AddressSanitizer",
+                        __asan_get_report_description());
+  }
+  RecordEnding(record, 0,
+               __tsan_init != nullptr   ? "ThreadSanitizer"
+               : __msan_init != nullptr ? "MemorySanitizer"
+                                        : "UndefinedBehaviorSanitizer",
+               nullptr);
+}
+
+}  // namespace
+
+void RecordSignalEnding(int signal, bool stack_overflow, uint64_t code_address) {
+  RecordEnding({abi::FailureKind::kSignal, 0, static_cast<uint32_t>(signal), 0, 0}, code_address,
+               "", stack_overflow ? "stack overflow" : nullptr);
+}
+
+void WatchSanitizers() {
+  if (__sanitizer_set_death_callback != nullptr) __sanitizer_set_death_callback(OnSanitizerDeath);
+}
+
+void ResetEvidence() { g_first_failures = g_later_failures = 0; }
+
+}  // namespace sensorium::rt
+
+using namespace sensorium;      // NOLINT(google-build-using-namespace)
+using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
+
+// The final cut takes each case's first failure before any second, so each sort has its own limit.
+void __sensorium_case_fail(const char* file, int line, const char* text) {
+  const Probe probe;
+  Recorder* recorder = probe.recorder();
+  if (recorder == nullptr) return;
+  const bool is_first = Atomic(recorder->current_case->failures)++ == 0;
+  const bool with_evidence =
+      Atomic(is_first ? g_first_failures : g_later_failures)++ < abi::kFailuresWithEvidence;
+  if (!is_first && !with_evidence) return CountLoss(abi::kFailuresNotStored);
+  const auto known_line = static_cast<uint32_t>(line > 0 ? line : 0);
+  const uint64_t failure =
+      StoreFailure(*recorder, {abi::FailureKind::kAssertion, known_line, 0, 0, 0}, file, "", text);
+  if (!with_evidence) return;
+  SnapshotOpenFrames(*recorder, failure);
+  CopyRecentCalls(*recorder, failure);
+}

@@ -1,0 +1,20 @@
+// Saves what led to a failure.
+#ifndef RT_EVIDENCE_H_
+#define RT_EVIDENCE_H_
+
+#include <cstdint>
+
+#include "rt/abi/spool.h"
+
+namespace sensorium::rt {
+
+// Records that the process is about to die, unless its end is already on record. The converter
+// reads the thread's ring where it lies.
+void RecordSignalEnding(int signal, bool stack_overflow, uint64_t code_address);
+// Has a sanitizer, if there is one, report its fatal errors here.
+void WatchSanitizers();
+void ResetEvidence();
+
+}  // namespace sensorium::rt
+
+#endif  // RT_EVIDENCE_H_

@@ -1,0 +1,185 @@
+#include "rt/exceptions.h"
+
+#include <iterator>
+
+#include "rt/abi/probes.h"
+#include "rt/counting.h"
+#include "rt/exception_layout.h"
+#include "rt/pool.h"
+#include "rt/rows.h"
+#include "rt/stack.h"
+
+namespace sensorium::rt {
+namespace {
+
+using abi::Ending;
+using abi::RaiseOrigin;
+
+struct SiteCount {
+  uint64_t site;
+  uint32_t count;
+};
+
+uint32_t g_last_serial;
+SiteCount g_site_counts[4096];
+
+// Whether this is one of the first raises, or catches, on the innermost frame's present line.
+bool IsEarlyAtSite(const abi::Frame& frame, abi::RowKind kind) {
+  constexpr size_t kProbes = 16;
+  const uint64_t site =
+      (frame.site->hash + frame.line) * 2 + (kind == abi::RowKind::kRaise ? 1 : 0);
+  for (size_t probe = 0; probe < kProbes; ++probe) {
+    SiteCount& entry = g_site_counts[(site + probe) % std::size(g_site_counts)];
+    uint64_t holder = 0;
+    if (Atomic(entry.site).compare_exchange_strong(holder, site) || holder == site) {
+      return entry.count < abi::kRaisesPerSite && Atomic(entry.count)++ < abi::kRaisesPerSite;
+    }
+  }
+  return false;
+}
+
+uint32_t SerialFor(char* thrown) {
+  uint32_t serial = Atomic(SerialOf(thrown)).load();
+  if (serial != 0) return serial;
+  const uint32_t fresh = ++Atomic(g_last_serial);
+  return Atomic(SerialOf(thrown)).compare_exchange_strong(serial, fresh) ? fresh : serial;
+}
+
+void Describe(Recorder& recorder, Shelf shelf, char* thrown, const void* type) {
+  abi::ExceptionRecord record = {SerialFor(thrown), 0, 0};
+  if (recorder.described_exception == record.serial) return;
+  size_t length = 0;
+  MemoryReader& memory = recorder.memory;
+  memory.Begin();
+  memory.Guarded([&] {
+    const uint64_t message = MessageOf(memory, thrown, type);
+    if (!memory.Readable(message, 1)) return;
+    length = memory.Text(message, recorder.scratch, abi::kMaxTextUnits + 1);
+    record.has_message = 1;
+  });
+  record.message_clipped = length > abi::kMaxTextUnits ? 1 : 0;
+  if (Shelve(recorder, shelf, abi::RecordKind::kException,
+             {BytesOf(record),
+              TextOf(MangledName(type)),
+              {recorder.scratch, length - record.message_clipped},
+              kEndOfText}) &&
+      shelf == Shelf::kKept) {
+    recorder.described_exception = record.serial;
+  }
+}
+
+void Note(Recorder& recorder, abi::RowKind kind, RaiseOrigin origin, char* thrown,
+          const void* type) {
+  abi::Thread& thread = *recorder.thread;
+  Fold(thread, kind == abi::RowKind::kRaise ? kRaiseStep : kHandledStep);
+  ++thread.adjustment;
+  const Shelf shelf = IsEarlyAtSite(*thread.top, kind) ? Shelf::kKept : Shelf::kCase;
+  abi::Row row = NoteRow(recorder, kind);
+  row.subject = SerialFor(thrown);
+  row.detail = static_cast<uint8_t>(origin);
+  if ((shelf == Shelf::kKept || recorder.storing) &&
+      StoreOpenFrames(recorder, *thread.top, shelf)) {
+    Describe(recorder, shelf, thrown, type);
+    if (Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row)})) return;
+  }
+  CountLoss(abi::kRaisesNotStored);
+}
+
+Flight* FindFlight(Recorder& recorder, const void* unwinder_object, char* thrown) {
+  for (Flight& flight : recorder.flights) {
+    if (flight.unwinder_object == unwinder_object && flight.serial == SerialOf(thrown)) {
+      return &flight;
+    }
+  }
+  return nullptr;
+}
+
+void Raise(Recorder& recorder, RaiseOrigin origin, const void* unwinder_object, char* thrown,
+           const void* type) {
+  // Destructors that throw and catch during unwinding must not push out the outer exception.
+  Flight* flight = &recorder.flights[recorder.next_flight++ % std::size(recorder.flights)];
+  for (Flight& other : recorder.flights) {
+    if (other.unwinder_object == nullptr || other.unwinder_object == unwinder_object)
+      flight = &other;
+  }
+  *flight = {unwinder_object, SerialFor(thrown)};
+  if (recorder.thread->top->call.depth > 0)
+    Note(recorder, abi::RowKind::kRaise, origin, thrown, type);
+}
+
+// An exception that is not C++'s is a thread's exit or cancellation, or another language's.
+Ending EndingFor(const void* unwinder_object) {
+  if (ThrownObject(unwinder_object) != nullptr) return Ending::kException;
+  return *static_cast<const uint64_t*>(unwinder_object) == 0 ? Ending::kThreadExit
+                                                             : Ending::kUnrecorded;
+}
+
+// Notes a raise that no probe saw, then closes the frames passed that have no landing pads, such as
+// C's.
+bool Arrive(Recorder& recorder, abi::Activation activation, const void* unwinder_object) {
+  char* thrown = ThrownObject(unwinder_object);
+  if (thrown != nullptr && FindFlight(recorder, unwinder_object, thrown) == nullptr) {
+    Raise(recorder, SerialOf(thrown) != 0 ? RaiseOrigin::kRethrow : RaiseOrigin::kUntraced,
+          unwinder_object, thrown, TypeOf(thrown));
+  }
+  return MakeInnermost(recorder, activation, EndingFor(unwinder_object),
+                       thrown == nullptr ? 0 : SerialOf(thrown));
+}
+
+// Runs `action` unless the call is not being recorded.
+template <typename Action>
+void InFrame(uint64_t number, Action action) {
+  if (number == 0) return;
+  const Probe probe(Probe::Entry::kAlways);
+  if (probe.recorder() != nullptr) action(*probe.recorder());
+}
+
+}  // namespace
+
+uint32_t DescribeCurrentException(Recorder& recorder) {
+  recorder.memory.Begin();
+  char* thrown = CurrentThrownObject(recorder.memory);
+  if (thrown == nullptr) return 0;
+  Describe(recorder, Shelf::kKept, thrown, TypeOf(thrown));
+  return SerialOf(thrown);
+}
+
+}  // namespace sensorium::rt
+
+using namespace sensorium;      // NOLINT(google-build-using-namespace)
+using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
+
+void __sensorium_throw(abi::Frame* frame, uint64_t number, void* object, void* type) {
+  InFrame(number, [&](Recorder& recorder) {
+    auto* thrown = static_cast<char*>(object);
+    if (MakeInnermost(recorder, {frame, number}, Ending::kUnrecorded, 0)) {
+      Raise(recorder, RaiseOrigin::kThrow, UnwinderObjectOf(thrown), thrown, type);
+    }
+  });
+}
+
+void __sensorium_pad(abi::Frame* frame, uint64_t number, void* exception) {
+  InFrame(number, [&](Recorder& recorder) { Arrive(recorder, {frame, number}, exception); });
+}
+
+void __sensorium_catch(abi::Frame* frame, uint64_t number, void* exception) {
+  InFrame(number, [&](Recorder& recorder) {
+    char* thrown = ThrownObject(exception);
+    if (!Arrive(recorder, {frame, number}, exception) || thrown == nullptr) return;
+    *FindFlight(recorder, exception, thrown) = {};
+    Note(recorder, abi::RowKind::kHandled, RaiseOrigin::kThrow, thrown, TypeOf(thrown));
+  });
+}
+
+void __sensorium_unwind(abi::Frame* frame, uint64_t number, void* exception) {
+  InFrame(number, [&](Recorder& recorder) {
+    if (!Arrive(recorder, {frame, number}, exception)) return;
+    char* thrown = ThrownObject(exception);
+    // A stored frame names what ended it, even if the raise was not stored.
+    if (thrown != nullptr && (frame->call.marks & kInCaseStream) != 0) {
+      Describe(recorder, (frame->call.marks & kKept) != 0 ? Shelf::kKept : Shelf::kCase, thrown,
+               TypeOf(thrown));
+    }
+    CloseInnermost(recorder, EndingFor(exception), thrown == nullptr ? 0 : SerialOf(thrown));
+  });
+}

@@ -1,0 +1,16 @@
+// Raises, catches, and frames that an exception leaves.
+#ifndef RT_EXCEPTIONS_H_
+#define RT_EXCEPTIONS_H_
+
+#include <cstdint>
+
+#include "rt/thread.h"
+
+namespace sensorium::rt {
+
+// For std::terminate: describes the exception being handled and returns its serial, or 0.
+uint32_t DescribeCurrentException(Recorder& recorder);
+
+}  // namespace sensorium::rt
+
+#endif  // RT_EXCEPTIONS_H_

@@ -1,0 +1,66 @@
+#include "rt/memory_reader.h"
+
+#include <cerrno>
+
+namespace sensorium::rt {
+namespace {
+
+[[noreturn]] void LeaveRead(void** recovery) { __builtin_longjmp(recovery, 1); }
+
+}  // namespace
+
+void MemoryReader::Begin() {
+  if (++generation_ >> (63 - kPageBits) == 0) return;
+  generation_ = 1;
+  Zero(readable_, sizeof readable_);
+}
+
+// The call reads a signal set from the address before it rejects the invalid `how`.
+bool MemoryReader::AskKernel(uint64_t page) {
+  constexpr int kInvalidHow = -1;
+  if (page == 0 || page >> kPageBits != 0 ||
+      Syscall(SYS_rt_sigprocmask, kInvalidHow, page * abi::kPageSize, 0, 8) != -EINVAL) {
+    return false;
+  }
+  Slot(page) = Stamp(page);
+  return true;
+}
+
+size_t MemoryReader::Text(uint64_t address, char* to, size_t limit) {
+  size_t length = 0;
+  for (; length < limit && Readable(address + length, 1); ++length) {
+    to[length] = *Pointer<const char>(address + length);
+    if (to[length] == '\0') break;
+  }
+  return length;
+}
+
+__attribute__((noinline)) bool MemoryReader::Guard(void (*read)(void*), void* context) {
+  void* recovery[5];
+  if (__builtin_setjmp(recovery) != 0) return false;
+  recovery_ = recovery;
+  InOrder();
+  read(context);
+  InOrder();
+  recovery_ = nullptr;
+  return true;
+}
+
+bool MemoryReader::Recover(ucontext_t& context) {
+  void** recovery = Suspend();
+  if (recovery == nullptr) return false;
+  greg_t* registers = context.uc_mcontext.gregs;
+  registers[REG_RIP] = reinterpret_cast<greg_t>(&LeaveRead);
+  registers[REG_RDI] = reinterpret_cast<greg_t>(recovery);
+  // The fault may have been the end of the stack, so go back to where Guard stood.
+  registers[REG_RSP] = (reinterpret_cast<greg_t>(recovery[2]) & ~greg_t{15}) - 8;
+  return true;
+}
+
+void** MemoryReader::Suspend() {
+  void** recovery = recovery_;
+  recovery_ = nullptr;
+  return recovery;
+}
+
+}  // namespace sensorium::rt

@@ -1,0 +1,260 @@
+#include "rt/pool.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <ctime>
+
+#include "rt/system.h"
+
+namespace sensorium::rt {
+
+abi::Header* g_header = nullptr;
+abi::Control* g_control = nullptr;
+
+namespace {
+
+using abi::kPageSize;
+using abi::Page;
+
+constexpr uint64_t kDefaultMaxBytes = uint64_t{4} << 30;
+constexpr uint64_t kSmallestSpool = uint64_t{1} << 20;
+constexpr uint64_t kLargestSpool = uint64_t{1} << 40;
+constexpr uint64_t kSmallestBatch = 8;
+constexpr uint64_t kLargestBatch = 256;
+// Pages that only counts may take, so that they outlast a full disk.
+constexpr uint64_t kReservePages = 8;
+constexpr uint64_t kIndexMask = 0xffffffff;
+
+abi::Control g_default_control;
+char g_path[PATH_MAX + 64];
+size_t g_directory_length;
+uint64_t g_mapped_bytes;
+uint64_t g_next_page;
+uint64_t g_backed_pages;  // Pages below this have disk space.
+uint64_t g_free_head;     // A page's index, under a count of changes that defeats ABA.
+bool g_disk_full;
+
+Page* PageAt(uint64_t index) { return reinterpret_cast<Page*>(g_header) + index; }
+uint64_t IndexOf(const Page* page) { return page == nullptr ? 0 : page - PageAt(0); }
+
+uint64_t Nanoseconds(clockid_t clock) {
+  timespec now{};
+  Syscall(SYS_clock_gettime, clock, &now);
+  return now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec;
+}
+
+char* AppendText(char* to, const char* text) {
+  Copy(to, text, Length(text) + 1);
+  return to + Length(text);
+}
+
+char* AppendNumber(char* to, uint64_t number) {
+  if (number >= 10) to = AppendNumber(to, number / 10);
+  *to = static_cast<char>('0' + number % 10);
+  return to + 1;
+}
+
+// A store to an unbacked page of a full disk would be SIGBUS; this is an error instead.
+bool Back(void* at, uint64_t pages) {
+  const long result = Syscall(SYS_madvise, at, pages * kPageSize, MADV_POPULATE_WRITE);
+  return result == 0 || result == -EINVAL;  // Linux before 5.14 cannot tell.
+}
+
+void Charge(uint64_t pages) {
+  Atomic(g_header->charged_bytes) += pages * kPageSize;
+  Atomic(g_control->spool_bytes) += pages * kPageSize;
+}
+
+bool BackUpTo(uint64_t wanted) {
+  uint64_t backed = Atomic(g_backed_pages).load();
+  while (backed < wanted) {
+    const uint64_t batch = std::min({g_header->charged_bytes / kPageSize / 4, kLargestBatch,
+                                     g_control->max_bytes / kPageSize / 128});
+    const uint64_t end = std::min(std::max(wanted, backed + std::max(batch, kSmallestBatch)),
+                                  g_header->file_size / kPageSize);
+    if (end < wanted || Atomic(g_disk_full).load()) return false;
+    if (!Back(PageAt(backed), end - backed)) {
+      Atomic(g_disk_full) = true;
+      return false;
+    }
+    if (Atomic(g_backed_pages).compare_exchange_strong(backed, end)) {
+      Charge(end - backed);
+      SampleClock();
+      return true;
+    }
+  }
+  return true;
+}
+
+Page* TakeFreePage() {
+  uint64_t head = Atomic(g_free_head).load();
+  while ((head & kIndexMask) != 0) {
+    Page* page = PageAt(head & kIndexMask);
+    const uint64_t next = IndexOf(Atomic(page->next).load()) & kIndexMask;
+    if (Atomic(g_free_head).compare_exchange_weak(head, ((head | kIndexMask) + 1) | next)) {
+      return page;
+    }
+  }
+  return nullptr;
+}
+
+Page* TakeNewPage(abi::Claim claim) {
+  const bool counts = claim == abi::Claim::kCounts;
+  const bool at_limit =
+      Atomic(g_control->spool_bytes).load() >= abi::SpoolLimit(claim, g_control->max_bytes);
+  uint64_t index = Atomic(g_next_page).load();
+  do {
+    if (at_limit && !(counts && index < Atomic(g_backed_pages).load())) return nullptr;
+    if (!BackUpTo(index + 1 + (counts ? 0 : kReservePages))) return nullptr;
+  } while (!Atomic(g_next_page).compare_exchange_weak(index, index + 1));
+  return PageAt(index);
+}
+
+// Growing a file past RLIMIT_FSIZE would raise SIGXFSZ.
+uint64_t AllowedFileSize(uint64_t wanted) {
+  rlimit limit{};
+  Syscall(SYS_getrlimit, RLIMIT_FSIZE, &limit);
+  return std::min<uint64_t>(wanted, limit.rlim_cur) / kPageSize * kPageSize;
+}
+
+long CreateFile() {
+  char* end = AppendText(g_path + g_directory_length, "/");
+  end = AppendText(AppendNumber(end, Syscall(SYS_getpid)), "-");
+  AppendText(AppendNumber(end, Nanoseconds(CLOCK_MONOTONIC)), abi::kSpoolSuffix);
+  return Syscall(SYS_open, g_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+// The descriptor is closed again at once: the program must find every number free.
+bool MapNewFile(void* at, uint64_t size, uint64_t first_page) {
+  const long file = CreateFile();
+  if (file < 0) return false;
+  void* base = nullptr;
+  if (size >= kSmallestSpool && Syscall(SYS_ftruncate, file, size) == 0) {
+    base = Map(at, size, MAP_SHARED | (at != nullptr ? MAP_FIXED : 0), file);
+  }
+  Syscall(SYS_close, file);
+  if (base == nullptr || !Back(base, 1)) {
+    if (base != nullptr && at == nullptr) Syscall(SYS_munmap, base, size);
+    Syscall(SYS_unlink, g_path);
+    return false;
+  }
+  Syscall(SYS_madvise, base, size, MADV_DONTDUMP);
+  Syscall(SYS_madvise, base, size, MADV_RANDOM);  // Read-ahead would only clear unused pages.
+  g_next_page = g_backed_pages = first_page;
+  g_free_head = 0;
+  g_disk_full = false;
+  g_header = static_cast<abi::Header*>(base);
+  g_header->version = abi::kSpoolVersion;
+  g_header->base = Address(base);
+  g_header->file_size = size;
+  g_header->pid = static_cast<int32_t>(Syscall(SYS_getpid));
+  g_header->ppid = static_cast<int32_t>(Syscall(SYS_getppid));
+  g_header->start_realtime_ns = Nanoseconds(CLOCK_REALTIME);
+  SampleClock();
+  g_header->start = g_header->latest;
+  InOrder();
+  g_header->magic = abi::kSpoolMagic;
+  Charge(1);
+  BackUpTo(first_page + kSmallestBatch);  // Even at the ceiling a process can leave its counts.
+  return true;
+}
+
+}  // namespace
+
+void OpenControl(const char* path) {
+  g_default_control.max_bytes = kDefaultMaxBytes;
+  g_control = &g_default_control;
+  const long file = path == nullptr ? -1 : Syscall(SYS_open, path, O_RDWR | O_CLOEXEC);
+  if (file < 0) return;
+  if (Syscall(SYS_lseek, file, 0, SEEK_END) == sizeof(abi::Control)) {
+    auto* control =
+        static_cast<abi::Control*>(Map(nullptr, sizeof(abi::Control), MAP_SHARED, file));
+    if (control != nullptr && control->magic == abi::kControlMagic) g_control = control;
+  }
+  Syscall(SYS_close, file);
+}
+
+bool OpenSpool(const char* directory) {
+  char* end = g_path;
+  if (directory[0] != '/') {  // The program may change directory before it forks.
+    if (Syscall(SYS_getcwd, g_path, PATH_MAX) < 0) return false;
+    end = AppendText(g_path + Length(g_path), "/");
+  }
+  if (end - g_path + Length(directory) >= PATH_MAX) return false;
+  g_directory_length = AppendText(end, directory) - g_path;
+  Syscall(SYS_mkdir, g_path, 0700);
+
+  // Under a limit on address space, most of it is left to the program.
+  rlimit space{};
+  Syscall(SYS_getrlimit, RLIMIT_AS, &space);
+  g_mapped_bytes = AllowedFileSize(
+      std::min<uint64_t>({g_control->max_bytes, kLargestSpool, space.rlim_cur / 8}));
+  return MapNewFile(nullptr, g_mapped_bytes, 1);
+}
+
+bool ReplaceSpool() {
+  if (MapNewFile(g_header, AllowedFileSize(g_mapped_bytes), g_next_page)) {
+    g_header->forked = 1;
+    return true;
+  }
+  Map(g_header, g_mapped_bytes, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED);
+  return false;
+}
+
+void DetachSpool() {
+  const long file = Syscall(SYS_open, g_path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return;
+  Map(g_header, g_mapped_bytes, MAP_PRIVATE | MAP_NORESERVE | MAP_FIXED, file);
+  Syscall(SYS_close, file);
+}
+
+bool AdoptPage(const void* address) {
+  return Back(Pointer<void>(Address(address) / kPageSize * kPageSize), 1);
+}
+
+void TrimSpool() {
+  BackUpTo(g_next_page + 2 * kReservePages);  // For whatever still runs.
+  const uint64_t size = g_backed_pages * kPageSize;
+  if (size >= g_header->file_size) return;
+  g_header->file_size = size;
+  Syscall(SYS_truncate, g_path, size);
+}
+
+Page* TakePage(abi::Claim claim) {
+  Page* page = TakeFreePage();
+  if (page == nullptr) page = TakeNewPage(claim);
+  if (page != nullptr) Atomic(page->next).store(nullptr, std::memory_order_relaxed);
+  return page;
+}
+
+void ReleasePages(Page* chain) {
+  if (chain == nullptr) return;
+  Page* last = chain;
+  while (last->next != nullptr) last = last->next;
+  uint64_t head = Atomic(g_free_head).load();
+  do {
+    last->next = (head & kIndexMask) == 0 ? nullptr : PageAt(head & kIndexMask);
+  } while (
+      !Atomic(g_free_head).compare_exchange_weak(head, ((head | kIndexMask) + 1) | IndexOf(chain)));
+}
+
+abi::Drop ShortageCause() {
+  return Atomic(g_disk_full).load() ? abi::kDiskFull : abi::kOverMaxBytes;
+}
+
+void SampleClock() {
+  const uint64_t now = Nanoseconds(CLOCK_MONOTONIC);
+  g_header->latest = {Ticks(), now};
+}
+
+void CountLoss(abi::Loss loss) { ++Atomic(g_header->losses[loss]); }
+
+void NoteDrop(abi::Drop cause) {
+  if ((g_header->drops & cause) == 0) Atomic(g_header->drops) |= cause;
+}
+
+}  // namespace sensorium::rt

@@ -1,0 +1,112 @@
+// The probes at a function's entry and exit: the counted path, and the way off it.
+#include "rt/abi/probes.h"
+
+#include "rt/counting.h"
+#include "rt/pool.h"
+#include "rt/stack.h"
+#include "rt/thread.h"
+
+namespace sensorium::rt {
+namespace {
+
+__attribute__((noinline)) abi::Activation EnterSlowly(abi::Site* site, uint64_t word0,
+                                                      uint64_t word1, uint64_t word2,
+                                                      uint64_t word3, uint64_t word4) {
+  const bool interrupted_probe = t_local.gate == kBusyGate;
+  const Probe probe;
+  Recorder* recorder = probe.recorder();
+  abi::Frame* frame = nullptr;
+  if (recorder != nullptr) frame = OpenCall(*recorder, site, {word0, word1, word2, word3, word4});
+  if (frame != nullptr) return {frame, frame->call.number};
+  if (Epoch() != 0) CountLoss(interrupted_probe ? abi::kCallsInsideProbes : abi::kCallsWithoutRoom);
+  return {&t_local.no_frame, 0};
+}
+
+__attribute__((noinline)) void LeaveSlowly(abi::Frame* frame, uint64_t number, abi::Ending ending,
+                                           uint64_t result) {
+  const Probe probe(Probe::Entry::kAlways);
+  Recorder* recorder = probe.recorder();
+  if (recorder != nullptr &&
+      MakeInnermost(*recorder, {frame, number}, abi::Ending::kUnrecorded, 0)) {
+    CloseInnermost(*recorder, ending, result);
+  }
+}
+
+__attribute__((noinline)) void TurnRingPage(Recorder& recorder, uint32_t gate) {
+  AdvanceRing(recorder);
+  InOrder();
+  t_local.gate = gate;
+}
+
+}  // namespace
+}  // namespace sensorium::rt
+
+using namespace sensorium;      // NOLINT(google-build-using-namespace)
+using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
+
+abi::Activation __sensorium_enter(abi::Site* site, uint64_t word0, uint64_t word1, uint64_t word2,
+                                  uint64_t word3, uint64_t word4) {
+  const uint32_t epoch = Epoch();
+  if (t_local.gate == epoch) [[likely]] {
+    t_local.gate = kBusyGate;
+    InOrder();
+    abi::Thread& thread = *t_local.thread;
+    abi::Frame* frame = thread.top->child;
+    abi::Tally* tally = t_local.recorder->tallies[site->id];
+    if (frame != nullptr && tally != nullptr && tally->calls >= tally->slow_below) [[likely]] {
+      ++tally->calls;
+      Fold(thread, site->hash);
+      const uint64_t number =
+          Push(thread, *frame, site, tally, {word0, word1, word2, word3, word4});
+      InOrder();
+      t_local.gate = epoch;
+      return {frame, number};
+    }
+    t_local.gate = epoch;
+  } else if (epoch == 0) {
+    return {&t_local.no_frame, 0};
+  }
+  return EnterSlowly(site, word0, word1, word2, word3, word4);
+}
+
+void __sensorium_return(abi::Frame* frame, uint64_t number, uint64_t result) {
+  const uint32_t epoch = Epoch();
+  if (t_local.gate == epoch) [[likely]] {
+    t_local.gate = kBusyGate;
+    InOrder();
+    abi::Thread& thread = *t_local.thread;
+    if (frame == thread.top && frame->call.number == number && frame->call.marks == 0) [[likely]] {
+      Recorder& recorder = *t_local.recorder;
+      Fold(thread, kReturnStep);
+      if (Pop(recorder, thread, *frame, result)) [[unlikely]]
+        return TurnRingPage(recorder, epoch);
+      InOrder();
+      t_local.gate = epoch;
+      return;
+    }
+    t_local.gate = epoch;
+  }
+  if (number != 0) LeaveSlowly(frame, number, abi::Ending::kReturn, result);
+}
+
+void __sensorium_tail_call(abi::Frame* frame, uint64_t number) {
+  if (number != 0) LeaveSlowly(frame, number, abi::Ending::kReturnUnseen, 0);
+}
+
+abi::Activation __sensorium_innermost() {
+  const Probe probe;
+  if (probe.recorder() == nullptr) return {nullptr, 0};
+  abi::Frame* top = probe.recorder()->thread->top;
+  return {top, top->call.number};
+}
+
+void __sensorium_landed(abi::Frame* frame, uint64_t number) {
+  if (frame == nullptr) return;
+  const Probe probe(Probe::Entry::kAlways);
+  Recorder* recorder = probe.recorder();
+  if (recorder == nullptr) return;
+  recorder->fault = {};
+  recorder->memory.Suspend();
+  if (number == 0) return CloseFramesDeeperThan(*recorder, 0, abi::Ending::kLongjmp, 0);
+  MakeInnermost(*recorder, {frame, number}, abi::Ending::kLongjmp, 0);
+}

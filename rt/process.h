@@ -1,0 +1,22 @@
+// The start and end of recording in a process.
+#ifndef RT_PROCESS_H_
+#define RT_PROCESS_H_
+
+#include "rt/abi/spool.h"
+#include "rt/thread.h"
+
+namespace sensorium::rt {
+
+// False in a vfork child, which shares the recorded process's memory.
+bool IsRecordedProcess();
+// False if nothing is recorded or the end is already on record.
+bool RecordProcessEnd(abi::ProcessEnd end, int code);
+// Starts recording into the spool just mapped. The calling thread has made `calls` already.
+Recorder* StartRecording(bool in_forked_child, uint64_t calls);
+
+// The variables that switch recording on, as NAME=value; the second may be null.
+extern const char* g_recording_variables[2];
+
+}  // namespace sensorium::rt
+
+#endif  // RT_PROCESS_H_

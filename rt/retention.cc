@@ -1,0 +1,126 @@
+#include "rt/retention.h"
+
+#include "rt/pool.h"
+#include "rt/system.h"
+
+namespace sensorium::rt {
+namespace {
+
+using abi::Case;
+using abi::Segment;
+
+struct Retained {
+  Case* outside;
+  Case* cases;  // Those that may be dropped, newest first.
+  uint64_t cost;
+  uint64_t least_dropped_cost;
+  uint32_t failing;
+  bool locked;
+};
+Retained g_retained;
+
+// Gives up rather than wait for ever: its holder may have been left by siglongjmp.
+class TryLock {
+ public:
+  TryLock() {
+    constexpr int kAttempts = 100'000;
+    for (int attempt = 0; attempt < kAttempts && !held_; ++attempt) {
+      held_ = !Atomic(g_retained.locked).exchange(true);
+    }
+  }
+  ~TryLock() {
+    if (held_) Atomic(g_retained.locked) = false;
+  }
+  TryLock(const TryLock&) = delete;
+  TryLock& operator=(const TryLock&) = delete;
+  bool held() const { return held_; }
+
+ private:
+  bool held_ = false;
+};
+
+void Drop(Case& victim, abi::Drop cause) {
+  NoteDrop(cause);
+  Atomic(victim.dropped) = cause;
+  for (Segment* segment = Atomic(victim.segments).load(); segment != nullptr;
+       segment = segment->next_in_case) {
+    ReleaseIfDropped(*segment, victim);
+  }
+}
+
+// The final cut keeps the cheapest cases first and, among equals, the earliest.
+Case* TakeCostliest() {
+  Case** costliest = &g_retained.cases;
+  if (*costliest == nullptr) return nullptr;
+  for (Case** link = costliest; *link != nullptr; link = &(*link)->next_retained) {
+    if ((*link)->cost > (*costliest)->cost) costliest = link;
+  }
+  Case* victim = *costliest;
+  *costliest = victim->next_retained;
+  g_retained.cost -= victim->cost;
+  return victim;
+}
+
+void DropForAllowance(Case& victim) {
+  if (victim.cost < g_retained.least_dropped_cost) g_retained.least_dropped_cost = victim.cost;
+  Drop(victim,
+       victim.verdict == abi::Verdict::kFailed ? abi::kOverFailingCases : abi::kOverAllowance);
+}
+
+bool MakeRoom() {
+  const TryLock lock;
+  if (!lock.held()) return false;
+  Case* victim = TakeCostliest();
+  // What lies between cases goes last, and only in favour of a case that is running.
+  if (victim == nullptr && g_retained.outside != nullptr && g_retained.outside->dropped == 0 &&
+      g_header->cases->index != 0 && g_header->cases->verdict == abi::Verdict::kRunning) {
+    victim = g_retained.outside;
+  }
+  if (victim != nullptr) Drop(*victim, ShortageCause());
+  return victim != nullptr;
+}
+
+}  // namespace
+
+void StartRetention(Case* outside) { g_retained = {outside, nullptr, 0, UINT64_MAX, 0, false}; }
+
+abi::Page* ClaimPage(abi::Claim claim) {
+  abi::Page* page = TakePage(claim);
+  while (page == nullptr && MakeRoom()) page = TakePage(claim);
+  if (page == nullptr) NoteDrop(ShortageCause());
+  return page;
+}
+
+void RetainCase(Case& finished) {
+  const TryLock lock;
+  if (!lock.held() || finished.selected != 0) return;
+  if (finished.verdict == abi::Verdict::kFailed && ++g_retained.failing <= abi::kFailingCases) {
+    return;
+  }
+  uint64_t rows = 0;
+  uint64_t bytes = 0;
+  for (const Segment* segment = Atomic(finished.segments).load(); segment != nullptr;
+       segment = segment->next_in_case) {
+    rows += segment->rows;
+    bytes += segment->stream.committed;
+  }
+  finished.cost = abi::CaseCost(rows, bytes);
+  if (finished.cost == 0) return;
+  if (finished.cost >= g_retained.least_dropped_cost) return DropForAllowance(finished);
+  finished.next_retained = g_retained.cases;
+  g_retained.cases = &finished;
+  g_retained.cost += finished.cost;
+  while (g_control->retain_all == 0 && g_retained.cost > abi::kPassingAllowance) {
+    DropForAllowance(*TakeCostliest());
+  }
+}
+
+void ReleaseIfDropped(Segment& closed, Case& owner) {
+  abi::SegmentState expected = abi::SegmentState::kClosed;
+  if (Atomic(owner.dropped).load() != 0 &&
+      Atomic(closed.state).compare_exchange_strong(expected, abi::SegmentState::kReleased)) {
+    ReleasePages(closed.stream.first);
+  }
+}
+
+}  // namespace sensorium::rt

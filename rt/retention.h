@@ -1,0 +1,20 @@
+// Gives back the pages of finished cases that the final cut cannot want, or that a better claim
+// needs.
+#ifndef RT_RETENTION_H_
+#define RT_RETENTION_H_
+
+#include "rt/abi/retention.h"
+#include "rt/abi/spool.h"
+
+namespace sensorium::rt {
+
+void StartRetention(abi::Case* outside);
+// Takes a page, dropping finished cases if need be. Null if none is left to drop.
+abi::Page* ClaimPage(abi::Claim claim);
+void RetainCase(abi::Case& finished);
+// Called by a segment's own thread, which may come to close it after its case was dropped.
+void ReleaseIfDropped(abi::Segment& closed, abi::Case& owner);
+
+}  // namespace sensorium::rt
+
+#endif  // RT_RETENTION_H_

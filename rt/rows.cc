@@ -1,0 +1,153 @@
+#include "rt/rows.h"
+
+#include "rt/abi/probes.h"
+#include "rt/capture.h"
+#include "rt/system.h"
+
+namespace sensorium::rt {
+namespace {
+
+using abi::Call;
+using abi::Frame;
+using abi::Row;
+
+constexpr uint8_t MarksOf(Shelf shelf) {
+  return shelf == Shelf::kKept ? kInCaseStream | kKept : kInCaseStream;
+}
+constexpr bool IsOn(const Frame& frame, Shelf shelf) {
+  return (frame.call.marks & MarksOf(shelf)) == MarksOf(shelf);
+}
+
+Row CallRow(const Call& call, uint64_t ticks) {
+  return {call.number,   call.number,         ticks,      call.depth, call.call_line,
+          call.function, abi::RowKind::kCall, call.flags, 0};
+}
+
+Capturer StartCapture(Recorder& recorder, const Frame& frame) {
+  recorder.memory.Begin();
+  return {recorder.memory, frame.site->module()->table(), recorder.scratch};
+}
+
+Bytes Captured(const Recorder& recorder, const Capturer& capturer) {
+  return {recorder.scratch, static_cast<size_t>(capturer.end() - recorder.scratch)};
+}
+
+void CaptureParameter(Recorder& recorder, Capturer& capturer, const Frame& frame, uint32_t index,
+                      uint32_t hops) {
+  constexpr uint32_t kLast = abi::kWords - 1;
+  const abi::Function& function = frame.site->function();
+  uint64_t word = 0;
+  bool found = true;
+  if (function.parameter_count <= abi::kWords || index < kLast) {
+    word = frame.call.words[index];
+  } else {
+    found = recorder.memory.Word(frame.call.words[kLast] + sizeof word * (index - kLast), word);
+  }
+  found ? capturer.Capture(function.parameters()[index], word, hops) : capturer.Unreadable();
+}
+
+Bytes CaptureResults(Recorder& recorder, const Frame& frame, uint64_t result) {
+  const abi::Function& function = frame.site->function();
+  Capturer capturer = StartCapture(recorder, frame);
+  if (function.result.type != 0) capturer.Capture(function.result, result, 1);
+  for (uint32_t index = 0; index < function.parameter_count; ++index) {
+    if ((function.parameters()[index].flags & abi::kIsOut) != 0) {
+      CaptureParameter(recorder, capturer, frame, index, 1);
+    }
+  }
+  return Captured(recorder, capturer);
+}
+
+}  // namespace
+
+bool Shelve(Recorder& recorder, Shelf shelf, abi::RecordKind kind,
+            std::initializer_list<Bytes> parts) {
+  if (shelf == Shelf::kKept)
+    return Append(recorder.thread->kept, abi::Claim::kEvidence, kind, parts);
+  abi::Segment& segment = *recorder.thread->segment;
+  if (recorder.out_of_room || !Append(segment.stream, abi::Claim::kCase, kind, parts)) {
+    recorder.out_of_room = true;
+    recorder.storing = false;
+    return false;
+  }
+  ++segment.rows;
+  return true;
+}
+
+bool StoreOpenFrames(Recorder& recorder, Frame& frame, Shelf shelf) {
+  Frame* stored = &frame;
+  while (!IsOn(*stored, shelf)) stored = stored->parent;
+  while (stored != &frame) {
+    stored = stored->child;
+    const Row row = CallRow(stored->call, 0);
+    if (!Shelve(recorder, shelf, abi::RecordKind::kRow,
+                {BytesOf(row), BytesOf(stored->call.words)})) {
+      return false;
+    }
+    stored->call.marks |= MarksOf(shelf);
+  }
+  return true;
+}
+
+void StoreCall(Recorder& recorder, Frame& frame, Shelf shelf) {
+  if ((shelf == Shelf::kCase && recorder.out_of_room) ||
+      !StoreOpenFrames(recorder, *frame.parent, shelf)) {
+    return;
+  }
+  const Bytes arguments = (frame.call.flags & abi::kResumed) != 0
+                              ? BytesOf(frame.call.words)
+                              : CaptureArguments(recorder, frame, 1);
+  const Row row = CallRow(frame.call, Ticks());
+  if (Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row), arguments})) {
+    frame.call.marks |= MarksOf(shelf);
+  }
+}
+
+void StoreEnd(Recorder& recorder, const Frame& frame, uint64_t result) {
+  const Call& call = frame.call;
+  Row row = {recorder.thread->calls,
+             call.number,
+             Ticks(),
+             call.depth,
+             frame.line,
+             call.function,
+             abi::RowKind::kEnd,
+             static_cast<uint8_t>(call.ending),
+             0};
+  Bytes rest = {nullptr, 0};
+  if (call.ending == abi::Ending::kReturn) rest = CaptureResults(recorder, frame, result);
+  if (call.ending == abi::Ending::kYield) rest = TextOf(Pointer<const char>(result));
+  const Shelf shelf = (call.marks & kKept) != 0 ? Shelf::kKept : Shelf::kCase;
+  if (Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row), BytesOf(result), rest})) return;
+  row.ticks = 0;  // Out of room, but a stored call still gets its end.
+  Append(recorder.thread->kept, abi::Claim::kCounts, abi::RecordKind::kRow,
+         {BytesOf(row), BytesOf(result)});
+}
+
+Row NoteRow(Recorder& recorder, abi::RowKind kind) {
+  const Frame& frame = *recorder.thread->top;
+  return {recorder.thread->calls,
+          ++recorder.sequence,
+          Ticks(),
+          frame.call.depth,
+          frame.line,
+          0,
+          kind,
+          0,
+          0};
+}
+
+Bytes CaptureArguments(Recorder& recorder, const Frame& frame, uint32_t hops) {
+  const abi::Function& function = frame.site->function();
+  Capturer capturer = StartCapture(recorder, frame);
+  for (uint32_t index = 0; index < function.parameter_count; ++index) {
+    if (index == 0 && function.role == abi::Role::kConstructor) {
+      capturer.Uninitialised(frame.call.words[0]);
+    } else {
+      CaptureParameter(recorder, capturer, frame, index, hops);
+    }
+  }
+  return Captured(recorder, capturer);
+}
+
+}  // namespace sensorium::rt

@@ -1,0 +1,34 @@
+// Writes the rows of stored events.
+#ifndef RT_ROWS_H_
+#define RT_ROWS_H_
+
+#include <cstdint>
+
+#include "rt/abi/spool.h"
+#include "rt/storage.h"
+#include "rt/thread.h"
+
+namespace sensorium::rt {
+
+enum class Shelf : uint8_t {
+  kCase,  // The segment's stream, which goes if its case is dropped.
+  kKept,
+};
+
+bool Shelve(Recorder& recorder, Shelf shelf, abi::RecordKind kind,
+            std::initializer_list<Bytes> parts);
+
+// Stores, with scalars only, those of `frame` and its ancestors that are not yet on that shelf.
+bool StoreOpenFrames(Recorder& recorder, abi::Frame& frame, Shelf shelf);
+void StoreCall(Recorder& recorder, abi::Frame& frame, Shelf shelf);
+void StoreEnd(Recorder& recorder, const abi::Frame& frame, uint64_t result);
+
+// A row for something that happens in the innermost frame.
+abi::Row NoteRow(Recorder& recorder, abi::RowKind kind);
+
+// The frame's arguments as they stand, in the recorder's scratch space.
+Bytes CaptureArguments(Recorder& recorder, const abi::Frame& frame, uint32_t hops);
+
+}  // namespace sensorium::rt
+
+#endif  // RT_ROWS_H_

@@ -1,0 +1,220 @@
+#include "rt/signals.h"
+
+#include <dlfcn.h>
+#include <ucontext.h>
+
+#include <cerrno>
+#include <csignal>
+
+#include "rt/evidence.h"
+#include "rt/process.h"
+#include "rt/system.h"
+
+#pragma GCC visibility push(default)
+// libc's other name for sigaction, which spares a look-up that may not be possible yet.
+extern "C" int LibcSigaction(int, const struct sigaction*,
+                             struct sigaction*) __asm__("__sigaction");
+#pragma GCC visibility pop
+
+namespace sensorium::rt {
+
+using Action = struct sigaction;
+
+int Sigaction(int signal, const Action* action, Action* old) SENSORIUM_REPLACES(sigaction);
+sighandler_t Signal(int signal, sighandler_t handler) SENSORIUM_REPLACES(signal);
+sighandler_t SysvSignal(int signal, sighandler_t handler) SENSORIUM_REPLACES(__sysv_signal);
+int Sigaltstack(const stack_t* stack, stack_t* old) SENSORIUM_REPLACES(sigaltstack);
+
+namespace {
+
+constexpr int kRestorerFlag = 0x04000000;  // libc adds it to every action that it installs.
+constexpr uint64_t kOverflowDistance = 64 * 1024;
+
+// What the program believes the kernel has, wherever the kernel has OnSignal.
+struct Disposition {
+  sighandler_t handler;
+  int flags;
+};
+Disposition g_dispositions[NSIG];
+bool g_watching;
+bool g_sigaction_reached;
+
+bool IsFault(int signal) {
+  return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL ||
+         signal == SIGABRT || signal == SIGTRAP || signal == SIGSYS;
+}
+
+void OnSignal(int signal, siginfo_t* info, void* context);
+
+// Turns the program's action into the one that the kernel is given.
+void Intercept(int signal, Action& action) {
+  const bool is_default = action.sa_handler == SIG_DFL;
+  if (action.sa_handler == SIG_IGN || (is_default && !IsFault(signal))) return;
+  action.sa_sigaction = OnSignal;
+  // Forcing the alternate stack on the program's own handler would run it where it could not have.
+  action.sa_flags |= SA_SIGINFO | (is_default ? SA_ONSTACK : 0);
+}
+
+void Watch(int signal) {
+  Action action;
+  if (LibcSigaction(signal, nullptr, &action) != 0) return;
+  g_dispositions[signal] = {action.sa_handler, action.sa_flags};
+  Intercept(signal, action);
+  if (action.sa_sigaction == OnSignal) LibcSigaction(signal, &action, nullptr);
+}
+
+// The signal is delivered again, with the same details, as soon as the handler returns.
+void TakeDefaultAction(int signal, siginfo_t* info) {
+  const uint64_t default_action[4] = {};
+  Syscall(SYS_rt_sigaction, signal, default_action, 0, 8);
+  const long process = Syscall(SYS_getpid);
+  const long thread = Syscall(SYS_gettid);
+  if (Syscall(SYS_rt_tgsigqueueinfo, process, thread, signal, info) != 0) {
+    Syscall(SYS_tgkill, process, thread, signal);
+  }
+}
+
+void RunProgramHandler(sighandler_t handler, const HandledFault& fault, siginfo_t* info,
+                       void* context) {
+  // On x86-64 a handler of one argument ignores the other two.
+  auto* call = reinterpret_cast<void (*)(int, siginfo_t*, void*)>(reinterpret_cast<void*>(handler));
+  Recorder* recorder = Epoch() == 0 ? nullptr : t_local.recorder;
+  if (recorder == nullptr) return call(fault.signal, info, context);
+  const bool is_first_fault = IsFault(fault.signal) && recorder->fault.frame == nullptr;
+  if (is_first_fault) {
+    recorder->fault = fault;
+    recorder->fault.frame = recorder->thread->top;
+  }
+  void** recovery = recorder->memory.Suspend();
+  const abi::Segment* segment = recorder->thread->segment;
+  const uint64_t hash = recorder->thread->hash;
+  call(fault.signal, info, context);
+  if (Epoch() == 0 || t_local.recorder != recorder) return;  // It forked.
+  // When a signal comes is a matter of timing, so its handler's calls are no part of the hash.
+  if (recorder->thread->segment == segment) recorder->thread->hash = hash;
+  recorder->memory.Resume(recovery);
+  if (is_first_fault) recorder->fault = {};
+}
+
+void OnSignal(int signal, siginfo_t* info, void* context) {
+  auto& machine = *static_cast<ucontext_t*>(context);
+  const bool is_bad_access = (signal == SIGSEGV || signal == SIGBUS) && info->si_code > 0;
+  if (is_bad_access && t_local.recorder != nullptr && t_local.recorder->memory.Recover(machine)) {
+    return;
+  }
+  const uint64_t stack = machine.uc_mcontext.gregs[REG_RSP];
+  const bool stack_overflow =
+      is_bad_access && Address(info->si_addr) + kOverflowDistance - stack < 2 * kOverflowDistance;
+  const uint64_t code_address = machine.uc_mcontext.gregs[REG_RIP];
+
+  const Disposition disposition = g_dispositions[signal];
+  if (disposition.handler == SIG_IGN) return;  // Changed while this signal was on its way.
+  if (disposition.handler == SIG_DFL) {
+    if (IsFault(signal)) RecordSignalEnding(signal, stack_overflow, code_address);
+    return TakeDefaultAction(signal, info);
+  }
+  if ((disposition.flags & SA_RESETHAND) != 0 && IsFault(signal) && IsRecordedProcess()) {
+    Watch(signal);
+    g_dispositions[signal].flags = disposition.flags;
+  }
+  RunProgramHandler(disposition.handler, {signal, stack_overflow, code_address, nullptr}, info,
+                    context);
+}
+
+sighandler_t SetHandler(int signal, sighandler_t handler, int flags) {
+  if (handler == SIG_ERR || signal < 1 || signal >= NSIG) {
+    errno = EINVAL;
+    return SIG_ERR;
+  }
+  Action action;
+  Zero(&action, sizeof action);
+  action.sa_handler = handler;
+  action.sa_flags = flags;
+  if ((flags & SA_NODEFER) == 0) action.sa_mask.__val[0] = uint64_t{1} << (signal - 1);
+  Action old;
+  return Sigaction(signal, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+}
+
+bool IsLent(const stack_t& stack) {
+  return t_local.recorder != nullptr && stack.ss_sp == t_local.recorder->signal_stack &&
+         (stack.ss_flags & SS_DISABLE) == 0;
+}
+
+}  // namespace
+
+int Sigaction(int signal, const Action* action, Action* old) {
+  g_sigaction_reached = true;
+  if (!g_watching || signal < 1 || signal >= NSIG) return LibcSigaction(signal, action, old);
+  const Disposition before = g_dispositions[signal];
+  Action intercepted;
+  // A vfork child shares the table with its parent, but not the dispositions.
+  if (action != nullptr && IsRecordedProcess()) {
+    Copy(&intercepted, action, sizeof intercepted);
+    Intercept(signal, intercepted);
+    if (intercepted.sa_sigaction == OnSignal && action->sa_sigaction != OnSignal) {
+      g_dispositions[signal] = {action->sa_handler, action->sa_flags | kRestorerFlag};
+    }
+    action = &intercepted;
+  }
+  if (LibcSigaction(signal, action, old) != 0) return -1;
+  if (old != nullptr && old->sa_sigaction == OnSignal) {
+    old->sa_handler = before.handler;
+    old->sa_flags = before.flags;
+    if ((before.flags & kRestorerFlag) == 0) old->sa_restorer = nullptr;
+  } else if (old != nullptr && old->sa_handler == SIG_DFL && (before.flags & SA_RESETHAND) != 0 &&
+             old->sa_flags == (before.flags | SA_SIGINFO)) {
+    old->sa_flags = before.flags;  // The kernel reset the handler and left the flags.
+  }
+  return 0;
+}
+
+sighandler_t Signal(int signal, sighandler_t handler) {
+  return SetHandler(signal, handler, SA_RESTART);
+}
+
+sighandler_t SysvSignal(int signal, sighandler_t handler) {
+  return SetHandler(signal, handler, static_cast<int>(SA_RESETHAND | SA_NODEFER | SA_INTERRUPT));
+}
+
+int Sigaltstack(const stack_t* stack, stack_t* old) {
+  if (const long result = Syscall(SYS_sigaltstack, stack, old); result != 0) {
+    errno = static_cast<int>(-result);
+    return -1;
+  }
+  if (old != nullptr && IsLent(*old)) *old = {nullptr, SS_DISABLE, 0};
+  if (stack != nullptr && t_local.recorder != nullptr) LendSignalStack(*t_local.recorder);
+  return 0;
+}
+
+void WatchSignals() {
+#ifndef SENSORIUM_STATIC
+  // Not a plain call, which the compiler would bind to the definition in this file.
+  Action unused;
+  reinterpret_cast<decltype(&Sigaction)>(dlsym(RTLD_DEFAULT, "sigaction"))(SIGSEGV, nullptr,
+                                                                           &unused);
+  if (!g_sigaction_reached) return;
+#endif
+  const int saved_errno = errno;  // libc refuses the signals that it keeps for itself.
+  for (int signal = 1; signal < NSIG; ++signal) Watch(signal);
+  errno = saved_errno;
+  g_watching = true;
+}
+
+void LendSignalStack(Recorder& recorder) {
+  stack_t present{};
+  if (!g_watching || Syscall(SYS_sigaltstack, 0, &present) != 0 ||
+      (present.ss_flags & SS_DISABLE) == 0) {
+    return;
+  }
+  const stack_t lent = {recorder.signal_stack, 0, sizeof recorder.signal_stack};
+  Syscall(SYS_sigaltstack, &lent, 0);
+}
+
+bool TakeBackSignalStack(Recorder& recorder) {
+  stack_t present{};
+  Syscall(SYS_sigaltstack, 0, &present);
+  const stack_t none = {nullptr, SS_DISABLE, 0};
+  return present.ss_sp != recorder.signal_stack || Syscall(SYS_sigaltstack, &none, 0) == 0;
+}
+
+}  // namespace sensorium::rt

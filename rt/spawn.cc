@@ -1,0 +1,224 @@
+#include "rt/spawn.h"
+
+#include <alloca.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <spawn.h>
+#include <unistd.h>
+
+#include <cstdarg>
+
+#include "rt/pool.h"
+#include "rt/process.h"
+#include "rt/rows.h"
+#include "rt/system.h"
+#include "rt/thread.h"
+
+// Defines Libc_<name>(), which gives libc's function of that name.
+#ifdef SENSORIUM_STATIC
+#define SENSORIUM_LIBC(name)                                      \
+  extern "C" decltype(name) Real_##name __asm__("__real_" #name); \
+  static decltype(&name) Libc_##name() { return Real_##name; }
+#else
+#define SENSORIUM_LIBC(name)                                                       \
+  static decltype(&name) Libc_##name() {                                           \
+    static void* found;                                                            \
+    if (found == nullptr) found = dlsym(RTLD_NEXT, #name);                         \
+    if (found == nullptr) found = dlsym(RTLD_DEFAULT, #name); /* libc is first. */ \
+    return reinterpret_cast<decltype(&name)>(found);                               \
+  }
+#endif
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+SENSORIUM_LIBC(pthread_create)
+SENSORIUM_LIBC(execve)
+SENSORIUM_LIBC(execvpe)
+SENSORIUM_LIBC(fexecve)
+SENSORIUM_LIBC(posix_spawn)
+SENSORIUM_LIBC(posix_spawnp)
+// NOLINTEND(bugprone-macro-parentheses)
+
+namespace sensorium::rt {
+
+using Texts = char* const*;
+using Actions = posix_spawn_file_actions_t;
+
+int CreateThread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
+                 void* argument) SENSORIUM_REPLACES(pthread_create);
+int Execve(const char* path, Texts arguments, Texts variables) SENSORIUM_REPLACES(execve);
+int Execvpe(const char* name, Texts arguments, Texts variables) SENSORIUM_REPLACES(execvpe);
+int Fexecve(int file, Texts arguments, Texts variables) SENSORIUM_REPLACES(fexecve);
+int Execv(const char* path, Texts arguments) SENSORIUM_REPLACES(execv);
+int Execvp(const char* name, Texts arguments) SENSORIUM_REPLACES(execvp);
+int Execl(const char* path, const char* first, ...) SENSORIUM_REPLACES(execl);
+int Execlp(const char* name, const char* first, ...) SENSORIUM_REPLACES(execlp);
+int Execle(const char* path, const char* first, ...) SENSORIUM_REPLACES(execle);
+int Spawn(pid_t* child, const char* path, const Actions* actions,
+          const posix_spawnattr_t* attributes, Texts arguments, Texts variables)
+    SENSORIUM_REPLACES(posix_spawn);
+int Spawnp(pid_t* child, const char* name, const Actions* actions,
+           const posix_spawnattr_t* attributes, Texts arguments, Texts variables)
+    SENSORIUM_REPLACES(posix_spawnp);
+
+namespace {
+
+// Carries a thread's start across pthread_create, with no allocation.
+struct Start {
+  void* (*routine)(void*);
+  void* argument;
+  abi::Origin origin;
+  bool taken;
+};
+Start g_starts[1024];
+
+Start* TakeStart() {
+  for (Start& start : g_starts) {
+    if (!Atomic(start.taken).exchange(true)) return &start;
+  }
+  return nullptr;
+}
+
+// A sanitizer does not know the thread yet, so nothing here may call libc.
+void* RunThread(void* carried) {
+  auto& start = *static_cast<Start*>(carried);
+  auto* const routine = start.routine;
+  void* const argument = start.argument;
+  t_local.origin = start.origin;
+  Atomic(start.taken) = false;
+  return routine(argument);
+}
+
+abi::Origin NextOrigin() {
+  const Probe probe;
+  Recorder* recorder = probe.recorder();
+  if (recorder == nullptr) return {};
+  abi::Frame& starter = *recorder->thread->top;
+  StoreOpenFrames(*recorder, starter, Shelf::kCase);
+  const uint32_t case_index = recorder->current_case->index;
+  abi::Origin& last = recorder->last_started[case_index == 0 ? 0 : 1];
+  last = {recorder->thread->id, case_index, starter.call.number,
+          last.case_index == case_index ? last.ordinal + 1 : 1};
+  return last;
+}
+
+// Calls `start` with the variables and, unless they name a spool already, the recording ones.
+template <typename Starter>
+int WithRecordingVariables(Texts variables, Starter start) {
+  constexpr size_t kMostVariables = 4096;  // The copy is on the stack.
+  size_t count = 0;
+  for (; variables != nullptr && variables[count] != nullptr; ++count) {
+    const char* rest = After(variables[count], abi::kSpoolVariable);
+    if (rest != nullptr && *rest == '=') return start(variables);
+  }
+  if (g_recording_variables[0] == nullptr || count > kMostVariables) return start(variables);
+  auto** all = static_cast<const char**>(alloca((count + 3) * sizeof(char*)));
+  Copy(static_cast<void*>(all), static_cast<const void*>(variables), count * sizeof(char*));
+  all[count] = g_recording_variables[0];
+  all[count + 1] = g_recording_variables[1];
+  all[count + 2] = nullptr;
+  return start(const_cast<Texts>(all));
+}
+
+template <typename Target, typename Function>
+int Exec(Function exec, Target target, Texts arguments, Texts variables) {
+  const bool noted = RecordProcessEnd(abi::ProcessEnd::kExec, 0);
+  const int result =
+      WithRecordingVariables(variables, [&](Texts all) { return exec(target, arguments, all); });
+  if (noted) Atomic(g_header->end) = abi::ProcessEnd::kNotSeen;
+  return result;
+}
+
+// With `has_variables`, they follow the null that ends the arguments.
+int ExecList(int (*exec)(const char*, Texts, Texts), const char* target, const char* first,
+             va_list rest, bool has_variables) {
+  va_list counter;
+  va_copy(counter, rest);
+  size_t count = 1;
+  for (const char* argument = first; argument != nullptr; argument = va_arg(counter, const char*)) {
+    ++count;
+  }
+  va_end(counter);
+  auto** arguments = static_cast<const char**>(alloca(count * sizeof(char*)));
+  arguments[0] = first;
+  for (size_t index = 1; index < count; ++index) arguments[index] = va_arg(rest, const char*);
+  return exec(target, const_cast<Texts>(arguments), has_variables ? va_arg(rest, Texts) : environ);
+}
+
+}  // namespace
+
+void FindSpawnFunctions() {
+  Libc_pthread_create();
+  Libc_execve();
+  Libc_execvpe();
+  Libc_fexecve();
+  Libc_posix_spawn();
+  Libc_posix_spawnp();
+}
+
+int CreateThread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
+                 void* argument) {
+  Start* start = Epoch() == 0 ? nullptr : TakeStart();
+  if (start != nullptr) {
+    start->routine = routine;
+    start->argument = argument;
+    start->origin = NextOrigin();
+    routine = RunThread;
+    argument = start;
+  }
+  const int error = Libc_pthread_create()(thread, attributes, routine, argument);
+  if (error == 0 && Epoch() != 0) ++Atomic(g_header->threads_started);
+  if (error != 0 && start != nullptr) Atomic(start->taken) = false;
+  return error;
+}
+
+int Execve(const char* path, Texts arguments, Texts variables) {
+  return Exec(Libc_execve(), path, arguments, variables);
+}
+int Execvpe(const char* name, Texts arguments, Texts variables) {
+  return Exec(Libc_execvpe(), name, arguments, variables);
+}
+int Fexecve(int file, Texts arguments, Texts variables) {
+  return Exec(Libc_fexecve(), file, arguments, variables);
+}
+int Execv(const char* path, Texts arguments) { return Execve(path, arguments, environ); }
+int Execvp(const char* name, Texts arguments) { return Execvpe(name, arguments, environ); }
+
+int Execl(const char* path, const char* first, ...) {
+  va_list rest;
+  va_start(rest, first);
+  const int result = ExecList(Execve, path, first, rest, false);
+  va_end(rest);
+  return result;
+}
+
+int Execlp(const char* name, const char* first, ...) {
+  va_list rest;
+  va_start(rest, first);
+  const int result = ExecList(Execvpe, name, first, rest, false);
+  va_end(rest);
+  return result;
+}
+
+int Execle(const char* path, const char* first, ...) {
+  va_list rest;
+  va_start(rest, first);
+  const int result = ExecList(Execve, path, first, rest, true);
+  va_end(rest);
+  return result;
+}
+
+int Spawn(pid_t* child, const char* path, const Actions* actions,
+          const posix_spawnattr_t* attributes, Texts arguments, Texts variables) {
+  return WithRecordingVariables(variables, [&](Texts all) {
+    return Libc_posix_spawn()(child, path, actions, attributes, arguments, all);
+  });
+}
+
+int Spawnp(pid_t* child, const char* name, const Actions* actions,
+           const posix_spawnattr_t* attributes, Texts arguments, Texts variables) {
+  return WithRecordingVariables(variables, [&](Texts all) {
+    return Libc_posix_spawnp()(child, name, actions, attributes, arguments, all);
+  });
+}
+
+}  // namespace sensorium::rt

@@ -1,0 +1,117 @@
+#include "rt/stack.h"
+
+#include "rt/cases.h"
+#include "rt/pool.h"
+#include "rt/rows.h"
+#include "rt/sites.h"
+
+namespace sensorium::rt {
+namespace {
+
+using abi::Ending;
+using abi::Frame;
+
+Frame* NextFrame(Recorder& recorder) {
+  Frame* top = recorder.thread->top;
+  if (top->child == nullptr) {
+    auto* frame = recorder.arena.New<Frame>();
+    if (frame == nullptr) return nullptr;
+    frame->parent = top;
+    frame->call.depth = top->call.depth + 1;
+    top->child = frame;
+  }
+  return top->child;
+}
+
+// Spends two of the case's events: a stored call gets its return.
+bool WithinCaseEvents(Recorder& recorder) {
+  abi::Case& current = *recorder.current_case;
+  if (!recorder.storing || g_control->retain_all != 0 || current.selected != 0) {
+    return recorder.storing;
+  }
+  recorder.storing =
+      Atomic(current.stored_events).fetch_add(2, std::memory_order_relaxed) < abi::kCaseEvents;
+  if (!recorder.storing) NoteDrop(abi::kOverCaseEvents);
+  return recorder.storing;
+}
+
+bool IsKeptRoot(Recorder& recorder, const Frame& frame) {
+  return frame.site->function().is_main ||
+         (frame.call.depth <= recorder.root_depth && recorder.kept_roots < abi::kKeptRoots &&
+          ++recorder.kept_roots > 0);
+}
+
+}  // namespace
+
+Frame* OpenCall(Recorder& recorder, abi::Site* site, const Words& words) {
+  abi::Tally* tally = TallyOf(recorder, site);
+  Frame* frame = NextFrame(recorder);
+  if (tally == nullptr || frame == nullptr) return nullptr;
+  const bool starts_case = tally->is_test != 0 && BeginTestFunction(recorder, site->function());
+
+  abi::Thread& thread = *recorder.thread;
+  if (tally->calls++ == 0) {
+    tally->next_used = thread.used_tallies;
+    InOrder();
+    thread.used_tallies = tally;
+  }
+  Fold(thread, site->hash);
+  Push(thread, *frame, site, tally, words);
+  if (starts_case) frame->call.marks |= kIsCaseRoot;
+
+  const bool wanted = WithinCaseEvents(recorder) || tally->calls <= abi::kFirstCalls;
+  if (IsKeptRoot(recorder, *frame)) {
+    StoreCall(recorder, *frame, Shelf::kKept);
+  } else if (wanted) {
+    StoreCall(recorder, *frame, Shelf::kCase);
+  }
+  return frame;
+}
+
+Frame* OpenResumption(Recorder& recorder, abi::Site* site, const abi::Suspension& state,
+                      uint32_t line, uint8_t flags) {
+  abi::Tally* tally = TallyOf(recorder, site);
+  Frame* frame = NextFrame(recorder);
+  if (tally == nullptr || frame == nullptr) return nullptr;
+  Push(*recorder.thread, *frame, site, tally, {state.origin_thread, state.origin_number, 0, 0, 0});
+  --recorder.thread->adjustment;
+  frame->call.flags = abi::kResumed | flags;
+  frame->call.call_line = frame->line = line;
+  if (WithinCaseEvents(recorder)) StoreCall(recorder, *frame, Shelf::kCase);
+  return frame;
+}
+
+void CloseInnermost(Recorder& recorder, Ending ending, uint64_t result) {
+  abi::Thread& thread = *recorder.thread;
+  Frame& frame = *thread.top;
+  if (ending == Ending::kReturn || ending == Ending::kReturnUnseen) {
+    Fold(thread, kReturnStep);
+  } else {
+    --thread.adjustment;
+  }
+  frame.call.ending = ending;
+  if ((frame.call.marks & kInCaseStream) != 0) StoreEnd(recorder, frame, result);
+  if (Pop(recorder, thread, frame, result)) AdvanceRing(recorder);
+  if (frame.call.depth < recorder.root_depth) recorder.root_depth = frame.call.depth;
+  if ((frame.call.marks & kIsCaseRoot) != 0) EndCase(recorder, abi::Verdict::kUnknown);
+}
+
+void CloseFramesDeeperThan(Recorder& recorder, uint32_t depth, Ending ending, uint64_t result) {
+  while (recorder.thread->top->call.depth > depth) {
+    if (ending != Ending::kException) recorder.has_stray_frames = true;
+    CloseInnermost(recorder, ending, result);
+  }
+}
+
+bool MakeInnermost(Recorder& recorder, abi::Activation activation, Ending ending, uint64_t result) {
+  const Frame* open = recorder.thread->top;
+  while (open->call.number > activation.number) open = open->parent;
+  if (open != activation.frame || open->call.number != activation.number) {
+    CountLoss(abi::kFramesOutOfOrder);
+    return false;
+  }
+  CloseFramesDeeperThan(recorder, open->call.depth, ending, result);
+  return true;
+}
+
+}  // namespace sensorium::rt

@@ -1,0 +1,115 @@
+// What the runtime uses in place of libc. A libc call could set errno, be a cancellation point, be
+// replaced by the program or be intercepted by a sanitizer; these cannot.
+#ifndef RT_SYSTEM_H_
+#define RT_SYSTEM_H_
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#if !defined(__x86_64__) || !defined(__linux__)
+#error "The runtime supports only x86-64 Linux."
+#endif
+
+namespace sensorium::rt {
+
+// Returns the result, or minus the error number.
+template <typename... Arguments>
+inline long Syscall(long number, Arguments... arguments) {
+  // NOLINTNEXTLINE(google-readability-casting): each is a pointer or an integer.
+  const long words[6] = {(long)arguments...};
+  register long fourth __asm__("r10") = words[3];
+  register long fifth __asm__("r8") = words[4];
+  register long sixth __asm__("r9") = words[5];
+  long result = number;
+  __asm__ volatile("syscall"
+                   : "+a"(result)
+                   : "D"(words[0]), "S"(words[1]), "d"(words[2]), "r"(fourth), "r"(fifth),
+                     "r"(sixth)
+                   : "rcx", "r11", "memory");
+  return result;
+}
+
+template <typename T>
+inline T* Pointer(uint64_t address) {
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+inline uint64_t Address(const volatile void* pointer) {
+  return reinterpret_cast<uint64_t>(pointer);
+}
+
+// Returns null on failure.
+inline void* Map(void* at, size_t size, int flags, long file = -1) {
+  const long result = Syscall(SYS_mmap, at, size, PROT_READ | PROT_WRITE, flags, file, 0);
+  return result < 0 ? nullptr : Pointer<void>(result);
+}
+inline void* MapPrivate(size_t size) {
+  return Map(nullptr, size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
+}
+
+inline void Copy(void* to, const void* from, size_t size) {
+  auto* target = static_cast<char*>(to);
+  const auto* source = static_cast<const char*>(from);
+  for (; size >= 16; size -= 16, target += 16, source += 16) __builtin_memcpy(target, source, 16);
+  for (; size > 0; --size) *target++ = *source++;
+}
+
+inline void Zero(void* to, size_t size) {
+  __asm__ volatile("rep stosb" : "+D"(to), "+c"(size) : "a"(0) : "memory");
+}
+
+inline size_t Length(const char* text, size_t limit = SIZE_MAX) {
+  size_t length = 0;
+  while (length < limit && text[length] != '\0') ++length;
+  return length;
+}
+
+// Returns what follows `prefix` in `text`, or null if it does not start so.
+inline const char* After(const char* text, const char* prefix) {
+  while (*prefix != '\0') {
+    if (*text++ != *prefix++) return nullptr;
+  }
+  return text;
+}
+
+inline bool Equal(const char* left, const char* right) {
+  const char* rest = After(left, right);
+  return rest != nullptr && *rest == '\0';
+}
+
+// Without the fence, hand-offs between threads can be stamped out of order.
+inline uint64_t Ticks() {
+  __builtin_ia32_lfence();
+  return __builtin_ia32_rdtsc();
+}
+
+// Keeps stores in program order, for a signal handler or a reader after SIGKILL.
+inline void InOrder() { std::atomic_signal_fence(std::memory_order_seq_cst); }
+
+template <typename T>
+inline std::atomic_ref<T> Atomic(T& value) {
+  return std::atomic_ref<T>(value);
+}
+
+// Puts `item` at the head of a list that other threads also add to.
+template <typename T>
+inline void Publish(T*& head, T* item, T* T::* link) {
+  item->*link = Atomic(head).load();
+  while (!Atomic(head).compare_exchange_weak(item->*link, item)) {
+  }
+}
+
+}  // namespace sensorium::rt
+
+// The name under which a function stands in for libc's: by interposition, or by the linker's
+// --wrap.
+#ifdef SENSORIUM_STATIC
+#define SENSORIUM_REPLACES(name) __asm__("__wrap_" #name) __attribute__((visibility("default")))
+#else
+#define SENSORIUM_REPLACES(name) __asm__(#name) __attribute__((visibility("default")))
+#endif
+
+#endif  // RT_SYSTEM_H_

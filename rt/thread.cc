@@ -1,0 +1,153 @@
+#include "rt/thread.h"
+
+#include <pthread.h>
+
+#include <climits>
+#include <iterator>
+
+#include "rt/cases.h"
+#include "rt/pool.h"
+#include "rt/retention.h"
+#include "rt/signals.h"
+#include "rt/stack.h"
+#include "rt/system.h"
+
+namespace sensorium::rt {
+
+constinit thread_local Local t_local = {kSlowGate, false, nullptr, nullptr, {}, {}};
+EpochPage g_epoch_page;
+
+namespace {
+
+constexpr uint32_t kCallsPerRingPage = std::size(abi::RingPage{}.calls);
+constexpr uint32_t kRingPages = (abi::kEvidenceCalls + kCallsPerRingPage - 1) / kCallsPerRingPage;
+
+uint32_t g_last_thread_id;
+pthread_key_t g_exit_key;
+bool g_has_exit_key;
+
+abi::RingPage* NewRingPage(abi::Claim claim) {
+  abi::Page* page = ClaimPage(claim);
+  if (page != nullptr) Zero(page, abi::kPageSize);
+  return reinterpret_cast<abi::RingPage*>(page);
+}
+
+void EnterRingPage(Recorder& recorder, abi::RingPage* page) {
+  recorder.ring_page = page;
+  recorder.ring_next = std::begin(page->calls);
+  recorder.ring_end = std::end(page->calls);
+}
+
+void FinishThread(Recorder& recorder) {
+  abi::Thread& thread = *recorder.thread;
+  CloseFramesDeeperThan(recorder, 0, abi::Ending::kThreadExit, 0);
+  CloseSegment(recorder);
+  thread.ended = 1;
+  InOrder();
+  abi::RingPage* rest = thread.ring->next;
+  thread.ring->next = nullptr;
+  ReleasePages(reinterpret_cast<abi::Page*>(rest));
+  if (!recorder.has_stray_frames) recorder.arena.Release();
+}
+
+// Waits for the last round of key destructors, since the program's own may make traced calls.
+void OnThreadExit(void* value) {
+  Recorder* recorder = t_local.recorder;
+  if (recorder == nullptr) return;
+  if (++recorder->exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
+    pthread_setspecific(g_exit_key, value);
+    return;
+  }
+  t_local.gate = kBusyGate;
+  if (Epoch() != 0) FinishThread(*recorder);
+  t_local.finished = true;
+  DiscardRecorder();
+  t_local.gate = kSlowGate;
+}
+
+}  // namespace
+
+Probe::Probe(Entry entry) {
+  const uint32_t epoch = Epoch();
+  if (epoch == 0 || (t_local.gate == kBusyGate && entry == Entry::kIfIdle)) return;
+  t_local.gate = kBusyGate;
+  holds_gate_ = true;
+  InOrder();
+  recorder_ = t_local.recorder;
+  if (recorder_ == nullptr && !t_local.finished) recorder_ = StartThread(0);
+  if (recorder_ != nullptr && recorder_->epoch != epoch) FollowCase(*recorder_);
+}
+
+Probe::~Probe() {
+  InOrder();
+  if (holds_gate_) {
+    t_local.gate = recorder_ != nullptr && !recorder_->storing ? recorder_->epoch : kSlowGate;
+  }
+}
+
+void StartThreads(bool in_forked_child) {
+  g_last_thread_id = 0;
+  if (in_forked_child) return;
+  Syscall(SYS_madvise, &g_epoch_page, sizeof g_epoch_page, MADV_WIPEONFORK);
+  g_has_exit_key = pthread_key_create(&g_exit_key, OnThreadExit) == 0;
+}
+
+Recorder* StartThread(uint64_t calls) {
+  t_local.finished = true;  // One try only.
+  auto* recorder = static_cast<Recorder*>(MapPrivate(sizeof(Recorder)));
+  if (recorder == nullptr) return nullptr;
+  Syscall(SYS_madvise, recorder, sizeof(Recorder), MADV_NOHUGEPAGE);
+  auto* thread = NewLasting<abi::Thread>();
+  auto* bottom = recorder->arena.New<abi::Frame>();
+  abi::RingPage* ring = NewRingPage(abi::Claim::kCounts);
+  if (thread != nullptr && bottom != nullptr && ring != nullptr) {
+    bottom->call.marks = kInCaseStream | kKept;
+    ring->next = ring;
+    recorder->ring_pages = 1;
+    EnterRingPage(*recorder, ring);
+    recorder->thread = thread;
+    thread->calls = calls;
+    thread->top = bottom;
+    thread->ring = ring;
+    thread->id = ++Atomic(g_last_thread_id);
+    thread->origin = t_local.origin;
+    FollowCase(*recorder);
+  }
+  if (recorder->current_case == nullptr) {
+    Syscall(SYS_munmap, recorder, sizeof(Recorder));
+    return nullptr;
+  }
+  Publish(g_header->threads, thread, &abi::Thread::older);
+  t_local.thread = thread;
+  t_local.recorder = recorder;
+  t_local.finished = false;
+  if (g_has_exit_key) pthread_setspecific(g_exit_key, recorder);
+  LendSignalStack(*recorder);
+  return recorder;
+}
+
+void DiscardRecorder() {
+  Recorder* recorder = t_local.recorder;
+  if (recorder == nullptr) return;
+  const bool is_free = TakeBackSignalStack(*recorder);
+  t_local.recorder = nullptr;
+  t_local.thread = nullptr;
+  if (is_free) Syscall(SYS_munmap, recorder, sizeof(Recorder));
+}
+
+// The ring grows only as the thread uses it, since most threads make few calls.
+void AdvanceRing(Recorder& recorder) {
+  abi::RingPage* page = recorder.ring_page;
+  if (recorder.ring_pages < kRingPages) {
+    abi::RingPage* added = NewRingPage(abi::Claim::kEvidence);
+    recorder.ring_pages = added == nullptr ? kRingPages : recorder.ring_pages + 1;
+    if (added != nullptr) {
+      added->next = page->next;
+      InOrder();
+      page->next = added;
+    }
+  }
+  EnterRingPage(recorder, page->next);
+}
+
+}  // namespace sensorium::rt

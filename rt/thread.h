@@ -1,0 +1,124 @@
+// A thread's recording state, and the gate that every probe passes.
+#ifndef RT_THREAD_H_
+#define RT_THREAD_H_
+
+#include <cstdint>
+#include <type_traits>
+
+#include "rt/abi/plan.h"
+#include "rt/abi/spool.h"
+#include "rt/capture.h"
+#include "rt/memory_reader.h"
+#include "rt/storage.h"
+
+namespace sensorium::rt {
+
+inline constexpr uint32_t kMaxSites = 1 << 20;
+
+// Call::marks
+enum Mark : uint8_t {
+  kInCaseStream = 1,  // Its CALL row is in a segment's stream, or a better place.
+  kKept = 2,          // Its CALL row is in the thread's kept stream, as are its ancestors'.
+  kIsCaseRoot = 4,    // A --test-fn activation: the case ends with it.
+};
+
+// An exception on its way up this thread's stack.
+struct Flight {
+  const void* unwinder_object;
+  uint32_t serial;
+};
+
+// A fatal signal that the program's own handler has been given.
+struct HandledFault {
+  int signal;
+  bool stack_overflow;
+  uint64_t code_address;
+  const abi::Frame* frame;
+};
+
+// Private to the process and zeroed at first. Most of it is never touched.
+struct Recorder {
+  abi::Thread* thread;
+  abi::FinishedCall* ring_next;
+  abi::FinishedCall* ring_end;
+  abi::RingPage* ring_page;
+  uint32_t ring_pages;
+  uint32_t epoch;  // The one its segment was opened in.
+  abi::Case* current_case;
+  bool storing;      // Every call, and not only each function's first ones.
+  bool out_of_room;  // Until the next segment.
+  // Frames were left without their exits, so the program may still write to them.
+  bool has_stray_frames;
+  uint32_t root_depth;  // Frames this deep are the segment's roots.
+  uint32_t kept_roots;
+  uint32_t exit_rounds;
+  uint64_t sequence;
+  uint64_t outside_hash;        // Set aside while this thread runs a case.
+  abi::Origin last_started[2];  // Outside any case, and inside one.
+  Flight flights[4];
+  uint32_t next_flight;
+  uint32_t described_exception;
+  HandledFault fault;
+  Arena arena;
+  MemoryReader memory;
+  abi::Tally* tallies[kMaxSites];
+  alignas(16) char scratch[(abi::kMaxParameters + 2) * kLongestCapture];
+  alignas(abi::kPageSize) char signal_stack[256 * 1024];
+};
+
+// A probe takes the counted path only while its thread's gate equals the process's epoch, which
+// changes with each test case and is 0 when nothing is recorded.
+enum Gate : uint32_t { kSlowGate = 1, kBusyGate = 2, kFirstEpoch = 3 };
+
+struct Local {
+  uint32_t gate;
+  bool finished;
+  abi::Thread* thread;
+  Recorder* recorder;
+  abi::Origin origin;
+  abi::Frame no_frame;  // Given to a call that is not recorded.
+};
+// A destructor would need libc's allocator, and would run before the program's last call.
+static_assert(std::is_trivially_destructible_v<Local>);
+extern constinit thread_local Local t_local __attribute__((tls_model("initial-exec")));
+
+// Alone on a page that a fork clears, so that a child made behind libc's back records nothing.
+struct alignas(abi::kPageSize) EpochPage {
+  uint32_t epoch;
+};
+extern EpochPage g_epoch_page __attribute__((visibility("hidden")));
+
+inline uint32_t Epoch() { return Atomic(g_epoch_page.epoch).load(std::memory_order_relaxed); }
+
+// Holds the gate for a slow path, and brings the thread up to the present test case.
+class Probe {
+ public:
+  enum class Entry : uint8_t {
+    kIfIdle,
+    // The caller knows that no interrupted probe will ever go on.
+    kAlways,
+  };
+
+  explicit Probe(Entry entry = Entry::kIfIdle);
+  ~Probe();
+  Probe(const Probe&) = delete;
+  Probe& operator=(const Probe&) = delete;
+
+  // Null if this thread cannot record now.
+  Recorder* recorder() const { return recorder_; }
+
+ private:
+  Recorder* recorder_ = nullptr;
+  bool holds_gate_ = false;
+};
+
+// Prepares for threads in a new spool. The caller's thread becomes thread 1.
+void StartThreads(bool in_forked_child);
+// Gives the calling thread its state, with `calls` already made. Null if there is no room.
+Recorder* StartThread(uint64_t calls);
+void DiscardRecorder();
+void AdvanceRing(Recorder& recorder);
+
+}  // namespace sensorium::rt
+
+#endif  // RT_THREAD_H_
