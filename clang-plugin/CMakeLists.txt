@@ -1,0 +1,19 @@
+add_library(sensorium-plugin MODULE
+            FunctionPlans.cpp
+            LibraryTypes.cpp
+            Listeners.cpp
+            Names.cpp
+            Options.cpp
+            Plugin.cpp
+            RecordFields.cpp
+            StandardContainers.cpp
+            Tagger.cpp
+            TracedFiles.cpp
+            TypeTable.cpp)
+# Clang's and LLVM's symbols come from the compiler that loads it.
+target_include_directories(sensorium-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+set_target_properties(sensorium-plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${SENSORIUM_LIB_DIR}")
+
+foreach(listener gtest.h runtime.h select.h)
+  configure_file("listeners/${listener}" "${SENSORIUM_LIB_DIR}/listeners/${listener}" COPYONLY)
+endforeach()

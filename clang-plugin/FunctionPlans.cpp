@@ -1,0 +1,173 @@
+#include "clang-plugin/FunctionPlans.h"
+
+#include "clang-plugin/Names.h"
+#include "clang-plugin/TypeTable.h"
+#include "llvm-pass/Tags.h"
+
+#include "clang/AST/Attr.h"
+#include "clang/AST/Expr.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace clang;
+
+namespace sensorium {
+namespace {
+
+template <typename T> void appendBytes(std::string &Out, const T &Value) {
+  Out.append(reinterpret_cast<const char *>(&Value), sizeof Value);
+}
+
+// A lambda without captures has nothing behind `this`.
+const CXXMethodDecl *withCapturedThis(const FunctionDecl *Function) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+  if (!Method || !Method->isImplicitObjectMemberFunction())
+    return nullptr;
+  return Method->getParent()->isLambda() && Method->getParent()->field_empty() ? nullptr : Method;
+}
+
+bool mayChangeBehind(QualType T) {
+  if (!T->isPointerType() && !T->isReferenceType())
+    return false;
+  const QualType Pointee = T->getPointeeType();
+  if (Pointee->isIncompleteType() || Pointee->isFunctionType())
+    return false;
+  const CXXRecordDecl *Class = Pointee->getAsCXXRecordDecl();
+  if (!Class)
+    return !Pointee.isConstQualified();
+  // A lambda's call operator is const although it writes through what it captured by reference.
+  return !Pointee.isConstQualified() || Class->hasMutableFields() || Class->isLambda();
+}
+
+abi::Role roleOf(const FunctionDecl *Function) {
+  if (isa<CXXConstructorDecl>(Function))
+    return abi::Role::kConstructor;
+  if (isa<CXXDestructorDecl>(Function))
+    return abi::Role::kDestructor;
+  return isa<CoroutineBodyStmt>(Function->getBody()) ? abi::Role::kCoroutine : abi::Role::kFunction;
+}
+
+class FunctionPlanner {
+public:
+  FunctionPlanner(ASTContext &Context, const Options &Opts)
+      : Context(Context), Naming(Context), Table(Context, Naming, Opts.TextViews) {}
+
+  void add(uint64_t Index, const TracedFunction &Traced) {
+    const FunctionDecl *Function = Traced.Definition;
+    const std::string Name = Naming.qualified(Function);
+    abi::Function Plan{};
+    Plan.role = roleOf(Function);
+    const SmallVector<abi::Slot> Parameters = parameters(Function, Plan.role);
+    Plan.size = llvm::alignTo(sizeof Plan + Parameters.size() * sizeof(abi::Slot) + Name.size() + 1,
+                              sizeof(uint64_t));
+    Plan.file = Table.text(Traced.File);
+    Plan.line = Context.getSourceManager().getExpansionLineNumber(locationOf(Function));
+    Plan.is_main = Function->isMain();
+    Plan.parameter_count = Parameters.size();
+    // What a coroutine's declaration returns is its handle, not its result.
+    if (!Function->getReturnType()->isVoidType() && Plan.role != abi::Role::kCoroutine)
+      Plan.result = slot("", Function->getReturnType(), 0);
+
+    appendBytes(Entries, tags::Entry{Index, llvm::xxh3_64bits(Name)});
+    const size_t Start = Entries.size();
+    appendBytes(Entries, Plan);
+    for (const abi::Slot &Parameter : Parameters)
+      appendBytes(Entries, Parameter);
+    Entries += Name;
+    Entries.resize(Start + Plan.size);
+  }
+
+  std::string finish() {
+    const std::string &Types = Table.finish();
+    std::string Result;
+    appendBytes(Result, tags::PlansHeader{tags::Version, Context.getLangOpts().CPlusPlus != 0,
+                                          static_cast<uint32_t>(Types.size())});
+    return Result + Types + Entries;
+  }
+
+private:
+  abi::Slot slot(StringRef Name, QualType T, uint32_t Flags) {
+    const uint32_t Size = Table.sizeOf(T);
+    if (T->isReferenceType() ||
+        (T->isScalarType() && !T->isAnyComplexType() && Size != 0 && Size <= sizeof(uint64_t)))
+      Flags |= abi::kInWord;
+    return {Table.text(Name), Table.plan(T), Flags};
+  }
+
+  SmallVector<abi::Slot> parameters(const FunctionDecl *Function, abi::Role Role) {
+    // By a coroutine's end, what its arguments pointed at may be long gone.
+    const auto outFlag = [&](QualType T) -> uint32_t {
+      return Role != abi::Role::kCoroutine && mayChangeBehind(T) ? abi::kIsOut : 0;
+    };
+    SmallVector<abi::Slot> Slots;
+    if (const CXXMethodDecl *Method = withCapturedThis(Function)) {
+      const QualType This = Method->getThisType();
+      Slots.push_back(
+          slot("this", This, abi::kIsThis | (Role == abi::Role::kDestructor ? 0 : outFlag(This))));
+    }
+    const SmallVector<ParmVarDecl *> Captured = capturedParameters(Function);
+    llvm::StringMap<unsigned> Uses;
+    for (const ParmVarDecl *Parameter : Captured)
+      ++Uses[Parameter->getName()];
+    llvm::StringMap<unsigned> Seen;
+    for (const ParmVarDecl *Parameter : Captured) {
+      std::string Name = Parameter->getName().str();
+      if (Uses[Name] > 1) // The elements of a pack share its name.
+        Name += "[" + std::to_string(Seen[Name]++) + "]";
+      Slots.push_back(slot(Name, Parameter->getType(), outFlag(Parameter->getType())));
+    }
+    return Slots;
+  }
+
+  ASTContext &Context;
+  Names Naming;
+  TypeTable Table;
+  std::string Entries;
+};
+
+bool mayBeEmitted(ASTContext &Context, const FunctionDecl *Function) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+  return Function->isUsed() || Function->isReferenced() ||
+         (Method && (Method->isVirtual() || Method->getParent()->isLambda())) ||
+         Context.DeclMustBeEmitted(Function);
+}
+
+} // namespace
+
+SourceLocation locationOf(const FunctionDecl *Function) {
+  const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern();
+  return (Pattern ? Pattern : Function)->getLocation();
+}
+
+SmallVector<ParmVarDecl *> capturedParameters(const FunctionDecl *Function) {
+  SmallVector<ParmVarDecl *> Result;
+  for (ParmVarDecl *Parameter : Function->parameters())
+    if (Parameter->getIdentifier() && Result.size() + 1 < abi::kMaxParameters)
+      Result.push_back(Parameter);
+  return Result;
+}
+
+VarDecl *makePlansVariable(ASTContext &Context, const Options &Opts,
+                           ArrayRef<TracedFunction> Functions) {
+  FunctionPlanner Planner(Context, Opts);
+  for (const auto &[Index, Traced] : llvm::enumerate(Functions))
+    if (mayBeEmitted(Context, Traced.Definition))
+      Planner.add(Index, Traced);
+  const std::string Bytes = Planner.finish();
+
+  const QualType Array =
+      Context.getConstantArrayType(Context.CharTy.withConst(), llvm::APInt(64, Bytes.size() + 1),
+                                   nullptr, ArraySizeModifier::Normal, 0);
+  auto *Variable =
+      VarDecl::Create(Context, Context.getTranslationUnitDecl(), {}, {},
+                      &Context.Idents.get(tags::PlansVariable), Array, nullptr, SC_Static);
+  Variable->setInit(StringLiteral::Create(Context, Bytes, StringLiteralKind::Ordinary, false, Array,
+                                          SourceLocation()));
+  Variable->addAttr(UsedAttr::CreateImplicit(Context));
+  Variable->addAttr(NoDebugAttr::CreateImplicit(Context));
+  Variable->addAttr(AsmLabelAttr::CreateImplicit(Context, tags::PlansVariable, false));
+  return Variable;
+}
+
+} // namespace sensorium

@@ -1,0 +1,22 @@
+// Adds a test framework's listener to a translation unit that defines tests, by appending one
+// #include to the main file's text in memory. No line of the file moves.
+#ifndef CLANG_PLUGIN_LISTENERS_H
+#define CLANG_PLUGIN_LISTENERS_H
+
+#include <string>
+
+namespace clang {
+class CompilerInstance;
+} // namespace clang
+
+namespace sensorium {
+
+// Beside the plugin itself.
+const std::string &listenerDirectory();
+
+// Call it before the main file is entered.
+void injectListeners(clang::CompilerInstance &Compiler);
+
+} // namespace sensorium
+
+#endif

@@ -1,0 +1,36 @@
+#include "clang-plugin/Options.h"
+
+#include "llvm/Support/GlobPattern.h"
+
+using namespace llvm;
+
+namespace sensorium {
+
+Expected<Options> Options::parse(ArrayRef<std::string> Arguments) {
+  Options Result;
+  for (const StringRef Argument : Arguments) {
+    const auto [Key, Value] = Argument.split('=');
+    if (Key == "root") {
+      Result.Root = Value;
+    } else if (Key == "build") {
+      Result.BuildTrees.emplace_back(Value);
+    } else if (Key == "include" || Key == "exclude") {
+      if (Error Fault = GlobPattern::create(Value).takeError())
+        return createStringError("--" + Key + " '" + Value + "': " + toString(std::move(Fault)));
+      (Key == "include" ? Result.Include : Result.Exclude).emplace_back(Value);
+    } else if (Key == "text-view") {
+      const auto [Type, Fields] = Value.rsplit(':');
+      const auto [Data, Size] = Fields.split(',');
+      if (Type.empty() || Data.empty() || Size.empty())
+        return createStringError("--text-view '" + Value + "' is not of the form Type:data,size");
+      Result.TextViews.push_back({Type.str(), Data.str(), Size.str()});
+    } else {
+      return createStringError("unknown plugin argument '" + Argument + "'");
+    }
+  }
+  if (Result.Root.empty())
+    return createStringError("name the source directory with -fplugin-arg-sensorium-root=DIR");
+  return Result;
+}
+
+} // namespace sensorium

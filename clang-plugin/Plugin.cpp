@@ -1,0 +1,52 @@
+// The plugin's entry point.
+#include "clang-plugin/Listeners.h"
+#include "clang-plugin/Options.h"
+#include "clang-plugin/Tagger.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendPluginRegistry.h"
+
+using namespace clang;
+
+namespace sensorium {
+namespace {
+
+// Not a precompiled header or a module: its functions are tagged where they are used.
+bool generatesCode(const CompilerInstance &Compiler) {
+  return llvm::is_contained(
+      {frontend::EmitObj, frontend::EmitAssembly, frontend::EmitBC, frontend::EmitLLVM},
+      Compiler.getFrontendOpts().ProgramAction);
+}
+
+class Action : public PluginASTAction {
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool ParseArgs(const CompilerInstance &Compiler,
+                 const std::vector<std::string> &Arguments) override {
+    if (!generatesCode(Compiler))
+      return false;
+    if (llvm::Error Fault = Options::parse(Arguments).moveInto(Opts)) {
+      DiagnosticsEngine &Diagnostics = Compiler.getDiagnostics();
+      Diagnostics.Report(Diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "sensorium: %0"))
+          << toString(std::move(Fault));
+      return false;
+    }
+    return true;
+  }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef /*File*/) override {
+    // Otherwise an optimised destructor with an empty body is replaced by its base's.
+    Compiler.getCodeGenOpts().CXXCtorDtorAliases = false;
+    injectListeners(Compiler);
+    return makeTagger(Compiler, std::move(Opts));
+  }
+
+  Options Opts;
+};
+
+const FrontendPluginRegistry::Add<Action> Registration("sensorium", "Tags functions for recording");
+
+} // namespace
+} // namespace sensorium

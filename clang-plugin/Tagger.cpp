@@ -1,0 +1,188 @@
+#include "clang-plugin/Tagger.h"
+
+#include "clang-plugin/FunctionPlans.h"
+#include "clang-plugin/Listeners.h"
+#include "clang-plugin/TracedFiles.h"
+#include "llvm-pass/Tags.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/ASTMutationListener.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclFriend.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/Frontend/CompilerInstance.h"
+
+#include <map>
+
+using namespace clang;
+
+namespace sensorium {
+namespace {
+
+// For a copy of Catch2 or doctest under another name.
+bool isInFrameworkNamespace(const DeclContext *DC) {
+  const NamespaceDecl *Outermost = nullptr;
+  for (; DC; DC = DC->getParent())
+    if (const auto *Namespace = dyn_cast<NamespaceDecl>(DC))
+      Outermost = Namespace;
+  return Outermost && (Outermost->getName() == "Catch" || Outermost->getName() == "doctest");
+}
+
+class Tagger : public ASTConsumer, public ASTMutationListener {
+public:
+  Tagger(CompilerInstance &Compiler, Options Given)
+      : Compiler(Compiler), Opts(std::move(Given)), Files(Opts) {}
+
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    for (Decl *D : Group)
+      visit(D);
+    return true;
+  }
+  // Code generation can reach an in-class method before its namespace closes.
+  void HandleInlineFunctionDefinition(FunctionDecl *Function) override { visit(Function); }
+  void HandleCXXStaticMemberVarInstantiation(VarDecl *Variable) override { visit(Variable); }
+
+  // An implicit constructor holds the lambdas of its class's default member initialisers.
+  ASTMutationListener *GetASTMutationListener() override { return this; }
+  void CompletedImplicitDefinition(const FunctionDecl *Function) override {
+    visit(const_cast<FunctionDecl *>(Function));
+  }
+
+  void HandleTranslationUnit(ASTContext &Context) override {
+    if (Functions.empty() || Compiler.getDiagnostics().hasErrorOccurred())
+      return;
+    Compiler.getASTConsumer().HandleTopLevelDecl(
+        DeclGroupRef(makePlansVariable(Context, Opts, Functions)));
+  }
+
+private:
+  struct File {
+    std::string Path; // Empty for text that is in no file, such as the command line's macros.
+    TracedFiles::Verdict Verdict = TracedFiles::Verdict::Untraced;
+
+    bool isTraced() const { return Verdict != TracedFiles::Verdict::Untraced; }
+  };
+
+  const File &fileAt(SourceLocation FileLocation) {
+    const SourceManager &Sources = Compiler.getSourceManager();
+    const FileID Id = Sources.getFileID(FileLocation);
+    const auto [Entry, IsNew] = KnownFiles.try_emplace(Id);
+    File &Result = Entry->second;
+    if (const OptionalFileEntryRef Ref = IsNew ? Sources.getFileEntryRefForID(Id) : std::nullopt) {
+      Result.Path = Files.normalise(Ref->getName());
+      if (!StringRef(Ref->getName()).starts_with(listenerDirectory()))
+        Result.Verdict = Files.judge(Result.Path, Sources.isInSystemHeader(FileLocation));
+    }
+    return Result;
+  }
+
+  const File &fileOf(const Decl *D) {
+    const auto *Function = dyn_cast<FunctionDecl>(D);
+    return fileAt(Compiler.getSourceManager().getExpansionLoc(Function ? locationOf(Function)
+                                                                       : D->getLocation()));
+  }
+
+  void visit(Decl *D) {
+    if (!D || D->isInvalidDecl() || D->isTemplated())
+      return;
+    if (const auto *Friend = dyn_cast<FriendDecl>(D))
+      return visit(Friend->getFriendDecl());
+    // A traced file can be included in the middle of another's namespace or class.
+    if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl, RecordDecl>(D)) {
+      if (isa<ClassTemplateSpecializationDecl>(D) && !fileOf(D).isTraced())
+        return;
+      for (Decl *Inner : cast<DeclContext>(D)->noload_decls())
+        visit(Inner);
+    } else if (auto *Function = dyn_cast<FunctionDecl>(D)) {
+      if (fileOf(Function).isTraced())
+        visitFunction(Function);
+    } else if (auto *Variable = dyn_cast<VarDecl>(D)) {
+      if (Variable->hasInit() && fileOf(Variable).isTraced())
+        searchForLambdas(Variable->getInit());
+    } else if (const auto *Field = dyn_cast<FieldDecl>(D)) {
+      if (Field->hasInClassInitializer() && fileOf(Field).isTraced())
+        searchForLambdas(Field->getInClassInitializer());
+    }
+  }
+
+  void visitFunction(FunctionDecl *Function) {
+    // These promise no side effects, so calls would be merged or dropped with their probes.
+    Function->dropAttrs<PureAttr, ConstAttr>();
+    if (!Function->doesThisDeclarationHaveABody() || !Function->getBody() ||
+        !Visited.insert(Function).second)
+      return;
+    if (isTraced(Function))
+      tag(Function);
+    if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
+      for (const CXXCtorInitializer *Initialiser : Constructor->inits())
+        searchForLambdas(Initialiser->getInit());
+    searchForLambdas(Function->getBody());
+  }
+
+  // Also finds local classes. It keeps its own stack, since expressions can nest very deeply.
+  void searchForLambdas(Stmt *Root) {
+    if (!Compiler.getLangOpts().CPlusPlus)
+      return;
+    for (SmallVector<Stmt *, 64> Pending = {Root}; !Pending.empty();) {
+      Stmt *Next = Pending.pop_back_val();
+      if (!Next)
+        continue;
+      if (auto *Lambda = dyn_cast<LambdaExpr>(Next)) {
+        visit(Lambda->getCallOperator());
+        llvm::append_range(Pending, Lambda->capture_inits());
+        continue;
+      }
+      if (auto *Argument = dyn_cast<CXXDefaultArgExpr>(Next))
+        Pending.push_back(Argument->getExpr());
+      else if (auto *Initialiser = dyn_cast<CXXDefaultInitExpr>(Next))
+        Pending.push_back(Initialiser->getExpr());
+      else if (auto *Opaque = dyn_cast<OpaqueValueExpr>(Next); Opaque && Opaque->isUnique())
+        Pending.push_back(Opaque->getSourceExpr());
+      else if (auto *Declarations = dyn_cast<DeclStmt>(Next))
+        for (Decl *D : Declarations->decls())
+          visit(dyn_cast<RecordDecl>(D));
+      llvm::append_range(Pending, Next->children());
+    }
+  }
+
+  bool isTraced(const FunctionDecl *Function) {
+    if (Function->isImplicit() || Function->isDefaulted() || Function->isConsteval() ||
+        Function->hasAttr<NakedAttr>() || Function->hasAttr<AnyX86InterruptAttr>())
+      return false;
+    if (fileOf(Function).Verdict != TracedFiles::Verdict::Included &&
+        isInFrameworkNamespace(Function))
+      return false;
+    // A body that a framework's macro wrote, as for a mock, is the framework's.
+    const File &Spelled =
+        fileAt(Compiler.getSourceManager().getSpellingLoc(Function->getBody()->getBeginLoc()));
+    return Spelled.isTraced() || Spelled.Path.empty();
+  }
+
+  void tag(FunctionDecl *Function) {
+    const auto annotate = [&](Decl *D, const char *Prefix, size_t Number) {
+      D->addAttr(AnnotateAttr::CreateImplicit(D->getASTContext(), Prefix + std::to_string(Number),
+                                              nullptr, 0));
+    };
+    // Code generation may look at any one of the declarations.
+    for (FunctionDecl *Declaration : Function->redecls())
+      annotate(Declaration, tags::FunctionPrefix, Functions.size());
+    for (ParmVarDecl *Parameter : capturedParameters(Function))
+      annotate(Parameter, tags::ParameterPrefix, Parameter->getFunctionScopeIndex());
+    Functions.push_back({Function, fileOf(Function).Path});
+  }
+
+  CompilerInstance &Compiler;
+  const Options Opts;
+  const TracedFiles Files;
+  std::map<FileID, File> KnownFiles;
+  llvm::DenseSet<const FunctionDecl *> Visited;
+  std::vector<TracedFunction> Functions;
+};
+
+} // namespace
+
+std::unique_ptr<ASTConsumer> makeTagger(CompilerInstance &Compiler, Options Opts) {
+  return std::make_unique<Tagger>(Compiler, std::move(Opts));
+}
+
+} // namespace sensorium

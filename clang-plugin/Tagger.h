@@ -1,0 +1,22 @@
+// Finds each traced function before code is generated for it, and annotates it and its parameters
+// for the pass. No body is changed. Implicit and defaulted members, naked and consteval functions
+// and templates' patterns are left alone.
+#ifndef CLANG_PLUGIN_TAGGER_H
+#define CLANG_PLUGIN_TAGGER_H
+
+#include "clang-plugin/Options.h"
+
+#include <memory>
+
+namespace clang {
+class ASTConsumer;
+class CompilerInstance;
+} // namespace clang
+
+namespace sensorium {
+
+std::unique_ptr<clang::ASTConsumer> makeTagger(clang::CompilerInstance &Compiler, Options Opts);
+
+} // namespace sensorium
+
+#endif

@@ -1,0 +1,47 @@
+// Which files hold traced code: the project's own, as changed by --include and --exclude.
+#ifndef CLANG_PLUGIN_TRACEDFILES_H
+#define CLANG_PLUGIN_TRACEDFILES_H
+
+#include "clang-plugin/Options.h"
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/GlobPattern.h"
+
+#include <deque>
+#include <string>
+#include <vector>
+
+namespace sensorium {
+
+class TracedFiles {
+public:
+  enum class Verdict : char { Untraced, Traced, Included };
+
+  explicit TracedFiles(const Options &Opts);
+
+  // `Path` comes from normalise.
+  Verdict judge(llvm::StringRef Path, bool IsSystemHeader) const;
+  // Absolute, and the real path unless a link leads out of the source directory.
+  std::string normalise(llvm::StringRef Path) const;
+
+private:
+  struct Glob {
+    llvm::GlobPattern Pattern;
+    bool IsAbsolute;
+    bool IsBareName;
+  };
+
+  std::vector<Glob> compile(const std::vector<std::string> &Globs);
+  bool matches(const std::vector<Glob> &Globs, llvm::StringRef Path) const;
+
+  std::string GivenRoot;
+  std::string Root;
+  std::vector<std::string> BuildTrees;
+  std::deque<std::string> GlobTexts; // A GlobPattern points into its text.
+  std::vector<Glob> Include;
+  std::vector<Glob> Exclude;
+};
+
+} // namespace sensorium
+
+#endif

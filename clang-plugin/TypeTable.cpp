@@ -1,0 +1,195 @@
+#include "clang-plugin/TypeTable.h"
+
+#include "clang-plugin/LibraryTypes.h"
+#include "clang-plugin/RecordFields.h"
+
+#include <cstring>
+
+using namespace clang;
+using sensorium::abi::TableRef;
+using sensorium::abi::TypeKind;
+
+namespace sensorium {
+namespace {
+
+// The runtime follows two pointers at most. Types further off only need a name.
+constexpr unsigned FurthestHop = 2;
+constexpr size_t MostEnumerators = 1024;
+
+abi::Type ofKind(TypeKind Kind) {
+  abi::Type Result{};
+  Result.kind = Kind;
+  return Result;
+}
+
+} // namespace
+
+bool isTextUnit(QualType T) { return T->isAnyCharacterType(); }
+
+TypeTable::TypeTable(ASTContext &Context, Names &Naming, ArrayRef<TextView> TextViews)
+    : Context(Context), Naming(Naming), TextViews(TextViews), Bytes(1, '\0') {}
+
+TableRef TypeTable::append(const void *Data, size_t Size, size_t Alignment) {
+  Bytes.resize(llvm::alignTo(Bytes.size(), Alignment));
+  const TableRef Ref = Bytes.size();
+  Bytes.append(static_cast<const char *>(Data), Size);
+  return Ref;
+}
+
+TableRef TypeTable::text(StringRef Text) {
+  TableRef &Ref = Texts[Text];
+  if (Ref == 0 && !Text.empty())
+    Ref = append(Text.str().c_str(), Text.size() + 1, 1);
+  return Ref;
+}
+
+void TypeTable::setMembers(abi::Type &Owner, ArrayRef<abi::Member> Members) {
+  Owner.member_count = Members.size();
+  if (!Members.empty())
+    Owner.members =
+        append(Members.data(), Members.size() * sizeof(abi::Member), alignof(abi::Member));
+}
+
+TableRef TypeTable::reserve(QualType T, unsigned AtHops) {
+  const Type *Key = T.getCanonicalType().getTypePtr();
+  Entry &Found = Entries[Key];
+  if (Found.Ref != 0 && Found.Hops <= AtHops)
+    return Found.Ref;
+  if (Found.Ref == 0) {
+    const abi::Type Blank{};
+    Found.Ref = append(&Blank, sizeof Blank, alignof(abi::Type));
+  }
+  Found.Hops = AtHops;
+  AtHops == Hops ? Pending.push_front(Key) : Pending.push_back(Key);
+  return Found.Ref;
+}
+
+const std::string &TypeTable::finish() {
+  while (!Pending.empty()) {
+    const QualType T(Pending.front(), 0);
+    Pending.pop_front();
+    const Entry Next = Entries[T.getTypePtr()];
+    if (Next.Done)
+      continue;
+    Entries[T.getTypePtr()].Done = true;
+    Hops = Next.Hops;
+    abi::Type Plan = Hops > FurthestHop ? ofKind(TypeKind::kOpaque) : describe(T);
+    Plan.size = sizeOf(T);
+    if (T->isRecordType() || T->isArrayType() || T->isEnumeralType() || T->isVectorType() ||
+        T->isAnyComplexType())
+      Plan.name = text(Naming.type(T));
+    if (const RecordDecl *Record = T->getAsRecordDecl();
+        Record && (Plan.kind == TypeKind::kRecord || Plan.kind == TypeKind::kOpaque))
+      Plan.family = text(Naming.qualified(familyOf(Context, Record)));
+    std::memcpy(&Bytes[Next.Ref], &Plan, sizeof Plan);
+  }
+  Bytes.resize(llvm::alignTo(Bytes.size(), sizeof(uint64_t)));
+  return Bytes;
+}
+
+uint32_t TypeTable::sizeOf(QualType T) const {
+  if (alignmentOf(T) == 0)
+    return 0;
+  return std::min<int64_t>(Context.getTypeSizeInChars(T).getQuantity(), UINT32_MAX);
+}
+
+uint32_t TypeTable::alignmentOf(QualType T) const {
+  if (T->isDependentType() || T->isIncompleteType() || T->isFunctionType() ||
+      T->isUndeducedType() || T->isSizelessType() || !T->isConstantSizeType())
+    return 0;
+  const RecordDecl *Record = Context.getBaseElementType(T)->getAsRecordDecl();
+  return Record && Record->isInvalidDecl() ? 0 : Context.getTypeAlignInChars(T).getQuantity();
+}
+
+abi::Type TypeTable::describe(QualType T) {
+  if (alignmentOf(T) == 0)
+    return ofKind(TypeKind::kOpaque);
+  if (T->isPointerType() || T->isReferenceType())
+    return pointerTo(T->getPointeeType(), T->isReferenceType() ? abi::kIsReference : 0);
+  if (const ArrayType *Array = Context.getAsArrayType(T))
+    return describeArray(Array);
+  if (const auto *Enum = T->getAs<EnumType>())
+    return describeEnum(Enum->getDecl());
+  if (const auto *Atomic = T->getAs<AtomicType>()) {
+    abi::Type Result = ofKind(TypeKind::kWrapper);
+    Result.element = plan(Atomic->getValueType());
+    return Result;
+  }
+  if (const RecordDecl *Record = T->getAsRecordDecl()) {
+    const std::optional<abi::Type> Known = describeLibraryType(*this, Record);
+    return Known ? *Known : describeFields(*this, Record);
+  }
+  const auto *Vector = T->getAs<VectorType>();
+  const auto *Complex = T->getAs<ComplexType>();
+  if ((!Vector && !Complex) || T->isExtVectorBoolType())
+    return describeNumber(T);
+  const QualType Element = Vector ? Vector->getElementType() : Complex->getElementType();
+  abi::Type Result = ofKind(TypeKind::kArray);
+  Result.element = plan(Element);
+  Result.stride = sizeOf(Element);
+  Result.count = Vector ? Vector->getNumElements() : 2;
+  return Result;
+}
+
+abi::Type TypeTable::pointerTo(QualType Pointee, uint8_t Flags) {
+  const bool IsReference = (Flags & abi::kIsReference) != 0;
+  if (Pointee->isVoidType() || Pointee->isFunctionType())
+    return ofKind(TypeKind::kAddress);
+  if (isTextUnit(Pointee) && !IsReference) {
+    abi::Type Result = ofKind(TypeKind::kCString);
+    Result.stride = sizeOf(Pointee);
+    return Result;
+  }
+  abi::Type Result = ofKind(TypeKind::kPointer);
+  // The address of a referred-to number says nothing, as in a lambda's captures.
+  Result.flags = Flags | (IsReference && Pointee->isScalarType() ? abi::kCostsNoHop : 0);
+  Result.element = reserve(Pointee, Hops + ((Result.flags & abi::kCostsNoHop) != 0 ? 0 : 1));
+  return Result;
+}
+
+abi::Type TypeTable::describeArray(const ArrayType *Array) {
+  const QualType Element = Array->getElementType();
+  abi::Type Result = ofKind(isTextUnit(Element) ? TypeKind::kCharArray : TypeKind::kArray);
+  Result.element = plan(Element);
+  Result.stride = sizeOf(Element);
+  Result.count = std::min<uint64_t>(cast<ConstantArrayType>(Array)->getZExtSize(), UINT32_MAX);
+  return Result;
+}
+
+abi::Type TypeTable::describeEnum(const EnumDecl *Enum) {
+  abi::Type Result = ofKind(TypeKind::kEnum);
+  Result.flags = Enum->getIntegerType()->isSignedIntegerType() ? abi::kIsSigned : 0;
+  const std::string Prefix = Enum->isScoped() ? Naming.qualified(Enum) + "::" : "";
+  SmallVector<abi::Member> Enumerators;
+  for (const EnumConstantDecl *Enumerator : Enum->enumerators()) {
+    if (Enumerators.size() < MostEnumerators && Enumerator->getInitVal().getBitWidth() <= 64)
+      Enumerators.push_back({text(Prefix + Enumerator->getNameAsString()), 0,
+                             Enumerator->getInitVal().extOrTrunc(64).getZExtValue(), 0, 0, 0});
+  }
+  setMembers(Result, Enumerators);
+  return Result;
+}
+
+abi::Type TypeTable::describeNumber(QualType T) {
+  if (T->isNullPtrType())
+    return ofKind(TypeKind::kNullptr);
+  if (T->isBooleanType())
+    return ofKind(TypeKind::kBool);
+  if (T->isIntegerType() && sizeOf(T) <= 16) {
+    // Signed and unsigned char are mostly int8_t and uint8_t.
+    const bool IsCharacter = isTextUnit(T) && !T->isSpecificBuiltinType(BuiltinType::SChar) &&
+                             !T->isSpecificBuiltinType(BuiltinType::UChar);
+    abi::Type Result = ofKind(IsCharacter                ? TypeKind::kChar
+                              : T->isSignedIntegerType() ? TypeKind::kSigned
+                                                         : TypeKind::kUnsigned);
+    Result.flags = T->isSignedIntegerType() ? abi::kIsSigned : 0;
+    return Result;
+  }
+  for (const BuiltinType::Kind Kind :
+       {BuiltinType::Float, BuiltinType::Double, BuiltinType::LongDouble})
+    if (T->isSpecificBuiltinType(Kind))
+      return ofKind(TypeKind::kFloat);
+  return ofKind(TypeKind::kOpaque);
+}
+
+} // namespace sensorium

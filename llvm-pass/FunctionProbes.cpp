@@ -1,0 +1,181 @@
+#include "llvm-pass/FunctionProbes.h"
+
+#include "llvm-pass/CoroutineProbes.h"
+#include "llvm-pass/ProbeValues.h"
+#include "llvm-pass/Runtime.h"
+
+#include "llvm/Analysis/CFG.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace sensorium {
+namespace {
+
+StringRef calleeName(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Callee ? Callee->getName() : "";
+}
+
+class FunctionInstrumenter {
+public:
+  FunctionInstrumenter(const TaggedModule &Tags, const TaggedFunction &Tagged, GlobalVariable *Site)
+      : Tags(Tags), Tagged(Tagged), F(*Tagged.Definition), Site(Site), Builder(F.getContext()) {}
+
+  void run(bool StoreLoopLines) {
+    collectBody();
+    if (StoreLoopLines)
+      collectLoopHeaders();
+    addEntry();
+    for (Instruction *I : Body)
+      addProbesBefore(*I);
+    if (F.isPresplitCoroutine())
+      addCoroutineProbes(F, Site, Tagged.BodyStart);
+    else if (!F.doesNotThrow())
+      addUnwindExit();
+  }
+
+private:
+  // A variable-length array's size can be computed before the last parameter is stored.
+  void collectBody() {
+    const DominatorTree Dominators(F);
+    BasicBlock *First = Tagged.BodyStart->getParent();
+    for (BasicBlock &Block : F) {
+      if (!Dominators.dominates(First, &Block))
+        continue;
+      for (Instruction &I : make_range(
+               &Block == First ? Tagged.BodyStart->getIterator() : Block.begin(), Block.end()))
+        Body.push_back(&I);
+    }
+  }
+
+  void collectLoopHeaders() {
+    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+    FindFunctionBackedges(F, BackEdges);
+    for (const auto &[Latch, Header] : BackEdges) {
+      const auto First = find_if(*Header, [&](const Instruction &I) {
+        return !isa<PHINode, LandingPadInst>(I) && lineOf(I) != 0;
+      });
+      if (First != Header->end())
+        LoopStarts.insert(&*First);
+    }
+  }
+
+  // 0 for code from another file, such as a default argument.
+  unsigned lineOf(const Instruction &I) const {
+    const DILocation *Location = I.getDebugLoc();
+    const DISubprogram *Own = F.getSubprogram();
+    return Location && Own && Location->getFilename() == Own->getFilename() ? Location->getLine()
+                                                                            : 0;
+  }
+
+  void addEntry() {
+    Builder.SetInsertPoint(Tagged.BodyStart);
+    // With no line, it stays part of the prologue that a debugger steps over.
+    Builder.SetCurrentDebugLocation({});
+    SmallVector<Value *> Arguments = argumentWords(Builder, Tags, Tagged);
+    Arguments.insert(Arguments.begin(), Site);
+    Entered = callForActivation(Builder, "enter", Arguments);
+  }
+
+  Activation activation() {
+    return F.isPresplitCoroutine() ? callForActivation(Builder, "running", Site) : Entered;
+  }
+
+  void probe(StringRef Name, ArrayRef<Value *> Rest) {
+    const auto [Frame, Number] = activation();
+    SmallVector<Value *> Arguments = {Frame, Number};
+    append_range(Arguments, Rest);
+    callProbe(Builder, Name, Arguments);
+  }
+
+  void addLine(Instruction &I) {
+    const std::pair Place(I.getParent(), lineOf(I));
+    if (Place.second == 0 || Place == LastLine)
+      return;
+    LastLine = Place;
+    storeLine(Builder, activation().Frame, Place.second);
+  }
+
+  void addProbesBefore(Instruction &I) {
+    Builder.SetInsertPoint(&I);
+    if (LoopStarts.contains(&I))
+      addLine(I);
+    if (auto *Call = dyn_cast<CallBase>(&I)) {
+      addCallProbes(*Call);
+    } else if (auto *Pad = dyn_cast<LandingPadInst>(&I)) {
+      // Otherwise an exception that none of its catches match would pass it by.
+      Pad->setCleanup(true);
+      Builder.SetInsertPoint(Pad->getNextNode());
+      probe("pad", Builder.CreateExtractValue(Pad, 0));
+    } else if (auto *Resume = dyn_cast<ResumeInst>(&I)) {
+      probe("unwind", Builder.CreateExtractValue(Resume->getValue(), 0));
+    } else if (auto *Return = dyn_cast<ReturnInst>(&I)) {
+      if (!F.isPresplitCoroutine() && !Return->getParent()->getTerminatingMustTailCall())
+        probe("return", resultWord(Builder, Tags, Tagged, *Return));
+    }
+  }
+
+  void addCallProbes(CallBase &Call) {
+    if (Call.isInlineAsm() || (isa<IntrinsicInst>(Call) && !isa<MemIntrinsic>(Call)))
+      return;
+    addLine(Call);
+    const StringRef Name = calleeName(Call);
+    if (Call.isMustTailCall())
+      probe("tail_call", {});
+    else if (Name == "__cxa_throw")
+      probe("throw", {Call.getArgOperand(0), Call.getArgOperand(1)});
+    else if (Name == "__cxa_begin_catch")
+      probe("catch", Call.getArgOperand(0));
+    if (auto *Plain = dyn_cast<CallInst>(&Call);
+        Plain && !Plain->doesNotThrow() && !Plain->isMustTailCall() && !isa<IntrinsicInst>(Plain))
+      UncoveredCalls.push_back(Plain);
+  }
+
+  void addUnwindExit() {
+    if (UncoveredCalls.empty())
+      return;
+    // A C++ caller cannot inline a function with C's personality.
+    if (!F.hasPersonalityFn())
+      F.setPersonalityFn(
+          cast<Constant>(F.getParent()
+                             ->getOrInsertFunction(Tags.IsCPlusPlus ? "__gxx_personality_v0"
+                                                                    : "__gcc_personality_v0",
+                                                   FunctionType::get(Builder.getInt32Ty(), true))
+                             .getCallee()));
+    BasicBlock *Exit = BasicBlock::Create(F.getContext(), "sensorium.unwind", &F);
+    Builder.SetInsertPoint(Exit);
+    Builder.SetCurrentDebugLocation({});
+    LandingPadInst *Pad =
+        Builder.CreateLandingPad(StructType::get(Builder.getPtrTy(), Builder.getInt32Ty()), 0);
+    Pad->setCleanup(true);
+    probe("unwind", Builder.CreateExtractValue(Pad, 0));
+    Builder.CreateResume(Pad);
+    // From the last, so that no split moves more than the instructions up to the next call.
+    for (CallInst *Call : reverse(UncoveredCalls))
+      changeToInvokeAndSplitBasicBlock(Call, Exit);
+  }
+
+  const TaggedModule &Tags;
+  const TaggedFunction &Tagged;
+  Function &F;
+  GlobalVariable *Site;
+  IRBuilder<> Builder;
+  Activation Entered{};
+  std::vector<Instruction *> Body;
+  SmallPtrSet<const Instruction *, 8> LoopStarts;
+  SmallVector<CallInst *> UncoveredCalls;
+  std::pair<BasicBlock *, unsigned> LastLine{};
+};
+
+} // namespace
+
+void addFunctionProbes(const TaggedModule &Tags, const TaggedFunction &Tagged, GlobalVariable *Site,
+                       bool StoreLoopLines) {
+  FunctionInstrumenter(Tags, Tagged, Site).run(StoreLoopLines);
+}
+
+} // namespace sensorium

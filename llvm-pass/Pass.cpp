@@ -1,0 +1,115 @@
+// Turns the plugin's tags into calls to the runtime. It runs first in the pipeline, at every
+// optimisation level, so what is recorded does not depend on what is later inlined.
+#include "llvm-pass/FunctionProbes.h"
+#include "llvm-pass/Runtime.h"
+#include "llvm-pass/TaggedModule.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/PassPlugin.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace sensorium {
+namespace {
+
+// Whether two symbols differ only as a complete constructor or destructor (C1, D1) does from the
+// one for a base (C2, D2).
+bool isBaseVariantOf(StringRef Base, StringRef Complete) {
+  if (Base.size() != Complete.size())
+    return false;
+  const size_t At = std::mismatch(Base.begin(), Base.end(), Complete.begin()).first - Base.begin();
+  return At > 0 && At < Base.size() && (Base[At - 1] == 'C' || Base[At - 1] == 'D') &&
+         Base[At] == '2' && Complete[At] == '1' && Base.substr(At + 1) == Complete.substr(At + 1);
+}
+
+// All variants carry the tag, but one source-level call is one frame.
+bool onlyForwardsToVariant(const TaggedFunction &Tagged) {
+  static const Regex Deleting("D0(B[0-9]+[A-Za-z0-9_]+)?Ev(_+[0-9]+_?)?(\\..*)?$");
+  const Function &F = *Tagged.Definition;
+  const abi::Role Role = Tagged.Plan->role;
+  if (Role != abi::Role::kConstructor && Role != abi::Role::kDestructor)
+    return false;
+  if (Role == abi::Role::kDestructor && Deleting.match(F.getName()))
+    return true;
+  return any_of(instructions(F), [&](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && isBaseVariantOf(Call->getCalledOperand()->getName(), F.getName());
+  });
+}
+
+bool canBeProbed(const TaggedFunction &Tagged) {
+  // The loader runs these before there is thread-local storage.
+  const bool IsResolver =
+      any_of(Tagged.Definition->users(), [](const User *U) { return isa<GlobalIFunc>(U); });
+  const bool HasThis =
+      Tagged.Plan->parameter_count > 0 && (Tagged.Plan->parameters()[0].flags & abi::kIsThis) != 0;
+  return !IsResolver && !onlyForwardsToVariant(Tagged) &&
+         Tagged.Parameters.size() + (HasThis ? 1 : 0) == Tagged.Plan->parameter_count;
+}
+
+// longjmp skips exits, so wherever it may land, the frames above are closed. That includes untraced
+// functions, such as a C test framework's runner.
+void addLandingProbes(Function &F) {
+  SmallVector<CallInst *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->canReturnTwice() && !Call->isMustTailCall())
+      Calls.push_back(Call);
+  for (CallInst *Call : Calls) {
+    IRBuilder<> Builder(Call);
+    const auto [Frame, Number] = callForActivation(Builder, "innermost", {});
+    SmallVector<Value *> Saved;
+    for (Value *Part : {Frame, Number}) {
+      // Only volatile memory is sure to survive the second return.
+      Value *Slot = makeLocal(F, Part->getType());
+      unsanitized(Builder.CreateStore(Part, Slot, /*isVolatile=*/true));
+      Saved.push_back(Slot);
+    }
+    Builder.SetInsertPoint(Call->getNextNode());
+    callProbe(Builder, "landed",
+              {unsanitized(Builder.CreateLoad(Frame->getType(), Saved[0], /*isVolatile=*/true)),
+               unsanitized(Builder.CreateLoad(Number->getType(), Saved[1], /*isVolatile=*/true))});
+  }
+}
+
+struct SensoriumPass : PassInfoMixin<SensoriumPass> {
+  explicit SensoriumPass(OptimizationLevel Level) : Level(Level) {}
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager & /*Analyses*/) const {
+    constexpr StringRef Done = "sensorium.probed"; // IR can be compiled again.
+    if (M.getModuleFlag(Done))
+      return PreservedAnalyses::all();
+    M.addModuleFlag(Module::Max, Done, 1);
+
+    const TaggedModule Tags(M);
+    GlobalVariable *ModuleData = nullptr;
+    for (const TaggedFunction &Tagged : Tags.Functions) {
+      if (!canBeProbed(Tagged))
+        continue;
+      if (!ModuleData)
+        ModuleData = makeModuleData(M, Tags.typeTable());
+      addFunctionProbes(Tags, Tagged, makeSite(ModuleData, Tagged), Level == OptimizationLevel::O0);
+    }
+    for (Function &F : M)
+      addLandingProbes(F);
+    return PreservedAnalyses::none();
+  }
+
+  static bool isRequired() { return true; }
+
+  OptimizationLevel Level;
+};
+
+} // namespace
+} // namespace sensorium
+
+extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "sensorium", SENSORIUM_VERSION, [](PassBuilder &Builder) {
+            Builder.registerPipelineStartEPCallback(
+                [](ModulePassManager &Passes, OptimizationLevel Level) {
+                  Passes.addPass(sensorium::SensoriumPass(Level));
+                });
+          }};
+}

@@ -1,0 +1,20 @@
+// The words that a function hands to its entry and exit probes. A scalar goes by value, so that the
+// optimiser can still keep it in a register; anything else goes by address.
+#ifndef LLVM_PASS_PROBEVALUES_H
+#define LLVM_PASS_PROBEVALUES_H
+
+#include "llvm-pass/TaggedModule.h"
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace sensorium {
+
+// Always abi::kWords of them.
+llvm::SmallVector<llvm::Value *> argumentWords(llvm::IRBuilder<> &Builder, const TaggedModule &Tags,
+                                               const TaggedFunction &Tagged);
+llvm::Value *resultWord(llvm::IRBuilder<> &Builder, const TaggedModule &Tags,
+                        const TaggedFunction &Tagged, llvm::ReturnInst &Return);
+
+} // namespace sensorium
+
+#endif

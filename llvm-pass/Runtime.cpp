@@ -1,0 +1,84 @@
+#include "llvm-pass/Runtime.h"
+
+#include "rt/abi/probes.h"
+
+using namespace llvm;
+
+namespace sensorium {
+namespace {
+
+CallInst *call(IRBuilder<> &Builder, StringRef Name, Type *Result, ArrayRef<Value *> Arguments) {
+  SmallVector<Type *> Parameters;
+  for (const Value *Argument : Arguments)
+    Parameters.push_back(Argument->getType());
+  FunctionCallee Probe = Builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      ("__sensorium_" + Name).str(), FunctionType::get(Result, Parameters, false));
+  auto *Declaration = cast<Function>(Probe.getCallee());
+  Declaration->setDoesNotThrow();
+  // Called through the GOT: no stub to jump through, and no loader to run at the first call.
+  Declaration->addFnAttr(Attribute::NonLazyBind);
+  return Builder.CreateCall(Probe, Arguments);
+}
+
+// Private, and in no COMDAT: one in its function's fails to link once that is inlined elsewhere.
+GlobalVariable *makeData(Module &M, const Twine &Name, Type *Layout) {
+  auto *Data = new GlobalVariable(M, Layout, /*isConstant=*/false, GlobalValue::PrivateLinkage,
+                                  nullptr, Name);
+  Data->setAlignment(Align(alignof(uint64_t)));
+  GlobalValue::SanitizerMetadata NoRedZones;
+  NoRedZones.NoAddress = true;
+  Data->setSanitizerMetadata(NoRedZones);
+  return Data;
+}
+
+} // namespace
+
+void callProbe(IRBuilder<> &Builder, StringRef Name, ArrayRef<Value *> Arguments) {
+  call(Builder, Name, Builder.getVoidTy(), Arguments);
+}
+
+Activation callForActivation(IRBuilder<> &Builder, StringRef Name, ArrayRef<Value *> Arguments) {
+  Value *Pair =
+      call(Builder, Name, StructType::get(Builder.getPtrTy(), Builder.getInt64Ty()), Arguments);
+  return {Builder.CreateExtractValue(Pair, 0), Builder.CreateExtractValue(Pair, 1)};
+}
+
+// Volatile, because it is read after a crash or SIGKILL.
+void storeLine(IRBuilder<> &Builder, Value *Frame, unsigned Line) {
+  Value *Slot =
+      Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), Frame, offsetof(abi::Frame, line));
+  unsanitized(Builder.CreateStore(Builder.getInt32(Line), Slot, /*isVolatile=*/true));
+}
+
+AllocaInst *makeLocal(Function &F, Type *Type) {
+  return IRBuilder<>(&F.getEntryBlock(), F.getEntryBlock().begin()).CreateAlloca(Type);
+}
+
+GlobalVariable *makeModuleData(Module &M, StringRef TypeTable) {
+  static_assert(sizeof(abi::Module) == 8);
+  IRBuilder<> Builder(M.getContext());
+  Constant *Value =
+      ConstantStruct::getAnon({Builder.getInt32(0), Builder.getInt32(TypeTable.size()),
+                               ConstantDataArray::getString(M.getContext(), TypeTable, false)});
+  GlobalVariable *Data = makeData(M, "sensorium.module", Value->getType());
+  Data->setInitializer(Value);
+  return Data;
+}
+
+GlobalVariable *makeSite(GlobalVariable *ModuleData, const TaggedFunction &Tagged) {
+  static_assert(offsetof(abi::Site, hash) == 8 && sizeof(abi::Site) == 24);
+  Module &M = *ModuleData->getParent();
+  IRBuilder<> Builder(M.getContext());
+  Type *Word = Builder.getInt64Ty();
+  Constant *Plan = ConstantDataArray::getString(
+      M.getContext(), {reinterpret_cast<const char *>(Tagged.Plan), Tagged.Plan->size}, false);
+  auto *Layout = StructType::get(Word, Word, Word, Plan->getType());
+  GlobalVariable *Site = makeData(M, "sensorium.site", Layout);
+  Constant *ToModule = ConstantExpr::getSub(ConstantExpr::getPtrToInt(ModuleData, Word),
+                                            ConstantExpr::getPtrToInt(Site, Word));
+  Site->setInitializer(ConstantStruct::get(
+      Layout, {Builder.getInt64(0), Builder.getInt64(Tagged.NameHash), ToModule, Plan}));
+  return Site;
+}
+
+} // namespace sensorium

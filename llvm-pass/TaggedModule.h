@@ -1,0 +1,55 @@
+// Takes the plugin's tags and plans out of a module. The program's own annotations stay.
+#ifndef LLVM_PASS_TAGGEDMODULE_H
+#define LLVM_PASS_TAGGEDMODULE_H
+
+#include "rt/abi/plan.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/IR/Module.h"
+
+#include <map>
+#include <vector>
+
+namespace sensorium {
+
+struct TaggedFunction {
+  llvm::Function *Definition;
+  uint64_t NameHash;
+  const abi::Function *Plan;
+  // The captured parameters' addresses, by position.
+  std::map<uint64_t, llvm::Value *> Parameters;
+  // The first instruction at which they all hold their values.
+  llvm::Instruction *BodyStart;
+};
+
+class TaggedModule {
+public:
+  explicit TaggedModule(llvm::Module &M);
+
+  llvm::StringRef typeTable() const { return TypeTable; }
+  const abi::Type &type(abi::TableRef Ref) const {
+    return *reinterpret_cast<const abi::Type *>(TypeTable.data() + Ref);
+  }
+
+  std::vector<TaggedFunction> Functions;
+  bool IsCPlusPlus = false;
+
+private:
+  struct Planned {
+    uint64_t NameHash;
+    const abi::Function *Plan;
+  };
+
+  void takePlans(llvm::Module &M);
+  void takeFunctionTags(llvm::Module &M);
+  void takeParameterTags(llvm::Module &M);
+
+  std::vector<uint64_t> Storage; // Aligned for the plans.
+  llvm::StringRef TypeTable;
+  llvm::DenseMap<uint64_t, Planned> Plans;
+  llvm::DenseMap<const llvm::Function *, size_t> IndexOf;
+};
+
+} // namespace sensorium
+
+#endif

@@ -1,0 +1,33 @@
+// How the plugin speaks to the pass. Everything travels in the IR, because the two may run in
+// different processes (-save-temps).
+#ifndef LLVM_PASS_TAGS_H
+#define LLVM_PASS_TAGS_H
+
+#include <cstdint>
+
+namespace sensorium::tags {
+
+// Annotations, each followed by a number: a function's index in the plans, or a parameter's
+// position.
+inline constexpr char FunctionPrefix[] = "sensorium.function.";
+inline constexpr char ParameterPrefix[] = "sensorium.parameter.";
+
+// A byte array: a PlansHeader, the type table, then an Entry and an abi::Function for each
+// function.
+inline constexpr char PlansVariable[] = "__sensorium_plans";
+inline constexpr uint16_t Version = 1;
+
+struct PlansHeader {
+  uint16_t Version;
+  uint16_t IsCPlusPlus;
+  uint32_t TableSize;
+};
+
+struct Entry {
+  uint64_t Index;
+  uint64_t NameHash;
+};
+
+} // namespace sensorium::tags
+
+#endif
