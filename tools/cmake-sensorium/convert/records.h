@@ -27,8 +27,8 @@ struct InvocationRecord {
   std::vector<std::string> command;  // As typed, starting with "cmake-sensorium".
   std::string cwd;
   std::string source_dir;
-  std::string build_dir;  // The user's tree.
-  std::string compiler;   // For display, such as "clang 19.1.7".
+  std::string build_dir;   // The user's tree.
+  std::string compiler;    // For display, such as "clang 19.1.7".
   std::string symbolizer;  // The path of llvm-symbolizer, or empty.
   std::string build_type;
   std::vector<std::string> include;

@@ -1,0 +1,165 @@
+#include "tools/cmake-sensorium/convert/converter.h"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <thread>
+#include <tuple>
+
+#include "tools/cmake-sensorium/convert/early_cut.h"
+#include "tools/cmake-sensorium/convert/process_family.h"
+#include "tools/cmake-sensorium/convert/trace_builder.h"
+#include "tools/cmake-sensorium/support/files.h"
+
+namespace sensorium::convert {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A trace's schema and meta, which it has however little else fits.
+constexpr int64_t kSmallestTrace = 64 << 10;
+
+struct Job {
+  const Launch* launch;
+  const Process* process;
+};
+
+// In an order that does not depend on when they ran.
+std::vector<Launch> ReadLaunches(const fs::path& spools) {
+  std::vector<Launch> launches = {ReadLaunch(spools)};
+  for (const fs::path& entry : driver::ListDirectory(spools)) {
+    if (driver::IsDirectory(entry)) launches.push_back(ReadLaunch(entry));
+  }
+  std::erase_if(launches,
+                [](const Launch& one) { return one.processes.empty() && one.errors.empty(); });
+  const auto key = [](const Launch& launch) {
+    const Process* first = launch.processes.empty() ? nullptr : &launch.processes.front();
+    return std::tuple(launch.record.test_name,
+                      first == nullptr ? std::vector<std::string>() : first->argv,
+                      first == nullptr ? 0 : first->outline.header.start.monotonic_ns);
+  };
+  std::ranges::sort(launches, {}, key);
+  return launches;
+}
+
+void Cut(std::vector<Launch>& launches, bool retain_all) {
+  std::vector<CutUnit*> places;
+  std::vector<CutUnit> units;
+  for (Launch& launch : launches) {
+    for (Process& process : launch.processes) {
+      for (auto& [index, unit] : process.cut) {
+        places.push_back(&unit);
+        units.push_back(unit);
+      }
+    }
+  }
+  MakeFinalCut(units, retain_all);
+  for (size_t index = 0; index < units.size(); ++index) *places[index] = units[index];
+}
+
+int64_t OutputBytes(const Launch& launch) {
+  std::error_code missing;
+  const uintmax_t size = fs::file_size(launch.directory / "output", missing);
+  return missing ? 0 : static_cast<int64_t>(size);
+}
+
+}  // namespace
+
+class Converter::Impl {
+ public:
+  Impl(fs::path spools, fs::path store) : spools_(std::move(spools)), store_(std::move(store)) {}
+
+  void LaunchFinished(const fs::path& launch_directory) {
+    if (!early_cut_) early_cut_.emplace(spools_);
+    early_cut_->Add(launch_directory);
+  }
+
+  ConversionReport Finish(const Progress& progress) {
+    early_cut_.reset();
+    const absl::StatusOr<InvocationRecord> invocation = LoadInvocation(spools_);
+    Conversion conversion{store_, invocation.ok() ? std::optional(*invocation) : std::nullopt};
+    const InvocationRecord settings = invocation.value_or(InvocationRecord{});
+    std::vector<Launch> launches = ReadLaunches(spools_);
+    Cut(launches, settings.retain_all);
+
+    conversion.bytes_left = static_cast<int64_t>(settings.max_bytes);
+    std::vector<Job> failed;
+    std::vector<Job> others;
+    for (const Launch& launch : launches) {
+      report_.errors.insert(report_.errors.end(), launch.errors.begin(), launch.errors.end());
+      conversion.bytes_left -= OutputBytes(launch);
+      for (const Process& process : launch.processes) {
+        if (!process.has_trace) {
+          Remove(process);
+          continue;
+        }
+        (process.failed ? failed : others).push_back({&launch, &process});
+        conversion.bytes_left -=
+            kSmallestTrace + static_cast<int64_t>(process.outline.header.charged_bytes);
+      }
+    }
+    total_ = failed.size() + others.size();
+    if (const absl::Status status = store_.PrepareForWriting(); !status.ok()) return {{}, {status}};
+    // Failures have the first claim on the room that is left.
+    Run(conversion, failed, progress);
+    Run(conversion, others, progress);
+    std::ranges::sort(report_.traces, {}, &TraceSummary::run_id);
+    if (invocation.ok() && report_.errors.empty() && !any_still_running_) {
+      driver::RemoveAll(spools_).IgnoreError();
+    }
+    return std::move(report_);
+  }
+
+ private:
+  void Run(Conversion& conversion, const std::vector<Job>& jobs, const Progress& progress) {
+    constexpr size_t kMostWorkers = 8;
+    std::atomic<size_t> next = 0;
+    const auto work = [&] {
+      for (size_t index = next++; index < jobs.size(); index = next++) {
+        const Process& process = *jobs[index].process;
+        absl::StatusOr<TraceSummary> summary = BuildTrace(conversion, *jobs[index].launch, process);
+        if (summary.ok() && Remove(process)) {
+          conversion.bytes_left += static_cast<int64_t>(process.outline.header.charged_bytes);
+        }
+        const std::scoped_lock lock(mutex_);
+        summary.ok() ? report_.traces.push_back(*std::move(summary))
+                     : report_.errors.push_back(summary.status());
+        if (progress) progress(++done_, total_);
+      }
+    };
+    std::vector<std::jthread> helpers;
+    while (helpers.size() + 1 <
+           std::min({jobs.size(), kMostWorkers, size_t{std::thread::hardware_concurrency()}})) {
+      helpers.emplace_back(work);
+    }
+    work();
+  }
+
+  // The spool of a process that is still running stays, to be converted again.
+  bool Remove(const Process& process) {
+    if (process.still_running) any_still_running_ = true;
+    return !process.still_running && driver::RemoveAll(process.spool).ok();
+  }
+
+  const fs::path spools_;
+  const trace::Store store_;
+  std::optional<EarlyCut> early_cut_;
+  std::mutex mutex_;
+  ConversionReport report_;
+  size_t done_ = 0;
+  size_t total_ = 0;
+  std::atomic<bool> any_still_running_ = false;
+};
+
+Converter::Converter(fs::path spools, fs::path store)
+    : impl_(std::make_unique<Impl>(std::move(spools), std::move(store))) {}
+
+Converter::~Converter() = default;
+
+void Converter::LaunchFinished(const fs::path& launch_directory) {
+  impl_->LaunchFinished(launch_directory);
+}
+
+ConversionReport Converter::Finish(const Progress& progress) { return impl_->Finish(progress); }
+
+}  // namespace sensorium::convert

@@ -1,0 +1,91 @@
+#include "tools/cmake-sensorium/convert/early_cut.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "rt/abi/retention.h"
+#include "tools/cmake-sensorium/convert/process_family.h"
+#include "tools/cmake-sensorium/support/files.h"
+
+namespace sensorium::convert {
+
+namespace fs = std::filesystem;
+
+EarlyCut::EarlyCut(const fs::path& invocation_directory) {
+  const driver::UniqueFd file(
+      open((invocation_directory / abi::kControlFileName).c_str(), O_RDWR | O_CLOEXEC));
+  void* mapped = mmap(nullptr, sizeof *control_, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  if (mapped == MAP_FAILED) return;
+  control_ = static_cast<abi::Control*>(mapped);
+  worker_ = std::thread([this] { Work(); });
+}
+
+EarlyCut::~EarlyCut() {
+  if (control_ == nullptr) return;
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+  }
+  changed_.notify_one();
+  worker_.join();
+  munmap(control_, sizeof *control_);
+}
+
+void EarlyCut::Add(const fs::path& launch_directory) {
+  const std::scoped_lock lock(mutex_);
+  waiting_.push_back(launch_directory);
+  changed_.notify_one();
+}
+
+void EarlyCut::Work() {
+  sigset_t all;  // Signals are for the thread that waits for the tests.
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return stopping_ || !waiting_.empty(); });
+    if (stopping_) return;
+    const fs::path next = std::move(waiting_.front());
+    waiting_.pop_front();
+    lock.unlock();
+    Take(next);
+  }
+}
+
+void EarlyCut::Take(const fs::path& launch_directory) {
+  std::atomic_ref spool_bytes(control_->spool_bytes);
+  const Launch launch = ReadLaunch(launch_directory);
+  for (const Process& process : launch.processes) {
+    if (process.still_running) continue;
+    if (launch.record.is_build && !process.has_trace && driver::RemoveAll(process.spool).ok()) {
+      spool_bytes -= process.outline.header.charged_bytes;
+    }
+    for (const auto& [index, unit] : process.cut) {
+      if (unit.failing || unit.selected || unit.cost == 0) continue;
+      passing_.emplace(unit.cost, std::pair(process.spool, index));
+      cost_ += unit.cost;
+    }
+  }
+  // Among equal costs the final cut goes by name, so those stay until all of them are too many.
+  while (control_->retain_all == 0 && !passing_.empty()) {
+    const uint64_t costliest = passing_.rbegin()->first;
+    const size_t equals = passing_.count(costliest);
+    if (cost_ - (equals - 1) * costliest <= abi::kPassingAllowance) break;
+    for (size_t dropped = 0; dropped < equals; ++dropped) DropCostliest(abi::kOverAllowance);
+  }
+  const uint64_t crowded = abi::SpoolLimit(abi::Claim::kCase, control_->max_bytes) / 4 * 3;
+  while (spool_bytes > crowded && passing_.size() > 1) DropCostliest(abi::kOverMaxBytes);
+}
+
+void EarlyCut::DropCostliest(abi::Drop cause) {
+  const auto victim = passing_.extract(std::prev(passing_.end()));
+  cost_ -= victim.key();
+  if (absl::StatusOr<SpoolFile> file = SpoolFile::Open(victim.mapped().first); file.ok()) {
+    std::atomic_ref(control_->spool_bytes) -= DiscardCase(*file, victim.mapped().second, cause);
+  }
+}
+
+}  // namespace sensorium::convert

@@ -1,0 +1,48 @@
+// While tests run, frees the spool pages of passing cases that the final cut can no longer want, so
+// that a long suite leaves room for a late failure.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_EARLY_CUT_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_EARLY_CUT_H_
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "rt/abi/control.h"
+#include "rt/abi/spool.h"
+
+namespace sensorium::convert {
+
+class EarlyCut {
+ public:
+  explicit EarlyCut(const std::filesystem::path& invocation_directory);
+  ~EarlyCut();
+  EarlyCut(const EarlyCut&) = delete;
+  EarlyCut& operator=(const EarlyCut&) = delete;
+
+  // Returns at once.
+  void Add(const std::filesystem::path& launch_directory);
+
+ private:
+  void Work();
+  void Take(const std::filesystem::path& launch_directory);
+  void DropCostliest(abi::Drop cause);
+
+  abi::Control* control_ = nullptr;
+  std::multimap<uint64_t, std::pair<std::filesystem::path, uint32_t>> passing_;  // By cost.
+  uint64_t cost_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::filesystem::path> waiting_;
+  bool stopping_ = false;
+  std::thread worker_;
+};
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_EARLY_CUT_H_

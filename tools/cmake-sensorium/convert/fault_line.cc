@@ -1,0 +1,35 @@
+#include "tools/cmake-sensorium/convert/fault_line.h"
+
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "tools/cmake-sensorium/support/files.h"
+#include "tools/cmake-sensorium/support/process.h"
+
+namespace sensorium::convert {
+
+std::optional<uint32_t> FaultLine(const std::string& symbolizer, const std::string& binary,
+                                  uint64_t offset, const Code& function) {
+  if (symbolizer.empty()) return std::nullopt;
+  // It prints file:line:column for each inlined frame, innermost first.
+  const absl::StatusOr<driver::CapturedOutput> output = driver::CaptureOutput(
+      {.arguments = {symbolizer, "--no-debuginfod", "--functions=none", "--obj=" + binary,
+                     absl::StrCat("0x", absl::Hex(offset))}});
+  if (!output.ok()) return std::nullopt;
+  for (const absl::string_view location : absl::StrSplit(output->text, '\n', absl::SkipEmpty())) {
+    const absl::string_view file_and_line = location.substr(0, location.rfind(':'));
+    const size_t colon = file_and_line.rfind(':');
+    uint32_t line = 0;
+    if (colon != absl::string_view::npos &&
+        absl::SimpleAtoi(file_and_line.substr(colon + 1), &line) && line >= function.line &&
+        driver::Resolved(std::string(file_and_line.substr(0, colon))) ==
+            driver::Resolved(function.file)) {
+      return line;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace sensorium::convert

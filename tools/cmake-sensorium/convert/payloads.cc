@@ -1,0 +1,98 @@
+#include "tools/cmake-sensorium/convert/payloads.h"
+
+#include <algorithm>
+
+namespace sensorium::convert {
+
+using trace::NameJudgement;
+using Kind = Value::Kind;
+
+void Payloads::PutCapturedArguments(const FunctionPlan& function, std::string_view captures) {
+  ByteReader reader(captures);
+  json_.Open("args");
+  for (const NamedPlan& parameter : function.parameters) {
+    json_.PutValue(parameter.name, DecodeCapture(parameter, TakeCapture(reader), values_),
+                   parameter.judgement);
+  }
+  json_.Close();
+}
+
+void Payloads::PutArgumentWords(const FunctionPlan& function, std::string_view words) {
+  // With too many arguments, the last word was the address of the rest.
+  const size_t known = function.parameters.size() > abi::kWords ? abi::kWords - 1 : abi::kWords;
+  ByteReader reader(words.substr(0, known * sizeof(uint64_t)));
+  bool any_unread = false;
+  json_.Open("args");
+  for (const NamedPlan& parameter : function.parameters) {
+    DecodeWord(parameter, reader.Take<uint64_t>(), values_);
+    Value& value = values_.front();
+    if (!reader.ok()) value = {};
+    if (function.role == abi::Role::kConstructor && (parameter.slot_flags & abi::kIsThis) != 0) {
+      value.kind = Kind::kUninitialised;
+    }
+    any_unread |= value.kind == Kind::kUnread;
+    json_.PutValue(parameter.name, value, parameter.judgement);
+  }
+  json_.Close();
+  if (any_unread) json_.PutJson("unread", R"(["locals"])");
+}
+
+void Payloads::PutCapturedResults(const FunctionPlan& function, std::string_view entry,
+                                  std::string_view exit) {
+  ByteReader before(entry);
+  ByteReader after(exit);
+  if (const NamedPlan& result = function.result; result.type != nullptr) {
+    json_.PutValue("value", DecodeCapture(result, TakeCapture(after), values_), result.judgement);
+  }
+  has_changes_ = false;
+  for (const NamedPlan& parameter : function.parameters) {
+    const std::string_view was = TakeCapture(before);
+    if ((parameter.slot_flags & abi::kIsOut) == 0) continue;
+    const std::string_view is = TakeCapture(after);
+    if (!before.ok() || !after.ok() || was == is) continue;
+    place_ = parameter.name;
+    PutChanges(DecodeCapture(parameter, was, earlier_values_),
+               DecodeCapture(parameter, is, values_), parameter.judgement);
+  }
+  if (has_changes_) json_.Close();
+}
+
+void Payloads::PutResultWord(const FunctionPlan& function, std::optional<uint64_t> word) {
+  if (const NamedPlan& result = function.result; result.type != nullptr) {
+    json_.PutValue("value", word ? DecodeWord(result, *word, values_) : Value{}, result.judgement);
+  }
+}
+
+// Inside one and the same object, only the fields that differ are named.
+void Payloads::PutChanges(const Value& before, const Value& after, NameJudgement judgement) {
+  if (before.captured == after.captured) return;
+  const bool is_same_object = before.kind == Kind::kObject && after.kind == Kind::kObject &&
+                              before.type == after.type && before.number == after.number;
+  if (!is_same_object || judgement == NameJudgement::kWithholdAll)
+    return PutChange(after, judgement);
+  const size_t length = place_.size();
+  for (const Value *was = before.begin(), *is = after.begin();
+       was != before.end() && is != after.end(); was = was->end(), is = is->end()) {
+    place_.append(after.via == Value::Via::kPointer ? "->" : ".").append(is->field->name);
+    PutChanges(*was, *is, is->field->judgement);
+    place_.resize(length);
+  }
+}
+
+void Payloads::PutChange(const Value& after, NameJudgement judgement) {
+  if (!std::exchange(has_changes_, true)) json_.Open("out");
+  const bool is_parameter = &after == values_.data();
+  const bool is_pointee = is_parameter && after.via == Value::Via::kPointer && place_ != "this";
+  json_.PutValue(is_pointee ? "*" + place_ : place_, after, judgement);
+}
+
+uint64_t Payloads::ObjectIn(std::string_view captures_or_words, bool is_captured) {
+  ByteReader reader(captures_or_words);
+  if (is_captured) {
+    reader = ByteReader(TakeCapture(reader));
+    reader.Take<abi::Tag>();
+  }
+  return reader.Take<uint64_t>();
+}
+
+}  // namespace sensorium::convert

@@ -1,0 +1,44 @@
+// The JSON payloads of CALL and RETURN events, from the rows' captures.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_PAYLOADS_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_PAYLOADS_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/cmake-sensorium/convert/plans.h"
+#include "tools/cmake-sensorium/convert/value_json.h"
+#include "tools/cmake-sensorium/convert/values.h"
+
+namespace sensorium::convert {
+
+// Each adds keys to the document that `json` has begun.
+class Payloads {
+ public:
+  explicit Payloads(ValueJson& json) : json_(json) {}
+
+  void PutCapturedArguments(const FunctionPlan& function, std::string_view captures);
+  // With no words, no argument is known.
+  void PutArgumentWords(const FunctionPlan& function, std::string_view words);
+  // `entry` is the call's own captures, or empty if it had none, and then changes are not known.
+  void PutCapturedResults(const FunctionPlan& function, std::string_view entry,
+                          std::string_view exit);
+  void PutResultWord(const FunctionPlan& function, std::optional<uint64_t> word);
+
+  // The address of `this`, or 0.
+  static uint64_t ObjectIn(std::string_view captures_or_words, bool is_captured);
+
+ private:
+  void PutChanges(const Value& before, const Value& after, trace::NameJudgement judgement);
+  void PutChange(const Value& after, trace::NameJudgement judgement);
+
+  ValueJson& json_;
+  std::vector<Value> values_;
+  std::vector<Value> earlier_values_;
+  std::string place_;
+  bool has_changes_ = false;
+};
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_PAYLOADS_H_

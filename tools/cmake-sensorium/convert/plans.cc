@@ -1,0 +1,98 @@
+#include "tools/cmake-sensorium/convert/plans.h"
+
+#include "tools/cmake-sensorium/convert/spool_file.h"
+#include "tools/cmake-sensorium/convert/utf8.h"
+
+namespace sensorium::convert {
+namespace {
+
+ByteReader At(std::string_view table, abi::TableRef ref) {
+  return ByteReader(table.substr(std::min<size_t>(ref, table.size())));
+}
+
+std::string TextAt(std::string_view table, abi::TableRef ref) {
+  return AsUtf8(At(table, ref).TakeText());
+}
+
+}  // namespace
+
+void Plans::AddModule(std::string_view record) {
+  ByteReader reader(record);
+  const auto id = reader.Take<uint64_t>();
+  modules_[id].table = reader.rest();
+}
+
+void Plans::AddFunction(std::string_view record) {
+  ByteReader reader(record);
+  const auto ids = reader.Take<abi::FunctionRecord>();
+  const auto head = reader.Take<abi::Function>();
+  const auto found = modules_.find(ids.module);
+  if (found == modules_.end() || functions_.contains(ids.id)) return;
+  Module& module = found->second;
+
+  FunctionPlan plan;
+  plan.role = head.role;
+  plan.result = Named(module, 0, head.result.type);
+  plan.result.slot_flags = head.result.flags;
+  for (uint32_t index = 0; index < head.parameter_count && reader.ok(); ++index) {
+    const auto slot = reader.Take<abi::Slot>();
+    plan.parameters.push_back(Named(module, slot.name, slot.type));
+    plan.parameters.back().slot_flags = slot.flags;
+    plan.has_outs |= (slot.flags & abi::kIsOut) != 0;
+  }
+  Code code{std::ssize(codes_) + 1, TextAt(module.table, head.file), AsUtf8(reader.TakeText()),
+            head.line};
+  LinkTypes(module);
+  if (!reader.ok()) return;
+  plan.result.judgement = redactor_.JudgeResult(code.qualname);
+  const auto [entry, is_new] = codes_.try_emplace({code.file, code.qualname, code.line}, code);
+  if (is_new) codes_by_id_.push_back(&entry->second);
+  plan.code = &entry->second;
+  functions_.emplace(ids.id, std::move(plan));
+}
+
+const FunctionPlan* Plans::function(uint64_t id) const {
+  const auto found = functions_.find(id);
+  return found == functions_.end() ? nullptr : &found->second;
+}
+
+NamedPlan Plans::Named(Module& module, abi::TableRef name, abi::TableRef type) {
+  NamedPlan plan{.name = TextAt(module.table, name), .type = TypeAt(module, type)};
+  const auto [entry, is_new] = judgements_.try_emplace(plan.name);
+  if (is_new) entry->second = redactor_.JudgeName(plan.name);
+  plan.judgement = entry->second;
+  return plan;
+}
+
+const TypePlan* Plans::TypeAt(Module& module, abi::TableRef ref) {
+  if (ref == 0) return nullptr;
+  const auto [entry, is_new] = module.types.try_emplace(ref);
+  if (is_new) module.unlinked.push_back(ref);
+  return &entry->second;
+}
+
+void Plans::LinkTypes(Module& module) {
+  while (!module.unlinked.empty()) {
+    const abi::TableRef ref = module.unlinked.back();
+    module.unlinked.pop_back();
+    TypePlan& type = module.types[ref];
+    const abi::Type& layout = type.layout = At(module.table, ref).Take<abi::Type>();
+    type.name = TextAt(module.table, layout.name);
+    type.unit = TextAt(module.table, layout.unit);
+    if (layout.family != 0) {
+      type.family = families_.try_emplace(TextAt(module.table, layout.family), families_.size() + 1)
+                        .first->second;
+    }
+    type.element = TypeAt(module, layout.element);
+    type.mapped = TypeAt(module, layout.mapped);
+    ByteReader members = At(module.table, layout.members);
+    for (uint32_t index = 0; index < layout.member_count; ++index) {
+      const auto member = members.Take<abi::Member>();
+      if (!members.ok()) break;
+      type.members.push_back(Named(module, member.name, member.type));
+      type.members.back().member = member;
+    }
+  }
+}
+
+}  // namespace sensorium::convert

@@ -1,0 +1,89 @@
+// The capture plans of one spool, checked and linked.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_PLANS_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_PLANS_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_map.h"
+#include "query/trace/redaction.h"
+#include "rt/abi/plan.h"
+
+namespace sensorium::convert {
+
+struct TypePlan;
+
+// A field, an argument, a result, an alternative or an enumerator.
+struct NamedPlan {
+  std::string name;
+  const TypePlan* type = nullptr;
+  trace::NameJudgement judgement = trace::NameJudgement::kKeep;
+  uint32_t slot_flags = 0;
+  abi::Member member{};
+};
+
+struct TypePlan {
+  abi::Type layout{};
+  std::string name;
+  std::string unit;
+  uint32_t family = 0;  // The same number in every translation unit; 0 if it has none.
+  const TypePlan* element = nullptr;
+  const TypePlan* mapped = nullptr;
+  std::vector<NamedPlan> members;
+};
+
+// One function, whichever translation units hold it.
+struct Code {
+  int64_t id = 0;
+  std::string file;
+  std::string qualname;
+  uint32_t line = 0;
+};
+
+struct FunctionPlan {
+  const Code* code = nullptr;
+  abi::Role role = abi::Role::kFunction;
+  NamedPlan result;
+  std::vector<NamedPlan> parameters;
+  bool has_outs = false;
+};
+
+class Plans {
+ public:
+  explicit Plans(const trace::Redactor& redactor) : redactor_(redactor) {}
+
+  // The bodies of kModule and kFunction records. Add every module first.
+  void AddModule(std::string_view record);
+  void AddFunction(std::string_view record);
+
+  // Null if the spool does not describe it.
+  const FunctionPlan* function(uint64_t id) const;
+  std::vector<const Code*> codes() const { return codes_by_id_; }
+
+ private:
+  struct Module {
+    std::string table;
+    absl::node_hash_map<abi::TableRef, TypePlan> types;
+    std::vector<abi::TableRef> unlinked;
+  };
+
+  const TypePlan* TypeAt(Module& module, abi::TableRef ref);
+  void LinkTypes(Module& module);
+  NamedPlan Named(Module& module, abi::TableRef name, abi::TableRef type);
+
+  const trace::Redactor& redactor_;
+  absl::node_hash_map<uint64_t, Module> modules_;
+  absl::node_hash_map<uint64_t, FunctionPlan> functions_;
+  std::map<std::tuple<std::string, std::string, uint32_t>, Code> codes_;
+  std::vector<const Code*> codes_by_id_;
+  absl::flat_hash_map<std::string, uint32_t> families_;
+  absl::flat_hash_map<std::string, trace::NameJudgement> judgements_;
+};
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_PLANS_H_

@@ -1,0 +1,180 @@
+#include "tools/cmake-sensorium/convert/process_family.h"
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "query/trace/store.h"
+#include "rt/abi/retention.h"
+#include "tools/cmake-sensorium/support/files.h"
+
+namespace sensorium::convert {
+namespace {
+
+namespace fs = std::filesystem;
+using abi::ProcessEnd;
+using abi::Verdict;
+
+// The same spool always gets the same id, so converting it again replaces its trace.
+std::string RunIdOf(const abi::Header& header) {
+  const std::chrono::nanoseconds start(header.start_realtime_ns);
+  std::string id = trace::NewRunId(std::chrono::system_clock::time_point(start));
+  id.resize(id.rfind('-') + 1);
+  return id +
+         absl::StrFormat("%05x%x", header.start_realtime_ns / 1000 % 1'000'000, header.pid & 15);
+}
+
+bool IsStillMapped(const Process& process) {
+  const std::optional<std::string> maps =
+      driver::ReadFile(absl::StrCat("/proc/", process.outline.header.pid, "/maps"));
+  return maps && absl::StrContains(*maps, process.spool.filename().string());
+}
+
+absl::StatusOr<Process> ReadProcess(const fs::path& spool) {
+  absl::StatusOr<SpoolFile> file = SpoolFile::Open(spool);
+  if (!file.ok()) return file.status();
+  Process process;
+  process.spool = spool;
+  process.outline = SpoolOutline::Read(*file);
+  ProcessDescription description = ReadDescription(*file, process.outline);
+  process.exe = std::move(description.exe);
+  process.argv = std::move(description.argv);
+  process.run_id = RunIdOf(file->header());
+  process.still_running = file->header().end == ProcessEnd::kNotSeen && IsStillMapped(process);
+  return process;
+}
+
+Ending EndingOf(const abi::Header& header, const LaunchRecord& launch, bool was_replaced) {
+  Ending ending;
+  ending.replaced = was_replaced || header.end == ProcessEnd::kExec;
+  ending.complete = ending.replaced || header.end != ProcessEnd::kNotSeen;
+  if (header.end == ProcessEnd::kExit) ending.status = header.end_code;
+  if (header.end == ProcessEnd::kSignal) ending.signal = header.end_code;
+  ending.waited = !was_replaced && header.pid == launch.pid && launch.end_ts != 0;
+  if (!ending.waited) return ending;
+  ending.status = launch.exit_status >= 0 ? std::optional(launch.exit_status) : std::nullopt;
+  ending.signal = launch.exit_signal != 0 ? std::optional(launch.exit_signal) : std::nullopt;
+  // These two stop a program from outside; any other signal is the program's own ending.
+  ending.complete |= launch.exit_signal != SIGKILL && launch.exit_signal != SIGINT;
+  return ending;
+}
+
+bool WentWrong(const Process& process) {
+  return process.ending.IsBad() || process.outline.HasFailedCase() ||
+         process.outline.header.end == ProcessEnd::kSanitizer;
+}
+
+// An image that replaced another by exec is that one's child.
+void Link(Launch& launch) {
+  std::map<int32_t, size_t> latest_with_pid;
+  std::vector<bool> replaced(launch.processes.size());
+  for (size_t index = 0; index < launch.processes.size(); ++index) {
+    Process& process = launch.processes[index];
+    const abi::Header& header = process.outline.header;
+    const auto earlier = latest_with_pid.find(header.pid);
+    if (earlier != latest_with_pid.end() && header.forked == 0 &&
+        (launch.processes[earlier->second].outline.header.end == ProcessEnd::kExec ||
+         launch.processes[earlier->second].outline.header.end == ProcessEnd::kNotSeen)) {
+      replaced[earlier->second] = true;
+      process.parent = earlier->second;
+    } else if (const auto parent = latest_with_pid.find(header.ppid);
+               parent != latest_with_pid.end()) {
+      process.parent = parent->second;
+    }
+    latest_with_pid[header.pid] = index;
+  }
+  for (size_t index = 0; index < launch.processes.size(); ++index) {
+    Process& process = launch.processes[index];
+    process.ending = EndingOf(process.outline.header, launch.record, replaced[index]);
+    // A fork that only went on to exec did nothing of its own.
+    process.has_trace = !(process.outline.header.forked != 0 && process.ending.replaced &&
+                          process.outline.Calls() == 0);
+    if (process.parent && !launch.processes[*process.parent].has_trace) {
+      process.parent = launch.processes[*process.parent].parent;
+    }
+  }
+}
+
+// A child's death is what a death test asks for, so it counts only if its parent minded.
+bool ParentMinded(const Process& parent, const Process& child) {
+  if (parent.ending.replaced) return true;
+  const uint32_t during = parent.outline.CaseAt(child.outline.header.start.ticks);
+  return parent.failed &&
+         (during == 0 || parent.outline.cases.at(during).state.verdict != Verdict::kPassed);
+}
+
+void Blame(Launch& launch) {
+  const std::string& verdict = launch.record.verdict;
+  if (verdict == "passed" || verdict == "skipped") return;
+  for (Process& process : launch.processes) {
+    process.failed = process.has_trace && WentWrong(process) &&
+                     (!process.parent || ParentMinded(launch.processes[*process.parent], process));
+  }
+  // ctest may fail a test for its output, or for not failing.
+  if (!verdict.empty() && std::ranges::none_of(launch.processes, &Process::failed)) {
+    for (Process& process : launch.processes) process.failed = process.has_trace && !process.parent;
+  }
+}
+
+void PrepareCut(Process& process) {
+  const auto& cases = process.outline.cases;
+  const auto is_failing = [&](const abi::Case& state) {
+    return state.index != 0 && (state.verdict == Verdict::kFailed ||
+                                (process.failed && state.verdict == Verdict::kRunning));
+  };
+  const bool cases_explain_it =
+      std::ranges::any_of(cases, [&](const auto& entry) { return is_failing(entry.second.state); });
+  for (const auto& [index, outline] : cases) {
+    process.cut[index] = {
+        .failing = is_failing(outline.state) || (index == 0 && process.failed && !cases_explain_it),
+        .selected = outline.state.selected != 0,
+        .cost = abi::CaseCost(outline.rows, outline.bytes),
+        .failures = outline.state.failures};
+  }
+}
+
+// The launch's output goes with the process that was waited for, or else with its first.
+void AssignOutput(Launch& launch) {
+  auto owner = std::ranges::find_if(
+      launch.processes, [](const Process& one) { return one.has_trace && one.ending.waited; });
+  if (owner == launch.processes.end())
+    owner = std::ranges::find_if(launch.processes, &Process::failed);
+  if (owner == launch.processes.end())
+    owner = std::ranges::find_if(launch.processes, &Process::has_trace);
+  if (owner != launch.processes.end())
+    owner->owns_output = launch.record.pid != 0 && !launch.record.is_build;
+}
+
+}  // namespace
+
+std::string Ending::Describe() const {
+  if (signal) return absl::StrCat("signal ", *signal);
+  if (status) return absl::StrCat("exit ", *status);
+  return complete ? "exit unwitnessed" : "killed";
+}
+
+Launch ReadLaunch(const fs::path& directory) {
+  Launch launch{directory, LoadLaunch(directory).value_or(LaunchRecord{}), {}, {}};
+  for (const fs::path& path : driver::ListDirectory(directory)) {
+    if (path.extension() != abi::kSpoolSuffix) continue;
+    absl::StatusOr<Process> process = ReadProcess(path);
+    if (process.ok()) launch.processes.push_back(*std::move(process));
+    if (!process.ok()) launch.errors.push_back(process.status());
+  }
+  std::ranges::sort(launch.processes, {},
+                    [](const Process& one) { return one.outline.header.start.monotonic_ns; });
+  Link(launch);
+  Blame(launch);
+  for (Process& process : launch.processes) {
+    if (launch.record.is_build && !process.failed) process.has_trace = false;
+    if (process.parent && !launch.processes[*process.parent].has_trace) process.parent.reset();
+    if (process.has_trace) PrepareCut(process);
+  }
+  AssignOutput(launch);
+  return launch;
+}
+
+}  // namespace sensorium::convert

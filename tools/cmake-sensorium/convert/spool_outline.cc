@@ -1,0 +1,95 @@
+#include "tools/cmake-sensorium/convert/spool_outline.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace sensorium::convert {
+
+SpoolOutline SpoolOutline::Read(SpoolFile& file) {
+  SpoolOutline outline;
+  outline.header = file.header();
+  outline.cases[0] = {};
+  for (const auto& [address, state] : file.ReadList(outline.header.cases, &abi::Case::older)) {
+    outline.cases[state.index].state = state;
+  }
+  std::map<uint32_t, ThreadOutline> threads;
+  for (const auto& [address, state] : file.ReadList(outline.header.threads, &abi::Thread::older)) {
+    ThreadOutline thread{state, {}};
+    for (const auto& [place, segment] : file.ReadList(state.segment, &abi::Segment::older)) {
+      thread.segments.push_back(segment);
+      CaseOutline& owner = outline.cases[segment.case_index];
+      owner.rows += segment.rows;
+      owner.bytes += segment.stream.committed;
+    }
+    std::ranges::reverse(thread.segments);
+    if (thread.segments.empty()) thread.segments.emplace_back();
+    threads.emplace(state.id, std::move(thread));
+  }
+  for (auto& [id, thread] : threads) outline.threads.push_back(std::move(thread));
+  return outline;
+}
+
+bool SpoolOutline::HasFailedCase() const {
+  return std::ranges::any_of(
+      cases, [](const auto& entry) { return entry.second.state.verdict == abi::Verdict::kFailed; });
+}
+
+uint64_t SpoolOutline::Calls() const {
+  uint64_t calls = 0;
+  for (const ThreadOutline& thread : threads) {
+    calls += thread.state.calls - thread.segments.front().calls_at_start;
+  }
+  return calls;
+}
+
+uint32_t SpoolOutline::CaseAt(uint64_t ticks) const {
+  const abi::Segment* latest = nullptr;
+  for (const ThreadOutline& thread : threads) {
+    for (const abi::Segment& segment : thread.segments) {
+      if (segment.ticks <= ticks && (latest == nullptr || segment.ticks > latest->ticks)) {
+        latest = &segment;
+      }
+    }
+  }
+  return latest == nullptr ? 0 : latest->case_index;
+}
+
+// It is the first record of the first thread.
+ProcessDescription ReadDescription(SpoolFile& file, const SpoolOutline& outline) {
+  ProcessDescription description;
+  if (outline.threads.empty()) return description;
+  RecordReader records(file, outline.threads.front().state.kept);
+  if (!records.Next() || records.kind() != abi::RecordKind::kProcess) return description;
+  ByteReader reader(records.body());
+  const auto counts = reader.Take<abi::ProcessRecord>();
+  description.exe = reader.TakeText();
+  description.cwd = reader.TakeText();
+  while (reader.ok() && description.argv.size() < counts.argument_count) {
+    description.argv.emplace_back(reader.TakeText());
+  }
+  for (uint32_t index = 0; reader.ok() && index < counts.variable_count; ++index) {
+    const std::string_view variable = reader.TakeText();
+    if (const size_t equals = variable.find('='); equals != std::string_view::npos) {
+      description.environment.emplace(variable.substr(0, equals), variable.substr(equals + 1));
+    }
+  }
+  return description;
+}
+
+uint64_t DiscardCase(SpoolFile& file, uint32_t case_index, abi::Drop cause) {
+  uint64_t freed = 0;
+  for (auto [address, state] : file.ReadList(file.header().cases, &abi::Case::older)) {
+    if (state.index != case_index || state.dropped != 0) continue;
+    state.dropped = cause;
+    if (!file.Write(address, state)) continue;
+    for (const auto& [place, segment] :
+         file.ReadList(state.segments, &abi::Segment::next_in_case)) {
+      freed += file.Discard(segment.stream);
+    }
+  }
+  freed = std::min(freed, file.header().charged_bytes);
+  file.SetChargedBytes(file.header().charged_bytes - freed);
+  return freed;
+}
+
+}  // namespace sensorium::convert

@@ -1,0 +1,54 @@
+// A spool's threads, segments and cases: enough for the final cut, and cheap to read.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_OUTLINE_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_OUTLINE_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "rt/abi/spool.h"
+#include "tools/cmake-sensorium/convert/spool_file.h"
+
+namespace sensorium::convert {
+
+struct ThreadOutline {
+  abi::Thread state;
+  std::vector<abi::Segment> segments;  // In order; never empty.
+};
+
+struct CaseOutline {
+  abi::Case state{};
+  uint64_t rows = 0;  // In its segments' streams.
+  uint64_t bytes = 0;
+};
+
+struct ProcessDescription {
+  std::string exe;
+  std::string cwd;
+  std::vector<std::string> argv;
+  std::map<std::string, std::string> environment;
+};
+
+struct SpoolOutline {
+  static SpoolOutline Read(SpoolFile& file);
+
+  bool HasFailedCase() const;
+  // Those that it made itself, not the frames that a fork handed it.
+  uint64_t Calls() const;
+  // The case that was running at that time; 0 if none was.
+  uint32_t CaseAt(uint64_t ticks) const;
+
+  abi::Header header{};
+  std::vector<ThreadOutline> threads;     // By id.
+  std::map<uint32_t, CaseOutline> cases;  // By index, with 0.
+};
+
+ProcessDescription ReadDescription(SpoolFile& file, const SpoolOutline& outline);
+
+// Marks a case as dropped in the file itself and frees its pages. Returns the bytes freed.
+uint64_t DiscardCase(SpoolFile& file, uint32_t case_index, abi::Drop cause);
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_OUTLINE_H_

@@ -1,0 +1,138 @@
+#include "tools/cmake-sensorium/convert/summary_tables.h"
+
+#include "absl/strings/str_cat.h"
+#include "tools/cmake-sensorium/convert/utf8.h"
+
+namespace sensorium::convert {
+namespace {
+
+struct Fingerprint {
+  uint64_t hash = 0;
+  uint64_t events = 0;
+
+  std::string Hex() const { return absl::StrCat(absl::Hex(hash, absl::kZeroPad16)); }
+};
+
+trace::OptionalText VerdictName(abi::Verdict verdict) {
+  switch (verdict) {
+    case abi::Verdict::kPassed:
+      return "passed";
+    case abi::Verdict::kFailed:
+      return "failed";
+    case abi::Verdict::kSkipped:
+      return "skipped";
+    case abi::Verdict::kUnknown:
+      return "unknown";
+    default:
+      return std::nullopt;
+  }
+}
+
+std::string CaseNameOf(const SpoolContents& contents, uint32_t index) {
+  const auto found = contents.cases.find(index);
+  return found == contents.cases.end() ? "" : AsUtf8(found->second.name);
+}
+
+void WriteCounts(EventLog& log, Totals& totals) {
+  std::map<std::pair<uint32_t, int64_t>, CallCount> counts;
+  for (size_t thread = 0; thread < log.contents.threads.size(); ++thread) {
+    const std::vector<abi::Segment>& segments = log.process.outline.threads[thread].segments;
+    for (size_t segment = 0; segment < segments.size(); ++segment) {
+      for (const abi::CountEntry& entry : log.contents.threads[thread].counts[segment]) {
+        if (const FunctionPlan* function = log.contents.plans.function(entry.function)) {
+          counts[{segments[segment].case_index, function->code->id}].calls += entry.calls;
+        }
+      }
+    }
+  }
+  for (const auto& [key, stored] : log.stored_calls) counts[key].stored = stored;
+  for (const auto& [key, count] : counts) {
+    const auto [case_index, code] = key;
+    const uint64_t calls = std::max(count.calls, count.stored);
+    log.writer.AddCount({case_index == 0 ? trace::OptionalInt() : case_index, code,
+                         static_cast<int64_t>(calls), static_cast<int64_t>(count.stored)});
+    totals.by_code[code].calls += calls;
+    totals.by_code[code].stored += count.stored;
+    totals.stored += count.stored;
+  }
+}
+
+// Writes each thread's fingerprint, and returns those of the cases.
+std::map<uint32_t, Fingerprint> WriteFingerprints(EventLog& log) {
+  const SpoolOutline& outline = log.process.outline;
+  std::map<uint32_t, Fingerprint> of_cases;
+  for (size_t index = 0; index < outline.threads.size(); ++index) {
+    const abi::Thread& thread = outline.threads[index].state;
+    const auto depth = static_cast<uint32_t>(log.contents.threads[index].open_frames.size());
+    Fingerprint own;
+    for (const abi::Segment& segment : outline.threads[index].segments) {
+      const bool runs_case = outline.cases.at(segment.case_index).state.thread == thread.id;
+      Fingerprint& stream = runs_case ? of_cases[segment.case_index] : own;
+      const bool is_open = segment.state == abi::SegmentState::kOpen;
+      stream.hash = is_open ? thread.hash : segment.hash_at_end;
+      stream.events +=
+          is_open ? EventsSince(segment, thread.calls, depth, thread.adjustment) : segment.events;
+    }
+    log.writer.AddFingerprint({thread.id, own.Hex(), static_cast<int64_t>(own.events)});
+  }
+  return of_cases;
+}
+
+void WriteTasks(EventLog& log, std::map<uint32_t, Fingerprint> fingerprints) {
+  for (const auto& [index, outline] : log.process.outline.cases) {
+    if (index == 0) continue;
+    const CaseName& where = log.contents.cases[index];
+    const std::string name = AsUtf8(where.name);
+    const std::string file = AsUtf8(where.file);
+    const trace::OptionalText known_name = name.empty() ? trace::OptionalText() : name;
+    log.writer.AddTask({index, known_name, outline.state.thread});
+    log.writer.AddCase({index, VerdictName(outline.state.verdict),
+                        file.empty() ? trace::OptionalText() : file,
+                        where.line == 0 ? trace::OptionalInt() : where.line});
+    log.writer.AddTaskFingerprint({index, known_name, fingerprints[index].Hex(),
+                                   static_cast<int64_t>(fingerprints[index].events)});
+  }
+}
+
+// A thread is named by its starter, the case it was started in, and its place among those.
+void WriteThreads(EventLog& log, const std::vector<uint64_t>& calls, Totals& totals) {
+  constexpr size_t kLongestStarter = 200;  // Each thread of a chain would repeat all before it.
+  const SpoolOutline& outline = log.process.outline;
+  std::map<uint32_t, std::string> names;
+  for (size_t index = 0; index < outline.threads.size(); ++index) {
+    const abi::Thread& thread = outline.threads[index].state;
+    const abi::Origin& origin = thread.origin;
+    trace::ThreadRow row{.id = thread.id, .calls = static_cast<int64_t>(calls[index])};
+    std::string name = thread.id == 1 ? "main" : "unnamed";
+    if (origin.ordinal != 0) {
+      const std::string& starter = names[origin.thread];
+      name = absl::StrCat(starter.size() > kLongestStarter ? "..." : starter, "/",
+                          origin.case_index == 0 ? "" : CaseNameOf(log.contents, origin.case_index),
+                          "#", origin.ordinal);
+      row.starter_thread_id = origin.thread;
+      const int64_t frame = log.starter_frames[{origin.thread, origin.frame_number}];
+      if (frame != 0) row.starter_frame_id = frame;
+    }
+    row.name = names[thread.id] = name;
+    log.writer.AddThread(row);
+    totals.calls += calls[index];
+    if (thread.ended == 0 && thread.id != 1 && thread.id != outline.header.end_thread) {
+      totals.live_threads.push_back(name);
+    }
+  }
+}
+
+}  // namespace
+
+Totals WriteSummaryTables(EventLog& log, const std::vector<uint64_t>& calls) {
+  for (const Code* code : log.contents.plans.codes()) {
+    log.writer.AddCodeObject({code->id, code->file, code->qualname, code->line});
+  }
+  Totals totals;
+  WriteCounts(log, totals);
+  WriteTasks(log, WriteFingerprints(log));
+  WriteThreads(log, calls, totals);
+  return totals;
+}
+
+}  // namespace sensorium::convert

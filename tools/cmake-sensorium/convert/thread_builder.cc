@@ -1,0 +1,268 @@
+#include "tools/cmake-sensorium/convert/thread_builder.h"
+
+#include "tools/cmake-sensorium/convert/utf8.h"
+
+namespace sensorium::convert {
+
+using abi::RowKind;
+using trace::EventKind;
+
+namespace {
+
+const TypePlan* ClassOf(const FunctionPlan& function) {
+  const bool has_class = !function.parameters.empty() && function.parameters[0].type != nullptr;
+  return has_class ? function.parameters[0].type->element : nullptr;
+}
+
+std::string_view WayOut(abi::Ending ending) {
+  switch (ending) {
+    case abi::Ending::kLongjmp:
+      return "longjmp";
+    case abi::Ending::kThreadExit:
+      return "pthread_exit";
+    case abi::Ending::kAbandoned:
+      return "abandoned";
+    default:
+      return "unrecorded";
+  }
+}
+
+}  // namespace
+
+ThreadBuilder::ThreadBuilder(EventLog& log, size_t index, bool is_cut_off,
+                             const std::string& symbolizer)
+    : log_(log),
+      outline_(log.process.outline.threads[index]),
+      contents_(log.contents.threads[index]),
+      is_cut_off_(is_cut_off),
+      symbolizer_(symbolizer),
+      accounted_calls_(outline_.segments.front().calls_at_start) {
+  BeginSegment();
+}
+
+void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
+  ticks_ = ticks;
+  const abi::Row& row = item.row;
+  if (item.source == ThreadRows::Source::kSegmentStart) {
+    AdvanceTo(row.calls, row.depth);
+    EndSegment(row.calls);
+    ++segment_index_;
+    BeginSegment();
+  } else if (row.kind == RowKind::kCall) {
+    OnCall(row, item.body);
+  } else if (row.kind == RowKind::kEnd) {
+    OnEnd(row, item.body);
+  } else if (row.kind == RowKind::kFailure) {
+    OnFailure(row, item.body);
+  } else {
+    OnRaiseOrCatch(row);
+  }
+}
+
+bool ThreadBuilder::RunsTheCase() const {
+  return segment().case_index != 0 &&
+         log_.process.outline.cases.at(segment().case_index).state.thread == outline_.state.id;
+}
+
+void ThreadBuilder::BeginSegment() {
+  segment_row_ = {.id = ++log_.last_segment, .thread_id = outline_.state.id};
+  if (segment().case_index != 0) segment_row_.task_id = segment().case_index;
+}
+
+// Counts leave out a coroutine's resumptions, but a spool that was cut off may have lost them.
+void ThreadBuilder::EndSegment(uint64_t calls_at_end) {
+  uint64_t calls = 0;
+  for (const abi::CountEntry& count : contents_.counts[segment_index_]) calls += count.calls;
+  if (is_cut_off_ || calls == 0) calls = std::max(calls, calls_at_end - segment().calls_at_start);
+  segment_row_.calls = std::max(static_cast<int64_t>(calls), segment_row_.stored_calls);
+  calls_ += segment_row_.calls;
+  log_.writer.AddSegment(segment_row_);
+}
+
+void ThreadBuilder::AdvanceTo(uint64_t calls, uint32_t depth) {
+  while (!stack_.empty() && stack_.back().stack_depth > depth) {
+    log_.WriteUnreturned(stack_.back(), log_.WayOutJson("unrecorded"), last_event_);
+    stack_.pop_back();
+  }
+  if (calls <= accounted_calls_) return;
+  const bool in_frame =
+      !stack_.empty() && (stack_.back().segment == segment_row_.id || !RunsTheCase());
+  log_.writer.AddGap({++log_.last_gap, segment_row_.id,
+                      in_frame ? stack_.back().row.id : trace::OptionalInt(), log_.last_event(),
+                      static_cast<int64_t>(calls - accounted_calls_)});
+  accounted_calls_ = calls;
+}
+
+int64_t ThreadBuilder::Emit(EventKind kind, const OpenFrame* frame, uint32_t line,
+                            std::string_view payload) {
+  trace::EventRow event{.thread_id = outline_.state.id, .kind = kind, .payload = payload};
+  if (frame != nullptr) event.code_id = frame->row.code_id;
+  if (frame != nullptr && kind != EventKind::kCall) event.frame_id = frame->row.id;
+  if (line != 0) event.line = line;
+  if (RunsTheCase()) event.task_id = segment().case_index;
+  last_event_ = log_.Add(event, ticks_);
+  if (!segment_row_.first_event_id) segment_row_.first_event_id = last_event_;
+  segment_row_.last_event_id = last_event_;
+  return last_event_;
+}
+
+OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function, uint64_t object) {
+  OpenFrame frame;
+  frame.function = &function;
+  frame.number = row.ordinal;
+  frame.stack_depth = row.depth;
+  frame.segment = segment_row_.id;
+  frame.origin = {outline_.state.id, row.ordinal};
+  frame.row = {
+      .id = ++log_.last_frame, .code_id = function.code->id, .thread_id = outline_.state.id};
+  if (function.role == abi::Role::kCoroutine) frame.row.kind = "coroutine";
+  const OpenFrame* parent = stack_.empty() ? nullptr : &stack_.back();
+  if (parent != nullptr) {
+    frame.row.parent_id = parent->row.id;
+    frame.row.depth = parent->row.depth + 1;
+  }
+  if (parent == nullptr || parent->segment != frame.segment) {
+    log_.writer.AddRoot({frame.row.id, frame.segment});
+  }
+  if (object != 0 && ClassOf(function) != nullptr) {
+    frame.object = object;
+    frame.is_outermost_for_object = parent == nullptr || parent->object != object ||
+                                    parent->function->role != function.role ||
+                                    ClassOf(*parent->function)->family != ClassOf(function)->family;
+  }
+  if (frame.is_outermost_for_object && function.role == abi::Role::kConstructor) {
+    log_.objects.Construct(*ClassOf(function), object, log_.last_event() + 1);
+  }
+  if (const auto starter = log_.starter_frames.find(frame.origin);
+      starter != log_.starter_frames.end()) {
+    starter->second = frame.row.id;
+  }
+  return stack_.emplace_back(std::move(frame));
+}
+
+// Ends the payload whose arguments have been put, and writes the CALL.
+void ThreadBuilder::FinishCall(OpenFrame& frame, const abi::Row& row) {
+  const uint32_t parent_depth = stack_.size() > 1 ? stack_.end()[-2].stack_depth : 0;
+  const bool is_resumed = (row.detail & abi::kResumed) != 0;
+  if (row.line != 0 && !is_resumed) log_.json.PutNumber("at", row.line);
+  if (row.ticks == 0 || is_resumed) log_.json.PutTrue("untimed");
+  if (parent_depth + 1 != row.depth) log_.json.PutTrue("indirect");
+  if ((row.detail & abi::kInherited) != 0) log_.json.PutTrue("inherited");
+  frame.row.call_event_id =
+      Emit(EventKind::kCall, &frame, frame.function->code->line, log_.json.End());
+}
+
+void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body) {
+  const FunctionPlan* function = log_.contents.plans.function(row.subject);
+  if (function == nullptr || row.depth == 0) return;
+  AdvanceTo(row.calls - 1, row.depth - 1);
+  accounted_calls_ = std::max(accounted_calls_, row.calls);
+  if ((row.detail & abi::kResumed) != 0) return OnResumption(row, body, *function);
+
+  const bool is_captured = row.ticks != 0;
+  const bool makes_or_ends_object =
+      function->role == abi::Role::kConstructor || function->role == abi::Role::kDestructor;
+  OpenFrame& frame =
+      Open(row, *function, makes_or_ends_object ? Payloads::ObjectIn(body, is_captured) : 0);
+  if (is_captured && function->has_outs) frame.entry_captures = body;
+  log_.json.Begin();
+  is_captured ? log_.payloads.PutCapturedArguments(*function, body)
+              : log_.payloads.PutArgumentWords(*function, body);
+  FinishCall(frame, row);
+  if ((row.detail & abi::kInherited) != 0) return;
+  ++segment_row_.stored_calls;
+  ++log_.stored_calls[{segment().case_index, function->code->id}];
+}
+
+void ThreadBuilder::OnResumption(const abi::Row& row, std::string_view body,
+                                 const FunctionPlan& function) {
+  ByteReader words(body);
+  const auto thread = static_cast<uint32_t>(words.Take<uint64_t>());
+  const std::pair origin(thread, words.Take<uint64_t>());
+  if (auto found = log_.suspended.extract(origin)) {
+    stack_.push_back(std::move(found.mapped()));
+  } else {  // Its start was not stored.
+    OpenFrame& frame = Open(row, function, 0);
+    log_.json.Begin();
+    log_.payloads.PutArgumentWords(function, {});
+    FinishCall(frame, row);
+  }
+  OpenFrame& frame = stack_.back();
+  frame.origin = origin;
+  frame.number = row.ordinal;
+  frame.stack_depth = row.depth;
+  frame.line = row.line;
+  if ((row.detail & abi::kDestroying) == 0) Emit(EventKind::kResume, &frame, row.line, {});
+}
+
+void ThreadBuilder::OnEnd(const abi::Row& row, std::string_view body) {
+  const auto open = std::find_if(stack_.rbegin(), stack_.rend(), [&](const OpenFrame& frame) {
+    return frame.number <= row.ordinal;
+  });
+  if (open == stack_.rend() || open->number != row.ordinal) return;  // Its CALL was not stored.
+  AdvanceTo(row.calls, open->stack_depth);
+  OpenFrame& frame = stack_.back();
+  if (row.line != 0) frame.line = row.line;
+  ByteReader reader(body);
+  const auto ending = static_cast<abi::Ending>(row.detail);
+  if (ending == abi::Ending::kReturn || ending == abi::Ending::kReturnUnseen) {
+    OnReturn(frame, row, reader);
+  } else if (const auto word = reader.Take<uint64_t>(); ending == abi::Ending::kYield) {
+    OnYield(frame, reader.TakeText());
+  } else {
+    log_.WriteUnreturned(frame,
+                         ending == abi::Ending::kException
+                             ? log_.ThrownJson(static_cast<uint32_t>(word))
+                             : log_.WayOutJson(WayOut(ending)),
+                         last_event_);
+  }
+  if (frame.is_outermost_for_object && frame.function->role == abi::Role::kDestructor) {
+    log_.objects.Destroy(*ClassOf(*frame.function), frame.object, last_event_);
+  }
+  stack_.pop_back();
+}
+
+void ThreadBuilder::OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader body) {
+  const auto word = body.Take<uint64_t>();
+  const bool was_seen = static_cast<abi::Ending>(row.detail) == abi::Ending::kReturn;
+  log_.json.Begin();
+  if (row.ticks != 0 && was_seen) {
+    log_.payloads.PutCapturedResults(*frame.function, frame.entry_captures, body.rest());
+  } else {
+    log_.payloads.PutResultWord(*frame.function, was_seen ? std::optional(word) : std::nullopt);
+  }
+  if (row.ticks == 0) log_.json.PutTrue("untimed");
+  const std::string_view payload = log_.json.End();
+  frame.row.return_event_id = Emit(EventKind::kReturn, &frame, 0, payload == "{}" ? "" : payload);
+  frame.row.closed_by = trace::ClosedBy::kReturn;
+  log_.writer.AddFrame(frame.row);
+}
+
+void ThreadBuilder::OnYield(OpenFrame& frame, std::string_view awaiting) {
+  log_.json.Begin();
+  log_.json.Put("awaiting", awaiting.empty() ? "<unread>" : AsUtf8(awaiting));
+  frame.last_event = Emit(EventKind::kYield, &frame, frame.line, log_.json.End());
+  const auto [place, is_new] = log_.suspended.try_emplace(frame.origin, frame);
+  if (!is_new) log_.WriteUnreturned(frame, std::nullopt, frame.last_event);
+}
+
+void ThreadBuilder::OnRaiseOrCatch(const abi::Row& row) {
+  AdvanceTo(row.calls, row.depth);
+  // Placed in an outer frame, it would be blamed on the wrong function.
+  if (stack_.empty() || stack_.back().stack_depth != row.depth) return;
+  const bool is_raise = row.kind == RowKind::kRaise;
+  (is_raise ? last_raised_ : last_handled_) = row.subject;
+  if (is_raise) last_handled_ = 0;
+  const auto origin = static_cast<abi::RaiseOrigin>(row.detail);
+  const std::string exception = log_.ThrownJson(row.subject);
+  log_.json.Begin();
+  log_.json.PutJson("exc", exception);
+  log_.json.Put("how", !is_raise                              ? "catch"
+                       : origin == abi::RaiseOrigin::kThrow   ? "throw"
+                       : origin == abi::RaiseOrigin::kRethrow ? "rethrow"
+                                                              : "untraced");
+  Emit(is_raise ? EventKind::kRaise : EventKind::kHandled, &stack_.back(), row.line,
+       log_.json.End());
+}
+
+}  // namespace sensorium::convert

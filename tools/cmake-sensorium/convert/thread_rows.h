@@ -1,0 +1,53 @@
+// One thread's rows in order: the kept ones merged with the streams of the cases that the cut left,
+// and the start of each segment.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_THREAD_ROWS_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_THREAD_ROWS_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "tools/cmake-sensorium/convert/spool_contents.h"
+
+namespace sensorium::convert {
+
+// Whether the trace takes this segment's stream.
+bool IsTaken(const Process& process, const abi::Segment& segment);
+
+class ThreadRows {
+ public:
+  enum class Source : uint8_t { kSegmentStart, kKept, kCaseStream };
+
+  struct Item {
+    abi::Row row;
+    std::string_view body;
+    Source source;
+    bool is_kept;  // It has a better claim than its case, whichever source it was read from.
+  };
+
+  ThreadRows(SpoolFile& file, const Process& process, SpoolContents& contents, size_t thread);
+
+  // Null at the end. An item lasts until the next call.
+  const Item* Next();
+
+ private:
+  void ReadCaseRow();
+  void OpenStream();
+
+  SpoolFile& file_;
+  const Process& process_;
+  SpoolContents& contents_;
+  const std::vector<abi::Segment>& segments_;
+  const std::vector<StoredRow>& kept_;
+  size_t next_kept_ = 0;
+  size_t next_segment_ = 1;
+  std::unique_ptr<RecordReader> stream_;
+  std::optional<abi::Row> case_row_;
+  bool case_row_used_ = true;
+  Item item_{};
+};
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_THREAD_ROWS_H_

@@ -1,0 +1,188 @@
+#include "tools/cmake-sensorium/convert/trace_meta.h"
+
+#include <nlohmann/json.hpp>
+
+#include "rt/abi/retention.h"
+#include "tools/cmake-sensorium/support/files.h"
+
+namespace sensorium::convert {
+namespace {
+
+using nlohmann::json;
+
+template <typename T>
+json OrNull(const std::optional<T>& value) {
+  return value ? json(*value) : json();
+}
+
+void DescribeProcess(const MetaSources& sources, const EventLog& log, json& meta) {
+  const Process& process = log.process;
+  const abi::Header& header = process.outline.header;
+  const double start = static_cast<double>(header.start_realtime_ns) / 1e9;
+  const double last_seen =
+      start + static_cast<double>(header.latest.monotonic_ns - header.start.monotonic_ns) / 1e9;
+  const Ending& ending = process.ending;
+  meta["run_id"] = process.run_id;
+  meta["argv"] = sources.description.argv;
+  meta["exe"] = sources.description.exe;
+  meta["cwd"] = sources.description.cwd;
+  meta["pid"] = header.pid;
+  meta["ppid"] = header.ppid;
+  meta["start_ts"] = start;
+  meta["end_ts"] = ending.waited ? sources.launch.record.end_ts : last_seen;
+  meta["exit_status_basis"] = ending.waited ? "waited" : "unwitnessed";
+  meta["exit_status"] = ending.waited ? OrNull(ending.status) : json();
+  meta["exit_signal"] = ending.waited ? OrNull(ending.signal) : json();
+  if (!ending.waited && (ending.status || ending.signal)) {
+    meta["exit_self_reported"] = {{"code", OrNull(ending.status)},
+                                  {"signal", OrNull(ending.signal)}};
+  }
+  meta["failed"] = process.failed;
+  meta["main_thread_ident"] = 1;
+  meta["threads_started"] =
+      std::max<size_t>(header.threads_started + 1, process.outline.threads.size()) - 1;
+  meta["live_threads"] = sources.totals.live_threads;
+  if (!log.uncaught.empty()) meta["uncaught"] = json::parse(log.uncaught);
+  meta["incomplete"] = !ending.complete || sources.losses.spool_cut_off;
+}
+
+void DescribeFamily(const Launch& launch, const Process& process, json& meta) {
+  if (!launch.record.test_name.empty()) meta["ctest_test"] = launch.record.test_name;
+  if (!launch.record.verdict.empty()) meta["ctest_verdict"] = launch.record.verdict;
+  if (process.parent) meta["parent_run"] = launch.processes[*process.parent].run_id;
+  for (const Process& other : launch.processes) {
+    if (other.has_trace && other.parent && &launch.processes[*other.parent] == &process) {
+      meta["child_runs"].push_back(
+          {{"run_id", other.run_id}, {"pid", other.outline.header.pid}, {"exe", other.exe}});
+    }
+  }
+}
+
+void DescribeInvocation(const InvocationRecord& invocation, json& meta) {
+  meta["invocation"] = invocation.id;
+  meta["driver_command"] = invocation.command;
+  meta["driver_cwd"] = invocation.cwd;
+  meta["driver_version"] = SENSORIUM_VERSION;
+  meta["root"] = driver::Resolved(invocation.source_dir);
+  meta["build_dir"] = invocation.build_dir;
+  meta["compiler"] = invocation.compiler;
+  meta["build_type"] = invocation.build_type;
+  meta["include"] = invocation.include;
+  meta["exclude"] = invocation.exclude;
+  meta["retain"] = invocation.retain_all ? "all" : "auto";
+  meta["max_bytes"] = invocation.max_bytes;
+}
+
+void DescribeRecording(const MetaSources& sources, const EventLog& log, json& meta) {
+  meta["recorder"] = "sensorium-cpp " SENSORIUM_VERSION;
+  meta["lang"] = "cpp";
+  meta["capabilities"] = {{"line", false},
+                          {"locals", false},
+                          {"return_value", true},
+                          {"tasks", true},
+                          {"threads", true},
+                          {"children", false},
+                          {"stdin", false},
+                          {"refocus", false},
+                          {"err_flow", true},
+                          {"object_identity", true},
+                          {"output", log.process.owns_output}};
+  meta["caps"] = {
+      {"str", abi::kMaxTextUnits}, {"sample", abi::kMaxSample}, {"depth", abi::kMaxDepth}};
+  meta["fingerprint_basis"] = "per-task";
+  meta["fingerprint_algorithm"] = abi::kFingerprintAlgorithm;
+  meta["truncated_count"] = log.json.totals().clipped;
+  meta["calls_total"] = sources.totals.calls;
+  meta["calls_stored"] = sources.totals.stored;
+  for (size_t kind = 0; kind < log.event_counts.size(); ++kind) {
+    meta["event_counts"][std::string(trace::kEventKindNames.at(kind))] = log.event_counts.at(kind);
+  }
+  const trace::RedactedEnvironment environment =
+      sources.redactor.RedactEnvironment(sources.description.environment);
+  meta["env"] = environment.values;
+  meta["env_hash"] = environment.hash;
+  meta["redaction"] = sources.redactor.Stamp(environment, log.json.totals().redacted);
+
+  const std::filesystem::path root = meta.value("root", "");
+  json& hashes = meta["source_hashes"] = json::object();
+  for (const Code* code : log.contents.plans.codes()) {
+    const std::filesystem::path file = code->file;
+    const std::string key =
+        !root.empty() && driver::IsWithin(file, root) ? file.lexically_relative(root) : file;
+    if (!hashes.contains(key))
+      hashes[key] = OrNull(sources.conversion.source_hashes.Of(code->file));
+  }
+}
+
+void DescribeElisions(const MetaSources& sources, const EventLog& log, json& meta) {
+  const Totals& totals = sources.totals;
+  if (totals.stored >= totals.calls) return;
+  uint32_t drops = log.process.outline.header.drops;
+  if (sources.losses.trace_at_ceiling) drops |= abi::kOverMaxBytes;
+  for (const auto& [index, unit] : log.process.cut) {
+    drops |= unit.dropped | log.process.outline.cases.at(index).state.dropped;
+  }
+  json hit = json::array();
+  for (const auto& [drop, name] : {std::pair{abi::kOverCaseEvents, "case_events"},
+                                   {abi::kOverAllowance, "allowance"},
+                                   {abi::kOverFailingCases, "failing_cases"},
+                                   {abi::kOverMaxBytes, "max_bytes"},
+                                   {abi::kDiskFull, "disk_full"}}) {
+    if ((drops & drop) != 0) hit.push_back(name);
+  }
+  meta["trace_truncated"] = true;
+  meta["trace_limits"] = {{"hit", hit},
+                          {"calls_elided", totals.calls - totals.stored},
+                          {"events_recorded", log.last_event()},
+                          {"max_events", meta.value("retain", "") == "all" ? 0 : abi::kCaseEvents},
+                          {"max_bytes", meta.value("max_bytes", kDefaultMaxBytes)}};
+  json& elisions = meta["elisions"] = json::array();
+  for (const Code* code : log.contents.plans.codes()) {
+    const auto found = totals.by_code.find(code->id);
+    if (found == totals.by_code.end() || found->second.stored == found->second.calls) continue;
+    elisions.push_back({{"file", code->file},
+                        {"qualname", code->qualname},
+                        {"firstlineno", code->line},
+                        {"elided", found->second.calls - found->second.stored},
+                        {"kept", found->second.stored}});
+  }
+}
+
+void DescribeLosses(const Losses& losses, const EventLog& log, json& meta) {
+  json& all = meta["losses"] = json::array();
+  const auto add = [&](const char* name, uint64_t count, const char* detail) {
+    if (count != 0) all.push_back({{"name", name}, {"count", count}, {"detail", detail}});
+  };
+  const auto& counted = log.process.outline.header.losses;
+  add("spool_cut_off", losses.spool_cut_off ? 1 : 0,
+      "the spool was cut off or damaged, and was converted up to the cut");
+  add("calls_inside_probes", counted[abi::kCallsInsideProbes],
+      "calls under a signal handler that interrupted a probe, in no other count");
+  add("calls_without_room", counted[abi::kCallsWithoutRoom],
+      "calls made when the recorder had no room, or after their thread's end, in no other count");
+  add("raises_not_stored", counted[abi::kRaisesNotStored],
+      "raises and catches past the limit for their line, in calls that were only counted");
+  add("failures_not_stored", counted[abi::kFailuresNotStored],
+      "failed assertions past the limit, none of them its case's first");
+  add("failures_without_evidence", log.contents.failures_without_evidence,
+      "failed assertions past the limit, whose preceding calls were not rescued");
+  add("frames_out_of_order", counted[abi::kFramesOutOfOrder],
+      "exits from frames that were not on the thread's stack, as between fibers; nesting is "
+      "doubtful");
+  add("output_bytes", losses.output_bytes, "bytes from the middle of a long output");
+}
+
+}  // namespace
+
+void WriteMeta(const MetaSources& sources, EventLog& log) {
+  json meta;
+  DescribeProcess(sources, log, meta);
+  DescribeFamily(sources.launch, log.process, meta);
+  if (sources.conversion.invocation) DescribeInvocation(*sources.conversion.invocation, meta);
+  DescribeRecording(sources, log, meta);
+  DescribeElisions(sources, log, meta);
+  DescribeLosses(sources.losses, log, meta);
+  for (const auto& [key, value] : meta.items()) log.writer.SetMeta(key, value);
+}
+
+}  // namespace sensorium::convert

@@ -1,0 +1,33 @@
+// A trace's `meta` table.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_TRACE_META_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_TRACE_META_H_
+
+#include <cstdint>
+
+#include "tools/cmake-sensorium/convert/event_log.h"
+#include "tools/cmake-sensorium/convert/summary_tables.h"
+#include "tools/cmake-sensorium/convert/trace_builder.h"
+
+namespace sensorium::convert {
+
+// Those that arise in conversion; the spool counts the others.
+struct Losses {
+  bool spool_cut_off = false;
+  bool trace_at_ceiling = false;
+  uint64_t output_bytes = 0;
+};
+
+struct MetaSources {
+  Conversion& conversion;
+  const Launch& launch;
+  const ProcessDescription& description;
+  const trace::Redactor& redactor;
+  const Totals& totals;
+  const Losses& losses;
+};
+
+void WriteMeta(const MetaSources& sources, EventLog& log);
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_TRACE_META_H_

@@ -1,0 +1,214 @@
+#include "tools/cmake-sensorium/convert/value_json.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "absl/strings/str_cat.h"
+#include "tools/cmake-sensorium/convert/scalar_text.h"
+#include "tools/cmake-sensorium/convert/utf8.h"
+
+namespace sensorium::convert {
+
+using abi::TypeKind;
+using trace::NameJudgement;
+using Kind = Value::Kind;
+
+void ValueJson::Begin() {
+  buffer_.Clear();
+  json_.Reset(buffer_);
+  json_.StartObject();
+}
+
+std::string_view ValueJson::End() {
+  json_.EndObject();
+  return {buffer_.GetString(), buffer_.GetSize()};
+}
+
+std::string ValueJson::Scrubbed(std::string_view bytes) {
+  const std::optional<std::string> redacted = redactor_.RedactContent(bytes);
+  if (redacted) ++totals_.redacted;
+  return AsUtf8(redacted ? *redacted : bytes);
+}
+
+void ValueJson::PutMessage(std::string_view key, std::string_view bytes) {
+  const std::optional<std::string> redacted = redactor_.RedactContent(bytes);
+  if (redacted) bytes = *redacted;
+  if (IsUtf8(bytes)) {
+    Put(key, bytes);
+  } else {
+    Put(key, Escaped(bytes));
+    PutTrue("escaped");
+  }
+  if (redacted) PutRedacted("content", std::nullopt);
+}
+
+void ValueJson::PutRedacted(std::string_view by, const std::optional<std::string>& digest) {
+  ++totals_.redacted;
+  Open("redacted");
+  Put("by", by);
+  digest ? Put("digest", *digest) : PutJson("digest", "null");
+  Close();
+}
+
+void ValueJson::PutWithheld(std::string_view key, std::optional<std::string_view> text) {
+  Put(key, trace::kRedactedMarker);
+  PutRedacted("name", text ? redactor_.Digest(*text) : std::nullopt);
+}
+
+void ValueJson::Write(const Value& value, NameJudgement judgement) {
+  const bool withhold_all = judgement == NameJudgement::kWithholdAll;
+  json_.StartObject();
+  switch (value.kind) {
+    case Kind::kUnread:
+    case Kind::kUnreadable:
+    case Kind::kUninitialised:
+      Put("k", "unread");
+      if (value.kind == Kind::kUnreadable) Put("why", "unreadable");
+      if (value.kind == Kind::kUninitialised) Put("why", "uninitialised");
+      if (value.kind == Kind::kUninitialised && value.type != nullptr) PutIdentity(value);
+      break;
+    case Kind::kNull:
+    case Kind::kEmpty:
+      Put("k", "none");
+      if (value.kind == Kind::kEmpty) Put("text", value.text);
+      break;
+    case Kind::kAddress:
+      WriteDebugText(absl::StrCat("0x", absl::Hex(static_cast<uint64_t>(value.number))), false);
+      break;
+    case Kind::kErrorCode:
+      WriteDebugText(ErrorCodeText(value), withhold_all);
+      break;
+    case Kind::kScalar:
+      WriteScalar(value, withhold_all);
+      break;
+    case Kind::kText:
+      WriteText(value, judgement != NameJudgement::kKeep);
+      break;
+    case Kind::kObject:
+    case Kind::kLabelled:
+      WriteObject(value, withhold_all);
+      break;
+    case Kind::kContainer:
+      WriteContainer(value, judgement);
+      break;
+    case Kind::kStatus:
+      WriteStatus(value, withhold_all);
+      break;
+  }
+  json_.EndObject();
+}
+
+void ValueJson::WriteDebugText(std::string_view text, bool withhold) {
+  Put("k", "dbg");
+  withhold ? PutWithheld("v", text) : PutMessage("v", text);
+}
+
+void ValueJson::WriteScalar(const Value& value, bool withhold) {
+  const TypeKind kind = value.type->layout.kind;
+  if (kind == TypeKind::kBool) {
+    Put("k", "bool");
+    return PutJson("v", value.number != 0 ? "true" : "false");
+  }
+  Put("k", "num");
+  const std::string text = NumberText(value);
+  if (withhold) return PutWithheld("v", text);
+  // Readers take JSON's numbers as doubles, so what a double cannot hold is a string.
+  const bool is_number =
+      kind != TypeKind::kFloat || std::isfinite(std::strtod(text.c_str(), nullptr));
+  is_number ? PutJson("v", text) : Put("v", text);
+  if (kind == TypeKind::kChar) PutTrue("char");
+  if (!value.text.empty()) Put("unit", value.text);
+  if (kind != TypeKind::kEnum) return;
+  Put("type", value.type->name);
+  if (const std::string_view name = EnumeratorName(value); !name.empty()) Put("enum", name);
+}
+
+void ValueJson::WriteText(const Value& value, bool withhold) {
+  const uint32_t stride = value.type->layout.stride;
+  const bool clipped = value.number > value.text.size() / stride;
+  const std::string wide = stride == 1 ? "" : FromWideText(value.text, stride);
+  std::string_view text = stride == 1 ? value.text : wide;
+  if (clipped) text = WithoutSplitCharacter(text);
+  Put("k", "str");
+  if (withhold) return PutWithheld("v", text);
+  PutMessage("v", text);
+  if (!clipped) return;
+  ++totals_.clipped;
+  PutTrue("trunc");
+  if (value.number != abi::kUnknownLength) PutNumber("len", static_cast<int64_t>(value.number));
+}
+
+// A copy that nobody points at has no identity, unless its whole life can be seen.
+void ValueJson::PutIdentity(const Value& value) {
+  const TypePlan& type = *value.type;
+  const auto address = static_cast<uint64_t>(value.number);
+  Put("type", type.name);
+  if (value.via != Value::Via::kDirect) {
+    PutNumber("oid", objects_.SerialOf(type, address));
+  } else if ((type.layout.flags & abi::kHasDestructor) != 0) {
+    if (const auto serial = objects_.SerialIfConstructed(type, address)) PutNumber("oid", *serial);
+  }
+}
+
+void ValueJson::WriteObject(const Value& value, bool withhold) {
+  Put("k", "obj");
+  value.kind == Kind::kLabelled ? Put("type", value.text) : PutIdentity(value);
+  if (withhold) return PutWithheld("repr", std::nullopt);
+  if (value.is_partial) PutTrue("trunc");
+  if (!value.was_followed) return;
+  Open("fields");
+  for (const Value* inner = value.begin(); inner != value.end(); inner = inner->end()) {
+    if (inner->field == nullptr) {
+      PutValue("error", *inner, NameJudgement::kKeep);
+    } else {
+      PutValue(inner->field->name, *inner, inner->field->judgement);
+    }
+  }
+  Close();
+}
+
+void ValueJson::WriteContainer(const Value& value, NameJudgement judgement) {
+  const TypePlan& type = *value.type;
+  const bool is_map = type.layout.mapped != 0;
+  Put("k", is_map ? "map" : "seq");
+  Put("type", type.name);
+  value.number == abi::kUnknownLength ? PutJson("len", "null")
+                                      : PutNumber("len", static_cast<int64_t>(value.number));
+  const bool is_text = type.element != nullptr && type.element->layout.size == 1;
+  if (judgement == NameJudgement::kWithholdAll || (is_text && judgement != NameJudgement::kKeep)) {
+    return PutRedacted("name", std::nullopt);
+  }
+  uint64_t shown = 0;
+  Key("sample");
+  json_.StartArray();
+  for (const Value* inner = value.begin(); inner != value.end(); inner = inner->end(), ++shown) {
+    if (!is_map) {
+      Write(*inner, judgement);
+      continue;
+    }
+    const NameJudgement by_key = inner->kind == Kind::kText && inner->type->layout.stride == 1
+                                     ? redactor_.JudgeName(inner->text)
+                                     : NameJudgement::kKeep;
+    json_.StartArray();
+    Write(*inner, NameJudgement::kKeep);
+    inner = inner->end();
+    Write(*inner, std::max(judgement, by_key));
+    json_.EndArray();
+  }
+  json_.EndArray();
+  if (shown == value.number) return;
+  ++totals_.clipped;
+  PutTrue("trunc");
+}
+
+void ValueJson::WriteStatus(const Value& value, bool withhold) {
+  const Value& message = *value.begin();
+  const bool has_message = message.kind == Kind::kText && !message.text.empty();
+  WriteDebugText(absl::StrCat("Status{", StatusCodeText(value), has_message ? ": " : "",
+                              has_message ? AsUtf8(message.text) : "", "}"),
+                 withhold);
+  if (has_message && message.number > message.text.size() && !withhold) PutTrue("trunc");
+}
+
+}  // namespace sensorium::convert

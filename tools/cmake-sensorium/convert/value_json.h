@@ -1,0 +1,89 @@
+// Writes decoded values as a trace's JSON. All captured text passes through here, and is redacted
+// on the way.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUE_JSON_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUE_JSON_H_
+
+#include <rapidjson/stringbuffer.h>
+#include <rapidjson/writer.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "query/trace/redaction.h"
+#include "tools/cmake-sensorium/convert/objects.h"
+#include "tools/cmake-sensorium/convert/values.h"
+
+namespace sensorium::convert {
+
+struct CaptureTotals {
+  uint64_t clipped = 0;
+  uint64_t redacted = 0;
+};
+
+class ValueJson {
+ public:
+  ValueJson(const trace::Redactor& redactor, Objects& objects)
+      : redactor_(redactor), objects_(objects) {}
+
+  // A document is one object. The text that End returns lasts until the next Begin.
+  void Begin();
+  std::string_view End();
+
+  void Key(std::string_view key) { json_.Key(key.data(), key.size()); }
+  void Open(std::string_view key) {
+    Key(key);
+    json_.StartObject();
+  }
+  void Close() { json_.EndObject(); }
+  // `text` must be UTF-8, and not the program's.
+  void Put(std::string_view key, std::string_view text) {
+    Key(key);
+    json_.String(text.data(), text.size());
+  }
+  void PutNumber(std::string_view key, int64_t number) {
+    Key(key);
+    json_.Int64(number);
+  }
+  void PutTrue(std::string_view key) {
+    Key(key);
+    json_.Bool(true);
+  }
+  void PutJson(std::string_view key, std::string_view json) {
+    Key(key);
+    json_.RawValue(json.data(), json.size(), rapidjson::kObjectType);
+  }
+  // The program's text, under the content rule.
+  void PutMessage(std::string_view key, std::string_view bytes);
+  void PutValue(std::string_view key, const Value& value, trace::NameJudgement judgement) {
+    Key(key);
+    Write(value, judgement);
+  }
+
+  // The program's text as UTF-8, under the content rule.
+  std::string Scrubbed(std::string_view bytes);
+  const CaptureTotals& totals() const { return totals_; }
+
+ private:
+  void Write(const Value& value, trace::NameJudgement judgement);
+  void WriteScalar(const Value& value, bool withhold);
+  void WriteText(const Value& value, bool withhold);
+  void WriteObject(const Value& value, bool withhold);
+  void WriteContainer(const Value& value, trace::NameJudgement judgement);
+  void WriteStatus(const Value& value, bool withhold);
+  void WriteDebugText(std::string_view text, bool withhold);
+  void PutIdentity(const Value& value);
+  void PutWithheld(std::string_view key, std::optional<std::string_view> text);
+  void PutRedacted(std::string_view by, const std::optional<std::string>& digest);
+
+  const trace::Redactor& redactor_;
+  Objects& objects_;
+  rapidjson::StringBuffer buffer_;
+  rapidjson::Writer<rapidjson::StringBuffer> json_{buffer_};
+  CaptureTotals totals_;
+};
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_VALUE_JSON_H_
