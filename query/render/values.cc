@@ -92,7 +92,8 @@ class ValueWriter {
   }
 
   void WriteUnread(const Value& value) {
-    const bool is_named = !value.type.empty();
+    // An object under construction gets its name in the same row, when the constructor returns.
+    const bool is_named = !value.type.empty() && value.text != "uninitialised";
     const char* usual_reason = is_named ? "unreadable" : "unread";
     absl::StrAppend(&out_, "<", value.text.empty() ? usual_reason : value.text,
                     is_named ? " " : "");

@@ -31,6 +31,8 @@ CREATE TABLE cpp_cases (task_id INTEGER PRIMARY KEY, verdict TEXT, file TEXT, li
 CREATE TABLE cpp_segments (id INTEGER PRIMARY KEY, thread_id INTEGER NOT NULL, task_id INTEGER,
   first_event_id INTEGER, last_event_id INTEGER, calls INTEGER NOT NULL,
   stored_calls INTEGER NOT NULL);
+CREATE TABLE cpp_errors (event_id INTEGER PRIMARY KEY, frame_id INTEGER NOT NULL,
+  discarded INTEGER NOT NULL);
 CREATE TABLE cpp_roots (frame_id INTEGER PRIMARY KEY, segment_id INTEGER NOT NULL);
 CREATE TABLE cpp_gaps (id INTEGER PRIMARY KEY, segment_id INTEGER NOT NULL, frame_id INTEGER,
   after_event_id INTEGER NOT NULL, calls INTEGER NOT NULL);

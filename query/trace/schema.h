@@ -125,6 +125,12 @@ struct RootRow {
   int64_t segment_id = 0;
 };
 
+struct ErrorRow {
+  int64_t event_id = 0;
+  int64_t frame_id = 0;
+  bool discarded = false;
+};
+
 struct GapRow {
   int64_t id = 0;
   int64_t segment_id = 0;

@@ -46,6 +46,7 @@ enum Table : uint8_t {
   kThreads,
   kCases,
   kSegments,
+  kErrors,
   kRoots,
   kGaps,
   kCounts,
@@ -67,6 +68,7 @@ constexpr std::string_view kTableNames[] = {"code_objects",
                                             "cpp_threads",
                                             "cpp_cases",
                                             "cpp_segments",
+                                            "cpp_errors",
                                             "cpp_roots",
                                             "cpp_gaps",
                                             "cpp_counts",
@@ -262,6 +264,10 @@ void Writer::AddCase(const CaseRow& row) {
 void Writer::AddSegment(const SegmentRow& row) {
   impl_->Add(kSegments, row.id, row.thread_id, row.task_id, row.first_event_id, row.last_event_id,
              row.calls, row.stored_calls);
+}
+
+void Writer::AddError(const ErrorRow& row) {
+  impl_->Add(kErrors, row.event_id, row.frame_id, int64_t{row.discarded ? 1 : 0});
 }
 
 void Writer::AddRoot(const RootRow& row) {

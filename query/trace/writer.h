@@ -42,6 +42,7 @@ class Writer {
   void AddCase(const CaseRow& row);
   void AddSegment(const SegmentRow& row);
   void AddRoot(const RootRow& row);
+  void AddError(const ErrorRow& row);
   void AddGap(const GapRow& row);
   void AddCount(const CountRow& row);
   void AddFrameEnd(const FrameEndRow& row);
