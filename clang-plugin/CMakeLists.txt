@@ -1,4 +1,5 @@
 add_library(sensorium-plugin MODULE
+            BodyMarks.cpp
             FunctionPlans.cpp
             LibraryTypes.cpp
             Listeners.cpp
@@ -14,6 +15,6 @@ add_library(sensorium-plugin MODULE
 target_include_directories(sensorium-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 set_target_properties(sensorium-plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${SENSORIUM_LIB_DIR}")
 
-foreach(listener gtest.h runtime.h select.h)
+foreach(listener catch2.h doctest.h gtest.h runtime.h select.h unity.h)
   configure_file("listeners/${listener}" "${SENSORIUM_LIB_DIR}/listeners/${listener}" COPYONLY)
 endforeach()

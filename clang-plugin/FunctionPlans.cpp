@@ -53,7 +53,7 @@ public:
   FunctionPlanner(ASTContext &Context, const Options &Opts)
       : Context(Context), Naming(Context), Table(Context, Naming, Opts.TextViews) {}
 
-  void add(uint64_t Index, const TracedFunction &Traced) {
+  void add(uint64_t Index, const TracedFunction &Traced, IsTracedFn IsTraced) {
     const FunctionDecl *Function = Traced.Definition;
     const std::string Name = Naming.qualified(Function);
     abi::Function Plan{};
@@ -69,7 +69,11 @@ public:
     if (!Function->getReturnType()->isVoidType() && Plan.role != abi::Role::kCoroutine)
       Plan.result = slot("", Function->getReturnType(), 0);
 
-    appendBytes(Entries, tags::Entry{Index, llvm::xxh3_64bits(Name)});
+    const SmallVector<tags::Mark> Marks = findMarks(Function, Naming, IsTraced);
+    appendBytes(Entries, tags::Entry{static_cast<uint32_t>(Index),
+                                     static_cast<uint32_t>(Marks.size()), llvm::xxh3_64bits(Name)});
+    for (const tags::Mark &Mark : Marks)
+      appendBytes(Entries, Mark);
     const size_t Start = Entries.size();
     appendBytes(Entries, Plan);
     for (const abi::Slot &Parameter : Parameters)
@@ -149,11 +153,11 @@ SmallVector<ParmVarDecl *> capturedParameters(const FunctionDecl *Function) {
 }
 
 VarDecl *makePlansVariable(ASTContext &Context, const Options &Opts,
-                           ArrayRef<TracedFunction> Functions) {
+                           ArrayRef<TracedFunction> Functions, IsTracedFn IsTraced) {
   FunctionPlanner Planner(Context, Opts);
   for (const auto &[Index, Traced] : llvm::enumerate(Functions))
     if (mayBeEmitted(Context, Traced.Definition))
-      Planner.add(Index, Traced);
+      Planner.add(Index, Traced, IsTraced);
   const std::string Bytes = Planner.finish();
 
   const QualType Array =

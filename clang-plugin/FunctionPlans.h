@@ -2,6 +2,7 @@
 #ifndef CLANG_PLUGIN_FUNCTIONPLANS_H
 #define CLANG_PLUGIN_FUNCTIONPLANS_H
 
+#include "clang-plugin/BodyMarks.h"
 #include "clang-plugin/Options.h"
 
 #include "clang/AST/Decl.h"
@@ -21,7 +22,7 @@ llvm::SmallVector<clang::ParmVarDecl *> capturedParameters(const clang::Function
 
 // For the end of the translation unit, when every type that will be complete is.
 clang::VarDecl *makePlansVariable(clang::ASTContext &Context, const Options &Opts,
-                                  llvm::ArrayRef<TracedFunction> Functions);
+                                  llvm::ArrayRef<TracedFunction> Functions, IsTracedFn IsTraced);
 
 } // namespace sensorium
 

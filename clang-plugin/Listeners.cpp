@@ -21,10 +21,14 @@ public:
 
   void MacroExpands(const Token &Name, const MacroDefinition & /*Definition*/,
                     SourceRange /*Range*/, const MacroArgs * /*Arguments*/) override {
-    const StringRef Flag = llvm::StringSwitch<StringRef>(Name.getIdentifierInfo()->getName())
-                               .Cases("GTEST_TEST_", "TEST_P", "TYPED_TEST", "TYPED_TEST_P",
-                                      "SENSORIUM_SAW_GTEST_TEST")
-                               .Default("");
+    const StringRef Flag =
+        llvm::StringSwitch<StringRef>(Name.getIdentifierInfo()->getName())
+            .Cases("GTEST_TEST_", "TEST_P", "TYPED_TEST", "TYPED_TEST_P",
+                   "SENSORIUM_SAW_GTEST_TEST")
+            .Cases("INTERNAL_CATCH_TESTCASE2", "INTERNAL_CATCH_TEST_CASE_METHOD2",
+                   "INTERNAL_CATCH_TEMPLATE_TEST_CASE_2", "SENSORIUM_SAW_CATCH_TEST")
+            .Case("TEST_PROTECT", "SENSORIUM_SAW_UNITY_RUNNER")
+            .Default("");
     if (Flag.empty() || PP.isMacroDefined(Flag))
       return;
     MacroInfo *Macro = PP.AllocateMacroInfo(Name.getLocation());
@@ -54,8 +58,7 @@ void injectListeners(CompilerInstance &Compiler) {
   const FileID Main = Sources.getMainFileID();
   const OptionalFileEntryRef File = Sources.getFileEntryRefForID(Main);
   const auto Buffer = Sources.getBufferOrNone(Main);
-  if (!File || !Buffer || !Compiler.getLangOpts().CPlusPlus11 ||
-      Compiler.getFrontendOpts().Inputs.front().isPreprocessed())
+  if (!File || !Buffer || Compiler.getFrontendOpts().Inputs.front().isPreprocessed())
     return;
   // The blank line ends a last line that is open or continued.
   const std::string Text =
@@ -63,6 +66,10 @@ void injectListeners(CompilerInstance &Compiler) {
   Sources.overrideFileContents(*File, llvm::MemoryBuffer::getMemBufferCopy(Text, File->getName()));
   Sources.setMainFileID(Sources.createFileID(*File, SourceLocation(), SrcMgr::C_User));
   Preprocessor &PP = Compiler.getPreprocessor();
+  // Catch2 2 declares its listener interface only on request.
+  PP.setPredefines("#ifndef CATCH_CONFIG_EXTERNAL_INTERFACES\n"
+                   "#define CATCH_CONFIG_EXTERNAL_INTERFACES\n#endif\n" +
+                   PP.getPredefines());
   PP.addPPCallbacks(std::make_unique<TestMacroWatcher>(PP));
 }
 

@@ -51,8 +51,9 @@ public:
   void HandleTranslationUnit(ASTContext &Context) override {
     if (Functions.empty() || Compiler.getDiagnostics().hasErrorOccurred())
       return;
+    const auto IsTraced = [&](SourceLocation Location) { return fileAt(Location).isTraced(); };
     Compiler.getASTConsumer().HandleTopLevelDecl(
-        DeclGroupRef(makePlansVariable(Context, Opts, Functions)));
+        DeclGroupRef(makePlansVariable(Context, Opts, Functions, IsTraced)));
   }
 
 private:

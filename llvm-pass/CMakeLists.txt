@@ -1,6 +1,7 @@
 add_library(sensorium-pass MODULE
             CoroutineProbes.cpp
             FunctionProbes.cpp
+            ListenerHooks.cpp
             Pass.cpp
             ProbeValues.cpp
             Runtime.cpp

@@ -3,6 +3,7 @@
 #include "llvm-pass/CoroutineProbes.h"
 #include "llvm-pass/ProbeValues.h"
 #include "llvm-pass/Runtime.h"
+#include "rt/abi/spool.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -92,8 +93,39 @@ private:
     callProbe(Builder, Name, Arguments);
   }
 
-  void addLine(Instruction &I) {
-    const std::pair Place(I.getParent(), lineOf(I));
+  // The innermost mark around the instruction's place. Marks come outermost first.
+  const tags::Mark *markAt(const Instruction &I, tags::MarkKind Kind) const {
+    if (Tagged.Marks.empty() || lineOf(I) == 0)
+      return nullptr;
+    const tags::Place Place = {lineOf(I), I.getDebugLoc().getCol()};
+    for (const tags::Mark &Mark : reverse(Tagged.Marks))
+      if (Mark.Kind == Kind && Mark.First <= Place && Place <= Mark.Last)
+        return &Mark;
+    return nullptr;
+  }
+
+  // The call that begins a handler has the place of the code before it, so this goes by the first
+  // code in the handler.
+  const tags::Mark *catchClauseOf(const CallBase &BeginCatch) const {
+    const Instruction *First = BeginCatch.getNextNode();
+    while (First && (lineOf(*First) == 0 || First->getDebugLoc() == BeginCatch.getDebugLoc()))
+      First = First->getNextNode();
+    const tags::Mark *Clause = markAt(BeginCatch, tags::MarkKind::Catch);
+    const tags::Mark *Inner = First ? markAt(*First, tags::MarkKind::Catch) : nullptr;
+    // In a macro, all code has one place.
+    return Inner || !Clause || Clause->First != Clause->Last ? Inner : Clause;
+  }
+
+  void addCatch(CallBase &BeginCatch) {
+    const tags::Mark *Clause = catchClauseOf(BeginCatch);
+    addLine(BeginCatch, Clause ? Clause->First.Line : lineOf(BeginCatch));
+    probe("catch", {BeginCatch.getArgOperand(0),
+                    Builder.getInt32(Clause ? Clause->Handler
+                                            : static_cast<uint32_t>(abi::Handler::kUnknown))});
+  }
+
+  void addLine(Instruction &I, unsigned Line) {
+    const std::pair Place(I.getParent(), Line);
     if (Place.second == 0 || Place == LastLine)
       return;
     LastLine = Place;
@@ -103,7 +135,7 @@ private:
   void addProbesBefore(Instruction &I) {
     Builder.SetInsertPoint(&I);
     if (LoopStarts.contains(&I))
-      addLine(I);
+      addLine(I, lineOf(I));
     if (auto *Call = dyn_cast<CallBase>(&I)) {
       addCallProbes(*Call);
     } else if (auto *Pad = dyn_cast<LandingPadInst>(&I)) {
@@ -122,14 +154,17 @@ private:
   void addCallProbes(CallBase &Call) {
     if (Call.isInlineAsm() || (isa<IntrinsicInst>(Call) && !isa<MemIntrinsic>(Call)))
       return;
-    addLine(Call);
     const StringRef Name = calleeName(Call);
+    if (Name == "__cxa_begin_catch")
+      return addCatch(Call);
+    addLine(Call, lineOf(Call) |
+                      (markAt(Call, tags::MarkKind::DiscardedResult) ? abi::kDiscardsResult : 0));
     if (Call.isMustTailCall())
       probe("tail_call", {});
     else if (Name == "__cxa_throw")
       probe("throw", {Call.getArgOperand(0), Call.getArgOperand(1)});
-    else if (Name == "__cxa_begin_catch")
-      probe("catch", Call.getArgOperand(0));
+    else if (Name == "__cxa_end_catch")
+      probe("end_catch", {});
     if (auto *Plain = dyn_cast<CallInst>(&Call);
         Plain && !Plain->doesNotThrow() && !Plain->isMustTailCall() && !isa<IntrinsicInst>(Plain))
       UncoveredCalls.push_back(Plain);

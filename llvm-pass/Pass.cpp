@@ -1,6 +1,7 @@
 // Turns the plugin's tags into calls to the runtime. It runs first in the pipeline, at every
 // optimisation level, so what is recorded does not depend on what is later inlined.
 #include "llvm-pass/FunctionProbes.h"
+#include "llvm-pass/ListenerHooks.h"
 #include "llvm-pass/Runtime.h"
 #include "llvm-pass/TaggedModule.h"
 
@@ -92,6 +93,7 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
         ModuleData = makeModuleData(M, Tags.typeTable());
       addFunctionProbes(Tags, Tagged, makeSite(ModuleData, Tagged), Level == OptimizationLevel::O0);
     }
+    connectListenerHooks(M);
     for (Function &F : M)
       addLandingProbes(F);
     return PreservedAnalyses::none();

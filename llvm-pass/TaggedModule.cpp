@@ -1,7 +1,5 @@
 #include "llvm-pass/TaggedModule.h"
 
-#include "llvm-pass/Tags.h"
-
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -53,9 +51,10 @@ void TaggedModule::takePlans(Module &M) {
   TypeTable = Rest.substr(sizeof Header, Header.TableSize);
   for (Rest = Rest.substr(sizeof Header + Header.TableSize); !Rest.empty();) {
     const auto *Entry = reinterpret_cast<const tags::Entry *>(Rest.data());
-    const auto *Plan = reinterpret_cast<const abi::Function *>(Entry + 1);
-    Plans[Entry->Index] = {Entry->NameHash, Plan};
-    Rest = Rest.substr(sizeof *Entry + Plan->size);
+    const ArrayRef Marks(reinterpret_cast<const tags::Mark *>(Entry + 1), Entry->MarkCount);
+    const auto *Plan = reinterpret_cast<const abi::Function *>(Marks.end());
+    Plans[Entry->Index] = {Entry->NameHash, Plan, Marks};
+    Rest = Rest.substr(sizeof *Entry + Marks.size() * sizeof(tags::Mark) + Plan->size);
   }
 }
 
@@ -76,7 +75,8 @@ void TaggedModule::takeFunctionTags(Module &M) {
     const auto Found = Plans.find(*Index);
     if (F && !F->isDeclaration() && Found != Plans.end() &&
         IndexOf.try_emplace(F, Functions.size()).second)
-      Functions.push_back({F, Found->second.NameHash, Found->second.Plan, {}, nullptr});
+      Functions.push_back(
+          {F, Found->second.NameHash, Found->second.Plan, Found->second.Marks, {}, nullptr});
   }
   if (!Others.empty()) {
     auto *Type = ArrayType::get(Entries->getType()->getElementType(), Others.size());

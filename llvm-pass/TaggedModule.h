@@ -2,6 +2,7 @@
 #ifndef LLVM_PASS_TAGGEDMODULE_H
 #define LLVM_PASS_TAGGEDMODULE_H
 
+#include "llvm-pass/Tags.h"
 #include "rt/abi/plan.h"
 
 #include "llvm/ADT/ArrayRef.h"
@@ -16,6 +17,7 @@ struct TaggedFunction {
   llvm::Function *Definition;
   uint64_t NameHash;
   const abi::Function *Plan;
+  llvm::ArrayRef<tags::Mark> Marks;
   // The captured parameters' addresses, by position.
   std::map<uint64_t, llvm::Value *> Parameters;
   // The first instruction at which they all hold their values.
@@ -38,6 +40,7 @@ private:
   struct Planned {
     uint64_t NameHash;
     const abi::Function *Plan;
+    llvm::ArrayRef<tags::Mark> Marks;
   };
 
   void takePlans(llvm::Module &M);

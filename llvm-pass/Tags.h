@@ -3,6 +3,7 @@
 #ifndef LLVM_PASS_TAGS_H
 #define LLVM_PASS_TAGS_H
 
+#include <compare>
 #include <cstdint>
 
 namespace sensorium::tags {
@@ -12,8 +13,8 @@ namespace sensorium::tags {
 inline constexpr char FunctionPrefix[] = "sensorium.function.";
 inline constexpr char ParameterPrefix[] = "sensorium.parameter.";
 
-// A byte array: a PlansHeader, the type table, then an Entry and an abi::Function for each
-// function.
+// A byte array: a PlansHeader, the type table, then an Entry, its Marks and an abi::Function for
+// each function.
 inline constexpr char PlansVariable[] = "__sensorium_plans";
 inline constexpr uint16_t Version = 1;
 
@@ -24,8 +25,26 @@ struct PlansHeader {
 };
 
 struct Entry {
-  uint64_t Index;
+  uint32_t Index;
+  uint32_t MarkCount;
   uint64_t NameHash;
+};
+
+// As debug locations give it.
+struct Place {
+  uint32_t Line;
+  uint32_t Column;
+
+  auto operator<=>(const Place &) const = default;
+};
+
+enum class MarkKind : uint32_t { Catch, DiscardedResult };
+
+struct Mark {
+  Place First;
+  Place Last;
+  MarkKind Kind;
+  uint32_t Handler; // An abi::Handler.
 };
 
 } // namespace sensorium::tags

@@ -44,7 +44,7 @@ target_link_options(sensorium_rt PRIVATE -nodefaultlibs LINKER:-z,nodelete,-z,no
 target_link_libraries(sensorium_rt PRIVATE c)
 
 set(replaced
-    sigaction signal __sysv_signal sigaltstack _exit _Exit pthread_create
+    sigaction signal __sysv_signal sigaltstack _exit _Exit mprotect pthread_create
     execve execvpe fexecve execv execvp execl execlp execle posix_spawn posix_spawnp)
 list(TRANSFORM replaced PREPEND "-Wl,--wrap=")
 list(JOIN replaced "\n" replaced)

@@ -246,6 +246,12 @@ void Capturer::CountedText(uint64_t data, uint64_t length, uint32_t stride) {
 void Capturer::TerminatedText(uint64_t data, uint64_t most, uint32_t stride) {
   uint64_t units = 0;
   bool ended = false;
+  // Most text is bytes, and ends on the page where it starts.
+  if (stride == 1 && memory_.Readable(data, 1)) {
+    units = Length(
+        Pointer<const char>(data),
+        std::min<uint64_t>({most, abi::kMaxTextUnits, abi::kPageSize - data % abi::kPageSize}));
+  }
   while (!ended && units <= abi::kMaxTextUnits) {
     uint64_t unit = 0;
     if (units < most && !memory_.Number(data + units * stride, stride, unit)) break;

@@ -116,6 +116,19 @@ void OnSanitizerDeath() {
 
 }  // namespace
 
+// The final cut takes each case's first failure before any second, so each sort has its own limit.
+void RecordCaseFailure(Recorder& recorder, abi::FailureKind kind, const char* file, uint32_t line,
+                       const char* text) {
+  const bool is_first = Atomic(recorder.current_case->failures)++ == 0;
+  const bool with_evidence =
+      Atomic(is_first ? g_first_failures : g_later_failures)++ < abi::kFailuresWithEvidence;
+  if (!is_first && !with_evidence) return CountLoss(abi::kFailuresNotStored);
+  const uint64_t failure = StoreFailure(recorder, {kind, line, 0, 0, 0}, file, "", text);
+  if (!with_evidence) return;
+  SnapshotOpenFrames(recorder, failure);
+  CopyRecentCalls(recorder, failure);
+}
+
 void RecordSignalEnding(int signal, bool stack_overflow, uint64_t code_address) {
   RecordEnding({abi::FailureKind::kSignal, 0, static_cast<uint32_t>(signal), 0, 0}, code_address,
                "", stack_overflow ? "stack overflow" : nullptr);
@@ -132,19 +145,9 @@ void ResetEvidence() { g_first_failures = g_later_failures = 0; }
 using namespace sensorium;      // NOLINT(google-build-using-namespace)
 using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
 
-// The final cut takes each case's first failure before any second, so each sort has its own limit.
 void __sensorium_case_fail(const char* file, int line, const char* text) {
   const Probe probe;
-  Recorder* recorder = probe.recorder();
-  if (recorder == nullptr) return;
-  const bool is_first = Atomic(recorder->current_case->failures)++ == 0;
-  const bool with_evidence =
-      Atomic(is_first ? g_first_failures : g_later_failures)++ < abi::kFailuresWithEvidence;
-  if (!is_first && !with_evidence) return CountLoss(abi::kFailuresNotStored);
-  const auto known_line = static_cast<uint32_t>(line > 0 ? line : 0);
-  const uint64_t failure =
-      StoreFailure(*recorder, {abi::FailureKind::kAssertion, known_line, 0, 0, 0}, file, "", text);
-  if (!with_evidence) return;
-  SnapshotOpenFrames(*recorder, failure);
-  CopyRecentCalls(*recorder, failure);
+  if (probe.recorder() == nullptr) return;
+  RecordCaseFailure(*probe.recorder(), abi::FailureKind::kAssertion, file, line > 0 ? line : 0,
+                    text);
 }

@@ -5,9 +5,13 @@
 #include <cstdint>
 
 #include "rt/abi/spool.h"
+#include "rt/thread.h"
 
 namespace sensorium::rt {
 
+// Copies out the open frames, the ring and each function's last call.
+void RecordCaseFailure(Recorder& recorder, abi::FailureKind kind, const char* file, uint32_t line,
+                       const char* text);
 // Records that the process is about to die, unless its end is already on record. The converter
 // reads the thread's ring where it lies.
 void RecordSignalEnding(int signal, bool stack_overflow, uint64_t code_address);

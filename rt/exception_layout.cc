@@ -109,6 +109,12 @@ const void* TypeOf(const char* thrown) { return *reinterpret_cast<void* const*>(
 
 uint32_t& SerialOf(char* thrown) { return *reinterpret_cast<uint32_t*>(thrown - 124); }
 
+// Where one library keeps its count, the other has zeros.
+uint32_t ReferencesTo(const char* thrown) {
+  return *reinterpret_cast<const volatile uint32_t*>(thrown - 128) +
+         *reinterpret_cast<const volatile uint32_t*>(thrown - 120);
+}
+
 char* CurrentThrownObject(MemoryReader& memory) {
   const uint64_t header = ExceptionGlobals == nullptr ? 0 : Address(*ExceptionGlobals());
   if (header == 0) return nullptr;

@@ -18,6 +18,8 @@ const void* TypeOf(const char* thrown);
 // Four bytes of the exception's header that both libraries zero and never use. They make an
 // identity that lasts exactly as long as the object, which its address does not.
 uint32_t& SerialOf(char* thrown);
+// How many exception_ptrs and throws hold the object.
+uint32_t ReferencesTo(const char* thrown);
 // The object that the calling thread is handling, or null.
 char* CurrentThrownObject(MemoryReader& memory);
 

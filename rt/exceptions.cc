@@ -1,6 +1,7 @@
 #include "rt/exceptions.h"
 
 #include <iterator>
+#include <utility>
 
 #include "rt/abi/probes.h"
 #include "rt/counting.h"
@@ -68,21 +69,23 @@ void Describe(Recorder& recorder, Shelf shelf, char* thrown, const void* type) {
   }
 }
 
-void Note(Recorder& recorder, abi::RowKind kind, RaiseOrigin origin, char* thrown,
-          const void* type) {
+// Returns the row's sequence, or 0 if it was not stored.
+uint64_t Note(Recorder& recorder, abi::RowKind kind, uint8_t detail, char* thrown,
+              const void* type) {
   abi::Thread& thread = *recorder.thread;
   Fold(thread, kind == abi::RowKind::kRaise ? kRaiseStep : kHandledStep);
   ++thread.adjustment;
   const Shelf shelf = IsEarlyAtSite(*thread.top, kind) ? Shelf::kKept : Shelf::kCase;
   abi::Row row = NoteRow(recorder, kind);
   row.subject = SerialFor(thrown);
-  row.detail = static_cast<uint8_t>(origin);
+  row.detail = detail;
   if ((shelf == Shelf::kKept || recorder.storing) &&
       StoreOpenFrames(recorder, *thread.top, shelf)) {
     Describe(recorder, shelf, thrown, type);
-    if (Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row)})) return;
+    if (Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row)})) return row.ordinal;
   }
   CountLoss(abi::kRaisesNotStored);
+  return 0;
 }
 
 Flight* FindFlight(Recorder& recorder, const void* unwinder_object, char* thrown) {
@@ -104,7 +107,7 @@ void Raise(Recorder& recorder, RaiseOrigin origin, const void* unwinder_object, 
   }
   *flight = {unwinder_object, SerialFor(thrown)};
   if (recorder.thread->top->call.depth > 0)
-    Note(recorder, abi::RowKind::kRaise, origin, thrown, type);
+    Note(recorder, abi::RowKind::kRaise, static_cast<uint8_t>(origin), thrown, type);
 }
 
 // An exception that is not C++'s is a thread's exit or cancellation, or another language's.
@@ -162,12 +165,35 @@ void __sensorium_pad(abi::Frame* frame, uint64_t number, void* exception) {
   InFrame(number, [&](Recorder& recorder) { Arrive(recorder, {frame, number}, exception); });
 }
 
-void __sensorium_catch(abi::Frame* frame, uint64_t number, void* exception) {
+void __sensorium_catch(abi::Frame* frame, uint64_t number, void* exception, uint32_t handler) {
   InFrame(number, [&](Recorder& recorder) {
     char* thrown = ThrownObject(exception);
+    OpenHandler& open = recorder.handlers[recorder.handler_count++ % std::size(recorder.handlers)];
+    open = {number, thrown, 0, 0};
     if (!Arrive(recorder, {frame, number}, exception) || thrown == nullptr) return;
     *FindFlight(recorder, exception, thrown) = {};
-    Note(recorder, abi::RowKind::kHandled, RaiseOrigin::kThrow, thrown, TypeOf(thrown));
+    open.references = ReferencesTo(thrown);
+    open.sequence = Note(recorder, abi::RowKind::kHandled, static_cast<uint8_t>(handler), thrown,
+                         TypeOf(thrown));
+  });
+}
+
+void __sensorium_end_catch(abi::Frame* /*frame*/, uint64_t number) {
+  InFrame(number, [&](Recorder& recorder) {
+    OpenHandler open{};
+    // Deeper handlers may have been left by longjmp.
+    while (recorder.handler_count > 0 && open.frame_number != number) {
+      OpenHandler& last =
+          recorder.handlers[(recorder.handler_count - 1) % std::size(recorder.handlers)];
+      if (last.frame_number < number) return;
+      open = std::exchange(last, {});
+      --recorder.handler_count;
+    }
+    if (open.frame_number == number && open.sequence != 0 &&
+        ReferencesTo(open.thrown) > open.references) {
+      Append(recorder.thread->kept, abi::Claim::kCounts, abi::RecordKind::kHeldOn,
+             {BytesOf(open.sequence)});
+    }
   });
 }
 

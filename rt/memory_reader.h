@@ -2,7 +2,8 @@
 //
 // The kernel is asked whether each page is readable, because a fault cannot be caught while the
 // program blocks SIGSEGV or has a handler that the runtime never saw. A page that goes away between
-// the question and the read does fault, and Guarded recovers from that.
+// the question and the read does fault, and Guarded recovers from that. The question is skipped for
+// the main thread's stack and the brk heap, until the program takes read access from any page.
 #ifndef RT_MEMORY_READER_H_
 #define RT_MEMORY_READER_H_
 
@@ -15,6 +16,9 @@
 #include "rt/system.h"
 
 namespace sensorium::rt {
+
+// Call it once the fault handler is in place.
+void TrustStackAndHeap();
 
 class MemoryReader {
  public:

@@ -128,6 +128,29 @@ long CreateFile() {
   return Syscall(SYS_open, g_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
+// The fourth field of /proc/PID/stat, which follows a name in brackets and a letter.
+int32_t ParentOf(int32_t pid) {
+  char text[128] = {};
+  AppendText(AppendNumber(AppendText(text, "/proc/"), pid), "/stat");
+  const long file = Syscall(SYS_open, text, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return 0;
+  long at = Syscall(SYS_read, file, text, sizeof text - 8);
+  Syscall(SYS_close, file);
+  while (at > 0 && text[at] != ')') --at;
+  int32_t parent = 0;
+  for (at += 4; at > 4 && text[at] >= '0' && text[at] <= '9'; ++at)
+    parent = parent * 10 + text[at] - '0';
+  return parent;
+}
+
+void FindAncestors() {
+  auto pid = static_cast<int32_t>(Syscall(SYS_getppid));
+  for (int32_t& ancestor : g_header->ancestors) {
+    ancestor = pid;
+    if (pid > 1) pid = ParentOf(pid);
+  }
+}
+
 // The descriptor is closed again at once: the program must find every number free.
 bool MapNewFile(void* at, uint64_t size, uint64_t first_page) {
   const long file = CreateFile();
@@ -152,7 +175,7 @@ bool MapNewFile(void* at, uint64_t size, uint64_t first_page) {
   g_header->base = Address(base);
   g_header->file_size = size;
   g_header->pid = static_cast<int32_t>(Syscall(SYS_getpid));
-  g_header->ppid = static_cast<int32_t>(Syscall(SYS_getppid));
+  FindAncestors();
   g_header->start_realtime_ns = Nanoseconds(CLOCK_REALTIME);
   SampleClock();
   g_header->start = g_header->latest;

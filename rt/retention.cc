@@ -94,7 +94,9 @@ abi::Page* ClaimPage(abi::Claim claim) {
 void RetainCase(Case& finished) {
   const TryLock lock;
   if (!lock.held() || finished.selected != 0) return;
-  if (finished.verdict == abi::Verdict::kFailed && ++g_retained.failing <= abi::kFailingCases) {
+  const bool may_have_failed =
+      finished.verdict == abi::Verdict::kFailed || finished.verdict == abi::Verdict::kLeftEarly;
+  if (may_have_failed && ++g_retained.failing <= abi::kFailingCases) {
     return;
   }
   uint64_t rows = 0;

@@ -198,6 +198,7 @@ void WatchSignals() {
   for (int signal = 1; signal < NSIG; ++signal) Watch(signal);
   errno = saved_errno;
   g_watching = true;
+  TrustStackAndHeap();
 }
 
 void LendSignalStack(Recorder& recorder) {

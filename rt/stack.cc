@@ -1,6 +1,7 @@
 #include "rt/stack.h"
 
 #include "rt/cases.h"
+#include "rt/evidence.h"
 #include "rt/pool.h"
 #include "rt/rows.h"
 #include "rt/sites.h"
@@ -89,11 +90,22 @@ void CloseInnermost(Recorder& recorder, Ending ending, uint64_t result) {
   } else {
     --thread.adjustment;
   }
+  const bool left_early = (frame.call.marks & kIsCaseRoot) != 0 &&
+                          (ending == Ending::kException || ending == Ending::kLongjmp);
+  if (left_early) {
+    RecordCaseFailure(recorder, abi::FailureKind::kLeftEarly,
+                      frame.site->module()->table() + frame.site->function().file,
+                      frame.line & ~abi::kDiscardsResult,
+                      ending == Ending::kException ? "the test function was left by an exception"
+                                                   : "the test function was left by longjmp");
+  }
   frame.call.ending = ending;
   if ((frame.call.marks & kInCaseStream) != 0) StoreEnd(recorder, frame, result);
   if (Pop(recorder, thread, frame, result)) AdvanceRing(recorder);
   if (frame.call.depth < recorder.root_depth) recorder.root_depth = frame.call.depth;
-  if ((frame.call.marks & kIsCaseRoot) != 0) EndCase(recorder, abi::Verdict::kUnknown);
+  if ((frame.call.marks & kIsCaseRoot) != 0) {
+    EndCase(recorder, left_early ? abi::Verdict::kLeftEarly : abi::Verdict::kUnknown);
+  }
 }
 
 void CloseFramesDeeperThan(Recorder& recorder, uint32_t depth, Ending ending, uint64_t result) {

@@ -28,6 +28,14 @@ struct Flight {
   uint32_t serial;
 };
 
+// A catch clause that this thread is inside.
+struct OpenHandler {
+  uint64_t frame_number;
+  char* thrown;
+  uint32_t references;  // To the exception, when the clause was entered.
+  uint64_t sequence;    // Of its row, or 0 if that was not stored.
+};
+
 // A fatal signal that the program's own handler has been given.
 struct HandledFault {
   int signal;
@@ -58,6 +66,8 @@ struct Recorder {
   Flight flights[4];
   uint32_t next_flight;
   uint32_t described_exception;
+  OpenHandler handlers[32];
+  uint32_t handler_count;  // The oldest are overwritten.
   HandledFault fault;
   Arena arena;
   MemoryReader memory;

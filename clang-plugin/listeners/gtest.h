@@ -66,7 +66,9 @@ class GoogleTestListener : public ::testing::EmptyTestEventListener {
 
   void OnTestEnd(const ::testing::TestInfo &Test) override {
     const ::testing::TestResult &Result = *Test.result();
-    __sensorium_case_end(Result.Failed() ? Failed : wasSkipped(Result) ? Skipped : Passed);
+    __sensorium_case_end(Result.Failed()      ? __sensorium_failed
+                         : wasSkipped(Result) ? __sensorium_skipped
+                                              : __sensorium_passed);
   }
 };
 

@@ -1,17 +1,19 @@
-// The runtime's calls for listeners, as in rt/abi/probes.h.
+/* The runtime's calls for listeners, as in rt/abi/probes.h. */
 #pragma once
 #pragma clang system_header
 
 #pragma GCC visibility push(default)
+#ifdef __cplusplus
 extern "C" {
+#endif
 int __sensorium_claim(const void *Owner);
-const char *__sensorium_selected_case();
+const char *__sensorium_selected_case(void);
 void __sensorium_case_begin(const char *Name, const char *File, int Line);
 void __sensorium_case_fail(const char *File, int Line, const char *Text);
 void __sensorium_case_end(int Verdict);
+#ifdef __cplusplus
 }
+#endif
 #pragma GCC visibility pop
 
-namespace __sensorium {
-enum Verdict { Passed = 1, Failed = 2, Skipped = 3 };
-} // namespace __sensorium
+enum { __sensorium_passed = 1, __sensorium_failed = 2, __sensorium_skipped = 3 };

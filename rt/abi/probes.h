@@ -66,7 +66,9 @@ void __sensorium_landed(sensorium::abi::Frame* frame, uint64_t number);
 void __sensorium_throw(sensorium::abi::Frame* frame, uint64_t number, void* object, void* type);
 // `exception` is the landing pad's _Unwind_Exception.
 void __sensorium_pad(sensorium::abi::Frame* frame, uint64_t number, void* exception);
-void __sensorium_catch(sensorium::abi::Frame* frame, uint64_t number, void* exception);
+void __sensorium_catch(sensorium::abi::Frame* frame, uint64_t number, void* exception,
+                       uint32_t handler);
+void __sensorium_end_catch(sensorium::abi::Frame* frame, uint64_t number);
 void __sensorium_unwind(sensorium::abi::Frame* frame, uint64_t number, void* exception);
 
 // A coroutine gets a new frame at each resumption, so it asks for the present one.

@@ -3,6 +3,7 @@
 #ifndef RT_ABI_RETENTION_H_
 #define RT_ABI_RETENTION_H_
 
+#include <algorithm>
 #include <cstdint>
 
 namespace sensorium::abi {
@@ -16,11 +17,12 @@ inline constexpr uint32_t kFailuresWithEvidence = 100;
 inline constexpr uint32_t kEvidenceCalls = 2'000;
 inline constexpr uint32_t kRaisesPerSite = 1'000;
 
-// What a passing case takes from the allowance: its events, or more if its values are large.
+// What a passing case takes from the allowance: its events, or up to twice that if its values are
+// large.
 constexpr uint64_t CaseCost(uint64_t events, uint64_t bytes) {
-  constexpr uint64_t kBytesPerEvent = 256;
+  constexpr uint64_t kBytesPerEvent = 160;
   constexpr uint64_t kLeast = 16;  // Even the smallest case holds a page.
-  const uint64_t cost = events > bytes / kBytesPerEvent ? events : bytes / kBytesPerEvent;
+  const uint64_t cost = std::clamp(bytes / kBytesPerEvent, events, 2 * events);
   return bytes > 0 && cost < kLeast ? kLeast : cost;
 }
 

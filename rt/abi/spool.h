@@ -13,6 +13,10 @@ inline constexpr char kSpoolSuffix[] = ".spool";
 inline constexpr char kFingerprintAlgorithm[] = "fold64-v1";
 inline constexpr uint32_t kPageSize = 4096;
 inline constexpr uint32_t kWords = 5;
+inline constexpr uint32_t kAncestors = 5;
+
+// Set in a line that a function stores before a call whose error result it throws away.
+inline constexpr uint32_t kDiscardsResult = 1U << 31;
 
 struct Site;
 
@@ -101,6 +105,7 @@ enum class RecordKind : uint32_t {
   kException,  // ExceptionRecord, then NUL-ended mangled type and message.
   kRow,        // Row, then what its kind says.
   kEvidence,   // The failure's sequence in eight bytes, then FinishedCalls.
+  kHeldOn,     // The sequence of a kHandled row whose exception outlived the handler.
   kSnapshot,   // SnapshotRecord, then a capture of each argument.
 };
 
@@ -120,6 +125,9 @@ enum class RowKind : uint8_t {
 
 enum class RaiseOrigin : uint8_t { kThrow, kRethrow, kUntraced };
 
+// What a catch clause does with its exception.
+enum class Handler : uint8_t { kUnknown, kIgnores, kReads, kPasses, kTestFramework };
+
 // Rows of one thread are ordered by `calls`, then the kCall first, then deepest first, then by
 // sequence with the kEnd last.
 struct Row {
@@ -130,7 +138,7 @@ struct Row {
   uint32_t line;
   uint32_t subject;  // A function, or an exception's serial.
   RowKind kind;
-  uint8_t detail;  // CallFlags, an Ending or a RaiseOrigin.
+  uint8_t detail;  // CallFlags, an Ending, a RaiseOrigin or a Handler.
   uint16_t unused;
 };
 
@@ -160,7 +168,12 @@ struct ExceptionRecord {
   uint16_t message_clipped;
 };
 
-enum class FailureKind : uint32_t { kAssertion, kSignal, kSanitizer };
+enum class FailureKind : uint32_t {
+  kAssertion,
+  kSignal,
+  kSanitizer,
+  kLeftEarly,  // A --test-fn function did not return.
+};
 
 struct FailureRecord {
   FailureKind kind;
@@ -177,7 +190,14 @@ struct SnapshotRecord {
   uint32_t line;
 };
 
-enum class Verdict : uint32_t { kRunning, kPassed, kFailed, kSkipped, kUnknown };
+enum class Verdict : uint32_t {
+  kRunning,
+  kPassed,
+  kFailed,
+  kSkipped,
+  kUnknown,    // A --test-fn function returned.
+  kLeftEarly,  // It did not, which is a failure if the process failed.
+};
 
 struct Segment;
 
@@ -273,7 +293,8 @@ struct Header {
   uint64_t file_size;
   uint64_t charged_bytes;  // Its share of Control::spool_bytes.
   int32_t pid;
-  int32_t ppid;
+  int32_t ancestors[kAncestors];  // Its parent first. Those between it and a recorded one may be
+                                  // shells.
   uint64_t start_realtime_ns;
   ClockSample start;
   ClockSample latest;

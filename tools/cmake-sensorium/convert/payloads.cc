@@ -7,6 +7,19 @@ namespace sensorium::convert {
 using trace::NameJudgement;
 using Kind = Value::Kind;
 
+namespace {
+
+// Not an error that a getter hands out by reference, or one inside an optional.
+bool IsError(const Value& result, const TypePlan& declared) {
+  if (result.type != &declared) return false;
+  return result.kind == Kind::kLabelled ||
+         (result.number != 0 &&
+          (result.kind == Kind::kStatus ||
+           (result.kind == Kind::kErrorCode && declared.name == "std::error_code")));
+}
+
+}  // namespace
+
 void Payloads::PutCapturedArguments(const FunctionPlan& function, std::string_view captures) {
   ByteReader reader(captures);
   json_.Open("args");
@@ -37,12 +50,15 @@ void Payloads::PutArgumentWords(const FunctionPlan& function, std::string_view w
   if (any_unread) json_.PutJson("unread", R"(["locals"])");
 }
 
-void Payloads::PutCapturedResults(const FunctionPlan& function, std::string_view entry,
+bool Payloads::PutCapturedResults(const FunctionPlan& function, std::string_view entry,
                                   std::string_view exit) {
   ByteReader before(entry);
   ByteReader after(exit);
+  bool is_error = false;
   if (const NamedPlan& result = function.result; result.type != nullptr) {
-    json_.PutValue("value", DecodeCapture(result, TakeCapture(after), values_), result.judgement);
+    const Value& value = DecodeCapture(result, TakeCapture(after), values_);
+    json_.PutValue("value", value, result.judgement);
+    is_error = IsError(value, *result.type);
   }
   has_changes_ = false;
   for (const NamedPlan& parameter : function.parameters) {
@@ -55,6 +71,7 @@ void Payloads::PutCapturedResults(const FunctionPlan& function, std::string_view
                DecodeCapture(parameter, is, values_), parameter.judgement);
   }
   if (has_changes_) json_.Close();
+  return is_error;
 }
 
 void Payloads::PutResultWord(const FunctionPlan& function, std::optional<uint64_t> word) {

@@ -21,7 +21,8 @@ class Payloads {
   // With no words, no argument is known.
   void PutArgumentWords(const FunctionPlan& function, std::string_view words);
   // `entry` is the call's own captures, or empty if it had none, and then changes are not known.
-  void PutCapturedResults(const FunctionPlan& function, std::string_view entry,
+  // Returns whether the result is an error value.
+  bool PutCapturedResults(const FunctionPlan& function, std::string_view entry,
                           std::string_view exit);
   void PutResultWord(const FunctionPlan& function, std::optional<uint64_t> word);
 

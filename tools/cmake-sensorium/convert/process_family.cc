@@ -80,9 +80,10 @@ void Link(Launch& launch) {
          launch.processes[earlier->second].outline.header.end == ProcessEnd::kNotSeen)) {
       replaced[earlier->second] = true;
       process.parent = earlier->second;
-    } else if (const auto parent = latest_with_pid.find(header.ppid);
-               parent != latest_with_pid.end()) {
-      process.parent = parent->second;
+    }
+    for (const int32_t ancestor : header.ancestors) {
+      const auto found = latest_with_pid.find(ancestor);
+      if (!process.parent && found != latest_with_pid.end()) process.parent = found->second;
     }
     latest_with_pid[header.pid] = index;
   }
@@ -120,7 +121,12 @@ void Blame(Launch& launch) {
 }
 
 void PrepareCut(Process& process) {
-  const auto& cases = process.outline.cases;
+  auto& cases = process.outline.cases;
+  for (auto& [index, outline] : cases) {
+    if (outline.state.verdict != Verdict::kLeftEarly) continue;
+    outline.state.verdict = process.failed ? Verdict::kFailed : Verdict::kUnknown;
+    if (!process.failed) outline.state.failures = 0;
+  }
   const auto is_failing = [&](const abi::Case& state) {
     return state.index != 0 && (state.verdict == Verdict::kFailed ||
                                 (process.failed && state.verdict == Verdict::kRunning));

@@ -59,6 +59,8 @@ class ThreadLoader {
                                        std::string(reader.TakeText()), record.line};
     } else if (kind == RecordKind::kCounts) {
       AddCounts(reader);
+    } else if (kind == RecordKind::kHeldOn) {
+      thread_.held_on.insert(reader.Take<uint64_t>());
     } else if (kind == RecordKind::kRow) {
       AddRow(reader);
     } else if (kind == RecordKind::kSnapshot) {
@@ -84,10 +86,13 @@ class ThreadLoader {
   void AddRow(ByteReader reader) {
     const auto row = reader.Take<abi::Row>();
     if (!reader.ok()) return;
+    const abi::FailureKind kind = ByteReader(reader).Take<abi::FailureRecord>().kind;
+    if (row.kind == RowKind::kFailure && kind == abi::FailureKind::kLeftEarly && !process_.failed)
+      return;
     thread_.rows.push_back({row, std::string(reader.rest())});
     if (row.kind != RowKind::kFailure) return;
     const bool is_assertion =
-        reader.Take<abi::FailureRecord>().kind == abi::FailureKind::kAssertion;
+        kind == abi::FailureKind::kAssertion || kind == abi::FailureKind::kLeftEarly;
     const auto after =
         std::ranges::upper_bound(outline_.segments, row.ordinal, {}, &abi::Segment::sequence);
     const uint32_t case_index = after == outline_.segments.begin() ? 0 : after[-1].case_index;

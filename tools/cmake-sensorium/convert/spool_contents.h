@@ -33,6 +33,7 @@ struct ThreadContents {
   std::vector<StoredRow> rows;                       // In order, each event once.
   std::vector<std::vector<abi::CountEntry>> counts;  // For each segment.
   std::multimap<uint64_t, Snapshot> snapshots;       // By failure, innermost first.
+  absl::flat_hash_set<uint64_t> held_on;             // Catches after which the exception lived on.
   std::vector<abi::Frame> open_frames;               // At the end, innermost first.
 };
 

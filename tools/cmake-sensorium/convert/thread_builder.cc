@@ -1,5 +1,7 @@
 #include "tools/cmake-sensorium/convert/thread_builder.h"
 
+#include <span>
+
 #include "tools/cmake-sensorium/convert/utf8.h"
 
 namespace sensorium::convert {
@@ -8,6 +10,15 @@ using abi::RowKind;
 using trace::EventKind;
 
 namespace {
+
+// In the order of abi::RaiseOrigin and abi::Handler.
+constexpr std::string_view kRaiseOrigins[] = {"throw", "rethrow", "untraced"};
+constexpr std::string_view kHandlers[] = {"unknown", "ignores", "reads", "passes",
+                                          "test_framework"};
+
+std::string_view NameIn(std::span<const std::string_view> names, size_t index) {
+  return index < names.size() ? names[index] : "unknown";
+}
 
 const TypePlan* ClassOf(const FunctionPlan& function) {
   const bool has_class = !function.parameters.empty() && function.parameters[0].type != nullptr;
@@ -42,14 +53,15 @@ ThreadBuilder::ThreadBuilder(EventLog& log, size_t index, bool is_cut_off,
 
 void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
   ticks_ = ticks;
-  const abi::Row& row = item.row;
+  abi::Row row = item.row;
+  row.line &= ~abi::kDiscardsResult;
   if (item.source == ThreadRows::Source::kSegmentStart) {
     AdvanceTo(row.calls, row.depth);
     EndSegment(row.calls);
     ++segment_index_;
     BeginSegment();
   } else if (row.kind == RowKind::kCall) {
-    OnCall(row, item.body);
+    OnCall(row, item.body, item.row.line != row.line);
   } else if (row.kind == RowKind::kEnd) {
     OnEnd(row, item.body);
   } else if (row.kind == RowKind::kFailure) {
@@ -152,7 +164,7 @@ void ThreadBuilder::FinishCall(OpenFrame& frame, const abi::Row& row) {
       Emit(EventKind::kCall, &frame, frame.function->code->line, log_.json.End());
 }
 
-void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body) {
+void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, bool result_is_discarded) {
   const FunctionPlan* function = log_.contents.plans.function(row.subject);
   if (function == nullptr || row.depth == 0) return;
   AdvanceTo(row.calls - 1, row.depth - 1);
@@ -164,6 +176,7 @@ void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body) {
       function->role == abi::Role::kConstructor || function->role == abi::Role::kDestructor;
   OpenFrame& frame =
       Open(row, *function, makes_or_ends_object ? Payloads::ObjectIn(body, is_captured) : 0);
+  frame.result_is_discarded = result_is_discarded;
   if (is_captured && function->has_outs) frame.entry_captures = body;
   log_.json.Begin();
   is_captured ? log_.payloads.PutCapturedArguments(*function, body)
@@ -227,7 +240,10 @@ void ThreadBuilder::OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader b
   const bool was_seen = static_cast<abi::Ending>(row.detail) == abi::Ending::kReturn;
   log_.json.Begin();
   if (row.ticks != 0 && was_seen) {
-    log_.payloads.PutCapturedResults(*frame.function, frame.entry_captures, body.rest());
+    if (log_.payloads.PutCapturedResults(*frame.function, frame.entry_captures, body.rest())) {
+      log_.json.Put("outcome", "err");
+      log_.writer.AddError({log_.last_event() + 1, frame.row.id, frame.result_is_discarded});
+    }
   } else {
     log_.payloads.PutResultWord(*frame.function, was_seen ? std::optional(word) : std::nullopt);
   }
@@ -253,14 +269,13 @@ void ThreadBuilder::OnRaiseOrCatch(const abi::Row& row) {
   const bool is_raise = row.kind == RowKind::kRaise;
   (is_raise ? last_raised_ : last_handled_) = row.subject;
   if (is_raise) last_handled_ = 0;
-  const auto origin = static_cast<abi::RaiseOrigin>(row.detail);
+
   const std::string exception = log_.ThrownJson(row.subject);
   log_.json.Begin();
   log_.json.PutJson("exc", exception);
-  log_.json.Put("how", !is_raise                              ? "catch"
-                       : origin == abi::RaiseOrigin::kThrow   ? "throw"
-                       : origin == abi::RaiseOrigin::kRethrow ? "rethrow"
-                                                              : "untraced");
+  log_.json.Put("how", is_raise ? NameIn(kRaiseOrigins, row.detail) : "catch");
+  if (!is_raise) log_.json.Put("handler", NameIn(kHandlers, row.detail));
+  if (!is_raise && contents_.held_on.contains(row.ordinal)) log_.json.PutTrue("kept");
   Emit(is_raise ? EventKind::kRaise : EventKind::kHandled, &stack_.back(), row.line,
        log_.json.End());
 }

@@ -24,7 +24,7 @@ class ThreadBuilder {
   uint64_t calls() const { return calls_; }
 
  private:
-  void OnCall(const abi::Row& row, std::string_view body);
+  void OnCall(const abi::Row& row, std::string_view body, bool result_is_discarded);
   void OnResumption(const abi::Row& row, std::string_view body, const FunctionPlan& function);
   void OnEnd(const abi::Row& row, std::string_view body);
   void OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader body);

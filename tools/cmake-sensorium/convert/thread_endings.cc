@@ -29,7 +29,7 @@ void ThreadBuilder::OnFailure(const abi::Row& row, std::string_view body) {
   const std::string_view sanitizer = reader.TakeText();
   const std::string_view text = reader.TakeText();
   if (!stack_.empty()) stack_.back().line = row.line;
-  if (record.kind == abi::FailureKind::kAssertion) {
+  if (record.kind == abi::FailureKind::kAssertion || record.kind == abi::FailureKind::kLeftEarly) {
     WriteFailure("assertion", file, record.line, text);
   } else {
     RaiseFatal(record, file, sanitizer, text);
@@ -98,8 +98,8 @@ void ThreadBuilder::WriteFailureFrames(int64_t failure, uint64_t sequence) {
     const auto found = std::find_if(
         first, last, [&](const auto& entry) { return entry.second.record.number == frame.number; });
     const uint32_t line = index == 0 || sequence == 0 ? frame.line
-                          : found != last             ? found->second.record.line
-                                                      : 0;
+                          : found != last ? found->second.record.line & ~abi::kDiscardsResult
+                                          : 0;
     trace::FailureFrameRow row{failure, frame.row.id, line == 0 ? trace::OptionalInt() : line, {}};
     if (found != last && !found->second.captures.empty()) {
       log_.json.Begin();
@@ -148,7 +148,7 @@ void ThreadBuilder::Finish() {
     const bool has_fault_line = !fatal_.empty() && &frame == &stack_.back();
     if (frame.stack_depth > open.size() || has_fault_line) continue;
     const abi::Frame& left = open[open.size() - frame.stack_depth];
-    if (left.call.number == frame.number) frame.line = left.line;
+    if (left.call.number == frame.number) frame.line = left.line & ~abi::kDiscardsResult;
   }
   if (fatal_.empty() && !is_cut_off_ && EndsInFailure(log_.process, outline_)) WriteUnseenEnding();
   const std::optional<std::string> way_out = WayOutOfOpenFrames();

@@ -27,7 +27,7 @@ void DescribeProcess(const MetaSources& sources, const EventLog& log, json& meta
   meta["exe"] = sources.description.exe;
   meta["cwd"] = sources.description.cwd;
   meta["pid"] = header.pid;
-  meta["ppid"] = header.ppid;
+  meta["ppid"] = header.ancestors[0];
   meta["start_ts"] = start;
   meta["end_ts"] = ending.waited ? sources.launch.record.end_ts : last_seen;
   meta["exit_status_basis"] = ending.waited ? "waited" : "unwitnessed";

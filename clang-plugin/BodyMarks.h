@@ -1,0 +1,19 @@
+// Facts about a body that its IR cannot show: what each catch clause does with its exception, and
+// which calls have their error results thrown away. The pass finds them again by line and column.
+#ifndef CLANG_PLUGIN_BODYMARKS_H
+#define CLANG_PLUGIN_BODYMARKS_H
+
+#include "clang-plugin/Names.h"
+#include "llvm-pass/Tags.h"
+
+namespace sensorium {
+
+// Whether the text at a place in a file is traced code.
+using IsTracedFn = llvm::function_ref<bool(clang::SourceLocation)>;
+
+llvm::SmallVector<tags::Mark> findMarks(const clang::FunctionDecl *Function, Names &Naming,
+                                        IsTracedFn IsTraced);
+
+} // namespace sensorium
+
+#endif

@@ -1,0 +1,112 @@
+// Reports the cases, failures and verdicts of Catch2 2 and 3, and applies --case. A case is one
+// task with all its sections.
+#pragma clang system_header
+
+#include "runtime.h"
+
+#if defined(CATCH_TEST_REGISTRY_HPP_INCLUDED)
+#define SENSORIUM_CATCH_VERSION 3
+#include <catch2/catch_test_case_info.hpp>
+#include <catch2/catch_test_spec.hpp>
+#include <catch2/interfaces/catch_interfaces_config.hpp>
+#include <catch2/interfaces/catch_interfaces_tag_alias_registry.hpp>
+#include <catch2/internal/catch_test_case_registry_impl.hpp>
+#include <catch2/internal/catch_test_spec_parser.hpp>
+#include <catch2/reporters/catch_reporter_event_listener.hpp>
+#include <catch2/reporters/catch_reporter_registrars.hpp>
+#elif defined(CATCH_REGISTER_LISTENER) && CATCH_VERSION_MAJOR == 2 && CATCH_VERSION_MINOR >= 10
+#define SENSORIUM_CATCH_VERSION 2
+#endif
+
+#ifdef SENSORIUM_CATCH_VERSION
+namespace __sensorium {
+namespace {
+
+#if SENSORIUM_CATCH_VERSION == 3
+typedef ::Catch::EventListenerBase CatchListenerBase;
+typedef ::Catch::IConfig const *CatchListenerConfig;
+const ::Catch::TestCaseInfo &infoOf(const ::Catch::TestCaseHandle &Test) {
+  return Test.getTestCaseInfo();
+}
+#else
+typedef ::Catch::TestEventListenerBase CatchListenerBase;
+typedef ::Catch::ReporterConfig const &CatchListenerConfig;
+const ::Catch::TestCase &infoOf(const ::Catch::TestCase &Test) { return Test; }
+#endif
+
+// Listeners are made before the filter is applied, so it can still be replaced.
+void narrowFilter(const ::Catch::IConfig &Config, const ::std::string &Selected) {
+  ::std::string Filter = "~*";
+  for (const auto &Test : ::Catch::getAllTestCasesSorted(Config)) {
+    if (infoOf(Test).name != Selected ||
+        (Config.testSpec().hasFilters() && !Config.testSpec().matches(infoOf(Test))))
+      continue;
+    Filter.clear();
+    for (const char Letter : Selected)
+      Filter.append(::std::string("\\,[]~\"").find(Letter) == ::std::string::npos ? 0 : 1, '\\') +=
+          Letter;
+  }
+  const_cast<::Catch::TestSpec &>(Config.testSpec()) =
+      ::Catch::TestSpecParser(::Catch::ITagAliasRegistry::get()).parse(Filter).testSpec();
+}
+
+class CatchListener : public CatchListenerBase {
+public:
+  explicit CatchListener(CatchListenerConfig Config) : CatchListenerBase(Config) {
+    if (const char *Selected = __sensorium_selected_case())
+      narrowFilter(*m_config, Selected);
+  }
+
+  void testCaseStarting(const ::Catch::TestCaseInfo &Test) override {
+    CatchListenerBase::testCaseStarting(Test);
+    __sensorium_case_begin(Test.name.c_str(), Test.lineInfo.file,
+                           static_cast<int>(Test.lineInfo.line));
+  }
+
+#if SENSORIUM_CATCH_VERSION == 3
+  void assertionEnded(const ::Catch::AssertionStats &Stats) override {
+    report(Stats.assertionResult);
+  }
+#else
+  bool assertionEnded(const ::Catch::AssertionStats &Stats) override {
+    report(Stats.assertionResult);
+    return true;
+  }
+#endif
+
+  void testCaseEnded(const ::Catch::TestCaseStats &Stats) override {
+    const ::Catch::Counts &Cases = Stats.totals.testCases;
+    __sensorium_case_end(Cases.failed > 0                       ? __sensorium_failed
+                         : Cases.passed + Cases.failedButOk > 0 ? __sensorium_passed
+                                                                : __sensorium_skipped);
+    CatchListenerBase::testCaseEnded(Stats);
+  }
+
+private:
+  // Catch2 keeps the expansion, so the program's operator<< runs no more often than without this.
+  static void report(const ::Catch::AssertionResult &Result) {
+    if (Result.isOk())
+      return;
+    ::std::string Text = Result.hasExpression() ? Result.getExpressionInMacro() : ::std::string();
+    if (Result.hasExpandedExpression())
+      Text += " with expansion: " + Result.getExpandedExpression();
+    if (Result.hasMessage())
+      (Text += Text.empty() ? "" : ": ") += static_cast<::std::string>(Result.getMessage());
+    __sensorium_case_fail(Result.getSourceInfo().file,
+                          static_cast<int>(Result.getSourceInfo().line), Text.c_str());
+  }
+};
+
+__attribute__((constructor)) void listenToCatch() {
+  if (!__sensorium_claim(&::Catch::getMutableRegistryHub()))
+    return;
+#if SENSORIUM_CATCH_VERSION == 3
+  ::Catch::ListenerRegistrar<CatchListener>("sensorium");
+#else
+  ::Catch::ListenerRegistrar<CatchListener>();
+#endif
+}
+
+} // namespace
+} // namespace __sensorium
+#endif
