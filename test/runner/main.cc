@@ -1,0 +1,152 @@
+// Builds one test program as a CMake project, records it with the real binaries and checks the
+// answers written in its comments.
+//
+// usage: program-runner SOURCE VARIANT
+
+#include <re2/re2.h>
+#include <sys/resource.h>
+
+#include <cstdlib>
+#include <iostream>
+#include <map>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "test/runner/script.h"
+#include "test/runner/trace_invariants.h"
+#include "tools/cmake-sensorium/support/files.h"
+#include "tools/cmake-sensorium/support/process.h"
+
+namespace sensorium::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::map<std::string, std::string> kVariantFlags = {
+    {"O0", "-O0"},
+    {"O2", "-O2"},
+    {"libc++", "-O1 -stdlib=libc++"},
+    {"static", "-static"},
+    {"lto", "-O2 -flto=thin -fuse-ld=lld"},
+    {"asan", "-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all"},
+    {"tsan", "-g -O1 -fsanitize=thread"},
+};
+
+struct Outcome {
+  int status = -1;
+  std::string out;
+  std::string err;
+};
+
+class Session {
+ public:
+  explicit Session(fs::path root) : root_(std::move(root)), source_(root_ / "project") {}
+
+  // Other files of the program are in a directory of the same name.
+  bool SetUp(const fs::path& program, const Script& script, const std::string& flags) {
+    const bool is_c = program.extension() == ".c";
+    fs::create_directories(source_ / "build");
+    fs::copy(program, source_);
+    if (const fs::path others = fs::path(program).replace_extension(); fs::is_directory(others)) {
+      fs::copy(others, source_, fs::copy_options::recursive);
+    }
+    const std::string project = absl::StrCat(
+        "cmake_minimum_required(VERSION 3.20)\nproject(program ", is_c ? "C" : "CXX",
+        ")\nset(CMAKE_CXX_STANDARD 20)\nenable_testing()\nadd_executable(app ",
+        program.filename().string(), ")\nadd_test(NAME app COMMAND app)\n", script.cmake);
+    return driver::UpdateFile(source_ / "CMakeLists.txt", project).ok() &&
+           Check({.command = absl::StrCat("CC=clang-" SENSORIUM_LLVM_VERSION
+                                          " CXX=clang++-" SENSORIUM_LLVM_VERSION " CFLAGS='",
+                                          flags, "' CXXFLAGS='", flags, "' cmake -G Ninja .."),
+                  .status = 0,
+                  .expectations = {}});
+  }
+
+  bool Check(const Step& step) {
+    std::vector<std::string> faults;
+    const Outcome outcome =
+        step.compares_with_plain ? Record(step.command, faults) : Shell(step.command);
+    if ((step.status || !step.compares_with_plain) && outcome.status != step.status.value_or(0)) {
+      faults.push_back(absl::StrCat("exit ", outcome.status, ", not ", step.status.value_or(0)));
+    }
+    const std::string text = outcome.out + outcome.err;
+    for (const auto& [pattern, count] : step.expectations) {
+      const RE2 expression("(?m)" + pattern);
+      std::string scratch = text;
+      const int found = RE2::GlobalReplace(&scratch, expression, "");
+      if (!expression.ok() || (count ? found != *count : found == 0)) {
+        faults.push_back(absl::StrCat(found, " matches of: ", pattern));
+      }
+    }
+    if (!faults.empty())
+      std::cerr << "$ " << step.command << '\n' << text.substr(0, 12'000) << '\n';
+    for (const std::string& fault : faults) std::cerr << "FAILED: " << fault << '\n';
+    return faults.empty();
+  }
+
+  bool CheckTraces() const {
+    bool holds = true;
+    for (const fs::path& trace : driver::ListDirectory(root_ / "store/traces")) {
+      for (const std::string& rule : BrokenInvariants(trace)) {
+        std::cerr << "FAILED: in " << trace.filename() << ", " << rule << '\n';
+        holds = false;
+      }
+    }
+    return holds;
+  }
+
+ private:
+  Outcome Shell(const std::string& command) const {
+    Outcome outcome;
+    const auto status = driver::RunCommand(
+        {.arguments = {"bash", "-c", absl::StrCat("exec 2>../../stderr\n", command)},
+         .directory = source_ / "build",
+         .environment = {{"SENSORIUM_DIR", root_ / "store"},
+                         {"PATH", SENSORIUM_BIN_DIR ":" + driver::GetEnvironment("PATH")}},
+         .on_output = [&](std::string_view chunk) { outcome.out += chunk; }});
+    if (status.ok()) outcome.status = status->AsShellStatus();
+    outcome.err = driver::ReadFile(root_ / "stderr").value_or("");
+    return outcome;
+  }
+
+  Outcome Record(const std::string& command, std::vector<std::string>& faults) const {
+    std::string options = command;
+    std::string arguments;
+    RE2::FullMatch(command, "(.*?) ?-- (.*)", &options, &arguments);
+    if (const Outcome build = Shell("ninja"); build.status != 0) faults.push_back(build.out);
+    const Outcome plain = Shell(absl::StrCat("./app ", arguments));
+    Outcome recorded = Shell(absl::StrCat("cmake-sensorium run ", options, " app -- ", arguments));
+    if (plain.out != recorded.out || plain.status != recorded.status) {
+      faults.push_back(absl::StrCat("recorded, it exits ", recorded.status,
+                                    "; plainly built, it exits ", plain.status, " and prints:\n",
+                                    plain.out, plain.err));
+    }
+    return recorded;
+  }
+
+  const fs::path root_;
+  const fs::path source_;
+};
+
+int Run(const fs::path& program, const std::string& variant) {
+  const absl::StatusOr<Script> script = ParseScript(driver::ReadFile(program).value_or(""));
+  std::string root = fs::temp_directory_path() / "sensorium-program-XXXXXX";
+  if (!script.ok() || !kVariantFlags.contains(variant) || mkdtemp(root.data()) == nullptr) {
+    std::cerr << "cannot run " << program << " as " << variant << ": " << script.status() << '\n';
+    return 2;
+  }
+  const rlimit no_core_files{};
+  setrlimit(RLIMIT_CORE, &no_core_files);
+  Session session(root);
+  bool passed = session.SetUp(program, *script, kVariantFlags.at(variant));
+  for (const Step& step : script->steps) passed = passed && session.Check(step);
+  passed = session.CheckTraces() && passed;
+  if (passed) fs::remove_all(root);
+  if (!passed) std::cerr << "The project and its store are kept in " << root << '\n';
+  return passed ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace sensorium::test
+
+int main(int argc, char** argv) { return argc == 3 ? sensorium::test::Run(argv[1], argv[2]) : 2; }
