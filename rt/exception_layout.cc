@@ -127,10 +127,7 @@ char* CurrentThrownObject(MemoryReader& memory) {
   return nullptr;
 }
 
-const char* MangledName(const void* type) {
-  const char* name = static_cast<const TypeInfo*>(type)->name;
-  return name[0] == '*' ? name + 1 : name;  // GCC marks a type with internal linkage.
-}
+const char* MangledName(const void* type) { return static_cast<const TypeInfo*>(type)->name; }
 
 uint64_t MessageOf(MemoryReader& memory, const char* thrown, const void* type) {
   const auto& info = *static_cast<const TypeInfo*>(type);

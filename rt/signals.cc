@@ -11,7 +11,8 @@
 #include "rt/system.h"
 
 #pragma GCC visibility push(default)
-// libc's other name for sigaction, which spares a look-up that may not be possible yet.
+// libc's other name for sigaction spares a look-up that may not be possible yet. So do ssignal and
+// sysv_signal below.
 extern "C" int LibcSigaction(int, const struct sigaction*,
                              struct sigaction*) __asm__("__sigaction");
 #pragma GCC visibility pop
@@ -57,7 +58,7 @@ void Intercept(int signal, Action& action) {
 
 void Watch(int signal) {
   Action action;
-  if (LibcSigaction(signal, nullptr, &action) != 0) return;
+  if (LibcSigaction(signal, nullptr, &action) != 0 || action.sa_sigaction == OnSignal) return;
   g_dispositions[signal] = {action.sa_handler, action.sa_flags};
   Intercept(signal, action);
   if (action.sa_sigaction == OnSignal) LibcSigaction(signal, &action, nullptr);
@@ -121,18 +122,14 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
                     context);
 }
 
-sighandler_t SetHandler(int signal, sighandler_t handler, int flags) {
-  if (handler == SIG_ERR || signal < 1 || signal >= NSIG) {
-    errno = EINVAL;
-    return SIG_ERR;
-  }
-  Action action;
-  Zero(&action, sizeof action);
-  action.sa_handler = handler;
-  action.sa_flags = flags;
-  if ((flags & SA_NODEFER) == 0) action.sa_mask.__val[0] = uint64_t{1} << (signal - 1);
-  Action old;
-  return Sigaction(signal, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+// libc chooses the flags, since only it knows what siginterrupt was told.
+sighandler_t SetHandler(sighandler_t (*set)(int, sighandler_t), int signal, sighandler_t handler) {
+  sighandler_t old = set(signal, handler);
+  if (!g_watching || old == SIG_ERR) return old;
+  if (reinterpret_cast<void*>(old) == reinterpret_cast<void*>(OnSignal))
+    old = g_dispositions[signal].handler;
+  if (IsRecordedProcess()) Watch(signal);
+  return old;
 }
 
 bool IsLent(const stack_t& stack) {
@@ -159,7 +156,7 @@ int Sigaction(int signal, const Action* action, Action* old) {
   if (LibcSigaction(signal, action, old) != 0) return -1;
   if (old != nullptr && old->sa_sigaction == OnSignal) {
     old->sa_handler = before.handler;
-    old->sa_flags = before.flags;
+    old->sa_flags = (before.flags & ~SA_RESTART) | (old->sa_flags & SA_RESTART);
     if ((before.flags & kRestorerFlag) == 0) old->sa_restorer = nullptr;
   } else if (old != nullptr && old->sa_handler == SIG_DFL && (before.flags & SA_RESETHAND) != 0 &&
              old->sa_flags == (before.flags | SA_SIGINFO)) {
@@ -169,11 +166,11 @@ int Sigaction(int signal, const Action* action, Action* old) {
 }
 
 sighandler_t Signal(int signal, sighandler_t handler) {
-  return SetHandler(signal, handler, SA_RESTART);
+  return SetHandler(ssignal, signal, handler);
 }
 
 sighandler_t SysvSignal(int signal, sighandler_t handler) {
-  return SetHandler(signal, handler, static_cast<int>(SA_RESETHAND | SA_NODEFER | SA_INTERRUPT));
+  return SetHandler(sysv_signal, signal, handler);
 }
 
 int Sigaltstack(const stack_t* stack, stack_t* old) {

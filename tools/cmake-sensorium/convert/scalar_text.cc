@@ -75,7 +75,8 @@ std::string StatusCodeText(const Value& status) {
 }
 
 std::string DemangledType(std::string_view mangled) {
-  const std::string name(mangled);
+  // GCC marks a type with internal linkage.
+  const std::string name(mangled.substr(mangled.starts_with('*') ? 1 : 0));
   const std::unique_ptr<char, decltype(&std::free)> demangled(
       __cxxabiv1::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
   const std::string plain =

@@ -1,0 +1,21 @@
+// doctest's cases are tasks with doctest's own verdicts. A warning is no failure.
+#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#include <doctest/doctest.h>
+
+int half(int n) { return n / 2; }
+
+TEST_CASE("warns") { WARN(half(1) == 1); }
+TEST_CASE("odd") { CHECK(half(7) == 4); }  // @odd
+TEST_CASE("must fail" * doctest::should_fail()) { CHECK(half(8) == 4); }
+
+// record:
+// exit 1
+// $ sensorium info last
+// + warns.*passed
+// + odd.*FAILED
+// + must fail.*FAILED
+// + doctest_cases.cc:@odd.*CHECK\( half\(7\) == 4 \) with values: 3 == 4
+// - half\(1\)
+// $ cmake-sensorium run --case warns app && sensorium grep last half --kind CALL
+// + half\(n=1\)
+// + matches: 1$

@@ -1,0 +1,1 @@
+int from_archive(int n) { return n * 10; }

@@ -1,0 +1,1 @@
+int from_shared(int n) { return n * 20; }
