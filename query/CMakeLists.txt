@@ -3,12 +3,18 @@ add_subdirectory(trace)
 # The commands and their answers, for any front end.
 add_library(sensorium_query STATIC
   analysis/activation.cc
+  analysis/failed_tests.cc
   analysis/process.cc
   analysis/recording.cc
   analysis/scope.cc
   analysis/section.cc
+  analysis/shapes.cc
+  analysis/stack.cc
+  analysis/survey.cc
   analysis/tree_walk.cc
   commands/command.cc
+  commands/exceptions.cc
+  commands/failures.cc
   commands/frame.cc
   commands/grep.cc
   commands/info.cc
@@ -16,11 +22,18 @@ add_library(sensorium_query STATIC
   commands/runs.cc
   commands/tree.cc
   lang/cpp.cc
+  lang/cpp_error_values.cc
+  lang/cpp_exceptions.cc
   lang/language.cc
+  render/abridger.cc
+  render/exceptions_text.cc
+  render/failure_words.cc
+  render/failures_text.cc
   render/frame_text.cc
   render/grep_text.cc
   render/info_text.cc
   render/page.cc
+  render/raises.cc
   render/rows.cc
   render/runs_text.cc
   render/tree_text.cc

@@ -15,4 +15,16 @@ Process Process::From(const trace::Meta& meta) {
   return process;
 }
 
+std::optional<trace::Exception> UncaughtOf(const trace::Meta& meta) {
+  const trace::Meta uncaught = meta["uncaught"];
+  if (!uncaught.IsObject()) return std::nullopt;
+  return trace::Exception{
+      .kind = uncaught["kind"].Text().value_or(""),
+      .type = uncaught["type"].Text().value_or(""),
+      .message = uncaught["unread"].Elements().empty() ? uncaught["msg"].Text() : std::nullopt,
+      .serial = uncaught["serial"].Int(),
+      .clipped = uncaught["trunc"].IsTrue(),
+      .escaped = uncaught["escaped"].IsTrue()};
+}
+
 }  // namespace sensorium::query

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "query/trace/meta.h"
+#include "query/trace/payload.h"
 
 namespace sensorium::query {
 
@@ -23,6 +24,9 @@ struct Process {
   std::optional<std::string> parent_run;
   bool failed = false;
 };
+
+// The exception or fatal ending that ended the process, if one did.
+std::optional<trace::Exception> UncaughtOf(const trace::Meta& meta);
 
 }  // namespace sensorium::query
 

@@ -93,6 +93,7 @@ std::optional<TreeRow> TreeWalk::Next() {
         item.frame_id ? recording_->reader().FindFrame(*item.frame_id) : std::nullopt;
     if (item.frame_id && !frame) continue;
     --budget_->rows;
+    if (item.assertion != nullptr) return TreeRow{std::ssize(stack_) - 1, *item.assertion};
     return frame ? Enter(*frame) : TreeRow{std::ssize(stack_) - 1, Gap{item.gap_calls}};
   }
   return std::nullopt;
@@ -137,6 +138,7 @@ Hidden TreeWalk::Remainder(const Level& level) {
   Hidden hidden;
   hidden.is_lower_bound = level.has_more;
   for (const Item& item : std::span(level.items).subspan(level.next)) {
+    if (item.assertion != nullptr) continue;
     ++(item.frame_id ? hidden.subtrees : hidden.gaps);
     if (!hidden.first_root) hidden.first_root = item.frame_id;
   }
@@ -176,7 +178,7 @@ void TreeWalk::ChargeCounting(const Level& level) {
 
 void TreeWalk::SortFrom(size_t first, std::vector<Item>& items) {
   std::ranges::sort(std::span(items).subspan(first), {}, [](const Item& item) {
-    return std::tuple(item.event_id, !item.frame_id, item.gap_calls);
+    return std::tuple(item.event_id, !item.frame_id, item.assertion, item.gap_calls);
   });
 }
 
@@ -209,7 +211,22 @@ void TreeWalk::ListTopOf(const trace::Segment& segment, size_t capacity, Level& 
                                 return Item{.event_id = row.Int(0), .gap_calls = row.Int(1)};
                               });
   }
+  ListAssertions(
+      [&](const trace::Failure& failure) {
+        return failure.task_id && failure.task_id == segment.task_id &&
+               failure.thread_id == segment.thread_id && !FrameInSection(failure.frame_id);
+      },
+      level);
   SortFrom(first, level.items);
+}
+
+void TreeWalk::ListAssertions(const std::function<bool(const trace::Failure&)>& belongs,
+                              Level& level) const {
+  for (const trace::Failure& failure : recording_->outline().failures()) {
+    if (failure.kind == trace::Failure::Kind::kAssertion && belongs(failure)) {
+      level.items.push_back({.event_id = failure.after_event_id, .assertion = &failure});
+    }
+  }
 }
 
 TreeWalk::Level TreeWalk::ListChildren(int64_t frame_id, bool will_be_shown) {
@@ -241,6 +258,15 @@ TreeWalk::Level TreeWalk::ListChildren(int64_t frame_id, bool will_be_shown) {
                                   return std::nullopt;
                                 return Item{.event_id = row.Int(0), .gap_calls = row.Int(1)};
                               });
+    ListAssertions(
+        [&](const trace::Failure& failure) {
+          // One that a case made under a frame from before the case is shown with the case.
+          const bool is_elsewhere = section_ != nullptr && section_->task == nullptr &&
+                                    failure.task_id &&
+                                    failure.thread_id == recording_->MainThread();
+          return failure.frame_id == frame_id && !is_elsewhere;
+        },
+        level);
     SortFrom(0, level.items);
   }
   ChargeCounting(level);

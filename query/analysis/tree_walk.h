@@ -5,6 +5,7 @@
 #define QUERY_ANALYSIS_TREE_WALK_H_
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -23,7 +24,7 @@ struct Gap {
 
 struct TreeRow {
   int64_t level = 0;
-  std::variant<Activation, Gap> content;
+  std::variant<Activation, Gap, trace::Failure> content;
   // What the row's place does not tell: a parent shown elsewhere, a task that its parent is not in.
   std::optional<std::string> caller = {};
   std::optional<trace::Task> enters_task = {};
@@ -66,9 +67,10 @@ class TreeWalk {
 
  private:
   struct Item {
-    int64_t event_id = 0;  // A frame's CALL, or the event that a gap follows.
+    int64_t event_id = 0;  // A frame's CALL, or the event that a gap or a failure follows.
     trace::OptionalInt frame_id = {};
     int64_t gap_calls = 0;
+    const trace::Failure* assertion = nullptr;
   };
 
   // The children of one frame, or the top of the walk.
@@ -93,6 +95,8 @@ class TreeWalk {
   size_t ListingCapacity(bool will_be_shown) const;
   void ChargeCounting(const Level& level);
   void ListTopOf(const trace::Segment& segment, size_t capacity, Level& level);
+  void ListAssertions(const std::function<bool(const trace::Failure&)>& belongs,
+                      Level& level) const;
   Level ListChildren(int64_t frame_id, bool will_be_shown);
   TreeRow Enter(const trace::Frame& frame);
 

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "query/commands/exceptions.h"
+#include "query/commands/failures.h"
 #include "query/commands/frame.h"
 #include "query/commands/grep.h"
 #include "query/commands/info.h"
@@ -18,7 +20,8 @@
 
 namespace sensorium::query {
 
-using Answer = std::variant<RunsAnswer, InfoAnswer, TreeAnswer, FrameAnswer, GrepAnswer>;
+using Answer = std::variant<RunsAnswer, InfoAnswer, TreeAnswer, FrameAnswer, GrepAnswer,
+                            ExceptionsAnswer, FailuresAnswer>;
 
 ExitStatus ExitStatusOf(const Answer& answer);
 

@@ -22,7 +22,7 @@ struct ThreadFingerprint {
   int64_t events = 0;
 };
 
-struct Failure {
+struct FailureSummary {
   std::string kind;
   std::optional<std::string> task;
   std::optional<std::string> frame;
@@ -49,7 +49,7 @@ struct InfoAnswer {
 
   std::vector<ThreadFingerprint> fingerprints;
   std::vector<trace::Task> tasks;
-  std::vector<Failure> failures;  // The first few.
+  std::vector<FailureSummary> failures;  // The first few.
   int64_t failure_count = 0;
   std::vector<FunctionCalls> hot_functions;
 };

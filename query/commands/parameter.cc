@@ -15,6 +15,12 @@ Parameter RunParameter(std::string& run) {
   return {"run", &run, "A run id, the start of one, `last`, or the path of a .db file", "RUN"};
 }
 
+Parameter RunOrInvocationParameter(std::string& run) {
+  Parameter parameter = RunParameter(run);
+  parameter.help += "; or an invocation's id, for all of its runs";
+  return parameter;
+}
+
 Parameter TaskParameter(std::optional<std::string>& task) {
   return {"--task", &task, "Only this test case, and what other threads did during it", "NAME",
           "--case"};

@@ -41,6 +41,7 @@ struct Signature {
 };
 
 Parameter RunParameter(std::string& run);
+Parameter RunOrInvocationParameter(std::string& run);
 Parameter TaskParameter(std::optional<std::string>& task);
 Parameter FunctionParameter(std::optional<std::string>& function);
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
+#include "query/lang/cpp_raises.h"
 #include "query/text/escape.h"
 #include "query/trace/qualname.h"
 
@@ -106,6 +107,7 @@ std::optional<std::string> HigherCeiling(const trace::Meta& meta, int64_t calls)
 }
 
 void Grant(const Wish& wish, const trace::Meta& meta, DriverCommand& command) {
+  for (const std::string& glob : wish.test_functions) command.Add("--test-fn", glob);
   if (wish.stored_calls) {
     // Under --test-fn every case still runs, and --case alone picks the one to store.
     if (!wish.task || !command.Has("--test-fn")) command.Set("--retain", "all");
@@ -148,6 +150,14 @@ std::optional<std::string> Cpp::DescribeDeparture(const trace::Exception& cause,
     if (cause.kind == way) return absl::StrCat("left by ", way, at);
   }
   return std::nullopt;
+}
+
+std::vector<Raise> Cpp::JudgeRaises(trace::Reader& reader, const trace::Outline& outline,
+                                    EventRange range) const {
+  std::vector<Raise> raises = JudgeCppExceptions(reader, outline, range);
+  for (Raise& error : JudgeCppErrorValues(reader, range)) raises.push_back(std::move(error));
+  std::ranges::sort(raises, {}, [](const Raise& raise) { return raise.origin.id; });
+  return raises;
 }
 
 std::vector<std::string> Cpp::InvocationCommand(const trace::Meta& meta) const {

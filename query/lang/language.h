@@ -10,7 +10,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "query/lang/raise.h"
 #include "query/trace/meta.h"
+#include "query/trace/outline.h"
 #include "query/trace/payload.h"
 
 namespace sensorium::lang {
@@ -26,9 +28,10 @@ struct Spelling {
 
 // What a new recording should have that this one lacks.
 struct Wish {
-  std::optional<std::string> task = {};      // Only this test case matters.
-  std::optional<int64_t> stored_calls = {};  // Store every call; there are about this many.
-  std::optional<std::string> focus = {};     // Record the lines of this function.
+  std::optional<std::string> task = {};          // Only this test case matters.
+  std::optional<int64_t> stored_calls = {};      // Store every call; there are about this many.
+  std::optional<std::string> focus = {};         // Record the lines of this function.
+  std::vector<std::string> test_functions = {};  // Make test cases of what these globs match.
 };
 
 class Language {
@@ -46,6 +49,16 @@ class Language {
   virtual std::optional<std::string> DescribeDeparture(const trace::Exception& /*cause*/,
                                                        std::optional<int64_t> /*line*/) const {
     return std::nullopt;
+  }
+
+  // Whether there are rules for what became of a raise, and for what counts as a failed test.
+  virtual bool HasFailureRules() const { return false; }
+
+  // The raises whose origins lie in `range`, in order.
+  virtual std::vector<Raise> JudgeRaises(trace::Reader& /*reader*/,
+                                         const trace::Outline& /*outline*/,
+                                         EventRange /*range*/) const {
+    return {};
   }
 
   // The command that started a trace's invocation, if it was recorded.

@@ -117,7 +117,8 @@ void WriteEnding(const lang::Language& language, const Activation& activation, P
 
 void WriteChildren(const lang::Language& language, const FrameDetail& detail, Page& page) {
   page.Line(detail.children.empty() ? "children: (none)" : "children:");
-  for (const query::TreeRow& row : detail.children) page.Line("  ", FormatTreeRow(language, row));
+  Abridger abridger(language);
+  for (const query::TreeRow& row : detail.children) page.Line("  ", FormatTreeRow(row, abridger));
   if (const query::Hidden& hidden = detail.hidden_children; hidden.Any()) {
     page.Line("... ", hidden.is_lower_bound ? "at least " : "", hidden.subtrees + hidden.gaps,
               " more; continue with: ", detail.continuation);

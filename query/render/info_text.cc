@@ -122,7 +122,7 @@ void WriteSettings(const InfoAnswer& answer, Page& page) {
   keys.insert(keys.end(), {"include", "exclude", "pid", "ppid", "driver_version"});
   for (const std::string& key : keys) {
     const std::string value = meta[key].Describe();
-    if (meta[key].IsPresent() && !meta[key].IsNull() && value != "[]") {
+    if (meta[key].IsPresent() && !meta[key].IsNull() && !value.empty() && value != "[]") {
       page.Line(absl::StrReplaceAll(key, {{"_", " "}}), ": ", value);
     }
   }
@@ -146,13 +146,9 @@ void WriteFingerprints(const InfoAnswer& answer, Page& page) {
   const std::optional<std::string> algorithm = answer.meta["fingerprint_algorithm"].Text();
   page.Line("fingerprint basis: ", answer.meta["fingerprint_basis"].Text().value_or("per-thread"),
             algorithm ? "  algorithm: " + *algorithm : "");
-  if (const Meta uncaught = answer.meta["uncaught"]; uncaught.IsObject()) {
+  if (const auto uncaught = query::UncaughtOf(answer.meta)) {
     std::string exception;
-    AppendException({.kind = {},
-                     .type = uncaught["type"].Text().value_or(""),
-                     .message = uncaught["msg"].Text(),
-                     .serial = {}},
-                    exception);
+    AppendException(*uncaught, exception);
     page.Line("uncaught: ", exception);
   }
 }
@@ -240,7 +236,7 @@ void WriteTasks(const InfoAnswer& answer, Page& page) {
 void WriteFailures(const InfoAnswer& answer, Page& page) {
   if (answer.failures.empty()) return;
   page.Line("failures: ", answer.failure_count);
-  for (const query::Failure& failure : answer.failures) {
+  for (const query::FailureSummary& failure : answer.failures) {
     std::string line = "  " + failure.kind;
     if (failure.task) absl::StrAppend(&line, " in ", *failure.task);
     if (failure.file) absl::StrAppend(&line, " at ", *failure.file);

@@ -11,6 +11,7 @@ namespace sensorium::render {
 namespace {
 
 constexpr size_t kSkippedFilesNamed = 3;
+constexpr size_t kMembersNamed = 8;
 
 constexpr std::pair<std::string_view, const char*> kLimitMeanings[] = {
     {"case_events", "the events stored for one test case"},
@@ -49,6 +50,30 @@ void WriteRunHeader(const query::RunHeader& run, Page& page, bool with_path) {
     page.Line("INCOMPLETE: the recording did not finish; what happened after its end is unknown");
   }
   if (run.truncation) WriteTruncation(*run.truncation, page);
+}
+
+void WriteSurveyHeader(const query::Survey& survey, Page& page) {
+  if (survey.invocation) {
+    std::vector<std::string> incomplete;
+    std::vector<std::string> truncated;
+    for (const query::RunHeader& run : survey.runs) {
+      if (run.incomplete) incomplete.push_back(run.id);
+      if (run.truncation) truncated.push_back(run.id);
+    }
+    page.Line("invocation ", *survey.invocation,
+              survey.refusal ? "" : absl::StrCat(": ", survey.runs.size(), " process(es)"));
+    if (!incomplete.empty()) {
+      page.Line("INCOMPLETE: these recordings did not finish: ",
+                text::ShortList(incomplete, kMembersNamed));
+    }
+    if (!truncated.empty()) {
+      page.Line("TRUNCATED: these have calls that were counted, not stored: ",
+                text::ShortList(truncated, kMembersNamed));
+    }
+  } else {
+    WriteRunHeader(survey.runs.front(), page);
+  }
+  if (survey.refusal) page.Line("REFUSED: ", *survey.refusal);
 }
 
 void WriteShortfall(const query::Shortfall& shortfall, Page& page) {

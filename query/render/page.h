@@ -9,6 +9,7 @@
 #include "query/analysis/process.h"
 #include "query/analysis/recording.h"
 #include "query/analysis/scope.h"
+#include "query/analysis/survey.h"
 #include "query/text/escape.h"
 
 namespace sensorium::render {
@@ -30,6 +31,9 @@ class Page {
 
 // `run <id>` and its banners.
 void WriteRunHeader(const query::RunHeader& run, Page& page, bool with_path = false);
+
+// As for a run; for an invocation, its id and the members that are not whole. Then any refusal.
+void WriteSurveyHeader(const query::Survey& survey, Page& page);
 
 // What the scope lacks, and the command that records it.
 void WriteShortfall(const query::Shortfall& shortfall, Page& page);

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "query/text/escape.h"
 
 namespace sensorium::render {
@@ -16,6 +18,7 @@ using trace::Payload;
 constexpr size_t kArgumentsInARow = 4;
 constexpr size_t kOutPlacesInARow = 8;
 constexpr size_t kKindWidth = 7;
+constexpr size_t kLongestAssertion = 240;
 
 // Deeper rows give their level as a number, or a deep stack's text would grow as its square.
 constexpr int64_t kDeepestIndent = 64;
@@ -33,9 +36,20 @@ void AppendBindings(const lang::Language& language, const std::vector<trace::Val
   }
 }
 
-void AppendCall(const lang::Language& language, const Payload& call, std::string& out) {
+// Only the first `most` bindings, which are those that a row prints.
+Payload Shortened(Payload payload, const std::string& qualname, size_t most, const Density& density,
+                  Abridger& abridger) {
+  if (payload.result) payload.result = abridger.Shorten(*payload.result, qualname, density);
+  for (size_t i = 0; i < std::min(most, payload.bindings.size()); ++i) {
+    payload.bindings[i] = abridger.Shorten(payload.bindings[i], qualname, density);
+  }
+  return payload;
+}
+
+void AppendCall(const lang::Language& language, const Payload& call, size_t most, Detail detail,
+                std::string& out) {
   out += '(';
-  AppendBindings(language, call.bindings, kArgumentsInARow, Detail::kBrief, out);
+  AppendBindings(language, call.bindings, most, detail, out);
   out += call.bindings_unread ? ") <unread: locals>" : ")";
 }
 
@@ -50,12 +64,13 @@ void AppendResult(const lang::Language& language, const Payload* result, Detail 
   }
 }
 
-void AppendReturn(const lang::Language& language, const Payload* result, std::string& out) {
+void AppendReturn(const lang::Language& language, const Payload* result, Detail detail,
+                  std::string& out) {
   out += " -> ";
-  AppendResult(language, result, Detail::kBrief, out);
+  AppendResult(language, result, detail, out);
   if (result == nullptr || result->bindings.empty()) return;
   out += "  out: ";
-  AppendBindings(language, result->bindings, kOutPlacesInARow, Detail::kBrief, out);
+  AppendBindings(language, result->bindings, kOutPlacesInARow, detail, out);
 }
 
 void AppendCaveats(const Payload& payload, bool untimed, std::string& out) {
@@ -86,9 +101,9 @@ void AppendEventBody(const lang::Language& language, const trace::Event& event, 
   const Payload& payload = event.payload;
   switch (event.kind) {
     case EventKind::kCall:
-      return AppendCall(language, payload, out);
+      return AppendCall(language, payload, kArgumentsInARow, Detail::kBrief, out);
     case EventKind::kReturn:
-      return AppendReturn(language, &payload, out);
+      return AppendReturn(language, &payload, Detail::kBrief, out);
     case EventKind::kRaise:
     case EventKind::kHandled:
       AppendExceptionOf(payload, event.kind == EventKind::kRaise ? " raise " : " handled ", out);
@@ -117,16 +132,32 @@ void AppendUnwinding(const lang::Language& language, const Activation& activatio
   }
 }
 
-void AppendActivation(const lang::Language& language, const Activation& activation,
-                      std::string& out) {
+}  // namespace
+
+std::string FormatCall(const std::string& qualname, const Payload& call, const RowStyle& style,
+                       Abridger& abridger) {
+  std::string out = qualname;
+  AppendCall(abridger.language(),
+             Shortened(call, qualname, style.arguments, style.density, abridger), style.arguments,
+             Detail::kAbridged, out);
+  return out;
+}
+
+std::string FormatActivation(const Activation& activation, const RowStyle& style,
+                             Abridger& abridger) {
+  const lang::Language& language = abridger.language();
   const trace::Frame& frame = activation.frame;
-  absl::StrAppend(&out, "f", frame.id, " e", frame.call_event_id, " ", activation.qualname);
-  AppendCall(language, activation.call, out);
-  out += KindTag(frame);
-  const Payload* result = activation.result ? &*activation.result : nullptr;
+  std::string out = absl::StrCat("f", frame.id, " e", frame.call_event_id, " ",
+                                 FormatCall(activation.qualname, activation.call, style, abridger),
+                                 KindTag(frame));
+  std::optional<Payload> result;
+  if (activation.result) {
+    result = Shortened(*activation.result, activation.qualname, kOutPlacesInARow, style.density,
+                       abridger);
+  }
   switch (activation.state) {
     case Activation::State::kReturned:
-      AppendReturn(language, result, out);
+      AppendReturn(language, result ? &*result : nullptr, Detail::kAbridged, out);
       break;
     case Activation::State::kUnwound:
       AppendUnwinding(language, activation, out);
@@ -139,11 +170,17 @@ void AppendActivation(const lang::Language& language, const Activation& activati
       absl::StrAppend(&out, " (open)", AtLine(activation.line_reached));
       break;
   }
-  AppendCaveats(activation.call, activation.call.untimed || (result != nullptr && result->untimed),
-                out);
+  AppendCaveats(activation.call, activation.call.untimed || (result && result->untimed), out);
+  return out;
 }
 
-}  // namespace
+std::string OneLine(const std::string& text, size_t most) {
+  std::vector<std::string> lines;
+  for (const absl::string_view line : absl::StrSplit(text, '\n', absl::SkipWhitespace())) {
+    lines.emplace_back(absl::StripAsciiWhitespace(line));
+  }
+  return text::Clipped(absl::StrJoin(lines, "\n"), most);
+}
 
 void FormatEventRow(const lang::Language& language, const trace::Event& event,
                     const std::string& qualname, Detail detail, std::string& row) {
@@ -156,14 +193,19 @@ void FormatEventRow(const lang::Language& language, const trace::Event& event,
   if (!text::IsPrintable(row)) row = text::Printable(row);
 }
 
-std::string FormatTreeRow(const lang::Language& language, const query::TreeRow& row) {
+std::string FormatTreeRow(const query::TreeRow& row, Abridger& abridger) {
   std::string out(2 * std::min(row.level, kDeepestIndent), ' ');
   if (row.level > kDeepestIndent) absl::StrAppend(&out, "[level ", row.level, "] ");
   if (const auto* gap = std::get_if<query::Gap>(&row.content)) {
     absl::StrAppend(&out, "[gap: ", gap->calls, " call(s) counted, not stored]");
     return out;
   }
-  AppendActivation(language, std::get<Activation>(row.content), out);
+  if (const auto* failure = std::get_if<trace::Failure>(&row.content)) {
+    absl::StrAppend(&out, "[assertion FAILED", AtLine(failure->line), ": ",
+                    OneLine(failure->text, kLongestAssertion), "]");
+    return out;
+  }
+  out += FormatActivation(std::get<Activation>(row.content), {}, abridger);
   if (row.caller) absl::StrAppend(&out, "  <- ", *row.caller);
   if (row.enters_task) absl::StrAppend(&out, "  [task ", TaskLabel(*row.enters_task), "]");
   return out;

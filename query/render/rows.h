@@ -8,6 +8,7 @@
 
 #include "query/analysis/tree_walk.h"
 #include "query/lang/language.h"
+#include "query/render/abridger.h"
 #include "query/render/values.h"
 #include "query/trace/reader.h"
 
@@ -17,8 +18,25 @@ namespace sensorium::render {
 void FormatEventRow(const lang::Language& language, const trace::Event& event,
                     const std::string& qualname, Detail detail, std::string& row);
 
+// How much of a call a row shows.
+struct RowStyle {
+  size_t arguments = 4;
+  Density density = {};
+};
+
+// `name(a=1, b=2)`
+std::string FormatCall(const std::string& qualname, const trace::Payload& call,
+                       const RowStyle& style, Abridger& abridger);
+
+// `f3 e5 name(a=1) -> 2`
+std::string FormatActivation(const query::Activation& activation, const RowStyle& style,
+                             Abridger& abridger);
+
 // Indented for its level.
-std::string FormatTreeRow(const lang::Language& language, const query::TreeRow& row);
+std::string FormatTreeRow(const query::TreeRow& row, Abridger& abridger);
+
+// A failure's text on one line of at most about `most` bytes.
+std::string OneLine(const std::string& text, size_t most);
 
 // `a=1, b=2`, all of them in full.
 std::string FormatBindings(const lang::Language& language, const std::vector<trace::Value>& values);

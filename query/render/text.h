@@ -6,6 +6,8 @@
 #include <string>
 
 namespace sensorium::query {
+struct ExceptionsAnswer;
+struct FailuresAnswer;
 struct FrameAnswer;
 struct GrepAnswer;
 struct InfoAnswer;
@@ -15,6 +17,8 @@ struct TreeAnswer;
 
 namespace sensorium::render {
 
+std::string ToText(const query::ExceptionsAnswer& answer);
+std::string ToText(const query::FailuresAnswer& answer);
 std::string ToText(const query::FrameAnswer& answer);
 std::string ToText(const query::GrepAnswer& answer);
 std::string ToText(const query::InfoAnswer& answer);

@@ -31,7 +31,7 @@ std::string HeadingText(const TreeSection& section) {
       section.heading == Heading::kThreadDuringTask ? "  during the task" : "");
 }
 
-void WriteSection(const lang::Language& language, const TreeSection& section, Page& page) {
+void WriteSection(const TreeSection& section, Abridger& abridger, Page& page) {
   const bool has_heading = section.heading != Heading::kNone;
   if (has_heading) {
     std::vector<std::string> notes;
@@ -40,7 +40,7 @@ void WriteSection(const lang::Language& language, const TreeSection& section, Pa
     page.Line(HeadingText(section), notes.empty() ? "" : "  (" + absl::StrJoin(notes, "; ") + ")");
   }
   for (const query::TreeRow& row : section.rows) {
-    page.Line(has_heading ? "  " : "", FormatTreeRow(language, row));
+    page.Line(has_heading ? "  " : "", FormatTreeRow(row, abridger));
   }
 }
 
@@ -65,9 +65,8 @@ std::string ToText(const query::TreeAnswer& answer) {
   if (answer.ancestors_omitted > 0) {
     page.Line("... ", answer.ancestors_omitted, " outer caller(s) beyond --limit ", request.limit);
   }
-  for (const TreeSection& section : answer.sections) {
-    WriteSection(*answer.run.language, section, page);
-  }
+  Abridger abridger(*answer.run.language);
+  for (const TreeSection& section : answer.sections) WriteSection(section, abridger, page);
   if (answer.not_found) page.Line(*answer.not_found);
   if (answer.sections.size() > 1) {
     const bool has_tasks =

@@ -23,7 +23,7 @@ constexpr size_t kDigestDigitsShown = 8;
 class ValueWriter {
  public:
   ValueWriter(const lang::Spelling& spelling, Detail detail, std::string& out)
-      : spelling_(spelling), brief_(detail == Detail::kBrief), out_(out), start_(out.size()) {}
+      : spelling_(spelling), detail_(detail), out_(out), start_(out.size()) {}
 
   void Write(const Value& value, int level) {
     if (value.withheld) return WriteWithheld(value);
@@ -53,13 +53,14 @@ class ValueWriter {
 
  private:
   bool HasRoomAt(int level) const {
-    return !brief_ || level == 0 ||
+    return detail_ != Detail::kBrief || level == 0 ||
            out_.size() - start_ < (level == 1 ? kRoomForParts : kRoomForDeeperParts);
   }
 
   void WriteType(std::string_view type) {
     const size_t open = type.find('<');
-    if (brief_ && type.size() > kLongestBriefType && open != std::string_view::npos && open > 0) {
+    if (detail_ != Detail::kFull && type.size() > kLongestBriefType &&
+        open != std::string_view::npos && open > 0) {
       const size_t close = type.rfind('>');
       out_.append(type.substr(0, open)).append("<...");
       out_ += close == std::string_view::npos ? ">" : type.substr(close);
@@ -75,6 +76,7 @@ class ValueWriter {
 
   void WriteTypeAndLength(const Value& value) {
     WriteType(value.type);
+    if (value.type.ends_with(']') && !value.type.ends_with("[]")) return;  // A C array's says it.
     absl::StrAppend(&out_, "[", value.length ? absl::StrCat(*value.length) : "?", "]");
   }
 
@@ -179,7 +181,7 @@ class ValueWriter {
   }
 
   const lang::Spelling& spelling_;
-  bool brief_;
+  Detail detail_;
   std::string& out_;
   size_t start_;
 };

@@ -10,7 +10,8 @@
 namespace sensorium::render {
 
 enum class Detail : uint8_t {
-  kBrief,  // For one row among many: a long value keeps its scalars and loses its depths.
+  kBrief,     // For one row among many: a long value keeps its scalars and loses its depths.
+  kAbridged,  // An Abridger has cut it to size, and only long types are left to shorten.
   kFull,
 };
 

@@ -105,6 +105,18 @@ void AppendQuoted(std::string_view text, char quote, bool is_escaped, std::strin
   AppendLiteral(text, quote, is_escaped, WideEscape::kCodePoint, out);
 }
 
+std::string_view Prefix(std::string_view text, size_t most) {
+  if (text.size() <= most) return text;
+  while (most > 0 && (static_cast<unsigned char>(text[most]) & 0xc0) == 0x80) --most;
+  return text.substr(0, most);
+}
+
+std::string Clipped(std::string_view text, size_t most) {
+  std::string printable = Printable(text);
+  if (printable.size() <= most) return printable;
+  return std::string(Prefix(printable, most)) + "...";
+}
+
 std::string ShellWord(std::string_view word) {
   if (!word.empty() && std::ranges::all_of(word, NeedsNoQuotes)) return std::string(word);
   if (IsPrintable(word)) {

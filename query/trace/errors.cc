@@ -22,6 +22,10 @@ absl::Status NoSuchTrace(const std::string& message) {
   return OfKind("NoSuchTrace", absl::NotFoundError(message));
 }
 
+absl::Status InvocationLookupError(const std::string& message) {
+  return OfKind("InvocationLookupError", absl::FailedPreconditionError(message));
+}
+
 absl::Status RefError(const std::string& message) {
   return OfKind("RefError", absl::InvalidArgumentError(message));
 }

@@ -12,6 +12,7 @@ namespace sensorium::trace {
 
 absl::Status TraceLookupError(const std::string& message);  // No trace at all, or several.
 absl::Status NoSuchTrace(const std::string& message);
+absl::Status InvocationLookupError(const std::string& message);
 absl::Status RefError(const std::string& message);  // A malformed event or frame id.
 absl::Status TraceFormatError(const std::string& message);
 

@@ -3,6 +3,29 @@
 #include <algorithm>
 
 namespace sensorium::trace {
+namespace {
+
+Failure::Kind FailureKind(std::string_view name) {
+  if (name == "assertion") return Failure::Kind::kAssertion;
+  if (name == "fatal") return Failure::Kind::kFatal;
+  if (name == "killed") return Failure::Kind::kKilled;
+  return name == "exit" ? Failure::Kind::kExit : Failure::Kind::kVerdict;
+}
+
+std::vector<Failure> ReadFailures(Database& database) {
+  std::vector<Failure> failures;
+  for (Statement row = database.Prepare(
+           "SELECT id, kind, task_id, thread_id, frame_id, after_event_id, file, line, text"
+           " FROM cpp_failures ORDER BY after_event_id, id");
+       row.Step();) {
+    failures.push_back({row.Int(0), FailureKind(row.Text(1)), row.OptionalInt(2), row.Int(3),
+                        row.OptionalInt(4), row.Int(5), row.OptionalText(6), row.OptionalInt(7),
+                        std::string(row.Text(8))});
+  }
+  return failures;
+}
+
+}  // namespace
 
 Outline::Outline(Reader& reader) {
   Database& database = reader.database();
@@ -14,6 +37,7 @@ Outline::Outline(Reader& reader) {
   }
   if (!reader.has_cpp_tables()) return;
 
+  failures_ = ReadFailures(database);
   for (Statement row = database.Prepare("SELECT task_id, verdict FROM cpp_cases"); row.Step();) {
     if (const auto task = tasks_.find(row.Int(0)); task != tasks_.end()) {
       task->second.is_test_case = true;

@@ -28,6 +28,21 @@ struct Thread {
   OptionalInt starter_frame_id;
 };
 
+struct Failure {
+  // kVerdict has no row: it stands for a case or process that failed without leaving one.
+  enum class Kind : uint8_t { kAssertion, kFatal, kKilled, kExit, kVerdict };
+
+  int64_t id = 0;
+  Kind kind = Kind::kVerdict;
+  OptionalInt task_id = {};
+  int64_t thread_id = 0;
+  OptionalInt frame_id = {};  // The innermost one.
+  int64_t after_event_id = 0;
+  std::optional<std::string> file = {};
+  OptionalInt line = {};
+  std::string text = {};
+};
+
 using Segment = SegmentRow;
 
 // How a run divides into tasks, threads and the segments where those two meet. It is small beside
@@ -40,6 +55,7 @@ class Outline {
 
   const std::map<int64_t, Task>& tasks() const { return tasks_; }
   const std::vector<Segment>& segments() const { return segments_; }
+  const std::vector<Failure>& failures() const { return failures_; }  // In the order of events.
 
   const Task* FindTask(OptionalInt id) const;
   const Segment* FindSegment(int64_t id) const;
@@ -57,6 +73,7 @@ class Outline {
   std::map<int64_t, Task> tasks_;
   std::map<int64_t, Thread> threads_;
   std::vector<Segment> segments_;
+  std::vector<Failure> failures_;
   std::map<std::pair<int64_t, int64_t>, const Segment*> by_thread_and_last_event_;
 };
 

@@ -67,6 +67,10 @@ class Decoder {
         payload.bindings_unread = !TextsOf(member).empty();
       } else if (key == "unbound") {
         payload.unbound = TextsOf(member);
+      } else if (key == "handler") {
+        payload.handler = member.text;
+      } else if (key == "kept") {
+        payload.kept = member.IsTrue();
       } else if (key == "awaiting") {
         payload.awaiting = member.text;
       } else if (key == "untimed") {
@@ -90,6 +94,8 @@ class Decoder {
         exception.message = member.text;
       } else if (key == "serial") {
         exception.serial = IntOf(member);
+      } else if (key == "cause") {
+        exception.cause = IntOf(member);
       } else if (key == "trunc") {
         exception.clipped = member.IsTrue();
       } else if (key == "escaped") {

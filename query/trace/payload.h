@@ -56,6 +56,7 @@ struct Exception {
   std::string type;
   std::optional<std::string> message;  // Absent if it could not be read.
   std::optional<int64_t> serial;
+  std::optional<int64_t> cause = {};  // The serial of the exception that led to a fatal ending.
   bool clipped = false;
   bool escaped = false;
 };
@@ -66,6 +67,8 @@ struct Payload {
   std::vector<std::string> unbound;
   std::optional<Value> result;
   std::optional<Exception> exception;  // Raised, handled or thrown into a resumed frame.
+  std::string handler;  // What a catch clause does with the exception; empty if not recorded.
+  bool kept = false;    // The exception outlived its handler.
   std::string awaiting;
   std::optional<int64_t> call_line;
   bool untimed = false;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <system_error>
 #include <tuple>
 #include <utility>
@@ -150,6 +151,45 @@ absl::StatusOr<ResolvedRun> ResolveRun(const Store& store, const std::string& re
   return TraceLookupError(absl::StrCat(
       "'", reference, "' matches ", runs->size(), " traces; give one of: ",
       absl::StrJoin(*runs, ", ", [](std::string* out, const StoredRun& run) { *out += run.id; })));
+}
+
+std::vector<InvocationMember> MembersOf(const Store& store, const std::string& invocation) {
+  std::vector<InvocationMember> members;
+  for (const Candidate& candidate :
+       NewestFirst(store.ListRuns().value_or(std::vector<StoredRun>()))) {
+    if (Predates(candidate, invocation)) continue;
+    const Meta meta = ReadMeta(candidate.run).value_or(Meta());
+    if (meta["invocation"].Text() == invocation) members.push_back({ByItsId(candidate.run), meta});
+  }
+  std::ranges::sort(members, {}, [](const InvocationMember& member) {
+    return std::pair(member.meta["start_ts"].Real().value_or(0), member.run.run.id);
+  });
+  return members;
+}
+
+absl::StatusOr<ResolvedRuns> ResolveRunOrInvocation(const Store& store,
+                                                    const std::string& reference) {
+  absl::StatusOr<ResolvedRun> run = ResolveRun(store, reference);
+  if (run.ok()) return ResolvedRuns{std::nullopt, {*std::move(run)}};
+  if (ErrorKind(run.status()) != "NoSuchTrace" || reference.empty()) return run.status();
+
+  std::set<std::string> ids;
+  for (const StoredRun& each : store.ListRuns().value_or(std::vector<StoredRun>())) {
+    const std::optional<std::string> id = ReadMeta(each).value_or(Meta())["invocation"].Text();
+    if (id && id->starts_with(reference)) ids.insert(*id);
+  }
+  if (ids.empty()) return run.status();
+  if (ids.size() > 1 && *ids.begin() != reference) {
+    return InvocationLookupError(
+        absl::StrCat("'", reference, "' matches ", ids.size(),
+                     " invocations; give one of: ", absl::StrJoin(ids, ", ")));
+  }
+  ResolvedRuns resolved = {*ids.begin(), {}};
+  for (InvocationMember& member : MembersOf(store, *ids.begin())) {
+    resolved.runs.push_back(std::move(member.run));
+  }
+  if (resolved.runs.empty()) return run.status();
+  return resolved;
 }
 
 }  // namespace sensorium::trace

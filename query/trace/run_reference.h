@@ -1,10 +1,12 @@
 #ifndef QUERY_TRACE_RUN_REFERENCE_H_
 #define QUERY_TRACE_RUN_REFERENCE_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "query/trace/meta.h"
 #include "query/trace/store.h"
 
 namespace sensorium::trace {
@@ -22,6 +24,24 @@ struct ResolvedRun {
 // `last` is the newest file. If that is a cpp trace it stands for its invocation, and means the
 // first of those traces that failed, or else the newest that is no other's child.
 absl::StatusOr<ResolvedRun> ResolveRun(const Store& store, const std::string& reference);
+
+// One run, or the runs of one invocation in the order they started.
+struct ResolvedRuns {
+  std::optional<std::string> invocation;
+  std::vector<ResolvedRun> runs;
+};
+
+// As ResolveRun; a reference that fits no trace may be an invocation's id or a prefix of just one.
+absl::StatusOr<ResolvedRuns> ResolveRunOrInvocation(const Store& store,
+                                                    const std::string& reference);
+
+struct InvocationMember {
+  ResolvedRun run;
+  Meta meta;
+};
+
+// The readable traces of the invocation with this whole id, in the order they started.
+std::vector<InvocationMember> MembersOf(const Store& store, const std::string& invocation);
 
 }  // namespace sensorium::trace
 

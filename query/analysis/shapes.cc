@@ -1,0 +1,60 @@
+#include "query/analysis/shapes.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "query/render/values.h"
+
+namespace sensorium::query {
+namespace {
+
+// `caught in f12` becomes `caught in f`.
+std::string WithoutIds(const std::string& text) {
+  std::string masked;
+  for (const char c : text) {
+    const bool continues_id = masked.ends_with(" e") || masked.ends_with(" f");
+    if (!continues_id || !absl::ascii_isdigit(c)) masked += c;
+  }
+  return masked;
+}
+
+// Code ids differ between processes, so a site is spelled out.
+std::string SiteOf(Recording& recording, trace::OptionalInt code_id, trace::OptionalInt line) {
+  if (code_id.value_or(0) == 0) return "";
+  const trace::Code& code = recording.reader().CodeOf(*code_id);
+  return absl::StrCat(code.file, ":", line.value_or(0), " ", code.qualname);
+}
+
+std::string MessageOf(const lang::Language& language, const trace::Payload& payload) {
+  std::string message;
+  if (payload.exception) render::AppendException(*payload.exception, message);
+  if (payload.result)
+    render::AppendValue(language, *payload.result, render::Detail::kBrief, message);
+  return message;
+}
+
+}  // namespace
+
+Shape& ShapeSet::Add(Recording& recording, const lang::Raise& raise) {
+  const lang::Verdict& verdict = raise.verdict;
+  const std::string origin = SiteOf(recording, raise.origin.code_id, raise.origin.line);
+  std::string key =
+      absl::StrCat(static_cast<int>(verdict.disposition), "\n", verdict.reason, "\n",
+                   verdict.at ? SiteOf(recording, verdict.at->code_id, verdict.at->line) : origin,
+                   "\n", WithoutIds(verdict.evidence));
+  for (const lang::Place& hop : raise.route) absl::StrAppend(&key, "\n", hop.qualname);
+
+  const auto [entry, is_new] = index_.emplace(std::move(key), shapes_.size());
+  if (is_new) shapes_.push_back({raise, recording.header().id});
+  Shape& shape = shapes_[entry->second];
+  ++shape.count;
+  if (shape.origin_ids.size() < Shape::kOriginsListed) shape.origin_ids.push_back(raise.origin.id);
+  shape.runs.insert(recording.header().id);
+  shape.origins.insert(origin);
+  shape.messages.insert(MessageOf(recording.language(), raise.origin.payload));
+  std::string successor;
+  if (verdict.successor) render::AppendException(*verdict.successor, successor);
+  shape.details.insert(successor);
+  return shape;
+}
+
+}  // namespace sensorium::query

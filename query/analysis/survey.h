@@ -1,0 +1,35 @@
+// Puts one question to a run, or to every run of an invocation.
+
+#ifndef QUERY_ANALYSIS_SURVEY_H_
+#define QUERY_ANALYSIS_SURVEY_H_
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/analysis/recording.h"
+
+namespace sensorium::query {
+
+// What such an answer is about.
+struct Survey {
+  // What names it in a suggested command.
+  const std::string& reference() const { return invocation ? *invocation : runs.front().reference; }
+
+  std::optional<std::string> invocation;
+  std::vector<RunHeader> runs;
+  std::optional<std::string> refusal;  // Why nothing was checked.
+};
+
+// Why a run's failures cannot be explained, if they cannot.
+std::optional<std::string> RefusalToExplain(Recording& recording);
+
+// Stops at the first run that is damaged or refused, or whose visit fails.
+absl::StatusOr<Survey> VisitRuns(const trace::ResolvedRuns& resolved,
+                                 const std::function<absl::Status(Recording&)>& visit);
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_ANALYSIS_SURVEY_H_

@@ -1,0 +1,123 @@
+#include "query/commands/exceptions.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/analysis/process.h"
+
+namespace sensorium::query {
+namespace {
+
+class Collector {
+ public:
+  Collector(const ExceptionsRequest& request, int64_t after, bool is_invocation)
+      : request_(request), after_(after), is_invocation_(is_invocation) {}
+
+  absl::Status Visit(Recording& recording) {
+    const absl::StatusOr<Scope> scope = Scope::Select(recording, request_.task, std::nullopt);
+    // In an invocation, most processes do not have the case.
+    if (!scope.ok()) return is_invocation_ ? absl::OkStatus() : scope.status();
+    has_scope_ = true;
+
+    bool ending_is_in_scope = !request_.task;
+    for (const lang::Raise& raise :
+         recording.language().JudgeRaises(recording.reader(), recording.outline(),
+                                          {scope->first_event_id(), scope->last_event_id()})) {
+      if (!scope->HasEvent(raise.origin.thread_id, raise.origin.id)) continue;
+      ending_is_in_scope |= raise.verdict.disposition == lang::Disposition::kUncaught;
+      Add(recording, raise);
+    }
+    if (const auto ending = UncaughtOf(recording.meta()); ending && ending_is_in_scope) {
+      answer_.uncaught.push_back({recording.header().id, *ending});
+    }
+    for (const trace::Meta& loss : recording.meta()["losses"].Elements()) {
+      if (loss["name"].Text() == "raises_not_stored")
+        answer_.rows_not_stored += loss["count"].Int().value_or(0);
+    }
+    if (!answer_.shortfall) answer_.shortfall = scope->FindShortfall();
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<ExceptionsAnswer> Finish(Survey survey) && {
+    answer_.survey = std::move(survey);
+    if (answer_.survey.refusal) {
+      answer_.status = ExitStatus::kUndecided;
+      return std::move(answer_);
+    }
+    if (!has_scope_) {
+      return absl::NotFoundError(
+          absl::StrCat("no task '", request_.task.value_or(""),
+                       "' in any run of this invocation; give a test case's whole name"));
+    }
+    if (answer_.raised + answer_.skipped > 0) {
+      answer_.shortfall.reset();
+    } else {
+      answer_.status = StatusOfEmptyAnswer(answer_.shortfall || !answer_.uncaught.empty());
+    }
+    answer_.page = std::move(shapes_).Take();
+    if (const int64_t shapes = std::ssize(answer_.page); shapes > request_.limit) {
+      answer_.page.erase(answer_.page.begin() + request_.limit, answer_.page.end());
+      answer_.shapes_omitted = shapes - request_.limit;
+      answer_.continuation = Suggestion("exceptions", {answer_.survey.reference()})
+                                 .Flag("--task", request_.task)
+                                 .Flag("--after", request_.after)
+                                 .Flag("--limit", shapes)
+                                 .Text();
+    }
+    return std::move(answer_);
+  }
+
+ private:
+  void Add(Recording& recording, const lang::Raise& raise) {
+    if (raise.origin.id <= after_) {
+      ++answer_.skipped;
+      return;
+    }
+    ++answer_.raised;
+    ++answer_.tally.at(static_cast<size_t>(raise.verdict.disposition));
+    Shape& shape = shapes_.Add(recording, raise);
+    if (shape.count == 1 && request_.task && !raise.origin.task_id) {
+      shape.other_thread = recording.outline().ThreadOf(raise.origin.thread_id).name;
+    }
+  }
+
+  const ExceptionsRequest& request_;
+  int64_t after_;
+  bool is_invocation_;
+  bool has_scope_ = false;
+  ShapeSet shapes_;
+  ExceptionsAnswer answer_;
+};
+
+}  // namespace
+
+Signature ExceptionsRequest::Describe() {
+  return {"exceptions",
+          "Say what became of each exception, fatal ending and error value",
+          {RunOrInvocationParameter(run),
+           TaskParameter(task),
+           {"--after", &after, "Only raises after this event", "eN"},
+           {"--limit", &limit, "Show at most this many shapes"}},
+          {"sensorium exceptions last", "sensorium exceptions last --task Parser.RejectsJunk"}};
+}
+
+absl::StatusOr<ExceptionsAnswer> ExceptionsRequest::Run(const trace::Store& store) const {
+  const auto after_id = ParseId(after, 'e');
+  absl::Status status = CheckAtLeast("--limit", limit, 1);
+  status.Update(after_id.status());
+  if (!status.ok()) return status;
+  const absl::StatusOr<trace::ResolvedRuns> runs = trace::ResolveRunOrInvocation(store, run);
+  if (!runs.ok()) return runs.status();
+  if (runs->invocation && after) {
+    return absl::InvalidArgumentError(absl::StrCat("--after names an event of one run, and '", run,
+                                                   "' is an invocation; give a run id"));
+  }
+  Collector collector(*this, after_id->value_or(0), runs->invocation.has_value());
+  absl::StatusOr<Survey> survey =
+      VisitRuns(*runs, [&](Recording& recording) { return collector.Visit(recording); });
+  if (!survey.ok()) return survey.status();
+  return std::move(collector).Finish(*std::move(survey));
+}
+
+}  // namespace sensorium::query

@@ -1,0 +1,54 @@
+#ifndef QUERY_COMMANDS_EXCEPTIONS_H_
+#define QUERY_COMMANDS_EXCEPTIONS_H_
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/analysis/scope.h"
+#include "query/analysis/shapes.h"
+#include "query/analysis/survey.h"
+#include "query/commands/parameter.h"
+
+namespace sensorium::query {
+
+// What ended a process.
+struct Uncaught {
+  std::string run;
+  trace::Exception exception;
+};
+
+struct ExceptionsAnswer {
+  ExitStatus status = ExitStatus::kYes;
+  Survey survey;
+  std::vector<Uncaught> uncaught;
+
+  int64_t raised = 0;
+  int64_t skipped = 0;  // By --after.
+  std::array<int64_t, lang::kDispositionNames.size()> tally = {};
+  int64_t rows_not_stored = 0;  // Raises and catches that the recorder left out.
+
+  std::vector<Shape> page;
+  int64_t shapes_omitted = 0;
+  std::string continuation;
+  std::optional<Shortfall> shortfall;
+};
+
+struct ExceptionsRequest {
+  static constexpr int64_t kDefaultLimit = 50;
+
+  Signature Describe();
+  absl::StatusOr<ExceptionsAnswer> Run(const trace::Store& store) const;
+
+  std::string run;
+  std::optional<std::string> task;
+  std::optional<std::string> after;
+  int64_t limit = kDefaultLimit;
+};
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_EXCEPTIONS_H_

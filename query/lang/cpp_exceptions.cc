@@ -1,0 +1,287 @@
+// A raise owns the rows of its serial up to that serial's next raise. To call it swallowed is to
+// accuse the handler, so every doubt, and every way out that the trace cannot exclude, makes it
+// ambiguous instead.
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/lang/cpp_raises.h"
+
+namespace sensorium::lang {
+namespace {
+
+using trace::ClosedBy;
+using trace::Event;
+using trace::EventKind;
+using trace::Frame;
+using trace::OptionalInt;
+
+OptionalInt SerialOf(const Event& event) {
+  return event.payload.exception ? event.payload.exception->serial : std::nullopt;
+}
+
+bool IsFatal(const Event& event) {
+  const std::optional<trace::Exception>& exception = event.payload.exception;
+  return exception && (exception->kind == "signal" || exception->kind == "sanitizer");
+}
+
+Verdict Ambiguous(std::string reason, std::optional<Place> at, std::string evidence) {
+  return {Disposition::kAmbiguous, std::move(reason), std::move(at), std::move(evidence)};
+}
+
+class Judge {
+ public:
+  Judge(trace::Reader& reader, const trace::Outline& outline, int64_t first_event_id)
+      : reader_(reader), outline_(outline) {
+    // The index holds the ids, so rows from before the range are never read.
+    trace::Statement rows = reader.database().Prepare(absl::StrCat(
+        trace::Reader::kSelectEvents, "INDEXED BY idx_events_inner WHERE ",
+        trace::kInnerEventCondition, " AND +id >= ? AND kind IN ('RAISE', 'HANDLED')"));
+    for (rows.With(first_event_id); rows.Step();) events_.push_back(reader.ReadEvent(rows));
+    std::ranges::sort(events_, {}, &Event::id);
+    for (const Event& event : events_) {
+      if (const OptionalInt serial = SerialOf(event)) by_serial_[*serial].push_back(&event);
+      if (event.kind == EventKind::kRaise) raises_[{event.thread_id, event.id}] = &event;
+      if (IsFatal(event)) ending_ = &event;
+    }
+    for (const trace::Meta& loss : reader.meta()["losses"].Elements()) {
+      losses_.insert(loss["name"].Describe());
+    }
+  }
+
+  std::vector<Raise> JudgeUpTo(int64_t last_event_id) {
+    std::vector<Raise> raises;
+    for (const Event& event : events_) {
+      if (event.id > last_event_id) break;
+      if (event.kind != EventKind::kRaise || IsEchoOfTerminate(event)) continue;
+      raises.push_back({event, PlaceOf(event).qualname, VerdictOn(event)});
+    }
+    return raises;
+  }
+
+ private:
+  // The abort that follows std::terminate is part of the exception's story.
+  bool IsEchoOfTerminate(const Event& raise) const {
+    const OptionalInt cause = IsFatal(raise) ? raise.payload.exception->cause : std::nullopt;
+    return cause && by_serial_.contains(*cause);
+  }
+
+  Place PlaceOf(const Event& event) {
+    return {event.id, event.frame_id, event.code_id.value_or(0),
+            event.code_id ? reader_.CodeOf(*event.code_id).qualname : "?", event.line};
+  }
+
+  Place PlaceOf(const Frame& frame, OptionalInt line = {}) {
+    return {std::nullopt, frame.id, frame.code_id, reader_.CodeOf(frame.code_id).qualname, line};
+  }
+
+  // The last handler that a raise owns, and the raise that comes after it.
+  std::pair<const Event*, const Event*> Sequel(const Event& raise) const {
+    const auto rows = by_serial_.find(SerialOf(raise).value_or(-1));
+    if (rows == by_serial_.end()) return {};
+    const Event* handled = nullptr;
+    for (auto row = std::ranges::upper_bound(rows->second, raise.id, {}, &Event::id);
+         row != rows->second.end(); ++row) {
+      if ((*row)->kind == EventKind::kRaise) return {handled, *row};
+      handled = *row;
+    }
+    return {handled, nullptr};
+  }
+
+  Verdict VerdictOn(const Event& raise) {
+    if (IsFatal(raise)) return {Disposition::kUncaught, "fatal", {}, "it ended the process"};
+    const OptionalInt serial = SerialOf(raise);
+    if (!serial) return Ambiguous("no identity", {}, "the thrown object was not identified");
+    const auto [handled, next_raise] = Sequel(raise);
+    if (next_raise != nullptr) {
+      return {Disposition::kReRaised, "rethrow", PlaceOf(*next_raise),
+              "the same object is thrown again"};
+    }
+    if (reader_.meta()["uncaught"]["serial"].Int() == serial) {
+      return {Disposition::kUncaught,
+              "terminate",
+              {},
+              absl::StrCat("it reached std::terminate",
+                           ending_ != nullptr ? absl::StrCat(", which ended the process with ",
+                                                             ending_->payload.exception->type,
+                                                             " at e", ending_->id)
+                                              : "")};
+    }
+    return handled != nullptr ? VerdictOnHandler(*handled) : VerdictWithoutHandler(raise);
+  }
+
+  Verdict VerdictWithoutHandler(const Event& raise) {
+    std::optional<Frame> outermost;
+    std::optional<Frame> frame = raise.frame_id ? reader_.FindFrame(*raise.frame_id) : std::nullopt;
+    while (frame && frame->unwound_by && frame->unwound_by->serial == SerialOf(raise)) {
+      outermost = std::exchange(
+          frame, frame->parent_id ? reader_.FindFrame(*frame->parent_id) : std::nullopt);
+      if (IsTopOfCase(*outermost)) frame.reset();
+    }
+    const std::optional<Place> at = frame ? std::optional(PlaceOf(*frame)) : std::nullopt;
+    if (reader_.meta()["incomplete"].IsTrue() && (!frame || frame->closed_by == ClosedBy::kOpen)) {
+      return Ambiguous("trace stops first", at, "the recording ends before any handler is seen");
+    }
+    if (MayLackRaises(raise)) {
+      return Ambiguous("not stored", at,
+                       "its handler may be among the catches that were not stored");
+    }
+    if (!frame && outermost) {
+      Verdict verdict = {Disposition::kPropagated, "left traced code", PlaceOf(*outermost),
+                         "it left this root frame, and no traced handler took it"};
+      verdict.reported_after =
+          FailedAssertionIn(raise.thread_id, raise.id, LastEventOf(*outermost));
+      if (verdict.reported_after) verdict.evidence += "; the test framework reported a failure";
+      return verdict;
+    }
+    if (frame && frame->closed_by != ClosedBy::kReturn && !outermost && !frame->unwound_by) {
+      return Ambiguous("trace stops first", at,
+                       "no handler is on record, and the frame never ended");
+    }
+    return Ambiguous("untraced catcher", at,
+                     "no traced handler took it, yet it did not leave this frame");
+  }
+
+  Verdict VerdictOnHandler(const Event& handled) {
+    const Place at = PlaceOf(handled);
+    const std::string& handler = handled.payload.handler;
+    const std::optional<Frame> frame =
+        handled.frame_id ? reader_.FindFrame(*handled.frame_id) : std::nullopt;
+    if (!frame) return Ambiguous("no frame", at, "the handler's frame was not stored");
+    if (handler == "test_framework") {
+      Verdict verdict =
+          Ambiguous("test framework", at, "caught by an assertion macro, which judges it");
+      verdict.reported_after = FailedAssertionIn(handled.thread_id, handled.id, handled.id);
+      verdict.is_expected = !verdict.reported_after;
+      return verdict;
+    }
+    if (std::optional<Verdict> translated = Translation(handled, *frame)) return *translated;
+    if (handled.payload.kept) {
+      return Ambiguous("kept", at, "a std::exception_ptr holds it beyond the handler");
+    }
+    if (handler == "passes") {
+      return Ambiguous("passed on", at, "the handler hands the object to code that may store it");
+    }
+    if (frame->closed_by != ClosedBy::kReturn) {
+      return Ambiguous(
+          "no return", at,
+          absl::StrCat("caught in f", frame->id, ", which ",
+                       frame->unwound_by ? "was later ended by something else"
+                                         : "had not returned when the recording ended"));
+    }
+    if (handler != "ignores" && handler != "reads") {
+      return Ambiguous("handler unknown", at, "what this handler does with it was not recorded");
+    }
+    const int64_t end = frame->return_event_id.value_or(handled.id);
+    if (FailedAssertionIn(handled.thread_id, handled.id, end - 1)) {
+      return Ambiguous("reported", at,
+                       "an assertion failed between the catch and the frame's return");
+    }
+    if (MayLackRaises(handled) && !RanStoredToItsEnd(handled, end)) {
+      return Ambiguous("not stored", at, "a rethrow may be among the raises that were not stored");
+    }
+    return {Disposition::kSwallowed, handler, at,
+            absl::StrCat("caught in f", frame->id, ", which returned normally; the handler ",
+                         handler == "reads" ? "reads the exception, then drops it"
+                                            : "ignores the exception")};
+  }
+
+  // Where a handler ends is not recorded. So the thread's next throw counts as the handler's own if
+  // it comes from the handler's line or a later one, and either ends the frame or is written in it.
+  std::optional<Verdict> Translation(const Event& handled, const Frame& frame) {
+    const auto next = raises_.upper_bound({handled.thread_id, handled.id});
+    if (next == raises_.end() || next->first.first != handled.thread_id) return std::nullopt;
+    const Event& thrown = *next->second;
+    const OptionalInt serial = SerialOf(thrown);
+    if (!serial || IsFatal(thrown) || thrown.id > LastEventOf(frame)) return std::nullopt;
+
+    const bool ends_frame = frame.unwound_by && (frame.unwound_by->serial == serial ||
+                                                 frame.unwound_by->cause == serial);
+    const bool is_written_here = thrown.frame_id == frame.id;
+    const OptionalInt line = is_written_here ? thrown.line : LineReached(frame);
+    if (line && line < handled.line) return std::nullopt;
+    Verdict verdict = Ambiguous("translated", PlaceOf(handled),
+                                absl::StrCat("in its place e", thrown.id, " throws"));
+    verdict.successor = thrown.payload.exception;
+    if (ends_frame || (is_written_here && handled.payload.kept)) return verdict;
+    // Caught again in this frame: by an enclosing `try`, or by a later one.
+    const Event* second = Sequel(thrown).first;
+    if (!is_written_here || second == nullptr || second->line == handled.line) return std::nullopt;
+    verdict.reason = "perhaps translated";
+    verdict.evidence = absl::StrCat("in or after the handler, e", thrown.id, " throws");
+    return verdict;
+  }
+
+  bool IsTopOfCase(const Frame& frame) {
+    const trace::Segment* segment = outline_.SegmentAt(frame.thread_id, frame.call_event_id);
+    return segment != nullptr && outline_.OwnerOf(*segment) != nullptr &&
+           reader_.Cached("SELECT 1 FROM cpp_roots WHERE frame_id = ?").With(frame.id).Step();
+  }
+
+  OptionalInt LineReached(const Frame& frame) {
+    trace::Statement& end = reader_.Cached("SELECT line FROM cpp_frame_ends WHERE frame_id = ?");
+    return end.With(frame.id).Step() ? end.OptionalInt(0) : std::nullopt;
+  }
+
+  int64_t LastEventOf(const Frame& frame) {
+    if (frame.return_event_id) return *frame.return_event_id;
+    trace::Statement& end =
+        reader_.Cached("SELECT last_event_id FROM cpp_frame_ends WHERE frame_id = ?");
+    return end.With(frame.id).Step() ? end.Int(0) : reader_.EventCount();
+  }
+
+  // The first of these events that a failed assertion follows.
+  OptionalInt FailedAssertionIn(int64_t thread_id, int64_t first, int64_t last) const {
+    const std::vector<trace::Failure>& all = outline_.failures();
+    for (auto failure = std::ranges::lower_bound(all, first, {}, &trace::Failure::after_event_id);
+         failure != all.end() && failure->after_event_id <= last; ++failure) {
+      if (failure->kind == trace::Failure::Kind::kAssertion && failure->thread_id == thread_id)
+        return failure->after_event_id;
+    }
+    return std::nullopt;
+  }
+
+  // Raises are lost only among calls that were counted and not stored.
+  bool MayLackRaises(const Event& near) const {
+    if (!losses_.contains("raises_not_stored") && !losses_.contains("calls_without_room"))
+      return false;
+    const trace::Segment* segment = outline_.SegmentAt(near.thread_id, near.id);
+    return losses_.contains("calls_without_room") || segment == nullptr ||
+           segment->stored_calls < segment->calls;
+  }
+
+  bool RanStoredToItsEnd(const Event& handled, int64_t return_event_id) {
+    const std::optional<Event> returned = reader_.FindEvent(return_event_id);
+    if (!returned || returned->payload.untimed || handled.payload.untimed) return false;
+    if (!gaps_) {
+      gaps_.emplace();
+      for (trace::Statement row = reader_.database().Prepare("SELECT after_event_id FROM cpp_gaps");
+           row.Step();) {
+        gaps_->insert(row.Int(0));
+      }
+    }
+    const auto gap = gaps_->lower_bound(handled.id);
+    return gap == gaps_->end() || *gap >= return_event_id;
+  }
+
+  trace::Reader& reader_;
+  const trace::Outline& outline_;
+  std::vector<Event> events_;
+  std::map<int64_t, std::vector<const Event*>> by_serial_;
+  std::map<std::pair<int64_t, int64_t>, const Event*> raises_;  // By thread and id.
+  const Event* ending_ = nullptr;
+  std::set<std::string> losses_;
+  std::optional<std::set<int64_t>> gaps_;  // The events that they follow.
+};
+
+}  // namespace
+
+std::vector<Raise> JudgeCppExceptions(trace::Reader& reader, const trace::Outline& outline,
+                                      EventRange range) {
+  return Judge(reader, outline, range.first).JudgeUpTo(range.last);
+}
+
+}  // namespace sensorium::lang

@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "query/commands/exceptions.h"
+#include "query/render/page.h"
+#include "query/render/raises.h"
+#include "query/render/text.h"
+#include "query/render/values.h"
+
+namespace sensorium::render {
+namespace {
+
+constexpr size_t kEndingsListed = 10;
+
+void WriteEndings(const query::ExceptionsAnswer& answer, Page& page) {
+  const size_t listed = std::min(answer.uncaught.size(), kEndingsListed);
+  for (const query::Uncaught& ending : std::span(answer.uncaught).first(listed)) {
+    std::string exception;
+    AppendException(ending.exception, exception);
+    page.Line("uncaught: ", exception, answer.survey.invocation ? "  [in " + ending.run + "]" : "");
+  }
+  if (answer.uncaught.size() > listed) {
+    page.Line("uncaught: in ", answer.uncaught.size() - listed, " more processes");
+  }
+}
+
+void WriteTally(const query::ExceptionsAnswer& answer, Page& page) {
+  std::vector<std::string> counts;
+  for (size_t i = 0; i < answer.tally.size(); ++i) {
+    if (answer.tally.at(i) == 0) continue;
+    counts.push_back(
+        absl::StrCat(std::string(lang::kDispositionNames.at(i)), " ", answer.tally.at(i)));
+  }
+  page.Line("dispositions: ", counts.empty() ? "(none)" : absl::StrJoin(counts, ", "));
+}
+
+}  // namespace
+
+std::string ToText(const query::ExceptionsAnswer& answer) {
+  Page page;
+  WriteSurveyHeader(answer.survey, page);
+  if (answer.survey.refusal) return std::move(page).Text();
+  WriteEndings(answer, page);
+  if (answer.raised + answer.skipped == 0) {
+    page.Line(answer.uncaught.empty() ? "no exceptions recorded"
+                                      : "no RAISE row says where it came from");
+    if (answer.shortfall) WriteShortfall(*answer.shortfall, page);
+    return std::move(page).Text();
+  }
+  page.Line("raised (", answer.raised,
+            "):", answer.skipped > 0 ? absl::StrCat(" --after skipped ", answer.skipped) : "");
+  for (const query::Shape& shape : answer.page) {
+    WriteShape(*answer.survey.runs.front().language, shape, answer.survey.invocation.has_value(),
+               page);
+  }
+  WriteTally(answer, page);
+  if (answer.rows_not_stored > 0) {
+    page.Line("not judged: ", answer.rows_not_stored,
+              " further raises and catches were not stored");
+  }
+  if (answer.shapes_omitted > 0) {
+    page.Line("... ", answer.shapes_omitted, " more; continue with: ", answer.continuation);
+  }
+  return std::move(page).Text();
+}
+
+}  // namespace sensorium::render

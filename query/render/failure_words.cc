@@ -1,0 +1,56 @@
+#include "query/render/failure_words.h"
+
+#include <filesystem>
+
+#include "absl/strings/str_cat.h"
+#include "query/render/rows.h"
+
+namespace sensorium::render {
+namespace {
+
+using Kind = trace::Failure::Kind;
+
+constexpr size_t kLongestText = 200;
+
+std::string WhatHappened(const trace::Failure& failure, const query::Process& process) {
+  const std::string text = OneLine(failure.text, kLongestText);
+  switch (failure.kind) {
+    case Kind::kAssertion:
+      return "assertion";
+    case Kind::kKilled:
+      return process.test_verdict == "timeout" ? "timeout; ctest killed it" : text;
+    case Kind::kExit:
+      return text == "exit 0" && process.test_verdict == "failed"
+                 ? "ctest's verdict, despite exit 0"
+                 : text;
+    case Kind::kFatal:
+      return text;
+    case Kind::kVerdict:
+      break;
+  }
+  return text.empty() ? "by its verdict; no failed assertion or ending is on record" : text;
+}
+
+}  // namespace
+
+std::string TestName(const query::FailedTest& test, const query::Process& process) {
+  if (test.task) return test.task->name;
+  const std::string program =
+      process.argv.empty() ? "?" : std::filesystem::path(process.argv.front()).filename().string();
+  return process.parent_run ? program + " (a child process)" : process.test.value_or(program);
+}
+
+std::string FailureHeadline(const trace::Failure& failure, const query::Process& process) {
+  std::string headline = WhatHappened(failure, process);
+  if (failure.file) absl::StrAppend(&headline, " at ", *failure.file);
+  if (failure.file && failure.line > 0) absl::StrAppend(&headline, ":", failure.line.value_or(0));
+  return headline;
+}
+
+std::string FailureSummary(const trace::Failure& failure, const query::Process& process) {
+  const bool has_text = failure.kind == Kind::kAssertion && !failure.text.empty();
+  return absl::StrCat(FailureHeadline(failure, process),
+                      has_text ? ": " + OneLine(failure.text, kLongestText) : "");
+}
+
+}  // namespace sensorium::render
