@@ -3,16 +3,24 @@ add_subdirectory(trace)
 # The commands and their answers, for any front end.
 add_library(sensorium_query STATIC
   analysis/activation.cc
+  analysis/clues.cc
+  analysis/diagnosis.cc
   analysis/failed_tests.cc
+  analysis/harness.cc
+  analysis/highlights.cc
+  analysis/lead_up.cc
   analysis/process.cc
+  analysis/program_output.cc
   analysis/recording.cc
   analysis/scope.cc
   analysis/section.cc
   analysis/shapes.cc
   analysis/stack.cc
   analysis/survey.cc
+  analysis/test_functions.cc
   analysis/tree_walk.cc
   commands/command.cc
+  commands/doctor.cc
   commands/exceptions.cc
   commands/failures.cc
   commands/frame.cc
@@ -26,6 +34,8 @@ add_library(sensorium_query STATIC
   lang/cpp_exceptions.cc
   lang/language.cc
   render/abridger.cc
+  render/budgeted_page.cc
+  render/doctor_text.cc
   render/exceptions_text.cc
   render/failure_words.cc
   render/failures_text.cc
@@ -38,7 +48,8 @@ add_library(sensorium_query STATIC
   render/runs_text.cc
   render/tree_text.cc
   render/values.cc
-  text/escape.cc)
+  text/escape.cc
+  text/words.cc)
 target_link_libraries(sensorium_query PUBLIC sensorium_trace_reader absl::str_format absl::time)
 
 add_executable(sensorium cli/arguments.cc cli/invocation_log.cc cli/main.cc)

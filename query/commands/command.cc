@@ -34,8 +34,8 @@ ExitStatus ExitStatusOf(const Answer& answer) {
 }
 
 std::vector<std::unique_ptr<Command>> AllCommands() {
-  return CommandsFor<RunsRequest, InfoRequest, TreeRequest, FrameRequest, GrepRequest,
-                     ExceptionsRequest, FailuresRequest>();
+  return CommandsFor<DoctorRequest, RunsRequest, InfoRequest, TreeRequest, FrameRequest,
+                     GrepRequest, ExceptionsRequest, FailuresRequest>();
 }
 
 }  // namespace sensorium::query

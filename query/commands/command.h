@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "query/commands/doctor.h"
 #include "query/commands/exceptions.h"
 #include "query/commands/failures.h"
 #include "query/commands/frame.h"
@@ -20,8 +21,8 @@
 
 namespace sensorium::query {
 
-using Answer = std::variant<RunsAnswer, InfoAnswer, TreeAnswer, FrameAnswer, GrepAnswer,
-                            ExceptionsAnswer, FailuresAnswer>;
+using Answer = std::variant<DoctorAnswer, RunsAnswer, InfoAnswer, TreeAnswer, FrameAnswer,
+                            GrepAnswer, ExceptionsAnswer, FailuresAnswer>;
 
 ExitStatus ExitStatusOf(const Answer& answer);
 

@@ -6,6 +6,7 @@
 #include <string>
 
 namespace sensorium::query {
+struct DoctorAnswer;
 struct ExceptionsAnswer;
 struct FailuresAnswer;
 struct FrameAnswer;
@@ -17,6 +18,7 @@ struct TreeAnswer;
 
 namespace sensorium::render {
 
+std::string ToText(const query::DoctorAnswer& answer);
 std::string ToText(const query::ExceptionsAnswer& answer);
 std::string ToText(const query::FailuresAnswer& answer);
 std::string ToText(const query::FrameAnswer& answer);

@@ -1,0 +1,207 @@
+#include "query/analysis/diagnosis.h"
+
+#include <algorithm>
+#include <ranges>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/match.h"
+
+namespace sensorium::query {
+namespace {
+
+using trace::Failure;
+using Kind = Failure::Kind;
+
+constexpr int64_t kEventsSearchedForRaises = 200'000;
+constexpr int64_t kCallsSearchedForALine = 5000;
+constexpr size_t kOutputLinesAsClues = 2;
+constexpr size_t kFailureLinesAsClues = 24;
+
+class Examination {
+ public:
+  Examination(Recording& recording, const FailedTest& test, size_t most)
+      : recording_(recording),
+        reader_(recording.reader()),
+        output_(recording),
+        most_(most),
+        found_{test} {}
+
+  Diagnosis Run() && {
+    found_.raise = RaiseBehind(recording_, failure());
+    ReadStacks();
+    FrameWindow(failure());
+    if (failure().kind == Kind::kExit || failure().kind == Kind::kVerdict) ReadHarness();
+    ReadOutput();
+    for (const StackFrame& frame : found_.stack)
+      found_.window.shown_elsewhere.insert(frame.activation.frame.id);
+    found_.lead_up = TraceLeadUp(recording_, found_.window, GatherClues(), most_);
+    ReadDropped();
+    const trace::Task* task = recording_.outline().FindTask(found_.window.task_id);
+    if (task != nullptr || failure().kind == Kind::kKilled)
+      found_.highlights = FindHighlights(recording_, task);
+    return std::move(found_);
+  }
+
+ private:
+  const Failure& failure() const { return found_.test.failure; }
+
+  void ReadStacks() {
+    // At std::terminate nothing need have been unwound, and the failure's own stack is the fuller.
+    const trace::OptionalInt thrower = found_.raise ? found_.raise->origin.frame_id : std::nullopt;
+    if (thrower && thrower != failure().frame_id) {
+      found_.stack = ReadStack(recording_, *thrower, found_.raise->origin.line, 0);
+      found_.stack_is_of_raise = true;
+    } else if (failure().frame_id) {
+      found_.stack = StackAt(failure());
+    }
+    for (const Failure& other : recording_.outline().failures()) {
+      if (failure().kind == Kind::kKilled && other.kind == Kind::kKilled &&
+          other.id != failure().id && other.frame_id) {
+        found_.other_threads.push_back(
+            {recording_.outline().ThreadOf(other.thread_id).name, StackAt(other)});
+      }
+    }
+  }
+
+  std::vector<StackFrame> StackAt(const Failure& moment) {
+    // An assertion's line may be in a helper that is not traced.
+    const trace::OptionalInt line = moment.kind == Kind::kAssertion ? std::nullopt : moment.line;
+    std::vector<StackFrame> stack =
+        ReadStack(recording_, moment.frame_id.value_or(0), line, moment.id);
+    if (!stack.empty() && stack.front().file == moment.file && moment.line)
+      stack.front().line = moment.line;
+    return stack;
+  }
+
+  // From the start of the test case, or of the run, up to the moment.
+  void FrameWindow(const Failure& moment) {
+    Window& window = found_.window;
+    window = {.last_event_id = moment.after_event_id,
+              .thread_id = moment.thread_id,
+              .task_id = moment.task_id};
+    window.test_frame_id = TestFrameAt(recording_, moment);
+    if (!moment.task_id) return;
+    window.first_event_id = moment.after_event_id + 1;
+    for (const trace::Segment& segment : recording_.outline().segments()) {
+      if (segment.task_id == moment.task_id && segment.first_event_id) {
+        window.first_event_id = std::min(window.first_event_id, *segment.first_event_id);
+      }
+    }
+  }
+
+  void ReadHarness() {
+    const std::optional<trace::Task>& task = found_.test.task;
+    HarnessSigns& signs = found_.harness.emplace(ReadHarnessSigns(recording_, output_));
+    if (task)
+      std::erase_if(signs.suspects,
+                    [&](const Suspect& suspect) { return suspect.test.task_id != task->id; });
+    // A harness that exits from inside a test has stopped at the failure.
+    if (signs.suspects.empty() || found_.stack.size() > 1) return;
+
+    const Suspect& suspect = found_.examined.emplace(signs.suspects.front());
+    Window& window = found_.window;
+    if (const trace::Task* its_case = recording_.outline().FindTask(suspect.test.task_id)) {
+      FrameWindow(EndOf(recording_, its_case));
+    } else if (const auto frame = reader_.FindFrame(suspect.test.frame_id.value_or(0))) {
+      window.first_event_id = frame->call_event_id;
+      window.last_event_id =
+          LoadActivation(reader_, *frame).last_event_id.value_or(window.last_event_id);
+      window.thread_id = frame->thread_id;
+      window.test_frame_id = frame->id;
+    }
+    if (suspect.last_event_id) window.last_event_id = *suspect.last_event_id;
+    if (suspect.last_line) EndWindowAfterLine(*suspect.last_line);
+    for (const Activation& report : signs.reports) window.shown_elsewhere.insert(report.frame.id);
+  }
+
+  void EndWindowAfterLine(int64_t line) {
+    Window& window = found_.window;
+    trace::Statement calls = reader_.database().Prepare(
+        "SELECT call_event_id FROM frames WHERE parent_id = ? ORDER BY id DESC LIMIT ?");
+    int64_t end = window.last_event_id;
+    for (calls.With(window.test_frame_id, kCallsSearchedForALine); calls.Step();
+         end = calls.Int(0) - 1) {
+      const std::optional<trace::Event> call = reader_.FindEvent(calls.Int(0));
+      if (call && call->payload.call_line && call->payload.call_line <= line) {
+        window.last_event_id = end;
+        return;
+      }
+    }
+  }
+
+  void ReadOutput() {
+    if (failure().kind == Kind::kFatal && absl::StrContains(failure().text, "Sanitizer")) {
+      found_.sanitizer_report = output_.SanitizerReport();
+    }
+    found_.last_output = output_.Before(failure(), std::max<size_t>(most_ / 3, 2));
+    std::erase_if(found_.last_output, [&](const std::string& line) {
+      return found_.harness && !found_.harness->failure_lines.empty() &&
+             (SaysPassed(line) || std::ranges::count(found_.harness->failure_lines, line) > 0);
+    });
+  }
+
+  Clues GatherClues() const {
+    Clues clues;
+    if (failure().kind == Kind::kAssertion) {
+      clues.AddText(failure().text);
+    } else if (found_.harness && !found_.harness->failure_lines.empty()) {
+      const bool has_own = found_.examined && !found_.examined->output.empty();
+      const std::vector<std::string>& lines =
+          has_own ? found_.examined->output : found_.harness->failure_lines;
+      for (const std::string& line :
+           std::span(lines).first(std::min(lines.size(), kFailureLinesAsClues)))
+        clues.AddText(line);
+    } else {
+      const std::span lines(found_.last_output);
+      for (const std::string& line : lines.last(std::min(lines.size(), kOutputLinesAsClues)))
+        clues.AddText(line);
+    }
+    if (found_.raise && found_.raise->origin.payload.exception) {
+      clues.AddText(found_.raise->origin.payload.exception->message.value_or(""));
+    }
+    if (!found_.harness) return clues;
+    for (const Activation& report : found_.harness->reports) {
+      for (const trace::Value& argument : report.call.bindings) clues.AddValue(argument);
+    }
+    return clues;
+  }
+
+  void ReadDropped() {
+    using lang::Disposition;
+    const Window& window = found_.window;
+    const std::vector<lang::Raise> raises = recording_.language().JudgeRaises(
+        reader_, recording_.outline(),
+        {std::max(window.first_event_id, window.last_event_id - kEventsSearchedForRaises),
+         window.last_event_id});
+    ShapeSet shapes;
+    for (const lang::Raise& raise : raises) {
+      const Disposition disposition = raise.verdict.disposition;
+      const bool is_the_failure = disposition == Disposition::kUncaught ||
+                                  (found_.raise && found_.raise->origin.id == raise.origin.id);
+      if (is_the_failure || disposition == Disposition::kReRaised || raise.verdict.is_expected)
+        continue;
+      shapes.Add(recording_, raise).first = raise;  // The newest of a shape stands for it.
+    }
+    found_.dropped = std::move(shapes).Take();
+    std::ranges::sort(found_.dropped, {}, [](const Shape& shape) {
+      return std::pair(shape.first.verdict.disposition != Disposition::kSwallowed,
+                       -shape.first.origin.id);
+    });
+  }
+
+  Recording& recording_;
+  trace::Reader& reader_;
+  const ProgramOutput output_;
+  size_t most_;
+  Diagnosis found_;
+};
+
+}  // namespace
+
+Diagnosis Diagnose(Recording& recording, const FailedTest& test, size_t most) {
+  return Examination(recording, test, most).Run();
+}
+
+}  // namespace sensorium::query

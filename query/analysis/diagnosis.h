@@ -1,0 +1,50 @@
+// All that a trace holds about one failure.
+
+#ifndef QUERY_ANALYSIS_DIAGNOSIS_H_
+#define QUERY_ANALYSIS_DIAGNOSIS_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/analysis/failed_tests.h"
+#include "query/analysis/harness.h"
+#include "query/analysis/highlights.h"
+#include "query/analysis/lead_up.h"
+#include "query/analysis/recording.h"
+#include "query/analysis/shapes.h"
+#include "query/analysis/stack.h"
+
+namespace sensorium::query {
+
+struct ThreadStack {
+  std::string name;
+  std::vector<StackFrame> stack;
+};
+
+struct Diagnosis {
+  FailedTest test;
+  std::optional<lang::Raise> raise = {};  // The exception that the failure reports.
+
+  std::vector<StackFrame> stack = {};
+  bool stack_is_of_raise = false;
+  std::vector<ThreadStack> other_threads = {};  // At a kill.
+
+  // If only the exit status says that something failed. The calls are then `examined`'s.
+  std::optional<HarnessSigns> harness = {};
+  std::optional<Suspect> examined = {};
+
+  Window window = {};
+  LeadUp lead_up = {};
+  std::vector<Shape> dropped = {};  // Raises that went no further; the most telling first.
+  std::vector<std::string> sanitizer_report = {};
+  std::vector<std::string> last_output = {};
+  Highlights highlights = {};
+};
+
+// Gathers about `most` rows of each kind.
+Diagnosis Diagnose(Recording& recording, const FailedTest& test, size_t most);
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_ANALYSIS_DIAGNOSIS_H_

@@ -1,0 +1,283 @@
+#include "query/commands/doctor.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/analysis/scope.h"
+#include "query/analysis/survey.h"
+
+namespace sensorium::query {
+namespace {
+
+using trace::InvocationMember;
+using Extent = trace::Meta::Extent;
+using Kind = trace::Failure::Kind;
+
+constexpr int64_t kBytesPerRow = 160;
+constexpr int64_t kFewestRows = 8;
+constexpr int64_t kMostRows = 500;
+constexpr size_t kFailingCasesStored = 20;  // The recorder keeps little of those after them.
+constexpr size_t kOthersListed = 6;
+constexpr int64_t kRowsOfSuggestedTree = 20;
+
+// The traces recorded along with this one, itself among them.
+std::vector<InvocationMember> FamilyOf(const trace::Store& store, const trace::ResolvedRun& run) {
+  const auto recording = Recording::Open(run, Extent::kWhole);
+  if (!recording.ok()) return {};
+  const trace::Meta& meta = (*recording)->meta();
+  if (const auto invocation = meta["invocation"].Text())
+    return trace::MembersOf(store, *invocation);
+  std::vector<InvocationMember> family = {{run, meta}};
+  for (const trace::Meta& child : meta["child_runs"].Elements()) {
+    const auto resolved = trace::ResolveRun(store, child["run_id"].Describe());
+    if (!resolved.ok()) continue;
+    const auto opened = Recording::Open(*resolved, Extent::kBrief);
+    if (opened.ok()) family.push_back({*resolved, (*opened)->meta()});
+  }
+  return family;
+}
+
+// Of an invocation: the newest run that has the case, or else that failed. A failed child is
+// explained along with its parent.
+const InvocationMember* ChoosePatient(const std::vector<InvocationMember>& family,
+                                      const std::optional<std::string>& task) {
+  std::set<std::optional<std::string>> failed;
+  for (const InvocationMember& member : family) {
+    if (member.meta["failed"].IsTrue()) failed.insert(member.run.run.id);
+  }
+  const InvocationMember* second_best = nullptr;
+  for (const InvocationMember& member : std::views::reverse(family)) {
+    const bool is_failed = failed.contains(member.run.run.id);
+    if (!task && is_failed && !failed.contains(member.meta["parent_run"].Text())) return &member;
+    if (!task && (!failed.empty() || member.meta["parent_run"].Text())) continue;
+    const auto recording = Recording::Open(member.run, Extent::kBrief);
+    if (!recording.ok()) continue;
+    if (task && !Scope::Select(**recording, task, std::nullopt).ok()) continue;
+    if (!FindFailedTests(**recording).empty()) return &member;
+    if (second_best == nullptr && (task || DoubtAboutVerdict(**recording))) second_best = &member;
+  }
+  return second_best;
+}
+
+// An ending, since nothing came after it. Otherwise the newest that has its evidence.
+size_t ChooseTest(const std::vector<FailedTest>& tests) {
+  const auto ending = std::ranges::find_if(tests, [](const FailedTest& test) {
+    return test.failure.kind == Kind::kFatal || test.failure.kind == Kind::kKilled;
+  });
+  if (ending != tests.end()) return ending - tests.begin();
+  return std::min(tests.size(), kFailingCasesStored) - 1;
+}
+
+class Consultation {
+ public:
+  Consultation(Recording& recording, const DoctorRequest& request)
+      : recording_(recording), request_(request) {
+    answer_.run = recording.header();
+    answer_.process = Process::From(recording.meta());
+    answer_.budget = request.budget;
+  }
+
+  absl::StatusOr<DoctorAnswer> Answer(const std::vector<InvocationMember>& family) && {
+    answer_.refusal = RefusalToExplain(recording_);
+    if (answer_.refusal) {
+      answer_.status = ExitStatus::kUndecided;
+      return std::move(answer_);
+    }
+    const absl::StatusOr<Scope> scope = Scope::Select(recording_, request_.task, std::nullopt);
+    if (!scope.ok()) return scope.status();
+    answer_.has_cases = !recording_.outline().tasks().empty();
+    answer_.has_output = recording_.meta()["capabilities"]["output"].Bool() != false;
+
+    std::vector<FailedTest> tests = FindFailedTests(recording_);
+    std::erase_if(tests, [&](const FailedTest& test) {
+      return request_.task && (!test.task || !scope->HasTask(test.task->id));
+    });
+    if (!tests.empty()) {
+      const auto chosen = tests.begin() + static_cast<std::ptrdiff_t>(ChooseTest(tests));
+      Explain(*chosen);
+      tests.erase(chosen);
+    } else if (request_.task) {
+      ExplainCaseWithoutFailure(recording_.outline().tasks().at(*scope->task_ids().rbegin()));
+    } else {
+      ExplainRunWithoutFailure();
+    }
+    if (!request_.task) ListOthers(tests, family);
+    return std::move(answer_);
+  }
+
+ private:
+  void Explain(const FailedTest& test) {
+    const int64_t rows = std::clamp(request_.budget / kBytesPerRow, kFewestRows, kMostRows);
+    const Diagnosis& found = answer_.diagnosis.emplace(Diagnose(recording_, test, rows));
+    SuggestRerecording(found);
+    SuggestQueries(found);
+  }
+
+  void ExplainRunWithoutFailure() {
+    const std::optional<std::string> doubt = DoubtAboutVerdict(recording_);
+    answer_.status = StatusOfEmptyAnswer(doubt.has_value());
+    answer_.finding = doubt ? "no failure is on record, but the verdict is unknown: " + *doubt
+                            : "nothing failed in this run";
+    if (!doubt && !recording_.outline().failures().empty()) {
+      answer_.finding += "; its test did not hold the way it ended against it";
+    }
+  }
+
+  void ExplainCaseWithoutFailure(const trace::Task& task) {
+    if (task.verdict == "passed" || task.verdict == "skipped") {
+      answer_.status = ExitStatus::kNo;
+      answer_.finding =
+          absl::StrCat("nothing failed in ", task.name, ": it was judged ", *task.verdict);
+      return;
+    }
+    Explain({task, EndOf(recording_, &task)});
+    const bool is_suspected = answer_.process.failed && answer_.diagnosis->examined;
+    answer_.status = is_suspected ? ExitStatus::kYes : ExitStatus::kUndecided;
+    answer_.finding = absl::StrCat(task.name, ": its verdict is unknown",
+                                   answer_.process.failed ? ", and the process failed" : "");
+  }
+
+  void SuggestRerecording(const Diagnosis& found) {
+    if (!found.harness) return;
+    lang::Wish wish = {.test_functions = found.harness->globs};
+    if (found.examined) wish.task = found.examined->test.name;
+    if (answer_.has_cases) {
+      const absl::StatusOr<Scope> scope = Scope::Select(recording_, wish.task, std::nullopt);
+      if (!wish.task || !scope.ok() || !scope->FindShortfall()) return;
+    } else if (wish.test_functions.empty()) {
+      if (!recording_.header().truncation) return;
+      wish.stored_calls = recording_.meta()["calls_total"].Int();
+    }
+    answer_.rerecord_command = recording_.language().RerecordCommand(recording_.meta(), wish);
+  }
+
+  // The call that says most: the best clue, else the last thing that the test did.
+  static trace::OptionalInt KeyCall(const LeadUp& lead_up) {
+    const EarlierCall* best = nullptr;
+    for (const std::vector<EarlierCall>* calls : {&lead_up.direct, &lead_up.deeper}) {
+      for (const EarlierCall& call : *calls) {
+        if (call.rank == 0 && (best == nullptr || call.holds_clue)) best = &call;
+        if (best != nullptr && best->holds_clue) return best->activation.frame.id;
+      }
+    }
+    return best != nullptr ? std::optional(best->activation.frame.id) : std::nullopt;
+  }
+
+  void SuggestQueries(const Diagnosis& found) {
+    const std::string& run = answer_.run.reference;
+    std::vector<std::string>& next = answer_.next_commands;
+    const trace::Task* task = recording_.outline().FindTask(found.window.task_id);
+    const std::optional<std::string> task_name =
+        task != nullptr ? std::optional(task->name) : std::nullopt;
+    const bool stopped_in_frame =
+        !found.stack.empty() &&
+        (found.test.failure.kind != Kind::kAssertion || found.stack_is_of_raise);
+    const trace::OptionalInt key_call = KeyCall(found.lead_up);
+    if (const auto frame = stopped_in_frame ? found.stack.front().activation.frame.id : key_call) {
+      next.push_back(Suggestion("frame", {run, absl::StrCat("f", *frame)})
+                         .Flag("--limit", kRowsOfSuggestedTree)
+                         .Text());
+    }
+    if (key_call) {
+      const std::optional<trace::Frame> frame = recording_.reader().FindFrame(*key_call);
+      const bool is_deep =
+          frame && frame->parent_id && frame->parent_id != found.window.test_frame_id;
+      next.push_back(Suggestion("tree", {run})
+                         .Flag("--root", absl::StrCat("f", is_deep ? *frame->parent_id : *key_call))
+                         .Flag("--limit", kRowsOfSuggestedTree)
+                         .Text());
+    } else {
+      next.push_back(Suggestion("tree", {run}).Flag("--task", task_name).Text());
+    }
+    if (!found.dropped.empty())
+      next.push_back(Suggestion("exceptions", {run}).Flag("--task", task_name).Text());
+    if (found.harness && found.harness->suspects.size() > 1 && answer_.has_cases) {
+      next.push_back(
+          Suggestion("doctor", {run}).Flag("--task", found.harness->suspects[1].test.name).Text());
+    }
+  }
+
+  // Its children first, then its other cases, then the invocation's other runs.
+  void ListOthers(const std::vector<FailedTest>& own, const std::vector<InvocationMember>& family) {
+    const auto is_child = [&](const InvocationMember& member) {
+      return member.meta["parent_run"].Text() == answer_.run.id;
+    };
+    for (const InvocationMember& member : family) {
+      if (is_child(member)) ListFailuresOf(member);
+    }
+    for (const FailedTest& test : own) List({answer_.run.id, answer_.process, test});
+    for (const InvocationMember& member : family) {
+      if (!is_child(member) && member.run.run.id != answer_.run.id) ListFailuresOf(member);
+    }
+    if (answer_.others.empty()) return;
+    const OtherFailure& first = answer_.others.front();
+    const bool is_here = first.run == answer_.run.id;
+    if (!is_here || first.test.task) {
+      answer_.next_commands.push_back(
+          Suggestion("doctor", {is_here ? answer_.run.reference : first.run})
+              .Flag("--task", is_here ? std::optional(first.test.task->name) : std::nullopt)
+              .Text());
+    }
+    const std::optional<std::string> invocation = recording_.meta()["invocation"].Text();
+    if (answer_.others.size() > 1) {
+      answer_.next_commands.push_back(
+          Suggestion("failures",
+                     {invocation && family.size() > 1 ? *invocation : answer_.run.reference})
+              .Text());
+    }
+  }
+
+  void ListFailuresOf(const InvocationMember& member) {
+    if (!member.meta["failed"].IsTrue()) return;
+    const auto recording = Recording::Open(member.run, Extent::kBrief);
+    if (!recording.ok()) return;
+    for (FailedTest& test : FindFailedTests(**recording)) {
+      List({member.run.run.id, Process::From(member.meta), std::move(test)});
+    }
+  }
+
+  void List(OtherFailure other) {
+    if (answer_.others.size() < kOthersListed) {
+      answer_.others.push_back(std::move(other));
+    } else {
+      ++answer_.others_not_listed;
+    }
+  }
+
+  Recording& recording_;
+  const DoctorRequest& request_;
+  DoctorAnswer answer_;
+};
+
+}  // namespace
+
+Signature DoctorRequest::Describe() {
+  return {"doctor",
+          "Explain a failure: what failed, where, and the values that led there",
+          {{"run", &run, "A run or an invocation; without one, the newest invocation", "RUN"},
+           TaskParameter(task),
+           {"--budget", &budget, "Answer in at most this many bytes", "BYTES"}},
+          {"sensorium doctor", "sensorium doctor last --task Cart.AddsUp --budget 8192"}};
+}
+
+absl::StatusOr<DoctorAnswer> DoctorRequest::Run(const trace::Store& store) const {
+  if (absl::Status status = CheckAtLeast("--budget", budget, 1); !status.ok()) return status;
+  const auto resolved = trace::ResolveRunOrInvocation(store, run.value_or("last"));
+  if (!resolved.ok()) return resolved.status();
+  trace::ResolvedRun patient = resolved->runs.back();
+  const std::vector<InvocationMember> family = FamilyOf(store, patient);
+  if (const auto* chosen = !run || resolved->invocation ? ChoosePatient(family, task) : nullptr) {
+    patient.run = chosen->run.run;
+    patient.reference = chosen->run.reference;
+  }
+  const auto recording = Recording::Open(patient, Extent::kBrief);
+  if (!recording.ok()) return recording.status();
+  absl::StatusOr<DoctorAnswer> answer = Consultation(**recording, *this).Answer(family);
+  if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;
+  return answer;
+}
+
+}  // namespace sensorium::query

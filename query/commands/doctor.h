@@ -1,0 +1,56 @@
+#ifndef QUERY_COMMANDS_DOCTOR_H_
+#define QUERY_COMMANDS_DOCTOR_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/analysis/diagnosis.h"
+#include "query/analysis/process.h"
+#include "query/analysis/recording.h"
+#include "query/commands/parameter.h"
+
+namespace sensorium::query {
+
+// A test that failed besides the one explained.
+struct OtherFailure {
+  std::string run;
+  Process process;
+  FailedTest test;
+};
+
+struct DoctorAnswer {
+  ExitStatus status = ExitStatus::kYes;
+  RunHeader run;
+  Process process;
+  int64_t budget = 0;
+  std::optional<std::string> refusal;
+
+  std::optional<Diagnosis> diagnosis;
+  std::string finding;  // Without a diagnosis, or if its case is not known to have failed.
+  bool has_cases = false;
+  bool has_output = false;
+
+  std::vector<OtherFailure> others;  // The first few.
+  int64_t others_not_listed = 0;
+
+  std::optional<std::string> rerecord_command;  // For a harness: makes cases, or stores one whole.
+  std::vector<std::string> next_commands;       // The most useful first.
+};
+
+struct DoctorRequest {
+  static constexpr int64_t kDefaultBudget = 4096;
+
+  Signature Describe();
+  absl::StatusOr<DoctorAnswer> Run(const trace::Store& store) const;
+
+  std::optional<std::string> run;
+  std::optional<std::string> task;
+  int64_t budget = kDefaultBudget;
+};
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_DOCTOR_H_

@@ -1,0 +1,91 @@
+#include "query/render/budgeted_page.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "absl/strings/str_join.h"
+
+namespace sensorium::render {
+namespace {
+
+// After the first part that does not fit, this many smaller ones may be tried in vain.
+constexpr size_t kMostMisses = 10;
+
+// Below this budget the last line gives only a total.
+constexpr size_t kRoomForDetails = 1000;
+
+}  // namespace
+
+bool BudgetedPage::Offer(int priority, const char* noun) {
+  const size_t index = priorities_.size();
+  priorities_.push_back(priority);
+  if (index >= accepted_.size() || !accepted_[index]) {
+    HoldBack(1, noun);
+    return false;
+  }
+  if (!heading_.empty()) page_.Line(std::exchange(heading_, {}));
+  return true;
+}
+
+void BudgetedPage::HoldBack(size_t count, const char* noun) {
+  if (count > 0) held_back_[noun] += count;
+}
+
+std::string BudgetedPage::Finish(size_t budget) && {
+  std::vector<std::string> counts;
+  size_t total = 0;
+  for (const auto& [noun, count] : held_back_) {
+    counts.push_back(absl::StrCat(count, " ", noun, count == 1 ? "" : "s"));
+    total += count;
+  }
+  if (total > 0) {
+    page_.Line(
+        "held back: ",
+        budget < kRoomForDetails ? absl::StrCat(total, " rows") : absl::StrJoin(counts, ", "),
+        " (--budget ", budget, ")");
+  }
+  return std::move(page_).Text();
+}
+
+std::string BudgetedPage::Fit(size_t budget, const std::function<void(BudgetedPage&)>& write) {
+  std::vector<bool> accepted;
+  std::vector<int> priorities;
+  const auto attempt = [&] {
+    BudgetedPage page(accepted);
+    write(page);
+    priorities = page.priorities_;
+    return std::move(page).Finish(budget);
+  };
+  std::string best = attempt();
+  if (best.size() > budget) return absl::StrCat(std::string(text::Prefix(best, budget - 1)), "\n");
+  const auto improves = [&] {
+    std::string text = attempt();
+    if (text.size() > budget) return false;
+    best = std::move(text);
+    return true;
+  };
+
+  std::vector<size_t> order(priorities.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t i) { return std::pair(priorities[i], i); });
+  accepted.resize(order.size());
+  const auto accept_first = [&](size_t count) {
+    for (size_t place = 0; place < order.size(); ++place) accepted[order[place]] = place < count;
+  };
+  size_t fitting = 0;
+  for (size_t most = order.size(), count = most; fitting < most; count = (fitting + most + 1) / 2) {
+    accept_first(count);
+    improves() ? fitting = count : most = count - 1;
+  }
+  accept_first(fitting);
+  for (size_t place = fitting + 1, misses = 0; place < order.size() && misses < kMostMisses;
+       ++place) {
+    accepted[order[place]] = true;
+    if (improves()) continue;
+    accepted[order[place]] = false;
+    ++misses;
+  }
+  return best;
+}
+
+}  // namespace sensorium::render

@@ -1,0 +1,309 @@
+#include <algorithm>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "query/commands/doctor.h"
+#include "query/render/budgeted_page.h"
+#include "query/render/failure_words.h"
+#include "query/render/raises.h"
+#include "query/render/rows.h"
+#include "query/render/text.h"
+#include "query/text/list.h"
+
+namespace sensorium::render {
+namespace {
+
+using query::Diagnosis;
+using Kind = trace::Failure::Kind;
+
+// The priority of a list's best row, and what each later one adds. So the lists take turns, and no
+// one of them uses up the budget.
+struct Priority {
+  int Of(size_t rank) const {
+    return first + (step * static_cast<int>(std::min<size_t>(rank, 100'000)));
+  }
+
+  int first;
+  int step;
+};
+
+constexpr Priority kFailureText = {0, 2};
+constexpr Priority kFailureLines = {3, 2};
+constexpr Priority kStack = {1, 6};
+constexpr Priority kReports = {4, 5};
+constexpr Priority kClueCalls = {5, 4};
+constexpr Priority kCommands = {9, 10};
+constexpr Priority kDirectCalls = {10, 7};
+constexpr Priority kDropped = {11, 12};
+constexpr Priority kOtherThreads = {11, 3};
+constexpr Priority kDeeperCalls = {12, 4};
+constexpr Priority kLastWords = {8, 8};
+constexpr Priority kOtherFailures = {14, 7};
+constexpr Priority kSanitizerReport = {15, 3};
+constexpr Priority kHighlights = {18, 10};
+constexpr Priority kOutput = {22, 8};
+constexpr int kAdvice = 2;
+constexpr int kBanner = 13;
+
+constexpr size_t kLongestName = 160;
+constexpr size_t kLongestLine = 240;
+constexpr size_t kMostLinesOffered = 200;
+constexpr size_t kNamesListed = 4;
+
+constexpr RowStyle kInnermostStyle = {8, {.small = 100, .room = 200, .text = 200}};
+constexpr RowStyle kClueStyle = {8, {.small = 60, .room = 80, .text = 200}};
+constexpr RowStyle kPlainStyle = {6, {.small = 70, .room = 90, .text = 80}};
+
+const char* SignText(query::Suspect::Sign sign) {
+  switch (sign) {
+    case query::Suspect::Sign::kSourceLine:
+      return "the output names a line in it";
+    case query::Suspect::Sign::kName:
+      return "the output names it";
+    case query::Suspect::Sign::kReport:
+      return "it made such a call";
+    case query::Suspect::Sign::kPosition:
+      break;
+  }
+  return "a failure line falls near it";
+}
+
+std::string CountsText(const std::vector<query::CallCount>& counts) {
+  std::vector<std::string> items;
+  items.reserve(counts.size());
+  for (const query::CallCount& count : counts) {
+    items.push_back(absl::StrCat(
+        text::Clipped(count.qualname, kLongestName / 2), " ×", count.calls,
+        count.most_elsewhere > 0 ? absl::StrCat(" (at most ", count.most_elsewhere, ")") : ""));
+  }
+  return text::ShortList(items, kNamesListed);
+}
+
+class DoctorWriter {
+ public:
+  DoctorWriter(const query::DoctorAnswer& answer, BudgetedPage& sheet)
+      : answer_(answer), sheet_(sheet), page_(sheet.page()), abridger_(*answer.run.language) {}
+
+  void Write() {
+    query::RunHeader header = answer_.run;
+    if (header.truncation && !sheet_.Offer(kBanner, "note")) header.truncation.reset();
+    WriteRunHeader(header, page_);
+    if (answer_.refusal) page_.Line("REFUSED: ", *answer_.refusal);
+    if (!answer_.finding.empty()) page_.Line(answer_.finding);
+    if (answer_.diagnosis) {
+      const Diagnosis& found = *answer_.diagnosis;
+      if (answer_.finding.empty()) WriteFailure(found);
+      if (found.harness) WriteHarness(found);
+      WriteStacks(found);
+      WriteCalls(found);
+      WriteDropped(found);
+      WriteOutput(found);
+      WriteHighlights(found.highlights);
+    }
+    WriteOtherFailures();
+    sheet_.Heading("next:");
+    for (size_t i = 0; i < answer_.next_commands.size(); ++i) {
+      if (sheet_.Offer(kCommands.Of(i), "command")) page_.Line("  ", answer_.next_commands[i]);
+    }
+  }
+
+ private:
+  // The bar marks the program's own words, which can then pass for none of ours.
+  void Quote(const std::vector<std::string>& lines, Priority priority, const char* noun,
+             bool last_is_best = false) {
+    const size_t offered = std::min(lines.size(), kMostLinesOffered);
+    sheet_.HoldBack(lines.size() - offered, noun);
+    for (size_t i = 0; i < offered; ++i) {
+      if (sheet_.Offer(priority.Of(last_is_best ? offered - 1 - i : i), noun)) {
+        page_.Line("  | ", text::Clipped(lines[i], kLongestLine));
+      }
+    }
+  }
+
+  void WriteFailure(const Diagnosis& found) {
+    const trace::Failure& failure = found.test.failure;
+    const query::Process& process = answer_.process;
+    page_.Line("FAILED ", text::Clipped(TestName(found.test, process), kLongestName), ": ",
+               FailureHeadline(failure, process));
+    if (failure.kind == Kind::kAssertion) {
+      Quote(absl::StrSplit(failure.text, '\n', absl::SkipWhitespace()), kFailureText,
+            "assertion line");
+    }
+    if (found.raise && sheet_.Offer(kFailureText.first, "note")) {
+      std::string row;
+      FormatEventRow(abridger_.language(), found.raise->origin, found.raise->qualname,
+                     Detail::kBrief, row);
+      page_.Line(failure.kind == Kind::kFatal ? "uncaught: " : "thrown: ", row);
+    }
+    if (process.parent_run && sheet_.Offer(kBanner, "note"))
+      page_.Line("its parent is run ", *process.parent_run);
+    for (size_t i = 0; const trace::Failure& other : found.test.others) {
+      if (other.kind == Kind::kAssertion && sheet_.Offer(kOtherFailures.Of(i++), "other failure")) {
+        page_.Line("also: ", FailureSummary(other, process));
+      }
+    }
+  }
+
+  void WriteHarness(const Diagnosis& found) {
+    const query::HarnessSigns& signs = *found.harness;
+    if (!found.test.task && sheet_.Offer(kAdvice, "note")) {
+      page_.Line(answer_.has_cases ? "no test case is known to have failed"
+                                   : "no test cases were recorded",
+                 ", so the process is the unit and the failing moment may be missing");
+    }
+    if (!answer_.has_output && sheet_.Offer(kBanner, "note"))
+      page_.Line("its output was not recorded");
+    sheet_.Heading("output that looks like a failure:");
+    const bool is_narrowed = found.test.task && found.examined;
+    Quote(is_narrowed ? found.examined->output : signs.failure_lines, kFailureLines, "output line");
+    sheet_.Heading("calls that are, or made, a call named like a failure's report:");
+    for (size_t i = 0; i < signs.reports.size(); ++i) {
+      if (!sheet_.Offer(kReports.Of(i), "call")) continue;
+      const query::Activation& report = signs.reports[i];
+      page_.Line("  f", report.frame.id, " ",
+                 FormatCall(report.qualname, report.call, kPlainStyle, abridger_));
+    }
+    sheet_.Heading("");
+    if (!signs.suspects.empty() && sheet_.Offer(kAdvice, "note")) {
+      std::vector<std::string> others;
+      for (size_t i = 1; i < signs.suspects.size(); ++i)
+        others.push_back(signs.suspects[i].test.name);
+      page_.Line("points at: ", signs.suspects.front().test.name, " (",
+                 SignText(signs.suspects.front().sign), ")", others.empty() ? "" : "; also at ",
+                 text::ShortList(others, kNamesListed));
+    }
+    if (answer_.rerecord_command && sheet_.Offer(kAdvice, "command")) {
+      page_.Line(
+          signs.globs.empty() ? "store all of it with: " : "record its tests as cases with: ",
+          *answer_.rerecord_command);
+    }
+  }
+
+  void WriteFrame(const query::StackFrame& frame, const RowStyle& style) {
+    const query::Activation& activation = frame.activation;
+    page_.Line("  f", activation.frame.id, " ",
+               FormatCall(activation.qualname, activation.call, style, abridger_), " at ",
+               frame.file, frame.line > 0 ? absl::StrCat(":", frame.line.value_or(0)) : "");
+    for (const std::vector<std::string>& names : frame.aliases) {
+      page_.Line("    ", absl::StrJoin(names, " and "), " are one object");
+    }
+    if (const query::Fold& fold = frame.callers_folded; fold.frames > 0) {
+      page_.Line("  ... ", fold.frames, " frames folded",
+                 fold.is_sampled ? "; at both ends: " : ": ",
+                 text::ShortList(fold.functions, kNamesListed));
+    }
+  }
+
+  void WriteStacks(const Diagnosis& found) {
+    sheet_.Heading(found.stack_is_of_raise ? "stack at the throw, innermost first:"
+                                           : "stack, innermost first:");
+    for (size_t i = 0; i < found.stack.size(); ++i) {
+      // The first few come quickly, and then the outermost, which says what was being done.
+      const size_t rank = i + 1 == found.stack.size() ? std::min<size_t>(i, 2) : i;
+      if (sheet_.Offer(kStack.Of(rank) / (rank < 8 ? 2 : 1), "frame"))
+        WriteFrame(found.stack[i], i == 0 ? kInnermostStyle : kPlainStyle);
+    }
+    for (size_t nth = 0; const query::ThreadStack& thread : found.other_threads) {
+      sheet_.Heading(absl::StrCat("thread ", thread.name, " at the same moment:"));
+      for (size_t i = 0; i < thread.stack.size(); ++i) {
+        if (sheet_.Offer(kOtherThreads.Of(nth + (3 * i)), "frame"))
+          WriteFrame(thread.stack[i], kPlainStyle);
+      }
+      ++nth;
+    }
+  }
+
+  void WriteCallList(const std::string& title, const std::vector<query::EarlierCall>& calls,
+                     Priority priority) {
+    const bool has_clues = std::ranges::any_of(calls, &query::EarlierCall::holds_clue);
+    sheet_.Heading(
+        absl::StrCat(title, has_clues ? " (* has a value that the failure mentions):" : ":"));
+    std::set<int64_t> counted;
+    for (const query::EarlierCall& call : calls) {
+      if (!sheet_.Offer((call.holds_clue ? kClueCalls : priority).Of(call.rank), "call")) continue;
+      const bool tells_count =
+          call.calls > 1 && counted.insert(call.activation.frame.code_id).second;
+      page_.Line(
+          call.holds_clue ? "* " : "  ",
+          FormatActivation(call.activation, call.holds_clue ? kClueStyle : kPlainStyle, abridger_),
+          tells_count ? absl::StrCat("  [1 of ", call.calls, "]") : "",
+          call.other_thread ? "  [on thread " + *call.other_thread + "]" : "");
+    }
+  }
+
+  void WriteCalls(const Diagnosis& found) {
+    const query::LeadUp& lead_up = found.lead_up;
+    WriteCallList(
+        absl::StrCat("calls by ", text::Clipped(lead_up.test_frame.value_or(""), kLongestName)),
+        lead_up.direct, kDirectCalls);
+    WriteCallList("last calls deeper down", lead_up.deeper, kDeeperCalls);
+    sheet_.HoldBack(lead_up.calls_not_listed, "call");
+  }
+
+  void WriteDropped(const Diagnosis& found) {
+    sheet_.Heading("exceptions and errors on the way:");
+    for (size_t i = 0; i < found.dropped.size(); ++i) {
+      if (sheet_.Offer(kDropped.Of(i), "raise"))
+        WriteShape(abridger_.language(), found.dropped[i], false, page_);
+    }
+  }
+
+  void WriteOutput(const Diagnosis& found) {
+    // A program that stops often says why with its last words.
+    const bool is_explained = found.test.failure.kind == Kind::kAssertion ||
+                              !found.sanitizer_report.empty() ||
+                              (found.harness && !found.harness->failure_lines.empty());
+    sheet_.Heading("last output:");
+    Quote(found.last_output, is_explained ? kOutput : kLastWords, "output line",
+          /*last_is_best=*/true);
+    sheet_.Heading("from the sanitizer's report:");
+    Quote(found.sanitizer_report, kSanitizerReport, "output line");
+  }
+
+  void WriteHighlights(const query::Highlights& highlights) {
+    sheet_.Heading(highlights.cases_compared == 0
+                       ? "highlights (facts, not causes; ranked by count):"
+                       : absl::StrCat("highlights against ", highlights.cases_compared,
+                                      highlights.compared_cases_passed ? " passing" : " other",
+                                      " case(s) (facts, not causes; ranked by count or ratio):"));
+    const std::pair<std::string, const std::vector<query::CallCount>&> lists[] = {
+        {"none of them called", highlights.only_here},
+        {absl::StrCat("called at least ", query::Highlights::kOutlyingFactor,
+                      " times as often as in any"),
+         highlights.outlying},
+        {"most called", highlights.busiest}};
+    for (size_t rank = 0; const auto& [label, counts] : lists) {
+      if (!counts.empty() && sheet_.Offer(kHighlights.Of(rank++), "highlight"))
+        page_.Line("  ", label, ": ", CountsText(counts));
+    }
+  }
+
+  void WriteOtherFailures() {
+    sheet_.Heading(answer_.diagnosis ? "also failed:" : "recorded along with it, these failed:");
+    for (size_t i = 0; const query::OtherFailure& other : answer_.others) {
+      const bool is_child = other.process.parent_run == answer_.run.id;
+      if (!sheet_.Offer((is_child ? kReports : kOtherFailures).Of(i++), "other failure")) continue;
+      page_.Line("  ", text::Clipped(TestName(other.test, other.process), kLongestName), ": ",
+                 FailureHeadline(other.test.failure, other.process),
+                 other.run == answer_.run.id ? "" : "  [in " + other.run + "]");
+    }
+    sheet_.HoldBack(answer_.others_not_listed, "other failure");
+  }
+
+  const query::DoctorAnswer& answer_;
+  BudgetedPage& sheet_;
+  Page& page_;
+  Abridger abridger_;
+};
+
+}  // namespace
+
+std::string ToText(const query::DoctorAnswer& answer) {
+  return BudgetedPage::Fit(answer.budget,
+                           [&](BudgetedPage& sheet) { DoctorWriter(answer, sheet).Write(); });
+}
+
+}  // namespace sensorium::render
