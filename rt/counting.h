@@ -13,7 +13,7 @@
 namespace sensorium::rt {
 
 // Steps of the fingerprint. A call folds its site's hash; the rest belong to the innermost call.
-inline constexpr uint64_t kReturnStep = 0x52;
+
 inline constexpr uint64_t kRaiseStep = 0x5241;
 inline constexpr uint64_t kHandledStep = 0x4841;
 
@@ -21,25 +21,36 @@ inline void Fold(abi::Thread& thread, uint64_t step) {
   thread.hash = std::rotl((thread.hash ^ step) * 0x9e3779b97f4a7c15, 29);
 }
 
+// The next fold mixes in how many returns came before it, so a return needs no multiplication.
+inline void FoldReturn(abi::Thread& thread) { thread.hash += 0x52; }
+
+// Frames, tallies and ring pages are all allocated on this alignment.
+using Pair = uint64_t __attribute__((vector_size(16)));
+static_assert(offsetof(abi::Tally, last) % sizeof(Pair) == 0 &&
+              offsetof(abi::RingPage, calls) % sizeof(Pair) == 0 &&
+              sizeof(abi::FinishedCall) % sizeof(Pair) == 0);
+
 struct Words {
   uint64_t at[abi::kWords];
 };
 
 // Two words in one store, which a later 16-byte load can be served from without a stall.
 inline void StorePair(void* to, uint64_t first, uint64_t second) {
-  using Pair = uint64_t __attribute__((vector_size(16)));
-  const Pair pair = {first, second};
-  __builtin_memcpy(to, &pair, sizeof pair);
+  *static_cast<Pair*>(to) = Pair{first, second};
 }
 
-inline uint64_t Push(abi::Thread& thread, abi::Frame& frame, abi::Site* site, abi::Tally* tally,
-                     const Words& words) {
-  static_assert(offsetof(abi::Call, number) == 8 && offsetof(abi::Call, depth) == 56);
-  const uint64_t number = ++thread.calls;
-  StorePair(&frame.call, site->id | uint64_t{thread.top->line} << 32, number);
+// The first thing done to a frame that is about to be pushed.
+inline void SetWords(abi::Frame& frame, const Words& words) {
+  static_assert(offsetof(abi::Call, depth) == 56);
   StorePair(&frame.call.words[0], words.at[0], words.at[1]);
   StorePair(&frame.call.words[2], words.at[2], words.at[3]);
   StorePair(&frame.call.words[4], words.at[4], frame.call.depth);  // Clears the flags and marks.
+}
+
+inline uint64_t Push(abi::Thread& thread, abi::Frame& frame, abi::Site* site, abi::Tally* tally) {
+  static_assert(offsetof(abi::Call, number) == 8);
+  const uint64_t number = ++thread.calls;
+  StorePair(&frame.call, site->id | uint64_t{thread.top->line} << 32, number);
   frame.site = site;
   frame.tally = tally;
   frame.line = 0;
@@ -50,10 +61,22 @@ inline uint64_t Push(abi::Thread& thread, abi::Frame& frame, abi::Site* site, ab
 
 // Leaves the call in the ring and in its function's tally. Returns whether the ring's page is full.
 inline bool Pop(Recorder& recorder, abi::Thread& thread, abi::Frame& frame, uint64_t result) {
-  const abi::FinishedCall finished = {frame.call, result, thread.calls};
+  static_assert(sizeof(abi::Call) == 4 * sizeof(Pair));
   abi::FinishedCall* entry = recorder.ring_next++;
-  *entry = finished;
-  frame.tally->last = finished;
+  // Spelled out, because a copy of the struct goes through the stack.
+  const Pair* call = reinterpret_cast<const Pair*>(&frame.call);
+  const Pair first = call[0], second = call[1], third = call[2], fourth = call[3];
+  const Pair end = {result, thread.calls};
+  const auto copy_to = [&](abi::FinishedCall* finished) {
+    Pair* to = reinterpret_cast<Pair*>(finished);
+    to[0] = first;
+    to[1] = second;
+    to[2] = third;
+    to[3] = fourth;
+    to[4] = end;
+  };
+  copy_to(entry);
+  copy_to(&frame.tally->last);
   InOrder();
   thread.top = frame.parent;
   return entry + 1 == recorder.ring_end;

@@ -46,27 +46,35 @@ using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
 
 abi::Activation __sensorium_enter(abi::Site* site, uint64_t word0, uint64_t word1, uint64_t word2,
                                   uint64_t word3, uint64_t word4) {
-  const uint32_t epoch = Epoch();
-  if (t_local.gate == epoch) [[likely]] {
-    t_local.gate = kBusyGate;
-    InOrder();
-    abi::Thread& thread = *t_local.thread;
-    abi::Frame* frame = thread.top->child;
-    abi::Tally* tally = t_local.recorder->tallies[site->id];
-    if (frame != nullptr && tally != nullptr && tally->calls >= tally->slow_below) [[likely]] {
-      ++tally->calls;
-      Fold(thread, site->hash);
-      const uint64_t number =
-          Push(thread, *frame, site, tally, {word0, word1, word2, word3, word4});
-      InOrder();
-      t_local.gate = epoch;
-      return {frame, number};
-    }
-    t_local.gate = epoch;
-  } else if (epoch == 0) {
-    return {&t_local.no_frame, 0};
+  if (t_local.gate != Epoch()) [[unlikely]] {
+    if (Epoch() == 0) return {&t_local.no_frame, 0};
+    return EnterSlowly(site, word0, word1, word2, word3, word4);
   }
-  return EnterSlowly(site, word0, word1, word2, word3, word4);
+  t_local.gate = kBusyGate;
+  InOrder();
+  abi::Frame* frame = t_local.thread->top->child;
+  if (frame == nullptr) [[unlikely]] {
+    t_local.gate = kSlowGate;
+    return EnterSlowly(site, word0, word1, word2, word3, word4);
+  }
+  // The words leave their registers first, so that nothing below has to be saved on the stack.
+  SetWords(*frame, {word0, word1, word2, word3, word4});
+  InOrder();
+  Recorder& recorder = *t_local.recorder;
+  abi::Tally* tally = recorder.tallies[site->id];
+  if (tally == nullptr || tally->calls < tally->slow_below) [[unlikely]] {
+    const Words words = std::bit_cast<Words>(frame->call.words);
+    InOrder();
+    t_local.gate = kSlowGate;
+    return EnterSlowly(site, words.at[0], words.at[1], words.at[2], words.at[3], words.at[4]);
+  }
+  ++tally->calls;
+  abi::Thread& thread = *t_local.thread;
+  Fold(thread, site->hash);
+  const uint64_t number = Push(thread, *frame, site, tally);
+  InOrder();
+  t_local.gate = recorder.epoch;
+  return {frame, number};
 }
 
 void __sensorium_return(abi::Frame* frame, uint64_t number, uint64_t result) {
@@ -77,7 +85,7 @@ void __sensorium_return(abi::Frame* frame, uint64_t number, uint64_t result) {
     abi::Thread& thread = *t_local.thread;
     if (frame == thread.top && frame->call.number == number && frame->call.marks == 0) [[likely]] {
       Recorder& recorder = *t_local.recorder;
-      Fold(thread, kReturnStep);
+      FoldReturn(thread);
       if (Pop(recorder, thread, *frame, result)) [[unlikely]]
         return TurnRingPage(recorder, epoch);
       InOrder();

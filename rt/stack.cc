@@ -57,7 +57,8 @@ Frame* OpenCall(Recorder& recorder, abi::Site* site, const Words& words) {
     thread.used_tallies = tally;
   }
   Fold(thread, site->hash);
-  Push(thread, *frame, site, tally, words);
+  SetWords(*frame, words);
+  Push(thread, *frame, site, tally);
   if (starts_case) frame->call.marks |= kIsCaseRoot;
 
   const bool wanted = WithinCaseEvents(recorder) || tally->calls <= abi::kFirstCalls;
@@ -74,7 +75,8 @@ Frame* OpenResumption(Recorder& recorder, abi::Site* site, const abi::Suspension
   abi::Tally* tally = TallyOf(recorder, site);
   Frame* frame = NextFrame(recorder);
   if (tally == nullptr || frame == nullptr) return nullptr;
-  Push(*recorder.thread, *frame, site, tally, {state.origin_thread, state.origin_number, 0, 0, 0});
+  SetWords(*frame, {state.origin_thread, state.origin_number, 0, 0, 0});
+  Push(*recorder.thread, *frame, site, tally);
   --recorder.thread->adjustment;
   frame->call.flags = abi::kResumed | flags;
   frame->call.call_line = frame->line = line;
@@ -86,7 +88,7 @@ void CloseInnermost(Recorder& recorder, Ending ending, uint64_t result) {
   abi::Thread& thread = *recorder.thread;
   Frame& frame = *thread.top;
   if (ending == Ending::kReturn || ending == Ending::kReturnUnseen) {
-    Fold(thread, kReturnStep);
+    FoldReturn(thread);
   } else {
     --thread.adjustment;
   }

@@ -96,6 +96,13 @@ absl::Status CheckValues(const Options& options) {
     return Problem(absl::StrCat("--text-view ", view, " does not name a type and two members"),
                    "Write it like leveldb::Slice:data_,size_.");
   }
+  for (const std::string& word : options.passed_on) {
+    // ctest would ignore these, and the trace would silently lack what was asked for.
+    if (options.subcommand == Subcommand::kTest && RE2::FullMatch(word, "--(focus|window)(=.*)?")) {
+      return Problem(absl::StrCat(word, ": this release does not record statements"),
+                     "Leave it out: calls, arguments and results are recorded without it.");
+    }
+  }
   const bool takes_more =
       options.subcommand == Subcommand::kTest || options.subcommand == Subcommand::kRun;
   if (!takes_more && !options.passed_on.empty()) {
