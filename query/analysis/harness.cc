@@ -187,7 +187,8 @@ class SignReader {
         report = LoadActivation(reader_, *check);
       }
       if (test != nullptr)
-        signs_.suspects[PointAt(*test, Sign::kReport)].last_event_id = report.last_event_id;
+        signs_.suspects[PointAt(*test, Sign::kReport)].last_event_id =
+            report.frame.call_event_id - 1;
       signs_.reports.push_back(std::move(report));
     }
   }

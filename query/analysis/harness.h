@@ -22,7 +22,7 @@ struct Suspect {
   TestFunction test;
   Sign sign = Sign::kName;
   trace::OptionalInt last_line = {};      // The last of its source lines that the output names.
-  trace::OptionalInt last_event_id = {};  // Where its last report ended.
+  trace::OptionalInt last_event_id = {};  // Just before its last report.
   std::vector<std::string> output = {};   // The failure lines that are about it.
 };
 

@@ -114,7 +114,8 @@ class LeadUpBuilder {
     for (int rank = 0; Holder & holder : holders) {
       if (chosen_.size() == kMostClueRows) break;
       const int64_t id = holder.call.frame.id;
-      chosen_.emplace(id, EarlierCall{std::move(holder.call), rank++, true});
+      chosen_.emplace(id,
+                      EarlierCall{std::move(holder.call), rank++, true, holder.match.is_produced});
     }
   }
 

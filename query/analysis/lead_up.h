@@ -28,6 +28,7 @@ struct EarlierCall {
   Activation activation;
   int rank = 0;  // From 0; among the calls of its list that do, or do not, hold a clue.
   bool holds_clue = false;
+  bool made_clue = false;  // It gave the value out, and had not been given it.
   int64_t calls = 0;  // Of its function: by the test frame, or for a deeper call by the whole unit.
   std::optional<std::string> other_thread = {};
 };

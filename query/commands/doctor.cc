@@ -71,6 +71,19 @@ size_t ChooseTest(const std::vector<FailedTest>& tests) {
   return std::min(tests.size(), kFailingCasesStored) - 1;
 }
 
+// The call that says most: the one that made the best clue, else the last that the test made.
+trace::OptionalInt KeyCall(const LeadUp& lead_up) {
+  for (const std::vector<EarlierCall>* calls : {&lead_up.direct, &lead_up.deeper}) {
+    for (const EarlierCall& call : *calls) {
+      if (call.made_clue && call.rank == 0) return call.activation.frame.id;
+    }
+  }
+  for (const EarlierCall& call : std::views::reverse(lead_up.direct)) {
+    if (call.holds_clue || call.rank == 0) return call.activation.frame.id;
+  }
+  return std::nullopt;
+}
+
 class Consultation {
  public:
   Consultation(Recording& recording, const DoctorRequest& request)
@@ -152,18 +165,6 @@ class Consultation {
       wish.stored_calls = recording_.meta()["calls_total"].Int();
     }
     answer_.rerecord_command = recording_.language().RerecordCommand(recording_.meta(), wish);
-  }
-
-  // The call that says most: the best clue, else the last thing that the test did.
-  static trace::OptionalInt KeyCall(const LeadUp& lead_up) {
-    const EarlierCall* best = nullptr;
-    for (const std::vector<EarlierCall>* calls : {&lead_up.direct, &lead_up.deeper}) {
-      for (const EarlierCall& call : *calls) {
-        if (call.rank == 0 && (best == nullptr || call.holds_clue)) best = &call;
-        if (best != nullptr && best->holds_clue) return best->activation.frame.id;
-      }
-    }
-    return best != nullptr ? std::optional(best->activation.frame.id) : std::nullopt;
   }
 
   void SuggestQueries(const Diagnosis& found) {

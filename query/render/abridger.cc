@@ -68,6 +68,7 @@ std::string_view OutermostScope(std::string_view qualname) {
 }
 
 void DropScope(std::string_view scope, Value& value) {
+  if (scope.empty() || value.kind == Kind::kNumber) return;
   std::string& type = value.type;
   for (size_t at = type.find(scope); at != std::string::npos; at = type.find(scope, at)) {
     const char before = at == 0 ? ' ' : type[at - 1];
@@ -95,18 +96,18 @@ void KeepParts(const std::vector<bool>& keep, Value& value) {
 Value Abridger::Shorten(const Value& value, const std::string& qualname, const Density& density) {
   Value shown = value;
   ClipText(shown, density.text);
+  const std::string_view scope = OutermostScope(qualname);
+  if (density.drops_every_scope) DropScope(scope, shown);
   if (!shown.IsAggregate()) return shown;
   if (TextOf(shown).size() <= density.small) {
-    if (shown.oid) fields_last_shown_.erase({*shown.oid, shown.type});
+    if (shown.oid && shown.has_parts) fields_last_shown_.erase({*shown.oid, shown.type});
     return shown;
   }
   if (shown.kind == Kind::kObject && shown.oid && shown.has_parts) DropFieldsShownBefore(shown);
   // A container's elements are all alike, so it has no padding to lose and gets more room.
   const size_t room = shown.kind == Kind::kObject ? density.room : density.room * 3 / 2;
   if (shown.parts.size() == value.parts.size() && TextOf(shown).size() <= room) return shown;
-  if (const std::string_view scope = OutermostScope(qualname); !scope.empty()) {
-    DropScope(scope, shown);
-  }
+  DropScope(scope, shown);
   Fit(shown, room);
   return shown;
 }

@@ -22,9 +22,11 @@ namespace sensorium::render {
 
 // All in bytes of printed text.
 struct Density {
-  size_t small = 100;  // A value up to this long is never touched.
-  size_t room = 160;   // About how long a larger object may be.
-  size_t text = 200;   // For a string that is not inside another value.
+  size_t small = 100;    // A value up to this long is never touched.
+  size_t room = 160;     // About how long a larger object may be.
+  size_t text = 200;     // For a string that is not inside another value.
+  size_t changes = 320;  // For a call's out-parameters together; the first is always shown.
+  bool drops_every_scope = false;  // From small values too.
 };
 
 class Abridger {
@@ -37,8 +39,9 @@ class Abridger {
   trace::Value Shorten(const trace::Value& value, const std::string& qualname,
                        const Density& density);
 
- private:
   std::string TextOf(const trace::Value& value) const;
+
+ private:
   void Fit(trace::Value& value, size_t room) const;
   void FitFields(trace::Value& object, size_t room) const;
   void FitElements(trace::Value& container, size_t room) const;

@@ -53,9 +53,12 @@ constexpr size_t kLongestLine = 240;
 constexpr size_t kMostLinesOffered = 200;
 constexpr size_t kNamesListed = 4;
 
-constexpr RowStyle kInnermostStyle = {8, {.small = 100, .room = 200, .text = 200}};
-constexpr RowStyle kClueStyle = {8, {.small = 60, .room = 80, .text = 200}};
-constexpr RowStyle kPlainStyle = {6, {.small = 70, .room = 90, .text = 80}};
+constexpr RowStyle kInnermostStyle = {
+    8, {.small = 100, .room = 200, .text = 200, .drops_every_scope = true}};
+constexpr RowStyle kClueStyle = {
+    8, {.small = 60, .room = 80, .text = 200, .changes = 200, .drops_every_scope = true}};
+constexpr RowStyle kPlainStyle = {
+    6, {.small = 70, .room = 90, .text = 80, .changes = 80, .drops_every_scope = true}};
 
 const char* SignText(query::Suspect::Sign sign) {
   switch (sign) {

@@ -36,14 +36,28 @@ void AppendBindings(const lang::Language& language, const std::vector<trace::Val
   }
 }
 
-// Only the first `most` bindings, which are those that a row prints.
-Payload Shortened(Payload payload, const std::string& qualname, size_t most, const Density& density,
-                  Abridger& abridger) {
-  if (payload.result) payload.result = abridger.Shorten(*payload.result, qualname, density);
-  for (size_t i = 0; i < std::min(most, payload.bindings.size()); ++i) {
-    payload.bindings[i] = abridger.Shorten(payload.bindings[i], qualname, density);
+// Only what a row prints may go through the abridger, which takes it as shown.
+Payload ShortenedCall(Payload call, const std::string& qualname, const RowStyle& style,
+                      Abridger& abridger) {
+  for (size_t i = 0; i < std::min(style.arguments, call.bindings.size()); ++i) {
+    call.bindings[i] = abridger.Shorten(call.bindings[i], qualname, style.density);
   }
-  return payload;
+  return call;
+}
+
+// Returns how many of the out-parameters there is room for.
+size_t ShortenResult(Payload& result, const std::string& qualname, const Density& density,
+                     Abridger& abridger) {
+  if (result.result) result.result = abridger.Shorten(*result.result, qualname, density);
+  size_t shown = 0;
+  for (size_t used = 0;
+       shown < std::min(kOutPlacesInARow, result.bindings.size()) && used < density.changes;
+       ++shown) {
+    trace::Value& place = result.bindings[shown];
+    place = abridger.Shorten(place, qualname, density);
+    used += place.name.size() + abridger.TextOf(place).size();
+  }
+  return shown;
 }
 
 void AppendCall(const lang::Language& language, const Payload& call, size_t most, Detail detail,
@@ -64,13 +78,13 @@ void AppendResult(const lang::Language& language, const Payload* result, Detail 
   }
 }
 
-void AppendReturn(const lang::Language& language, const Payload* result, Detail detail,
-                  std::string& out) {
+void AppendReturn(const lang::Language& language, const Payload* result, size_t places,
+                  Detail detail, std::string& out) {
   out += " -> ";
   AppendResult(language, result, detail, out);
   if (result == nullptr || result->bindings.empty()) return;
   out += "  out: ";
-  AppendBindings(language, result->bindings, kOutPlacesInARow, detail, out);
+  AppendBindings(language, result->bindings, places, detail, out);
 }
 
 void AppendCaveats(const Payload& payload, bool untimed, std::string& out) {
@@ -103,7 +117,7 @@ void AppendEventBody(const lang::Language& language, const trace::Event& event, 
     case EventKind::kCall:
       return AppendCall(language, payload, kArgumentsInARow, Detail::kBrief, out);
     case EventKind::kReturn:
-      return AppendReturn(language, &payload, Detail::kBrief, out);
+      return AppendReturn(language, &payload, kOutPlacesInARow, Detail::kBrief, out);
     case EventKind::kRaise:
     case EventKind::kHandled:
       AppendExceptionOf(payload, event.kind == EventKind::kRaise ? " raise " : " handled ", out);
@@ -137,8 +151,7 @@ void AppendUnwinding(const lang::Language& language, const Activation& activatio
 std::string FormatCall(const std::string& qualname, const Payload& call, const RowStyle& style,
                        Abridger& abridger) {
   std::string out = qualname;
-  AppendCall(abridger.language(),
-             Shortened(call, qualname, style.arguments, style.density, abridger), style.arguments,
+  AppendCall(abridger.language(), ShortenedCall(call, qualname, style, abridger), style.arguments,
              Detail::kAbridged, out);
   return out;
 }
@@ -150,14 +163,12 @@ std::string FormatActivation(const Activation& activation, const RowStyle& style
   std::string out = absl::StrCat("f", frame.id, " e", frame.call_event_id, " ",
                                  FormatCall(activation.qualname, activation.call, style, abridger),
                                  KindTag(frame));
-  std::optional<Payload> result;
-  if (activation.result) {
-    result = Shortened(*activation.result, activation.qualname, kOutPlacesInARow, style.density,
-                       abridger);
-  }
+  std::optional<Payload> result = activation.result;
+  const size_t places =
+      result ? ShortenResult(*result, activation.qualname, style.density, abridger) : 0;
   switch (activation.state) {
     case Activation::State::kReturned:
-      AppendReturn(language, result ? &*result : nullptr, Detail::kAbridged, out);
+      AppendReturn(language, result ? &*result : nullptr, places, Detail::kAbridged, out);
       break;
     case Activation::State::kUnwound:
       AppendUnwinding(language, activation, out);
