@@ -1,0 +1,5 @@
+add_executable(convert_test damaged_spool_test.cc final_cut_test.cc)
+target_link_libraries(convert_test PRIVATE driver_test_support GTest::gmock_main trace_invariants)
+target_compile_options(convert_test PRIVATE -O0)
+add_dependencies(convert_test cmake-sensorium)
+gtest_discover_tests(convert_test TEST_PREFIX convert. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
