@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
 // exit 8
 // $ sensorium doctor
 // + SIGABRT
-// $ sensorium doctor "$(sensorium runs --all | awk '/signal 6/ { print $1 }')"
+// $ sensorium doctor "$(sensorium doctor | grep -Po 'sensorium doctor \K\d\S+')"
 // + (L|:)@abort\b
 // + parse_mode\(text="0644"\) -> 644
 // + apply_mode\(mode=644\)

@@ -29,4 +29,4 @@ int main() {
 // $ sensorium doctor
 // + multiply\(left=Complex#1\b.*right=Complex#1\b.*product=Complex#1\b
 // $ sensorium frame last --fn multiply
-// + product=Complex#1\{re=5, im=20\}
+// + out: product.*re=5.*im=20

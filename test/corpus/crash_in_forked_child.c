@@ -32,7 +32,7 @@ int main(void) {
 // $ sensorium doctor
 // + SIGSEGV
 // + Makefile
-// $ sensorium doctor "$(sensorium runs --all | awk '/signal 11/ { print $1 }')"
+// $ sensorium doctor "$(sensorium doctor | grep -Po 'sensorium doctor \K\d\S+')"
 // + (L|:)@read\b
 // + is_source\(extension=nullptr\)
 // + extension_of\(file="Makefile"\) -> nullptr

@@ -37,5 +37,6 @@ TEST(Receiver, AcceptsALongStream) {
 // + (L|:)@check\b
 // + next_sequence\(sequence=2097151\) -> 0
 // + is_newer\(sequence=0, latest=2097151\) -> false
+// - \b10000\b
 // $ sensorium info last
 // + 2,?097,?152x .*is_newer

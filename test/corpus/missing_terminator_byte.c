@@ -28,6 +28,7 @@ int main(void) {
 }
 
 // variants: asan
+// cmake: target_compile_options(app PRIVATE -fno-sanitize=object-size)
 // record:
 // exit 1
 // $ sensorium doctor

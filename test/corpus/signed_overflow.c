@@ -34,4 +34,5 @@ int main(void) {
 // + (L|:)@add\b
 // + midpoint\(low=1700000000, high=1800000000\)
 // $ sensorium exceptions last
+// + midpoint raise UndefinedBehaviorSanitizer\(.signed-integer-overflow
 // + ^dispositions: uncaught 1$

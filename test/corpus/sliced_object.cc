@@ -45,6 +45,7 @@ int main() {
 // + \bTariff::fare\(.*zones=3\) -> 600
 // $ sensorium failures last
 // + failed \(1\)
+// + std::logic_error\(.members pay less
 // - full_fare
 // $ sensorium grep last MemberTariff::fare
 // exit 1

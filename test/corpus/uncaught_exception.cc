@@ -1,5 +1,5 @@
 // Question: which lookup throws the std::out_of_range that ends the program?
-// Answer: key_of leaves the blank before '=' in place, so the map is asked for "width ".
+// Answer: name_of leaves the blank before '=' in place, so the map is asked for "width ".
 
 #include <cstdio>
 #include <map>
@@ -7,14 +7,14 @@
 
 using Limits = std::map<std::string, int>;
 
-std::string key_of(const std::string& line) { return line.substr(0, line.find('=')); }
+std::string name_of(const std::string& line) { return line.substr(0, line.find('=')); }
 
 int limit_for(const Limits& limits, const std::string& name) {
   return limits.at(name);  // @lookup
 }
 
 bool within_limit(const Limits& limits, const std::string& line) {
-  return std::stoi(line.substr(line.find('=') + 1)) <= limit_for(limits, key_of(line));
+  return std::stoi(line.substr(line.find('=') + 1)) <= limit_for(limits, name_of(line));
 }
 
 int main() {
@@ -31,7 +31,7 @@ int main() {
 // + std::out_of_range
 // + (L|:)@lookup\b
 // + limit_for\(.*name="width "\)
-// + key_of\(line="width = 800"\) -> "width "
+// + name_of\(line="width = 800"\) -> "width "
 // $ sensorium exceptions last
 // + limit_for raise std::out_of_range.* L@lookup\b
 // + ^dispositions: uncaught \d+$

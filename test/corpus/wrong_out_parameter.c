@@ -40,7 +40,7 @@ int main(void) {
 // $ cmake-sensorium test
 // exit 8
 // $ sensorium doctor
-// + split_minutes\(total=135.*out: hours=15
+// + split_minutes\(total=135.*out: \*?hours=15
 // + --test-fn[ =]\W?check_
 // $ sensorium frame last --fn split_minutes
 // + hours=15

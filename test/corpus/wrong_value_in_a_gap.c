@@ -31,4 +31,4 @@ int main(void) {
 // exit 3
 // + cmake-sensorium .*--retain all
 // $ sensorium info last
-// + 1,?000,?000x .*fee$
+// + 1,?000,?000x .*fee\b
