@@ -20,6 +20,7 @@ struct TextView {
 struct Options {
   std::string Root;
   std::vector<std::string> BuildTrees;
+  std::vector<std::string> SystemDirectories; // From the compiler's own arguments.
   std::vector<std::string> Include;
   std::vector<std::string> Exclude;
   std::vector<TextView> TextViews;

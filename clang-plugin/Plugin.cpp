@@ -6,6 +6,7 @@
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
+#include "clang/Lex/HeaderSearchOptions.h"
 
 using namespace clang;
 
@@ -39,6 +40,9 @@ class Action : public PluginASTAction {
                                                  StringRef /*File*/) override {
     // Otherwise an optimised destructor with an empty body is replaced by its base's.
     Compiler.getCodeGenOpts().CXXCtorDtorAliases = false;
+    for (const HeaderSearchOptions::Entry &Entry : Compiler.getHeaderSearchOpts().UserEntries)
+      if (Entry.Group >= frontend::System)
+        Opts.SystemDirectories.push_back(Entry.Path);
     injectListeners(Compiler);
     return makeTagger(Compiler, std::move(Opts));
   }

@@ -58,6 +58,8 @@ TracedFiles::TracedFiles(const Options &Opts)
     if (std::string Real = realPath(Tree); Real != Root && !relativeTo(Real, Root))
       BuildTrees.push_back(std::move(Real));
   }
+  for (const std::string &Directory : Opts.SystemDirectories)
+    SystemDirectories.push_back(realPath(Directory));
   Include = compile(Opts.Include);
   Exclude = compile(Opts.Exclude);
 }
@@ -113,9 +115,12 @@ TracedFiles::Verdict TracedFiles::judge(StringRef Path, bool IsSystemHeader) con
   if (matches(Include, Path))
     return Verdict::Included;
   const std::optional<StringRef> Relative = relativeTo(Root, Path);
-  const bool IsGenerated =
-      any_of(BuildTrees, [&](StringRef Tree) { return relativeTo(Tree, Path).has_value(); });
-  return Relative && !IsSystemHeader && !IsGenerated && !isDependency(*Relative) &&
+  const auto holdsPath = [&](StringRef Directory) {
+    return relativeTo(Directory, Path).has_value();
+  };
+  // CMake's precompiled header makes a system header of everything that it includes.
+  const bool IsSystem = IsSystemHeader && any_of(SystemDirectories, holdsPath);
+  return Relative && !IsSystem && none_of(BuildTrees, holdsPath) && !isDependency(*Relative) &&
                  !isTestFramework(*Relative)
              ? Verdict::Traced
              : Verdict::Untraced;

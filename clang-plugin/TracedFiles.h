@@ -37,6 +37,7 @@ private:
   std::string GivenRoot;
   std::string Root;
   std::vector<std::string> BuildTrees;
+  std::vector<std::string> SystemDirectories;
   std::deque<std::string> GlobTexts; // A GlobPattern points into its text.
   std::vector<Glob> Include;
   std::vector<Glob> Exclude;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/statfs.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -37,6 +38,7 @@ uint64_t g_next_page;
 uint64_t g_backed_pages;  // Pages below this have disk space.
 uint64_t g_free_head;     // A page's index, under a count of changes that defeats ABA.
 bool g_disk_full;
+uint64_t g_max_bytes;  // --max-bytes, or less if the disk has less: the traces need room too.
 
 Page* PageAt(uint64_t index) { return reinterpret_cast<Page*>(g_header) + index; }
 uint64_t IndexOf(const Page* page) { return page == nullptr ? 0 : page - PageAt(0); }
@@ -72,8 +74,8 @@ void Charge(uint64_t pages) {
 bool BackUpTo(uint64_t wanted) {
   uint64_t backed = Atomic(g_backed_pages).load();
   while (backed < wanted) {
-    const uint64_t batch = std::min({g_header->charged_bytes / kPageSize / 4, kLargestBatch,
-                                     g_control->max_bytes / kPageSize / 128});
+    const uint64_t batch = std::min(
+        {g_header->charged_bytes / kPageSize / 4, kLargestBatch, g_max_bytes / kPageSize / 128});
     const uint64_t end = std::min(std::max(wanted, backed + std::max(batch, kSmallestBatch)),
                                   g_header->file_size / kPageSize);
     if (end < wanted || Atomic(g_disk_full).load()) return false;
@@ -105,7 +107,7 @@ Page* TakeFreePage() {
 Page* TakeNewPage(abi::Claim claim) {
   const bool counts = claim == abi::Claim::kCounts;
   const bool at_limit =
-      Atomic(g_control->spool_bytes).load() >= abi::SpoolLimit(claim, g_control->max_bytes);
+      Atomic(g_control->spool_bytes).load() >= abi::SpoolLimit(claim, g_max_bytes);
   uint64_t index = Atomic(g_next_page).load();
   do {
     if (at_limit && !(counts && index < Atomic(g_backed_pages).load())) return nullptr;
@@ -211,12 +213,19 @@ bool OpenSpool(const char* directory) {
   g_directory_length = AppendText(end, directory) - g_path;
   Syscall(SYS_mkdir, g_path, 0700);
 
+  g_max_bytes = g_control->max_bytes;
+  if (struct statfs disk; Syscall(SYS_statfs, g_path, &disk) == 0 && disk.f_blocks != 0) {
+    g_max_bytes = std::min(g_max_bytes, disk.f_bavail * disk.f_bsize + g_control->spool_bytes);
+  }
+
   // Under a limit on address space, most of it is left to the program.
   rlimit space{};
   Syscall(SYS_getrlimit, RLIMIT_AS, &space);
   g_mapped_bytes = AllowedFileSize(
       std::min<uint64_t>({g_control->max_bytes, kLargestSpool, space.rlim_cur / 8}));
-  return MapNewFile(nullptr, g_mapped_bytes, 1);
+  const bool is_open = MapNewFile(nullptr, g_mapped_bytes, 1);
+  if (!is_open) ++Atomic(g_control->processes_without_spool);
+  return is_open;
 }
 
 bool ReplaceSpool() {
@@ -224,6 +233,7 @@ bool ReplaceSpool() {
     g_header->forked = 1;
     return true;
   }
+  ++Atomic(g_control->processes_without_spool);
   Map(g_header, g_mapped_bytes, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED);
   return false;
 }
@@ -266,7 +276,8 @@ void ReleasePages(Page* chain) {
 }
 
 abi::Drop ShortageCause() {
-  return Atomic(g_disk_full).load() ? abi::kDiskFull : abi::kOverMaxBytes;
+  return Atomic(g_disk_full).load() || g_max_bytes < g_control->max_bytes ? abi::kDiskFull
+                                                                          : abi::kOverMaxBytes;
 }
 
 void SampleClock() {

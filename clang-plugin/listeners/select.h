@@ -2,6 +2,8 @@
    defines tests for. Listeners are C89 or C++11, and use nothing that their framework does not. */
 #pragma clang system_header
 
+#ifndef SENSORIUM_NO_LISTENERS
+
 #if defined(__cplusplus) && __cplusplus >= 201103L
 #if defined(SENSORIUM_SAW_GTEST_TEST) && defined(GTEST_API_) && defined(GTEST_TEST_)
 #include "gtest.h"
@@ -18,4 +20,6 @@
 #if defined(SENSORIUM_SAW_UNITY_RUNNER) && defined(UNITY_FRAMEWORK_H) &&                           \
     !defined(UNITY_EXCLUDE_SETJMP_H)
 #include "unity.h"
+#endif
+
 #endif

@@ -20,7 +20,7 @@ struct Control {
   uint64_t max_bytes;
   uint64_t spool_bytes;  // In use by all processes together; changed atomically.
   uint32_t retain_all;
-  uint32_t unused;
+  uint32_t processes_without_spool;  // Changed atomically.
   char case_name[1024];
   char test_fns[3040];  // Globs, each ended by a NUL; an empty one ends the list.
 };

@@ -20,7 +20,7 @@ inline constexpr uint32_t kRaisesPerSite = 1'000;
 // What a passing case takes from the allowance: its events, or up to twice that if its values are
 // large.
 constexpr uint64_t CaseCost(uint64_t events, uint64_t bytes) {
-  constexpr uint64_t kBytesPerEvent = 160;
+  constexpr uint64_t kBytesPerEvent = 120;
   constexpr uint64_t kLeast = 16;  // Even the smallest case holds a page.
   const uint64_t cost = std::clamp(bytes / kBytesPerEvent, events, 2 * events);
   return bytes > 0 && cost < kLeast ? kLeast : cost;

@@ -6,6 +6,8 @@
 #include <thread>
 #include <tuple>
 
+#include "absl/strings/str_cat.h"
+#include "rt/abi/control.h"
 #include "tools/cmake-sensorium/convert/early_cut.h"
 #include "tools/cmake-sensorium/convert/process_family.h"
 #include "tools/cmake-sensorium/convert/trace_builder.h"
@@ -57,6 +59,11 @@ void Cut(std::vector<Launch>& launches, bool retain_all) {
   for (size_t index = 0; index < units.size(); ++index) *places[index] = units[index];
 }
 
+uint32_t ProcessesWithoutSpool(const fs::path& spools) {
+  const std::string control = driver::ReadFile(spools / abi::kControlFileName).value_or("");
+  return ByteReader(control).Take<abi::Control>().processes_without_spool;
+}
+
 int64_t OutputBytes(const Launch& launch) {
   std::error_code missing;
   const uintmax_t size = fs::file_size(launch.directory / "output", missing);
@@ -82,6 +89,7 @@ class Converter::Impl {
     std::vector<Launch> launches = ReadLaunches(spools_);
     Cut(launches, settings.retain_all);
 
+    if (const absl::Status status = store_.PrepareForWriting(); !status.ok()) return {{}, {status}};
     conversion.bytes_left = static_cast<int64_t>(settings.max_bytes);
     std::vector<Job> failed;
     std::vector<Job> others;
@@ -99,18 +107,36 @@ class Converter::Impl {
       }
     }
     total_ = failed.size() + others.size();
-    if (const absl::Status status = store_.PrepareForWriting(); !status.ok()) return {{}, {status}};
+    FitToDisk(conversion);
     // Failures have the first claim on the room that is left.
     Run(conversion, failed, progress);
     Run(conversion, others, progress);
     std::ranges::sort(report_.traces, {}, &TraceSummary::run_id);
+    const uint32_t unrecorded = ProcessesWithoutSpool(spools_);
     if (invocation.ok() && report_.errors.empty() && !any_still_running_) {
       driver::RemoveAll(spools_).IgnoreError();
+    }
+    if (unrecorded > 0) {
+      report_.errors.push_back(absl::ResourceExhaustedError(absl::StrCat(
+          unrecorded, " process(es) ran unrecorded, because they could not create a spool in ",
+          spools_.string(),
+          "; the disk may be full, or they had a limit on file size or another user's rights")));
     }
     return std::move(report_);
   }
 
  private:
+  // A trace that leaves out passing calls is better than none.
+  void FitToDisk(Conversion& conversion) const {
+    std::error_code unknown;
+    const uintmax_t available = fs::space(store_.root(), unknown).available;
+    const int64_t room =
+        static_cast<int64_t>(available / 10 * 9) - kSmallestTrace * static_cast<int64_t>(total_);
+    if (unknown || room >= conversion.bytes_left) return;
+    conversion.bytes_left = room;
+    conversion.ceiling = abi::kDiskFull;
+  }
+
   void Run(Conversion& conversion, const std::vector<Job>& jobs, const Progress& progress) {
     constexpr size_t kMostWorkers = 8;
     std::atomic<size_t> next = 0;

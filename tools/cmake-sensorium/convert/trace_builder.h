@@ -18,6 +18,7 @@ struct Conversion {
   const trace::Store store;
   const std::optional<InvocationRecord> invocation;
   SharedBytes bytes_left = 0;
+  abi::Drop ceiling = abi::kOverMaxBytes;  // What set that number.
   SourceHashes source_hashes = {};
 };
 

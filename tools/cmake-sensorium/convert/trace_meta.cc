@@ -118,7 +118,7 @@ void DescribeElisions(const MetaSources& sources, const EventLog& log, json& met
   const Totals& totals = sources.totals;
   if (totals.stored >= totals.calls) return;
   uint32_t drops = log.process.outline.header.drops;
-  if (sources.losses.trace_at_ceiling) drops |= abi::kOverMaxBytes;
+  if (sources.losses.trace_at_ceiling) drops |= sources.conversion.ceiling;
   for (const auto& [index, unit] : log.process.cut) {
     drops |= unit.dropped | log.process.outline.cases.at(index).state.dropped;
   }

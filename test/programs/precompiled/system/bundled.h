@@ -1,0 +1,1 @@
+inline int bundled(int n) { return n; }
