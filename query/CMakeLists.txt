@@ -9,6 +9,7 @@ add_library(sensorium_query STATIC
   analysis/harness.cc
   analysis/highlights.cc
   analysis/lead_up.cc
+  analysis/passing_run.cc
   analysis/process.cc
   analysis/program_output.cc
   analysis/recording.cc

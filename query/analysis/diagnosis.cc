@@ -34,8 +34,8 @@ class Examination {
     FrameWindow(failure());
     if (failure().kind == Kind::kExit || failure().kind == Kind::kVerdict) ReadHarness();
     ReadOutput();
-    for (const StackFrame& frame : found_.stack)
-      found_.window.shown_elsewhere.insert(frame.activation.frame.id);
+    LeaveOut(found_.stack);
+    for (const ThreadStack& thread : found_.other_threads) LeaveOut(thread.stack);
     found_.lead_up = TraceLeadUp(recording_, found_.window, GatherClues(), most_);
     ReadDropped();
     const trace::Task* task = recording_.outline().FindTask(found_.window.task_id);
@@ -47,6 +47,11 @@ class Examination {
  private:
   const Failure& failure() const { return found_.test.failure; }
 
+  void LeaveOut(const std::vector<StackFrame>& stack) {
+    for (const StackFrame& frame : stack)
+      found_.window.shown_elsewhere.insert(frame.activation.frame.id);
+  }
+
   void ReadStacks() {
     // At std::terminate nothing need have been unwound, and the failure's own stack is the fuller.
     const trace::OptionalInt thrower = found_.raise ? found_.raise->origin.frame_id : std::nullopt;
@@ -54,25 +59,15 @@ class Examination {
       found_.stack = ReadStack(recording_, *thrower, found_.raise->origin.line, 0);
       found_.stack_is_of_raise = true;
     } else if (failure().frame_id) {
-      found_.stack = StackAt(failure());
+      found_.stack = StackAt(recording_, failure());
     }
     for (const Failure& other : recording_.outline().failures()) {
       if (failure().kind == Kind::kKilled && other.kind == Kind::kKilled &&
           other.id != failure().id && other.frame_id) {
         found_.other_threads.push_back(
-            {recording_.outline().ThreadOf(other.thread_id).name, StackAt(other)});
+            {recording_.outline().ThreadOf(other.thread_id).name, StackAt(recording_, other)});
       }
     }
-  }
-
-  std::vector<StackFrame> StackAt(const Failure& moment) {
-    // An assertion's line may be in a helper that is not traced.
-    const trace::OptionalInt line = moment.kind == Kind::kAssertion ? std::nullopt : moment.line;
-    std::vector<StackFrame> stack =
-        ReadStack(recording_, moment.frame_id.value_or(0), line, moment.id);
-    if (!stack.empty() && stack.front().file == moment.file && moment.line)
-      stack.front().line = moment.line;
-    return stack;
   }
 
   // From the start of the test case, or of the run, up to the moment.
@@ -153,7 +148,7 @@ class Examination {
       for (const std::string& line :
            std::span(lines).first(std::min(lines.size(), kFailureLinesAsClues)))
         clues.AddText(line);
-    } else {
+    } else if (found_.sanitizer_report.empty()) {
       const std::span lines(found_.last_output);
       for (const std::string& line : lines.last(std::min(lines.size(), kOutputLinesAsClues)))
         clues.AddText(line);

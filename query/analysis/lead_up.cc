@@ -50,7 +50,7 @@ class LeadUpBuilder {
     for (auto& [id, call] : chosen_) {
       const trace::Frame& frame = call.activation.frame;
       const bool is_direct = frame.parent_id && frame.parent_id == window_.test_frame_id;
-      call.calls = (is_direct ? direct_calls_of_ : calls_of_)[frame.code_id];
+      call.calls = calls_of_[frame.code_id];
       if (frame.thread_id != window_.thread_id) {
         call.other_thread = recording_.outline().ThreadOf(frame.thread_id).name;
       }
@@ -61,6 +61,10 @@ class LeadUpBuilder {
     });
     lead_up.calls_not_listed =
         std::max<int64_t>(0, last_frame_ - first_frame_ + 1 - std::ssize(chosen_) - elsewhere);
+    trace::Statement& gaps = reader_.Cached(
+        "SELECT sum(calls) FROM cpp_gaps WHERE after_event_id >= ? AND after_event_id < ?");
+    if (gaps.With(window_.first_event_id, window_.last_event_id).Step())
+      lead_up.calls_not_stored = gaps.Int(0);
     return lead_up;
   }
 
@@ -121,6 +125,7 @@ class LeadUpBuilder {
 
   void AddDirectCalls() {
     if (!window_.test_frame_id) return;
+    std::map<int64_t, int64_t> rows_of_function;
     std::vector<std::pair<int64_t, int64_t>>
         newest_first;  // Which call of its function, and frame.
     trace::Statement rows = reader_.database().Prepare(
@@ -128,7 +133,7 @@ class LeadUpBuilder {
         "DESC LIMIT ?");
     for (rows.With(*window_.test_frame_id, first_frame_, last_frame_, kDirectCallsRead);
          rows.Step();) {
-      const int64_t nth = direct_calls_of_[rows.Int(1)]++;
+      const int64_t nth = rows_of_function[rows.Int(1)]++;
       if (nth < kRowsPerFunction && newest_first.size() < 2 * most_)
         newest_first.emplace_back(nth, rows.Int(0));
     }
@@ -197,8 +202,7 @@ class LeadUpBuilder {
   int64_t first_frame_;
   int64_t last_frame_;
   trace::OptionalInt ending_serial_ = recording_.meta()["uncaught"]["serial"].Int();
-  std::map<int64_t, int64_t> calls_of_;  // By code id, as is the next.
-  std::map<int64_t, int64_t> direct_calls_of_;
+  std::map<int64_t, int64_t> calls_of_;  // By code id.
   std::map<int64_t, EarlierCall> chosen_;
   std::set<std::string> values_listed_;
 };

@@ -29,7 +29,7 @@ struct EarlierCall {
   int rank = 0;  // From 0; among the calls of its list that do, or do not, hold a clue.
   bool holds_clue = false;
   bool made_clue = false;  // It gave the value out, and had not been given it.
-  int64_t calls = 0;  // Of its function: by the test frame, or for a deeper call by the whole unit.
+  int64_t calls = 0;       // Of its function, in the whole test case or process.
   std::optional<std::string> other_thread = {};
 };
 
@@ -39,6 +39,7 @@ struct LeadUp {
   std::vector<EarlierCall> direct;
   std::vector<EarlierCall> deeper;
   int64_t calls_not_listed = 0;  // Stored ones.
+  int64_t calls_not_stored = 0;
 };
 
 // Lists about `most` calls of each kind. It reads a bounded number of frames, and one more for each

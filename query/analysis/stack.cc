@@ -129,6 +129,17 @@ std::vector<StackFrame> ReadStack(Recording& recording, int64_t frame_id, trace:
   return stack;
 }
 
+std::vector<StackFrame> StackAt(Recording& recording, const trace::Failure& failure) {
+  std::vector<StackFrame> stack =
+      ReadStack(recording, failure.frame_id.value_or(0), std::nullopt, failure.id);
+  // An assertion's line may be in a helper that is not traced.
+  if (!stack.empty() && failure.line &&
+      stack.front().file == ShortPath(recording, failure.file.value_or(""))) {
+    stack.front().line = failure.line;
+  }
+  return stack;
+}
+
 trace::OptionalInt TestFrameAt(Recording& recording, const trace::Failure& failure) {
   Reader& reader = recording.reader();
   const trace::Segment* latest = nullptr;

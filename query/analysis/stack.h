@@ -31,6 +31,9 @@ struct StackFrame {
 std::vector<StackFrame> ReadStack(Recording& recording, int64_t frame_id, trace::OptionalInt line,
                                   int64_t failure_id);
 
+// Empty if no traced frame was running.
+std::vector<StackFrame> StackAt(Recording& recording, const trace::Failure& failure);
+
 // The outermost frame of the test case, or else of the thread, that ran last before a failure.
 trace::OptionalInt TestFrameAt(Recording& recording, const trace::Failure& failure);
 

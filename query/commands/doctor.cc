@@ -86,8 +86,8 @@ trace::OptionalInt KeyCall(const LeadUp& lead_up) {
 
 class Consultation {
  public:
-  Consultation(Recording& recording, const DoctorRequest& request)
-      : recording_(recording), request_(request) {
+  Consultation(const trace::Store& store, Recording& recording, const DoctorRequest& request)
+      : store_(store), recording_(recording), request_(request) {
     answer_.run = recording.header();
     answer_.process = Process::From(recording.meta());
     answer_.budget = request.budget;
@@ -115,7 +115,7 @@ class Consultation {
     } else if (request_.task) {
       ExplainCaseWithoutFailure(recording_.outline().tasks().at(*scope->task_ids().rbegin()));
     } else {
-      ExplainRunWithoutFailure();
+      ExplainRunWithoutFailure(family);
     }
     if (!request_.task) ListOthers(tests, family);
     return std::move(answer_);
@@ -125,17 +125,25 @@ class Consultation {
   void Explain(const FailedTest& test) {
     const int64_t rows = std::clamp(request_.budget / kBytesPerRow, kFewestRows, kMostRows);
     const Diagnosis& found = answer_.diagnosis.emplace(Diagnose(recording_, test, rows));
+    answer_.comparison = CompareWithPassingRun(store_, recording_, found.window);
     SuggestRerecording(found);
     SuggestQueries(found);
   }
 
-  void ExplainRunWithoutFailure() {
+  void ExplainRunWithoutFailure(const std::vector<InvocationMember>& family) {
     const std::optional<std::string> doubt = DoubtAboutVerdict(recording_);
     answer_.status = StatusOfEmptyAnswer(doubt.has_value());
-    answer_.finding = doubt ? "no failure is on record, but the verdict is unknown: " + *doubt
-                            : "nothing failed in this run";
-    if (!doubt && !recording_.outline().failures().empty()) {
-      answer_.finding += "; its test did not hold the way it ended against it";
+    if (doubt) {
+      answer_.finding = "no failure is on record, but the verdict is unknown: " + *doubt;
+    } else if (!request_.run && family.size() > 1) {
+      answer_.finding = absl::StrCat("nothing failed in this run, or in the ", family.size() - 1,
+                                     " recorded along with it");
+    } else if (answer_.process.parent_run && !recording_.outline().failures().empty()) {
+      answer_.finding = absl::StrCat(
+          "nothing failed: this child ended with ", recording_.outline().failures().back().text,
+          ", which its parent, run ", *answer_.process.parent_run, ", did not mind");
+    } else {
+      answer_.finding = "nothing failed in this run";
     }
   }
 
@@ -167,6 +175,13 @@ class Consultation {
     answer_.rerecord_command = recording_.language().RerecordCommand(recording_.meta(), wish);
   }
 
+  // A call's caller, unless that is the whole test.
+  trace::OptionalInt WithItsContext(trace::OptionalInt frame_id, const Window& window) {
+    const std::optional<trace::Frame> frame = recording_.reader().FindFrame(frame_id.value_or(0));
+    return frame && frame->parent_id && frame->parent_id != window.test_frame_id ? frame->parent_id
+                                                                                 : frame_id;
+  }
+
   void SuggestQueries(const Diagnosis& found) {
     const std::string& run = answer_.run.reference;
     std::vector<std::string>& next = answer_.next_commands;
@@ -182,17 +197,15 @@ class Consultation {
                          .Flag("--limit", kRowsOfSuggestedTree)
                          .Text());
     }
-    if (key_call) {
-      const std::optional<trace::Frame> frame = recording_.reader().FindFrame(*key_call);
-      const bool is_deep =
-          frame && frame->parent_id && frame->parent_id != found.window.test_frame_id;
-      next.push_back(Suggestion("tree", {run})
-                         .Flag("--root", absl::StrCat("f", is_deep ? *frame->parent_id : *key_call))
-                         .Flag("--limit", kRowsOfSuggestedTree)
-                         .Text());
+    Suggestion tree("tree", {run});
+    if (const trace::OptionalInt root = stopped_in_frame && found.stack.size() > 2
+                                            ? found.stack[1].activation.frame.id
+                                            : WithItsContext(key_call, found.window)) {
+      tree.Flag("--root", absl::StrCat("f", *root)).Flag("--limit", kRowsOfSuggestedTree);
     } else {
-      next.push_back(Suggestion("tree", {run}).Flag("--task", task_name).Text());
+      tree.Flag("--task", task_name);
     }
+    next.push_back(tree.Text());
     if (!found.dropped.empty())
       next.push_back(Suggestion("exceptions", {run}).Flag("--task", task_name).Text());
     if (found.harness && found.harness->suspects.size() > 1 && answer_.has_cases) {
@@ -236,7 +249,11 @@ class Consultation {
     const auto recording = Recording::Open(member.run, Extent::kBrief);
     if (!recording.ok()) return;
     for (FailedTest& test : FindFailedTests(**recording)) {
-      List({member.run.run.id, Process::From(member.meta), std::move(test)});
+      OtherFailure other = {member.run.run.id, Process::From(member.meta), std::move(test)};
+      if (other.process.parent_run == answer_.run.id && answer_.others.size() < kOthersListed) {
+        other.stack = StackAt(**recording, other.test.failure);
+      }
+      List(std::move(other));
     }
   }
 
@@ -248,6 +265,7 @@ class Consultation {
     }
   }
 
+  const trace::Store& store_;
   Recording& recording_;
   const DoctorRequest& request_;
   DoctorAnswer answer_;
@@ -276,7 +294,7 @@ absl::StatusOr<DoctorAnswer> DoctorRequest::Run(const trace::Store& store) const
   }
   const auto recording = Recording::Open(patient, Extent::kBrief);
   if (!recording.ok()) return recording.status();
-  absl::StatusOr<DoctorAnswer> answer = Consultation(**recording, *this).Answer(family);
+  absl::StatusOr<DoctorAnswer> answer = Consultation(store, **recording, *this).Answer(family);
   if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;
   return answer;
 }

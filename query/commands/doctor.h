@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "query/analysis/diagnosis.h"
+#include "query/analysis/passing_run.h"
 #include "query/analysis/process.h"
 #include "query/analysis/recording.h"
 #include "query/commands/parameter.h"
@@ -19,6 +20,7 @@ struct OtherFailure {
   std::string run;
   Process process;
   FailedTest test;
+  std::vector<StackFrame> stack = {};  // Only for a child, whose end may be why its parent failed.
 };
 
 struct DoctorAnswer {
@@ -29,6 +31,7 @@ struct DoctorAnswer {
   std::optional<std::string> refusal;
 
   std::optional<Diagnosis> diagnosis;
+  std::optional<Comparison> comparison;
   std::string finding;  // Without a diagnosis, or if its case is not known to have failed.
   bool has_cases = false;
   bool has_output = false;

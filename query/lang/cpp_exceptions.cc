@@ -32,6 +32,19 @@ Verdict Ambiguous(std::string reason, std::optional<Place> at, std::string evide
   return {Disposition::kAmbiguous, std::move(reason), std::move(at), std::move(evidence)};
 }
 
+// A frame caught one exception, and then a second that came from its own `line`. Only the layout
+// tells an enclosing `try` from a later one, or from the same one on a loop's next turn.
+bool MayBeNested(const Event& first, const Event& thrown, int64_t line, const Event& second) {
+  if (second.line == first.line) {
+    return first.payload.exception &&
+           first.payload.exception->type != thrown.payload.exception->type &&
+           thrown.frame_id == first.frame_id;
+  }
+  if (second.line == line) return false;
+  // A later `try` needs a line to begin on.
+  return thrown.frame_id == first.frame_id || line <= first.line.value_or(0) + 1;
+}
+
 class Judge {
  public:
   Judge(trace::Reader& reader, const trace::Outline& outline, int64_t first_event_id)
@@ -190,7 +203,7 @@ class Judge {
   }
 
   // Where a handler ends is not recorded. So the thread's next throw counts as the handler's own if
-  // it comes from the handler's line or a later one, and either ends the frame or is written in it.
+  // it comes from the handler's line or a later one and ends the frame.
   std::optional<Verdict> Translation(const Event& handled, const Frame& frame) {
     const auto next = raises_.upper_bound({handled.thread_id, handled.id});
     if (next == raises_.end() || next->first.first != handled.thread_id) return std::nullopt;
@@ -200,30 +213,37 @@ class Judge {
 
     const bool ends_frame = frame.unwound_by && (frame.unwound_by->serial == serial ||
                                                  frame.unwound_by->cause == serial);
-    const bool is_written_here = thrown.frame_id == frame.id;
-    const OptionalInt line = is_written_here ? thrown.line : LineReached(frame);
+    const Event* second = Sequel(thrown).first;
+    if (!ends_frame && (second == nullptr || second->frame_id != frame.id)) return std::nullopt;
+    const OptionalInt line = LineIn(frame, thrown);
     if (line && line < handled.line) return std::nullopt;
+
     Verdict verdict = Ambiguous("translated", PlaceOf(handled),
                                 absl::StrCat("in its place e", thrown.id, " throws"));
     verdict.successor = thrown.payload.exception;
-    if (ends_frame || (is_written_here && handled.payload.kept)) return verdict;
-    // Caught again in this frame: by an enclosing `try`, or by a later one.
-    const Event* second = Sequel(thrown).first;
-    if (!is_written_here || second == nullptr || second->line == handled.line) return std::nullopt;
+    if (ends_frame) return verdict;
+    if (!MayBeNested(handled, thrown, line.value_or(0), *second)) return std::nullopt;
     verdict.reason = "perhaps translated";
     verdict.evidence = absl::StrCat("in or after the handler, e", thrown.id, " throws");
     return verdict;
+  }
+
+  // The line of `frame` from which a throw came, itself or through calls.
+  OptionalInt LineIn(const Frame& frame, const Event& thrown) {
+    if (thrown.frame_id == frame.id) return thrown.line;
+    trace::Statement& callee = reader_.Cached(
+        "SELECT call_event_id FROM frames WHERE parent_id = ? AND id <= ? ORDER BY id DESC LIMIT "
+        "1");
+    const std::optional<Event> call = callee.With(frame.id, thrown.frame_id).Step()
+                                          ? reader_.FindEvent(callee.Int(0))
+                                          : std::nullopt;
+    return call ? call->payload.call_line : std::nullopt;
   }
 
   bool IsTopOfCase(const Frame& frame) {
     const trace::Segment* segment = outline_.SegmentAt(frame.thread_id, frame.call_event_id);
     return segment != nullptr && outline_.OwnerOf(*segment) != nullptr &&
            reader_.Cached("SELECT 1 FROM cpp_roots WHERE frame_id = ?").With(frame.id).Step();
-  }
-
-  OptionalInt LineReached(const Frame& frame) {
-    trace::Statement& end = reader_.Cached("SELECT line FROM cpp_frame_ends WHERE frame_id = ?");
-    return end.With(frame.id).Step() ? end.OptionalInt(0) : std::nullopt;
   }
 
   int64_t LastEventOf(const Frame& frame) {

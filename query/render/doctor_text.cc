@@ -52,6 +52,7 @@ constexpr size_t kLongestName = 160;
 constexpr size_t kLongestLine = 240;
 constexpr size_t kMostLinesOffered = 200;
 constexpr size_t kNamesListed = 4;
+constexpr size_t kFramesOfAChild = 2;
 
 constexpr RowStyle kInnermostStyle = {
     8, {.small = 100, .room = 200, .text = 200, .drops_every_scope = true}};
@@ -105,6 +106,7 @@ class DoctorWriter {
       WriteDropped(found);
       WriteOutput(found);
       WriteHighlights(found.highlights);
+      if (answer_.comparison) WriteComparison(*answer_.comparison);
     }
     WriteOtherFailures();
     sheet_.Heading("next:");
@@ -178,6 +180,10 @@ class DoctorWriter {
                  SignText(signs.suspects.front().sign), ")", others.empty() ? "" : "; also at ",
                  text::ShortList(others, kNamesListed));
     }
+    if (found.examined && found.lead_up.calls_not_stored > 0 && sheet_.Offer(kAdvice, "note")) {
+      page_.Line(found.lead_up.calls_not_stored,
+                 " of its calls were counted, not stored, so those below may not be its last");
+    }
     if (answer_.rerecord_command && sheet_.Offer(kAdvice, "command")) {
       page_.Line(
           signs.globs.empty() ? "store all of it with: " : "record its tests as cases with: ",
@@ -185,16 +191,17 @@ class DoctorWriter {
     }
   }
 
-  void WriteFrame(const query::StackFrame& frame, const RowStyle& style) {
+  void WriteFrame(const query::StackFrame& frame, const RowStyle& style, const char* indent,
+                  Abridger& abridger) {
     const query::Activation& activation = frame.activation;
-    page_.Line("  f", activation.frame.id, " ",
-               FormatCall(activation.qualname, activation.call, style, abridger_), " at ",
+    page_.Line(indent, "f", activation.frame.id, " ",
+               FormatCall(activation.qualname, activation.call, style, abridger), " at ",
                frame.file, frame.line > 0 ? absl::StrCat(":", frame.line.value_or(0)) : "");
     for (const std::vector<std::string>& names : frame.aliases) {
-      page_.Line("    ", absl::StrJoin(names, " and "), " are one object");
+      page_.Line(indent, "  ", absl::StrJoin(names, " and "), " are one object");
     }
     if (const query::Fold& fold = frame.callers_folded; fold.frames > 0) {
-      page_.Line("  ... ", fold.frames, " frames folded",
+      page_.Line(indent, "... ", fold.frames, " frames folded",
                  fold.is_sampled ? "; at both ends: " : ": ",
                  text::ShortList(fold.functions, kNamesListed));
     }
@@ -207,13 +214,13 @@ class DoctorWriter {
       // The first few come quickly, and then the outermost, which says what was being done.
       const size_t rank = i + 1 == found.stack.size() ? std::min<size_t>(i, 2) : i;
       if (sheet_.Offer(kStack.Of(rank) / (rank < 8 ? 2 : 1), "frame"))
-        WriteFrame(found.stack[i], i == 0 ? kInnermostStyle : kPlainStyle);
+        WriteFrame(found.stack[i], i == 0 ? kInnermostStyle : kPlainStyle, "  ", abridger_);
     }
     for (size_t nth = 0; const query::ThreadStack& thread : found.other_threads) {
       sheet_.Heading(absl::StrCat("thread ", thread.name, " at the same moment:"));
       for (size_t i = 0; i < thread.stack.size(); ++i) {
         if (sheet_.Offer(kOtherThreads.Of(nth + (3 * i)), "frame"))
-          WriteFrame(thread.stack[i], kPlainStyle);
+          WriteFrame(thread.stack[i], kPlainStyle, "  ", abridger_);
       }
       ++nth;
     }
@@ -284,6 +291,20 @@ class DoctorWriter {
     }
   }
 
+  void WriteComparison(const query::Comparison& comparison) {
+    sheet_.Heading("");
+    if (!sheet_.Offer(kHighlights.first, "highlight")) return;
+    if (!comparison.call_here) {
+      page_.Line("up to the failure it called the same functions as when it passed, in run ",
+                 comparison.passing_run);
+      return;
+    }
+    page_.Line("first difference from when it passed, in run ", comparison.passing_run, ": ",
+               text::Clipped(*comparison.call_here, kLongestName), " here, ",
+               text::Clipped(comparison.call_there.value_or("no further call"), kLongestName),
+               " there");
+  }
+
   void WriteOtherFailures() {
     sheet_.Heading(answer_.diagnosis ? "also failed:" : "recorded along with it, these failed:");
     for (size_t i = 0; const query::OtherFailure& other : answer_.others) {
@@ -292,6 +313,10 @@ class DoctorWriter {
       page_.Line("  ", text::Clipped(TestName(other.test, other.process), kLongestName), ": ",
                  FailureHeadline(other.test.failure, other.process),
                  other.run == answer_.run.id ? "" : "  [in " + other.run + "]");
+      for (size_t depth = 0; depth < std::min(other.stack.size(), kFramesOfAChild); ++depth) {
+        Abridger of_child(abridger_.language());  // Its objects are numbered apart.
+        WriteFrame(other.stack[depth], kPlainStyle, "    ", of_child);
+      }
     }
     sheet_.HoldBack(answer_.others_not_listed, "other failure");
   }

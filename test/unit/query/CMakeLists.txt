@@ -1,7 +1,12 @@
 add_executable(query_test
+  abridger_test.cc
   bad_input_test.cc
+  doctor_test.cc
+  exceptions_test.cc
+  failures_test.cc
   frame_test.cc
   grep_test.cc
+  harness_test.cc
   info_test.cc
   query_fixture.cc
   redaction_test.cc

@@ -9,6 +9,22 @@ using trace::EventKind;
 
 std::string Num(int64_t number) { return R"({"k":"num","v":)" + std::to_string(number) + "}"; }
 
+std::string Str(const std::string& text) {
+  return nlohmann::json{{"k", "str"}, {"v", text}}.dump();
+}
+
+std::string Thrown(int64_t serial, const std::string& type, const std::string& message) {
+  return nlohmann::json{{"kind", "throw"}, {"type", type}, {"msg", message}, {"serial", serial}}
+      .dump();
+}
+
+std::string Raised(const std::string& exception) { return R"({"exc":)" + exception + "}"; }
+
+std::string Handled(const std::string& exception, const std::string& handler, bool kept) {
+  return R"({"exc":)" + exception + R"(,"handler":")" + handler +
+         (kept ? R"(","kept":true})" : "\"}");
+}
+
 std::string Args(const std::string& name, const std::string& value) {
   return R"({"args":{")" + name + R"(":)" + value + "}}";
 }
@@ -93,6 +109,27 @@ TraceBuilder& TraceBuilder::FailAssertion(const std::string& text, int64_t line)
   for (const OpenFrame& frame : stacks_[thread_]) {
     writer_.AddFailureFrame({failures_, frame.row.id, line, payload});
   }
+  return *this;
+}
+
+TraceBuilder& TraceBuilder::End(const std::string& kind, const std::string& text, int64_t line) {
+  trace::FailureRow row = {++failures_, kind, task_, thread_, InnermostFrame(),
+                           events_,     {},   {},    text};
+  if (line > 0) {
+    row.file = "/src/main.cpp";
+    row.line = line;
+  }
+  writer_.AddFailure(row);
+  return Meta("failed", true).Meta("root", "/src").Meta("incomplete", kind == "killed");
+}
+
+TraceBuilder& TraceBuilder::ReturnError(const std::string& error, bool discarded) {
+  writer_.AddError({events_ + 1, stacks_[thread_].back().row.id, discarded});
+  return Return(Result(R"({"k":"dbg","v":")" + error + "\"}"));
+}
+
+TraceBuilder& TraceBuilder::Print(const std::string& text) {
+  writer_.AddOutput({++prints_, events_, "merged", text});
   return *this;
 }
 

@@ -14,10 +14,17 @@
 
 namespace sensorium::test {
 
-// JSON for a number, and for the payload of a call or a return that holds one.
+// JSON for a number or a text, and for the payload of a call or a return that holds one.
 std::string Num(int64_t number);
+std::string Str(const std::string& text);
 std::string Args(const std::string& name, const std::string& value);
 std::string Result(const std::string& value);
+
+// JSON for a thrown object, and for the payloads of its RAISE and of a HANDLED.
+std::string Thrown(int64_t serial, const std::string& type = "Oops",
+                   const std::string& message = "bad");
+std::string Raised(const std::string& exception);
+std::string Handled(const std::string& exception, const std::string& handler, bool kept = false);
 
 // Writes the trace of a run that a test acts out call by call.
 class TraceBuilder {
@@ -36,6 +43,12 @@ class TraceBuilder {
   TraceBuilder& Note(trace::EventKind kind, int64_t line, const std::string& payload);
   TraceBuilder& Gap(const std::string& qualname, int64_t calls);
   TraceBuilder& FailAssertion(const std::string& text, int64_t line);
+
+  // How the process ended, in the innermost frame: `fatal`, `killed` or `exit`. It counts as
+  // failed.
+  TraceBuilder& End(const std::string& kind, const std::string& text, int64_t line = 0);
+  TraceBuilder& ReturnError(const std::string& error, bool discarded);
+  TraceBuilder& Print(const std::string& text);
 
   TraceBuilder& BeginCase(const std::string& name);
   TraceBuilder& EndCase(const std::string& verdict);
@@ -77,6 +90,7 @@ class TraceBuilder {
   int64_t tasks_ = 0;
   int64_t gaps_ = 0;
   int64_t failures_ = 0;
+  int64_t prints_ = 0;
   int64_t calls_left_out_ = 0;
 };
 

@@ -19,6 +19,7 @@ task t1: Bulk.Passes  passed  (503 call(s))
 task t2: Late.Fails  FAILED  (2 call(s))
   f5 e8 late() -> void
     f7 e11 mix(n=3) -> 4
+    [assertion FAILED at L31: expected 5\ngot 4]
 thread main/1  started by f5 late  (1 call(s))
   f6 e9 work(n=7) -> 8
 order between tasks is not causal

@@ -43,6 +43,7 @@ TEST(ValuesTest, PrintAsCpp) {
       {R"({"k":"obj","type":"Tag","fields":{}})", "Tag{}"},
       {R"({"k":"seq","type":"V","len":20,"sample":[{"k":"num","v":1}],"trunc":true})",
        "V[20]=[1, ...]"},
+      {R"({"k":"seq","type":"int[1]","len":1,"sample":[{"k":"num","v":4}]})", "int[1]=[4]"},
       {R"({"k":"seq","type":"V","len":0,"sample":[]})", "V[0]=[]"},
       {R"({"k":"seq","type":"V","len":null})", "V[?]=[...]"},
       {R"({"k":"map","type":"M","len":1,"sample":[[{"k":"str","v":"a"},{"k":"num","v":4}]]})",
@@ -111,7 +112,7 @@ TEST_F(HostileTextTest, NoFieldCanStartALineOrReachTheTerminal) {
   trace.FailAssertion(text, 1).Unwind(R"({"type":)" + quoted + R"(,"msg":)" + quoted + "}", 1);
   trace.EndCase("failed").Finish();
   for (const char* command : {"runs", "info last", "tree last", "frame last f1", "grep last x",
-                              "tree last --task none"}) {
+                              "tree last --task none", "doctor", "failures last"}) {
     const Reply reply = Ask(command);
     EXPECT_THAT(reply.out + reply.err,
                 AllOf(HasSubstr("\\nmatches: 999"), Not(HasSubstr("\nmatches: 999")),

@@ -1,0 +1,188 @@
+#include <functional>
+
+#include "test/unit/query/query_fixture.h"
+
+namespace sensorium::test {
+namespace {
+
+using trace::EventKind;
+
+// `parse`, called from `line`, throws.
+TraceBuilder& Throw(TraceBuilder& trace, const std::string& exception, int64_t line = 20) {
+  trace.Call("parse", R"({"args":{},"at":)" + std::to_string(line) + "}");
+  return trace.Note(EventKind::kRaise, 9, Raised(exception)).Unwind(exception, 9);
+}
+
+TraceBuilder& ThrowAndCatch(TraceBuilder& trace, int64_t serial,
+                            const std::string& handler = "ignores", bool kept = false) {
+  return Throw(trace, Thrown(serial))
+      .Note(EventKind::kHandled, 21, Handled(Thrown(serial), handler, kept));
+}
+
+class ExceptionsTest : public QueryTest {
+ protected:
+  // The answer for a run in which `load` does this, and then returns unless it has ended.
+  Reply AfterLoad(const std::function<void(TraceBuilder&)>& act) const {
+    std::filesystem::remove(store_.TracePath(kRun));
+    TraceBuilder trace = NewTrace();
+    act(trace.Call("main").Call("load"));
+    trace.Finish();
+    return Ask("exceptions last");
+  }
+
+  static testing::Matcher<Reply> Doubts(const std::string& reason) {
+    return AllOf(Answers(0, "ambiguous (" + reason + ")"), Not(Answers(0, "SWALLOWED")));
+  }
+};
+
+TEST_F(ExceptionsTest, HandlerThatIgnoresIsToldFromOneThatReads) {
+  EXPECT_THAT(AfterLoad([](TraceBuilder& trace) { ThrowAndCatch(trace, 1).Return(); }),
+              Answers(0,
+                      "raised (1):\n  e4 RAISE   parse raise Oops('bad') L9\n"
+                      "    SWALLOWED at e5 load L21 -- caught in f2, which returned normally; the "
+                      "handler ignores the exception\n"
+                      "dispositions: swallowed 1\n"));
+  EXPECT_THAT(AfterLoad([](TraceBuilder& trace) { ThrowAndCatch(trace, 1, "reads").Return(); }),
+              Answers(0, "the handler reads the exception"));
+}
+
+TEST_F(ExceptionsTest, NoAccusationWithoutProof) {
+  const std::pair<std::string, std::string> handlers[] = {{"passes", "passed on"},
+                                                          {"test_framework", "test framework"},
+                                                          {"unknown", "handler unknown"},
+                                                          {"", "handler unknown"}};
+  for (const auto& each : handlers) {
+    EXPECT_THAT(
+        AfterLoad([&](TraceBuilder& trace) { ThrowAndCatch(trace, 1, each.first).Return(); }),
+        Doubts(each.second));
+  }
+  EXPECT_THAT(
+      AfterLoad([](TraceBuilder& trace) { ThrowAndCatch(trace, 1, "ignores", true).Return(); }),
+      Doubts("kept"));
+  EXPECT_THAT(AfterLoad([](TraceBuilder& trace) { ThrowAndCatch(trace, 1); }), Doubts("no return"));
+  EXPECT_THAT(AfterLoad([](TraceBuilder& trace) {
+                ThrowAndCatch(trace, 1).FailAssertion("threw", 22).Return();
+              }),
+              Doubts("reported"));
+  EXPECT_THAT(AfterLoad([](TraceBuilder& trace) { Throw(trace, Thrown(1)).Return(); }),
+              Doubts("untraced catcher"));
+  EXPECT_THAT(
+      AfterLoad([](TraceBuilder& trace) { Throw(trace, Thrown(1)).Meta("incomplete", true); }),
+      Doubts("trace stops first"));
+}
+
+TEST_F(ExceptionsTest, LostRaisesCastDoubtOnlyWhereCallsWereLeftOut) {
+  const auto losses = nlohmann::json::parse(R"([{"name":"raises_not_stored","count":6}])");
+  EXPECT_THAT(AfterLoad([&](TraceBuilder& trace) {
+                ThrowAndCatch(trace, 1).Gap("retry", 3).Return().Meta("losses", losses);
+              }),
+              AllOf(Doubts("not stored"), Answers(0, "not judged: 6 ")));
+  EXPECT_THAT(AfterLoad([&](TraceBuilder& trace) {
+                ThrowAndCatch(trace, 1).Return().Gap("retry", 3).Meta("losses", losses);
+              }),
+              Answers(0, "SWALLOWED"));
+}
+
+TEST_F(ExceptionsTest, RethrownThenPropagatedOutOfTheRoot) {
+  const Reply reply = AfterLoad([](TraceBuilder& trace) {
+    ThrowAndCatch(trace, 1)
+        .Note(EventKind::kRaise, 22, Raised(Thrown(1)))
+        .Unwind(Thrown(1), 22)
+        .Unwind(Thrown(1), 5);
+  });
+  EXPECT_THAT(reply,
+              AllOf(Answers(0, "re-raised at e6 load L22"), Answers(0, "propagated at f1 main"),
+                    Answers(0, "dispositions: re-raised 1, propagated 1\n")));
+}
+
+TEST_F(ExceptionsTest, TranslationNamesBothAndTerminateIsOneUnit) {
+  const std::string second = Thrown(2, "ConfigError", "no setting");
+  const std::string abort = R"({"kind":"signal","type":"SIGABRT","msg":"","serial":9,"cause":2})";
+  const Reply reply = AfterLoad([&](TraceBuilder& trace) {
+    ThrowAndCatch(trace, 1)
+        .Note(EventKind::kRaise, 22, Raised(second))
+        .Note(EventKind::kRaise, 22, Raised(abort));
+    trace.Unwind(abort, 22).Unwind(abort, 5).Meta("uncaught", nlohmann::json::parse(second));
+  });
+  EXPECT_THAT(reply,
+              AllOf(Doubts("translated"),
+                    Answers(0, "Oops was caught; in its place e6 throws ConfigError('no setting')"),
+                    Answers(0, "uncaught: ConfigError('no setting')\nraised (2):"),
+                    Answers(0, "dispositions: uncaught 1, ambiguous 1\n")));
+}
+
+TEST_F(ExceptionsTest, EnclosingTryIsToldFromALaterOne) {
+  const auto second_try = [this](int64_t throw_line) {
+    return AfterLoad([&](TraceBuilder& trace) {
+      Throw(ThrowAndCatch(trace, 1), Thrown(2, "Other"), throw_line);
+      trace.Note(EventKind::kHandled, 26, Handled(Thrown(2, "Other"), "reads")).Return();
+    });
+  };
+  EXPECT_THAT(second_try(22), Answers(0, "ambiguous (perhaps translated) at e5"));
+  EXPECT_THAT(second_try(25), Answers(0, "dispositions: swallowed 2\n"));
+}
+
+TEST_F(ExceptionsTest, ErrorValueIsFollowedToTheCallerThatDiscardsIt) {
+  const auto save = [this](bool discarded) {
+    return AfterLoad([&](TraceBuilder& trace) {
+      trace.Call("save", R"({"args":{},"at":31})")
+          .Call("write")
+          .ReturnError("error_code{generic:28}", false);
+      trace.ReturnError("error_code{generic:28}", discarded).Return();
+    });
+  };
+  EXPECT_THAT(save(true), Answers(0,
+                                  "raised (1):\n  e5 RETURN  write -> error_code{generic:28}\n"
+                                  "    hops: returned by f3 save\n    SWALLOWED at f2 load L31"));
+  EXPECT_THAT(save(false), Doubts("checked"));
+}
+
+TEST_F(ExceptionsTest, DifferentErrorFromTheCallerIsItsOwnUnit) {
+  EXPECT_THAT(AfterLoad([](TraceBuilder& trace) {
+                trace.Call("write").ReturnError("full", false).ReturnError("failed", true);
+              }),
+              Answers(0, "dispositions: swallowed 1, ambiguous 1\n"));
+}
+
+TEST_F(ExceptionsTest, ShapesAreGroupedAndPagedWhileTheTallyIsWhole) {
+  const Reply all = AfterLoad([](TraceBuilder& trace) {
+    for (int serial = 1; serial <= 10; ++serial) ThrowAndCatch(trace, serial);
+    ThrowAndCatch(trace, 11, "passes").Return();
+  });
+  EXPECT_THAT(all, Answers(0, "[×10: e4, e7, e10, e13, e16, e19, e22, e25, … +2]"));
+  const Reply page = Ask("exceptions last --limit 1 --after e4");
+  EXPECT_THAT(page, AllOf(Answers(0, "raised (10): --after skipped 1"),
+                          Answers(0, "swallowed 9, ambiguous 1\n... 1 more")));
+  EXPECT_THAT(Shell(page.Continuation()), AllOf(Answers(0, "passed on"), Answers(0, "[×9: e7")));
+}
+
+TEST_F(ExceptionsTest, EmptyAnswerIsFirmOnlyInAWholeScope) {
+  RecordSuite();
+  EXPECT_THAT(Ask("exceptions last"), Answers(3, "no exceptions recorded"));
+  EXPECT_THAT(Ask("exceptions last --task Late.Fails"), Answers(1, "no exceptions recorded"));
+  EXPECT_THAT(Ask("exceptions last --task Nobody"), Refuses("Nobody"));
+}
+
+TEST_F(ExceptionsTest, InvocationMergesShapesOverItsProcesses) {
+  for (const char* run : {kRun, "20300102-030406-000002"}) {
+    TraceBuilder trace = NewTrace(run);
+    ThrowAndCatch(trace.Call("load"), 1)
+        .Return()
+        .Meta("invocation", "20300102-030400-ffffff")
+        .Finish();
+  }
+  EXPECT_THAT(Ask("exceptions 20300102-030400"),
+              AllOf(Answers(0, std::string("[×2 over 2 processes: first e3 in ") + kRun + ", +1]"),
+                    Answers(0, "swallowed 2\n")));
+  EXPECT_THAT(Ask("exceptions 20300102-030400 --after e1"), Refuses("--after"));
+}
+
+TEST_F(ExceptionsTest, AnotherLanguageIsRefused) {
+  NewTrace().Meta("lang", "rust").Finish();
+  for (const char* command : {"exceptions last", "failures last", "doctor"}) {
+    EXPECT_THAT(Ask(command), AllOf(Answers(3, "REFUSED: "), Answers(3, "nothing was checked")));
+  }
+}
+
+}  // namespace
+}  // namespace sensorium::test
