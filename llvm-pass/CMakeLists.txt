@@ -2,6 +2,7 @@ add_library(sensorium-pass MODULE
             CoroutineProbes.cpp
             FunctionProbes.cpp
             ListenerHooks.cpp
+            ModuleProbes.cpp
             Pass.cpp
             ProbeValues.cpp
             Runtime.cpp

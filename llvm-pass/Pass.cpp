@@ -2,6 +2,7 @@
 // optimisation level, so what is recorded does not depend on what is later inlined.
 #include "llvm-pass/FunctionProbes.h"
 #include "llvm-pass/ListenerHooks.h"
+#include "llvm-pass/ModuleProbes.h"
 #include "llvm-pass/Runtime.h"
 #include "llvm-pass/TaggedModule.h"
 
@@ -50,31 +51,6 @@ bool canBeProbed(const TaggedFunction &Tagged) {
          Tagged.Parameters.size() + (HasThis ? 1 : 0) == Tagged.Plan->parameter_count;
 }
 
-// longjmp skips exits, so wherever it may land, the frames above are closed. That includes untraced
-// functions, such as a C test framework's runner.
-void addLandingProbes(Function &F) {
-  SmallVector<CallInst *> Calls;
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallInst>(&I);
-        Call && Call->canReturnTwice() && !Call->isMustTailCall())
-      Calls.push_back(Call);
-  for (CallInst *Call : Calls) {
-    IRBuilder<> Builder(Call);
-    const auto [Frame, Number] = callForActivation(Builder, "innermost", {});
-    SmallVector<Value *> Saved;
-    for (Value *Part : {Frame, Number}) {
-      // Only volatile memory is sure to survive the second return.
-      Value *Slot = makeLocal(F, Part->getType());
-      unsanitized(Builder.CreateStore(Part, Slot, /*isVolatile=*/true));
-      Saved.push_back(Slot);
-    }
-    Builder.SetInsertPoint(Call->getNextNode());
-    callProbe(Builder, "landed",
-              {unsanitized(Builder.CreateLoad(Frame->getType(), Saved[0], /*isVolatile=*/true)),
-               unsanitized(Builder.CreateLoad(Number->getType(), Saved[1], /*isVolatile=*/true))});
-  }
-}
-
 struct SensoriumPass : PassInfoMixin<SensoriumPass> {
   explicit SensoriumPass(OptimizationLevel Level) : Level(Level) {}
 
@@ -94,8 +70,10 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
       addFunctionProbes(Tags, Tagged, makeSite(ModuleData, Tagged), Level == OptimizationLevel::O0);
     }
     connectListenerHooks(M);
-    for (Function &F : M)
+    for (Function &F : M) {
       addLandingProbes(F);
+      addUndefinedBehaviourProbes(F);
+    }
     return PreservedAnalyses::none();
   }
 

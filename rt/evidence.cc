@@ -101,7 +101,13 @@ void RecordEnding(abi::FailureRecord record, uint64_t code_address, const char* 
 
 void OnSanitizerDeath() {
   const abi::FailureRecord record = {abi::FailureKind::kSanitizer, 0, 0, 0, 0};
-  if (__asan_get_report_description != nullptr) {
+  if (const Recorder* recorder = Epoch() == 0 ? nullptr : t_local.recorder;
+      recorder != nullptr && recorder->undefined_kind != nullptr &&
+      recorder->undefined_calls == recorder->thread->calls &&
+      (__asan_get_report_description == nullptr || *__asan_get_report_description() == '\0')) {
+    return RecordEnding(record, 0, "UndefinedBehaviorSanitizer", recorder->undefined_kind);
+  }
+  if (__asan_get_report_description != nullptr && *__asan_get_report_description() != '\0') {
     // The address is the one that the report's function returns to.
     const uint64_t after = Address(__asan_get_report_pc());
     return RecordEnding(record, after == 0 ? 0 : after - 1, "AddressSanitizer",
@@ -110,7 +116,7 @@ void OnSanitizerDeath() {
   RecordEnding(record, 0,
                __tsan_init != nullptr   ? "ThreadSanitizer"
                : __msan_init != nullptr ? "MemorySanitizer"
-                                        : "UndefinedBehaviorSanitizer",
+                                        : "Sanitizer",
                nullptr);
 }
 
@@ -150,4 +156,11 @@ void __sensorium_case_fail(const char* file, int line, const char* text) {
   if (probe.recorder() == nullptr) return;
   RecordCaseFailure(*probe.recorder(), abi::FailureKind::kAssertion, file, line > 0 ? line : 0,
                     text);
+}
+
+void __sensorium_undefined(const char* kind) {
+  const Probe probe;
+  if (probe.recorder() == nullptr) return;
+  probe.recorder()->undefined_kind = kind;
+  probe.recorder()->undefined_calls = probe.recorder()->thread->calls;
 }

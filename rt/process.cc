@@ -14,6 +14,7 @@
 #include "rt/signals.h"
 #include "rt/spawn.h"
 #include "rt/system.h"
+#include "rt/waits.h"
 
 namespace sensorium::rt {
 
@@ -84,6 +85,7 @@ void OnExit(int status, void* /*unused*/) {
 __attribute__((constructor(101))) void Initialise(int /*count*/, char** arguments,
                                                   char** variables) {
   FindSpawnFunctions();
+  FindWaitFunctions();
   if (!IsSwitchedOn(variables)) return;
   const char* variable = DescribeProcess(arguments, variables);
   if (variable == nullptr) return;

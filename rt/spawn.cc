@@ -1,42 +1,25 @@
 #include "rt/spawn.h"
 
 #include <alloca.h>
-#include <dlfcn.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <unistd.h>
 
 #include <cstdarg>
 
+#include "rt/libc_functions.h"
 #include "rt/pool.h"
 #include "rt/process.h"
 #include "rt/rows.h"
 #include "rt/system.h"
 #include "rt/thread.h"
 
-// Defines Libc_<name>(), which gives libc's function of that name.
-#ifdef SENSORIUM_STATIC
-#define SENSORIUM_LIBC(name)                                      \
-  extern "C" decltype(name) Real_##name __asm__("__real_" #name); \
-  static decltype(&name) Libc_##name() { return Real_##name; }
-#else
-#define SENSORIUM_LIBC(name)                                                       \
-  static decltype(&name) Libc_##name() {                                           \
-    static void* found;                                                            \
-    if (found == nullptr) found = dlsym(RTLD_NEXT, #name);                         \
-    if (found == nullptr) found = dlsym(RTLD_DEFAULT, #name); /* libc is first. */ \
-    return reinterpret_cast<decltype(&name)>(found);                               \
-  }
-#endif
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
 SENSORIUM_LIBC(pthread_create)
 SENSORIUM_LIBC(execve)
 SENSORIUM_LIBC(execvpe)
 SENSORIUM_LIBC(fexecve)
 SENSORIUM_LIBC(posix_spawn)
 SENSORIUM_LIBC(posix_spawnp)
-// NOLINTEND(bugprone-macro-parentheses)
 
 namespace sensorium::rt {
 

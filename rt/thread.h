@@ -69,6 +69,8 @@ struct Recorder {
   OpenHandler handlers[32];
   uint32_t handler_count;  // The oldest are overwritten.
   HandledFault fault;
+  const char* undefined_kind;  // The last undefined behaviour, and the thread's calls by then.
+  uint64_t undefined_calls;
   Arena arena;
   MemoryReader memory;
   abi::Tally* tallies[kMaxSites];

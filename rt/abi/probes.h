@@ -71,6 +71,9 @@ void __sensorium_catch(sensorium::abi::Frame* frame, uint64_t number, void* exce
 void __sensorium_end_catch(sensorium::abi::Frame* frame, uint64_t number);
 void __sensorium_unwind(sensorium::abi::Frame* frame, uint64_t number, void* exception);
 
+// Before UndefinedBehaviorSanitizer reports, since it will not say afterwards what it found.
+void __sensorium_undefined(const char* kind);
+
 // A coroutine gets a new frame at each resumption, so it asks for the present one.
 sensorium::abi::Activation __sensorium_running(sensorium::abi::Site* site);
 void __sensorium_yield(sensorium::abi::Site* site, sensorium::abi::Suspension* state,

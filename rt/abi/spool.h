@@ -268,6 +268,16 @@ struct Thread {
   Thread* older;
 };
 
+// What a wait for a child told this process.
+struct ChildEnd {
+  int32_t pid;
+  int32_t exit_status;  // -1 if it died of a signal.
+  int32_t signal;
+  uint32_t unused;
+  uint64_t ticks;
+  ChildEnd* older;
+};
+
 struct ClockSample {
   uint64_t ticks;
   uint64_t monotonic_ns;
@@ -300,6 +310,7 @@ struct Header {
   ClockSample latest;
   Thread* threads;  // The newest.
   Case* cases;      // The newest.
+  ChildEnd* child_ends;
   uint32_t threads_started;
   uint32_t drops;
   ProcessEnd end;

@@ -47,5 +47,9 @@ int main(int argc, char** argv) {
 // + work\(n=14\)
 // 4x ^parent
 // - INCOMPLETE
+// $ sensorium runs --all
+// + exit:11 .*child
+// + exit:12 .*child
+// + exit:13 .*child
 // $ sensorium runs --failed
 // exit 1

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <atomic>
+#include <chrono>
 #include <csignal>
 
 #include "rt/abi/retention.h"
@@ -14,9 +15,9 @@ namespace sensorium::convert {
 
 namespace fs = std::filesystem;
 
-EarlyCut::EarlyCut(const fs::path& invocation_directory) {
+EarlyCut::EarlyCut(fs::path invocation_directory) : directory_(std::move(invocation_directory)) {
   const driver::UniqueFd file(
-      open((invocation_directory / abi::kControlFileName).c_str(), O_RDWR | O_CLOEXEC));
+      open((directory_ / abi::kControlFileName).c_str(), O_RDWR | O_CLOEXEC));
   void* mapped = mmap(nullptr, sizeof *control_, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   if (mapped == MAP_FAILED) return;
   control_ = static_cast<abi::Control*>(mapped);
@@ -46,21 +47,35 @@ void EarlyCut::Work() {
   pthread_sigmask(SIG_BLOCK, &all, nullptr);
   for (;;) {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return stopping_ || !waiting_.empty(); });
+    changed_.wait_for(lock, std::chrono::milliseconds(100),
+                      [this] { return stopping_ || !waiting_.empty(); });
     if (stopping_) return;
-    const fs::path next = std::move(waiting_.front());
-    waiting_.pop_front();
+    const std::deque<fs::path> finished = std::exchange(waiting_, {});
     lock.unlock();
-    Take(next);
+    for (const fs::path& launch : finished) {
+      Take(launch);
+      taken_.insert(launch);
+    }
+    // One test may start hundreds of processes, and their verdict cannot wait for its own.
+    if (!IsCrowded()) continue;
+    for (const fs::path& entry : driver::ListDirectory(directory_)) {
+      if (driver::IsDirectory(entry) && !taken_.contains(entry)) Take(entry);
+    }
   }
+}
+
+bool EarlyCut::IsCrowded() const {
+  return std::atomic_ref(control_->spool_bytes) >
+         abi::SpoolLimit(abi::Claim::kCase, control_->max_bytes) / 2;
 }
 
 void EarlyCut::Take(const fs::path& launch_directory) {
   std::atomic_ref spool_bytes(control_->spool_bytes);
   const Launch launch = ReadLaunch(launch_directory);
   for (const Process& process : launch.processes) {
-    if (process.still_running) continue;
-    if (launch.record.is_build && !process.has_trace && driver::RemoveAll(process.spool).ok()) {
+    if (!process.ending.complete || !taken_.insert(process.spool).second) continue;
+    if (launch.record.is_build && launch.record.end_ts != 0 && !process.has_trace &&
+        driver::RemoveAll(process.spool).ok()) {
       spool_bytes -= process.outline.header.charged_bytes;
     }
     for (const auto& [index, unit] : process.cut) {
@@ -76,8 +91,8 @@ void EarlyCut::Take(const fs::path& launch_directory) {
     if (cost_ - (equals - 1) * costliest <= abi::kPassingAllowance) break;
     for (size_t dropped = 0; dropped < equals; ++dropped) DropCostliest(abi::kOverAllowance);
   }
-  const uint64_t crowded = abi::SpoolLimit(abi::Claim::kCase, control_->max_bytes) / 4 * 3;
-  while (spool_bytes > crowded && passing_.size() > 1) DropCostliest(abi::kOverMaxBytes);
+  const uint64_t nearly_full = abi::SpoolLimit(abi::Claim::kCase, control_->max_bytes) / 8 * 7;
+  while (spool_bytes > nearly_full && passing_.size() > 1) DropCostliest(abi::kOverMaxBytes);
 }
 
 void EarlyCut::DropCostliest(abi::Drop cause) {

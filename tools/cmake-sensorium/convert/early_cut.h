@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -19,7 +20,7 @@ namespace sensorium::convert {
 
 class EarlyCut {
  public:
-  explicit EarlyCut(const std::filesystem::path& invocation_directory);
+  explicit EarlyCut(std::filesystem::path invocation_directory);
   ~EarlyCut();
   EarlyCut(const EarlyCut&) = delete;
   EarlyCut& operator=(const EarlyCut&) = delete;
@@ -30,9 +31,12 @@ class EarlyCut {
  private:
   void Work();
   void Take(const std::filesystem::path& launch_directory);
+  bool IsCrowded() const;
   void DropCostliest(abi::Drop cause);
 
+  const std::filesystem::path directory_;
   abi::Control* control_ = nullptr;
+  std::set<std::filesystem::path> taken_;  // Spools, and launches that are over.
   std::multimap<uint64_t, std::pair<std::filesystem::path, uint32_t>> passing_;  // By cost.
   uint64_t cost_ = 0;
 

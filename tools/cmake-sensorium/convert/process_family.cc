@@ -47,18 +47,35 @@ absl::StatusOr<Process> ReadProcess(const fs::path& spool) {
   return process;
 }
 
-Ending EndingOf(const abi::Header& header, const LaunchRecord& launch, bool was_replaced) {
+// Whoever waited for a process: the driver, or a recorded parent. Keyed by pid and time.
+using Waits = std::map<std::pair<int32_t, uint64_t>, abi::ChildEnd>;
+
+Waits WaitsIn(const Launch& launch) {
+  Waits waits;
+  for (const Process& process : launch.processes) {
+    for (const abi::ChildEnd& end : process.outline.child_ends) waits[{end.pid, end.ticks}] = end;
+  }
+  if (const LaunchRecord& record = launch.record; record.end_ts != 0) {
+    const auto pid = static_cast<int32_t>(record.pid);
+    waits[{pid, UINT64_MAX}] = {pid, record.exit_status, record.exit_signal, 0, 0, nullptr};
+  }
+  return waits;
+}
+
+Ending EndingOf(const abi::Header& header, const Waits& waits, bool was_replaced) {
   Ending ending;
   ending.replaced = was_replaced || header.end == ProcessEnd::kExec;
   ending.complete = ending.replaced || header.end != ProcessEnd::kNotSeen;
   if (header.end == ProcessEnd::kExit) ending.status = header.end_code;
   if (header.end == ProcessEnd::kSignal) ending.signal = header.end_code;
-  ending.waited = !was_replaced && header.pid == launch.pid && launch.end_ts != 0;
+  const auto found = waits.lower_bound({header.pid, header.start.ticks});
+  ending.waited = !was_replaced && found != waits.end() && found->second.pid == header.pid;
   if (!ending.waited) return ending;
-  ending.status = launch.exit_status >= 0 ? std::optional(launch.exit_status) : std::nullopt;
-  ending.signal = launch.exit_signal != 0 ? std::optional(launch.exit_signal) : std::nullopt;
+  const abi::ChildEnd& end = found->second;
+  ending.status = end.exit_status >= 0 ? std::optional(end.exit_status) : std::nullopt;
+  ending.signal = end.signal != 0 ? std::optional(end.signal) : std::nullopt;
   // These two stop a program from outside; any other signal is the program's own ending.
-  ending.complete |= launch.exit_signal != SIGKILL && launch.exit_signal != SIGINT;
+  ending.complete |= end.signal != SIGKILL && end.signal != SIGINT;
   return ending;
 }
 
@@ -87,9 +104,10 @@ void Link(Launch& launch) {
     }
     latest_with_pid[header.pid] = index;
   }
+  const Waits waits = WaitsIn(launch);
   for (size_t index = 0; index < launch.processes.size(); ++index) {
     Process& process = launch.processes[index];
-    process.ending = EndingOf(process.outline.header, launch.record, replaced[index]);
+    process.ending = EndingOf(process.outline.header, waits, replaced[index]);
     // A fork that only went on to exec did nothing of its own.
     process.has_trace = !(process.outline.header.forked != 0 && process.ending.replaced &&
                           process.outline.Calls() == 0);
@@ -144,8 +162,9 @@ void PrepareCut(Process& process) {
 
 // The launch's output goes with the process that was waited for, or else with its first.
 void AssignOutput(Launch& launch) {
-  auto owner = std::ranges::find_if(
-      launch.processes, [](const Process& one) { return one.has_trace && one.ending.waited; });
+  auto owner = std::ranges::find_if(launch.processes, [&](const Process& one) {
+    return one.has_trace && one.ending.waited && one.outline.header.pid == launch.record.pid;
+  });
   if (owner == launch.processes.end())
     owner = std::ranges::find_if(launch.processes, &Process::failed);
   if (owner == launch.processes.end())

@@ -12,6 +12,10 @@ SpoolOutline SpoolOutline::Read(SpoolFile& file) {
   for (const auto& [address, state] : file.ReadList(outline.header.cases, &abi::Case::older)) {
     outline.cases[state.index].state = state;
   }
+  for (const auto& [address, end] :
+       file.ReadList(outline.header.child_ends, &abi::ChildEnd::older)) {
+    outline.child_ends.push_back(end);
+  }
   std::map<uint32_t, ThreadOutline> threads;
   for (const auto& [address, state] : file.ReadList(outline.header.threads, &abi::Thread::older)) {
     ThreadOutline thread{state, {}};

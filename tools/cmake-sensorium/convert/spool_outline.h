@@ -40,6 +40,7 @@ struct SpoolOutline {
   uint32_t CaseAt(uint64_t ticks) const;
 
   abi::Header header{};
+  std::vector<abi::ChildEnd> child_ends;
   std::vector<ThreadOutline> threads;     // By id.
   std::map<uint32_t, CaseOutline> cases;  // By index, with 0.
 };

@@ -45,6 +45,8 @@ void ThreadBuilder::RaiseFatal(const abi::FailureRecord& record, std::string_vie
                             record.code_offset, *frame->function->code)
                       .value_or(frame->line);
   }
+  // It had made no call yet, as when the stack overflows on entry.
+  if (frame != nullptr && frame->line == 0) frame->line = frame->function->code->line;
   const uint32_t line = frame == nullptr ? 0 : frame->line;
   const auto raise = [&](const std::string& exception, std::string_view how) {
     log_.json.Begin();

@@ -29,7 +29,9 @@ void DescribeProcess(const MetaSources& sources, const EventLog& log, json& meta
   meta["pid"] = header.pid;
   meta["ppid"] = header.ancestors[0];
   meta["start_ts"] = start;
-  meta["end_ts"] = ending.waited ? sources.launch.record.end_ts : last_seen;
+  meta["end_ts"] = ending.waited && header.pid == sources.launch.record.pid
+                       ? sources.launch.record.end_ts
+                       : last_seen;
   meta["exit_status_basis"] = ending.waited ? "waited" : "unwitnessed";
   meta["exit_status"] = ending.waited ? OrNull(ending.status) : json();
   meta["exit_signal"] = ending.waited ? OrNull(ending.signal) : json();
