@@ -193,6 +193,12 @@ class Judge {
       return Ambiguous("reported", at,
                        "an assertion failed between the catch and the frame's return");
     }
+    if (handler == "reads" && IsTopOfCase(*frame)) {
+      Verdict verdict = Ambiguous("examined", at,
+                                  "the test itself catches and reads it, as it would to check it");
+      verdict.is_expected = true;
+      return verdict;
+    }
     if (MayLackRaises(handled) && !RanStoredToItsEnd(handled, end)) {
       return Ambiguous("not stored", at, "a rethrow may be among the raises that were not stored");
     }

@@ -100,10 +100,11 @@ Value Abridger::Shorten(const Value& value, const std::string& qualname, const D
   if (density.drops_every_scope) DropScope(scope, shown);
   if (!shown.IsAggregate()) return shown;
   if (TextOf(shown).size() <= density.small) {
-    if (shown.oid && shown.has_parts) fields_last_shown_.erase({*shown.oid, shown.type});
+    if (shown.oid && shown.has_parts) fields_last_shown_.erase({*shown.oid, value.type});
     return shown;
   }
-  if (shown.kind == Kind::kObject && shown.oid && shown.has_parts) DropFieldsShownBefore(shown);
+  if (shown.kind == Kind::kObject && shown.oid && shown.has_parts)
+    DropFieldsShownBefore(value.type, shown);
   // A container's elements are all alike, so it has no padding to lose and gets more room.
   const size_t room = shown.kind == Kind::kObject ? density.room : density.room * 3 / 2;
   if (shown.parts.size() == value.parts.size() && TextOf(shown).size() <= room) return shown;
@@ -118,11 +119,11 @@ std::string Abridger::TextOf(const Value& value) const {
   return text;
 }
 
-void Abridger::DropFieldsShownBefore(Value& object) {
+void Abridger::DropFieldsShownBefore(const std::string& whole_type, Value& object) {
   std::vector<std::string> now;
   now.reserve(object.parts.size());
   for (const Value& field : object.parts) now.push_back(TextOf(field));
-  std::vector<std::string>& before = fields_last_shown_[{object.oid.value_or(0), object.type}];
+  std::vector<std::string>& before = fields_last_shown_[{object.oid.value_or(0), whole_type}];
   if (before.size() == now.size()) {
     std::vector<bool> differs(now.size());
     for (size_t i = 0; i < now.size(); ++i) differs[i] = now[i] != before[i];

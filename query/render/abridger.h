@@ -45,7 +45,7 @@ class Abridger {
   void Fit(trace::Value& value, size_t room) const;
   void FitFields(trace::Value& object, size_t room) const;
   void FitElements(trace::Value& container, size_t room) const;
-  void DropFieldsShownBefore(trace::Value& object);
+  void DropFieldsShownBefore(const std::string& whole_type, trace::Value& object);
 
   const lang::Language& language_;
   std::map<std::pair<int64_t, std::string>, std::vector<std::string>> fields_last_shown_;

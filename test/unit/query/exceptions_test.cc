@@ -71,6 +71,15 @@ TEST_F(ExceptionsTest, NoAccusationWithoutProof) {
       Doubts("trace stops first"));
 }
 
+TEST_F(ExceptionsTest, TestThatReadsAnExceptionIsNotAccused) {
+  EXPECT_THAT(AfterLoad([](TraceBuilder& trace) {
+                ThrowAndCatch(trace.BeginCase("Rejects").Call("body"), 1, "reads")
+                    .Return()
+                    .EndCase("passed");
+              }),
+              Doubts("examined"));
+}
+
 TEST_F(ExceptionsTest, LostRaisesCastDoubtOnlyWhereCallsWereLeftOut) {
   const auto losses = nlohmann::json::parse(R"([{"name":"raises_not_stored","count":6}])");
   EXPECT_THAT(AfterLoad([&](TraceBuilder& trace) {
