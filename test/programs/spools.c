@@ -25,6 +25,7 @@ int main(void) {
 // + square\(n=1\) -> 1
 // $ sensorium info last
 // + spool_cut_off
+// $ eval "$(sensorium grep last n=19999 | grep -o 'cd .*')" && sensorium grep last n=19999
 // $ head -c 20 original > cut/a.spool; cmake-sensorium convert cut
 // exit 2
 // + a.spool is cut off in its header

@@ -7,7 +7,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "tools/cmake-sensorium/support/words.h"
 
 namespace sensorium::driver {
 namespace {
@@ -71,12 +70,9 @@ std::string Failure(const TraceSummary& trace) {
 }
 
 std::string NextCommand(const std::vector<TraceSummary>& traces) {
-  auto chosen = std::ranges::find_if(traces, &TraceSummary::failed);
-  if (chosen == traces.end() && traces.size() > 1) return "sensorium runs";
-  if (chosen == traces.end()) chosen = traces.begin();
-  std::vector<std::string> words = {"sensorium", "tree", chosen->run_id};
-  if (!chosen->failed_cases.empty()) words.insert(words.end(), {"--task", chosen->failed_cases[0]});
-  return Printable(QuoteWords(words));
+  const auto failed = std::ranges::find_if(traces, &TraceSummary::failed);
+  if (failed != traces.end()) return "sensorium doctor " + failed->run_id;
+  return traces.size() > 1 ? "sensorium runs" : "sensorium tree " + traces.front().run_id;
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ int Main(const Arguments& arguments) {
   PrepareSignals();
   if (options->subcommand == Subcommand::kConvert) return ConvertCommand(*options);
   if (options->subcommand == Subcommand::kClean) return CleanCommand(*options);
+  if (options->subcommand == Subcommand::kExec) return ExecCommand(*options);
   return RecordCommand(*options);
 }
 

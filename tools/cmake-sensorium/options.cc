@@ -41,6 +41,20 @@ void AddLocationOptions(CLI::App& app, ProjectLocation& location) {
       ->type_name("DIR");
 }
 
+// Those that need no build.
+void AddRetentionOptions(CLI::App& app, Options& options, RawValues& raw) {
+  app.add_option("--case,--task", options.case_name, "Run only this test case")->type_name("NAME");
+  AddRepeatable(app, "--test-fn", options.test_fns, "GLOB",
+                "Treat each call of these functions as a test case");
+  app.add_option("--tier", raw.tier,
+                 "off runs the same binaries and records nothing (default: call)")
+      ->check(CLI::IsMember({"off", "call"}));
+  app.add_option("--retain", raw.retain, "all stores every call, up to --max-bytes (default: auto)")
+      ->check(CLI::IsMember({"auto", "all"}));
+  app.add_option("--max-bytes", raw.max_bytes, "The ceiling on spools plus traces (default: 4G)")
+      ->type_name("SIZE");
+}
+
 void AddRecordingOptions(CLI::App& app, Options& options, RawValues& raw) {
   AddLocationOptions(app, options.location);
   ShadowOptions& shadow = options.shadow;
@@ -53,16 +67,7 @@ void AddRecordingOptions(CLI::App& app, Options& options, RawValues& raw) {
   AddRepeatable(app, "--exclude", shadow.exclude, "GLOB", "Do not trace these files");
   AddRepeatable(app, "--text-view", shadow.text_views, "TYPE:DATA,SIZE",
                 "Show this type's pointer and length as text");
-  app.add_option("--case,--task", options.case_name, "Run only this test case")->type_name("NAME");
-  AddRepeatable(app, "--test-fn", options.test_fns, "GLOB",
-                "Treat each call of these functions as a test case");
-  app.add_option("--tier", raw.tier,
-                 "off runs the same binaries and records nothing (default: call)")
-      ->check(CLI::IsMember({"off", "call"}));
-  app.add_option("--retain", raw.retain, "all stores every call, up to --max-bytes (default: auto)")
-      ->check(CLI::IsMember({"auto", "all"}));
-  app.add_option("--max-bytes", raw.max_bytes, "The ceiling on spools plus traces (default: 4G)")
-      ->type_name("SIZE");
+  AddRetentionOptions(app, options, raw);
   app.add_option("--timeout-scale", shadow.timeout_scale,
                  "Multiplies the project's test and discovery timeouts (default: 4)")
       ->type_name("N");
@@ -103,10 +108,14 @@ absl::Status CheckValues(const Options& options) {
                      "Leave it out: calls, arguments and results are recorded without it.");
     }
   }
-  const bool takes_more =
-      options.subcommand == Subcommand::kTest || options.subcommand == Subcommand::kRun;
+  if (options.subcommand == Subcommand::kExec && options.passed_on.empty()) {
+    return Problem("`exec` has no command to run", "Write it after --.");
+  }
+  const bool takes_more = options.subcommand == Subcommand::kExec ||
+                          options.subcommand == Subcommand::kTest ||
+                          options.subcommand == Subcommand::kRun;
   if (!takes_more && !options.passed_on.empty()) {
-    return Problem("only `test` and `run` take arguments after --", kSeeHelp);
+    return Problem("only `test`, `run` and `exec` take arguments after --", kSeeHelp);
   }
   return absl::OkStatus();
 }
@@ -152,6 +161,10 @@ absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Argume
   run.add_option("TARGET", options.run_target, "The target")->required();
   run.footer("Everything after -- goes to the program.");
   AddRecordingOptions(add("build", Subcommand::kBuild, "Only build"), options, raw);
+  CLI::App& exec =
+      add("exec", Subcommand::kExec, "Record a command that starts programs built with probes");
+  AddRetentionOptions(exec, options, raw);
+  exec.footer("The command follows --.");
   add("convert", Subcommand::kConvert, "Turn leftover spools into traces")
       .add_option("SPOOL_DIR", options.spool_dir,
                   "A directory of spools (default: all in the store)");
@@ -170,7 +183,7 @@ absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Argume
     return Problem(error.what(), kSeeHelp);
   }
   if (app.get_subcommands().empty()) {
-    return Problem("give a command: test, run, build, convert or clean", kSeeHelp);
+    return Problem("give a command: test, run, build, exec, convert or clean", kSeeHelp);
   }
   options.passed_on = test.remaining();
   if (separator != arguments.end()) {

@@ -16,7 +16,7 @@
 
 namespace sensorium::driver {
 
-enum class Subcommand : uint8_t { kTest, kRun, kBuild, kConvert, kClean };
+enum class Subcommand : uint8_t { kTest, kRun, kBuild, kExec, kConvert, kClean };
 
 struct Options {
   Subcommand subcommand = Subcommand::kTest;

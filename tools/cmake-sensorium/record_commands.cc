@@ -41,6 +41,39 @@ std::optional<Prerequisites> CheckPrerequisites(const Options& options, const tr
   return Prerequisites{*project, *installation, *clang, *ctest};
 }
 
+convert::InvocationRecord RecordOf(const Options& options) {
+  convert::InvocationRecord record;
+  record.command = options.as_typed;
+  record.command.insert(record.command.begin(), "cmake-sensorium");
+  record.cwd = Normalized(".");
+  record.retain_all = options.retain_all;
+  record.max_bytes = options.max_bytes;
+  record.case_name = options.case_name;
+  record.test_fns = options.test_fns;
+  return record;
+}
+
+// With no invocation it is not recorded.
+absl::StatusOr<ExitStatus> RunProgram(Arguments arguments, const Installation& installation,
+                                      const Invocation* invocation) {
+  if (invocation != nullptr) {
+    LaunchRequest request = invocation->NewLaunchRequest();
+    request.command = std::move(arguments);
+    arguments = LauncherArguments(installation.launcher(), request);
+  }
+  absl::StatusOr<ExitStatus> status = RunCommand(
+      {.arguments = arguments, .environment = NoRecordingEnvironment(), .keep_stdin = true});
+  StartFreshLine();
+  return status;
+}
+
+void Conclude(Invocation* invocation, bool anything_ran) {
+  if (invocation == nullptr) return;
+  const std::vector<std::string> lines = ClosingLines(invocation->Finish());
+  for (const std::string& line : lines) Say(line);
+  if (lines.empty() && anything_ran) Say("no traces: no program with traced code ran");
+}
+
 class Session {
  public:
   Session(const Options& options, const trace::Store& store, const Prerequisites& found,
@@ -53,11 +86,11 @@ class Session {
     SENSORIUM_TRY(tree_.Configure());
     std::vector<std::string> targets = options_.targets;
     for (const std::string& target : targets) SENSORIUM_TRY(tree_.CheckTarget(target));
-    fs::path program;
+    Arguments program = options_.passed_on;
     if (options_.subcommand == Subcommand::kRun) {
       const absl::StatusOr<fs::path> executable = tree_.ExecutableOf(options_.run_target);
       if (!executable.ok()) return executable.status();
-      program = *executable;
+      program.insert(program.begin(), *executable);
       targets.push_back(options_.run_target);
     }
     if (options_.record) SENSORIUM_TRY(StartInvocation());
@@ -68,7 +101,7 @@ class Session {
     }
     const absl::StatusOr<ExitStatus> status =
         options_.subcommand == Subcommand::kRun
-            ? RunProgram(program)
+            ? RunProgram(program, found_.installation, invocation_.get())
             : RunCtest(tree_, found_.installation, found_.ctest, options_.shadow.timeout_scale,
                        invocation_.get());
     if (!status.ok()) return status.status();
@@ -77,19 +110,11 @@ class Session {
   }
 
   // Also after a failed build, which may have run a failing program.
-  void Convert() {
-    if (invocation_ == nullptr) return;
-    const std::vector<std::string> lines = ClosingLines(invocation_->Finish());
-    for (const std::string& line : lines) Say(line);
-    if (lines.empty() && ran_) Say("no traces: no program with traced code ran");
-  }
+  void Convert() { Conclude(invocation_.get(), ran_); }
 
  private:
   absl::Status StartInvocation() {
-    convert::InvocationRecord record;
-    record.command = options_.as_typed;
-    record.command.insert(record.command.begin(), "cmake-sensorium");
-    record.cwd = Normalized(".");
+    convert::InvocationRecord record = RecordOf(options_);
     record.source_dir = found_.project.source_dir;
     record.build_dir = found_.project.build_dir;
     record.compiler = "clang " + found_.clang.version;
@@ -97,10 +122,7 @@ class Session {
     record.build_type = tree_.configuration();
     record.include = options_.shadow.include;
     record.exclude = options_.shadow.exclude;
-    record.retain_all = options_.retain_all;
-    record.max_bytes = options_.max_bytes;
-    record.case_name = options_.case_name;
-    record.test_fns = options_.test_fns;
+
     absl::StatusOr<std::unique_ptr<Invocation>> started =
         Invocation::Start(store_, std::move(record));
     if (!started.ok()) return started.status();
@@ -112,20 +134,6 @@ class Session {
     if (invocation_ == nullptr) return tree_.Build(targets, {NoRecordingEnvironment(), {}, {}});
     const absl::StatusOr<BuildObserver> observer = invocation_->ObserveBuild();
     return observer.ok() ? tree_.Build(targets, *observer) : observer.status();
-  }
-
-  absl::StatusOr<ExitStatus> RunProgram(const fs::path& program) {
-    Arguments arguments = options_.passed_on;
-    arguments.insert(arguments.begin(), program);
-    if (invocation_ != nullptr) {
-      LaunchRequest request = invocation_->NewLaunchRequest();
-      request.command = std::move(arguments);
-      arguments = LauncherArguments(found_.installation.launcher(), request);
-    }
-    absl::StatusOr<ExitStatus> status = RunCommand(
-        {.arguments = arguments, .environment = NoRecordingEnvironment(), .keep_stdin = true});
-    StartFreshLine();
-    return status;
   }
 
   const Options& options_;
@@ -160,6 +168,30 @@ int RecordCommand(const Options& options) {
   if (absl::IsCancelled(result.status())) exit_status = 128 + InterruptSignal();
   session.Convert();
   return exit_status;
+}
+
+int ExecCommand(const Options& options) {
+  const absl::StatusOr<Installation> installation = FindInstallation();
+  if (!installation.ok()) return ReportFailure(installation.status());
+  std::unique_ptr<Invocation> invocation;
+  if (options.record) {
+    const trace::Store store(trace::Store::DefaultRoot());
+    if (const absl::Status writable = store.PrepareForWriting(); !writable.ok())
+      return ReportFailure(writable);
+    convert::InvocationRecord record = RecordOf(options);
+    if (const absl::StatusOr<Clang> clang = FindClang(); clang.ok())
+      record.symbolizer = clang->symbolizer;
+    absl::StatusOr<std::unique_ptr<Invocation>> started =
+        Invocation::Start(store, std::move(record));
+    if (!started.ok()) return ReportFailure(started.status());
+    invocation = *std::move(started);
+  }
+  const absl::StatusOr<ExitStatus> status = [&] {
+    const InterruptScope interruptible;
+    return RunProgram(options.passed_on, *installation, invocation.get());
+  }();
+  Conclude(invocation.get(), status.ok());
+  return status.ok() ? status->AsShellStatus() : ReportFailure(status.status());
 }
 
 }  // namespace sensorium::driver

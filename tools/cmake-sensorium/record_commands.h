@@ -1,4 +1,4 @@
-// `test`, `run` and `build`.
+// `test`, `run`, `build` and `exec`.
 #ifndef TOOLS_CMAKE_SENSORIUM_RECORD_COMMANDS_H_
 #define TOOLS_CMAKE_SENSORIUM_RECORD_COMMANDS_H_
 
@@ -6,8 +6,9 @@
 
 namespace sensorium::driver {
 
-// Returns the driver's exit status.
+// Each returns the driver's exit status.
 int RecordCommand(const Options& options);
+int ExecCommand(const Options& options);
 
 }  // namespace sensorium::driver
 

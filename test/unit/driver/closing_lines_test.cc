@@ -23,7 +23,7 @@ TEST(ClosingLines, NameTheFailureAndTheCommandToAsk) {
   EXPECT_THAT(ClosingLines(report),
               ElementsAre("2 traces: 1,200,000 calls counted, 40 events stored, 8 KB",
                           "failed: b app (exit 1): leap years",
-                          "next: sensorium tree b --task 'leap years'"));
+                          "next: sensorium doctor b"));
 }
 
 TEST(ClosingLines, StayFewHoweverManyProcessesFailed) {

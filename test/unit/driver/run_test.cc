@@ -113,7 +113,7 @@ TEST_F(RunTest, TheProgramHasTheCallersDirectoryInputAndOutput) {
   const Outcome outcome = Shell("echo typed | cmake-sensorium run app -- 'pwd; cat; exit 5'");
   EXPECT_EQ(outcome.status, 5);
   EXPECT_EQ(outcome.out, build_.string() + "\ntyped\n");
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("(exit 5)"), HasSubstr("next: sensorium tree 2")));
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("(exit 5)"), HasSubstr("next: sensorium doctor 2")));
   EXPECT_EQ(Driver({"run", "app", "--", "kill -TERM $$"}).status, 143);
 
   environment_["SENSORIUM_SPOOL"] = root_;

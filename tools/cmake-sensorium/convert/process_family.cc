@@ -186,8 +186,11 @@ Launch ReadLaunch(const fs::path& directory) {
   for (const fs::path& path : driver::ListDirectory(directory)) {
     if (path.extension() != abi::kSpoolSuffix) continue;
     absl::StatusOr<Process> process = ReadProcess(path);
-    if (process.ok()) launch.processes.push_back(*std::move(process));
-    if (!process.ok()) launch.errors.push_back(process.status());
+    if (process.ok()) {
+      launch.processes.push_back(*std::move(process));
+    } else {
+      launch.errors.push_back(process.status());
+    }
   }
   std::ranges::sort(launch.processes, {},
                     [](const Process& one) { return one.outline.header.start.monotonic_ns; });

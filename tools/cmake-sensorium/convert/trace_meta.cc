@@ -65,14 +65,15 @@ void DescribeInvocation(const InvocationRecord& invocation, json& meta) {
   meta["driver_command"] = invocation.command;
   meta["driver_cwd"] = invocation.cwd;
   meta["driver_version"] = SENSORIUM_VERSION;
+  meta["retain"] = invocation.retain_all ? "all" : "auto";
+  meta["max_bytes"] = invocation.max_bytes;
+  if (invocation.source_dir.empty()) return;  // The driver did not build it.
   meta["root"] = driver::Resolved(invocation.source_dir);
   meta["build_dir"] = invocation.build_dir;
   meta["compiler"] = invocation.compiler;
   meta["build_type"] = invocation.build_type;
   meta["include"] = invocation.include;
   meta["exclude"] = invocation.exclude;
-  meta["retain"] = invocation.retain_all ? "all" : "auto";
-  meta["max_bytes"] = invocation.max_bytes;
 }
 
 void DescribeRecording(const MetaSources& sources, const EventLog& log, json& meta) {
