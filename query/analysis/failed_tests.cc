@@ -80,9 +80,10 @@ Failure EndOf(Recording& recording, const trace::Task* task) {
 
 std::optional<lang::Raise> RaiseBehind(Recording& recording, const Failure& failure) {
   if (failure.kind == Kind::kKilled || failure.kind == Kind::kExit) return std::nullopt;
-  std::vector<lang::Raise> raises = recording.language().JudgeRaises(
-      recording.reader(), recording.outline(),
-      {failure.after_event_id - kEventsBetweenThrowAndFailure, failure.after_event_id});
+  std::vector<lang::Raise> raises =
+      recording.language().JudgeRaises(recording.reader(), recording.outline(),
+                                       {failure.after_event_id - kEventsBetweenThrowAndFailure,
+                                        failure.after_event_id, failure.after_event_id});
   for (lang::Raise& raise : std::views::reverse(raises)) {
     const std::optional<trace::Exception>& exception = raise.origin.payload.exception;
     if (raise.origin.thread_id != failure.thread_id || !exception || exception->kind != "throw")

@@ -29,10 +29,11 @@ void AppendContents(const trace::Value& value, std::string& contents) {
 
 class Follower {
  public:
-  Follower(trace::Reader& reader, int64_t first_event_id) : reader_(reader) {
+  Follower(trace::Reader& reader, EventRange range) : reader_(reader) {
     trace::Statement rows = reader.database().Prepare(
-        "SELECT event_id, frame_id, discarded FROM cpp_errors WHERE event_id >= ?");
-    for (rows.With(first_event_id); rows.Step();) {
+        "SELECT event_id, frame_id, discarded FROM cpp_errors WHERE event_id >= ? AND event_id <= "
+        "?");
+    for (rows.With(range.first, range.horizon); rows.Step();) {
       std::optional<trace::Event> event = reader.FindEvent(rows.Int(0));
       const std::optional<trace::Frame> frame = reader.FindFrame(rows.Int(1));
       if (!event || !frame) continue;
@@ -107,7 +108,7 @@ class Follower {
 std::vector<Raise> JudgeCppErrorValues(trace::Reader& reader, EventRange range) {
   if (!reader.database().QueryInt("SELECT 1 FROM sqlite_master WHERE name = 'cpp_errors'"))
     return {};
-  return Follower(reader, range.first).FollowUpTo(range.last);
+  return Follower(reader, range).FollowUpTo(range.last);
 }
 
 }  // namespace sensorium::lang

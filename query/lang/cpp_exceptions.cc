@@ -47,13 +47,15 @@ bool MayBeNested(const Event& first, const Event& thrown, int64_t line, const Ev
 
 class Judge {
  public:
-  Judge(trace::Reader& reader, const trace::Outline& outline, int64_t first_event_id)
+  Judge(trace::Reader& reader, const trace::Outline& outline, EventRange range)
       : reader_(reader), outline_(outline) {
     // The index holds the ids, so rows from before the range are never read.
-    trace::Statement rows = reader.database().Prepare(absl::StrCat(
-        trace::Reader::kSelectEvents, "INDEXED BY idx_events_inner WHERE ",
-        trace::kInnerEventCondition, " AND +id >= ? AND kind IN ('RAISE', 'HANDLED')"));
-    for (rows.With(first_event_id); rows.Step();) events_.push_back(reader.ReadEvent(rows));
+    trace::Statement rows = reader.database().Prepare(
+        absl::StrCat(trace::Reader::kSelectEvents, "INDEXED BY idx_events_inner WHERE ",
+                     trace::kInnerEventCondition,
+                     " AND +id >= ? AND +id <= ? AND kind IN ('RAISE', 'HANDLED')"));
+    for (rows.With(range.first, range.horizon); rows.Step();)
+      events_.push_back(reader.ReadEvent(rows));
     std::ranges::sort(events_, {}, &Event::id);
     for (const Event& event : events_) {
       if (const OptionalInt serial = SerialOf(event)) by_serial_[*serial].push_back(&event);
@@ -307,7 +309,7 @@ class Judge {
 
 std::vector<Raise> JudgeCppExceptions(trace::Reader& reader, const trace::Outline& outline,
                                       EventRange range) {
-  return Judge(reader, outline, range.first).JudgeUpTo(range.last);
+  return Judge(reader, outline, range).JudgeUpTo(range.last);
 }
 
 }  // namespace sensorium::lang

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -50,6 +51,8 @@ struct Raise {
 struct EventRange {
   int64_t first = 0;
   int64_t last = 0;
+  // Nothing later is read. Enough to learn how far a raise had got by then, but not for a verdict.
+  int64_t horizon = std::numeric_limits<int64_t>::max();
 };
 
 }  // namespace sensorium::lang

@@ -13,7 +13,7 @@ using Kind = trace::Failure::Kind;
 constexpr size_t kLongestText = 200;
 
 std::string WhatHappened(const trace::Failure& failure, const query::Process& process) {
-  const std::string text = OneLine(failure.text, kLongestText);
+  std::string text = OneLine(failure.text, kLongestText);
   switch (failure.kind) {
     case Kind::kAssertion:
       return "assertion";

@@ -15,7 +15,8 @@ class BadInputTest : public QueryTest {
   BadInputTest() { RecordSuite(); }
 
   void ExpectEveryCommandRefuses(const std::string& cause) {
-    for (const char* command : {"info last", "tree last", "frame last f1", "grep last x"}) {
+    for (const char* command : {"info last", "tree last", "frame last f1", "grep last x", "doctor",
+                                "failures last", "exceptions last"}) {
       EXPECT_THAT(Ask(command), Refuses(cause)) << command;
     }
   }
@@ -88,7 +89,8 @@ TEST_F(BadInputTest, ScatteredDamageNeverCrashes) {
     std::string bytes = whole;
     for (int i = 0; i < 40; ++i) bytes[random() % bytes.size()] = static_cast<char>(random());
     std::ofstream(path_) << bytes;
-    for (const char* command : {"info last", "tree last", "frame last f5", "grep last x", "runs"}) {
+    for (const char* command : {"info last", "tree last", "frame last f5", "grep last x", "runs",
+                                "doctor", "failures last", "exceptions last"}) {
       EXPECT_LE(Ask(command).exit_status, 3) << command << " in round " << round;
     }
   }
