@@ -65,9 +65,14 @@ public:
     Plan.line = Context.getSourceManager().getExpansionLineNumber(locationOf(Function));
     Plan.is_main = Function->isMain();
     Plan.parameter_count = Parameters.size();
-    // What a coroutine's declaration returns is its handle, not its result.
-    if (!Function->getReturnType()->isVoidType() && Plan.role != abi::Role::kCoroutine)
+    // A coroutine's declaration gives its handle's type. Its value goes to its promise, unread.
+    if (const auto *Coroutine = dyn_cast<CoroutineBodyStmt>(Function->getBody())) {
+      const CXXRecordDecl *Promise = Coroutine->getPromiseDecl()->getType()->getAsCXXRecordDecl();
+      if (Promise->hasMemberName(&Context.Idents.get("return_value")))
+        Plan.result = slot("", Context.VoidTy, 0);
+    } else if (!Function->getReturnType()->isVoidType()) {
       Plan.result = slot("", Function->getReturnType(), 0);
+    }
 
     const SmallVector<tags::Mark> Marks = findMarks(Function, Naming, IsTraced);
     appendBytes(Entries, tags::Entry{static_cast<uint32_t>(Index),

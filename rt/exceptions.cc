@@ -129,6 +129,13 @@ bool Arrive(Recorder& recorder, abi::Activation activation, const void* unwinder
                        thrown == nullptr ? 0 : SerialOf(thrown));
 }
 
+// Clauses that end before the exception is caught are the ones that it came out of.
+void SetLeaving(Recorder& recorder, uint64_t frame_number, uint32_t serial) {
+  for (OpenHandler& open : recorder.handlers) {
+    if (open.frame_number == frame_number) open.leaving = serial;
+  }
+}
+
 // Runs `action` unless the call is not being recorded.
 template <typename Action>
 void InFrame(uint64_t number, Action action) {
@@ -162,14 +169,18 @@ void __sensorium_throw(abi::Frame* frame, uint64_t number, void* object, void* t
 }
 
 void __sensorium_pad(abi::Frame* frame, uint64_t number, void* exception) {
-  InFrame(number, [&](Recorder& recorder) { Arrive(recorder, {frame, number}, exception); });
+  InFrame(number, [&](Recorder& recorder) {
+    Arrive(recorder, {frame, number}, exception);
+    if (char* thrown = ThrownObject(exception)) SetLeaving(recorder, number, SerialOf(thrown));
+  });
 }
 
 void __sensorium_catch(abi::Frame* frame, uint64_t number, void* exception, uint32_t handler) {
   InFrame(number, [&](Recorder& recorder) {
     char* thrown = ThrownObject(exception);
+    SetLeaving(recorder, number, 0);
     OpenHandler& open = recorder.handlers[recorder.handler_count++ % std::size(recorder.handlers)];
-    open = {number, thrown, 0, 0};
+    open = {number, thrown, 0, 0, 0};
     if (!Arrive(recorder, {frame, number}, exception) || thrown == nullptr) return;
     *FindFlight(recorder, exception, thrown) = {};
     open.references = ReferencesTo(thrown);
@@ -189,10 +200,12 @@ void __sensorium_end_catch(abi::Frame* /*frame*/, uint64_t number) {
       open = std::exchange(last, {});
       --recorder.handler_count;
     }
-    if (open.frame_number == number && open.sequence != 0 &&
-        ReferencesTo(open.thrown) > open.references) {
-      Append(recorder.thread->kept, abi::Claim::kCounts, abi::RecordKind::kHeldOn,
-             {BytesOf(open.sequence)});
+    if (open.frame_number != number || open.sequence == 0) return;
+    const abi::HandlerEndRecord end = {open.sequence, open.leaving,
+                                       ReferencesTo(open.thrown) > open.references ? 1U : 0U};
+    if (end.left_by != 0 || end.held_on != 0) {
+      Append(recorder.thread->kept, abi::Claim::kCounts, abi::RecordKind::kHandlerEnd,
+             {BytesOf(end)});
     }
   });
 }

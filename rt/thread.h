@@ -33,7 +33,8 @@ struct OpenHandler {
   uint64_t frame_number;
   char* thrown;
   uint32_t references;  // To the exception, when the clause was entered.
-  uint64_t sequence;    // Of its row, or 0 if that was not stored.
+  uint32_t leaving;  // The serial of an exception that has reached its frame and is not yet caught.
+  uint64_t sequence;  // Of its row, or 0 if that was not stored.
 };
 
 // A fatal signal that the program's own handler has been given.

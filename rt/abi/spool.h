@@ -97,16 +97,16 @@ struct RingPage {
 };
 
 enum class RecordKind : uint32_t {
-  kProcess,    // ProcessRecord, then NUL-ended exe, cwd, arguments and variables.
-  kModule,     // Its id in eight bytes, then its type table.
-  kFunction,   // FunctionRecord, then its Function.
-  kCase,       // CaseRecord, then NUL-ended name and file.
-  kCounts,     // The segment's index in eight bytes, then CountEntries.
-  kException,  // ExceptionRecord, then NUL-ended mangled type and message.
-  kRow,        // Row, then what its kind says.
-  kEvidence,   // The failure's sequence in eight bytes, then FinishedCalls.
-  kHeldOn,     // The sequence of a kHandled row whose exception outlived the handler.
-  kSnapshot,   // SnapshotRecord, then a capture of each argument.
+  kProcess,     // ProcessRecord, then NUL-ended exe, cwd, arguments and variables.
+  kModule,      // Its id in eight bytes, then its type table.
+  kFunction,    // FunctionRecord, then its Function.
+  kCase,        // CaseRecord, then NUL-ended name and file.
+  kCounts,      // The segment's index in eight bytes, then CountEntries.
+  kException,   // ExceptionRecord, then NUL-ended mangled type and message.
+  kRow,         // Row, then what its kind says.
+  kEvidence,    // The failure's sequence in eight bytes, then FinishedCalls.
+  kHandlerEnd,  // HandlerEndRecord; written only if it has something to say.
+  kSnapshot,    // SnapshotRecord, then a capture of each argument.
 };
 
 struct RecordHeader {
@@ -166,6 +166,12 @@ struct ExceptionRecord {
   uint32_t serial;
   uint16_t has_message;
   uint16_t message_clipped;
+};
+
+struct HandlerEndRecord {
+  uint64_t sequence;  // Of the kHandled row.
+  uint32_t left_by;   // The serial of an exception that came out of the clause, or 0.
+  uint32_t held_on;   // The exception caught outlived the clause.
 };
 
 enum class FailureKind : uint32_t {

@@ -59,8 +59,9 @@ class ThreadLoader {
                                        std::string(reader.TakeText()), record.line};
     } else if (kind == RecordKind::kCounts) {
       AddCounts(reader);
-    } else if (kind == RecordKind::kHeldOn) {
-      thread_.held_on.insert(reader.Take<uint64_t>());
+    } else if (kind == RecordKind::kHandlerEnd) {
+      const auto record = reader.Take<abi::HandlerEndRecord>();
+      thread_.handler_ends[record.sequence] = record;
     } else if (kind == RecordKind::kRow) {
       AddRow(reader);
     } else if (kind == RecordKind::kSnapshot) {

@@ -33,8 +33,8 @@ struct ThreadContents {
   std::vector<StoredRow> rows;                       // In order, each event once.
   std::vector<std::vector<abi::CountEntry>> counts;  // For each segment.
   std::multimap<uint64_t, Snapshot> snapshots;       // By failure, innermost first.
-  absl::flat_hash_set<uint64_t> held_on;             // Catches after which the exception lived on.
-  std::vector<abi::Frame> open_frames;               // At the end, innermost first.
+  absl::flat_hash_map<uint64_t, abi::HandlerEndRecord> handler_ends;  // By sequence.
+  std::vector<abi::Frame> open_frames;  // At the end, innermost first.
 };
 
 struct CaseName {

@@ -275,7 +275,11 @@ void ThreadBuilder::OnRaiseOrCatch(const abi::Row& row) {
   log_.json.PutJson("exc", exception);
   log_.json.Put("how", is_raise ? NameIn(kRaiseOrigins, row.detail) : "catch");
   if (!is_raise) log_.json.Put("handler", NameIn(kHandlers, row.detail));
-  if (!is_raise && contents_.held_on.contains(row.ordinal)) log_.json.PutTrue("kept");
+  if (const auto end = contents_.handler_ends.find(row.ordinal);
+      end != contents_.handler_ends.end()) {
+    if (end->second.held_on != 0) log_.json.PutTrue("kept");
+    if (end->second.left_by != 0) log_.json.PutNumber("left_by", end->second.left_by);
+  }
   Emit(is_raise ? EventKind::kRaise : EventKind::kHandled, &stack_.back(), row.line,
        log_.json.End());
 }

@@ -104,7 +104,6 @@ Arguments BuildArguments(const WrapperSettings& settings, const CompilerCommand&
   if (command.generates_code && (command.compiles_c || command.compiles_cxx)) {
     Append(arguments, settings.probe_flags);
   }
-  if (command.links) Append(arguments, ProbeLinkFlags(settings.installation, command));
 
   std::set<std::string> flags;
   for (const size_t position : command.flags) flags.insert(command.words[position]);
@@ -112,6 +111,9 @@ Arguments BuildArguments(const WrapperSettings& settings, const CompilerCommand&
   Append(arguments, WithoutUnwantedLinkerOptions(WordsWithout(command, [&](const auto& flag) {
            return rejected.contains(flag) || MakesWarningsErrors(flag) || RemovesLineTables(flag);
          })));
+  // After the project's libraries, so that one of theirs named like a libc function is still
+  // theirs.
+  if (command.links) Append(arguments, ProbeLinkFlags(settings.installation, command));
   // -Wno-everything covers the warnings that Clang makes errors by default and GCC does not;
   // -w covers those that a #pragma makes errors.
   Append(arguments, {"-Wno-everything", "-w"});

@@ -23,11 +23,11 @@ Arguments ProbeCompileFlags(const Installation& installation, const ProbeSetting
 Arguments ProbeLinkFlags(const Installation& installation, const CompilerCommand& link) {
   if (link.HasFlag("-r")) return {};
   if (link.HasFlag("-static") || link.HasFlag("--static") || link.HasFlag("-static-pie")) {
-    return {"-Wl,--push-state,--whole-archive", installation.static_runtime(), "-Wl,--pop-state",
-            "@" + installation.static_link_flags().string()};
+    return {"-Wl,--push-state,--whole-archive", "-Xlinker", installation.static_runtime(),
+            "-Wl,--pop-state", "@" + installation.static_link_flags().string()};
   }
   // A program with no probes of its own needs the runtime too, for the libraries that it loads.
-  Arguments flags = {"-Wl,--push-state,--no-as-needed", installation.shared_runtime()};
+  Arguments flags = {"-Wl,--push-state,--no-as-needed", "-Xlinker", installation.shared_runtime()};
   // LLVM's unwinder crashes when pthread_exit meets one of the landing pads that the pass adds.
   if (link.HasFlag("-stdlib=libc++")) flags.emplace_back("-lgcc_s");
   flags.insert(flags.end(),

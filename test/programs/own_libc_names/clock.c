@@ -1,0 +1,1 @@
+int wait(int ticks) { return ticks + 1; }
