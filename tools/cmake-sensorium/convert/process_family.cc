@@ -169,8 +169,7 @@ void AssignOutput(Launch& launch) {
     owner = std::ranges::find_if(launch.processes, &Process::failed);
   if (owner == launch.processes.end())
     owner = std::ranges::find_if(launch.processes, &Process::has_trace);
-  if (owner != launch.processes.end())
-    owner->owns_output = launch.record.pid != 0 && !launch.record.is_build;
+  if (owner != launch.processes.end()) owner->owns_output = launch.record.pid != 0;
 }
 
 }  // namespace

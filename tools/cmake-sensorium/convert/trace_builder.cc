@@ -156,6 +156,11 @@ absl::StatusOr<TraceSummary> BuildTrace(Conversion& conversion, const Launch& la
   SpoolContents contents(*file, process, redactor);
   OutputLog output =
       process.owns_output ? ReadOutputLog(launch.directory).value_or(OutputLog{}) : OutputLog{};
+  // What the build printed before this program started is not the program's.
+  std::erase_if(output.chunks, [&](const OutputChunk& chunk) {
+    return launch.record.is_build &&
+           chunk.monotonic_ns < static_cast<int64_t>(process.outline.header.start.monotonic_ns);
+  });
   int64_t output_bytes = 0;
   for (const OutputChunk& chunk : output.chunks) output_bytes += std::ssize(chunk.data) + 40;
 

@@ -58,17 +58,22 @@ absl::StatusOr<BuildObserver> Invocation::ObserveBuild() {
   build_.is_build = true;
   SENSORIUM_TRY(trace::CreatePrivateDirectories(launch_dir));
   SENSORIUM_TRY(convert::SaveLaunch(launch_dir, build_));
-  return BuildObserver{.environment = RecordingEnvironment(launch_dir),
-                       .on_start =
-                           [this, launch_dir](pid_t pid) {
-                             build_.pid = pid;
-                             convert::SaveLaunch(launch_dir, build_).IgnoreError();
-                           },
-                       .on_end =
-                           [this, launch_dir](const ExitStatus& status) {
-                             SaveEnding(launch_dir, status, build_);
-                             LaunchFinished(launch_dir);
-                           }};
+  const auto log =
+      std::make_shared<convert::OutputLogWriter>(launch_dir, convert::OutputLogLimit(max_bytes_));
+  return BuildObserver{
+      .environment = RecordingEnvironment(launch_dir),
+      .on_start =
+          [this, launch_dir](pid_t pid) {
+            build_.pid = pid;
+            convert::SaveLaunch(launch_dir, build_).IgnoreError();
+          },
+      .on_end =
+          [this, launch_dir](const ExitStatus& status) {
+            SaveEnding(launch_dir, status, build_);
+            LaunchFinished(launch_dir);
+          },
+      .on_output =
+          [log](std::string_view chunk) { log->Append(convert::OutputStream::kMerged, chunk); }};
 }
 
 LaunchRequest Invocation::NewLaunchRequest() const {

@@ -64,7 +64,8 @@ absl::Status RunLogged(Command command, const std::string& activity, const fs::p
   const UniqueFd file(open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644));
   LineSplitter lines;
   command.interrupt_descendants = true;
-  command.on_output = [&](std::string_view chunk) {
+  command.on_output = [&, also = command.on_output](std::string_view chunk) {
+    if (also) also(chunk);
     WriteAll(file.get(), chunk);
     lines.Feed(chunk, [&activity](std::string_view line) {
       if (const auto progress = BuildProgress(line)) ShowProgress(activity + " " + *progress);
@@ -344,6 +345,7 @@ absl::Status ShadowTree::Build(const std::vector<std::string>& targets,
   Command command{.arguments = {cmake_, "--build", project_.shadow_dir},
                   .directory = project_.shadow_dir,
                   .environment = observer.environment,
+                  .on_output = observer.on_output,
                   .on_start = observer.on_start};
   Arguments& arguments = command.arguments;
   if (multi_config_) arguments.insert(arguments.end(), {"--config", configuration_});

@@ -35,6 +35,7 @@ struct BuildObserver {
   EnvironmentChanges environment;
   std::function<void(pid_t)> on_start;
   std::function<void(const ExitStatus&)> on_end;
+  std::function<void(std::string_view)> on_output = nullptr;
 };
 
 class ShadowTree {
