@@ -53,6 +53,9 @@ class Examination {
   }
 
   void ReadStacks() {
+    const std::optional<trace::Task>& task = found_.test.task;
+    if (failure().thread_id != (task ? task->thread_id : recording_.MainThread()))
+      found_.thread = recording_.outline().ThreadOf(failure().thread_id).name;
     // At std::terminate nothing need have been unwound, and the failure's own stack is the fuller.
     const trace::OptionalInt thrower = found_.raise ? found_.raise->origin.frame_id : std::nullopt;
     if (thrower && thrower != failure().frame_id) {
@@ -148,7 +151,8 @@ class Examination {
       for (const std::string& line :
            std::span(lines).first(std::min(lines.size(), kFailureLinesAsClues)))
         clues.AddText(line);
-    } else if (found_.sanitizer_report.empty()) {
+    } else if (!found_.harness && found_.sanitizer_report.empty()) {
+      // Last words before a crash are about it. Those before a plain exit may be about anything.
       const std::span lines(found_.last_output);
       for (const std::string& line : lines.last(std::min(lines.size(), kOutputLinesAsClues)))
         clues.AddText(line);
@@ -163,6 +167,19 @@ class Examination {
     return clues;
   }
 
+  void NoteIfFirstRaise(const lang::Raise& raise) {
+    if (!found_.raise || found_.first_raise) return;
+    const trace::Event& last = found_.raise->origin;
+    const std::optional<trace::Exception>& exception = raise.origin.payload.exception;
+    if (raise.origin.id >= last.id || !exception || !last.payload.exception ||
+        exception->serial != last.payload.exception->serial) {
+      return;
+    }
+    found_.first_raise = raise;
+    if (raise.origin.thread_id != last.thread_id)
+      found_.first_raise_thread = recording_.outline().ThreadOf(raise.origin.thread_id).name;
+  }
+
   void ReadDropped() {
     using lang::Disposition;
     const Window& window = found_.window;
@@ -173,6 +190,7 @@ class Examination {
     ShapeSet shapes;
     for (const lang::Raise& raise : raises) {
       const Disposition disposition = raise.verdict.disposition;
+      if (disposition == Disposition::kReRaised) NoteIfFirstRaise(raise);
       const bool is_the_failure = disposition == Disposition::kUncaught ||
                                   (found_.raise && found_.raise->origin.id == raise.origin.id);
       if (is_the_failure || disposition == Disposition::kReRaised || raise.verdict.is_expected)

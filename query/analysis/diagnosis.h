@@ -24,8 +24,11 @@ struct ThreadStack {
 
 struct Diagnosis {
   FailedTest test;
-  std::optional<lang::Raise> raise = {};  // The exception that the failure reports.
+  std::optional<lang::Raise> raise = {};        // The exception that the failure reports.
+  std::optional<lang::Raise> first_raise = {};  // Of the same object, if `raise` threw it again.
+  std::optional<std::string> first_raise_thread = {};  // If it is another.
 
+  std::optional<std::string> thread = {};  // Of the failure, unless that is the test's own.
   std::vector<StackFrame> stack = {};
   bool stack_is_of_raise = false;
   std::vector<ThreadStack> other_threads = {};  // At a kill.

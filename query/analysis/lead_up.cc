@@ -16,6 +16,7 @@ constexpr int64_t kFramesSearchedForClues = 6000;
 constexpr int64_t kFramesSearchedForRepeats = 300;
 constexpr int64_t kDirectCallsRead = 20'000;
 constexpr int64_t kRowsPerFunction = 3;
+constexpr int64_t kCallsOfAShortStory = 16;
 constexpr int kRowsPerClue = 3;
 constexpr size_t kMostClueRows = 10;
 
@@ -38,7 +39,7 @@ class LeadUpBuilder {
         first_frame_(reader_.FirstFrameFrom(window.first_event_id)),
         last_frame_(reader_.FirstFrameFrom(window.last_event_id + 1) - 1) {
     trace::Statement& counts =
-        reader_.Cached("SELECT code_id, calls FROM cpp_counts WHERE task_id IS ?");
+        reader_.Cached("SELECT code_id, calls FROM cpp_counts WHERE ?1 IS NULL OR task_id = ?1");
     for (counts.With(window.task_id); counts.Step();) calls_of_[counts.Int(0)] += counts.Int(1);
   }
 
@@ -46,7 +47,7 @@ class LeadUpBuilder {
     if (!clues_.empty()) AddClueHolders();
     AddDirectCalls();
     AddLastCalls();
-    LeadUp lead_up = {FrameLabel(reader_, window_.test_frame_id), {}, {}};
+    LeadUp lead_up = {FrameLabel(reader_, window_.test_frame_id), {}, {}, {}};
     for (auto& [id, call] : chosen_) {
       const trace::Frame& frame = call.activation.frame;
       const bool is_direct = frame.parent_id && frame.parent_id == window_.test_frame_id;
@@ -54,13 +55,19 @@ class LeadUpBuilder {
       if (frame.thread_id != window_.thread_id) {
         call.other_thread = recording_.outline().ThreadOf(frame.thread_id).name;
       }
-      (is_direct ? lead_up.direct : lead_up.deeper).push_back(std::move(call));
+      if (call.other_thread && IsRunning(frame)) {
+        lead_up.running.push_back(std::move(call));
+      } else {
+        (is_direct ? lead_up.direct : lead_up.deeper).push_back(std::move(call));
+      }
     }
-    const int64_t elsewhere = std::ranges::count_if(window_.shown_elsewhere, [&](int64_t id) {
-      return id >= first_frame_ && id <= last_frame_;
-    });
-    lead_up.calls_not_listed =
-        std::max<int64_t>(0, last_frame_ - first_frame_ + 1 - std::ssize(chosen_) - elsewhere);
+    std::set<int64_t> named = window_.shown_elsewhere;
+    if (window_.test_frame_id) named.insert(*window_.test_frame_id);
+    const int64_t elsewhere = std::ranges::count_if(
+        named, [&](int64_t id) { return id >= first_frame_ && id <= last_frame_; });
+    lead_up.calls_past_most = calls_past_most_;
+    lead_up.calls_not_listed = std::max<int64_t>(
+        0, last_frame_ - first_frame_ + 1 - std::ssize(chosen_) - elsewhere - calls_past_most_);
     trace::Statement& gaps = reader_.Cached(
         "SELECT sum(calls) FROM cpp_gaps WHERE after_event_id >= ? AND after_event_id < ?");
     if (gaps.With(window_.first_event_id, window_.last_event_id).Step())
@@ -69,19 +76,27 @@ class LeadUpBuilder {
   }
 
  private:
+  bool IsRunning(const trace::Frame& frame) const {
+    const bool was_ended_by_process =
+        frame.unwound_by && frame.unwound_by->serial == ending_serial_ && ending_serial_;
+    return frame.kind == "function" &&
+           (frame.closed_by == trace::ClosedBy::kOpen || was_ended_by_process ||
+            frame.return_event_id > window_.last_event_id);
+  }
+
   // A frame that had not ended by then is a caller, not an earlier call.
   std::optional<trace::Frame> Candidate(int64_t id) {
     if (chosen_.contains(id) || window_.shown_elsewhere.contains(id) || id == window_.test_frame_id)
       return std::nullopt;
     std::optional<trace::Frame> frame = reader_.FindFrame(id);
-    if (!frame || frame->thread_id != window_.thread_id || frame->kind != "function") return frame;
-    const bool was_ended_by_process =
-        frame->unwound_by && frame->unwound_by->serial == ending_serial_ && ending_serial_;
-    if (frame->closed_by == trace::ClosedBy::kOpen || was_ended_by_process ||
-        frame->return_event_id > window_.last_event_id) {
-      return std::nullopt;
-    }
+    if (frame && frame->thread_id == window_.thread_id && IsRunning(*frame)) return std::nullopt;
     return frame;
+  }
+
+  // Repeats are left out to make room, which a short story does not need.
+  int64_t RowsPerFunction() const {
+    return last_frame_ - first_frame_ < kCallsOfAShortStory ? kCallsOfAShortStory
+                                                            : kRowsPerFunction;
   }
 
   // Calls that made a value named in the failure, the nearest to the failure first; then calls that
@@ -134,7 +149,7 @@ class LeadUpBuilder {
     for (rows.With(*window_.test_frame_id, first_frame_, last_frame_, kDirectCallsRead);
          rows.Step();) {
       const int64_t nth = rows_of_function[rows.Int(1)]++;
-      if (nth < kRowsPerFunction && newest_first.size() < 2 * most_)
+      if (nth < RowsPerFunction() && newest_first.size() < 2 * most_)
         newest_first.emplace_back(nth, rows.Int(0));
     }
     AddRanked(newest_first);
@@ -149,8 +164,8 @@ class LeadUpBuilder {
         " WHERE code_id = ? AND id >= ? AND id <= ? ORDER BY id DESC LIMIT ?");
     std::map<int64_t, int64_t> nth_of_frame;
     for (const auto& [code_id, calls] : calls_of_) {
-      last.With(code_id, first_frame_, last_frame_, kRowsPerFunction + 1);
-      for (int64_t nth = 0; nth < kRowsPerFunction && last.Step();) {
+      last.With(code_id, first_frame_, last_frame_, RowsPerFunction() + 1);
+      for (int64_t nth = 0; nth < RowsPerFunction() && last.Step();) {
         if (window_.shown_elsewhere.contains(last.Int(0))) continue;
         if (nth > 0 && last.Int(0) < last_frame_ - kFramesSearchedForRepeats) break;
         nth_of_frame[last.Int(0)] = nth++;
@@ -181,7 +196,10 @@ class LeadUpBuilder {
     }
     std::ranges::sort(
         calls, {}, [](const auto& call) { return std::pair(call.first, -call.second.frame.id); });
-    calls.resize(std::min(calls.size(), most_));
+    if (calls.size() > most_) {
+      calls_past_most_ += static_cast<int64_t>(calls.size() - most_);
+      calls.resize(most_);
+    }
     for (int rank = 0; auto& [place, call] : calls) {
       const int64_t id = call.frame.id;
       chosen_.emplace(id, EarlierCall{std::move(call), rank++});
@@ -201,6 +219,7 @@ class LeadUpBuilder {
   size_t most_;
   int64_t first_frame_;
   int64_t last_frame_;
+  int64_t calls_past_most_ = 0;
   trace::OptionalInt ending_serial_ = recording_.meta()["uncaught"]["serial"].Int();
   std::map<int64_t, int64_t> calls_of_;  // By code id.
   std::map<int64_t, EarlierCall> chosen_;

@@ -38,7 +38,9 @@ struct LeadUp {
   std::optional<std::string> test_frame;
   std::vector<EarlierCall> direct;
   std::vector<EarlierCall> deeper;
-  int64_t calls_not_listed = 0;  // Stored ones.
+  std::vector<EarlierCall> running;  // On other threads.
+  int64_t calls_past_most = 0;       // A larger `most` would list them.
+  int64_t calls_not_listed = 0;      // The other stored ones.
   int64_t calls_not_stored = 0;
 };
 

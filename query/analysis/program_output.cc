@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kDetailLines = 12;
 constexpr size_t kReportFramesShown = 2;
 
-enum class Tone : uint8_t { kPass, kNeutral, kSuspicious, kFailure };
+enum class Tone : uint8_t { kPass, kNeutral, kLocated, kSuspicious, kFailure };
 
 bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
@@ -37,7 +37,9 @@ Tone ToneOf(const std::string& line) {
   };
   const bool counts_things = std::ranges::any_of(
       words, [](const std::string& word) { return absl::ascii_isdigit(word[0]); });
-  Tone tone = Tone::kNeutral;
+  // A bare CHECK macro prints only its place and its condition.
+  Tone tone =
+      LinesNamedIn(line.substr(0, line.find(' '))).empty() ? Tone::kNeutral : Tone::kLocated;
   for (size_t i = 0; i < words.size(); ++i) {
     if (IsOneOf(words[i],
                 {"fail", "failed", "failure", "failures", "fatal", "mismatch", "assertion"})) {
@@ -78,7 +80,8 @@ std::vector<NamedLine> LinesNamedIn(const std::string& text) {
 
 bool SaysPassed(const std::string& line) { return ToneOf(line) == Tone::kPass; }
 
-ProgramOutput::ProgramOutput(Recording& recording) : outline_(recording.outline()) {
+ProgramOutput::ProgramOutput(Recording& recording)
+    : outline_(recording.outline()), root_(recording.meta()["root"].Text().value_or("")) {
   std::map<std::string, size_t> unfinished;  // By stream.
   for (trace::Statement row = recording.reader().database().Prepare(
            "SELECT after_event_id, stream, data FROM output ORDER BY id");
@@ -105,7 +108,7 @@ std::vector<size_t> ProgramOutput::FailureLines() const {
   tones.reserve(lines_.size());
   for (const OutputLine& line : lines_) tones.push_back(ToneOf(line.text));
   const Tone wanted =
-      std::ranges::count(tones, Tone::kFailure) > 0 ? Tone::kFailure : Tone::kSuspicious;
+      tones.empty() ? Tone::kFailure : std::max(std::ranges::max(tones), Tone::kLocated);
   std::vector<size_t> chosen;
   size_t details_left = 0;
   for (size_t i = 0; i < lines_.size(); ++i) {
@@ -134,11 +137,18 @@ size_t ProgramOutput::StartOfSanitizerReport() const {
 std::vector<std::string> ProgramOutput::SanitizerReport() const {
   std::vector<std::string> report;
   size_t frames = 0;
+  bool reached_project = false;
   for (size_t i = StartOfSanitizerReport(); i < lines_.size(); ++i) {
     const std::string line(absl::StripAsciiWhitespace(lines_[i].text));
     if (line.starts_with("SUMMARY:") || line.starts_with("Shadow bytes")) break;
     frames = line.starts_with('#') ? frames + 1 : 0;
-    if (frames <= kReportFramesShown) report.push_back(line.substr(0, line.find(" (BuildId")));
+    if (frames == 0) reached_project = false;
+    // An allocator's own frames come first, and say nothing of who called it.
+    const bool is_in_project = frames > 0 && !root_.empty() && absl::StrContains(line, root_ + "/");
+    if (frames <= 1 || (is_in_project && !reached_project) ||
+        (frames <= kReportFramesShown && (is_in_project || root_.empty())))
+      report.push_back(line.substr(0, line.find(" (BuildId")));
+    reached_project |= is_in_project;
   }
   return report;
 }
@@ -175,8 +185,8 @@ std::vector<std::string> ProgramOutput::Before(const trace::Failure& failure, si
       const auto names_other_case = [&](const auto& other) {
         return other.second.name != task->name && text::HasWord(line, other.second.name);
       };
-      if (line.starts_with("[ RUN ") || std::ranges::any_of(outline_.tasks(), names_other_case))
-        break;
+      const bool ends_banner = line.starts_with("[ RUN ") || line == "Run with -? for options";
+      if (ends_banner || std::ranges::any_of(outline_.tasks(), names_other_case)) break;
       const bool is_heading = line.ends_with(task->name) || line.starts_with("[doctest]") ||
                               (text::Words(line).size() > 1 &&
                                line.find(' ') == std::string::npos && !LinesNamedIn(line).empty());

@@ -37,7 +37,7 @@ class ProgramOutput {
   // Indexes of the lines that read like reports of failure, each with the detail that follows it.
   std::vector<size_t> FailureLines() const;
 
-  // The headings and top frames of a sanitizer's report.
+  // The headings of a sanitizer's report, and of each stack its top and the project's first frame.
   std::vector<std::string> SanitizerReport() const;
 
   // The last `most` lines before a failure, without the test framework's own.
@@ -48,6 +48,7 @@ class ProgramOutput {
   size_t EndBefore(const trace::Failure& assertion) const;
 
   const trace::Outline& outline_;
+  std::string root_;
   std::vector<OutputLine> lines_;
 };
 

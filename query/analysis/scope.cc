@@ -143,8 +143,24 @@ bool Scope::IsUnfinished() const {
          });
 }
 
-std::optional<Shortfall> Scope::FindShortfall(int64_t partial_rows) const {
+std::map<std::string, int64_t> Scope::UncountedLosses(bool seeks_raises) const {
+  // Raises are lost only among counted calls, so not in a test case that was stored whole.
+  const CallTotals totals = TotalsOfAllFunctions();
+  const bool may_lack_raises = seeks_raises && (task_ids_.empty() || totals.stored < totals.calls);
+  std::map<std::string, int64_t> losses;
+  for (const trace::Meta& loss : recording_->meta()["losses"].Elements()) {
+    const std::string name = loss["name"].Describe();
+    if (name == "calls_inside_probes" || name == "calls_without_room" ||
+        (may_lack_raises && name == "raises_not_stored")) {
+      losses[name] = loss["count"].Int().value_or(0);
+    }
+  }
+  return losses;
+}
+
+std::optional<Shortfall> Scope::FindShortfall(int64_t partial_rows, bool seeks_raises) const {
   Shortfall shortfall;
+  shortfall.losses = UncountedLosses(seeks_raises);
   shortfall.unfinished = IsUnfinished();
   shortfall.partial_rows = partial_rows;
   const std::optional<Truncation>& truncation = recording_->header().truncation;
@@ -154,9 +170,10 @@ std::optional<Shortfall> Scope::FindShortfall(int64_t partial_rows) const {
   } else if (truncation) {
     shortfall.calls_left_out = truncation->calls_elided.value_or(0);
   }
-  const bool lacks_calls =
-      shortfall.calls_left_out > 0 || partial_rows > 0 || (truncation && !totals);
-  if (!lacks_calls && !shortfall.unfinished) return std::nullopt;
+  const bool lacks_calls = shortfall.calls_left_out > 0 || partial_rows > 0 ||
+                           (truncation && !totals) ||
+                           shortfall.losses.contains("raises_not_stored");
+  if (!lacks_calls && !shortfall.unfinished && shortfall.losses.empty()) return std::nullopt;
 
   lang::Wish wish = {.task = task_name_};
   if (lacks_calls) wish.stored_calls = TotalsOfAllFunctions().calls;

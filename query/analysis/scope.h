@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -14,9 +15,10 @@ namespace sensorium::query {
 
 // Why finding nothing in a scope proves nothing.
 struct Shortfall {
-  bool unfinished = false;     // The recording ended before the scope did.
-  int64_t calls_left_out = 0;  // Counted and not stored.
-  int64_t partial_rows = 0;    // Stored without some of their values.
+  bool unfinished = false;                // The recording ended before the scope did.
+  int64_t calls_left_out = 0;             // Counted and not stored.
+  int64_t partial_rows = 0;               // Stored without some of their values.
+  std::map<std::string, int64_t> losses;  // By name: what is in no count, so may be in any scope.
   std::optional<std::string> remedy;
 };
 
@@ -53,7 +55,7 @@ class Scope {
   std::optional<CallTotals> Totals() const;
 
   // Nothing if all that happened in scope was stored. The caller counts `partial_rows`.
-  std::optional<Shortfall> FindShortfall(int64_t partial_rows = 0) const;
+  std::optional<Shortfall> FindShortfall(int64_t partial_rows = 0, bool seeks_raises = false) const;
 
  private:
   explicit Scope(Recording& recording) : recording_(&recording) {}
@@ -62,6 +64,7 @@ class Scope {
   absl::Status SelectFunction(const std::string& name);
   CallTotals TotalsOfAllFunctions() const;
   bool IsUnfinished() const;
+  std::map<std::string, int64_t> UncountedLosses(bool seeks_raises) const;
 
   Recording* recording_;
   std::set<int64_t> task_ids_;

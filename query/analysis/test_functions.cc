@@ -20,6 +20,7 @@ struct Function {
   trace::OptionalInt frame_id = {};  // This and the rest: only if it was called once.
   trace::OptionalInt caller_code_id = {};
   int64_t callees = 0;
+  bool has_arguments = false;  // `this` among them.
 };
 
 bool IsHump(const std::string& name, size_t at) {
@@ -74,8 +75,8 @@ std::vector<Function> ReadFunctions(trace::Reader& reader) {
   trace::Statement frame = reader.database().Prepare(
       "SELECT f.id, (SELECT code_id FROM frames WHERE id = f.parent_id),"
       " (SELECT count(*) FROM (SELECT 1 FROM frames WHERE parent_id = f.id LIMIT ?2)) +"
-      " ifnull((SELECT calls FROM cpp_gaps WHERE frame_id = f.id), 0) FROM frames f WHERE code_id "
-      "= ?1");
+      " ifnull((SELECT calls FROM cpp_gaps WHERE frame_id = f.id), 0), call_event_id"
+      " FROM frames f WHERE code_id = ?1");
   for (trace::Statement row = reader.database().Prepare("SELECT code_id, calls FROM cpp_counts");
        row.Step();) {
     Function function = {reader.CodeOf(row.Int(0)).qualname, row.Int(1)};
@@ -83,6 +84,9 @@ std::vector<Function> ReadFunctions(trace::Reader& reader) {
       function.frame_id = frame.Int(0);
       function.caller_code_id = frame.OptionalInt(1);
       function.callees = std::min(frame.Int(2), kCalleesThatCount);
+      const std::optional<trace::Event> call = reader.FindEvent(frame.Int(3));
+      function.has_arguments =
+          call && (!call->payload.bindings.empty() || call->payload.bindings_unread);
     }
     if (function.name != "main") functions.push_back(std::move(function));
   }
@@ -94,24 +98,28 @@ int64_t Score(const std::string& glob, const std::vector<const Function*>& membe
   constexpr int64_t kBonusForItsName = 4;
   int64_t score = 0;
   size_t run_once = 0;
+  size_t self_contained = 0;
   std::set<trace::OptionalInt> callers;
   for (const Function* member : members) {
     if (member->calls != 1) continue;
     ++run_once;
+    if (!member->has_arguments) ++self_contained;
     score += 1 + member->callees;
     callers.insert(member->caller_code_id);
   }
   // A helper that the glob also matches does no harm inside a test, but many of them cast doubt.
   if (3 * run_once < 2 * members.size()) return 0;
-  if (SoundsLikeTest(glob)) return score * kBonusForItsName;
-  return run_once > 1 && run_once == members.size() && callers.size() == 1 ? score : 0;
+  // Ordinary code checks and verifies too, but it is given something to work on.
+  const bool says_test = absl::StrContains(absl::AsciiStrToLower(glob), "test");
+  if (says_test || (SoundsLikeTest(glob) && self_contained > 1)) return score * kBonusForItsName;
+  return run_once > 1 && self_contained == members.size() && callers.size() == 1 ? score : 0;
 }
 
 // Tests with nothing in common but the caller that runs them one after another.
 std::vector<const Function*> LargestBrood(const std::vector<Function>& functions) {
   std::map<int64_t, std::vector<const Function*>> by_caller;
   for (const Function& function : functions) {
-    if (function.caller_code_id && function.callees > 0)
+    if (function.caller_code_id && function.callees > 0 && !function.has_arguments)
       by_caller[*function.caller_code_id].push_back(&function);
   }
   std::vector<const Function*> largest;

@@ -198,15 +198,16 @@ class Consultation {
                          .Text());
     }
     Suggestion tree("tree", {run});
-    if (const trace::OptionalInt root = stopped_in_frame && found.stack.size() > 2
-                                            ? found.stack[1].activation.frame.id
-                                            : WithItsContext(key_call, found.window)) {
+    // After a crash, the calls that returned are the ones that went well.
+    if (const trace::OptionalInt root =
+            stopped_in_frame ? found.stack[found.stack.size() > 2 ? 1 : 0].activation.frame.id
+                             : WithItsContext(key_call, found.window)) {
       tree.Flag("--root", absl::StrCat("f", *root)).Flag("--limit", kRowsOfSuggestedTree);
     } else {
       tree.Flag("--task", task_name);
     }
     next.push_back(tree.Text());
-    if (!found.dropped.empty())
+    if (!found.dropped.empty() || found.first_raise)
       next.push_back(Suggestion("exceptions", {run}).Flag("--task", task_name).Text());
     if (found.harness && found.harness->suspects.size() > 1 && answer_.has_cases) {
       next.push_back(

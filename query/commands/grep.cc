@@ -77,7 +77,8 @@ absl::StatusOr<GrepAnswer> Grep(Recording& recording, const GrepRequest& request
 
   const int64_t partial_rows = Search(recording, *scope, after, answer);
   if (answer.matches == 0) {
-    answer.shortfall = scope->FindShortfall(partial_rows);
+    answer.shortfall =
+        scope->FindShortfall(partial_rows, request.kind == "RAISE" || request.kind == "HANDLED");
     answer.status = StatusOfEmptyAnswer(answer.shortfall.has_value());
   } else if (answer.matches > request.limit) {
     answer.continuation = Suggestion("grep", {answer.run.reference, request.pattern})

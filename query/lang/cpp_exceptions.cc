@@ -7,6 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "query/lang/cpp_raises.h"
 
@@ -32,17 +34,12 @@ Verdict Ambiguous(std::string reason, std::optional<Place> at, std::string evide
   return {Disposition::kAmbiguous, std::move(reason), std::move(at), std::move(evidence)};
 }
 
-// A frame caught one exception, and then a second that came from its own `line`. Only the layout
-// tells an enclosing `try` from a later one, or from the same one on a loop's next turn.
-bool MayBeNested(const Event& first, const Event& thrown, int64_t line, const Event& second) {
-  if (second.line == first.line) {
-    return first.payload.exception &&
-           first.payload.exception->type != thrown.payload.exception->type &&
-           thrown.frame_id == first.frame_id;
+// `test` at the start of a word, as in `tests/a.cc`, `run_test` and `ValueTest`, but not `latest`.
+bool SaysTest(const std::string& name) {
+  for (size_t at = name.find("test"); at != std::string::npos; at = name.find("test", at + 1)) {
+    if (at == 0 || !absl::ascii_isalpha(name[at - 1])) return true;
   }
-  if (second.line == line) return false;
-  // A later `try` needs a line to begin on.
-  return thrown.frame_id == first.frame_id || line <= first.line.value_or(0) + 1;
+  return absl::StrContains(name, "Test");
 }
 
 class Judge {
@@ -125,7 +122,7 @@ class Judge {
                                                              " at e", ending_->id)
                                               : "")};
     }
-    return handled != nullptr ? VerdictOnHandler(*handled) : VerdictWithoutHandler(raise);
+    return handled != nullptr ? VerdictOnHandler(raise, *handled) : VerdictWithoutHandler(raise);
   }
 
   Verdict VerdictWithoutHandler(const Event& raise) {
@@ -160,7 +157,7 @@ class Judge {
                      "no traced handler took it, yet it did not leave this frame");
   }
 
-  Verdict VerdictOnHandler(const Event& handled) {
+  Verdict VerdictOnHandler(const Event& raise, const Event& handled) {
     const Place at = PlaceOf(handled);
     const std::string& handler = handled.payload.handler;
     const std::optional<Frame> frame =
@@ -173,7 +170,8 @@ class Judge {
       verdict.is_expected = !verdict.reported_after;
       return verdict;
     }
-    if (std::optional<Verdict> translated = Translation(handled, *frame)) return *translated;
+    if (handled.payload.left_by) return VerdictOnClauseLeft(handled, *handled.payload.left_by);
+    if (std::optional<Verdict> cut_short = TerminatedInHandler(handled, *frame)) return *cut_short;
     if (handled.payload.kept) {
       return Ambiguous("kept", at, "a std::exception_ptr holds it beyond the handler");
     }
@@ -191,16 +189,7 @@ class Judge {
       return Ambiguous("handler unknown", at, "what this handler does with it was not recorded");
     }
     const int64_t end = frame->return_event_id.value_or(handled.id);
-    if (FailedAssertionIn(handled.thread_id, handled.id, end - 1)) {
-      return Ambiguous("reported", at,
-                       "an assertion failed between the catch and the frame's return");
-    }
-    if (handler == "reads" && IsTopOfCase(*frame)) {
-      Verdict verdict = Ambiguous("examined", at,
-                                  "the test itself catches and reads it, as it would to check it");
-      verdict.is_expected = true;
-      return verdict;
-    }
+    if (std::optional<Verdict> heeded = SignOfHeed(raise, handled, *frame)) return *heeded;
     if (MayLackRaises(handled) && !RanStoredToItsEnd(handled, end)) {
       return Ambiguous("not stored", at, "a rethrow may be among the raises that were not stored");
     }
@@ -210,30 +199,83 @@ class Judge {
                                             : "ignores the exception")};
   }
 
-  // Where a handler ends is not recorded. So the thread's next throw counts as the handler's own if
-  // it comes from the handler's line or a later one and ends the frame.
-  std::optional<Verdict> Translation(const Event& handled, const Frame& frame) {
+  // Tests, harnesses and `main` drop the object, yet act on the fact that it was thrown.
+  std::optional<Verdict> SignOfHeed(const Event& raise, const Event& handled, const Frame& frame) {
+    const Place at = PlaceOf(handled);
+    const bool reads = handled.payload.handler == "reads";
+    const auto expected = [&](const char* reason, const char* evidence) {
+      Verdict verdict = Ambiguous(reason, at, evidence);
+      verdict.is_expected = true;
+      return verdict;
+    };
+    if (raise.task_id && raise.task_id != handled.task_id) {
+      return Ambiguous("reported", at, "it ended a test case, and the harness caught it");
+    }
+    if (FailedAssertionIn(handled.thread_id, handled.id, LastEventOf(frame) - 1)) {
+      return Ambiguous("reported", at,
+                       "an assertion failed between the catch and the frame's return");
+    }
+    if (reads && at.qualname == "main" && ReturnedNonZero(frame)) {
+      return Ambiguous("reported", at, "main reads it, and then returns a failing status");
+    }
+    if (reads && IsTopOfCase(frame)) {
+      return expected("examined", "the test itself catches and reads it, as it would to check it");
+    }
+    // A `catch` written out by hand comes after its `try` block; a macro's is on its first line.
+    if (IsTestCode(frame) && handled.line && LineIn(frame, raise) >= handled.line) {
+      return expected(
+          "provoked",
+          "one statement of a test causes and catches it, as a macro that expects a throw does");
+    }
+    return std::nullopt;
+  }
+
+  Verdict VerdictOnClauseLeft(const Event& handled, int64_t serial) {
+    const Place at = PlaceOf(handled);
+    if (serial == SerialOf(handled)) {
+      return Ambiguous("not stored", at,
+                       "the handler threw it again, and that raise was not stored");
+    }
+    for (const Event* event : by_serial_[serial]) {
+      if (event->kind != EventKind::kRaise || event->id < handled.id) continue;
+      Verdict verdict =
+          Ambiguous("translated", at, absl::StrCat("in its place e", event->id, " throws"));
+      verdict.successor = event->payload.exception;
+      return verdict;
+    }
+    return Ambiguous("translated", at, "the handler threw another, whose raise was not stored");
+  }
+
+  // std::terminate unwinds nothing, so no clause is seen to be left. Only the lines say that the
+  // fatal throw may have come from this one.
+  std::optional<Verdict> TerminatedInHandler(const Event& handled, const Frame& frame) {
     const auto next = raises_.upper_bound({handled.thread_id, handled.id});
     if (next == raises_.end() || next->first.first != handled.thread_id) return std::nullopt;
     const Event& thrown = *next->second;
-    const OptionalInt serial = SerialOf(thrown);
-    if (!serial || IsFatal(thrown) || thrown.id > LastEventOf(frame)) return std::nullopt;
-
-    const bool ends_frame = frame.unwound_by && (frame.unwound_by->serial == serial ||
-                                                 frame.unwound_by->cause == serial);
-    const Event* second = Sequel(thrown).first;
-    if (!ends_frame && (second == nullptr || second->frame_id != frame.id)) return std::nullopt;
+    if (!frame.unwound_by || !frame.unwound_by->cause ||
+        frame.unwound_by->cause != SerialOf(thrown))
+      return std::nullopt;
     const OptionalInt line = LineIn(frame, thrown);
     if (line && line < handled.line) return std::nullopt;
-
-    Verdict verdict = Ambiguous("translated", PlaceOf(handled),
-                                absl::StrCat("in its place e", thrown.id, " throws"));
+    Verdict verdict = Ambiguous("perhaps translated", PlaceOf(handled),
+                                absl::StrCat("in or after the handler, e", thrown.id, " throws"));
     verdict.successor = thrown.payload.exception;
-    if (ends_frame) return verdict;
-    if (!MayBeNested(handled, thrown, line.value_or(0), *second)) return std::nullopt;
-    verdict.reason = "perhaps translated";
-    verdict.evidence = absl::StrCat("in or after the handler, e", thrown.id, " throws");
     return verdict;
+  }
+
+  bool ReturnedNonZero(const Frame& frame) {
+    const std::optional<Event> returned = reader_.FindEvent(frame.return_event_id.value_or(0));
+    return returned && returned->payload.result &&
+           returned->payload.result->kind == trace::Value::Kind::kNumber &&
+           returned->payload.result->text != "0";
+  }
+
+  bool IsTestCode(const Frame& frame) {
+    const trace::Code& code = reader_.CodeOf(frame.code_id);
+    return SaysTest(code.qualname) ||
+           (!root_.empty() && code.file.starts_with(root_) &&
+            SaysTest(code.file.substr(root_.size()))) ||
+           IsTopOfCase(frame);
   }
 
   // The line of `frame` from which a throw came, itself or through calls.
@@ -297,6 +339,7 @@ class Judge {
 
   trace::Reader& reader_;
   const trace::Outline& outline_;
+  std::string root_ = reader_.meta()["root"].Text().value_or("");
   std::vector<Event> events_;
   std::map<int64_t, std::vector<const Event*>> by_serial_;
   std::map<std::pair<int64_t, int64_t>, const Event*> raises_;  // By thread and id.

@@ -14,6 +14,16 @@ constexpr size_t kMostMisses = 10;
 // Below this budget the last line gives only a total.
 constexpr size_t kRoomForDetails = 1000;
 
+std::string CountsText(const std::map<std::string, size_t>& by_noun, size_t budget) {
+  std::vector<std::string> counts;
+  size_t total = 0;
+  for (const auto& [noun, count] : by_noun) {
+    counts.push_back(absl::StrCat(count, " ", noun, count == 1 ? "" : "s"));
+    total += count;
+  }
+  return budget < kRoomForDetails ? absl::StrCat(total, " rows") : absl::StrJoin(counts, ", ");
+}
+
 }  // namespace
 
 bool BudgetedPage::Offer(int priority, const char* noun) {
@@ -31,19 +41,16 @@ void BudgetedPage::HoldBack(size_t count, const char* noun) {
   if (count > 0) held_back_[noun] += count;
 }
 
+void BudgetedPage::PassOver(size_t count, const char* noun) {
+  if (count > 0) passed_over_[noun] += count;
+}
+
 std::string BudgetedPage::Finish(size_t budget) && {
-  std::vector<std::string> counts;
-  size_t total = 0;
-  for (const auto& [noun, count] : held_back_) {
-    counts.push_back(absl::StrCat(count, " ", noun, count == 1 ? "" : "s"));
-    total += count;
-  }
-  if (total > 0) {
-    page_.Line(
-        "held back: ",
-        budget < kRoomForDetails ? absl::StrCat(total, " rows") : absl::StrJoin(counts, ", "),
-        " (--budget ", budget, ")");
-  }
+  std::vector<std::string> parts;
+  if (!held_back_.empty())
+    parts.push_back(absl::StrCat(CountsText(held_back_, budget), " (--budget ", budget, ")"));
+  if (!passed_over_.empty()) parts.push_back(CountsText(passed_over_, budget));
+  if (!parts.empty()) page_.Line("held back: ", absl::StrJoin(parts, "; "));
   return std::move(page_).Text();
 }
 

@@ -34,6 +34,9 @@ class BudgetedPage {
   // Counts what there was no room even to offer.
   void HoldBack(size_t count, const char* noun);
 
+  // Counts what is left out for another reason than the budget.
+  void PassOver(size_t count, const char* noun);
+
  private:
   explicit BudgetedPage(const std::vector<bool>& accepted) : accepted_(accepted) {}
 
@@ -42,6 +45,7 @@ class BudgetedPage {
   const std::vector<bool>& accepted_;
   std::vector<int> priorities_;
   std::map<std::string, size_t> held_back_;
+  std::map<std::string, size_t> passed_over_;
   std::string heading_;
   Page page_;
 };

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "query/commands/doctor.h"
@@ -86,6 +87,16 @@ std::string CountsText(const std::vector<query::CallCount>& counts) {
   return text::ShortList(items, kNamesListed);
 }
 
+bool IsWithheld(const trace::Value& value) {
+  return value.withheld || std::ranges::any_of(value.parts, IsWithheld);
+}
+
+bool HasWithheld(const query::Activation& call) {
+  if (std::ranges::any_of(call.call.bindings, IsWithheld)) return true;
+  return call.result && (std::ranges::any_of(call.result->bindings, IsWithheld) ||
+                         (call.result->result && IsWithheld(*call.result->result)));
+}
+
 class DoctorWriter {
  public:
   DoctorWriter(const query::DoctorAnswer& answer, BudgetedPage& sheet)
@@ -109,6 +120,9 @@ class DoctorWriter {
       if (answer_.comparison) WriteComparison(*answer_.comparison);
     }
     WriteOtherFailures();
+    if (shows_withheld_)
+      page_.Line(
+          "to see a value withheld for its name, record with that name in SENSORIUM_REDACT_ALLOW");
     sheet_.Heading("next:");
     for (size_t i = 0; i < answer_.next_commands.size(); ++i) {
       if (sheet_.Offer(kCommands.Of(i), "command")) page_.Line("  ", answer_.next_commands[i]);
@@ -120,7 +134,7 @@ class DoctorWriter {
   void Quote(const std::vector<std::string>& lines, Priority priority, const char* noun,
              bool last_is_best = false) {
     const size_t offered = std::min(lines.size(), kMostLinesOffered);
-    sheet_.HoldBack(lines.size() - offered, noun);
+    sheet_.PassOver(lines.size() - offered, noun);
     for (size_t i = 0; i < offered; ++i) {
       if (sheet_.Offer(priority.Of(last_is_best ? offered - 1 - i : i), noun)) {
         page_.Line("  | ", text::Clipped(lines[i], kLongestLine));
@@ -128,20 +142,34 @@ class DoctorWriter {
     }
   }
 
+  std::string RowOf(const lang::Raise& raise) const {
+    std::string row;
+    FormatEventRow(abridger_.language(), raise.origin, raise.qualname, Detail::kBrief, row);
+    return row;
+  }
+
+  // Returns the row of `call`, noting whether it shows a value withheld by name.
+  std::string Noted(const query::Activation& call, std::string row) {
+    shows_withheld_ |= absl::StrContains(row, "<redacted") && HasWithheld(call);
+    return row;
+  }
+
   void WriteFailure(const Diagnosis& found) {
     const trace::Failure& failure = found.test.failure;
     const query::Process& process = answer_.process;
     page_.Line("FAILED ", text::Clipped(TestName(found.test, process), kLongestName), ": ",
-               FailureHeadline(failure, process));
-    if (failure.kind == Kind::kAssertion) {
+               FailureHeadline(failure, process),
+               found.thread ? " on thread " + *found.thread : "");
+    if (IsFailedCheck(failure)) {
       Quote(absl::StrSplit(failure.text, '\n', absl::SkipWhitespace()), kFailureText,
             "assertion line");
     }
     if (found.raise && sheet_.Offer(kFailureText.first, "note")) {
-      std::string row;
-      FormatEventRow(abridger_.language(), found.raise->origin, found.raise->qualname,
-                     Detail::kBrief, row);
-      page_.Line(failure.kind == Kind::kFatal ? "uncaught: " : "thrown: ", row);
+      page_.Line(failure.kind == Kind::kFatal ? "uncaught: " : "thrown: ", RowOf(*found.raise));
+    }
+    if (found.first_raise && sheet_.Offer(kFailureText.first, "note")) {
+      page_.Line("first thrown: ", RowOf(*found.first_raise),
+                 found.first_raise_thread ? "  [on thread " + *found.first_raise_thread + "]" : "");
     }
     if (process.parent_run && sheet_.Offer(kBanner, "note"))
       page_.Line("its parent is run ", *process.parent_run);
@@ -164,12 +192,12 @@ class DoctorWriter {
     sheet_.Heading("output that looks like a failure:");
     const bool is_narrowed = found.test.task && found.examined;
     Quote(is_narrowed ? found.examined->output : signs.failure_lines, kFailureLines, "output line");
-    sheet_.Heading("calls that are, or made, a call named like a failure's report:");
+    sheet_.Heading("calls that report a failure, going by the names:");
     for (size_t i = 0; i < signs.reports.size(); ++i) {
       if (!sheet_.Offer(kReports.Of(i), "call")) continue;
       const query::Activation& report = signs.reports[i];
       page_.Line("  f", report.frame.id, " ",
-                 FormatCall(report.qualname, report.call, kPlainStyle, abridger_));
+                 Noted(report, FormatCall(report.qualname, report.call, kPlainStyle, abridger_)));
     }
     sheet_.Heading("");
     if (!signs.suspects.empty() && sheet_.Offer(kAdvice, "note")) {
@@ -195,8 +223,8 @@ class DoctorWriter {
                   Abridger& abridger) {
     const query::Activation& activation = frame.activation;
     page_.Line(indent, "f", activation.frame.id, " ",
-               FormatCall(activation.qualname, activation.call, style, abridger), " at ",
-               frame.file, frame.line > 0 ? absl::StrCat(":", frame.line.value_or(0)) : "");
+               Noted(activation, FormatCall(activation.qualname, activation.call, style, abridger)),
+               " at ", frame.file, frame.line > 0 ? absl::StrCat(":", frame.line.value_or(0)) : "");
     for (const std::vector<std::string>& names : frame.aliases) {
       page_.Line(indent, "  ", absl::StrJoin(names, " and "), " are one object");
     }
@@ -236,11 +264,12 @@ class DoctorWriter {
       if (!sheet_.Offer((call.holds_clue ? kClueCalls : priority).Of(call.rank), "call")) continue;
       const bool tells_count =
           call.calls > 1 && counted.insert(call.activation.frame.code_id).second;
-      page_.Line(
-          call.holds_clue ? "* " : "  ",
-          FormatActivation(call.activation, call.holds_clue ? kClueStyle : kPlainStyle, abridger_),
-          tells_count ? absl::StrCat("  [1 of ", call.calls, "]") : "",
-          call.other_thread ? "  [on thread " + *call.other_thread + "]" : "");
+      page_.Line(call.holds_clue ? "* " : "  ",
+                 Noted(call.activation,
+                       FormatActivation(call.activation, call.holds_clue ? kClueStyle : kPlainStyle,
+                                        abridger_)),
+                 tells_count ? absl::StrCat("  [called ", call.calls, " times]") : "",
+                 call.other_thread ? "  [on thread " + *call.other_thread + "]" : "");
     }
   }
 
@@ -250,7 +279,9 @@ class DoctorWriter {
         absl::StrCat("calls by ", text::Clipped(lead_up.test_frame.value_or(""), kLongestName)),
         lead_up.direct, kDirectCalls);
     WriteCallList("last calls deeper down", lead_up.deeper, kDeeperCalls);
-    sheet_.HoldBack(lead_up.calls_not_listed, "call");
+    WriteCallList("still running on other threads", lead_up.running, kDeeperCalls);
+    sheet_.HoldBack(lead_up.calls_past_most, "call");
+    sheet_.PassOver(lead_up.calls_not_listed, "earlier or repeated call");
   }
 
   void WriteDropped(const Diagnosis& found) {
@@ -318,13 +349,14 @@ class DoctorWriter {
         WriteFrame(other.stack[depth], kPlainStyle, "    ", of_child);
       }
     }
-    sheet_.HoldBack(answer_.others_not_listed, "other failure");
+    sheet_.PassOver(answer_.others_not_listed, "further failure");
   }
 
   const query::DoctorAnswer& answer_;
   BudgetedPage& sheet_;
   Page& page_;
   Abridger abridger_;
+  bool shows_withheld_ = false;
 };
 
 }  // namespace

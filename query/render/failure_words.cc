@@ -16,7 +16,7 @@ std::string WhatHappened(const trace::Failure& failure, const query::Process& pr
   std::string text = OneLine(failure.text, kLongestText);
   switch (failure.kind) {
     case Kind::kAssertion:
-      return "assertion";
+      return IsFailedCheck(failure) ? "assertion" : text;
     case Kind::kKilled:
       return process.test_verdict == "timeout" ? "timeout; ctest killed it" : text;
     case Kind::kExit:
@@ -33,6 +33,11 @@ std::string WhatHappened(const trace::Failure& failure, const query::Process& pr
 
 }  // namespace
 
+bool IsFailedCheck(const trace::Failure& failure) {
+  return failure.kind == Kind::kAssertion &&
+         !failure.text.starts_with("the test function was left by ");
+}
+
 std::string TestName(const query::FailedTest& test, const query::Process& process) {
   if (test.task) return test.task->name;
   const std::string program =
@@ -48,7 +53,7 @@ std::string FailureHeadline(const trace::Failure& failure, const query::Process&
 }
 
 std::string FailureSummary(const trace::Failure& failure, const query::Process& process) {
-  const bool has_text = failure.kind == Kind::kAssertion && !failure.text.empty();
+  const bool has_text = IsFailedCheck(failure) && !failure.text.empty();
   return absl::StrCat(FailureHeadline(failure, process),
                       has_text ? ": " + OneLine(failure.text, kLongestText) : "");
 }

@@ -10,6 +10,9 @@
 
 namespace sensorium::render {
 
+// A --test-fn case that was left early is stored as a failed assertion too, though none is there.
+bool IsFailedCheck(const trace::Failure& failure);
+
 // The test case; or else the ctest test or the program.
 std::string TestName(const query::FailedTest& test, const query::Process& process);
 

@@ -84,6 +84,8 @@ void WriteShortfall(const query::Shortfall& shortfall, Page& page) {
   if (shortfall.partial_rows > 0) {
     lacks.push_back(absl::StrCat(shortfall.partial_rows, " row(s) lack some of their values"));
   }
+  for (const auto& [name, count] : shortfall.losses)
+    lacks.push_back(absl::StrCat(count, " lost as ", name));
   if (shortfall.unfinished) lacks.emplace_back("the recording ended early");
   page.Line("this scope is not whole", lacks.empty() ? "" : ": ", absl::StrJoin(lacks, "; "));
   if (shortfall.remedy) page.Line("record it again with: ", *shortfall.remedy);

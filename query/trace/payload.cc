@@ -71,6 +71,8 @@ class Decoder {
         payload.handler = member.text;
       } else if (key == "kept") {
         payload.kept = member.IsTrue();
+      } else if (key == "left_by") {
+        payload.left_by = IntOf(member);
       } else if (key == "awaiting") {
         payload.awaiting = member.text;
       } else if (key == "untimed") {

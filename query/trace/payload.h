@@ -69,6 +69,7 @@ struct Payload {
   std::optional<Exception> exception;  // Raised, handled or thrown into a resumed frame.
   std::string handler;  // What a catch clause does with the exception; empty if not recorded.
   bool kept = false;    // The exception outlived its handler.
+  std::optional<int64_t> left_by;  // The serial of an exception that came out of the clause.
   std::string awaiting;
   std::optional<int64_t> call_line;
   bool untimed = false;

@@ -46,6 +46,7 @@ int main() {
 // record:
 // exit 1
 // $ sensorium doctor
+// - --test-fn
 // + upload\(blocks=3\).*abandoned \(destroyed at L@wait\)
 // $ sensorium tree last
 // 1x upload\(

@@ -36,8 +36,8 @@ int main() {
 // exit 8
 // $ sensorium doctor
 // + INCOMPLETE
-// + transfer\(.*amount=10\)
-// + transfer\(.*amount=25\)
+// 1x transfer\(.*amount=10\)
+// 1x transfer\(.*amount=25\)
 // + (L|:)@wait\b
 // $ sensorium tree last
 // 2x transfer\(.*\(open\) at L@wait\b

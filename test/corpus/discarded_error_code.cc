@@ -38,6 +38,7 @@ int main() {
 // record:
 // exit 1
 // $ sensorium doctor
+// - --test-fn
 // + take\(.*wanted=9\) -> error_code\{generic:34\}
 // + (?i)swallowed.*rush_order
 // $ sensorium exceptions last

@@ -30,6 +30,7 @@ TEST_CASE("progress follows the parts") {
 // $ cmake-sensorium test
 // exit 8
 // $ sensorium doctor
+// - for options
 // + progress follows the parts
 // + (L|:)@check\b
 // + fraction\(done=3, total=4\) -> 0\.0

@@ -29,7 +29,7 @@ int main(void) {
 // record:
 // exit 139
 // $ sensorium doctor
-// + stack overflow
+// + stack overflow.* on thread main/#1$
 // + tilings\(width=-\d{4,}\)
 // + count_floor\(floor_width=7\)
 // $ sensorium exceptions last

@@ -47,5 +47,9 @@ int main() {
 // + failed \(1\)
 // + std::logic_error\(.members pay less
 // - full_fare
+// - assertion
+// $ sensorium exceptions last
+// + it ended a test case
+// - SWALLOWED
 // $ sensorium grep last MemberTariff::fare
 // exit 1

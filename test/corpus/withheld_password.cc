@@ -33,6 +33,7 @@ int main() {
 // exit 1
 // $ sensorium doctor
 // + sign_in\(user="noor", password=<redacted.*-> false
+// + SENSORIUM_REDACT_ALLOW
 // + has_valid_length\(length=13\) -> false
 // - zzzz
 // $ sensorium frame last --fn read_login

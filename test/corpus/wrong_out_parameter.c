@@ -41,6 +41,8 @@ int main(void) {
 // exit 8
 // $ sensorium doctor
 // + split_minutes\(total=135.*out: \*?hours=15
+// + expect_int\(actual=15, expected=2\)
+// - held back
 // + --test-fn[ =]\W?check_
 // $ sensorium frame last --fn split_minutes
 // + hours=15

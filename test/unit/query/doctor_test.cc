@@ -37,7 +37,8 @@ TEST_F(DoctorTest, NamesTheAssertionAndTheCallThatMadeItsValue) {
                     HasSubstr(R"(* f5 e7 encode(source="m~n") -> void  out: destination="m~1n")"),
                     HasSubstr("hash(n=1399) -> 1400"), HasSubstr("  | building a pointer"),
                     HasSubstr("none of them called: encode ×1, pointer_to ×1"),
-                    HasSubstr("hash ×400 (at most 1)"), HasSubstr("held back: 397 calls")));
+                    HasSubstr("hash ×400 (at most 1)"), HasSubstr("[called 400 times]"),
+                    HasSubstr("held back: 397 earlier or repeated calls\n")));
 }
 
 TEST_F(DoctorTest, EverySuggestedCommandRuns) {
@@ -104,6 +105,23 @@ TEST_F(DoctorTest, FoldsDeepRecursionAndKeepsBothEnds) {
               AllOf(HasSubstr("odd(n=19999) at main.cpp:8"), HasSubstr("... 19992 frames folded"),
                     HasSubstr("even(n=0)"), HasSubstr("f1 main()")));
   EXPECT_LT(CountOf(reply.out, "\n"), 25);
+}
+
+TEST_F(DoctorTest, NamesTheThreadThatCrashedAndSetsRunningCallsApart) {
+  TraceBuilder trace = NewTrace();
+  trace.Call("main").OnThread(2).Call("work").End("fatal", "SIGSEGV", 8).Finish();
+  EXPECT_THAT(Ask("doctor").out, AllOf(HasSubstr("SIGSEGV at main.cpp:8 on thread main/1\n"),
+                                       HasSubstr("still running on other threads:\n  f1 e1 main()"),
+                                       Not(HasSubstr("deeper down"))));
+}
+
+TEST_F(DoctorTest, ShortRunIsShownWholeAndOrdinaryOutputStarsNothing) {
+  TraceBuilder trace = NewTrace();
+  trace.Call("main");
+  for (int n = 100; n < 105; ++n) trace.Leaf("step", n);
+  trace.Print("total 105\n").Return().End("exit", "exit 1").Finish();
+  EXPECT_THAT(Ask("doctor").out, AllOf(HasSubstr("step(n=100)"), HasSubstr("step(n=104)"),
+                                       Not(HasSubstr("held back")), Not(HasSubstr("* f"))));
 }
 
 TEST_F(DoctorTest, KillShowsWhereEachThreadStood) {

@@ -113,22 +113,53 @@ TEST_F(ExceptionsTest, TranslationNamesBothAndTerminateIsOneUnit) {
         .Note(EventKind::kRaise, 22, Raised(abort));
     trace.Unwind(abort, 22).Unwind(abort, 5).Meta("uncaught", nlohmann::json::parse(second));
   });
-  EXPECT_THAT(reply,
-              AllOf(Doubts("translated"),
-                    Answers(0, "Oops was caught; in its place e6 throws ConfigError('no setting')"),
-                    Answers(0, "uncaught: ConfigError('no setting')\nraised (2):"),
-                    Answers(0, "dispositions: uncaught 1, ambiguous 1\n")));
+  EXPECT_THAT(
+      reply,
+      AllOf(Doubts("perhaps translated"),
+            Answers(
+                0, "Oops was caught; in or after the handler, e6 throws ConfigError('no setting')"),
+            Answers(0, "uncaught: ConfigError('no setting')\nraised (2):"),
+            Answers(0, "dispositions: uncaught 1, ambiguous 1\n")));
 }
 
-TEST_F(ExceptionsTest, EnclosingTryIsToldFromALaterOne) {
-  const auto second_try = [this](int64_t throw_line) {
+TEST_F(ExceptionsTest, OnlyWhatLeftTheClauseTranslates) {
+  const auto second_throw = [this](const std::string& left_by) {
     return AfterLoad([&](TraceBuilder& trace) {
-      Throw(ThrowAndCatch(trace, 1), Thrown(2, "Other"), throw_line);
+      Throw(trace, Thrown(1))
+          .Note(EventKind::kHandled, 21,
+                R"({"handler":"ignores","exc":)" + Thrown(1) + left_by + "}");
+      Throw(trace, Thrown(2, "Other"), 25);
       trace.Note(EventKind::kHandled, 26, Handled(Thrown(2, "Other"), "reads")).Return();
     });
   };
-  EXPECT_THAT(second_try(22), Answers(0, "ambiguous (perhaps translated) at e5"));
-  EXPECT_THAT(second_try(25), Answers(0, "dispositions: swallowed 2\n"));
+  EXPECT_THAT(
+      second_throw(R"(,"left_by":2)"),
+      Answers(0, "(translated) at e5 load L21 -- Oops was caught; in its place e7 throws Other"));
+  EXPECT_THAT(second_throw(R"(,"left_by":1)"), Answers(0, "(not stored) at e5"));
+  EXPECT_THAT(second_throw(R"(,"left_by":3)"), Answers(0, "whose raise was not stored"));
+  EXPECT_THAT(second_throw(""), Answers(0, "dispositions: swallowed 2\n"));
+}
+
+TEST_F(ExceptionsTest, MacroInATestThatExpectsAThrowIsNotAccused) {
+  const auto catch_in = [this](const std::string& function, int64_t call_line) {
+    return AfterLoad([&](TraceBuilder& trace) {
+      Throw(trace.Call(function), Thrown(1), call_line)
+          .Note(EventKind::kHandled, 21, Handled(Thrown(1), "ignores"))
+          .Return();
+    });
+  };
+  EXPECT_THAT(catch_in("ValueTest::run", 21), Doubts("provoked"));
+  EXPECT_THAT(catch_in("ValueTest::run", 20), Answers(0, "SWALLOWED"));
+  EXPECT_THAT(catch_in("load_latest", 21), Answers(0, "SWALLOWED"));
+}
+
+TEST_F(ExceptionsTest, MainThatReadsItAndFailsIsNotAccused) {
+  for (const int status : {0, 1}) {
+    TraceBuilder trace = NewTrace("status" + std::to_string(status));
+    ThrowAndCatch(trace.Call("main"), 1, "reads").Return(Result(Num(status))).Finish();
+  }
+  EXPECT_THAT(Ask("exceptions status0"), Answers(0, "SWALLOWED"));
+  EXPECT_THAT(Ask("exceptions status1"), Doubts("reported"));
 }
 
 TEST_F(ExceptionsTest, ErrorValueIsFollowedToTheCallerThatDiscardsIt) {

@@ -36,6 +36,25 @@ TEST_F(GrepTest, EmptyAnswerIsNoOnlyWhereTheScopeIsWhole) {
   EXPECT_THAT(Ask("grep last nothing --fn work"), Answers(1, "--fn work removed 14"));
 }
 
+TEST_F(GrepTest, LossThatIsInNoCountLeavesAnEmptyAnswerUndecided) {
+  const auto record = [this](const std::string& loss) {
+    NewTrace(loss)
+        .Leaf("f", 1)
+        .Meta("losses", nlohmann::json::parse(R"([{"count":4,"name":")" + loss + "\"}]"))
+        .Finish();
+  };
+  for (const std::string loss : {"calls_inside_probes", "calls_without_room"}) {
+    record(loss);
+    EXPECT_THAT(Ask("grep " + loss + " nothing"), Answers(3, "4 lost as " + loss));
+  }
+  record("raises_not_stored");
+  for (const std::string kind : {"RAISE", "HANDLED"}) {
+    EXPECT_THAT(Ask("grep raises_not_stored f --kind " + kind),
+                Answers(3, "4 lost as raises_not_stored"));
+  }
+  EXPECT_THAT(Ask("grep raises_not_stored nothing --kind CALL"), Answers(1, "matches: 0"));
+}
+
 TEST_F(GrepTest, KilledRunLeavesOnlyItsFinishedCasesDecided) {
   TraceBuilder trace = NewTrace();
   trace.BeginCase("Done").Leaf("f", 1).EndCase("passed").BeginCase("Hangs").Call("spin");

@@ -36,11 +36,25 @@ TEST_F(HarnessTest, SuggestsAWholeCommandFromTheRecordedNames) {
               Answers(0, "--test-fn nearby --test-fn distant"));
 }
 
+TEST_F(HarnessTest, OrdinaryFunctionsAreNotOfferedAsTests) {
+  TraceBuilder trace = NewTrace();
+  trace.Call("main");
+  for (const char* name : {"check_order", "save_order", "ship_order"})
+    trace.Call(name, Args("id", Num(7))).Leaf("log", 1).Return();
+  trace.Return().End("exit", "exit 1").Finish();
+  EXPECT_THAT(Ask("doctor"), AllOf(Answers(0, "ship_order"), Not(Answers(0, "--test-fn"))));
+}
+
+TEST_F(HarnessTest, CasesThatNothingPointsAtStillShowTheirCalls) {
+  EXPECT_THAT(Diagnose(tests_, "", /*as_cases=*/true), Answers(0, "rate(n=900) -> 901"));
+}
+
 TEST_F(HarnessTest, PointsAtTheTestThatTheOutputMeans) {
   const std::pair<const char*, const char*> outputs[] = {
       {"test_near: ok\ntest_far: FAILED\ntest_fails_on_junk: ok\n", "the output names it"},
       {"Testing Far... FAIL\n", "the output names it"},
       {"/src/main.cpp(43): check failed\n", "the output names a line in it"},
+      {"main.cpp:43: rate(900) == 7\n", "the output names a line in it"},
       {"running far\nerror: got 901\nrunning fails_on_junk\n", "a failure line falls near it"},
   };
   for (const bool as_cases : {false, true}) {
