@@ -62,7 +62,7 @@ public:
     Plan.size = llvm::alignTo(sizeof Plan + Parameters.size() * sizeof(abi::Slot) + Name.size() + 1,
                               sizeof(uint64_t));
     Plan.file = Table.text(Traced.File);
-    Plan.line = Context.getSourceManager().getExpansionLineNumber(locationOf(Function));
+    Plan.line = Context.getSourceManager().getPresumedLineNumber(locationOf(Function));
     Plan.is_main = Function->isMain();
     Plan.parameter_count = Parameters.size();
     // A coroutine's declaration gives its handle's type. Its value goes to its promise, unread.

@@ -12,8 +12,6 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/Frontend/CompilerInstance.h"
 
-#include <map>
-
 using namespace clang;
 
 namespace sensorium {
@@ -64,15 +62,24 @@ private:
     bool isTraced() const { return Verdict != TracedFiles::Verdict::Untraced; }
   };
 
-  const File &fileAt(SourceLocation FileLocation) {
+  // In preprocessed input, as under -save-temps, only the line markers tell files apart.
+  StringRef fileNameAt(SourceLocation FileLocation) const {
     const SourceManager &Sources = Compiler.getSourceManager();
-    const FileID Id = Sources.getFileID(FileLocation);
-    const auto [Entry, IsNew] = KnownFiles.try_emplace(Id);
+    if (!Compiler.getFrontendOpts().Inputs.front().isPreprocessed())
+      return Sources.getFilename(FileLocation);
+    const PresumedLoc Presumed = Sources.getPresumedLoc(FileLocation);
+    return Presumed.isValid() ? Presumed.getFilename() : "";
+  }
+
+  const File &fileAt(SourceLocation FileLocation) {
+    const StringRef Name = fileNameAt(FileLocation);
+    const auto [Entry, IsNew] = KnownFiles.try_emplace(Name);
     File &Result = Entry->second;
-    if (const OptionalFileEntryRef Ref = IsNew ? Sources.getFileEntryRefForID(Id) : std::nullopt) {
-      Result.Path = Files.normalise(Ref->getName());
-      if (!StringRef(Ref->getName()).starts_with(listenerDirectory()))
-        Result.Verdict = Files.judge(Result.Path, Sources.isInSystemHeader(FileLocation));
+    if (IsNew && !Name.empty()) {
+      Result.Path = Files.normalise(Name);
+      if (!Name.starts_with(listenerDirectory()))
+        Result.Verdict =
+            Files.judge(Result.Path, Compiler.getSourceManager().isInSystemHeader(FileLocation));
     }
     return Result;
   }
@@ -175,7 +182,7 @@ private:
   CompilerInstance &Compiler;
   const Options Opts;
   const TracedFiles Files;
-  std::map<FileID, File> KnownFiles;
+  llvm::StringMap<File> KnownFiles;
   llvm::DenseSet<const FunctionDecl *> Visited;
   std::vector<TracedFunction> Functions;
 };

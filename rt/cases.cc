@@ -107,7 +107,7 @@ void OpenSegment(Recorder& recorder, abi::Segment& segment, Case& owner) {
 }  // namespace
 
 bool StartCases() {
-  StartRetention(nullptr);
+  StartRetention(nullptr);  // After a fork it still names the parent's cases.
   g_last_index = 0;
   g_running = g_outside = g_header->cases = NewLasting<Case>();
   StartRetention(g_outside);

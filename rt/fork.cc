@@ -75,7 +75,7 @@ void ReopenFrames(Recorder& recorder, const Inheritance& inheritance) {
 void InChild() {
   const Inheritance& inheritance = t_inheritance;
   Atomic(g_epoch_page.epoch) = 0;
-  if (inheritance.inside_probe) {
+  if (inheritance.recording && inheritance.inside_probe) {
     DetachSpool();  // The interrupted probe will go on with the parent's pointers.
   } else if (inheritance.recording) {
     DiscardRecorder();

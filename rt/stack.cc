@@ -37,9 +37,11 @@ bool WithinCaseEvents(Recorder& recorder) {
 }
 
 bool IsKeptRoot(Recorder& recorder, const Frame& frame) {
-  return frame.site->function().is_main ||
-         (frame.call.depth <= recorder.root_depth && recorder.kept_roots < abi::kKeptRoots &&
-          ++recorder.kept_roots > 0);
+  if (frame.site->function().is_main) return true;
+  if (frame.call.depth > recorder.root_depth || recorder.kept_roots >= abi::kKeptRoots)
+    return false;
+  ++recorder.kept_roots;
+  return true;
 }
 
 }  // namespace

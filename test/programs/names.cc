@@ -50,7 +50,7 @@ int run() {
 __attribute__((const)) int square(int n) { return n * n; }
 }  // namespace shop
 
-int main() {
+int main() {  // @main
   shop::Shelf<std::vector<std::string>> shelf;
   shop::square(2);
   return (shelf < shelf) + !static_cast<const char*>(shelf) + shelf.put('c') + weigh(shelf) +
@@ -74,3 +74,8 @@ int main() {
 // + shop::run::Local::get\(
 // + shop::square\(n=2\)
 // - v3|anonymous|allocator|\.cc
+// record: -D CMAKE_CXX_FLAGS=-save-temps
+// $ sensorium grep last CALL; sensorium frame last --fn main
+// + shop::hidden\(
+// + /names.cc:@main$
+// - CALL +std::
