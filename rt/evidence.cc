@@ -42,7 +42,7 @@ void SnapshotOpenFrames(Recorder& recorder, uint64_t failure) {
     const abi::SnapshotRecord record = {failure, frame->call.number, frame->call.function,
                                         frame->line};
     const bool has_arguments = (frame->call.flags & abi::kResumed) == 0;
-    Shelve(recorder, Shelf::kKept, RecordKind::kSnapshot,
+    Shelve(recorder, Shelf::kEvidence, RecordKind::kSnapshot,
            {BytesOf(record), has_arguments ? CaptureArguments(recorder, *frame, 2) : Bytes{}});
     frame = frame->parent;
   }
@@ -51,19 +51,21 @@ void SnapshotOpenFrames(Recorder& recorder, uint64_t failure) {
 void CopyRecentCalls(Recorder& recorder, uint64_t failure) {
   const abi::RingPage* page = recorder.thread->ring;
   do {
-    Shelve(recorder, Shelf::kKept, RecordKind::kEvidence, {BytesOf(failure), BytesOf(page->calls)});
+    Shelve(recorder, Shelf::kEvidence, RecordKind::kEvidence,
+           {BytesOf(failure), BytesOf(page->calls)});
     page = page->next;
   } while (page != recorder.thread->ring);
   for (const abi::Tally* tally = recorder.thread->used_tallies; tally != nullptr;
        tally = tally->next_used) {
-    Shelve(recorder, Shelf::kKept, RecordKind::kEvidence, {BytesOf(failure), BytesOf(tally->last)});
+    Shelve(recorder, Shelf::kEvidence, RecordKind::kEvidence,
+           {BytesOf(failure), BytesOf(tally->last)});
   }
 }
 
 // Returns the failure's sequence. Its text is `kind` and then `text`.
 uint64_t StoreFailure(Recorder& recorder, const abi::FailureRecord& record, const char* file,
                       const char* kind, const char* text) {
-  StoreOpenFrames(recorder, *recorder.thread->top, Shelf::kKept);
+  StoreOpenFrames(recorder, *recorder.thread->top, Shelf::kEvidence);
   const abi::Row row = NoteRow(recorder, abi::RowKind::kFailure);
   if (!Append(recorder.thread->kept, abi::Claim::kCounts, RecordKind::kRow,
               {BytesOf(row), BytesOf(record), ClippedTextOf(file, kLongestText), kEndOfText,

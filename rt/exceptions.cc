@@ -64,7 +64,7 @@ void Describe(Recorder& recorder, Shelf shelf, char* thrown, const void* type) {
               TextOf(MangledName(type)),
               {recorder.scratch, length - record.message_clipped},
               kEndOfText}) &&
-      shelf == Shelf::kKept) {
+      shelf != Shelf::kCase) {
     recorder.described_exception = record.serial;
   }
 }
@@ -150,7 +150,7 @@ uint32_t DescribeCurrentException(Recorder& recorder) {
   recorder.memory.Begin();
   char* thrown = CurrentThrownObject(recorder.memory);
   if (thrown == nullptr) return 0;
-  Describe(recorder, Shelf::kKept, thrown, TypeOf(thrown));
+  Describe(recorder, Shelf::kEvidence, thrown, TypeOf(thrown));
   return SerialOf(thrown);
 }
 

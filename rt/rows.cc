@@ -12,7 +12,7 @@ using abi::Frame;
 using abi::Row;
 
 constexpr uint8_t MarksOf(Shelf shelf) {
-  return shelf == Shelf::kKept ? kInCaseStream | kKept : kInCaseStream;
+  return shelf == Shelf::kCase ? kInCaseStream : kInCaseStream | kKept;
 }
 constexpr bool IsOn(const Frame& frame, Shelf shelf) {
   return (frame.call.marks & MarksOf(shelf)) == MarksOf(shelf);
@@ -62,8 +62,10 @@ Bytes CaptureResults(Recorder& recorder, const Frame& frame, uint64_t result) {
 
 bool Shelve(Recorder& recorder, Shelf shelf, abi::RecordKind kind,
             std::initializer_list<Bytes> parts) {
-  if (shelf == Shelf::kKept)
-    return Append(recorder.thread->kept, abi::Claim::kEvidence, kind, parts);
+  if (shelf != Shelf::kCase) {
+    return Append(recorder.thread->kept,
+                  shelf == Shelf::kKept ? abi::Claim::kKept : abi::Claim::kEvidence, kind, parts);
+  }
   abi::Segment& segment = *recorder.thread->segment;
   if (recorder.out_of_room || !Append(segment.stream, abi::Claim::kCase, kind, parts)) {
     recorder.out_of_room = true;

@@ -13,6 +13,7 @@ namespace sensorium::rt {
 enum class Shelf : uint8_t {
   kCase,  // The segment's stream, which goes if its case is dropped.
   kKept,
+  kEvidence,  // The kept stream too, with a better claim on its room.
 };
 
 bool Shelve(Recorder& recorder, Shelf shelf, abi::RecordKind kind,

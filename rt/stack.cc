@@ -64,11 +64,8 @@ Frame* OpenCall(Recorder& recorder, abi::Site* site, const Words& words) {
   if (starts_case) frame->call.marks |= kIsCaseRoot;
 
   const bool wanted = WithinCaseEvents(recorder) || tally->calls <= abi::kFirstCalls;
-  if (IsKeptRoot(recorder, *frame)) {
-    StoreCall(recorder, *frame, Shelf::kKept);
-  } else if (wanted) {
-    StoreCall(recorder, *frame, Shelf::kCase);
-  }
+  if (IsKeptRoot(recorder, *frame)) StoreCall(recorder, *frame, Shelf::kKept);
+  if (wanted && (frame->call.marks & kInCaseStream) == 0) StoreCall(recorder, *frame, Shelf::kCase);
   return frame;
 }
 

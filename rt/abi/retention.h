@@ -27,14 +27,18 @@ constexpr uint64_t CaseCost(uint64_t events, uint64_t bytes) {
 }
 
 // What a page of a spool is wanted for, best claim first.
-enum class Claim : uint8_t { kCounts, kEvidence, kCase };
+enum class Claim : uint8_t {
+  kCounts,
+  kEvidence,  // For a failure.
+  kKept,      // Raises, catches and root frames.
+  kCase,
+};
 
 // Spools stop growing for a claim once they take this much of --max-bytes. A trace is about three
 // times its spool, and each claim leaves room for the better ones.
 constexpr uint64_t SpoolLimit(Claim claim, uint64_t max_bytes) {
-  return claim == Claim::kCase       ? max_bytes / 4
-         : claim == Claim::kEvidence ? max_bytes / 2
-                                     : max_bytes;
+  constexpr uint64_t kSixteenths[] = {16, 10, 5, 4};
+  return max_bytes / 16 * kSixteenths[static_cast<int>(claim)];
 }
 
 }  // namespace sensorium::abi

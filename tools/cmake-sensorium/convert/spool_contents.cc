@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "absl/container/flat_hash_set.h"
+#include "rt/abi/retention.h"
 
 namespace sensorium::convert {
 namespace {
@@ -39,6 +40,11 @@ class ThreadLoader {
       const std::strong_ordering order = CompareRows(left.row, right.row);
       return order != 0 ? order < 0 : left.row.ticks > right.row.ticks;
     });
+    for (StoredRow& stored : thread_.rows) {
+      const bool is_of_call = stored.row.kind == RowKind::kCall || stored.row.kind == RowKind::kEnd;
+      stored.is_evidence = is_of_call && (rescued_.contains(stored.row.ordinal) ||
+                                          open_at_failure_.contains(stored.row.ordinal));
+    }
     const auto repeats = std::ranges::unique(thread_.rows, [](const auto& left, const auto& right) {
       return CompareRows(left.row, right.row) == 0;
     });
@@ -67,6 +73,7 @@ class ThreadLoader {
     } else if (kind == RecordKind::kSnapshot) {
       const auto record = reader.Take<abi::SnapshotRecord>();
       if (record.failure == wanted_failure_) {
+        open_at_failure_.insert(record.number);
         thread_.snapshots.emplace(record.failure, Snapshot{record, std::string(reader.rest())});
       }
     } else if (kind == RecordKind::kEvidence && reader.Take<uint64_t>() == wanted_failure_) {
@@ -131,6 +138,8 @@ class ThreadLoader {
     for (const auto& [address, frame] : file_.ReadList(outline_.state.top, &abi::Frame::parent)) {
       if (frame.call.depth == 0) break;
       thread_.open_frames.push_back(frame);
+      if (is_evidence && thread_.open_frames.size() <= abi::kEvidenceCalls)
+        open_at_failure_.insert(frame.call.number);
       AddCall(frame.call);
     }
     if (!is_evidence) return;
@@ -147,6 +156,7 @@ class ThreadLoader {
   ThreadContents thread_;
   uint64_t wanted_failure_ = 0;  // Evidence follows its failure's row.
   absl::flat_hash_set<uint64_t> rescued_;
+  absl::flat_hash_set<uint64_t> open_at_failure_;
 };
 
 }  // namespace

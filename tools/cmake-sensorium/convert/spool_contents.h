@@ -19,6 +19,7 @@ namespace sensorium::convert {
 struct StoredRow {
   abi::Row row;
   std::string body;
+  bool is_evidence = false;  // For a failure.
 };
 
 // The order of one thread's rows. Two rows that compare equal are the same event.

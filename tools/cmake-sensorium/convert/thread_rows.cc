@@ -48,7 +48,7 @@ const ThreadRows::Item* ThreadRows::Next() {
     if (order == 0 && kept->row.ticks == 0) ++next_kept_;
     if (order < 0 || (order == 0 && kept->row.ticks == 0)) {
       item_ = {*case_row_, stream_->body().substr(sizeof(abi::Row)), Source::kCaseStream,
-               order == 0};
+               order == 0 ? kept : nullptr};
       return &item_;
     }
   } else if (next_segment_ < segments_.size()) {
@@ -65,13 +65,13 @@ const ThreadRows::Item* ThreadRows::Next() {
     if (kept == nullptr || CompareRows(start, kept->row) < 0) {
       ++next_segment_;
       OpenStream();
-      item_ = {start, {}, Source::kSegmentStart, true};
+      item_ = {start, {}, Source::kSegmentStart, nullptr};
       return &item_;
     }
   }
   if (kept == nullptr) return nullptr;
   ++next_kept_;
-  item_ = {kept->row, kept->body, Source::kKept, true};
+  item_ = {kept->row, kept->body, Source::kKept, kept};
   return &item_;
 }
 

@@ -23,7 +23,7 @@ class ThreadRows {
     abi::Row row;
     std::string_view body;
     Source source;
-    bool is_kept;  // It has a better claim than its case, whichever source it was read from.
+    const StoredRow* kept;  // Set if it has a better claim than its case, whatever its source.
   };
 
   ThreadRows(SpoolFile& file, const Process& process, SpoolContents& contents, size_t thread);

@@ -25,8 +25,9 @@ class Admission {
       summaries_ += 3 * std::ssize(code->file) + 3 * std::ssize(code->qualname) + 150;
     }
     for (const ThreadContents& thread : contents.threads) {
-      for (const auto& counts : thread.counts) summaries_ += 400 + 40 * std::ssize(counts);
-      for (const StoredRow& kept : thread.rows) kept_ += EstimatedRowBytes(1, kept.body.size());
+      for (const auto& counts : thread.counts) summaries_ += 120 + 30 * std::ssize(counts);
+      for (const StoredRow& kept : thread.rows)
+        SetAsideFor(kept) += EstimatedRowBytes(1, kept.body.size());
     }
     for (const ThreadOutline& thread : process.outline.threads) {
       for (const abi::Segment& segment : thread.segments) {
@@ -44,15 +45,21 @@ class Admission {
     if (item.source == ThreadRows::Source::kSegmentStart) return true;
     const int64_t bytes = EstimatedRowBytes(1, item.body.size());
     const bool is_failing = item.source == ThreadRows::Source::kCaseStream && IsFailing(segment);
-    if (item.is_kept) kept_ = std::max<int64_t>(kept_ - bytes, 0);
+    if (item.kept != nullptr)
+      SetAsideFor(*item.kept) -= EstimatedRowBytes(1, item.kept->body.size());
     if (is_failing) failing_ = std::max<int64_t>(failing_ - bytes, 0);
     if (item.row.kind == abi::RowKind::kEnd || item.row.kind == abi::RowKind::kFailure) return true;
-    if (item.is_kept) return item.row.depth == 1 || budget_.HasRoom(summaries_);
-    is_full = is_full || !budget_.HasRoom(summaries_ + kept_ + (is_failing ? 0 : failing_));
+    if (item.kept != nullptr) {
+      return item.row.calls == 1 ||
+             budget_.HasRoom(item.kept->is_evidence ? 0 : summaries_ + evidence_);
+    }
+    is_full =
+        is_full || !budget_.HasRoom(summaries_ + evidence_ + kept_ + (is_failing ? 0 : failing_));
     return !is_full;
   }
 
  private:
+  int64_t& SetAsideFor(const StoredRow& kept) { return kept.is_evidence ? evidence_ : kept_; }
   bool IsFailing(const abi::Segment& segment) const {
     return process_.cut.at(segment.case_index).failing;
   }
@@ -60,6 +67,7 @@ class Admission {
   const Process& process_;
   ByteBudget& budget_;
   int64_t summaries_;
+  int64_t evidence_ = 0;
   int64_t kept_ = 0;
   int64_t failing_ = 0;
 };
