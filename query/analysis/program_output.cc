@@ -143,10 +143,15 @@ std::vector<std::string> ProgramOutput::SanitizerReport() const {
     if (line.starts_with("SUMMARY:") || line.starts_with("Shadow bytes")) break;
     frames = line.starts_with('#') ? frames + 1 : 0;
     if (frames == 0) reached_project = false;
-    // An allocator's own frames come first, and say nothing of who called it.
-    const bool is_in_project = frames > 0 && !root_.empty() && absl::StrContains(line, root_ + "/");
-    if (frames <= 1 || (is_in_project && !reached_project) ||
-        (frames <= kReportFramesShown && (is_in_project || root_.empty())))
+    // An allocator's own frames come first. Without frame pointers the stack may end short of the
+    // project, and then its last frame says most.
+    const bool is_in_project = frames > 0 && !root_.empty() &&
+                               absl::StrContains(line, root_ + "/") && !LinesNamedIn(line).empty();
+    const bool is_last =
+        i + 1 == lines_.size() ||
+        !absl::StartsWith(absl::StripLeadingAsciiWhitespace(lines_[i + 1].text), "#");
+    if (frames <= 1 || (!reached_project && (is_in_project || is_last)) ||
+        (is_in_project && frames <= kReportFramesShown))
       report.push_back(line.substr(0, line.find(" (BuildId")));
     reached_project |= is_in_project;
   }

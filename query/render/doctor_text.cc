@@ -171,6 +171,10 @@ class DoctorWriter {
       page_.Line("first thrown: ", RowOf(*found.first_raise),
                  found.first_raise_thread ? "  [on thread " + *found.first_raise_thread + "]" : "");
     }
+    if (failure.kind == Kind::kFatal && absl::StrContains(failure.text, "-use-after-") &&
+        sheet_.Offer(kAdvice, "note")) {
+      page_.Line("the dead object's fields below are what its memory held, not its last values");
+    }
     if (process.parent_run && sheet_.Offer(kBanner, "note"))
       page_.Line("its parent is run ", *process.parent_run);
     for (size_t i = 0; const trace::Failure& other : found.test.others) {

@@ -39,7 +39,8 @@ int main() {
 // exit 1
 // $ sensorium doctor
 // + heap-use-after-free
-// + freed by thread.*\n.*#0 .*\n.*#\d+ .*Scheduler::add
+// + dead object's fields
+// + freed by thread.*\n.*#0 .*\n.*#\d+ .*(Scheduler::add|std::vector<Job)
 // + (L|:)@read\b
 // + delay_for\(.*base_ms=250\)
 // + Scheduler::add\(.*job=Job\{id=61, attempts=2\}\)

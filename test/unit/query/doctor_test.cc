@@ -171,6 +171,19 @@ TEST_F(DoctorTest, WithoutARunItTakesTheNewestFailureAndListsTheRest) {
   EXPECT_THAT(Ask("doctor last"), Answers(0, "FAILED app: SIGFPE"));
 }
 
+TEST_F(DoctorTest, SanitizerExcerptReachesTheProject) {
+  NewTrace()
+      .Call("main")
+      .Print(
+          "==1==ERROR: AddressSanitizer: heap-use-after-free\nfreed by thread T0 here:\n"
+          "  #0 in operator delete (/src/build/app+0x1)\n  #1 in deallocate /usr/new.h:1:2\n"
+          "  #2 in add /src/main.cpp:7:3\n  #3 in caller /src/main.cpp:9:3\n")
+      .End("fatal", "AddressSanitizer: heap-use-after-free", 3)
+      .Finish();
+  EXPECT_THAT(Ask("doctor"), AllOf(Answers(0, "app+0x1)\n  | #2 in add /src/main.cpp:7:3\n"),
+                                   Not(Answers(0, "#3"))));
+}
+
 TEST_F(DoctorTest, OutputCannotPoseAsAVerdict) {
   NewTrace()
       .Call("main")
