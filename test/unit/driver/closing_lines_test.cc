@@ -22,8 +22,7 @@ TEST(ClosingLines, NameTheFailureAndTheCommandToAsk) {
   report.traces[1].failed_cases = {"leap years"};
   EXPECT_THAT(ClosingLines(report),
               ElementsAre("2 traces: 1,200,000 calls counted, 40 events stored, 8 KB",
-                          "failed: b app (exit 1): leap years",
-                          "next: sensorium doctor b"));
+                          "failed: b app (exit 1): leap years", "next: sensorium doctor b"));
 }
 
 TEST(ClosingLines, StayFewHoweverManyProcessesFailed) {

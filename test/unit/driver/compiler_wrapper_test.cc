@@ -62,7 +62,7 @@ TEST_F(CompilerWrapperTest, EachKindOfLinkGetsItsRuntime) {
 
 TEST_F(CompilerWrapperTest, NothingIsStripped) {
   EXPECT_THAT(ForBuild("a.o -s -Wl,-s -Xlinker --strip-all -Wl,-O1,--fatal-warnings"),
-              EndsWith("a.o -Wl,-O1 -Wno-everything -w"));
+              HasSubstr("clang a.o -Wl,-O1 -Wl,--push-state"));
 }
 
 TEST_F(CompilerWrapperTest, ResponseFilesAreRead) {
