@@ -8,10 +8,10 @@ int main(int argc, char** argv) {
   return argc > 1 ? atoi(argv[1]) : 0;
 }
 
-// cmake: add_test(NAME script COMMAND sh -c "for n in `seq 20`; do $0; sleep 0.2; done; $0 3" $<TARGET_FILE:app>)
-// $ cmake-sensorium test -R script --max-bytes 64M
+// cmake: add_test(NAME script COMMAND sh -c "for n in `seq 30`; do $0; sleep 0.3; done; $0 3" $<TARGET_FILE:app>)
+// $ cmake-sensorium test -R script --max-bytes 128M
 // exit 8
-// + 21 traces
+// + 31 traces
 // $ sensorium info last
 // + app 3$
 // + CALL 10001
