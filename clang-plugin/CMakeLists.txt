@@ -1,16 +1,5 @@
-add_library(sensorium-plugin MODULE
-            BodyMarks.cpp
-            FunctionPlans.cpp
-            LibraryTypes.cpp
-            Listeners.cpp
-            Names.cpp
-            Options.cpp
-            Plugin.cpp
-            RecordFields.cpp
-            StandardContainers.cpp
-            Tagger.cpp
-            TracedFiles.cpp
-            TypeTable.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(sensorium-plugin MODULE ${sources})
 # Clang's and LLVM's symbols come from the compiler that loads it.
 target_include_directories(sensorium-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 set_target_properties(sensorium-plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${SENSORIUM_LIB_DIR}")

@@ -14,6 +14,10 @@ Expected<Options> Options::parse(ArrayRef<std::string> Arguments) {
       Result.Root = Value;
     } else if (Key == "build") {
       Result.BuildTrees.emplace_back(Value);
+    } else if (Key == "focus") {
+      Result.Focus.emplace_back(Value);
+    } else if (Key == "index") {
+      Result.IndexFile = Value;
     } else if (Key == "include" || Key == "exclude") {
       if (Error Fault = GlobPattern::create(Value).takeError())
         return createStringError("--" + Key + " '" + Value + "': " + toString(std::move(Fault)));

@@ -24,6 +24,8 @@ struct Options {
   std::vector<std::string> Include;
   std::vector<std::string> Exclude;
   std::vector<TextView> TextViews;
+  std::vector<std::string> Focus;
+  std::string IndexFile;
 
   static llvm::Expected<Options> parse(llvm::ArrayRef<std::string> Arguments);
 };

@@ -1,5 +1,6 @@
 #include "clang-plugin/Tagger.h"
 
+#include "clang-plugin/FunctionIndex.h"
 #include "clang-plugin/FunctionPlans.h"
 #include "clang-plugin/Listeners.h"
 #include "clang-plugin/TracedFiles.h"
@@ -47,7 +48,10 @@ public:
   }
 
   void HandleTranslationUnit(ASTContext &Context) override {
-    if (Functions.empty() || Compiler.getDiagnostics().hasErrorOccurred())
+    if (Compiler.getDiagnostics().hasErrorOccurred())
+      return;
+    writeFunctionIndex(Context, Opts, Functions);
+    if (Functions.empty())
       return;
     const auto IsTraced = [&](SourceLocation Location) { return fileAt(Location).isTraced(); };
     Compiler.getASTConsumer().HandleTopLevelDecl(

@@ -1,12 +1,5 @@
-add_library(sensorium-pass MODULE
-            CoroutineProbes.cpp
-            FunctionProbes.cpp
-            ListenerHooks.cpp
-            ModuleProbes.cpp
-            Pass.cpp
-            ProbeValues.cpp
-            Runtime.cpp
-            TaggedModule.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(sensorium-pass MODULE ${sources})
 # LLVM's symbols come from the compiler that loads it.
 target_include_directories(sensorium-pass SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 set_target_properties(sensorium-pass PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${SENSORIUM_LIB_DIR}")

@@ -49,6 +49,19 @@ void Declare(CLI::App& command, const query::Parameter& parameter, bool* target)
   command.add_flag(parameter.name, *target, parameter.help);
 }
 
+void Declare(CLI::App& command, const query::Parameter& parameter,
+             std::vector<std::string>* target) {
+  command
+      .add_option_function<std::vector<std::string>>(
+          parameter.name,
+          [target](const std::vector<std::string>& words) {
+            for (const std::string& word : words) target->push_back(Unmark(word));
+          },
+          parameter.help)
+      ->type_name(parameter.placeholder)
+      ->allow_extra_args(!parameter.name.starts_with('-'));
+}
+
 template <typename Target>
 void Declare(CLI::App& command, const query::Parameter& parameter, Target* target) {
   std::string help = parameter.help;

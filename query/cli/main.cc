@@ -5,10 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "query/catalog/catalog.h"
 #include "query/cli/arguments.h"
 #include "query/cli/invocation_log.h"
-#include "query/commands/command.h"
-#include "query/render/text.h"
 #include "query/text/escape.h"
 
 namespace sensorium::cli {
@@ -27,11 +26,11 @@ void Complain(const char* prefix, const absl::Status& status) {
 
 int Dispatch(const query::Command& command, const std::vector<std::string>& arguments) {
   const trace::Store store(trace::Store::DefaultRoot());
-  const absl::StatusOr<query::Answer> answer = command.Run(store);
+  const absl::StatusOr<std::unique_ptr<query::Answer>> answer = command.Run(store);
   int exit_status = kWrongCall;
   if (answer.ok()) {
-    exit_status = static_cast<int>(query::ExitStatusOf(*answer));
-    Print(std::visit([](const auto& typed) { return render::ToText(typed); }, *answer));
+    exit_status = static_cast<int>((*answer)->status());
+    Print((*answer)->Text());
   } else {
     Complain("error: ", answer.status());
   }

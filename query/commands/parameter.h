@@ -24,8 +24,9 @@ inline ExitStatus StatusOfEmptyAnswer(bool something_left_out) {
 struct Parameter {
   // `--name` for a flag, a bare name for a positional argument.
   std::string name;
-  // A plain string is required. A plain integer holds its default.
-  std::variant<bool*, int64_t*, std::optional<int64_t>*, std::string*, std::optional<std::string>*>
+  // A plain string is required. A plain integer holds its default. A list takes each repeat.
+  std::variant<bool*, int64_t*, std::optional<int64_t>*, std::string*, std::optional<std::string>*,
+               std::vector<std::string>*>
       target;
   std::string help;
   std::string placeholder = "N";

@@ -47,6 +47,12 @@ CREATE TABLE cpp_failure_frames (failure_id INTEGER NOT NULL, frame_id INTEGER N
   line INTEGER, payload TEXT);
 CREATE TABLE cpp_objects (oid INTEGER PRIMARY KEY, type TEXT NOT NULL, address INTEGER NOT NULL,
   size INTEGER NOT NULL, constructed_event_id INTEGER, destroyed_event_id INTEGER);
+CREATE TABLE cpp_statements (id INTEGER PRIMARY KEY, code_id INTEGER NOT NULL,
+  line INTEGER NOT NULL, kind TEXT NOT NULL, detail TEXT NOT NULL);
+CREATE TABLE cpp_checkpoints (segment_id INTEGER NOT NULL, step INTEGER NOT NULL,
+  hash TEXT NOT NULL, after_event_id INTEGER);
+CREATE TABLE cpp_initialisers (site TEXT NOT NULL, segment_id INTEGER NOT NULL,
+  hash TEXT NOT NULL, n_events INTEGER NOT NULL);
 )sql";
 
 const char kCreateIndexesSql[] = R"sql(

@@ -180,6 +180,28 @@ struct ObjectRow {
   OptionalInt destroyed_event_id = {};
 };
 
+struct StatementRow {
+  int64_t id = 0;
+  int64_t code_id = 0;
+  int64_t line = 0;
+  std::string_view kind = {};
+  std::string_view detail = {};  // JSON.
+};
+
+struct CheckpointRow {
+  int64_t segment_id = 0;
+  int64_t step = 0;
+  std::string_view hash = {};
+  OptionalInt after_event_id = {};
+};
+
+struct InitialiserRow {
+  std::string_view site = {};
+  int64_t segment_id = 0;
+  std::string_view hash = {};
+  int64_t n_events = 0;
+};
+
 }  // namespace sensorium::trace
 
 #endif  // QUERY_TRACE_SCHEMA_H_

@@ -54,6 +54,9 @@ enum Table : uint8_t {
   kFailures,
   kFailureFrames,
   kObjects,
+  kStatements,
+  kCheckpoints,
+  kInitialisers,
 };
 
 // In the order of Table.
@@ -75,7 +78,10 @@ constexpr std::string_view kTableNames[] = {"code_objects",
                                             "cpp_frame_ends",
                                             "cpp_failures",
                                             "cpp_failure_frames",
-                                            "cpp_objects"};
+                                            "cpp_objects",
+                                            "cpp_statements",
+                                            "cpp_checkpoints",
+                                            "cpp_initialisers"};
 
 OptionalText ClosedByName(ClosedBy closed_by) {
   if (closed_by == ClosedBy::kOpen) return std::nullopt;
@@ -301,6 +307,18 @@ void Writer::AddFailureFrame(const FailureFrameRow& row) {
 void Writer::AddObject(const ObjectRow& row) {
   impl_->Add(kObjects, row.oid, row.type, row.address, row.size, row.constructed_event_id,
              row.destroyed_event_id);
+}
+
+void Writer::AddStatement(const StatementRow& row) {
+  impl_->Add(kStatements, row.id, row.code_id, row.line, row.kind, row.detail);
+}
+
+void Writer::AddCheckpoint(const CheckpointRow& row) {
+  impl_->Add(kCheckpoints, row.segment_id, row.step, row.hash, row.after_event_id);
+}
+
+void Writer::AddInitialiser(const InitialiserRow& row) {
+  impl_->Add(kInitialisers, row.site, row.segment_id, row.hash, row.n_events);
 }
 
 uint64_t Writer::EstimatedBytes() { return impl_->EstimatedBytes(); }

@@ -49,6 +49,9 @@ class Writer {
   void AddFailure(const FailureRow& row);
   void AddFailureFrame(const FailureFrameRow& row);
   void AddObject(const ObjectRow& row);
+  void AddStatement(const StatementRow& row);
+  void AddCheckpoint(const CheckpointRow& row);
+  void AddInitialiser(const InitialiserRow& row);
 
   // The size the file would have if finished now, indexes included, erring on the high side.
   // Cheap enough to ask after every row.

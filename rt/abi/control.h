@@ -23,8 +23,10 @@ struct Control {
   uint32_t processes_without_spool;  // Changed atomically.
   char case_name[1024];
   char test_fns[3040];  // Globs, each ended by a NUL; an empty one ends the list.
+  char window[1024];
+  char focus[11264];  // Specs, listed like `test_fns`.
 };
-static_assert(sizeof(Control) == 4096);
+static_assert(sizeof(Control) == 16384);
 
 }  // namespace sensorium::abi
 

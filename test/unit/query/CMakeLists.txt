@@ -1,21 +1,5 @@
-add_executable(query_test
-  abridger_test.cc
-  bad_input_test.cc
-  doctor_test.cc
-  exceptions_test.cc
-  failures_test.cc
-  frame_test.cc
-  grep_test.cc
-  harness_test.cc
-  info_test.cc
-  query_fixture.cc
-  redaction_test.cc
-  rerecord_test.cc
-  runs_test.cc
-  trace_builder.cc
-  tree_test.cc
-  values_test.cc
-  writer_test.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(query_test ${sources})
 target_link_libraries(query_test PRIVATE sensorium_query GTest::gmock GTest::gtest_main)
 target_compile_definitions(query_test PRIVATE SENSORIUM_PROGRAM="$<TARGET_FILE:sensorium>")
 # The tests spend their time in the code under test, so optimising them only slows the build.

@@ -37,6 +37,9 @@ struct InvocationRecord {
   uint64_t max_bytes = kDefaultMaxBytes;
   std::string case_name;              // --case
   std::vector<std::string> test_fns;  // --test-fn
+  std::vector<std::string> focus;
+  std::string window;
+  std::string refocus_of;
 };
 
 // One command that the driver started and waited for: a ctest test, a `run` target or the build.

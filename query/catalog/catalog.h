@@ -1,0 +1,41 @@
+// What a front end needs to know of a command: its parameters, and how to get its answer.
+
+#ifndef QUERY_CATALOG_CATALOG_H_
+#define QUERY_CATALOG_CATALOG_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/commands/parameter.h"
+#include "query/trace/store.h"
+
+namespace sensorium::query {
+
+class Answer {
+ public:
+  virtual ~Answer() = default;
+
+  virtual ExitStatus status() const = 0;
+  virtual std::string Text() const = 0;
+};
+
+// One use of a command. Fill in its parameters, then run it.
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  // The parameters point into this object.
+  virtual Signature Describe() = 0;
+
+  // An error means that the call was wrong.
+  virtual absl::StatusOr<std::unique_ptr<Answer>> Run(const trace::Store& store) const = 0;
+};
+
+// Each with its defaults, in the order that help lists them.
+std::vector<std::unique_ptr<Command>> AllCommands();
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_CATALOG_CATALOG_H_

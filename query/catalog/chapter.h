@@ -1,0 +1,69 @@
+// How commands get into the catalog: each other file here defines one Chapter, which joins related
+// requests to the functions that print their answers.
+
+#ifndef QUERY_CATALOG_CHAPTER_H_
+#define QUERY_CATALOG_CHAPTER_H_
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "query/catalog/catalog.h"
+
+namespace sensorium::query {
+
+using CommandFactory = std::function<std::unique_ptr<Command>()>;
+
+struct Chapter {
+  // Help lists chapters by `position`.
+  Chapter(int position, std::vector<CommandFactory> commands);
+};
+
+template <typename Request>
+using AnswerTo = typename decltype(Request().Run(std::declval<trace::Store>()))::value_type;
+
+template <typename Request>
+using TextRenderer = std::string (*)(const AnswerTo<Request>&);
+
+template <typename Request>
+class TypedAnswer final : public Answer {
+ public:
+  TypedAnswer(AnswerTo<Request> answer, TextRenderer<Request> to_text)
+      : answer_(std::move(answer)), to_text_(to_text) {}
+
+  ExitStatus status() const override { return answer_.status; }
+  std::string Text() const override { return to_text_(answer_); }
+
+ private:
+  AnswerTo<Request> answer_;
+  TextRenderer<Request> to_text_;
+};
+
+template <typename Request>
+class TypedCommand final : public Command {
+ public:
+  explicit TypedCommand(TextRenderer<Request> to_text) : to_text_(to_text) {}
+
+  Signature Describe() override { return request_.Describe(); }
+
+  absl::StatusOr<std::unique_ptr<Answer>> Run(const trace::Store& store) const override {
+    auto answer = request_.Run(store);
+    if (!answer.ok()) return answer.status();
+    return std::make_unique<TypedAnswer<Request>>(*std::move(answer), to_text_);
+  }
+
+ private:
+  Request request_;
+  TextRenderer<Request> to_text_;
+};
+
+template <typename Request>
+CommandFactory Entry(TextRenderer<Request> to_text) {
+  return [to_text] { return std::make_unique<TypedCommand<Request>>(to_text); };
+}
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_CATALOG_CHAPTER_H_
