@@ -59,7 +59,8 @@ void Declare(CLI::App& command, const query::Parameter& parameter,
           },
           parameter.help)
       ->type_name(parameter.placeholder)
-      ->allow_extra_args(!parameter.name.starts_with('-'));
+      ->allow_extra_args(!parameter.name.starts_with('-'))
+      ->required(parameter.required);
 }
 
 template <typename Target>

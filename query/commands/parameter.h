@@ -32,6 +32,17 @@ struct Parameter {
   std::string placeholder = "N";
   std::string alias = {};
   std::vector<std::string> choices = {};
+  // For a list: it needs at least one entry.
+  bool required = false;
+  // No tool has this field, as for a flag that writes a file or never lets the command end.
+  bool command_line_only = false;
+};
+
+// What running a command does, which decides whether `sensorium mcp` offers it as a tool.
+enum class Effect : uint8_t {
+  kReads,     // Only reads the store: always a tool.
+  kExecutes,  // Runs the user's programs: a tool where the operator allows that.
+  kManages,   // Changes the store or writes files: never a tool.
 };
 
 struct Signature {
@@ -39,6 +50,7 @@ struct Signature {
   std::string summary;
   std::vector<Parameter> parameters;
   std::vector<std::string> examples;
+  Effect effect = Effect::kReads;
 };
 
 Parameter RunParameter(std::string& run);
