@@ -104,10 +104,12 @@ void AppendExceptionOf(const Payload& payload, const char* verb, std::string& ou
 
 void AppendWrites(const lang::Language& language, const Payload& line, Detail detail,
                   std::string& out) {
-  if (!line.bindings.empty()) out += "  ";
-  AppendBindings(language, line.bindings, line.bindings.size(), detail, out);
+  if (line.condition) out += *line.condition ? " -> true" : " -> false";
+  if (!line.deltas.empty()) out += "  ";
+  AppendBindings(language, line.deltas, line.deltas.size(), detail, out);
   if (!line.unbound.empty()) absl::StrAppend(&out, "  unbound:", absl::StrJoin(line.unbound, ","));
   if (line.bindings_unread) out += "  <unread: locals>";
+  if (line.after_gap) out += "  [after a gap]";
 }
 
 void AppendEventBody(const lang::Language& language, const trace::Event& event, Detail detail,

@@ -26,6 +26,17 @@ class ValueWriter {
       : spelling_(spelling), detail_(detail), out_(out), start_(out.size()) {}
 
   void Write(const Value& value, int level) {
+    WriteContent(value, level);
+    if (value.inside) {
+      out_ += " in ";
+      WriteType(value.inside->type);
+      absl::StrAppend(&out_, "#", value.inside->oid, "+", value.inside->offset);
+    }
+    if (value.destroyed) out_ += " (destroyed)";
+  }
+
+ private:
+  void WriteContent(const Value& value, int level) {
     if (value.withheld) return WriteWithheld(value);
     switch (value.kind) {
       case Kind::kUnread:
@@ -51,7 +62,6 @@ class ValueWriter {
     }
   }
 
- private:
   bool HasRoomAt(int level) const {
     return detail_ != Detail::kBrief || level == 0 ||
            out_.size() - start_ < (level == 1 ? kRoomForParts : kRoomForDeeperParts);

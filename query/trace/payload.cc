@@ -55,7 +55,7 @@ class Decoder {
 
   void Read(const Node& node, Payload& payload) {
     ForEachMember(node, [&](std::string_view key, const Node& member) {
-      if (key == "args" || key == "out" || key == "deltas") {
+      if (key == "args" || key == "out") {
         ReadBindings(member, payload.bindings);
       } else if (key == "value") {
         Read(member, payload.result.emplace());
@@ -65,8 +65,6 @@ class Decoder {
         Read(member, payload.exception.emplace());
       } else if (key == "unread") {
         payload.bindings_unread = !TextsOf(member).empty();
-      } else if (key == "unbound") {
-        payload.unbound = TextsOf(member);
       } else if (key == "handler") {
         payload.handler = member.text;
       } else if (key == "kept") {
@@ -81,7 +79,39 @@ class Decoder {
         payload.indirect = member.IsTrue();
       } else if (key == "inherited") {
         payload.inherited = member.IsTrue();
+      } else if (key == "apart") {
+        payload.apart = member.IsTrue();
+      } else {
+        ReadStatementMember(key, member, payload);
       }
+    });
+  }
+
+  void ReadStatementMember(std::string_view key, const Node& member, Payload& payload) {
+    if (key == "site") {
+      payload.site = IntOf(member);
+    } else if (key == "deltas") {
+      ReadBindings(member, payload.deltas);
+    } else if (key == "known") {
+      ReadBindings(member, payload.known);
+    } else if (key == "observed") {
+      payload.observed = TextsOf(member);
+    } else if (key == "unbound") {
+      payload.unbound = TextsOf(member);
+    } else if (key == "shadows") {
+      payload.shadows = TextsOf(member);
+    } else if (key == "after_gap") {
+      payload.after_gap = member.IsTrue();
+    } else if (key == "outcome" && (member.IsTrue() || member.type == Node::Type::kFalse)) {
+      payload.condition = member.IsTrue();
+    }
+  }
+
+  void Read(const Node& node, Interior& interior) {
+    ForEachMember(node, [&](std::string_view key, const Node& member) {
+      if (key == "type") interior.type = member.text;
+      if (key == "oid") interior.oid = IntOf(member).value_or(0);
+      if (key == "offset") interior.offset = IntOf(member).value_or(0);
     });
   }
 
@@ -145,6 +175,13 @@ class Decoder {
       value.label = member.text;
     } else if (key == "trunc" || key == "fields_trunc") {
       value.clipped |= member.IsTrue();
+      value.text_clipped |= member.IsTrue() && key == "trunc";
+    } else if (key == "held") {
+      value.held = member.IsTrue();
+    } else if (key == "inside") {
+      Read(member, value.inside.emplace());
+    } else if (key == "destroyed") {
+      value.destroyed = member.IsTrue();
     } else if (key == "char") {
       value.is_character = member.IsTrue();
     } else if (key == "escaped") {

@@ -11,6 +11,13 @@
 
 namespace sensorium::trace {
 
+// Where a pointer points, within an object that has an identity.
+struct Interior {
+  std::string type;
+  int64_t oid = 0;
+  int64_t offset = 0;
+};
+
 // One captured value.
 struct Value {
   enum class Kind : uint8_t {
@@ -39,6 +46,7 @@ struct Value {
   std::string label;  // A number's enumerator, or its unit if it has no type.
   std::optional<int64_t> oid;
   std::optional<int64_t> length;
+  std::optional<Interior> inside;
 
   // Fields, or the sample of a container. A map's keys and values alternate.
   std::vector<Value> parts;
@@ -46,8 +54,11 @@ struct Value {
 
   bool truth = false;
   bool is_character = false;
-  bool clipped = false;
-  bool escaped = false;  // `text` already spells backslashes and bad bytes as escapes.
+  bool clipped = false;       // Its text, fields or sample.
+  bool text_clipped = false;  // Tells an object's cut text from its cut fields.
+  bool held = false;          // It was behind a pointer, or in a wrapper such as `optional`.
+  bool destroyed = false;     // It, or the object that it is inside.
+  bool escaped = false;       // `text` already spells backslashes and bad bytes as escapes.
   bool withheld = false;
 };
 
@@ -62,9 +73,19 @@ struct Exception {
 };
 
 struct Payload {
-  std::vector<Value> bindings;  // A CALL's arguments, a LINE's writes, a RETURN's out-parameters.
+  std::vector<Value> bindings;  // A CALL's arguments, a RETURN's out-parameters.
   bool bindings_unread = false;
+
+  // Of a LINE, and of a focused function's RETURN: "Statements" in docs/trace-format.md.
+  std::optional<int64_t> site;
+  std::vector<Value> deltas;
+  std::vector<std::string> observed;
+  std::vector<Value> known;
   std::vector<std::string> unbound;
+  std::vector<std::string> shadows;
+  std::optional<bool> condition;  // Its outcome.
+  bool after_gap = false;
+
   std::optional<Value> result;
   std::optional<Exception> exception;  // Raised, handled or thrown into a resumed frame.
   std::string handler;  // What a catch clause does with the exception; empty if not recorded.
@@ -75,6 +96,7 @@ struct Payload {
   bool untimed = false;
   bool indirect = false;
   bool inherited = false;
+  bool apart = false;  // No step of its segment's hash.
 };
 
 // Both give nothing for text that is not the JSON they expect. Empty text is an empty payload.
