@@ -82,7 +82,7 @@ FrameDetail ReadDetail(Recording& recording, const trace::Frame& frame, int64_t 
   }
   ReadTimeline(reader, limit, detail);
   if (!detail.has_lines) {
-    lang::Wish wish = {.focus = detail.code.qualname};
+    lang::Wish wish = {.focus = {recording.language().FocusSpec(recording.meta(), detail.code)}};
     if (detail.task) wish.task = detail.task->name;
     detail.focus_command = recording.language().RerecordCommand(recording.meta(), wish);
   }

@@ -70,7 +70,8 @@ absl::StatusOr<GrepAnswer> Grep(Recording& recording, const GrepRequest& request
       answer.focus_command = recording.language().RerecordCommand(
           recording.meta(),
           {.task = scope->task_name(),
-           .focus = recording.reader().CodeOf(*scope->code_ids()->begin()).qualname});
+           .focus = {recording.language().FocusSpec(
+               recording.meta(), recording.reader().CodeOf(*scope->code_ids()->begin()))}});
     }
     return answer;
   }

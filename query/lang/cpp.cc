@@ -115,10 +115,11 @@ void Grant(const Wish& wish, const trace::Meta& meta, DriverCommand& command) {
       command.Set("--max-bytes", *ceiling);
     }
   }
-  if (wish.focus) {
-    // A lambda is focused along with the function around it.
-    const std::string family = trace::WithoutTemplateArguments(*wish.focus);
-    command.Add("--focus", family.substr(0, family.find("::<lambda")));
+  std::vector<std::string> focus = meta["focus"].Texts();
+  for (const std::string& spec : wish.focus) {
+    if (std::ranges::count(focus, spec) > 0) continue;
+    focus.push_back(spec);
+    command.Add("--focus", spec);
   }
   if (wish.task) {
     command.Remove("--task");
@@ -166,6 +167,12 @@ std::vector<std::string> Cpp::InvocationCommand(const trace::Meta& meta) const {
   return argv;
 }
 
+std::string Cpp::FocusSpec(const trace::Meta& /*meta*/, const trace::Code& code) const {
+  // A lambda is focused along with the function around it.
+  const std::string family = FamilyName(code.qualname);
+  return family.substr(0, family.find("::<lambda"));
+}
+
 std::optional<std::string> Cpp::RerecordCommand(const trace::Meta& meta, const Wish& wish) const {
   std::vector<std::string> argv = meta["driver_command"].Texts();
   std::optional<std::string> directory = meta["driver_cwd"].Text();
@@ -175,6 +182,9 @@ std::optional<std::string> Cpp::RerecordCommand(const trace::Meta& meta, const W
     if (argv.empty()) return std::nullopt;
     argv.front() = meta["exe"].Text().value_or(argv.front());
     argv.insert(argv.begin(), {kDriver, "exec", "--"});
+    for (const std::string& spec : meta["focus"].Texts()) {
+      argv.insert(argv.begin() + 2, {"--focus", spec});
+    }
     directory = meta["cwd"].Text();
   }
   DriverCommand command(argv);

@@ -17,6 +17,7 @@ class Cpp final : public Language {
   std::vector<Raise> JudgeRaises(trace::Reader& reader, const trace::Outline& outline,
                                  EventRange range) const override;
   std::vector<std::string> InvocationCommand(const trace::Meta& meta) const override;
+  std::string FocusSpec(const trace::Meta& meta, const trace::Code& code) const override;
   std::optional<std::string> RerecordCommand(const trace::Meta& meta,
                                              const Wish& wish) const override;
   std::vector<std::string> InfoKeys() const override;

@@ -2,15 +2,28 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "query/lang/c.h"
 #include "query/lang/cpp.h"
-#include "query/lang/plain.h"
+#include "query/lang/python.h"
+#include "query/lang/rust.h"
+#include "query/lang/typescript.h"
 #include "query/trace/errors.h"
 
 namespace sensorium::lang {
 
+std::string PathFromRoot(const trace::Meta& meta, const std::string& file) {
+  for (const char* key : {"root", "workspace_root", "cwd"}) {
+    std::optional<std::string> root = meta[key].Text();
+    if (!root) continue;
+    if (!root->ends_with('/')) *root += '/';
+    return file.starts_with(*root) ? file.substr(root->size()) : file;
+  }
+  return file;
+}
+
 absl::StatusOr<const Language*> LanguageOf(const trace::Meta& meta) {
-  static const std::vector<const Language*> kLanguages = {
-      new Cpp(), new Plain("c"), new Plain("python"), new Plain("rust"), new Plain("typescript")};
+  static const std::vector<const Language*> kLanguages = {new Cpp(), new C(), new Python(),
+                                                          new Rust(), new TypeScript()};
   const std::string name = meta["lang"].IsPresent() ? meta["lang"].Describe() : "python";
   std::vector<std::string> known;
   for (const Language* language : kLanguages) {

@@ -30,7 +30,7 @@ struct Spelling {
 struct Wish {
   std::optional<std::string> task = {};          // Only this test case matters.
   std::optional<int64_t> stored_calls = {};      // Store every call; there are about this many.
-  std::optional<std::string> focus = {};         // Record the lines of this function.
+  std::vector<std::string> focus = {};           // Specs, as FocusSpec gives them, to add.
   std::vector<std::string> test_functions = {};  // Make test cases of what these globs match.
 };
 
@@ -64,6 +64,11 @@ class Language {
   // The command that started a trace's invocation, if it was recorded.
   virtual std::vector<std::string> InvocationCommand(const trace::Meta& meta) const = 0;
 
+  // What `--focus` takes to select this function.
+  virtual std::string FocusSpec(const trace::Meta& /*meta*/, const trace::Code& code) const {
+    return code.qualname;
+  }
+
   // A shell command that records the run again, if one can be worked out.
   virtual std::optional<std::string> RerecordCommand(const trace::Meta& /*meta*/,
                                                      const Wish& /*wish*/) const {
@@ -73,6 +78,10 @@ class Language {
   // The language's own meta keys that `info` shows as they are.
   virtual std::vector<std::string> InfoKeys() const { return {}; }
 };
+
+// A source file's path from the run's root, or failing that its directory; whole if it lies
+// outside.
+std::string PathFromRoot(const trace::Meta& meta, const std::string& file);
 
 // The language lives as long as the program. One that is not known is a TraceFormatError.
 absl::StatusOr<const Language*> LanguageOf(const trace::Meta& meta);

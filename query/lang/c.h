@@ -1,0 +1,18 @@
+#ifndef QUERY_LANG_C_H_
+#define QUERY_LANG_C_H_
+
+#include "query/lang/foreign.h"
+
+namespace sensorium::lang {
+
+// C as another recorder writes it. What cmake-sensorium records is `cpp`.
+class C final : public Foreign {
+ public:
+  std::string_view name() const override { return "c"; }
+  std::optional<std::string> RerecordCommand(const trace::Meta& meta,
+                                             const Wish& wish) const override;
+};
+
+}  // namespace sensorium::lang
+
+#endif  // QUERY_LANG_C_H_

@@ -1,0 +1,28 @@
+#ifndef QUERY_LANG_FOREIGN_H_
+#define QUERY_LANG_FOREIGN_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/lang/language.h"
+
+namespace sensorium::lang {
+
+// A language of another recorder: what all of those have in common.
+class Foreign : public Language {
+ public:
+  const Spelling& spelling() const override;
+  std::vector<std::string> InvocationCommand(const trace::Meta& meta) const override;
+
+ protected:
+  // `cd DIRECTORY && RECORDER --focus SPEC... REST`, with the run's own focus before the wish's.
+  static std::string FocusedCommand(const trace::Meta& meta, const Wish& wish,
+                                    const std::optional<std::string>& directory,
+                                    std::vector<std::string> recorder,
+                                    const std::vector<std::string>& rest);
+};
+
+}  // namespace sensorium::lang
+
+#endif  // QUERY_LANG_FOREIGN_H_

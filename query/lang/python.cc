@@ -1,0 +1,36 @@
+#include "query/lang/python.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace sensorium::lang {
+
+std::string Python::FocusSpec(const trace::Meta& meta, const trace::Code& code) const {
+  std::filesystem::path module = PathFromRoot(meta, code.file);
+  if (module.is_absolute()) module = module.filename();
+  module.replace_extension();
+  if (module.filename() == "__init__" && module.has_parent_path()) module = module.parent_path();
+  std::string dotted = module;
+  std::ranges::replace(dotted, '/', '.');
+  return code.qualname == "<module>" ? dotted : dotted + ":" + code.qualname;
+}
+
+std::optional<std::string> Python::RerecordCommand(const trace::Meta& meta,
+                                                   const Wish& wish) const {
+  const std::vector<std::string> argv = meta["argv"].Texts();
+  if (argv.empty()) return std::nullopt;
+  std::vector<std::string> rest;
+  for (const std::string filter : {"include", "exclude"}) {
+    for (const std::string& glob : meta[filter].Texts()) {
+      rest.insert(rest.end(), {"--" + filter, glob});
+    }
+  }
+  if (const auto window = meta["window"].Text()) rest.insert(rest.end(), {"--window", *window});
+  rest.emplace_back("--");
+  rest.insert(rest.end(), argv.begin(), argv.end());
+  // That program has this one's name. A shell comment says so, and the line still runs as printed.
+  return FocusedCommand(meta, wish, meta["cwd"].Text(), {"sensorium", "run"}, rest) +
+         "  # the Python package's sensorium";
+}
+
+}  // namespace sensorium::lang

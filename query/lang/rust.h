@@ -1,0 +1,18 @@
+#ifndef QUERY_LANG_RUST_H_
+#define QUERY_LANG_RUST_H_
+
+#include "query/lang/foreign.h"
+
+namespace sensorium::lang {
+
+class Rust final : public Foreign {
+ public:
+  std::string_view name() const override { return "rust"; }
+  std::vector<std::string> InvocationCommand(const trace::Meta& meta) const override;
+  std::optional<std::string> RerecordCommand(const trace::Meta& meta,
+                                             const Wish& wish) const override;
+};
+
+}  // namespace sensorium::lang
+
+#endif  // QUERY_LANG_RUST_H_
