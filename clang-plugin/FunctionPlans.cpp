@@ -135,14 +135,14 @@ private:
   std::string Entries;
 };
 
+} // namespace
+
 bool mayBeEmitted(ASTContext &Context, const FunctionDecl *Function) {
   const auto *Method = dyn_cast<CXXMethodDecl>(Function);
   return Function->isUsed() || Function->isReferenced() ||
          (Method && (Method->isVirtual() || Method->getParent()->isLambda())) ||
          Context.DeclMustBeEmitted(Function);
 }
-
-} // namespace
 
 SourceLocation locationOf(const FunctionDecl *Function) {
   const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern();

@@ -17,6 +17,9 @@ struct TracedFunction {
 // Where the definition is written. An instance has the place of its first declaration.
 clang::SourceLocation locationOf(const clang::FunctionDecl *Function);
 
+// False only for a function that this translation unit will have no code for.
+bool mayBeEmitted(clang::ASTContext &Context, const clang::FunctionDecl *Function);
+
 // The parameters that are captured, after `this`.
 llvm::SmallVector<clang::ParmVarDecl *> capturedParameters(const clang::FunctionDecl *Function);
 
