@@ -34,7 +34,7 @@ void CreateKeyFile(const std::filesystem::path& path) {
   static std::mutex one_temporary_name_per_process;
   const std::scoped_lock lock(one_temporary_name_per_process);
   if (sodium_init() < 0 || !CreatePrivateDirectories(path.parent_path()).ok()) return;
-  RedactionKey::Bytes bytes;
+  KeyBytes bytes;
   randombytes_buf(bytes.data(), bytes.size());
 
   const std::string temporary = absl::StrCat(path.string(), ".", getpid(), ".tmp");
@@ -60,15 +60,24 @@ std::string Sha256Hex(std::string_view bytes) {
   return Hex(hash);
 }
 
-std::optional<RedactionKey> RedactionKey::LoadOrCreate(const std::filesystem::path& store_root) {
-  const std::filesystem::path path = PathIn(store_root);
+std::optional<KeyBytes> LoadKeyFile(const std::filesystem::path& path) {
+  KeyBytes bytes;
   std::error_code error;
-  if (!std::filesystem::exists(path, error)) CreateKeyFile(path);
-  Bytes bytes;
   if (std::filesystem::file_size(path, error) != bytes.size()) return std::nullopt;
   std::ifstream file(path, std::ios::binary);
   if (!file.read(reinterpret_cast<char*>(bytes.data()), bytes.size())) return std::nullopt;
-  return RedactionKey(bytes);
+  return bytes;
+}
+
+std::optional<KeyBytes> LoadOrCreateKeyFile(const std::filesystem::path& path) {
+  std::error_code error;
+  if (!std::filesystem::exists(path, error)) CreateKeyFile(path);
+  return LoadKeyFile(path);
+}
+
+std::optional<RedactionKey> RedactionKey::LoadOrCreate(const std::filesystem::path& store_root) {
+  const std::optional<KeyBytes> bytes = LoadOrCreateKeyFile(PathIn(store_root));
+  return bytes ? std::optional(RedactionKey(*bytes)) : std::nullopt;
 }
 
 std::string RedactionKey::Id() const {
