@@ -61,8 +61,9 @@ int Main(const std::vector<std::string>& arguments) {
 }  // namespace sensorium::cli
 
 int main(int argc, char** argv) {
-  // `sensorium tree last | head` is no failure, and still belongs in the log.
-  std::signal(SIGPIPE, SIG_IGN);
+  // `sensorium tree last | head` is no failure, and still belongs in the log. Not SIG_IGN, which
+  // the programs that we start would inherit.
+  std::signal(SIGPIPE, [](int) {});
   try {
     return sensorium::cli::Main({argv + 1, argv + argc});
   } catch (const std::exception& error) {
