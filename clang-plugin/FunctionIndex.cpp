@@ -1,5 +1,7 @@
 #include "clang-plugin/FunctionIndex.h"
 
+#include "clang/Basic/FileManager.h"
+#include "clang/Basic/SourceManager.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace clang;
@@ -10,10 +12,22 @@ void writeFunctionIndex(ASTContext &Context, const Options &Opts,
                         ArrayRef<TracedFunction> Functions) {
   if (Opts.IndexFile.empty())
     return;
+  const SourceManager &Sources = Context.getSourceManager();
+  SmallString<256> Source(
+      Sources.getFilename(Sources.getLocForStartOfFile(Sources.getMainFileID())));
+  Sources.getFileManager().makeAbsolutePath(Source);
   Names Naming(Context);
   llvm::Error Fault = llvm::writeToOutput(Opts.IndexFile, [&](raw_ostream &Out) {
-    for (const TracedFunction &Traced : Functions)
-      Out << Naming.qualified(Traced.Definition) << '\t' << Traced.File << '\n';
+    Out << 'S' << Source << '\n';
+    for (const std::string &Spec : Opts.Focus)
+      Out << '*' << Spec << '\n';
+    StringRef File;
+    for (const TracedFunction &Traced : Functions) {
+      if (std::exchange(File, Traced.File) != Traced.File)
+        Out << '@' << File << '\n';
+      Out << (mayBeEmitted(Context, Traced.Definition) ? '+' : '-')
+          << Naming.qualified(Traced.Definition) << '\n';
+    }
     return llvm::Error::success();
   });
   if (Fault) {

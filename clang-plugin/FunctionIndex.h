@@ -7,7 +7,9 @@
 
 namespace sensorium {
 
-// A line for each function: its qualified name, a tab, and its file.
+// The first character of each line says what the rest is:
+//   S  the unit's source file         *  a spec of the focus that it was compiled under
+//   @  the file of the next functions +  a function's qualified name; - if it has no code here
 void writeFunctionIndex(clang::ASTContext &Context, const Options &Opts,
                         llvm::ArrayRef<TracedFunction> Functions);
 

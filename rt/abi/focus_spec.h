@@ -50,6 +50,7 @@ constexpr bool SelectsName(const char* spec, const char* name, bool with_nested)
 
 // Whether `path` ends with the whole components from `first` to `last`.
 constexpr bool SelectsFile(const char* first, const char* last, const char* path) {
+  if (first[0] == '.' && first[1] == '/') first += 2;
   const char* at = path;
   while (*at != '\0') ++at;
   for (; last != first; --last, --at) {

@@ -17,15 +17,17 @@ add_library(sensorium_shadow STATIC
   shadow/compiler_wrapper.cc
   shadow/digest.cc
   shadow/flag_oracle.cc
+  shadow/focus.cc
   shadow/presets.cc
   shadow/probe_flags.cc
   shadow/project.cc
   shadow/shadow_cache.cc
   shadow/shadow_tree.cc
-  shadow/source_guard.cc)
+  shadow/source_guard.cc
+  shadow/unit_index.cc)
 target_link_libraries(sensorium_shadow
   PUBLIC sensorium_driver_support PkgConfig::SODIUM
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::RE2)
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::RE2 sensorium_trace)
 target_compile_definitions(sensorium_shadow
   PUBLIC SENSORIUM_LLVM_VERSION="${SENSORIUM_LLVM_VERSION}"
   PRIVATE SENSORIUM_LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")

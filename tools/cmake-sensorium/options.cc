@@ -7,6 +7,7 @@
 #include <map>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "re2/re2.h"
 #include "tools/cmake-sensorium/support/errors.h"
@@ -46,6 +47,18 @@ void AddRetentionOptions(CLI::App& app, Options& options, RawValues& raw) {
   app.add_option("--case,--task", options.case_name, "Run only this test case")->type_name("NAME");
   AddRepeatable(app, "--test-fn", options.test_fns, "GLOB",
                 "Treat each call of these functions as a test case");
+  AddRepeatable(app, "--focus", options.shadow.focus, "SPEC",
+                "Record each statement of fn, ns::fn, ns::Class, ns or file.cpp:fn");
+  app.add_option("--window", options.shadow.window,
+                 "Record statements only while this function runs")
+      ->type_name("QUALNAME");
+  app.add_option("--refocus-of", options.refocus_of,
+                 "Mark the traces as a rerun of this one, as `sensorium refocus` does")
+      ->type_name("RUN");
+  app.add_option("--stop-after", options.stop_after,
+                 "Kill each recorded test or program that runs longer than this")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.001, 1e7));
   app.add_option("--tier", raw.tier,
                  "off runs the same binaries and records nothing (default: call)")
       ->check(CLI::IsMember({"off", "call"}));
@@ -101,11 +114,20 @@ absl::Status CheckValues(const Options& options) {
     return Problem(absl::StrCat("--text-view ", view, " does not name a type and two members"),
                    "Write it like leveldb::Slice:data_,size_.");
   }
+  static const RE2 kSpec(R"([^\x00-\x1f]*[^\x00-\x20][^\x00-\x1f]*)", RE2::Latin1);
+  for (const std::string& spec : options.shadow.focus) {
+    if (RE2::FullMatch(spec, kSpec)) continue;
+    return Problem(absl::StrCat("--focus '", absl::CEscape(spec), "' is not a name"),
+                   "Write fn, ns::fn, ns::Class, ns or file.cpp:fn.");
+  }
+  if (!options.shadow.window.empty() && options.shadow.focus.empty()) {
+    return Problem(absl::StrCat("--window ", options.shadow.window, " has no focus to narrow"),
+                   "Add --focus with the functions whose statements you want.");
+  }
   for (const std::string& word : options.passed_on) {
     // ctest would ignore these, and the trace would silently lack what was asked for.
     if (options.subcommand == Subcommand::kTest && RE2::FullMatch(word, "--(focus|window)(=.*)?")) {
-      return Problem(absl::StrCat(word, ": this release does not record statements"),
-                     "Leave it out: calls, arguments and results are recorded without it.");
+      return Problem(absl::StrCat(word, " is not an option of ctest"), "Write it before --.");
     }
   }
   if (options.subcommand == Subcommand::kExec && options.passed_on.empty()) {

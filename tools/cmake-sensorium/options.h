@@ -31,6 +31,8 @@ struct Options {
   uint64_t max_bytes = convert::kDefaultMaxBytes;
   std::string case_name;
   std::vector<std::string> test_fns;
+  std::string refocus_of;
+  double stop_after = 0;  // Seconds for each command; 0 for no limit.
 
   std::string run_target;
   std::string spool_dir;

@@ -50,6 +50,10 @@ convert::InvocationRecord RecordOf(const Options& options) {
   record.max_bytes = options.max_bytes;
   record.case_name = options.case_name;
   record.test_fns = options.test_fns;
+  record.focus = options.shadow.focus;
+  record.window = options.shadow.window;
+  record.refocus_of = options.refocus_of;
+  record.stop_after = options.stop_after;
   return record;
 }
 

@@ -5,6 +5,7 @@ target_compile_definitions(driver_test_support PRIVATE SENSORIUM_DRIVER="$<TARGE
 add_executable(driver_unit_test
   closing_lines_test.cc
   compiler_wrapper_test.cc
+  focus_spec_test.cc
   options_test.cc
   output_log_test.cc
   project_test.cc)
@@ -13,6 +14,7 @@ add_executable(driver_unit_test
 add_executable(driver_command_test
   bad_input_test.cc
   ctest_test.cc
+  focus_test.cc
   run_test.cc
   shadow_tree_test.cc)
 add_dependencies(driver_command_test cmake-sensorium)

@@ -21,7 +21,7 @@ class LauncherTest : public WorkspaceTest {
   Arguments Launcher(const std::string& script) const {
     return LauncherArguments(
         driver_.parent_path() / "../lib/sensorium/launcher",
-        {invocation_, 4096, index_, "a test", "/bin/sh", {"sh", "-c", script}});
+        {invocation_, 4096, 0, index_, "a test", "/bin/sh", {"sh", "-c", script}});
   }
   fs::path Launch(size_t n = 0) const { return ListDirectory(invocation_).at(n); }
 

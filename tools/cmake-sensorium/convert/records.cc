@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
@@ -18,7 +19,7 @@ namespace sensorium::convert {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InvocationRecord, id, command, cwd, source_dir,
                                                 build_dir, compiler, symbolizer, build_type,
                                                 include, exclude, retain_all, max_bytes, case_name,
-                                                test_fns)
+                                                test_fns, focus, window, refocus_of, stop_after)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LaunchRecord, test_name, verdict, is_build, pid,
                                                 exit_status, exit_signal, end_ts)
 
@@ -57,23 +58,29 @@ absl::StatusOr<Record> Load(const fs::path& path) {
   }
 }
 
+// Ends each value with a NUL, and leaves room for the empty one that ends a list.
+absl::Status Fill(std::span<char> field, const std::vector<std::string>& values,
+                  const char* option) {
+  std::string bytes;
+  for (const std::string& value : values) bytes.append(value).push_back('\0');
+  if (bytes.size() >= field.size()) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(option, " takes at most ", field.size() - 2, " bytes in all"));
+  }
+  bytes.copy(field.data(), bytes.size());
+  return absl::OkStatus();
+}
+
 absl::StatusOr<abi::Control> MakeControl(const InvocationRecord& record) {
   abi::Control control{};
   control.magic = abi::kControlMagic;
   control.max_bytes = record.max_bytes;
   control.retain_all = record.retain_all ? 1 : 0;
-  std::string globs;
-  for (const std::string& glob : record.test_fns) globs.append(glob).push_back('\0');
-  if (record.case_name.size() >= sizeof control.case_name) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("--case takes a name of at most ", sizeof control.case_name - 1, " bytes"));
-  }
-  if (globs.size() >= sizeof control.test_fns) {
-    return absl::InvalidArgumentError(absl::StrCat("the --test-fn patterns may take ",
-                                                   sizeof control.test_fns - 1, " bytes in all"));
-  }
-  record.case_name.copy(control.case_name, record.case_name.size());
-  globs.copy(control.test_fns, globs.size());
+  absl::Status status = Fill(control.case_name, {record.case_name}, "--case");
+  status.Update(Fill(control.test_fns, record.test_fns, "--test-fn"));
+  status.Update(Fill(control.window, {record.window}, "--window"));
+  status.Update(Fill(control.focus, record.focus, "--focus"));
+  if (!status.ok()) return status;
   return control;
 }
 

@@ -40,6 +40,7 @@ struct InvocationRecord {
   std::vector<std::string> focus;
   std::string window;
   std::string refocus_of;
+  double stop_after = 0;
 };
 
 // One command that the driver started and waited for: a ctest test, a `run` target or the build.

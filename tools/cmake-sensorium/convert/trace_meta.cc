@@ -67,6 +67,9 @@ void DescribeInvocation(const InvocationRecord& invocation, json& meta) {
   meta["driver_version"] = SENSORIUM_VERSION;
   meta["retain"] = invocation.retain_all ? "all" : "auto";
   meta["max_bytes"] = invocation.max_bytes;
+  meta["focus"] = invocation.focus;
+  if (!invocation.window.empty()) meta["window"] = invocation.window;
+  if (!invocation.refocus_of.empty()) meta["refocus_of"] = invocation.refocus_of;
   if (invocation.source_dir.empty()) return;  // The driver did not build it.
   meta["root"] = driver::Resolved(invocation.source_dir);
   meta["build_dir"] = invocation.build_dir;

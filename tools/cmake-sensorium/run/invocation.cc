@@ -30,10 +30,11 @@ bool WaitForLaunchers(const fs::path& invocation_dir) {
 }  // namespace
 
 Invocation::Invocation(const trace::Store& store, fs::path directory, UniqueFd lock,
-                       uint64_t max_bytes)
+                       const convert::InvocationRecord& record)
     : directory_(std::move(directory)),
       lock_(std::move(lock)),
-      max_bytes_(max_bytes),
+      max_bytes_(record.max_bytes),
+      stop_after_(record.stop_after),
       converter_(directory_, store.root()) {}
 
 absl::StatusOr<std::unique_ptr<Invocation>> Invocation::Start(const trace::Store& store,
@@ -49,8 +50,7 @@ absl::StatusOr<std::unique_ptr<Invocation>> Invocation::Start(const trace::Store
     RemoveAll(directory).IgnoreError();
     return status;
   }
-  return std::unique_ptr<Invocation>(
-      new Invocation(store, directory, std::move(lock), record.max_bytes));
+  return std::unique_ptr<Invocation>(new Invocation(store, directory, std::move(lock), record));
 }
 
 absl::StatusOr<BuildObserver> Invocation::ObserveBuild() {
@@ -80,6 +80,7 @@ LaunchRequest Invocation::NewLaunchRequest() const {
   LaunchRequest request;
   request.invocation_dir = directory_;
   request.log_limit = convert::OutputLogLimit(max_bytes_);
+  request.stop_after = stop_after_;
   return request;
 }
 

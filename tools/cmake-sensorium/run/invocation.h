@@ -35,11 +35,13 @@ class Invocation {
   convert::ConversionReport Finish();
 
  private:
-  Invocation(const trace::Store& store, fs::path directory, UniqueFd lock, uint64_t max_bytes);
+  Invocation(const trace::Store& store, fs::path directory, UniqueFd lock,
+             const convert::InvocationRecord& record);
 
   fs::path directory_;
   UniqueFd lock_;
   uint64_t max_bytes_;
+  double stop_after_;
   convert::LaunchRecord build_;
   convert::Converter converter_;
 };

@@ -8,7 +8,8 @@
 namespace sensorium::driver {
 
 Arguments LauncherPrefix(const fs::path& launcher, const LaunchRequest& request) {
-  return {launcher, request.invocation_dir, std::to_string(request.log_limit), request.index};
+  return {launcher, request.invocation_dir, std::to_string(request.log_limit),
+          std::to_string(request.stop_after), request.index};
 }
 
 Arguments LauncherArguments(const fs::path& launcher, const LaunchRequest& request) {
@@ -19,16 +20,19 @@ Arguments LauncherArguments(const fs::path& launcher, const LaunchRequest& reque
 }
 
 std::optional<LaunchRequest> ParseLaunchRequest(const Arguments& arguments) {
-  constexpr int kSettings = 5;
+  constexpr int kSettings = 6;
   uint64_t log_limit = 0;
-  if (arguments.size() <= kSettings || !absl::SimpleAtoi(arguments[1], &log_limit)) {
+  double stop_after = 0;
+  if (arguments.size() <= kSettings || !absl::SimpleAtoi(arguments[1], &log_limit) ||
+      !absl::SimpleAtod(arguments[2], &stop_after)) {
     return std::nullopt;
   }
   return LaunchRequest{.invocation_dir = arguments[0],
                        .log_limit = log_limit,
-                       .index = arguments[2],
-                       .test_name = arguments[3],
-                       .fallback = arguments[4],
+                       .stop_after = stop_after,
+                       .index = arguments[3],
+                       .test_name = arguments[4],
+                       .fallback = arguments[5],
                        .command = {arguments.begin() + kSettings, arguments.end()}};
 }
 

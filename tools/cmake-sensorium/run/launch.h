@@ -1,6 +1,6 @@
 // How the driver and test_hooks.cmake ask lib/sensorium/launcher to run one command:
 //
-//   launcher INVOCATION_DIR LOG_LIMIT INDEX TEST_NAME FALLBACK COMMAND [ARGUMENT...]
+//   launcher INVOCATION_DIR LOG_LIMIT SECONDS INDEX TEST_NAME FALLBACK COMMAND [ARGUMENT...]
 //
 // The launcher makes a launch directory (convert/records.h) and locks it until the command has
 // ended and launch.json says how. It then ends in the same way as the command.
@@ -20,6 +20,7 @@ namespace sensorium::driver {
 struct LaunchRequest {
   fs::path invocation_dir;
   uint64_t log_limit = 0;
+  double stop_after = 0;  // Seconds until the command is killed; 0 for never.
   fs::path index;         // Gets a line with the launch directory's name. May be empty.
   std::string test_name;  // Empty outside ctest.
   std::string fallback;   // The program to run if no file is named command[0]. May be empty.

@@ -78,7 +78,7 @@ void AddToIndex(const fs::path& index, const fs::path& launch_dir) {
   record.pid = child;
   convert::SaveLaunch(directory, record).IgnoreError();
 
-  const ExitStatus status = supervisor.Wait(child, relay);
+  const ExitStatus status = supervisor.Wait(child, relay, request.stop_after);
   SaveEnding(directory, status, record);
   lock.Reset();
   ServeStragglers(relay);

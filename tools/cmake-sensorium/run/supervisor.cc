@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -46,8 +47,11 @@ void Supervisor::PrepareChild() const {
   sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
 }
 
-ExitStatus Supervisor::Wait(pid_t child, OutputRelay& relay) const {
+ExitStatus Supervisor::Wait(pid_t child, OutputRelay& relay, double stop_after) const {
   std::optional<Clock::time_point> deadline;
+  if (stop_after > 0) {
+    deadline = Clock::now() + std::chrono::milliseconds(std::lround(stop_after * 1000));
+  }
   bool interrupted = false;
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
@@ -70,7 +74,9 @@ ExitStatus Supervisor::Wait(pid_t child, OutputRelay& relay) const {
         kill(child, signal);
       }
     }
-    if (deadline && Clock::now() >= *deadline) kill(child, SIGKILL);
+    if (deadline && Clock::now() >= *deadline) {
+      for (const pid_t process : ProcessTree(child)) kill(process, SIGKILL);
+    }
   }
   for (int reads = 0; reads < kMaxFinalReads && relay.Pump(); ++reads) {
   }

@@ -20,8 +20,9 @@ class Supervisor {
   // Gives the child the signal state that this process started with.
   void PrepareChild() const;
 
-  // If this process's parent dies first, the child is asked to end, and then killed.
-  ExitStatus Wait(pid_t child, OutputRelay& relay) const;
+  // If this process's parent dies first, the child is asked to end, and then killed. It is
+  // killed too, with all that it started, after `stop_after` seconds unless that is 0.
+  ExitStatus Wait(pid_t child, OutputRelay& relay, double stop_after) const;
 
  private:
   sigset_t original_mask_ = {};

@@ -92,10 +92,12 @@ CompilerCommand ParseCompilerCommand(const Arguments& arguments, Language driver
   std::string forced_language = "none";
   bool has_input = false;
   bool stops_before_linking = false;
+  std::string output;
   for (size_t i = 0; i < command.words.size(); ++i) {
     const std::string& word = command.words[i];
     if (TakesNextWord(word)) {
       if (++i < command.words.size() && word == "-x") forced_language = command.words[i];
+      if (i < command.words.size() && word == "-o") output = command.words[i];
     } else if (word.starts_with("-x")) {
       forced_language = word.substr(2);
     } else if (GeneratesNoCode(word)) {
@@ -113,6 +115,10 @@ CompilerCommand ParseCompilerCommand(const Arguments& arguments, Language driver
   }
   command.generates_code &= has_input;
   command.links = command.generates_code && !stops_before_linking;
+  if (command.generates_code && std::ranges::count(command.words, "-c") != 0 &&
+      std::ranges::count(command.words, "-S") == 0) {
+    command.object = output;
+  }
   return command;
 }
 

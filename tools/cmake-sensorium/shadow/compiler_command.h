@@ -21,6 +21,7 @@ struct CompilerCommand {
   bool compiles_cxx = false;
   bool generates_code = true;  // False for preprocessing, --version and the like.
   bool links = false;
+  std::string object;  // What -c and -o together ask for, or empty.
 
   bool HasFlag(std::string_view flag) const;
 };

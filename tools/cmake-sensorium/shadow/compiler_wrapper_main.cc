@@ -1,12 +1,17 @@
 // lib/sensorium/compiler-wrapper; see compiler_wrapper.h.
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
 #include "tools/cmake-sensorium/shadow/flag_oracle.h"
+#include "tools/cmake-sensorium/shadow/unit_index.h"
 #include "tools/cmake-sensorium/support/console.h"
 #include "tools/cmake-sensorium/support/errors.h"
 #include "tools/cmake-sensorium/support/words.h"
@@ -37,6 +42,36 @@ Arguments WithResponseFile(const Arguments& arguments) {
   return {arguments[0], absl::StrCat("@/proc/self/fd/", fd)};
 }
 
+// Returns only if Clang could not be started.
+int ExecClang(const Arguments& arguments) {
+  int error = Exec(arguments[0], arguments);
+  if (error == E2BIG) error = Exec(arguments[0], WithResponseFile(arguments));
+  Say(absl::StrCat("cannot start ", arguments[0], ": ", std::strerror(error)));
+  return kDriverFailure;
+}
+
+int CompileWithIndex(Arguments arguments, const fs::path& object) {
+  const fs::path index = object.string() + ".index";
+  arguments.push_back("-fplugin-arg-sensorium-index=" + index.string());
+  const pid_t clang = fork();
+  if (clang == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    _exit(ExecClang(arguments));
+  }
+  int wait_status = 0;
+  if (clang < 0 || waitpid(clang, &wait_status, 0) != clang) {
+    return ReportFailure(absl::ErrnoToStatus(errno, "cannot run " + arguments[0]));
+  }
+  const ExitStatus status = ExitStatus::FromWaitStatus(wait_status);
+  const std::optional<std::string> text = ReadFile(index);
+  unlink(index.c_str());
+  if (!status.ok() || !text) return status.AsShellStatus();
+  const absl::Status attached = AttachIndex(object, *text);
+  if (attached.ok()) return 0;
+  unlink(object.c_str());
+  return ReportFailure(attached);
+}
+
 int Main(Arguments arguments) {
   const std::optional<WrapperSettings> settings = ConsumeWrapperSettings(arguments);
   if (!settings) {
@@ -51,14 +86,13 @@ int Main(Arguments arguments) {
                                                    : settings->driver;
     return FlagOracle(settings->clang, settings->flag_memory).Rejected(language, flags);
   };
-  const Arguments translated =
-      IsCheck(*settings)
-          ? CheckArguments(*settings, command, AmbientFlagsHere(command), rejected_flags)
-          : BuildArguments(*settings, command, rejected_flags);
-  int error = Exec(settings->clang, translated);
-  if (error == E2BIG) error = Exec(settings->clang, WithResponseFile(translated));
-  Say(absl::StrCat("cannot start ", settings->clang.string(), ": ", std::strerror(error)));
-  return kDriverFailure;
+  if (IsCheck(*settings)) {
+    return ExecClang(CheckArguments(*settings, command, AmbientFlagsHere(command), rejected_flags));
+  }
+  const Arguments translated = BuildArguments(*settings, command, rejected_flags);
+  const bool makes_probed_object =
+      command.object.ends_with(".o") && (command.compiles_c || command.compiles_cxx);
+  return makes_probed_object ? CompileWithIndex(translated, command.object) : ExecClang(translated);
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ Arguments ProbeCompileFlags(const Installation& installation, const ProbeSetting
   add("include", settings.include);
   add("exclude", settings.exclude);
   add("text-view", settings.text_views);
+  add("focus", settings.focus);
   return flags;
 }
 

@@ -18,6 +18,7 @@ struct ProbeSettings {
   std::vector<std::string> include;
   std::vector<std::string> exclude;
   std::vector<std::string> text_views;
+  std::vector<std::string> focus = {};
 };
 
 // Both kinds go before the project's own flags, so that its -g wins and the runtime precedes libc.

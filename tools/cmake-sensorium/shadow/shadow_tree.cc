@@ -19,6 +19,7 @@
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
 #include "tools/cmake-sensorium/shadow/digest.h"
 #include "tools/cmake-sensorium/shadow/flag_oracle.h"
+#include "tools/cmake-sensorium/shadow/focus.h"
 #include "tools/cmake-sensorium/shadow/shadow_cache.h"
 #include "tools/cmake-sensorium/shadow/source_guard.h"
 #include "tools/cmake-sensorium/support/console.h"
@@ -29,6 +30,8 @@ namespace sensorium::driver {
 namespace {
 
 constexpr size_t kNamesShown = 5;
+// Every spec that has been asked for since the tree was made, one to a line.
+constexpr char kFocusFile[] = "focus";
 
 UniqueFd WaitForTurn(const fs::path& tree) {
   UniqueFd lock = TryLockDirectory(tree);
@@ -42,8 +45,7 @@ bool WasDeleted(const UniqueFd& directory, const fs::path& path) {
   return !SameDestination(directory.get(), current.get());
 }
 
-// Build tools do not know that an object depends on the probes, but they remake a missing one.
-absl::Status RemoveObjects(const fs::path& tree) {
+std::vector<fs::path> ObjectsIn(const fs::path& tree) {
   std::vector<fs::path> objects;
   std::error_code error;
   for (fs::recursive_directory_iterator it(tree, error), end; !error && it != end;
@@ -54,7 +56,12 @@ absl::Status RemoveObjects(const fs::path& tree) {
       objects.push_back(it->path());
     }
   }
-  for (const fs::path& object : objects) SENSORIUM_TRY(RemoveAll(object));
+  return objects;
+}
+
+// Build tools do not know that an object depends on the probes, but they remake a missing one.
+absl::Status RemoveObjects(const fs::path& tree) {
+  for (const fs::path& object : ObjectsIn(tree)) SENSORIUM_TRY(RemoveAll(object));
   return absl::OkStatus();
 }
 
@@ -159,7 +166,7 @@ fs::path ShadowTree::CompilerScript(Language language) const {
 
 fs::path ShadowTree::FlagMemory() const { return project_.state_dir() / "flags" / clang_.version; }
 
-absl::Status ShadowTree::UpdateCompilers() {
+absl::Status ShadowTree::UpdateCompilers(const std::set<std::string>& focus) {
   ProbeSettings probes{project_.source_dir,
                        {project_.shadow_dir},
                        options_.include,
@@ -175,8 +182,8 @@ absl::Status ShadowTree::UpdateCompilers() {
                                   .AddContents(installation_.listeners())
                                   .AddContents(installation_.compiler_wrapper())
                                   .Hex();
-  for (const Language language : {Language::kC, Language::kCxx}) {
-    const std::string script = WrapperScript(
+  const auto script = [&](Language language) {
+    return WrapperScript(
         {.clang = clang_.path,
          .driver = language,
          .installation = installation_,
@@ -185,11 +192,54 @@ absl::Status ShadowTree::UpdateCompilers() {
          .default_standard = DefaultStandardFlag(project_, language == Language::kC ? "C" : "CXX"),
          .probe_flags = ProbeCompileFlags(installation_, probes)},
         version);
-    if (ReadFile(CompilerScript(language)) == script) continue;
-    SENSORIUM_TRY(RemoveObjects(project_.shadow_dir));
-    SENSORIUM_TRY(UpdateFile(CompilerScript(language), script, 0755));
+  };
+  // Any change but one of focus makes every object stale.
+  const fs::path stamp = project_.state_dir() / "probes";
+  const std::string settings = Digest().Add(script(Language::kC)).Add(script(Language::kCxx)).Hex();
+  if (ReadFile(stamp) != settings) SENSORIUM_TRY(RemoveObjects(project_.shadow_dir));
+  probes.focus.assign(focus.begin(), focus.end());
+  for (const Language language : {Language::kC, Language::kCxx}) {
+    SENSORIUM_TRY(UpdateFile(CompilerScript(language), script(language), 0755));
+  }
+  SENSORIUM_TRY(UpdateFile(project_.state_dir() / kFocusFile, absl::StrJoin(focus, "\n")));
+  return UpdateFile(stamp, settings);
+}
+
+std::set<std::string> ShadowTree::CompiledFocus() const {
+  return absl::StrSplit(ReadFile(project_.state_dir() / kFocusFile).value_or(""), '\n',
+                        absl::SkipEmpty());
+}
+
+absl::Status ShadowTree::ApplyFocus() {
+  if (options_.focus.empty()) return absl::OkStatus();
+  std::set<std::string> focus = CompiledFocus();
+  focus.insert(options_.focus.begin(), options_.focus.end());
+  SENSORIUM_TRY(UpdateCompilers(focus));
+  for (const fs::path& object : ObjectsIn(project_.shadow_dir)) {
+    const std::optional<UnitIndex> unit = ReadIndex(object);
+    if (unit && NeedsRecompiling(*unit, options_.focus)) SENSORIUM_TRY(RemoveAll(object));
   }
   return absl::OkStatus();
+}
+
+// Only a finished build knows every function: the sources may have changed since the last one.
+absl::Status ShadowTree::CheckFocus() {
+  if (options_.focus.empty()) return absl::OkStatus();
+  const TracedFunctions functions(ObjectsIn(project_.shadow_dir));
+  std::set<std::string> focus = CompiledFocus();
+  std::vector<std::string> misses;
+  for (const std::string& spec : options_.focus) {
+    const absl::Status selects = functions.CheckFocus(spec);
+    if (selects.ok()) continue;
+    misses.emplace_back(selects.message());
+    focus.erase(spec);
+  }
+  if (!misses.empty()) SENSORIUM_TRY(UpdateCompilers(focus));
+  if (!options_.window.empty()) {
+    const absl::Status selects = functions.CheckWindow(options_.window);
+    if (!selects.ok()) misses.emplace_back(selects.message());
+  }
+  return misses.empty() ? absl::OkStatus() : absl::NotFoundError(absl::StrJoin(misses, "\n"));
 }
 
 absl::Status ShadowTree::UpdateLinkedFiles() {
@@ -279,7 +329,7 @@ absl::Status ShadowTree::LoadModel() {
 }
 
 absl::Status ShadowTree::Configure() {
-  SENSORIUM_TRY(UpdateCompilers());
+  SENSORIUM_TRY(UpdateCompilers(CompiledFocus()));
   const Arguments arguments = ConfigureArguments();
   Digest inputs;
   inputs.Add(QuoteWords(arguments));
@@ -342,6 +392,7 @@ absl::StatusOr<fs::path> ShadowTree::ExecutableOf(const std::string& name) const
 
 absl::Status ShadowTree::Build(const std::vector<std::string>& targets,
                                const BuildObserver& observer) {
+  SENSORIUM_TRY(ApplyFocus());
   Command command{.arguments = {cmake_, "--build", project_.shadow_dir},
                   .directory = project_.shadow_dir,
                   .environment = observer.environment,
@@ -365,7 +416,7 @@ absl::Status ShadowTree::Build(const std::vector<std::string>& targets,
       RunLogged(std::move(command), "building", project_.state_dir() / "build.log", observer.on_end,
                 "Fix that (the project has to build with Clang), or build less with --target.");
   RestoreSources(guard);
-  return status;
+  return status.ok() ? CheckFocus() : status;
 }
 
 }  // namespace sensorium::driver

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,8 @@ struct ShadowOptions {
   std::vector<std::string> include;
   std::vector<std::string> exclude;
   std::vector<std::string> text_views;
+  std::vector<std::string> focus;
+  std::string window;
   fs::path store;  // It may lie in the source directory, and is not one of the sources.
 };
 
@@ -55,7 +58,7 @@ class ShadowTree {
   absl::Status CheckTarget(const std::string& name) const;
   absl::StatusOr<fs::path> ExecutableOf(const std::string& name) const;
 
-  // No targets means the default ones.
+  // No targets means the default ones. Fails too if the focus or the window selects nothing.
   absl::Status Build(const std::vector<std::string>& targets, const BuildObserver& observer);
 
   const Project& project() const { return project_; }
@@ -70,7 +73,10 @@ class ShadowTree {
 
   fs::path CompilerScript(Language language) const;
   fs::path FlagMemory() const;
-  absl::Status UpdateCompilers();
+  absl::Status UpdateCompilers(const std::set<std::string>& focus);
+  std::set<std::string> CompiledFocus() const;
+  absl::Status ApplyFocus();
+  absl::Status CheckFocus();
   absl::Status UpdateLinkedFiles();
   Arguments ConfigureArguments() const;
   absl::Status RunCMake(const Arguments& arguments);

@@ -91,26 +91,6 @@ absl::StatusOr<pid_t> Spawn(const Command& command, int output_fd) {
   return absl::ErrnoToStatus(error, "cannot start " + command.arguments[0]);
 }
 
-// `root` and everything that it started, parents first.
-std::vector<pid_t> ProcessTree(pid_t root) {
-  std::multimap<pid_t, pid_t> children;
-  for (const fs::path& entry : ListDirectory("/proc")) {
-    pid_t pid = 0;
-    if (!absl::SimpleAtoi(entry.filename().string(), &pid)) continue;
-    const std::string stat = ReadFile(entry / "stat").value_or("");
-    std::istringstream after_name(stat.substr(stat.rfind(')') + 1));
-    char state = 0;
-    pid_t parent = 0;
-    if (after_name >> state >> parent) children.emplace(parent, pid);
-  }
-  std::vector<pid_t> tree = {root};
-  for (size_t i = 0; i < tree.size(); ++i) {
-    for (auto [it, end] = children.equal_range(tree[i]); it != end; ++it)
-      tree.push_back(it->second);
-  }
-  return tree;
-}
-
 void ForwardInterrupt(const Command& command, pid_t pid) {
   const int signal = signal_to_forward.exchange(0);
   if (signal == 0) return;
@@ -170,6 +150,25 @@ absl::StatusOr<CapturedOutput> CaptureOutput(Command command) {
   const absl::StatusOr<ExitStatus> status = RunCommand(command);
   if (!status.ok()) return status.status();
   return CapturedOutput{*status, std::move(text)};
+}
+
+std::vector<pid_t> ProcessTree(pid_t root) {
+  std::multimap<pid_t, pid_t> children;
+  for (const fs::path& entry : ListDirectory("/proc")) {
+    pid_t pid = 0;
+    if (!absl::SimpleAtoi(entry.filename().string(), &pid)) continue;
+    const std::string stat = ReadFile(entry / "stat").value_or("");
+    std::istringstream after_name(stat.substr(stat.rfind(')') + 1));
+    char state = 0;
+    pid_t parent = 0;
+    if (after_name >> state >> parent) children.emplace(parent, pid);
+  }
+  std::vector<pid_t> tree = {root};
+  for (size_t i = 0; i < tree.size(); ++i) {
+    for (auto [it, end] = children.equal_range(tree[i]); it != end; ++it)
+      tree.push_back(it->second);
+  }
+  return tree;
 }
 
 int Exec(const std::string& program, const Arguments& arguments) {

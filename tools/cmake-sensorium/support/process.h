@@ -51,6 +51,9 @@ struct CapturedOutput {
 };
 absl::StatusOr<CapturedOutput> CaptureOutput(Command command);
 
+// `root` and everything that it started, parents first.
+std::vector<pid_t> ProcessTree(pid_t root);
+
 // Replaces this process. Returns errno if that fails.
 int Exec(const std::string& program, const Arguments& arguments);
 
