@@ -128,6 +128,7 @@ struct Function {
   bool is_main;
   uint16_t parameter_count;
   Slot result;
+  TableRef focus;  // Its FocusPlan (statements.h), or 0 if it was compiled without a focus.
 
   const Slot* parameters() const { return reinterpret_cast<const Slot*>(this + 1); }
   const char* name() const { return reinterpret_cast<const char*>(parameters() + parameter_count); }
