@@ -87,7 +87,8 @@ public:
     Entries.resize(Start + Plan.size);
   }
 
-  std::string finish() {
+  std::string finish(ArrayRef<const CXXRecordDecl *> MadeUnseen) {
+    Table.setMadeUnseen(MadeUnseen);
     const std::string &Types = Table.finish();
     std::string Result;
     appendBytes(Result, tags::PlansHeader{tags::Version, Context.getLangOpts().CPlusPlus != 0,
@@ -158,12 +159,13 @@ SmallVector<ParmVarDecl *> capturedParameters(const FunctionDecl *Function) {
 }
 
 VarDecl *makePlansVariable(ASTContext &Context, const Options &Opts,
-                           ArrayRef<TracedFunction> Functions, IsTracedFn IsTraced) {
+                           ArrayRef<TracedFunction> Functions,
+                           ArrayRef<const CXXRecordDecl *> MadeUnseen, IsTracedFn IsTraced) {
   FunctionPlanner Planner(Context, Opts);
   for (const auto &[Index, Traced] : llvm::enumerate(Functions))
     if (mayBeEmitted(Context, Traced.Definition))
       Planner.add(Index, Traced, IsTraced);
-  const std::string Bytes = Planner.finish();
+  const std::string Bytes = Planner.finish(MadeUnseen);
 
   const QualType Array =
       Context.getConstantArrayType(Context.CharTy.withConst(), llvm::APInt(64, Bytes.size() + 1),

@@ -25,7 +25,9 @@ llvm::SmallVector<clang::ParmVarDecl *> capturedParameters(const clang::Function
 
 // For the end of the translation unit, when every type that will be complete is.
 clang::VarDecl *makePlansVariable(clang::ASTContext &Context, const Options &Opts,
-                                  llvm::ArrayRef<TracedFunction> Functions, IsTracedFn IsTraced);
+                                  llvm::ArrayRef<TracedFunction> Functions,
+                                  llvm::ArrayRef<const clang::CXXRecordDecl *> MadeUnseen,
+                                  IsTracedFn IsTraced);
 
 } // namespace sensorium
 

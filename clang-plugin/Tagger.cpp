@@ -4,6 +4,7 @@
 #include "clang-plugin/FunctionPlans.h"
 #include "clang-plugin/Listeners.h"
 #include "clang-plugin/TracedFiles.h"
+#include "clang-plugin/UnprobedConstructors.h"
 #include "llvm-pass/Tags.h"
 
 #include "clang/AST/ASTConsumer.h"
@@ -47,6 +48,11 @@ public:
     visit(const_cast<FunctionDecl *>(Function));
   }
 
+  void DeclarationMarkedUsed(const Decl *D) override {
+    if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(D))
+      UsedConstructors.push_back(Constructor);
+  }
+
   void HandleTranslationUnit(ASTContext &Context) override {
     if (Compiler.getDiagnostics().hasErrorOccurred())
       return;
@@ -54,8 +60,9 @@ public:
     if (Functions.empty())
       return;
     const auto IsTraced = [&](SourceLocation Location) { return fileAt(Location).isTraced(); };
+    const auto MadeUnseen = classesMadeUnseen(UsedConstructors, Functions, IsTraced);
     Compiler.getASTConsumer().HandleTopLevelDecl(
-        DeclGroupRef(makePlansVariable(Context, Opts, Functions, IsTraced)));
+        DeclGroupRef(makePlansVariable(Context, Opts, Functions, MadeUnseen, IsTraced)));
   }
 
 private:
@@ -189,6 +196,7 @@ private:
   llvm::StringMap<File> KnownFiles;
   llvm::DenseSet<const FunctionDecl *> Visited;
   std::vector<TracedFunction> Functions;
+  std::vector<const CXXConstructorDecl *> UsedConstructors;
 };
 
 } // namespace

@@ -27,7 +27,7 @@ abi::Type ofKind(TypeKind Kind) {
 bool isTextUnit(QualType T) { return T->isAnyCharacterType(); }
 
 TypeTable::TypeTable(ASTContext &Context, Names &Naming, ArrayRef<TextView> TextViews)
-    : Context(Context), Naming(Naming), TextViews(TextViews), Bytes(1, '\0') {}
+    : Context(Context), Naming(Naming), TextViews(TextViews), Bytes(sizeof(abi::TableHead), '\0') {}
 
 TableRef TypeTable::append(const void *Data, size_t Size, size_t Alignment) {
   Bytes.resize(llvm::alignTo(Bytes.size(), Alignment));
@@ -48,6 +48,14 @@ void TypeTable::setMembers(abi::Type &Owner, ArrayRef<abi::Member> Members) {
   if (!Members.empty())
     Owner.members =
         append(Members.data(), Members.size() * sizeof(abi::Member), alignof(abi::Member));
+}
+
+void TypeTable::setMadeUnseen(ArrayRef<const CXXRecordDecl *> Classes) {
+  std::string List;
+  for (const CXXRecordDecl *Class : Classes)
+    List += Naming.type(Context.getRecordType(Class)) + "\n";
+  const abi::TableHead Head = {0, text(List)};
+  std::memcpy(Bytes.data(), &Head, sizeof Head);
 }
 
 TableRef TypeTable::reserve(QualType T, unsigned AtHops) {

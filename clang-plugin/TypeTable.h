@@ -20,6 +20,7 @@ public:
   // The plan is filled in by finish(), so types may refer to each other.
   abi::TableRef plan(clang::QualType T) { return reserve(T, Hops); }
   abi::TableRef text(llvm::StringRef Text);
+  void setMadeUnseen(llvm::ArrayRef<const clang::CXXRecordDecl *> Classes);
   const std::string &finish();
 
   // For the planners of records and library types.

@@ -216,7 +216,11 @@ void Capturer::Text(const Type& type, uint64_t address) {
   uint64_t length = 0;
   if (!memory_.Word(address + type.first_at, data)) return Put(Tag::kUnreadable);
   if (type.kind == TypeKind::kCString) {
-    return data == 0 ? Put(Tag::kNull) : TerminatedText(data, abi::kUnknownLength, type.stride);
+    if (data == 0) return Put(Tag::kNull);
+    const char* const tag = out_;
+    TerminatedText(data, abi::kUnknownLength, type.stride);
+    if (static_cast<Tag>(*tag) == Tag::kHere) Put(data);
+    return;
   }
   if (type.kind == TypeKind::kText) {
     if (!ReadLength(memory_, type, address, data, length)) return Put(Tag::kUnreadable);

@@ -81,6 +81,12 @@ void DropScope(std::string_view scope, Value& value) {
   for (Value& part : value.parts) DropScope(scope, part);
 }
 
+// Where a living member lies in its owner is for `frame`, `grep` and `flow` to say.
+void DropOwners(Value& value) {
+  if (value.oid && !value.destroyed) value.inside.reset();
+  for (Value& part : value.parts) DropOwners(part);
+}
+
 void KeepParts(const std::vector<bool>& keep, Value& value) {
   std::vector<Value> kept;
   for (size_t i = 0; i < keep.size(); ++i) {
@@ -96,6 +102,7 @@ void KeepParts(const std::vector<bool>& keep, Value& value) {
 Value Abridger::Shorten(const Value& value, const std::string& qualname, const Density& density) {
   Value shown = value;
   ClipText(shown, density.text);
+  DropOwners(shown);
   const std::string_view scope = OutermostScope(qualname);
   if (density.drops_every_scope) DropScope(scope, shown);
   if (!shown.IsAggregate()) return shown;

@@ -12,6 +12,12 @@ namespace sensorium::abi {
 // offset. Offset 0 is an empty string, and means "none".
 using TableRef = uint32_t;
 
+struct TableHead {
+  uint32_t empty_text;
+  // The names, one to a line, of the classes that this unit constructs without a probe running.
+  TableRef made_unseen;
+};
+
 enum class TypeKind : uint8_t {
   kOpaque,  // Nothing is read.
   // Scalars: `size` bytes.

@@ -30,7 +30,7 @@ EventLog::EventLog(trace::Writer& writer, const Process& process, SpoolContents&
     : writer(writer),
       process(process),
       contents(contents),
-      objects(writer),
+      objects(writer, process.outline.threads.size() > 1),
       json(redactor, objects),
       payloads(json),
       output_(JoinSplitLines(std::move(output))) {

@@ -30,6 +30,7 @@ struct OpenFrame {
   bool result_is_discarded = false;
   uint64_t object = 0;  // The address that it constructs or destroys.
   bool is_outermost_for_object = false;
+  FrameLife life;                        // Null until it destroys an object.
   std::pair<uint32_t, uint64_t> origin;  // The thread and number of its CALL.
   std::string entry_captures;
   int64_t last_event = 0;  // While suspended.

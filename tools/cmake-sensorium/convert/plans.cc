@@ -1,5 +1,6 @@
 #include "tools/cmake-sensorium/convert/plans.h"
 
+#include "absl/strings/str_split.h"
 #include "tools/cmake-sensorium/convert/spool_file.h"
 #include "tools/cmake-sensorium/convert/utf8.h"
 
@@ -19,7 +20,11 @@ std::string TextAt(std::string_view table, abi::TableRef ref) {
 void Plans::AddModule(std::string_view record) {
   ByteReader reader(record);
   const auto id = reader.Take<uint64_t>();
-  modules_[id].table = reader.rest();
+  const std::string& table = modules_[id].table = reader.rest();
+  const std::string made_unseen = TextAt(table, reader.Take<abi::TableHead>().made_unseen);
+  for (const absl::string_view name : absl::StrSplit(made_unseen, '\n', absl::SkipEmpty())) {
+    constructors_[name].some_unprobed = true;
+  }
 }
 
 void Plans::AddFunction(std::string_view record) {
@@ -44,6 +49,10 @@ void Plans::AddFunction(std::string_view record) {
             head.line};
   LinkTypes(module);
   if (!reader.ok()) return;
+  const TypePlan* self = plan.parameters.empty() ? nullptr : plan.parameters.front().type;
+  if (plan.role == abi::Role::kConstructor && self != nullptr && self->element != nullptr) {
+    constructors_[self->element->name].some_probed = true;
+  }
   plan.result.judgement = redactor_.JudgeResult(code.qualname);
   const auto [entry, is_new] = codes_.try_emplace({code.file, code.qualname, code.line}, code);
   if (is_new) codes_by_id_.push_back(&entry->second);
@@ -82,6 +91,7 @@ void Plans::LinkTypes(Module& module) {
     if (layout.family != 0) {
       type.family = families_.try_emplace(TextAt(module.table, layout.family), families_.size() + 1)
                         .first->second;
+      type.constructors = &constructors_[type.name];
     }
     type.element = TypeAt(module, layout.element);
     type.mapped = TypeAt(module, layout.mapped);

@@ -26,11 +26,18 @@ struct NamedPlan {
   abi::Member member{};
 };
 
+// What all the translation units together say of a class's constructors.
+struct Constructors {
+  bool some_probed = false;
+  bool some_unprobed = false;
+};
+
 struct TypePlan {
   abi::Type layout{};
   std::string name;
   std::string unit;
   uint32_t family = 0;  // The same number in every translation unit; 0 if it has none.
+  const Constructors* constructors = nullptr;  // If it has a family.
   const TypePlan* element = nullptr;
   const TypePlan* mapped = nullptr;
   std::vector<NamedPlan> members;
@@ -81,6 +88,7 @@ class Plans {
   std::map<std::tuple<std::string, std::string, uint32_t>, Code> codes_;
   std::vector<const Code*> codes_by_id_;
   absl::flat_hash_map<std::string, uint32_t> families_;
+  absl::node_hash_map<std::string, Constructors> constructors_;  // By class.
   absl::flat_hash_map<std::string, trace::NameJudgement> judgements_;
 };
 

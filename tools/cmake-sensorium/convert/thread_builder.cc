@@ -99,6 +99,7 @@ void ThreadBuilder::AdvanceTo(uint64_t calls, uint32_t depth) {
   if (calls <= accounted_calls_) return;
   const bool in_frame =
       !stack_.empty() && (stack_.back().segment == segment_row_.id || !RunsTheCase());
+  log_.objects.NoteGap();
   log_.writer.AddGap({++log_.last_gap, segment_row_.id,
                       in_frame ? stack_.back().row.id : trace::OptionalInt(), log_.last_event(),
                       static_cast<int64_t>(calls - accounted_calls_)});
@@ -229,10 +230,20 @@ void ThreadBuilder::OnEnd(const abi::Row& row, std::string_view body) {
                              : log_.WayOutJson(WayOut(ending)),
                          last_event_);
   }
-  if (frame.is_outermost_for_object && frame.function->role == abi::Role::kDestructor) {
-    log_.objects.Destroy(*ClassOf(*frame.function), frame.object, last_event_);
-  }
+  if (frame.is_outermost_for_object) EndWorkOnObject(frame);
   stack_.pop_back();
+}
+
+// `frame` is the innermost, and has just ended.
+void ThreadBuilder::EndWorkOnObject(const OpenFrame& frame) {
+  const TypePlan& type = *ClassOf(*frame.function);
+  if (frame.function->role == abi::Role::kDestructor) {
+    FrameLife& caller = stack_[std::max<size_t>(stack_.size(), 2) - 2].life;
+    if (caller == nullptr) caller = std::make_shared<char>();
+    log_.objects.Destroy(type, frame.object, last_event_, caller);
+  } else if (frame.row.closed_by != trace::ClosedBy::kReturn) {
+    log_.objects.AbandonConstruction(type, frame.object);
+  }
 }
 
 void ThreadBuilder::OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader body) {

@@ -27,6 +27,7 @@ class ThreadBuilder {
   void OnCall(const abi::Row& row, std::string_view body, bool result_is_discarded);
   void OnResumption(const abi::Row& row, std::string_view body, const FunctionPlan& function);
   void OnEnd(const abi::Row& row, std::string_view body);
+  void EndWorkOnObject(const OpenFrame& frame);
   void OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader body);
   void OnYield(OpenFrame& frame, std::string_view awaiting);
   void OnRaiseOrCatch(const abi::Row& row);

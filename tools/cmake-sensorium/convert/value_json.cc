@@ -14,6 +14,18 @@ using abi::TypeKind;
 using trace::NameJudgement;
 using Kind = Value::Kind;
 
+namespace {
+
+// A pointer to one of these would otherwise pass for null in a predicate.
+bool ReadsAsFalse(const Value& value) {
+  const bool is_float = value.kind == Kind::kScalar && value.type->layout.kind == TypeKind::kFloat;
+  return is_float || value.kind == Kind::kNull || value.kind == Kind::kEmpty ||
+         (value.number == 0 && (value.kind == Kind::kScalar || value.kind == Kind::kText ||
+                                value.kind == Kind::kContainer));
+}
+
+}  // namespace
+
 void ValueJson::Begin() {
   buffer_.Clear();
   json_.Reset(buffer_);
@@ -58,6 +70,7 @@ void ValueJson::PutWithheld(std::string_view key, std::optional<std::string_view
 
 void ValueJson::Write(const Value& value, NameJudgement judgement) {
   const bool withhold_all = judgement == NameJudgement::kWithholdAll;
+  bool is_destroyed = false;
   json_.StartObject();
   switch (value.kind) {
     case Kind::kUnread:
@@ -87,7 +100,10 @@ void ValueJson::Write(const Value& value, NameJudgement judgement) {
       break;
     case Kind::kObject:
     case Kind::kLabelled:
-      WriteObject(value, withhold_all);
+      Put("k", "obj");
+      if (value.kind == Kind::kLabelled) Put("type", value.text);
+      is_destroyed = value.kind == Kind::kObject && PutIdentity(value);
+      WriteFields(value, withhold_all);
       break;
     case Kind::kContainer:
       WriteContainer(value, judgement);
@@ -96,7 +112,21 @@ void ValueJson::Write(const Value& value, NameJudgement judgement) {
       WriteStatus(value, withhold_all);
       break;
   }
+  if (value.is_held && judgement == NameJudgement::kKeep && ReadsAsFalse(value)) PutTrue("held");
+  if (value.address != 0 && value.kind != Kind::kUninitialised) is_destroyed |= PutEnclosing(value);
+  if (is_destroyed) PutTrue("destroyed");
   json_.EndObject();
+}
+
+bool ValueJson::PutEnclosing(const Value& value) {
+  const auto interior = objects_.Enclosing(value.pointee, value.address);
+  if (!interior) return false;
+  Open("inside");
+  Put("type", interior->type->name);
+  PutNumber("oid", interior->owner.serial);
+  PutNumber("offset", interior->offset);
+  Close();
+  return interior->owner.destroyed;
 }
 
 void ValueJson::WriteDebugText(std::string_view text, bool withhold) {
@@ -140,20 +170,22 @@ void ValueJson::WriteText(const Value& value, bool withhold) {
 }
 
 // A copy that nobody points at has no identity, unless its whole life can be seen.
-void ValueJson::PutIdentity(const Value& value) {
+bool ValueJson::PutIdentity(const Value& value) {
   const TypePlan& type = *value.type;
   const auto address = static_cast<uint64_t>(value.number);
   Put("type", type.name);
   if (value.via != Value::Via::kDirect) {
-    PutNumber("oid", objects_.SerialOf(type, address));
-  } else if ((type.layout.flags & abi::kHasDestructor) != 0) {
+    const Objects::Identity identity = objects_.Identify(type, address);
+    PutNumber("oid", identity.serial);
+    return identity.destroyed;
+  }
+  if ((type.layout.flags & abi::kHasDestructor) != 0) {
     if (const auto serial = objects_.SerialIfConstructed(type, address)) PutNumber("oid", *serial);
   }
+  return false;
 }
 
-void ValueJson::WriteObject(const Value& value, bool withhold) {
-  Put("k", "obj");
-  value.kind == Kind::kLabelled ? Put("type", value.text) : PutIdentity(value);
+void ValueJson::WriteFields(const Value& value, bool withhold) {
   if (withhold) return PutWithheld("repr", std::nullopt);
   if (value.is_partial) PutTrue("trunc");
   if (!value.was_followed) return;
@@ -173,6 +205,10 @@ void ValueJson::WriteContainer(const Value& value, NameJudgement judgement) {
   const bool is_map = type.layout.mapped != 0;
   Put("k", is_map ? "map" : "seq");
   Put("type", type.name);
+  // An array of arrays has the address of its first element, which is not the same object.
+  const bool nests = type.layout.kind == TypeKind::kArray && type.element != nullptr &&
+                     abi::IsContainer(type.element->layout.kind);
+  if (value.address != 0 && !nests) PutNumber("oid", static_cast<int64_t>(value.address));
   value.number == abi::kUnknownLength ? PutJson("len", "null")
                                       : PutNumber("len", static_cast<int64_t>(value.number));
   const bool is_text = type.element != nullptr && type.element->layout.size == 1;

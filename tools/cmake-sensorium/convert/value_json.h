@@ -69,11 +69,13 @@ class ValueJson {
   void Write(const Value& value, trace::NameJudgement judgement);
   void WriteScalar(const Value& value, bool withhold);
   void WriteText(const Value& value, bool withhold);
-  void WriteObject(const Value& value, bool withhold);
+  void WriteFields(const Value& value, bool withhold);
   void WriteContainer(const Value& value, trace::NameJudgement judgement);
   void WriteStatus(const Value& value, bool withhold);
   void WriteDebugText(std::string_view text, bool withhold);
-  void PutIdentity(const Value& value);
+  // Both return whether the object that they name has been destroyed.
+  bool PutIdentity(const Value& value);
+  bool PutEnclosing(const Value& value);
   void PutWithheld(std::string_view key, std::optional<std::string_view> text);
   void PutRedacted(std::string_view by, const std::optional<std::string>& digest);
 

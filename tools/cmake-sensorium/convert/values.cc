@@ -28,8 +28,11 @@ Wide Bits(std::string_view bytes, uint32_t first, uint32_t width, bool is_signed
 void SetScalar(Value& value, const TypePlan& type, std::string_view bytes) {
   value.number = Bits(bytes, 0, 8 * type.layout.size, IsSigned(type));
   value.kind = Kind::kScalar;
-  if (type.layout.kind == TypeKind::kAddress)
+  if (type.layout.kind == TypeKind::kAddress) {
     value.kind = value.number == 0 ? Kind::kNull : Kind::kAddress;
+    value.pointee = nullptr;
+    value.address = static_cast<uint64_t>(value.number);
+  }
   if (type.layout.kind == TypeKind::kNullptr) value.kind = Kind::kNull;
 }
 
@@ -38,8 +41,8 @@ void SetUnfollowed(Value& value, const TypePlan& pointer, uint64_t address) {
   const bool is_reference = (pointer.layout.flags & abi::kIsReference) != 0;
   const bool is_object = pointer.element != nullptr && pointer.element->family != 0;
   value.kind = is_object ? Kind::kObject : is_reference ? Kind::kUnread : Kind::kAddress;
-  value.type = pointer.element;
-  value.number = address;
+  value.type = value.pointee = pointer.element;
+  value.number = value.address = address;
   value.was_followed = false;
   value.via = is_reference ? Value::Via::kReference : Value::Via::kPointer;
 }
@@ -94,14 +97,17 @@ class Decoder {
     const TypeKind kind = type.layout.kind;
     Value& value = values_[index];  // Good only until another is added.
     if (abi::IsScalar(kind)) return FillScalar(value, type);
+    if (kind == TypeKind::kCString) return FillCString(value, type);
     if (abi::IsText(kind)) return FillText(value, type.layout.stride);
     if (abi::IsContainer(kind)) return FillContainer(value, type);
     if (kind == TypeKind::kRecord) return FillObject(index, type);
     if (kind == TypeKind::kChoice) return FillChoice(index, type);
     if (kind == TypeKind::kStatus) return FillStatus(index, type);
     if (kind == TypeKind::kErrorCode) return FillErrorCode(value);
-    reader_.Take<uint64_t>();
+    value.address = reader_.Take<uint64_t>();
+    value.pointee = type.element;
     const bool is_reference = (type.layout.flags & abi::kIsReference) != 0;
+    value.is_held |= !is_reference;
     if (value.via != Value::Via::kPointer) {
       value.via = is_reference ? Value::Via::kReference : Value::Via::kPointer;
     }
@@ -123,6 +129,13 @@ class Decoder {
     value.number = reader_.Take<uint64_t>();
     value.text = reader_.Take(size_t{reader_.Take<uint8_t>()} * stride);
     if (stride == 0) reader_.Fail();
+  }
+
+  void FillCString(Value& value, const TypePlan& type) {
+    FillText(value, type.layout.stride);
+    value.is_held = true;
+    value.pointee = nullptr;
+    value.address = reader_.Take<uint64_t>();
   }
 
   bool TakeStop() {
@@ -165,6 +178,7 @@ class Decoder {
       return;
     }
     const NamedPlan& alternative = type.members[chosen];
+    value.is_held |= alternative.type != nullptr;
     if (alternative.name.empty()) return Fill(index, alternative.type);
     value.kind = alternative.type == nullptr ? Kind::kEmpty : Kind::kLabelled;
     value.text = alternative.name;

@@ -34,9 +34,13 @@ struct Value {
   Via via = Via::kDirect;
   bool is_partial = false;   // An object without some of its fields.
   bool was_followed = true;  // False for an object of which only the address is known.
+  bool is_held = false;      // Behind a pointer, or in a wrapper that could be empty.
   uint32_t extent = 1;       // Itself and all inside it.
   const TypePlan* type = nullptr;
   const NamedPlan* field = nullptr;
+  const TypePlan* pointee =
+      nullptr;           // What the last pointer on the way to it was declared to mean,
+  uint64_t address = 0;  // and where it pointed. 0 if there was none.
   unsigned __int128 number = 0;
   std::string_view text;
   std::string_view captured;  // Equal bytes are equal values.
