@@ -57,38 +57,37 @@ Arguments ChangedEnvironment(const EnvironmentChanges& changes) {
 }
 
 // Runs between fork and exec in a process that may have had threads, so it allocates nothing.
-bool PrepareChild(const Command& command, int output_fd) {
+bool PrepareChild(const Command& command, int stdout_fd, int stderr_fd) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (!command.keep_stdin && dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0) {
     return false;
   }
-  if (output_fd >= 0) {
-    dup2(output_fd, STDOUT_FILENO);
-    if (!command.keep_stderr) dup2(output_fd, STDERR_FILENO);
-  }
+  if (command.own_session) setsid();
+  if (stdout_fd >= 0) dup2(stdout_fd, STDOUT_FILENO);
+  if (stderr_fd >= 0) dup2(stderr_fd, STDERR_FILENO);
   return command.directory.empty() || chdir(command.directory.c_str()) == 0;
 }
 
-// Not posix_spawn: glibc's leaves two signals ignored, which the recorded program would inherit.
-absl::StatusOr<pid_t> Spawn(const Command& command, int output_fd) {
-  const Arguments environment = ChangedEnvironment(command.environment);
-  const std::vector<char*> argv = PointersTo(command.arguments);
-  const std::vector<char*> envp = PointersTo(environment);
-  Pipe failure = MakePipe();
-  const pid_t pid = failure.reader.valid() ? fork() : -1;
-  int error = errno;
-  if (pid == 0) {
-    if (PrepareChild(command, output_fd)) execvpe(argv[0], argv.data(), envp.data());
-    error = errno;
-    WriteAll(failure.writer.get(), {reinterpret_cast<const char*>(&error), sizeof error});
-    _exit(EXIT_FAILURE);
+struct ProcessStat {
+  pid_t pid = 0;
+  char state = 0;
+  pid_t parent = 0;
+  pid_t group = 0;
+  pid_t session = 0;
+};
+
+std::vector<ProcessStat> AllProcesses() {
+  std::vector<ProcessStat> processes;
+  for (const fs::path& entry : ListDirectory("/proc")) {
+    ProcessStat process;
+    if (!absl::SimpleAtoi(entry.filename().string(), &process.pid)) continue;
+    const std::string stat = ReadFile(entry / "stat").value_or("");
+    std::istringstream after_name(stat.substr(stat.rfind(')') + 1));
+    if (after_name >> process.state >> process.parent >> process.group >> process.session) {
+      processes.push_back(process);
+    }
   }
-  if (pid > 0) {
-    failure.writer.Reset();
-    if (read(failure.reader.get(), &error, sizeof error) != sizeof error) return pid;
-    waitpid(pid, nullptr, 0);
-  }
-  return absl::ErrnoToStatus(error, "cannot start " + command.arguments[0]);
+  return processes;
 }
 
 void ForwardInterrupt(const Command& command, pid_t pid) {
@@ -116,12 +115,37 @@ ExitStatus ExitStatus::FromWaitStatus(int status) {
   return {.code = WEXITSTATUS(status)};
 }
 
+// Not posix_spawn: glibc's leaves two signals ignored, which the recorded program would inherit.
+absl::StatusOr<pid_t> StartCommand(const Command& command, int stdout_fd, int stderr_fd) {
+  const Arguments environment = ChangedEnvironment(command.environment);
+  const std::vector<char*> argv = PointersTo(command.arguments);
+  const std::vector<char*> envp = PointersTo(environment);
+  Pipe failure = MakePipe();
+  const pid_t pid = failure.reader.valid() ? fork() : -1;
+  int error = errno;
+  if (pid == 0) {
+    if (PrepareChild(command, stdout_fd, stderr_fd)) execvpe(argv[0], argv.data(), envp.data());
+    error = errno;
+    WriteAll(failure.writer.get(), {reinterpret_cast<const char*>(&error), sizeof error});
+    _exit(EXIT_FAILURE);
+  }
+  if (pid > 0) {
+    failure.writer.Reset();
+    if (read(failure.reader.get(), &error, sizeof error) != sizeof error) return pid;
+    waitpid(pid, nullptr, 0);
+  }
+  const bool lacks_directory = !command.directory.empty() && !IsDirectory(command.directory);
+  return absl::ErrnoToStatus(error, lacks_directory ? "cannot enter " + command.directory.string()
+                                                    : "cannot start " + command.arguments[0]);
+}
+
 absl::StatusOr<ExitStatus> RunCommand(const Command& command) {
   auto [reader, writer] = command.on_output ? MakePipe() : Pipe{};
   if (command.on_output && fcntl(reader.get(), F_SETFL, O_NONBLOCK) != 0) {
     return absl::ResourceExhaustedError("cannot make a pipe");
   }
-  const absl::StatusOr<pid_t> pid = Spawn(command, writer.get());
+  const absl::StatusOr<pid_t> pid =
+      StartCommand(command, writer.get(), command.keep_stderr ? -1 : writer.get());
   if (!pid.ok()) return pid.status();
   writer.Reset();
   if (command.on_start) command.on_start(*pid);
@@ -154,21 +178,21 @@ absl::StatusOr<CapturedOutput> CaptureOutput(Command command) {
 
 std::vector<pid_t> ProcessTree(pid_t root) {
   std::multimap<pid_t, pid_t> children;
-  for (const fs::path& entry : ListDirectory("/proc")) {
-    pid_t pid = 0;
-    if (!absl::SimpleAtoi(entry.filename().string(), &pid)) continue;
-    const std::string stat = ReadFile(entry / "stat").value_or("");
-    std::istringstream after_name(stat.substr(stat.rfind(')') + 1));
-    char state = 0;
-    pid_t parent = 0;
-    if (after_name >> state >> parent) children.emplace(parent, pid);
-  }
+  for (const ProcessStat& process : AllProcesses()) children.emplace(process.parent, process.pid);
   std::vector<pid_t> tree = {root};
   for (size_t i = 0; i < tree.size(); ++i) {
     for (auto [it, end] = children.equal_range(tree[i]); it != end; ++it)
       tree.push_back(it->second);
   }
   return tree;
+}
+
+std::vector<pid_t> SessionMembers(pid_t session) {
+  std::vector<pid_t> members;
+  for (const ProcessStat& process : AllProcesses()) {
+    if (process.session == session && process.state != 'Z') members.push_back(process.pid);
+  }
+  return members;
 }
 
 int Exec(const std::string& program, const Arguments& arguments) {

@@ -40,7 +40,11 @@ struct Command {
   std::function<void(pid_t)> on_start = nullptr;
   // For programs that would leave their children running if they alone were interrupted.
   bool interrupt_descendants = false;
+  bool own_session = false;  // And so its own process group.
 };
+
+// Leaves the waiting to the caller. A descriptor of -1 leaves that stream as it is.
+absl::StatusOr<pid_t> StartCommand(const Command& command, int stdout_fd, int stderr_fd);
 
 // Fails only if the program could not be started. It gets SIGTERM if this process is killed.
 absl::StatusOr<ExitStatus> RunCommand(const Command& command);
@@ -53,6 +57,8 @@ absl::StatusOr<CapturedOutput> CaptureOutput(Command command);
 
 // `root` and everything that it started, parents first.
 std::vector<pid_t> ProcessTree(pid_t root);
+// The processes of a session that have not ended.
+std::vector<pid_t> SessionMembers(pid_t session);
 
 // Replaces this process. Returns errno if that fails.
 int Exec(const std::string& program, const Arguments& arguments);
