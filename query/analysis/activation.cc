@@ -19,12 +19,13 @@ void ReadFrameEnd(trace::Reader& reader, Activation& activation) {
 }
 
 void ReadLastSuspension(trace::Reader& reader, Activation& activation) {
-  static const std::string kSql = absl::StrCat(
-      "SELECT kind, line FROM events WHERE frame_id = ? AND ", trace::kInnerEventCondition,
-      " AND kind IN ('YIELD', 'RESUME') ORDER BY id DESC LIMIT 1");
-  trace::Statement& last = reader.Cached(kSql).With(activation.frame.id);
-  if (!last.Step() || last.Text(0) != "YIELD") return;
-  if (last.Int(1) > 0) activation.line_reached = last.Int(1);
+  const std::optional<trace::Event> last = reader.LastSuspension(activation.frame.id);
+  activation.thrown_in = trace::WasThrownInto(activation.frame, last);
+  if (!last || (last->kind != EventKind::kYield && !activation.thrown_in)) return;
+  // Another recorder's frame may be unwound long after its last YIELD, with no RESUME between.
+  const bool ended_elsewhere = !reader.has_cpp_tables() && !activation.thrown_in &&
+                               activation.state == Activation::State::kUnwound;
+  if (last->line > 0 && !ended_elsewhere) activation.line_reached = last->line;
   if (activation.state == Activation::State::kOpen) {
     activation.state = Activation::State::kSuspended;
   }
@@ -59,7 +60,7 @@ Activation LoadActivation(trace::Reader& reader, const trace::Frame& frame) {
   }
   if (frame.closed_by == trace::ClosedBy::kUnwind) activation.state = Activation::State::kUnwound;
   ReadFrameEnd(reader, activation);
-  if (frame.kind != "function") ReadLastSuspension(reader, activation);
+  if (frame.kind != "function" || !reader.has_cpp_tables()) ReadLastSuspension(reader, activation);
   return activation;
 }
 
@@ -70,6 +71,15 @@ std::optional<trace::Frame> FrameOfEvent(trace::Reader& reader, const trace::Eve
   std::optional<trace::Frame> frame = reader.FindFrame(reader.FirstFrameFrom(event.id));
   if (frame && frame->call_event_id != event.id) return std::nullopt;
   return frame;
+}
+
+std::optional<std::string> FramelessCaller(trace::Reader& reader, const trace::Payload& call) {
+  if (!call.caller_code) return std::nullopt;
+  const auto code = reader.AllCode().find(*call.caller_code);
+  if (code == reader.AllCode().end()) return std::nullopt;
+  return code->second.qualname + (reader.format() < trace::kFormatThatFramesEveryCall
+                                      ? " (unframed)"
+                                      : " (no frame: started before recording)");
 }
 
 std::optional<std::string> FrameLabel(trace::Reader& reader, trace::OptionalInt frame_id) {

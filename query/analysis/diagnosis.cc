@@ -32,14 +32,16 @@ class Examination {
     found_.raise = RaiseBehind(recording_, failure());
     ReadStacks();
     FrameWindow(failure());
-    if (failure().kind == Kind::kExit || failure().kind == Kind::kVerdict) ReadHarness();
+    const bool has_counts = reader_.has_cpp_tables();
+    if (has_counts && (failure().kind == Kind::kExit || failure().kind == Kind::kVerdict))
+      ReadHarness();
     ReadOutput();
     LeaveOut(found_.stack);
     for (const ThreadStack& thread : found_.other_threads) LeaveOut(thread.stack);
     found_.lead_up = TraceLeadUp(recording_, found_.window, GatherClues(), most_);
     ReadDropped();
     const trace::Task* task = recording_.outline().FindTask(found_.window.task_id);
-    if (task != nullptr || failure().kind == Kind::kKilled)
+    if (has_counts && (task != nullptr || failure().kind == Kind::kKilled))
       found_.highlights = FindHighlights(recording_, task);
     return std::move(found_);
   }
@@ -79,6 +81,12 @@ class Examination {
     window = {.last_event_id = moment.after_event_id,
               .thread_id = moment.thread_id,
               .task_id = moment.task_id};
+    if (const auto test =
+            found_.test.frame_id ? reader_.FindFrame(*found_.test.frame_id) : std::nullopt) {
+      window.test_frame_id = test->id;
+      window.first_event_id = test->call_event_id;
+      return;
+    }
     window.test_frame_id = TestFrameAt(recording_, moment);
     if (!moment.task_id) return;
     window.first_event_id = moment.after_event_id + 1;
@@ -182,6 +190,8 @@ class Examination {
 
   void ReadDropped() {
     using lang::Disposition;
+    const char* capability = recording_.language().raise_rules().capability;
+    if (capability != nullptr && !recording_.language().Can(recording_.meta(), capability)) return;
     const Window& window = found_.window;
     const std::vector<lang::Raise> raises = recording_.language().JudgeRaises(
         reader_, recording_.outline(),

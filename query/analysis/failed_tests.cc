@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "query/analysis/process.h"
+#include "query/analysis/unwound_tests.h"
 
 namespace sensorium::query {
 namespace {
@@ -38,6 +39,7 @@ FailedTest Gather(Recording& recording, const trace::Task* task, std::vector<Fai
 }  // namespace
 
 std::vector<FailedTest> FindFailedTests(Recording& recording) {
+  if (!recording.language().HasVerdicts()) return FindUnwoundTests(recording);
   const Process process = Process::From(recording.meta());
   if (!process.failed && process.parent_run) return {};
   const trace::Outline& outline = recording.outline();
@@ -66,6 +68,11 @@ std::vector<FailedTest> FindFailedTests(Recording& recording) {
   return tests;
 }
 
+int64_t CountTests(Recording& recording) {
+  return recording.language().HasVerdicts() ? std::ssize(recording.outline().tasks())
+                                            : CountTestFrames(recording);
+}
+
 Failure EndOf(Recording& recording, const trace::Task* task) {
   if (task == nullptr) {
     return {.thread_id = recording.MainThread(), .after_event_id = recording.reader().EventCount()};
@@ -80,6 +87,7 @@ Failure EndOf(Recording& recording, const trace::Task* task) {
 
 std::optional<lang::Raise> RaiseBehind(Recording& recording, const Failure& failure) {
   if (failure.kind == Kind::kKilled || failure.kind == Kind::kExit) return std::nullopt;
+  if (!recording.language().HasVerdicts()) return RaiseThatUnwound(recording, failure);
   std::vector<lang::Raise> raises =
       recording.language().JudgeRaises(recording.reader(), recording.outline(),
                                        {failure.after_event_id - kEventsBetweenThrowAndFailure,
@@ -102,6 +110,10 @@ std::optional<std::string> DoubtAboutVerdict(Recording& recording) {
   const Process process = Process::From(recording.meta());
   if (process.test_verdict == "passed" || process.test_verdict == "skipped") return std::nullopt;
   if (recording.header().incomplete) return "the recording ended before the process did";
+  if (!recording.language().HasVerdicts()) {
+    if (recording.header().truncation) return "some calls were counted, not stored";
+    return std::nullopt;
+  }
   const auto& tasks = recording.outline().tasks();
   const auto is_judged = [](const auto& entry) {
     return entry.second.verdict.value_or("unknown") != "unknown";
@@ -114,8 +126,7 @@ std::optional<std::string> DoubtAboutVerdict(Recording& recording) {
 }
 
 std::string ShortPath(Recording& recording, const std::string& path) {
-  const std::string root = recording.meta()["root"].Text().value_or("") + "/";
-  return root.size() > 1 && path.starts_with(root) ? path.substr(root.size()) : path;
+  return lang::PathFromRoot(recording.meta(), path);
 }
 
 }  // namespace sensorium::query

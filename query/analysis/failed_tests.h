@@ -17,10 +17,16 @@ struct FailedTest {
   // source directory.
   trace::Failure failure;
   std::vector<trace::Failure> others = {};
+  // Where the test is a frame, as for another recorder: its name and that frame.
+  std::optional<std::string> name = {};
+  trace::OptionalInt frame_id = {};
 };
 
 // In the order they happened. None for a child whose death was what its parent's test asked for.
 std::vector<FailedTest> FindFailedTests(Recording& recording);
+
+// How many tests ran, whatever came of them.
+int64_t CountTests(Recording& recording);
 
 // Stands for the end of a case, or of the process, that left no failure of its own.
 trace::Failure EndOf(Recording& recording, const trace::Task* task);

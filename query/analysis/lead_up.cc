@@ -39,8 +39,13 @@ class LeadUpBuilder {
         first_frame_(reader_.FirstFrameFrom(window.first_event_id)),
         last_frame_(reader_.FirstFrameFrom(window.last_event_id + 1) - 1) {
     trace::Statement& counts =
-        reader_.Cached("SELECT code_id, calls FROM cpp_counts WHERE ?1 IS NULL OR task_id = ?1");
-    for (counts.With(window.task_id); counts.Step();) calls_of_[counts.Int(0)] += counts.Int(1);
+        reader_.has_cpp_tables()
+            ? reader_
+                  .Cached("SELECT code_id, calls FROM cpp_counts WHERE ?1 IS NULL OR task_id = ?1")
+                  .With(window.task_id)
+            : reader_.Cached("SELECT code_id, 1 FROM frames WHERE id >= ? AND id <= ?")
+                  .With(first_frame_, last_frame_);
+    while (counts.Step()) calls_of_[counts.Int(0)] += counts.Int(1);
   }
 
   LeadUp Build() && {
@@ -68,6 +73,7 @@ class LeadUpBuilder {
     lead_up.calls_past_most = calls_past_most_;
     lead_up.calls_not_listed = std::max<int64_t>(
         0, last_frame_ - first_frame_ + 1 - std::ssize(chosen_) - elsewhere - calls_past_most_);
+    if (!reader_.has_cpp_tables()) return lead_up;
     trace::Statement& gaps = reader_.Cached(
         "SELECT sum(calls) FROM cpp_gaps WHERE after_event_id >= ? AND after_event_id < ?");
     if (gaps.With(window_.first_event_id, window_.last_event_id).Step())

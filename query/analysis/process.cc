@@ -10,21 +10,27 @@ Process Process::From(const trace::Meta& meta) {
                      .test = meta["ctest_test"].Text(),
                      .test_verdict = meta["ctest_verdict"].Text(),
                      .parent_run = meta["parent_run"].Text()};
-  process.failed =
-      meta["failed"].Bool().value_or(process.exit_signal || process.exit_status.value_or(0) != 0);
+  const int64_t status =
+      process.exit_status.value_or(meta["exit_self_reported"]["code"].Int().value_or(0));
+  process.failed = meta["failed"].Bool().value_or(process.exit_signal || status != 0 ||
+                                                  meta["uncaught"].IsObject());
+  return process;
+}
+
+std::optional<Process> Process::FromEnding(const trace::Meta& ending) {
+  if (!ending.IsObject()) return std::nullopt;
+  Process process;
+  process.exit_status = ending["status"].Int();
+  process.exit_signal = ending["signal"].Int();
+  process.signal_name = ending["signal"].Text();
+  process.exit_basis = ending["basis"].Text();
+  process.failed = process.exit_status != 0;
   return process;
 }
 
 std::optional<trace::Exception> UncaughtOf(const trace::Meta& meta) {
   const trace::Meta uncaught = meta["uncaught"];
-  if (!uncaught.IsObject()) return std::nullopt;
-  return trace::Exception{
-      .kind = uncaught["kind"].Text().value_or(""),
-      .type = uncaught["type"].Text().value_or(""),
-      .message = uncaught["unread"].Elements().empty() ? uncaught["msg"].Text() : std::nullopt,
-      .serial = uncaught["serial"].Int(),
-      .clipped = uncaught["trunc"].IsTrue(),
-      .escaped = uncaught["escaped"].IsTrue()};
+  return uncaught.IsObject() ? trace::DecodeException(uncaught.Json()) : std::nullopt;
 }
 
 }  // namespace sensorium::query

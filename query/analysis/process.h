@@ -15,6 +15,9 @@ namespace sensorium::query {
 struct Process {
   static Process From(const trace::Meta& meta);
 
+  // From `{status, signal, basis}`, if that is there.
+  static std::optional<Process> FromEnding(const trace::Meta& ending);
+
   std::vector<std::string> argv;
   std::optional<int64_t> exit_status;
   std::optional<int64_t> exit_signal;
@@ -23,6 +26,7 @@ struct Process {
   std::optional<std::string> test_verdict;
   std::optional<std::string> parent_run;
   bool failed = false;
+  std::optional<std::string> signal_name = {};  // Where a recorder gives that for the number.
 };
 
 // The exception or fatal ending that ended the process, if one did.

@@ -1,6 +1,30 @@
 #include "query/analysis/recording.h"
 
+#include "absl/strings/str_cat.h"
+
 namespace sensorium::query {
+namespace {
+
+// Another recorder's limits come with their sizes, and `hit` may name just one.
+Truncation TruncationOf(const trace::Meta& limits, bool shows_sizes) {
+  Truncation truncation = {limits["calls_elided"].Int(), limits["hit"].Texts()};
+  if (const auto only = limits["hit"].Text()) truncation.limits_hit = {*only};
+  for (std::string& name : truncation.limits_hit) {
+    const trace::Meta size = limits[name.starts_with("max_") ? name : "max_" + name];
+    if (shows_sizes && size.IsPresent()) name += "=" + size.Describe();
+  }
+  return truncation;
+}
+
+}  // namespace
+
+Recording::Recording(RunHeader header, std::unique_ptr<trace::Reader> reader)
+    : header_(std::move(header)), reader_(std::move(reader)) {
+  trace::OptionalInt main = meta()["main_thread_ident"].Int();
+  if (!main)
+    main = reader_->database().QueryInt("SELECT thread_id FROM events ORDER BY id LIMIT 1");
+  main_thread_ = main.value_or(1);
+}
 
 absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::ResolvedRun& run,
                                                            trace::Meta::Extent extent) {
@@ -16,10 +40,10 @@ absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::Resolved
                       .passed_over = run.passed_over,
                       .language = *language,
                       .incomplete = meta["incomplete"].IsTrue(),
-                      .truncation = std::nullopt};
+                      .truncation = std::nullopt,
+                      .parentage_assumed = (*reader)->format() == 1};
   if (meta["trace_truncated"].IsTrue()) {
-    const trace::Meta limits = meta["trace_limits"];
-    header.truncation = {limits["calls_elided"].Int(), limits["hit"].Texts()};
+    header.truncation = TruncationOf(meta["trace_limits"], !(*reader)->has_cpp_tables());
   }
   return std::unique_ptr<Recording>(new Recording(std::move(header), *std::move(reader)));
 }
@@ -27,6 +51,20 @@ absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::Resolved
 const trace::Outline& Recording::outline() {
   if (!outline_) outline_.emplace(*reader_);
   return *outline_;
+}
+
+const Lineage& Recording::lineage() {
+  if (!lineage_) lineage_.emplace(*reader_);
+  return *lineage_;
+}
+
+std::optional<std::string> Recording::RefusalFor(const std::string& command,
+                                                 const std::string& capability) const {
+  if (language().Can(meta(), capability)) return std::nullopt;
+  return absl::StrCat("`", command, "` needs what ",
+                      meta()["recorder"].Text().value_or("an unnamed recorder"),
+                      " did not record in run ", header_.id, " (capabilities.", capability,
+                      ": false); nothing was checked");
 }
 
 int64_t Recording::CountEvents(trace::EventKind kind) {

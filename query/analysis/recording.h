@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "query/analysis/lineage.h"
 #include "query/lang/language.h"
 #include "query/trace/outline.h"
 #include "query/trace/reader.h"
@@ -32,6 +33,7 @@ struct RunHeader {
   const lang::Language* language = nullptr;
   bool incomplete = false;
   std::optional<Truncation> truncation;
+  bool parentage_assumed = false;
 };
 
 // One run, ready to be asked.
@@ -46,18 +48,27 @@ class Recording {
   trace::Reader& reader() { return *reader_; }
   const trace::Outline& outline();
 
-  int64_t MainThread() const { return meta()["main_thread_ident"].Int().value_or(1); }
+  const Lineage& lineage();
+
+  // The thread of the first event, where the trace does not say.
+  int64_t MainThread() const { return main_thread_; }
+  bool MainThreadIsInferred() const { return !meta()["main_thread_ident"].Int(); }
+
+  // Why `command` cannot be answered, if the trace lacks a capability that it needs.
+  std::optional<std::string> RefusalFor(const std::string& command,
+                                        const std::string& capability) const;
 
   // How many events of this kind the trace holds.
   int64_t CountEvents(trace::EventKind kind);
 
  private:
-  Recording(RunHeader header, std::unique_ptr<trace::Reader> reader)
-      : header_(std::move(header)), reader_(std::move(reader)) {}
+  Recording(RunHeader header, std::unique_ptr<trace::Reader> reader);
 
   RunHeader header_;
   std::unique_ptr<trace::Reader> reader_;
   std::optional<trace::Outline> outline_;
+  std::optional<Lineage> lineage_;
+  int64_t main_thread_ = 1;
 };
 
 // Puts `question` to the run that `reference` names. If the trace proves damaged on the way, that

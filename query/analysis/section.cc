@@ -48,13 +48,13 @@ std::vector<Section> DivideIntoSections(Recording& recording, const Scope& scope
     sections.Of(outline.OwnerOf(segment), segment.thread_id).segments.insert(&segment);
   }
   if (!recording.reader().has_cpp_tables()) {
-    for (trace::Statement root = recording.reader().database().Prepare(
-             "SELECT f.id, e.task_id FROM frames f LEFT JOIN events e ON e.id = f.call_event_id"
-             " WHERE f.parent_id IS NULL ORDER BY f.id");
-         root.Step();) {
-      if (!scope.HasTask(root.OptionalInt(1))) continue;
-      sections.Of(outline.FindTask(root.OptionalInt(1)), recording.MainThread())
-          .root_ids.push_back(root.Int(0));
+    trace::Statement call =
+        recording.reader().database().Prepare("SELECT task_id FROM events WHERE id = ?");
+    for (const Lineage::Call& root : recording.lineage().Roots()) {
+      const trace::OptionalInt task_id =
+          call.With(root.event_id).Step() ? call.OptionalInt(0) : std::nullopt;
+      if (!scope.HasTask(task_id)) continue;
+      sections.Of(outline.FindTask(task_id), recording.MainThread()).roots.push_back(root);
     }
   }
   return std::move(sections).InOrder();

@@ -16,7 +16,7 @@ struct Section {
   const trace::Task* task = nullptr;
   int64_t thread_id = 0;
   std::set<const trace::Segment*> segments;  // Into one array, hence in order.
-  std::vector<int64_t> root_ids;             // In their place, for a trace without segments.
+  std::vector<Lineage::Call> roots;          // In their place, for a trace without segments.
 };
 
 // The main thread's work outside any task, then the tasks, then the other threads. If the scope is

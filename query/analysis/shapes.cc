@@ -26,7 +26,7 @@ std::string SiteOf(Recording& recording, trace::OptionalInt code_id, trace::Opti
 
 std::string MessageOf(const lang::Language& language, const trace::Payload& payload) {
   std::string message;
-  if (payload.exception) render::AppendException(*payload.exception, message);
+  if (payload.exception) render::AppendException(language, *payload.exception, message);
   if (payload.result)
     render::AppendValue(language, *payload.result, render::Detail::kBrief, message);
   return message;
@@ -41,7 +41,15 @@ Shape& ShapeSet::Add(Recording& recording, const lang::Raise& raise) {
       absl::StrCat(static_cast<int>(verdict.disposition), "\n", verdict.reason, "\n",
                    verdict.at ? SiteOf(recording, verdict.at->code_id, verdict.at->line) : origin,
                    "\n", WithoutIds(verdict.evidence));
-  for (const lang::Place& hop : raise.route) absl::StrAppend(&key, "\n", hop.qualname);
+  // The functions passed through make the route; members may still differ in origin, line and way.
+  std::string exact_route;
+  for (const lang::Place& hop : raise.route) {
+    if (hop.how.empty() || hop.event_id != raise.origin.id)
+      absl::StrAppend(&key, "\n", hop.qualname);
+    if (!hop.how.empty())
+      absl::StrAppend(&exact_route, SiteOf(recording, hop.code_id, hop.line), hop.how, "\n");
+  }
+  if (!recording.language().raise_rules().groups_shapes) key = absl::StrCat(shapes_.size());
 
   const auto [entry, is_new] = index_.emplace(std::move(key), shapes_.size());
   if (is_new) shapes_.push_back({raise, recording.header().id});
@@ -50,9 +58,11 @@ Shape& ShapeSet::Add(Recording& recording, const lang::Raise& raise) {
   if (shape.origin_ids.size() < Shape::kOriginsListed) shape.origin_ids.push_back(raise.origin.id);
   shape.runs.insert(recording.header().id);
   shape.origins.insert(origin);
+  shape.routes.insert(std::move(exact_route));
   shape.messages.insert(MessageOf(recording.language(), raise.origin.payload));
   std::string successor;
-  if (verdict.successor) render::AppendException(*verdict.successor, successor);
+  if (verdict.successor)
+    render::AppendException(recording.language(), *verdict.successor, successor);
   shape.details.insert(successor);
   return shape;
 }

@@ -28,6 +28,7 @@ struct Shape {
   std::set<std::string> runs = {};
   std::set<std::string> origins = {};
   std::set<std::string> messages = {};
+  std::set<std::string> routes = {};
   std::set<std::string> details = {};
 };
 

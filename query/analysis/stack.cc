@@ -38,7 +38,9 @@ std::vector<Frame> OutermostAncestors(Reader& reader, const Frame& descendant) {
 // Innermost first. The middle of a very deep stack is missing.
 std::vector<Frame> ReadEnds(Reader& reader, int64_t frame_id) {
   std::vector<Frame> frames;
-  for (trace::OptionalInt id = frame_id; id && frames.size() < kFramesReadAtEachEnd;) {
+  // Without an index on the parent, the way down from the root is the slower one.
+  const size_t most = reader.has_cpp_tables() ? kFramesReadAtEachEnd : SIZE_MAX;
+  for (trace::OptionalInt id = frame_id; id && frames.size() < most;) {
     const std::optional<Frame> frame = reader.FindFrame(*id);
     if (!frame) return frames;
     id = frame->parent_id;
@@ -79,6 +81,7 @@ std::vector<std::vector<std::string>> AliasesAmong(const std::vector<trace::Valu
 }
 
 void ApplySnapshot(Reader& reader, int64_t failure_id, StackFrame& shown) {
+  if (!reader.has_cpp_tables()) return;
   const int64_t frame_id = shown.activation.frame.id;
   trace::Statement& row = reader.Cached(
       "SELECT line, payload FROM cpp_failure_frames WHERE frame_id = ? AND failure_id = ?");

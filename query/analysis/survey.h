@@ -19,16 +19,18 @@ struct Survey {
   const std::string& reference() const { return invocation ? *invocation : runs.front().reference; }
 
   std::optional<std::string> invocation;
+  std::vector<std::string> command;  // That started the invocation.
   std::vector<RunHeader> runs;
   std::optional<std::string> refusal;  // Why nothing was checked.
 };
 
-// Why a run's failures cannot be explained, if they cannot.
-std::optional<std::string> RefusalToExplain(Recording& recording);
+// Why a run cannot be asked, if it cannot. The survey has it as its last run.
+using Gate = std::function<std::optional<std::string>(Recording&, const Survey&)>;
 
 // Stops at the first run that is damaged or refused, or whose visit fails.
 absl::StatusOr<Survey> VisitRuns(const trace::ResolvedRuns& resolved,
-                                 const std::function<absl::Status(Recording&)>& visit);
+                                 const std::function<absl::Status(Recording&)>& visit,
+                                 const Gate& gate = nullptr);
 
 }  // namespace sensorium::query
 

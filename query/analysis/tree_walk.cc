@@ -49,9 +49,7 @@ TreeWalk TreeWalk::OfSection(Recording& recording, const Section& section, int64
                              WalkBudget& budget) {
   if (!recording.reader().has_cpp_tables()) {
     TreeWalk walk(recording, nullptr, depth, budget);
-    Level& top = walk.stack_.emplace_back();
-    top.parent_task = section.task;
-    for (const int64_t id : section.root_ids) top.items.push_back({.frame_id = id});
+    walk.stack_.emplace_back(LevelOf(section.roots)).parent_task = section.task;
     return walk;
   }
   TreeWalk walk(recording, &section, depth, budget);
@@ -94,9 +92,28 @@ std::optional<TreeRow> TreeWalk::Next() {
     if (item.frame_id && !frame) continue;
     --budget_->rows;
     if (item.assertion != nullptr) return TreeRow{std::ssize(stack_) - 1, *item.assertion};
+    if (item.is_unframed_call) return RowOfUnframed(item.event_id);
     return frame ? Enter(*frame) : TreeRow{std::ssize(stack_) - 1, Gap{item.gap_calls}};
   }
   return std::nullopt;
+}
+
+TreeWalk::Level TreeWalk::LevelOf(std::span<const Lineage::Call> calls) {
+  Level level;
+  for (const Lineage::Call& call : calls) {
+    Item& item = level.items.emplace_back(
+        Item{.event_id = call.event_id, .is_unframed_call = call.frame_id == 0});
+    if (!item.is_unframed_call) item.frame_id = call.frame_id;
+  }
+  return level;
+}
+
+TreeRow TreeWalk::RowOfUnframed(int64_t event_id) {
+  trace::Reader& reader = recording_->reader();
+  const trace::Event call = reader.FindEvent(event_id).value_or(trace::Event());
+  return {std::ssize(stack_) - 1,
+          UnframedCall{call, call.code_id ? reader.CodeOf(*call.code_id).qualname : "?"},
+          FramelessCaller(reader, call.payload)};
 }
 
 TreeRow TreeWalk::Enter(const trace::Frame& frame) {
@@ -110,6 +127,8 @@ TreeRow TreeWalk::Enter(const trace::Frame& frame) {
   if (section_ != nullptr && section_->task == nullptr && row.level == 0) {
     row.caller = FrameLabel(reader, frame.parent_id);
   }
+  if (!frame.parent_id)
+    row.caller = FramelessCaller(reader, std::get<Activation>(row.content).call);
 
   const bool shows_children = row.level < depth_;
   Level children = ListChildren(frame.id, shows_children);
@@ -139,10 +158,10 @@ Hidden TreeWalk::Remainder(const Level& level) {
   hidden.is_lower_bound = level.has_more;
   for (const Item& item : std::span(level.items).subspan(level.next)) {
     if (item.assertion != nullptr) continue;
-    ++(item.frame_id ? hidden.subtrees : hidden.gaps);
+    ++(item.frame_id || item.is_unframed_call ? hidden.subtrees : hidden.gaps);
     if (!hidden.first_root) hidden.first_root = item.frame_id;
   }
-  if (hidden.gaps > 0 && !hidden.first_root) hidden.first_root = level.parent_id;
+  if (hidden.Any() && !hidden.first_root) hidden.first_root = level.parent_id;
   return hidden;
 }
 
@@ -231,9 +250,11 @@ void TreeWalk::ListAssertions(const std::function<bool(const trace::Failure&)>& 
 
 TreeWalk::Level TreeWalk::ListChildren(int64_t frame_id, bool will_be_shown) {
   trace::Reader& reader = recording_->reader();
-  const size_t capacity = ListingCapacity(will_be_shown);
-  Level level;
+  Level level =
+      reader.has_cpp_tables() ? Level() : LevelOf(recording_->lineage().CallsBy(frame_id));
   level.parent_id = frame_id;
+  if (!reader.has_cpp_tables()) return level;
+  const size_t capacity = ListingCapacity(will_be_shown);
   trace::Statement& children = reader.Cached(
       "SELECT id, call_event_id, thread_id FROM frames WHERE parent_id = ? AND id > ? ORDER BY id");
   int64_t skips = 0;
@@ -248,27 +269,24 @@ TreeWalk::Level TreeWalk::ListChildren(int64_t frame_id, bool will_be_shown) {
     return std::nullopt;
   };
   level.has_more = Collect(children.With(frame_id, frame_id), capacity, level.items, read_child);
-  if (reader.has_cpp_tables()) {
-    trace::Statement& gaps = reader.Cached(
-        "SELECT after_event_id, calls, segment_id FROM cpp_gaps WHERE frame_id = ?"
-        " ORDER BY after_event_id");
-    level.has_more |= Collect(gaps.With(frame_id), capacity, level.items,
-                              [&](const trace::Statement& row) -> std::optional<Item> {
-                                if (!InSection(recording_->outline().FindSegment(row.Int(2))))
-                                  return std::nullopt;
-                                return Item{.event_id = row.Int(0), .gap_calls = row.Int(1)};
-                              });
-    ListAssertions(
-        [&](const trace::Failure& failure) {
-          // One that a case made under a frame from before the case is shown with the case.
-          const bool is_elsewhere = section_ != nullptr && section_->task == nullptr &&
-                                    failure.task_id &&
-                                    failure.thread_id == recording_->MainThread();
-          return failure.frame_id == frame_id && !is_elsewhere;
-        },
-        level);
-    SortFrom(0, level.items);
-  }
+  trace::Statement& gaps = reader.Cached(
+      "SELECT after_event_id, calls, segment_id FROM cpp_gaps WHERE frame_id = ?"
+      " ORDER BY after_event_id");
+  level.has_more |= Collect(gaps.With(frame_id), capacity, level.items,
+                            [&](const trace::Statement& row) -> std::optional<Item> {
+                              if (!InSection(recording_->outline().FindSegment(row.Int(2))))
+                                return std::nullopt;
+                              return Item{.event_id = row.Int(0), .gap_calls = row.Int(1)};
+                            });
+  ListAssertions(
+      [&](const trace::Failure& failure) {
+        // One that a case made under a frame from before the case is shown with the case.
+        const bool is_elsewhere = section_ != nullptr && section_->task == nullptr &&
+                                  failure.task_id && failure.thread_id == recording_->MainThread();
+        return failure.frame_id == frame_id && !is_elsewhere;
+      },
+      level);
+  SortFrom(0, level.items);
   ChargeCounting(level);
   return level;
 }

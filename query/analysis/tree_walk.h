@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -22,9 +23,14 @@ struct Gap {
   int64_t calls = 0;
 };
 
+struct UnframedCall {
+  trace::Event event;
+  std::string qualname;
+};
+
 struct TreeRow {
   int64_t level = 0;
-  std::variant<Activation, Gap, trace::Failure> content;
+  std::variant<Activation, Gap, trace::Failure, UnframedCall> content;
   // What the row's place does not tell: a parent shown elsewhere, a task that its parent is not in.
   std::optional<std::string> caller = {};
   std::optional<trace::Task> enters_task = {};
@@ -71,6 +77,7 @@ class TreeWalk {
     trace::OptionalInt frame_id = {};
     int64_t gap_calls = 0;
     const trace::Failure* assertion = nullptr;
+    bool is_unframed_call = false;
   };
 
   // The children of one frame, or the top of the walk.
@@ -85,6 +92,7 @@ class TreeWalk {
   TreeWalk(Recording& recording, const Section* section, int64_t depth, WalkBudget& budget)
       : recording_(&recording), section_(section), depth_(depth), budget_(&budget) {}
 
+  static Level LevelOf(std::span<const Lineage::Call> calls);
   static Hidden Remainder(const Level& level);
   static void SortFrom(size_t first, std::vector<Item>& items);
 
@@ -98,6 +106,7 @@ class TreeWalk {
   void ListAssertions(const std::function<bool(const trace::Failure&)>& belongs,
                       Level& level) const;
   Level ListChildren(int64_t frame_id, bool will_be_shown);
+  TreeRow RowOfUnframed(int64_t event_id);
   TreeRow Enter(const trace::Frame& frame);
 
   Recording* recording_;

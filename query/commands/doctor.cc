@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/analysis/scope.h"
-#include "query/analysis/survey.h"
+#include "query/analysis/unwound_tests.h"
 
 namespace sensorium::query {
 namespace {
@@ -22,6 +22,15 @@ constexpr int64_t kMostRows = 500;
 constexpr size_t kFailingCasesStored = 20;  // The recorder keeps little of those after them.
 constexpr size_t kOthersListed = 6;
 constexpr int64_t kRowsOfSuggestedTree = 20;
+
+// Another recorder's process may have failed though none of its tests did.
+std::vector<FailedTest> FindFailures(Recording& recording) {
+  std::vector<FailedTest> tests = FindFailedTests(recording);
+  if (!tests.empty() || recording.language().HasVerdicts()) return tests;
+  if (std::optional<FailedTest> process = FailureOfProcess(recording))
+    tests.push_back(*std::move(process));
+  return tests;
+}
 
 // The traces recorded along with this one, itself among them.
 std::vector<InvocationMember> FamilyOf(const trace::Store& store, const trace::ResolvedRun& run) {
@@ -56,7 +65,7 @@ const InvocationMember* ChoosePatient(const std::vector<InvocationMember>& famil
     const auto recording = Recording::Open(member.run, Extent::kBrief);
     if (!recording.ok()) continue;
     if (task && !Scope::Select(**recording, task, std::nullopt).ok()) continue;
-    if (!FindFailedTests(**recording).empty()) return &member;
+    if (!FindFailures(**recording).empty()) return &member;
     if (second_best == nullptr && (task || DoubtAboutVerdict(**recording))) second_best = &member;
   }
   return second_best;
@@ -94,17 +103,12 @@ class Consultation {
   }
 
   absl::StatusOr<DoctorAnswer> Answer(const std::vector<InvocationMember>& family) && {
-    answer_.refusal = RefusalToExplain(recording_);
-    if (answer_.refusal) {
-      answer_.status = ExitStatus::kUndecided;
-      return std::move(answer_);
-    }
     const absl::StatusOr<Scope> scope = Scope::Select(recording_, request_.task, std::nullopt);
     if (!scope.ok()) return scope.status();
     answer_.has_cases = !recording_.outline().tasks().empty();
     answer_.has_output = recording_.meta()["capabilities"]["output"].Bool() != false;
 
-    std::vector<FailedTest> tests = FindFailedTests(recording_);
+    std::vector<FailedTest> tests = FindFailures(recording_);
     std::erase_if(tests, [&](const FailedTest& test) {
       return request_.task && (!test.task || !scope->HasTask(test.task->id));
     });
@@ -125,7 +129,8 @@ class Consultation {
   void Explain(const FailedTest& test) {
     const int64_t rows = std::clamp(request_.budget / kBytesPerRow, kFewestRows, kMostRows);
     const Diagnosis& found = answer_.diagnosis.emplace(Diagnose(recording_, test, rows));
-    answer_.comparison = CompareWithPassingRun(store_, recording_, found.window);
+    if (recording_.language().HasVerdicts())
+      answer_.comparison = CompareWithPassingRun(store_, recording_, found.window);
     SuggestRerecording(found);
     SuggestQueries(found);
   }
@@ -148,6 +153,13 @@ class Consultation {
   }
 
   void ExplainCaseWithoutFailure(const trace::Task& task) {
+    if (!recording_.language().HasVerdicts()) {
+      const std::optional<std::string> doubt = DoubtAboutVerdict(recording_);
+      answer_.status = StatusOfEmptyAnswer(doubt.has_value());
+      answer_.finding =
+          absl::StrCat("no failure is on record in ", task.name, doubt ? ", but " + *doubt : "");
+      return;
+    }
     if (task.verdict == "passed" || task.verdict == "skipped") {
       answer_.status = ExitStatus::kNo;
       answer_.finding =
@@ -246,10 +258,10 @@ class Consultation {
   }
 
   void ListFailuresOf(const InvocationMember& member) {
-    if (!member.meta["failed"].IsTrue()) return;
+    if (member.meta["failed"].Bool() == false) return;
     const auto recording = Recording::Open(member.run, Extent::kBrief);
     if (!recording.ok()) return;
-    for (FailedTest& test : FindFailedTests(**recording)) {
+    for (FailedTest& test : FindFailures(**recording)) {
       OtherFailure other = {member.run.run.id, Process::From(member.meta), std::move(test)};
       if (other.process.parent_run == answer_.run.id && answer_.others.size() < kOthersListed) {
         other.stack = StackAt(**recording, other.test.failure);

@@ -28,7 +28,6 @@ struct DoctorAnswer {
   RunHeader run;
   Process process;
   int64_t budget = 0;
-  std::optional<std::string> refusal;
 
   std::optional<Diagnosis> diagnosis;
   std::optional<Comparison> comparison;

@@ -1,6 +1,7 @@
 #include "query/commands/exceptions.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -8,6 +9,34 @@
 
 namespace sensorium::query {
 namespace {
+
+std::optional<std::string> RefusalOf(Recording& recording, const Survey& survey) {
+  const lang::RaiseRules rules = recording.language().raise_rules();
+  const RunHeader& first = survey.runs.front();
+  const std::string run = recording.header().id;
+  const std::string language(recording.language().name());
+  if (first.language != &recording.language()) {
+    return absl::StrCat("`exceptions` merges runs of one language, but ", first.id, " is ",
+                        std::string(first.language->name()), " and ", run, " is ", language,
+                        "; nothing was checked, so ask each run by its id");
+  }
+  if (survey.invocation && !rules.spans_invocations) {
+    return absl::StrCat("`exceptions` has no rules for an invocation in ", language,
+                        "; nothing was checked, so ask each run by its id, such as ", run);
+  }
+  if (rules.capability == nullptr) return std::nullopt;
+  return recording.RefusalFor("exceptions", rules.capability);
+}
+
+// Counts add up over processes. Items are places in the source, which the processes share.
+void Merge(const lang::Aside& aside, std::vector<lang::Aside>& asides) {
+  const auto known = std::ranges::find(asides, aside.label, &lang::Aside::label);
+  if (known == asides.end()) return asides.push_back(aside);
+  for (const std::string& item : aside.items) {
+    if (std::ranges::count(known->items, item) == 0) known->items.push_back(item);
+  }
+  known->count = known->items.empty() ? known->count + aside.count : std::ssize(known->items);
+}
 
 class Collector {
  public:
@@ -31,6 +60,9 @@ class Collector {
     if (const auto ending = UncaughtOf(recording.meta()); ending && ending_is_in_scope) {
       answer_.uncaught.push_back({recording.header().id, *ending});
     }
+    for (const lang::Aside& aside : recording.language().AsidesOnRaises(recording.reader())) {
+      Merge(aside, answer_.asides);
+    }
     for (const trace::Meta& loss : recording.meta()["losses"].Elements()) {
       if (loss["name"].Text() == "raises_not_stored")
         answer_.rows_not_stored += loss["count"].Int().value_or(0);
@@ -50,25 +82,43 @@ class Collector {
           absl::StrCat("no task '", request_.task.value_or(""),
                        "' in any run of this invocation; give a test case's whole name"));
     }
-    if (answer_.raised + answer_.skipped > 0) {
+    const std::vector<lang::Aside>& asides = answer_.asides;
+    if (answer_.raised + answer_.skipped > 0 ||
+        (!is_invocation_ && !request_.task &&
+         std::ranges::any_of(asides, &lang::Aside::is_of_raises))) {
       answer_.shortfall.reset();
     } else {
-      answer_.status = StatusOfEmptyAnswer(answer_.shortfall || !answer_.uncaught.empty());
+      answer_.status = StatusOfEmptyAnswer(
+          answer_.shortfall || !answer_.uncaught.empty() ||
+          (!is_invocation_ && std::ranges::any_of(asides, &lang::Aside::is_uncaught)));
     }
-    answer_.page = std::move(shapes_).Take();
-    if (const int64_t shapes = std::ssize(answer_.page); shapes > request_.limit) {
-      answer_.page.erase(answer_.page.begin() + request_.limit, answer_.page.end());
-      answer_.shapes_omitted = shapes - request_.limit;
-      answer_.continuation = Suggestion("exceptions", {answer_.survey.reference()})
-                                 .Flag("--task", request_.task)
-                                 .Flag("--after", request_.after)
-                                 .Flag("--limit", shapes)
-                                 .Text();
+    const lang::RaiseRules rules = answer_.survey.runs.front().language->raise_rules();
+    for (const std::string& reason : rules.tallied_reasons) {
+      if (reasons_[reason] > 0) answer_.ambiguous_by_reason.push_back({reason, reasons_[reason]});
     }
+    CutPage(rules);
     return std::move(answer_);
   }
 
  private:
+  // Shapes gather members from all over the run, so only a longer page can continue them.
+  void CutPage(const lang::RaiseRules& rules) {
+    answer_.page = std::move(shapes_).Take();
+    const int64_t shapes = std::ssize(answer_.page);
+    if (shapes <= request_.limit) return;
+    answer_.page.erase(answer_.page.begin() + request_.limit, answer_.page.end());
+    answer_.shapes_omitted = shapes - request_.limit;
+    Suggestion next("exceptions", {answer_.survey.reference()});
+    next.Flag("--task", request_.task);
+    if (rules.groups_shapes) {
+      next.Flag("--after", request_.after).Flag("--limit", shapes);
+    } else {
+      next.Flag("--limit", request_.limit, ExceptionsRequest::kDefaultLimit)
+          .Flag("--after", absl::StrCat("e", answer_.page.back().first.origin.id));
+    }
+    answer_.continuation = next.Text();
+  }
+
   void Add(Recording& recording, const lang::Raise& raise) {
     if (raise.origin.id <= after_) {
       ++answer_.skipped;
@@ -76,6 +126,8 @@ class Collector {
     }
     ++answer_.raised;
     ++answer_.tally.at(static_cast<size_t>(raise.verdict.disposition));
+    if (raise.verdict.disposition == lang::Disposition::kAmbiguous)
+      ++reasons_[raise.verdict.reason];
     Shape& shape = shapes_.Add(recording, raise);
     if (shape.count == 1 && request_.task && !raise.origin.task_id) {
       shape.other_thread = recording.outline().ThreadOf(raise.origin.thread_id).name;
@@ -87,6 +139,7 @@ class Collector {
   bool is_invocation_;
   bool has_scope_ = false;
   ShapeSet shapes_;
+  std::map<std::string, int64_t> reasons_;
   ExceptionsAnswer answer_;
 };
 
@@ -115,7 +168,7 @@ absl::StatusOr<ExceptionsAnswer> ExceptionsRequest::Run(const trace::Store& stor
   }
   Collector collector(*this, after_id->value_or(0), runs->invocation.has_value());
   absl::StatusOr<Survey> survey =
-      VisitRuns(*runs, [&](Recording& recording) { return collector.Visit(recording); });
+      VisitRuns(*runs, [&](Recording& recording) { return collector.Visit(recording); }, RefusalOf);
   if (!survey.ok()) return survey.status();
   return std::move(collector).Finish(*std::move(survey));
 }

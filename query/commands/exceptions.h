@@ -21,15 +21,22 @@ struct Uncaught {
   trace::Exception exception;
 };
 
+struct ReasonCount {
+  std::string reason;
+  int64_t count = 0;
+};
+
 struct ExceptionsAnswer {
   ExitStatus status = ExitStatus::kYes;
   Survey survey;
   std::vector<Uncaught> uncaught;
+  std::vector<lang::Aside> asides;
 
   int64_t raised = 0;
   int64_t skipped = 0;  // By --after.
   std::array<int64_t, lang::kDispositionNames.size()> tally = {};
-  int64_t rows_not_stored = 0;  // Raises and catches that the recorder left out.
+  std::vector<ReasonCount> ambiguous_by_reason;  // Where the language tallies them.
+  int64_t rows_not_stored = 0;                   // Raises and catches that the recorder left out.
 
   std::vector<Shape> page;
   int64_t shapes_omitted = 0;

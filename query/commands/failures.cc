@@ -14,13 +14,19 @@ FailureEntry EntryFor(Recording& recording, FailedTest test) {
   entry.raise = RaiseBehind(recording, failure);
   const trace::OptionalInt deepest = entry.raise ? entry.raise->origin.frame_id : failure.frame_id;
   entry.deepest_frame = FrameLabel(recording.reader(), deepest);
-  if (entry.test.task)
+  if (entry.test.frame_id)
+    entry.test_frame = FrameLabel(recording.reader(), entry.test.frame_id);
+  else if (entry.test.task)
     entry.test_frame = FrameLabel(recording.reader(), TestFrameAt(recording, failure));
   return entry;
 }
 
 void Collect(Recording& recording, int64_t limit, FailuresAnswer& answer) {
-  answer.test_cases += std::ssize(recording.outline().tasks());
+  answer.test_cases += CountTests(recording);
+  if (!answer.failed_process_command && !recording.language().HasVerdicts() &&
+      Process::From(recording.meta()).failed) {
+    answer.failed_process_command = Suggestion("doctor", {recording.header().reference}).Text();
+  }
   answer.ctest_processes += recording.meta()["ctest_test"].Text() ? 1 : 0;
   if (!answer.doubt) answer.doubt = DoubtAboutVerdict(recording);
   for (FailedTest& test : FindFailedTests(recording)) {
@@ -54,9 +60,7 @@ absl::StatusOr<FailuresAnswer> FailuresRequest::Run(const trace::Store& store) c
   });
   if (!survey.ok()) return survey.status();
   answer.survey = *std::move(survey);
-  if (answer.survey.refusal) {
-    answer.status = ExitStatus::kUndecided;
-  } else if (answer.failed == 0) {
+  if (answer.failed == 0) {
     answer.status = StatusOfEmptyAnswer(answer.doubt.has_value());
   } else if (answer.failed > limit) {
     answer.continuation =

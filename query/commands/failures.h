@@ -29,6 +29,7 @@ struct FailuresAnswer {
   int64_t test_cases = 0;
   int64_t ctest_processes = 0;
   int64_t failed = 0;
+  std::optional<std::string> failed_process_command;  // Explains one that failed without a test.
   std::vector<FailureEntry> page;
   std::string continuation;
   std::string explain_command;  // For the first of them.

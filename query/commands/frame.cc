@@ -30,6 +30,18 @@ std::vector<int64_t> FindActivations(Reader& reader, const Scope& scope, int64_t
   return ids;
 }
 
+// For a function with no frame in scope.
+int64_t CountUnframedCalls(Reader& reader, const Scope& scope) {
+  if (reader.has_cpp_tables()) return 0;
+  int64_t count = 0;
+  trace::Statement calls =
+      reader.database().Prepare("SELECT task_id FROM events WHERE code_id = ? AND +kind = 'CALL'");
+  for (const int64_t code_id : scope.code_ids().value_or(std::set<int64_t>())) {
+    for (calls.With(code_id); calls.Step();) count += scope.HasTask(calls.OptionalInt(0)) ? 1 : 0;
+  }
+  return count;
+}
+
 void ReadTimeline(Reader& reader, int64_t limit, FrameDetail& detail) {
   trace::Statement rows =
       reader.database().Prepare(absl::StrCat(Reader::kSelectEvents, "WHERE frame_id = ? AND ",
@@ -76,6 +88,7 @@ FrameDetail ReadDetail(Recording& recording, const trace::Frame& frame, int64_t 
   detail.activation = LoadActivation(reader, frame);
   detail.code = reader.CodeOf(frame.code_id);
   detail.caller = FrameLabel(reader, frame.parent_id);
+  detail.frameless_caller = FramelessCaller(reader, detail.activation.call);
   if (const trace::Task* task = TaskOf(recording, frame)) detail.task = *task;
   if (frame.thread_id != recording.MainThread() && reader.has_cpp_tables()) {
     detail.thread_name = recording.outline().ThreadOf(frame.thread_id).name;
@@ -121,6 +134,16 @@ absl::StatusOr<FrameAnswer> ShowFrame(Recording& recording, const FrameRequest& 
     const std::vector<int64_t> ids =
         FindActivations(recording.reader(), *scope,
                         request.nth >= 1 ? request.nth : std::numeric_limits<int64_t>::max());
+    if (const int64_t calls = ids.empty() ? CountUnframedCalls(recording.reader(), *scope) : 0) {
+      answer.status = ExitStatus::kNo;
+      answer.not_found = absl::StrCat("'", request.function.value_or(""),
+                                      "' has only unframed calls (", calls, ")", in_task);
+      answer.unframed_command = Suggestion("grep", {answer.run.reference, ""})
+                                    .Flag("--fn", request.function)
+                                    .Flag("--task", request.task)
+                                    .Text();
+      return answer;
+    }
     if (ids.empty()) {
       answer.not_found =
           absl::StrCat("no stored activation of '", request.function.value_or(""), "'", in_task);

@@ -28,6 +28,7 @@ struct FrameDetail {
   std::optional<trace::Task> task;
   std::optional<std::string> thread_name;  // Unless it is the main thread.
   std::optional<std::string> caller;
+  std::optional<std::string> frameless_caller;
 
   std::vector<trace::Event> timeline;  // All that happened in the frame itself.
   int64_t timeline_omitted = 0;
@@ -45,6 +46,7 @@ struct FrameAnswer {
   RunHeader run;
   std::optional<FrameDetail> detail;
   std::string not_found;
+  std::optional<std::string> unframed_command;  // Shows the calls, if none of them has a frame.
   std::optional<Shortfall> shortfall;
 
   // Under --fn: which activation this is, and of how many.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <system_error>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -29,7 +31,7 @@ std::vector<ThreadFingerprint> ReadFingerprints(Recording& recording) {
        row.Step();) {
     std::optional<std::string> name;
     if (row.Int(0) == recording.MainThread()) {
-      name = "main";
+      name = recording.MainThreadIsInferred() ? "main, INFERRED from event 1" : "main";
     } else if (recording.reader().has_cpp_tables()) {
       name = recording.outline().ThreadOf(row.Int(0)).name;
     }
@@ -59,17 +61,31 @@ void ReadFailures(Recording& recording, InfoAnswer& answer) {
   }
 }
 
+void AddElidedCalls(trace::Reader& reader, std::unordered_map<int64_t, CallTotals>& totals) {
+  std::map<std::tuple<std::string, std::string, int64_t>, int64_t> elided;
+  for (const trace::Meta& row : reader.meta()["elisions"].Elements()) {
+    elided[{row["file"].Describe(), row["qualname"].Describe(),
+            row["firstlineno"].Int().value_or(0)}] = row["elided"].Int().value_or(0);
+  }
+  for (const auto& [id, code] : reader.AllCode()) {
+    const auto calls = elided.find({code.file, code.qualname, code.first_line});
+    if (calls != elided.end()) totals[id].calls += calls->second;
+  }
+}
+
 std::vector<FunctionCalls> ReadHotFunctions(trace::Reader& reader) {
   // Adding up here is several times quicker than the sort behind a GROUP BY.
   std::unordered_map<int64_t, CallTotals> totals;
   for (trace::Statement row = reader.database().Prepare(
-           reader.has_cpp_tables() ? "SELECT code_id, calls, stored_calls FROM cpp_counts"
-                                   : "SELECT code_id, 1, 1 FROM frames");
+           reader.has_cpp_tables()
+               ? "SELECT code_id, calls, stored_calls FROM cpp_counts"
+               : "SELECT code_id, 1, 1 FROM events WHERE kind = 'CALL' AND code_id IS NOT NULL");
        row.Step();) {
     CallTotals& total = totals[row.Int(0)];
     total.calls += row.Int(1);
     total.stored += row.Int(2);
   }
+  if (!reader.has_cpp_tables()) AddElidedCalls(reader, totals);
   std::vector<std::pair<int64_t, CallTotals>> hottest(std::min(totals.size(), kHotFunctions));
   std::partial_sort_copy(totals.begin(), totals.end(), hottest.begin(), hottest.end(),
                          [](const auto& a, const auto& b) {
@@ -94,6 +110,11 @@ absl::StatusOr<InfoAnswer> Summarise(Recording& recording, const trace::Store& s
     answer.events_by_kind[kind] = recording.CountEvents(static_cast<trace::EventKind>(kind));
   }
   answer.unframed_calls = recording.CountEvents(trace::EventKind::kCall) - reader.FrameCount();
+  for (const trace::Meta& count : answer.meta["focus_counts"].Elements()) {
+    answer.focus_counts.push_back({reader.CodeOf(count["code_id"].Int().value_or(0)),
+                                   count["statements"].Int().value_or(0),
+                                   count["stored"].Int().value_or(0)});
+  }
   answer.fingerprints = ReadFingerprints(recording);
   for (const auto& [id, task] : recording.outline().tasks()) answer.tasks.push_back(task);
   ReadFailures(recording, answer);

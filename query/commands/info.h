@@ -36,6 +36,13 @@ struct FunctionCalls {
   CallTotals totals;
 };
 
+// A focused function's completed statements, and how many of them have a LINE row.
+struct FocusCount {
+  trace::Code code;
+  int64_t statements = 0;
+  int64_t stored = 0;
+};
+
 struct InfoAnswer {
   ExitStatus status = ExitStatus::kYes;
   RunHeader run;
@@ -46,6 +53,7 @@ struct InfoAnswer {
   int64_t events = 0;
   std::array<int64_t, trace::kEventKindNames.size()> events_by_kind = {};
   int64_t unframed_calls = 0;
+  std::vector<FocusCount> focus_counts;
 
   std::vector<ThreadFingerprint> fingerprints;
   std::vector<trace::Task> tasks;

@@ -47,7 +47,11 @@ RunGroup ReadRun(const trace::StoredRun& run) {
   entry.incomplete = (*recording)->header().incomplete;
   entry.refocus = RefocusOf(meta);
   group.invocation = meta["invocation"].Text();
-  group.command = (*recording)->language().InvocationCommand(meta);
+  const lang::Language& language = (*recording)->language();
+  entry.subject = language.Subject(meta);
+  group.command = language.InvocationCommand(meta);
+  group.ending = Process::FromEnding(language.InvocationEnding(meta));
+  group.may_be_abridged = language.HasVerdicts();
   return group;
 }
 
@@ -62,6 +66,7 @@ std::vector<RunGroup> MergeInvocations(std::vector<RunGroup> singles) {
     if (place == groups.size()) {
       groups.push_back(std::move(single));
     } else {
+      if (!groups[place].ending) groups[place].ending = single.ending;
       groups[place].entries.push_back(std::move(single.entries.front()));
     }
   }
@@ -71,7 +76,7 @@ std::vector<RunGroup> MergeInvocations(std::vector<RunGroup> singles) {
 bool NeedsAttention(const RunEntry& entry) { return entry.process.failed || entry.incomplete; }
 
 void Abridge(RunGroup& group) {
-  if (group.entries.size() <= kMostMembersShown) return;
+  if (!group.may_be_abridged || group.entries.size() <= kMostMembersShown) return;
   const size_t troubled = std::ranges::count_if(group.entries, NeedsAttention);
   size_t troubled_room = kMostMembersShown;
   size_t other_room = kFewestMembersShown - std::min(troubled, kFewestMembersShown);

@@ -25,6 +25,7 @@ struct RunEntry {
   std::string id;
   std::optional<std::string> problem;  // Why it cannot be read; the rest is then unknown.
   Process process;
+  std::optional<std::string> subject;  // Shown in place of the command.
   int64_t events = 0;
   bool incomplete = false;
   std::optional<Refocus> refocus;
@@ -34,6 +35,8 @@ struct RunEntry {
 struct RunGroup {
   std::optional<std::string> invocation;
   std::vector<std::string> command;
+  std::optional<Process> ending;  // Of that command, if it was waited for.
+  bool may_be_abridged = false;
   std::vector<RunEntry> entries;
   int64_t omitted = 0;
   int64_t omitted_failures = 0;

@@ -105,7 +105,8 @@ class TreeBuilder {
       std::optional<trace::Frame> parent = recording_.reader().FindFrame(*frame.parent_id);
       if (!parent) break;
       frame = *std::move(parent);
-      ancestors.push_back({0, LoadActivation(recording_.reader(), frame)});
+      const Activation activation = LoadActivation(recording_.reader(), frame);
+      ancestors.push_back({0, activation, FramelessCaller(recording_.reader(), activation.call)});
     }
     answer_.ancestors_omitted = frame.parent_id ? frame.depth : 0;
     std::ranges::reverse(ancestors);
@@ -183,11 +184,12 @@ class TreeBuilder {
   }
 
   bool HasFramesInScope() {
-    if (!request_.task) return recording_.reader().FrameCount() > 0;
+    if (!request_.task && recording_.reader().FrameCount() > 0) return true;
     return answer_.omitted || std::ranges::any_of(answer_.sections, [](const TreeSection& section) {
              return section.hidden.subtrees > 0 ||
                     std::ranges::any_of(section.rows, [](const TreeRow& row) {
-                      return std::holds_alternative<Activation>(row.content);
+                      return std::holds_alternative<Activation>(row.content) ||
+                             std::holds_alternative<UnframedCall>(row.content);
                     });
            });
   }

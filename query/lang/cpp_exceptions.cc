@@ -30,10 +30,6 @@ bool IsFatal(const Event& event) {
   return exception && (exception->kind == "signal" || exception->kind == "sanitizer");
 }
 
-Verdict Ambiguous(std::string reason, std::optional<Place> at, std::string evidence) {
-  return {Disposition::kAmbiguous, std::move(reason), std::move(at), std::move(evidence)};
-}
-
 // `test` at the start of a word, as in `tests/a.cc`, `run_test` and `ValueTest`, but not `latest`.
 bool SaysTest(const std::string& name) {
   for (size_t at = name.find("test"); at != std::string::npos; at = name.find("test", at + 1)) {

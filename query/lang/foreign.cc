@@ -7,13 +7,30 @@
 namespace sensorium::lang {
 
 const Spelling& Foreign::spelling() const {
-  static constexpr Spelling kSpelling = {
-      .yes = "True", .no = "False", .null = "None", .quote = '\'', .no_result = "?"};
+  static constexpr Spelling kSpelling = {.yes = "True",
+                                         .no = "False",
+                                         .null = "None",
+                                         .quote = '\'',
+                                         .no_result = "?",
+                                         .switches_quotes = true,
+                                         .keeps_rows_whole = true};
   return kSpelling;
 }
 
 std::vector<std::string> Foreign::InvocationCommand(const trace::Meta& meta) const {
   return meta["driver_command"].Texts();
+}
+
+std::vector<int64_t> Foreign::FramesOf(trace::Reader& reader,
+                                       const std::function<bool(const trace::Code&)>& is_test) {
+  std::vector<int64_t> ids;
+  trace::Statement frames = reader.database().Prepare("SELECT id FROM frames WHERE code_id = ?");
+  for (const auto& [code_id, code] : reader.AllCode()) {
+    if (!is_test(code)) continue;
+    for (frames.With(code_id); frames.Step();) ids.push_back(frames.Int(0));
+  }
+  std::ranges::sort(ids);
+  return ids;
 }
 
 std::string Foreign::FocusedCommand(const trace::Meta& meta, const Wish& wish,

@@ -1,6 +1,7 @@
 #ifndef QUERY_LANG_FOREIGN_H_
 #define QUERY_LANG_FOREIGN_H_
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,10 @@ class Foreign : public Language {
   std::vector<std::string> InvocationCommand(const trace::Meta& meta) const override;
 
  protected:
+  // The frames of the functions that `is_test` picks, in order.
+  static std::vector<int64_t> FramesOf(trace::Reader& reader,
+                                       const std::function<bool(const trace::Code&)>& is_test);
+
   // `cd DIRECTORY && RECORDER --focus SPEC... REST`, with the run's own focus before the wish's.
   static std::string FocusedCommand(const trace::Meta& meta, const Wish& wish,
                                     const std::optional<std::string>& directory,

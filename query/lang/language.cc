@@ -14,7 +14,7 @@ namespace sensorium::lang {
 std::string PathFromRoot(const trace::Meta& meta, const std::string& file) {
   for (const char* key : {"root", "workspace_root", "cwd"}) {
     std::optional<std::string> root = meta[key].Text();
-    if (!root) continue;
+    if (!root || root->empty()) continue;
     if (!root->ends_with('/')) *root += '/';
     return file.starts_with(*root) ? file.substr(root->size()) : file;
   }

@@ -23,7 +23,9 @@ struct Spelling {
   std::string_view no;
   std::string_view null;
   char quote;
-  std::string_view no_result;  // For a RETURN without a value.
+  std::string_view no_result;     // For a RETURN without a value.
+  bool switches_quotes = false;   // Text that holds a `'` and no `"` goes in the latter.
+  bool keeps_rows_whole = false;  // Its recorders' captures are small, so no row is shortened.
 };
 
 // What a new recording should have that this one lacks.
@@ -51,8 +53,23 @@ class Language {
     return std::nullopt;
   }
 
-  // Whether there are rules for what became of a raise, and for what counts as a failed test.
-  virtual bool HasFailureRules() const { return false; }
+  virtual bool Can(const trace::Meta& meta, const std::string& capability) const {
+    return meta["capabilities"][capability].IsTrue();
+  }
+
+  // What a frame's kind is called.
+  virtual std::string KindName(const std::string& kind) const { return kind; }
+
+  virtual RaiseRules raise_rules() const { return {}; }
+  virtual std::vector<Aside> AsidesOnRaises(trace::Reader& /*reader*/) const { return {}; }
+
+  // Whether its traces hold their tests' verdicts. If not, TestFrames lists the tests.
+  virtual bool HasVerdicts() const { return false; }
+
+  virtual bool TasksAreTests() const { return false; }
+
+  // The ids of the frames that are tests, in order. One that was unwound has failed.
+  virtual std::vector<int64_t> TestFrames(trace::Reader& /*reader*/) const { return {}; }
 
   // The raises whose origins lie in `range`, in order.
   virtual std::vector<Raise> JudgeRaises(trace::Reader& /*reader*/,
@@ -63,6 +80,14 @@ class Language {
 
   // The command that started a trace's invocation, if it was recorded.
   virtual std::vector<std::string> InvocationCommand(const trace::Meta& meta) const = 0;
+
+  // How that command ended, as `{status, signal, basis}`, if its recorder waited for it.
+  virtual trace::Meta InvocationEnding(const trace::Meta& /*meta*/) const { return {}; }
+
+  // What `runs` shows in place of the command, if that says little.
+  virtual std::optional<std::string> Subject(const trace::Meta& /*meta*/) const {
+    return std::nullopt;
+  }
 
   // What `--focus` takes to select this function.
   virtual std::string FocusSpec(const trace::Meta& /*meta*/, const trace::Code& code) const {
@@ -75,8 +100,13 @@ class Language {
     return std::nullopt;
   }
 
-  // The language's own meta keys that `info` shows as they are.
+  // The language's own meta keys that `info` shows as they are: what built or ran the program,
+  // and the others.
+  virtual std::vector<std::string> ToolchainKeys() const { return {"compiler"}; }
   virtual std::vector<std::string> InfoKeys() const { return {}; }
+
+  // Lines of `info` for the keys that need more than their name and value.
+  virtual std::vector<std::string> InfoNotes(const trace::Meta& /*meta*/) const { return {}; }
 };
 
 // A source file's path from the run's root, or failing that its directory; whole if it lies

@@ -33,4 +33,21 @@ std::optional<std::string> Python::RerecordCommand(const trace::Meta& meta,
          "  # the Python package's sensorium";
 }
 
+// Its recorder could do everything before there was a way to say so.
+bool Python::Can(const trace::Meta& meta, const std::string& capability) const {
+  return !meta["capabilities"].IsPresent() || Foreign::Can(meta, capability);
+}
+
+std::vector<int64_t> Python::TestFrames(trace::Reader& reader) const {
+  return FramesOf(reader, [](const trace::Code& code) {
+    return code.qualname.substr(code.qualname.rfind('.') + 1).starts_with("test_");
+  });
+}
+
+std::vector<std::string> Python::ToolchainKeys() const { return {"python"}; }
+
+std::vector<std::string> Python::InfoKeys() const {
+  return {"git_sha", "git_dirty_hash", "spawn_witnessing", "failure_context"};
+}
+
 }  // namespace sensorium::lang

@@ -11,6 +11,14 @@ class Python final : public Foreign {
   std::string FocusSpec(const trace::Meta& meta, const trace::Code& code) const override;
   std::optional<std::string> RerecordCommand(const trace::Meta& meta,
                                              const Wish& wish) const override;
+  bool Can(const trace::Meta& meta, const std::string& capability) const override;
+  RaiseRules raise_rules() const override;
+  std::vector<Aside> AsidesOnRaises(trace::Reader& reader) const override;
+  std::vector<Raise> JudgeRaises(trace::Reader& reader, const trace::Outline& outline,
+                                 EventRange range) const override;
+  std::vector<int64_t> TestFrames(trace::Reader& reader) const override;
+  std::vector<std::string> ToolchainKeys() const override;
+  std::vector<std::string> InfoKeys() const override;
 };
 
 }  // namespace sensorium::lang

@@ -1,6 +1,8 @@
 #ifndef QUERY_LANG_RUST_H_
 #define QUERY_LANG_RUST_H_
 
+#include <set>
+
 #include "query/lang/foreign.h"
 
 namespace sensorium::lang {
@@ -11,6 +13,18 @@ class Rust final : public Foreign {
   std::vector<std::string> InvocationCommand(const trace::Meta& meta) const override;
   std::optional<std::string> RerecordCommand(const trace::Meta& meta,
                                              const Wish& wish) const override;
+  RaiseRules raise_rules() const override;
+  std::vector<Aside> AsidesOnRaises(trace::Reader& reader) const override;
+  std::vector<Raise> JudgeRaises(trace::Reader& reader, const trace::Outline& outline,
+                                 EventRange range) const override;
+  std::vector<int64_t> TestFrames(trace::Reader& reader) const override;
+  std::vector<std::string> ToolchainKeys() const override;
+  std::vector<std::string> InfoKeys() const override;
+  std::vector<std::string> InfoNotes(const trace::Meta& meta) const override;
+
+ private:
+  // The code objects that the site table gives this mark: `test` or `main`.
+  static std::set<int64_t> CodeMarked(trace::Reader& reader, const char* mark);
 };
 
 }  // namespace sensorium::lang

@@ -1,5 +1,7 @@
 #include "query/lang/typescript.h"
 
+#include "absl/strings/str_cat.h"
+
 namespace sensorium::lang {
 
 std::string TypeScript::FocusSpec(const trace::Meta& meta, const trace::Code& code) const {
@@ -24,6 +26,60 @@ std::optional<std::string> TypeScript::RerecordCommand(const trace::Meta& meta,
     if (!directory) directory = meta[key].Text();
   }
   return FocusedCommand(meta, wish, directory, {"sensorium", "ts", "run"}, rest);
+}
+
+std::string TypeScript::KindName(const std::string& kind) const {
+  if (kind == "coroutine") return "async";
+  return kind == "async_generator" ? "async generator" : kind;
+}
+
+std::vector<int64_t> TypeScript::TestFrames(trace::Reader& reader) const {
+  std::vector<int64_t> ids;
+  for (trace::Statement root = reader.database().Prepare(
+           "SELECT f.id FROM frames f CROSS JOIN events e ON e.id = f.call_event_id"
+           " WHERE f.parent_id IS NULL AND e.task_id IS NOT NULL ORDER BY f.id");
+       root.Step();) {
+    ids.push_back(root.Int(0));
+  }
+  return ids;
+}
+
+trace::Meta TypeScript::InvocationEnding(const trace::Meta& meta) const {
+  return meta["harness_exit"];
+}
+
+std::optional<std::string> TypeScript::Subject(const trace::Meta& meta) const {
+  if (const auto file = meta["test_file"].Text()) return "file: " + *file;
+  const size_t files = meta["test_files"].Elements().size();
+  return files > 0 ? std::optional(absl::StrCat("files: ", files)) : std::nullopt;
+}
+
+std::vector<std::string> TypeScript::ToolchainKeys() const { return {"node", "vitest"}; }
+
+std::vector<std::string> TypeScript::InfoKeys() const {
+  return {"harness",
+          "harness_cwd",
+          "root",
+          "environment",
+          "wire",
+          "test_file",
+          "test_files",
+          "exit_self_reported",
+          "thread_id_os",
+          "tests_seen",
+          "task_name_basis",
+          "task_name_conflicts",
+          "files_transformed",
+          "transform_excluded",
+          "functions_focused",
+          "unhandled_rejections",
+          "throw_flow_outside_frames"};
+}
+
+std::vector<std::string> TypeScript::InfoNotes(const trace::Meta& meta) const {
+  const std::optional<bool> is_main = meta["is_main_thread"].Bool();
+  if (!is_main) return {};
+  return {*is_main ? "is main thread: true" : "ran on: a worker thread"};
 }
 
 }  // namespace sensorium::lang

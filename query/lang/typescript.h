@@ -12,6 +12,18 @@ class TypeScript final : public Foreign {
   std::vector<std::string> InvocationCommand(const trace::Meta& meta) const override;
   std::optional<std::string> RerecordCommand(const trace::Meta& meta,
                                              const Wish& wish) const override;
+  std::string KindName(const std::string& kind) const override;
+  RaiseRules raise_rules() const override;
+  std::vector<Aside> AsidesOnRaises(trace::Reader& reader) const override;
+  std::vector<Raise> JudgeRaises(trace::Reader& reader, const trace::Outline& outline,
+                                 EventRange range) const override;
+  bool TasksAreTests() const override { return true; }
+  std::vector<int64_t> TestFrames(trace::Reader& reader) const override;
+  trace::Meta InvocationEnding(const trace::Meta& meta) const override;
+  std::optional<std::string> Subject(const trace::Meta& meta) const override;
+  std::vector<std::string> ToolchainKeys() const override;
+  std::vector<std::string> InfoKeys() const override;
+  std::vector<std::string> InfoNotes(const trace::Meta& meta) const override;
 };
 
 }  // namespace sensorium::lang

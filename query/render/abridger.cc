@@ -100,6 +100,7 @@ void KeepParts(const std::vector<bool>& keep, Value& value) {
 }  // namespace
 
 Value Abridger::Shorten(const Value& value, const std::string& qualname, const Density& density) {
+  if (language_.spelling().keeps_rows_whole && !density.is_budgeted) return value;
   Value shown = value;
   ClipText(shown, density.text);
   DropOwners(shown);

@@ -27,6 +27,7 @@ struct Density {
   size_t text = 200;     // For a string that is not inside another value.
   size_t changes = 320;  // For a call's out-parameters together; the first is always shown.
   bool drops_every_scope = false;  // From small values too.
+  bool is_budgeted = false;        // It holds even where the language keeps its rows whole.
 };
 
 class Abridger {

@@ -56,11 +56,21 @@ constexpr size_t kNamesListed = 4;
 constexpr size_t kFramesOfAChild = 2;
 
 constexpr RowStyle kInnermostStyle = {
-    8, {.small = 100, .room = 200, .text = 200, .drops_every_scope = true}};
-constexpr RowStyle kClueStyle = {
-    8, {.small = 60, .room = 80, .text = 200, .changes = 200, .drops_every_scope = true}};
-constexpr RowStyle kPlainStyle = {
-    6, {.small = 70, .room = 90, .text = 80, .changes = 80, .drops_every_scope = true}};
+    8, {.small = 100, .room = 200, .text = 200, .drops_every_scope = true, .is_budgeted = true}};
+constexpr RowStyle kClueStyle = {8,
+                                 {.small = 60,
+                                  .room = 80,
+                                  .text = 200,
+                                  .changes = 200,
+                                  .drops_every_scope = true,
+                                  .is_budgeted = true}};
+constexpr RowStyle kPlainStyle = {6,
+                                  {.small = 70,
+                                   .room = 90,
+                                   .text = 80,
+                                   .changes = 80,
+                                   .drops_every_scope = true,
+                                   .is_budgeted = true}};
 
 const char* SignText(query::Suspect::Sign sign) {
   switch (sign) {
@@ -106,7 +116,6 @@ class DoctorWriter {
     query::RunHeader header = answer_.run;
     if (header.truncation && !sheet_.Offer(kBanner, "note")) header.truncation.reset();
     WriteRunHeader(header, page_);
-    if (answer_.refusal) page_.Line("REFUSED: ", *answer_.refusal);
     if (!answer_.finding.empty()) page_.Line(answer_.finding);
     if (answer_.diagnosis) {
       const Diagnosis& found = *answer_.diagnosis;

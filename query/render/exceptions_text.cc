@@ -14,12 +14,34 @@ namespace sensorium::render {
 namespace {
 
 constexpr size_t kEndingsListed = 10;
+constexpr size_t kItemsListed = 3;
+
+void WriteAside(const lang::Aside& aside, Page& page) {
+  if (aside.count == 0) return page.Line(aside.label, ": ", aside.meaning);
+  page.Line(aside.label, ": ", aside.count,
+            aside.meaning.empty() ? "" : " (" + aside.meaning + ")");
+  const size_t listed = std::min(aside.items.size(), kItemsListed);
+  for (const std::string& item : std::span(aside.items).first(listed)) page.Line("  ", item);
+  if (aside.items.size() > listed)
+    page.Line("  and ", aside.items.size() - listed, " others, which `info` lists");
+}
+
+void WriteEmpty(const query::ExceptionsAnswer& answer, Page& page) {
+  if (!answer.uncaught.empty() || std::ranges::any_of(answer.asides, &lang::Aside::is_uncaught)) {
+    page.Line("no RAISE row says where it came from");
+  } else if (std::ranges::any_of(answer.asides, &lang::Aside::is_of_raises)) {
+    page.Line("raised (0): nothing else was raised");
+  } else {
+    page.Line("no exceptions recorded");
+  }
+  if (answer.shortfall) WriteShortfall(*answer.shortfall, page);
+}
 
 void WriteEndings(const query::ExceptionsAnswer& answer, Page& page) {
   const size_t listed = std::min(answer.uncaught.size(), kEndingsListed);
   for (const query::Uncaught& ending : std::span(answer.uncaught).first(listed)) {
     std::string exception;
-    AppendException(ending.exception, exception);
+    AppendException(*answer.survey.runs.front().language, ending.exception, exception);
     page.Line("uncaught: ", exception, answer.survey.invocation ? "  [in " + ending.run + "]" : "");
   }
   if (answer.uncaught.size() > listed) {
@@ -35,6 +57,10 @@ void WriteTally(const query::ExceptionsAnswer& answer, Page& page) {
         absl::StrCat(std::string(lang::kDispositionNames.at(i)), " ", answer.tally.at(i)));
   }
   page.Line("dispositions: ", counts.empty() ? "(none)" : absl::StrJoin(counts, ", "));
+  counts.clear();
+  for (const auto& [reason, count] : answer.ambiguous_by_reason)
+    counts.push_back(absl::StrCat(reason, " ", count));
+  if (!counts.empty()) page.Line("ambiguous by reason: ", absl::StrJoin(counts, ", "));
 }
 
 }  // namespace
@@ -43,11 +69,10 @@ std::string ToText(const query::ExceptionsAnswer& answer) {
   Page page;
   WriteSurveyHeader(answer.survey, page);
   if (answer.survey.refusal) return std::move(page).Text();
+  for (const lang::Aside& aside : answer.asides) WriteAside(aside, page);
   WriteEndings(answer, page);
   if (answer.raised + answer.skipped == 0) {
-    page.Line(answer.uncaught.empty() ? "no exceptions recorded"
-                                      : "no RAISE row says where it came from");
-    if (answer.shortfall) WriteShortfall(*answer.shortfall, page);
+    WriteEmpty(answer, page);
     return std::move(page).Text();
   }
   page.Line("raised (", answer.raised,

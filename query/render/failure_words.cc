@@ -24,6 +24,7 @@ std::string WhatHappened(const trace::Failure& failure, const query::Process& pr
                  ? "ctest's verdict, despite exit 0"
                  : text;
     case Kind::kFatal:
+    case Kind::kUnwound:
       return text;
     case Kind::kVerdict:
       break;
@@ -39,6 +40,7 @@ bool IsFailedCheck(const trace::Failure& failure) {
 }
 
 std::string TestName(const query::FailedTest& test, const query::Process& process) {
+  if (test.name) return *test.name;
   if (test.task) return test.task->name;
   const std::string program =
       process.argv.empty() ? "?" : std::filesystem::path(process.argv.front()).filename().string();

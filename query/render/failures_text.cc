@@ -13,10 +13,16 @@ void WriteEntry(const query::FailureEntry& entry, const query::Survey& survey, P
   page.Line("  ", TestName(entry.test, entry.process),
             entry.test_frame ? "  " + *entry.test_frame : "",
             survey.invocation ? "  [in " + entry.run + "]" : "");
+  if (entry.test.failure.kind == trace::Failure::Kind::kUnwound) {
+    page.Line("    from ", entry.deepest_frame.value_or("?"), AtLine(entry.test.failure.line), ": ",
+              entry.test.failure.text);
+    return;
+  }
   page.Line("    ", FailureSummary(entry.test.failure, entry.process));
   if (entry.raise) {
     std::string exception;
-    AppendException(entry.raise->origin.payload.exception.value_or(trace::Exception()), exception);
+    AppendException(*survey.runs.front().language,
+                    entry.raise->origin.payload.exception.value_or(trace::Exception()), exception);
     page.Line("    from ", entry.deepest_frame.value_or(entry.raise->qualname),
               AtLine(entry.raise->origin.line), ": ", exception);
   } else if (entry.deepest_frame && entry.deepest_frame != entry.test_frame) {
@@ -34,7 +40,11 @@ void WriteEmpty(const query::FailuresAnswer& answer, Page& page) {
   } else if (answer.ctest_processes > 0) {
     page.Line("no failures among ", answer.ctest_processes, " process(es) that ctest ran");
   } else {
-    page.Line("no tests were recorded, and no process failed");
+    page.Line("no tests were recorded",
+              answer.failed_process_command ? "" : ", and no process failed");
+  }
+  if (answer.failed_process_command) {
+    page.Line("the process did not end well; see: ", *answer.failed_process_command);
   }
 }
 
@@ -43,7 +53,6 @@ void WriteEmpty(const query::FailuresAnswer& answer, Page& page) {
 std::string ToText(const query::FailuresAnswer& answer) {
   Page page;
   WriteSurveyHeader(answer.survey, page);
-  if (answer.survey.refusal) return std::move(page).Text();
   if (answer.failed == 0) {
     WriteEmpty(answer, page);
     return std::move(page).Text();

@@ -18,17 +18,16 @@ const char* ClosedText(State state) {
   return state == State::kUnwound ? "unwind" : "open";
 }
 
-std::optional<std::string> Departure(const lang::Language& language, const Activation& activation) {
-  const std::optional<trace::Exception>& cause = activation.frame.unwound_by;
-  return cause ? language.DescribeDeparture(*cause, activation.line_reached) : std::nullopt;
-}
-
 std::string StateText(const lang::Language& language, const Activation& activation) {
   switch (activation.state) {
     case State::kReturned:
       return "returned";
     case State::kUnwound:
-      return Departure(language, activation).value_or("raised");
+      if (const auto& cause = activation.frame.unwound_by; cause && activation.thrown_in) {
+        const std::string ending = trace::EndingByThrowIn(cause->type);
+        return (ending == "unwound" ? "thrown" : ending) + AtLine(activation.line_reached);
+      }
+      return DepartureText(language, activation).value_or("raised");
     case State::kSuspended:
       return "suspended" + AtLine(activation.line_reached);
     case State::kOpen:
@@ -41,14 +40,15 @@ void WriteHeading(const lang::Language& language, const FrameDetail& detail, Pag
   const Activation& activation = detail.activation;
   const trace::Frame& frame = activation.frame;
   const bool has_ended = frame.closed_by != trace::ClosedBy::kOpen && activation.last_event_id;
-  std::string line = absl::StrCat(
-      "f", frame.id, " ", SiteText(detail.code), KindTag(frame), "  [e", frame.call_event_id, "..",
-      has_ended ? absl::StrCat("e", activation.last_event_id.value_or(0)) : "", "]  thread ",
-      frame.thread_id);
+  std::string line =
+      absl::StrCat("f", frame.id, " ", SiteText(detail.code), KindTag(language, frame), "  [e",
+                   frame.call_event_id, "..",
+                   has_ended ? absl::StrCat("e", activation.last_event_id.value_or(0)) : "",
+                   "]  thread ", frame.thread_id);
   if (detail.thread_name) absl::StrAppend(&line, " (", *detail.thread_name, ")");
   if (detail.task) absl::StrAppend(&line, "  task ", TaskLabel(*detail.task));
   absl::StrAppend(&line, "  depth ", frame.depth, "  closed: ", ClosedText(activation.state));
-  if (frame.kind != "function")
+  if (frame.kind != "function" || activation.state == State::kSuspended)
     absl::StrAppend(&line, "  state: ", StateText(language, activation));
   page.Line(line);
 }
@@ -67,6 +67,7 @@ void WriteOrigin(const query::FrameAnswer& answer, const FrameDetail& detail, Pa
               activation.call.indirect ? " (indirect: the calls between were not stored)"
                                        : AtLine(activation.call.call_line));
   }
+  if (detail.frameless_caller) page.Line("caller: ", *detail.frameless_caller);
   if (activation.call.inherited) page.Line("inherited: called before this process was forked");
   if (activation.duration_ns) {
     page.Line("duration: ", absl::FormatDuration(absl::Nanoseconds(*activation.duration_ns)));
@@ -103,12 +104,15 @@ void WriteEnding(const lang::Language& language, const Activation& activation, P
     if (activation.result && !activation.result->bindings.empty()) {
       page.Line("out: ", FormatBindings(language, activation.result->bindings));
     }
-  } else if (const auto departure = Departure(language, activation)) {
+  } else if (const auto departure = DepartureText(language, activation);
+             departure && !activation.thrown_in) {
     page.Line("ended: ", *departure);
   } else if (activation.state == State::kUnwound) {
-    std::string cause;
-    AppendException(activation.frame.unwound_by.value_or(trace::Exception()), cause);
-    page.Line("unwound: ", cause, AtLine(activation.line_reached));
+    const trace::Exception cause = activation.frame.unwound_by.value_or(trace::Exception());
+    std::string text;
+    AppendException(language, cause, text);
+    page.Line("unwound: ", text, activation.thrown_in ? " thrown in" : "",
+              cause.location.empty() ? AtLine(activation.line_reached) : " at " + cause.location);
   } else {
     page.Line("still ", activation.state == State::kOpen ? "running" : "suspended",
               AtLine(activation.line_reached), " when the recording ended");
@@ -133,10 +137,12 @@ std::string ToText(const query::FrameAnswer& answer) {
   WriteRunHeader(answer.run, page);
   if (!answer.detail) {
     page.Line(answer.not_found);
+    if (answer.unframed_command) page.Line("see them with: ", *answer.unframed_command);
     if (answer.shortfall) WriteShortfall(*answer.shortfall, page);
     return std::move(page).Text();
   }
   const FrameDetail& detail = *answer.detail;
+  if (answer.run.parentage_assumed) page.Line(kAssumedParentage);
   WriteHeading(language, detail, page);
   WriteOrigin(answer, detail, page);
   WriteArguments(language, detail.activation.call, page);

@@ -22,6 +22,7 @@ using trace::Meta;
 constexpr size_t kNamesListed = 8;
 constexpr size_t kCommonTaskNamesListed = 6;
 constexpr size_t kRowsListed = 20;
+constexpr size_t kRecordsListed = 100;
 constexpr size_t kLongestFailureText = 400;
 
 // Writes the first few of `items` with `write`, then how many remain.
@@ -32,6 +33,32 @@ void WriteSome(const std::vector<Item>& items, size_t most, Page& page, const Wr
 }
 
 std::string TextOrUnknown(const Meta& value) { return value.IsNull() ? "?" : value.Describe(); }
+
+// `file:line` first, if it has a place.
+std::string ItemText(const Meta& item) {
+  if (!item["file"].IsPresent() || !item["line"].IsPresent()) return item.Describe();
+  std::string text = absl::StrCat(item["file"].Describe(), ":", item["line"].Describe());
+  for (const auto& [name, value] : item.Members()) {
+    if (name != "file" && name != "line") absl::StrAppend(&text, " ", name, "=", value.Describe());
+  }
+  return text;
+}
+
+// Under its own name, if it is there. A list of records gets a count and a row for each.
+void WriteKey(const Meta& meta, const std::string& key, Page& page) {
+  const Meta value = meta[key];
+  if (!value.IsPresent()) return;
+  const std::string label = absl::StrReplaceAll(key, {{"_", " "}});
+  const std::vector<Meta> items = value.Elements();
+  if (value.IsArray() && (items.empty() || items.front().IsObject())) {
+    page.Line(label, ": ", items.size());
+    WriteSome(items, kRecordsListed, page,
+              [&](const Meta& item) { page.Line("  ", ItemText(item)); });
+  } else {
+    const std::string text = value.IsNull() ? "" : value.Describe();
+    page.Line(label, ": ", text.empty() ? "none" : text);
+  }
+}
 
 std::string EnvironmentText(const Meta& meta) {
   std::string text = "env:" + TextOrUnknown(meta["env_hash"]);
@@ -48,12 +75,11 @@ void WriteProcess(const InfoAnswer& answer, Page& page) {
   const query::Process& process = answer.process;
   page.Line("cmd: ", process.argv.empty() ? "?" : text::ShellCommand(process.argv));
   page.Line("cwd: ", TextOrUnknown(meta["cwd"]));
-  if (const auto compiler = meta["compiler"].Text()) page.Line("compiler: ", *compiler);
+  for (const std::string& key : answer.run.language->ToolchainKeys()) WriteKey(meta, key, page);
   page.Line(EnvironmentText(meta));
   const std::optional<double> start = meta["start_ts"].Real();
   const std::optional<double> end = meta["end_ts"].Real();
-  page.Line("exit: ", ExitText(process), process.exit_basis == "waited" ? " (waited)" : "",
-            "  events: ", answer.events,
+  page.Line("exit: ", ExitAndBasis(process), "  events: ", answer.events,
             "  duration: ", start && end ? absl::StrFormat("%.3fs", *end - *start) : "?");
   if (process.test) {
     page.Line("ctest test: ", *process.test, " (", process.test_verdict.value_or("no verdict"),
@@ -92,6 +118,11 @@ void WriteWhatWasRecorded(const InfoAnswer& answer, Page& page) {
     const std::vector<std::string> sites = meta["focus_matched"].Texts();
     page.Line("focus matched: ", sites.size(), "  ", text::ShortList(sites, kRowsListed));
   }
+  if (!answer.focus_counts.empty()) page.Line("focus counts:");
+  WriteSome(answer.focus_counts, kRowsListed, page, [&](const query::FocusCount& count) {
+    page.Line("  ", SiteText(count.code), ": ", count.statements, " statement(s) completed, ",
+              count.stored, " stored");
+  });
   page.Line("caps: ", TextOrUnknown(meta["caps"]),
             "  truncated values: ", TextOrUnknown(meta["truncated_count"]));
 }
@@ -114,18 +145,24 @@ void WriteRedaction(const InfoAnswer& answer, Page& page) {
 
 void WriteSettings(const InfoAnswer& answer, Page& page) {
   const Meta& meta = answer.meta;
+  const lang::Language& language = *answer.run.language;
+  const std::string command = text::ShellCommand(language.InvocationCommand(meta));
   if (const auto invocation = meta["invocation"].Text()) {
-    page.Line("invocation: ", *invocation, "  ",
-              text::ShellCommand(answer.run.language->InvocationCommand(meta)));
+    page.Line("invocation: ", *invocation, command.empty() ? "" : "  ", command);
+  } else if (!command.empty()) {
+    page.Line("started by: ", command);
   }
-  std::vector<std::string> keys = answer.run.language->InfoKeys();
-  keys.insert(keys.end(), {"include", "exclude", "pid", "ppid", "driver_version"});
-  for (const std::string& key : keys) {
-    const std::string value = meta[key].Describe();
-    if (meta[key].IsPresent() && !meta[key].IsNull() && !value.empty() && value != "[]") {
-      page.Line(absl::StrReplaceAll(key, {{"_", " "}}), ": ", value);
+  if (const auto ending = query::Process::FromEnding(language.InvocationEnding(meta))) {
+    page.Line("harness exit: ", ExitAndBasis(*ending));
+  }
+  for (const std::string& key : language.InfoKeys()) WriteKey(meta, key, page);
+  for (const std::string& note : language.InfoNotes(meta)) page.Line(note);
+  for (const char* key : {"include", "exclude"}) {
+    if (meta[key].IsPresent()) {
+      page.Line(key, ": ", meta[key].Texts().empty() ? "none" : meta[key].Describe());
     }
   }
+  for (const char* key : {"pid", "ppid", "driver_version"}) WriteKey(meta, key, page);
   if (const std::vector<Meta> children = meta["child_runs"].Elements(); !children.empty()) {
     page.Line("child runs: ", children.size());
     WriteSome(children, kRowsListed, page, [&](const Meta& child) {
@@ -148,16 +185,32 @@ void WriteFingerprints(const InfoAnswer& answer, Page& page) {
             algorithm ? "  algorithm: " + *algorithm : "");
   if (const auto uncaught = query::UncaughtOf(answer.meta)) {
     std::string exception;
-    AppendException(*uncaught, exception);
+    AppendException(*answer.run.language, *uncaught, exception);
     page.Line("uncaught: ", exception);
   }
 }
 
+void WriteDroppedWrites(const Meta& meta, Page& page) {
+  double dropped = 0;
+  std::vector<std::string> causes;
+  for (const std::string key : {"late_writes", "records_dropped", "seq_gaps"}) {
+    double count = meta[key].Real().value_or(0);
+    for (const auto& [thread, lost] : meta[key].Members()) count += lost.Real().value_or(0);
+    if (count == 0) continue;
+    dropped += count;
+    causes.push_back(absl::StrCat(absl::StrReplaceAll(key, {{"_", " "}}), ": ",
+                                  meta[key].IsObject() ? "thread " : "", meta[key].Describe()));
+  }
+  if (causes.empty()) return;
+  page.Line(absl::StrFormat("dropped writes: >=%.0f (%s)", dropped, absl::StrJoin(causes, "; ")));
+}
+
 void WriteBookkeeping(const InfoAnswer& answer, Page& page) {
   constexpr std::pair<const char*, const char*> kCounters[] = {
-      {"threads_started", "threads started: "}, {"spawn_syscalls", "low-level spawns: "},
-      {"audit_errors", "hook errors: "},        {"task_errors", "task identity errors: "},
-      {"late_writes", "dropped writes: >="},
+      {"threads_started", "threads started: "},
+      {"spawn_syscalls", "low-level spawns: "},
+      {"audit_errors", "hook errors: "},
+      {"task_errors", "task identity errors: "},
   };
   const Meta& meta = answer.meta;
   WriteSome(meta["children"].Elements(), kRowsListed, page, [&](const Meta& argv) {
@@ -166,6 +219,7 @@ void WriteBookkeeping(const InfoAnswer& answer, Page& page) {
   for (const auto& [key, label] : kCounters) {
     if (const int64_t count = meta[key].Int().value_or(0); count != 0) page.Line(label, count);
   }
+  WriteDroppedWrites(meta, page);
   std::map<std::string, std::vector<std::string>> missing_by_reason;
   for (const auto& [capability, key] : trace::kWitnessKeys) {
     if (meta[key].IsPresent()) continue;
@@ -250,6 +304,36 @@ void WriteFailures(const InfoAnswer& answer, Page& page) {
   }
 }
 
+void WriteRerun(const InfoAnswer& answer, Page& page) {
+  constexpr std::pair<const char*, const char*> kSentences[] = {
+      {"refocus_thread_divergence", "threads diverged: "},
+      {"refocus_diverge_tasks", "tasks diverged: "},
+      {"refocus_licence_verified", "licence verified: "},
+      {"refocus_licence_reasons", "licence withheld: "},
+      {"refocus_licence_unverifiable", "licence unverifiable: "},
+      {"refocus_refused_reasons", "refused: "},
+  };
+  const Meta& meta = answer.meta;
+  const std::optional<std::string> original = meta["refocus_of"].Text();
+  if (!original) return;
+  const std::optional<std::string> licence = meta["refocus_licence"].Text();
+  page.Line("refocus-of: ", *original,
+            "  verdict: ", meta["refocus_verdict"].Text().value_or("UNVERIFIED"),
+            licence ? "  licence: " + *licence : "");
+  if (const auto step = meta["refocus_diverge_index"].Int())
+    page.Line("diverged at causal step ", *step);
+  if (const auto step = meta["refocus_diverge_a"].Text()) page.Line("  original: ", *step);
+  if (const auto step = meta["refocus_diverge_b"].Text()) page.Line("  rerun:    ", *step);
+  for (const auto& [key, label] : kSentences) {
+    if (const auto text = meta[key].Text(); text && !text->empty()) page.Line(label, *text);
+    for (const std::string& sentence : meta[key].Texts()) page.Line(label, sentence);
+  }
+  if (const auto siblings = meta["refocus_siblings"].Int()) {
+    page.Line("refocus siblings: ", *siblings,
+              *siblings > 0 ? " other trace(s) of the same rerun, UNVERIFIED" : "");
+  }
+}
+
 void WriteHotFunctions(const InfoAnswer& answer, Page& page) {
   page.Line(answer.hot_functions.empty() ? "hot functions: (none)" : "hot functions:");
   for (const auto& [code, totals] : answer.hot_functions) {
@@ -265,7 +349,7 @@ std::string ToText(const InfoAnswer& answer) {
   WriteRunHeader(answer.run, page, /*with_path=*/true);
   for (const auto write : {WriteProcess, WriteRecorder, WriteWhatWasRecorded, WriteRedaction,
                            WriteSettings, WriteFingerprints, WriteBookkeeping, WriteLosses,
-                           WriteTasks, WriteFailures, WriteHotFunctions}) {
+                           WriteTasks, WriteFailures, WriteRerun, WriteHotFunctions}) {
     write(answer, page);
   }
   return std::move(page).Text();

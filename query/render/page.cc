@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t kSkippedFilesNamed = 3;
 constexpr size_t kMembersNamed = 8;
+constexpr size_t kLongestCommand = 200;
 
 constexpr std::pair<std::string_view, const char*> kLimitMeanings[] = {
     {"case_events", "the events stored for one test case"},
@@ -61,7 +62,10 @@ void WriteSurveyHeader(const query::Survey& survey, Page& page) {
       if (run.truncation) truncated.push_back(run.id);
     }
     page.Line("invocation ", *survey.invocation,
-              survey.refusal ? "" : absl::StrCat(": ", survey.runs.size(), " process(es)"));
+              survey.refusal ? "" : absl::StrCat(": ", survey.runs.size(), " process(es)"),
+              survey.command.empty()
+                  ? ""
+                  : "  " + text::Clipped(text::ShellCommand(survey.command), kLongestCommand));
     if (!incomplete.empty()) {
       page.Line("INCOMPLETE: these recordings did not finish: ",
                 text::ShortList(incomplete, kMembersNamed));
@@ -99,7 +103,13 @@ std::string FocusAdvice(const std::optional<std::string>& command) {
 std::string ExitText(const query::Process& process) {
   if (process.exit_basis == "unwitnessed") return "unwitnessed";
   if (process.exit_signal) return absl::StrCat("signal ", *process.exit_signal);
+  if (process.signal_name) return "signal " + *process.signal_name;
   return process.exit_status ? absl::StrCat(*process.exit_status) : "?";
+}
+
+std::string ExitAndBasis(const query::Process& process) {
+  const std::string basis = process.exit_basis.value_or("unwitnessed");
+  return ExitText(process) + (basis == "unwitnessed" ? "" : " (" + basis + ")");
 }
 
 std::string SiteText(const trace::Code& code) {

@@ -29,6 +29,9 @@ class Page {
   std::string text_;
 };
 
+inline constexpr char kAssumedParentage[] =
+    "parentage: ASSUMED (format 1 took the newest frame on the thread for the caller)";
+
 // `run <id>` and its banners.
 void WriteRunHeader(const query::RunHeader& run, Page& page, bool with_path = false);
 
@@ -43,6 +46,9 @@ std::string FocusAdvice(const std::optional<std::string>& command);
 
 // `0`, `signal 11`, `unwitnessed` or `?`.
 std::string ExitText(const query::Process& process);
+
+// The same, and how that is known: `0 (waited)`.
+std::string ExitAndBasis(const query::Process& process);
 
 // `cart.cpp:Cart::total`
 std::string SiteText(const trace::Code& code);

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "query/render/rows.h"
 #include "query/text/list.h"
@@ -20,19 +21,21 @@ std::string PlaceText(const lang::Place& place) {
                       place.line > 0 ? absl::StrCat(" L", place.line.value_or(0)) : "");
 }
 
-std::string VerdictText(const lang::Raise& raise) {
+std::string VerdictText(const lang::Language& language, const lang::Raise& raise) {
   const lang::Verdict& verdict = raise.verdict;
   std::string text(lang::kDispositionNames.at(static_cast<size_t>(verdict.disposition)));
-  if (verdict.disposition == Disposition::kSwallowed) text = "SWALLOWED";
+  if (verdict.disposition == Disposition::kSwallowed || language.raise_rules().shouts_verdicts) {
+    absl::AsciiStrToUpper(&text);
+  }
   if (verdict.disposition == Disposition::kAmbiguous)
     absl::StrAppend(&text, " (", verdict.reason, ")");
   if (verdict.at) absl::StrAppend(&text, " at ", PlaceText(*verdict.at));
   text += " -- ";
-  if (verdict.successor && raise.origin.payload.exception) {
+  if (verdict.successor && verdict.at && raise.origin.payload.exception) {
     absl::StrAppend(&text, raise.origin.payload.exception->type, " was caught; ");
   }
   text += verdict.evidence;
-  if (verdict.successor) AppendException(*verdict.successor, text += ' ');
+  if (verdict.successor) AppendException(language, *verdict.successor, text += ' ');
   return text;
 }
 
@@ -62,16 +65,22 @@ void WriteShape(const lang::Language& language, const query::Shape& shape, bool 
   if (!raise.route.empty()) {
     std::vector<std::string> hops;
     hops.reserve(raise.route.size());
-    for (const lang::Place& hop : raise.route) hops.push_back(PlaceText(hop));
-    page.Line("    hops: returned by ", text::ShortList(hops, kHopsListed));
+    for (const lang::Place& hop : raise.route) {
+      hops.push_back(PlaceText(hop) + (hop.how.empty() ? "" : " (" + hop.how + ")"));
+    }
+    page.Line("    hops: ", raise.route.front().how.empty()
+                                ? "returned by " + text::ShortList(hops, kHopsListed)
+                                : absl::StrJoin(hops, " -> "));
   }
-  page.Line("    ", VerdictText(raise));
+  page.Line("    ", VerdictText(language, raise));
 
   std::vector<std::string> differences;
   if (shape.origins.size() > 1)
     differences.push_back(absl::StrCat("origins: ", shape.origins.size(), " distinct"));
   if (shape.messages.size() > 1)
     differences.push_back(absl::StrCat("messages: ", shape.messages.size(), " distinct"));
+  if (shape.routes.size() > 1)
+    differences.push_back(absl::StrCat("routes: ", shape.routes.size(), " distinct"));
   if (shape.details.size() > 1) differences.emplace_back("details vary");
   if (!differences.empty()) page.Line("    ", absl::StrJoin(differences, "; "));
 }

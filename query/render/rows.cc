@@ -97,9 +97,10 @@ void AppendLineNumber(const trace::Event& event, std::string& out) {
   if (event.line > 0) absl::StrAppend(&out, " L", event.line.value_or(0));
 }
 
-void AppendExceptionOf(const Payload& payload, const char* verb, std::string& out) {
+void AppendExceptionOf(const lang::Language& language, const Payload& payload, const char* verb,
+                       std::string& out) {
   out += verb;
-  AppendException(payload.exception.value_or(trace::Exception()), out);
+  AppendException(language, payload.exception.value_or(trace::Exception()), out);
 }
 
 void AppendWrites(const lang::Language& language, const Payload& line, Detail detail,
@@ -122,14 +123,15 @@ void AppendEventBody(const lang::Language& language, const trace::Event& event, 
       return AppendReturn(language, &payload, kOutPlacesInARow, Detail::kBrief, out);
     case EventKind::kRaise:
     case EventKind::kHandled:
-      AppendExceptionOf(payload, event.kind == EventKind::kRaise ? " raise " : " handled ", out);
+      AppendExceptionOf(language, payload,
+                        event.kind == EventKind::kRaise ? " raise " : " handled ", out);
       return AppendLineNumber(event, out);
     case EventKind::kYield:
       AppendLineNumber(event, out);
       return absl::StrAppend(&out, " awaiting ", payload.awaiting.empty() ? "?" : payload.awaiting);
     case EventKind::kResume:
       AppendLineNumber(event, out);
-      if (payload.exception) AppendExceptionOf(payload, " thrown ", out);
+      if (payload.exception) AppendExceptionOf(language, payload, " thrown ", out);
       return;
     case EventKind::kLine:
       AppendLineNumber(event, out);
@@ -139,12 +141,11 @@ void AppendEventBody(const lang::Language& language, const trace::Event& event, 
 
 void AppendUnwinding(const lang::Language& language, const Activation& activation,
                      std::string& out) {
-  const trace::Exception cause = activation.frame.unwound_by.value_or(trace::Exception());
-  if (const auto departure = language.DescribeDeparture(cause, activation.line_reached)) {
+  if (const auto departure = DepartureText(language, activation)) {
     absl::StrAppend(&out, " ~ ", *departure);
   } else {
     out += " !! ";
-    AppendException(cause, out);
+    AppendException(language, activation.frame.unwound_by.value_or(trace::Exception()), out);
   }
 }
 
@@ -164,7 +165,7 @@ std::string FormatActivation(const Activation& activation, const RowStyle& style
   const trace::Frame& frame = activation.frame;
   std::string out = absl::StrCat("f", frame.id, " e", frame.call_event_id, " ",
                                  FormatCall(activation.qualname, activation.call, style, abridger),
-                                 KindTag(frame));
+                                 KindTag(language, frame));
   std::optional<Payload> result = activation.result;
   const size_t places =
       result ? ShortenResult(*result, activation.qualname, style.density, abridger) : 0;
@@ -218,7 +219,15 @@ std::string FormatTreeRow(const query::TreeRow& row, Abridger& abridger) {
                     OneLine(failure->text, kLongestAssertion), "]");
     return out;
   }
-  out += FormatActivation(std::get<Activation>(row.content), {}, abridger);
+  if (const auto* call = std::get_if<query::UnframedCall>(&row.content)) {
+    const std::string& kind = call->event.payload.unframed;
+    absl::StrAppend(&out, "e", call->event.id, " ",
+                    FormatCall(call->qualname, call->event.payload, {}, abridger),
+                    kind.empty() ? "" : " [" + abridger.language().KindName(kind) + "]",
+                    " (unframed)");
+  } else {
+    out += FormatActivation(std::get<Activation>(row.content), {}, abridger);
+  }
   if (row.caller) absl::StrAppend(&out, "  <- ", *row.caller);
   if (row.enters_task) absl::StrAppend(&out, "  [task ", TaskLabel(*row.enters_task), "]");
   return out;
@@ -237,8 +246,18 @@ std::string FormatResult(const lang::Language& language, const Activation& activ
   return out;
 }
 
-std::string KindTag(const trace::Frame& frame) {
-  return frame.kind == "function" ? "" : absl::StrCat(" [", frame.kind, "]");
+std::string KindTag(const lang::Language& language, const trace::Frame& frame) {
+  return frame.kind == "function" ? "" : absl::StrCat(" [", language.KindName(frame.kind), "]");
+}
+
+std::optional<std::string> DepartureText(const lang::Language& language,
+                                         const Activation& activation) {
+  const std::optional<trace::Exception>& cause = activation.frame.unwound_by;
+  if (!cause) return std::nullopt;
+  if (!activation.thrown_in) return language.DescribeDeparture(*cause, activation.line_reached);
+  const std::string ending = trace::EndingByThrowIn(cause->type);
+  const std::string how = absl::StrCat(cause->type, " thrown in", AtLine(activation.line_reached));
+  return ending == "unwound" ? "unwound by " + how : absl::StrCat(ending, " (", how, ")");
 }
 
 std::string AtLine(std::optional<int64_t> line) {

@@ -45,7 +45,11 @@ std::string FormatBindings(const lang::Language& language, const std::vector<tra
 std::string FormatResult(const lang::Language& language, const query::Activation& activation);
 
 // ` [coroutine]`; empty for a plain function.
-std::string KindTag(const trace::Frame& frame);
+std::string KindTag(const lang::Language& language, const trace::Frame& frame);
+
+// In words, an unwinding that no raise of the frame's own began; nothing for any other ending.
+std::optional<std::string> DepartureText(const lang::Language& language,
+                                         const query::Activation& activation);
 
 // ` at L7`; empty without a line.
 std::string AtLine(std::optional<int64_t> line);

@@ -30,7 +30,7 @@ std::string EntryText(const query::RunEntry& entry) {
   if (entry.problem) return absl::StrCat(entry.id, "  not readable: ", *entry.problem);
   const query::Process& process = entry.process;
   std::string row = absl::StrCat(entry.id, "  exit:", ExitText(process), "  events:", entry.events,
-                                 "  cmd: ", CommandText(process.argv));
+                                 "  ", entry.subject.value_or("cmd: " + CommandText(process.argv)));
   std::vector<std::string> flags;
   if (entry.incomplete) flags.emplace_back("INCOMPLETE");
   if (entry.refocus) flags.push_back(RefocusFlags(*entry.refocus));
@@ -55,7 +55,8 @@ std::string ToText(const query::RunsAnswer& answer) {
   }
   for (const query::RunGroup& group : answer.groups) {
     if (group.invocation) {
-      page.Line("invocation ", *group.invocation, ": ", CommandText(group.command));
+      page.Line("invocation ", *group.invocation, ": ", CommandText(group.command),
+                group.ending ? "  exit:" + ExitAndBasis(*group.ending) : "");
     }
     for (const query::RunEntry& entry : group.entries) {
       page.Line(group.invocation ? "  " : "", EntryText(entry));

@@ -62,15 +62,16 @@ std::string ToText(const query::TreeAnswer& answer) {
   const query::TreeRequest& request = answer.request;
   Page page;
   WriteRunHeader(answer.run, page);
+  if (answer.run.parentage_assumed) page.Line(kAssumedParentage);
   if (answer.ancestors_omitted > 0) {
     page.Line("... ", answer.ancestors_omitted, " outer caller(s) beyond --limit ", request.limit);
   }
   Abridger abridger(*answer.run.language);
   for (const TreeSection& section : answer.sections) WriteSection(section, abridger, page);
   if (answer.not_found) page.Line(*answer.not_found);
-  if (answer.sections.size() > 1) {
-    const bool has_tasks =
-        std::ranges::count(answer.sections, Heading::kTask, &TreeSection::heading) > 0;
+  const bool has_tasks =
+      std::ranges::count(answer.sections, Heading::kTask, &TreeSection::heading) > 0;
+  if (answer.sections.size() > 1 || (has_tasks && !request.task)) {
     page.Line("order between ", has_tasks ? "tasks" : "threads", " is not causal");
   }
   if (answer.shortfall) WriteShortfall(*answer.shortfall, page);

@@ -20,10 +20,26 @@ constexpr size_t kRoomForDeeperParts = 100;
 constexpr size_t kLongestBriefType = 60;
 constexpr size_t kDigestDigitsShown = 8;
 
+char QuoteFor(std::string_view text, char usual, const lang::Spelling& spelling) {
+  const bool switches = spelling.switches_quotes && text.find('\'') != std::string_view::npos &&
+                        text.find('"') == std::string_view::npos;
+  return switches ? '"' : usual;
+}
+
+// Python's JSON has its own words for what is not finite.
+std::string_view DigitsOf(const Value& number) {
+  if (number.text == "NaN") return "nan";
+  if (number.text == "Infinity") return "inf";
+  return number.text == "-Infinity" ? "-inf" : std::string_view(number.text);
+}
+
 class ValueWriter {
  public:
   ValueWriter(const lang::Spelling& spelling, Detail detail, std::string& out)
-      : spelling_(spelling), detail_(detail), out_(out), start_(out.size()) {}
+      : spelling_(spelling),
+        detail_(spelling.keeps_rows_whole && detail == Detail::kBrief ? Detail::kFull : detail),
+        out_(out),
+        start_(out.size()) {}
 
   void Write(const Value& value, int level) {
     WriteContent(value, level);
@@ -118,7 +134,7 @@ class ValueWriter {
     if (value.is_character && absl::SimpleAtoi(value.text, &code)) {
       WriteCharacter(code);
     } else if (value.type.empty()) {
-      absl::StrAppend(&out_, value.text, value.label);
+      out_.append(DigitsOf(value)).append(value.label);
     } else if (value.label.empty()) {
       absl::StrAppend(&out_, value.type, "(", value.text, ")");
     } else {
@@ -140,7 +156,8 @@ class ValueWriter {
   }
 
   void WriteText(const Value& value) {
-    text::AppendQuoted(value.text, spelling_.quote, value.escaped, out_);
+    text::AppendQuoted(value.text, QuoteFor(value.text, spelling_.quote, spelling_), value.escaped,
+                       out_);
     if (!value.clipped) return;
     out_ += '~';
     if (value.length) absl::StrAppend(&out_, "[", *value.length, "]");
@@ -203,10 +220,12 @@ void AppendValue(const lang::Language& language, const Value& value, Detail deta
   ValueWriter(language.spelling(), detail, out).Write(value, 0);
 }
 
-void AppendException(const trace::Exception& exception, std::string& out) {
+void AppendException(const lang::Language& language, const trace::Exception& exception,
+                     std::string& out) {
   absl::StrAppend(&out, exception.type.empty() ? "<unread type>" : exception.type, "(");
   if (exception.message) {
-    text::AppendQuoted(*exception.message, '\'', exception.escaped, out);
+    text::AppendQuoted(*exception.message, QuoteFor(*exception.message, '\'', language.spelling()),
+                       exception.escaped, out);
     if (exception.clipped) out += '~';
   } else {
     out += "<unread>";

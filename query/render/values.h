@@ -19,7 +19,8 @@ void AppendValue(const lang::Language& language, const trace::Value& value, Deta
                  std::string& out);
 
 // `Type('message')`
-void AppendException(const trace::Exception& exception, std::string& out);
+void AppendException(const lang::Language& language, const trace::Exception& exception,
+                     std::string& out);
 
 }  // namespace sensorium::render
 

@@ -29,8 +29,7 @@ Character FirstCharacter(std::string_view text) {
     code = (code << 6) | (c & 0x3f);
   }
   const bool overlong = (bytes == 3 && code < 0x800) || (bytes == 4 && code < 0x10000);
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  if (overlong || surrogate || code > 0x10ffff) return {};
+  if (overlong || code > 0x10ffff) return {};
   return {bytes, code};
 }
 
@@ -40,7 +39,8 @@ bool IsHarmless(const Character& character) {
   const bool control = code < 0x20 || (code >= 0x7f && code <= 0x9f);
   const bool breaks_or_reorders_lines =
       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  return !control && !breaks_or_reorders_lines;
+  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  return !control && !surrogate && !breaks_or_reorders_lines;
 }
 
 bool IsPlainAscii(char c) { return c >= ' ' && c <= '~'; }

@@ -28,7 +28,11 @@ struct JsonNode {
     }
   }
 
+  // An object's first member with this key; null if there is none.
+  const JsonNode* Find(std::string_view name) const;
+
   Type type = Type::kNull;
+  bool is_number = false;
   std::string_view key;   // If it is an object's member.
   std::string_view text;  // Of a string or a number.
   size_t children = 0;
@@ -40,13 +44,23 @@ class JsonTape {
   // Deeper than any recorder nests; it bounds the recursion of everything that walks a value.
   static constexpr size_t kMaxNesting = 128;
 
-  // The root, valid until the next call. Null if the text is not JSON or nests too deeply.
+  // The root, valid until the next call. Null if the text is not JSON or nests too deeply. As in
+  // Python's JSON, a number may be NaN, infinite or of any length, and a surrogate may be alone; it
+  // becomes the three bytes that UTF-8 would have for it.
   const JsonNode* Parse(std::string_view json);
 
  private:
+  const JsonNode* ParseText(bool is_repaired);
+
   std::string text_;
   std::vector<JsonNode> nodes_;
 };
+
+// Writes back what a tape read, lone surrogates included.
+enum class JsonAlphabet : uint8_t { kUnicode, kAscii };
+void AppendJsonString(std::string_view text, std::string& out,
+                      JsonAlphabet alphabet = JsonAlphabet::kUnicode);
+void AppendJson(const JsonNode& node, std::string& out);
 
 }  // namespace sensorium::trace
 

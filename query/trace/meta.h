@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +12,8 @@
 #include "query/trace/sqlite.h"
 
 namespace sensorium::trace {
+
+struct JsonNode;
 
 // A trace's `meta` table, or any value inside it. Whatever is absent, or of another type than the
 // one asked for, reads as nothing: it was not measured. Copies share one document.
@@ -24,6 +25,9 @@ class Meta {
   // A value that is not JSON is reported to the database as damage.
   static Meta Read(Database& database, Extent extent);
 
+  // Absent if the text is not JSON.
+  static Meta Parse(std::string_view json);
+
   Meta() = default;
 
   Meta operator[](std::string_view key) const;
@@ -31,6 +35,7 @@ class Meta {
   bool IsPresent() const { return node_ != nullptr; }
   bool IsNull() const;
   bool IsObject() const;
+  bool IsArray() const;
   bool IsTrue() const { return Bool() == true; }
 
   std::optional<bool> Bool() const;
@@ -44,11 +49,14 @@ class Meta {
   // Any value in a few words: `text`, `3`, `[a, b]`, `x=1 y=2`.
   std::string Describe() const;
 
- private:
-  explicit Meta(std::shared_ptr<const nlohmann::json> node) : node_(std::move(node)) {}
-  Meta Within(const nlohmann::json& node) const { return Meta({node_, &node}); }
+  // As it was stored, but for white space. `null` if it is absent.
+  std::string Json() const;
 
-  std::shared_ptr<const nlohmann::json> node_;
+ private:
+  explicit Meta(std::shared_ptr<const JsonNode> node) : node_(std::move(node)) {}
+  Meta Within(const JsonNode& node) const { return Meta({node_, &node}); }
+
+  std::shared_ptr<const JsonNode> node_;
 };
 
 }  // namespace sensorium::trace

@@ -30,7 +30,8 @@ struct Thread {
 
 struct Failure {
   // kVerdict has no row: it stands for a case or process that failed without leaving one.
-  enum class Kind : uint8_t { kAssertion, kFatal, kKilled, kExit, kVerdict };
+  // Nor has kUnwound: an exception that ended another recorder's test.
+  enum class Kind : uint8_t { kAssertion, kFatal, kKilled, kExit, kVerdict, kUnwound };
 
   int64_t id = 0;
   Kind kind = Kind::kVerdict;

@@ -1,5 +1,6 @@
 #include "query/trace/payload.h"
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
@@ -83,7 +84,31 @@ class Decoder {
         payload.apart = member.IsTrue();
       } else {
         ReadStatementMember(key, member, payload);
+        ReadForeignMember(key, member, payload);
       }
+    });
+  }
+
+  void ReadForeignMember(std::string_view key, const Node& member, Payload& payload) {
+    if (key == "how") {
+      payload.how = member.text;
+    } else if (key == "chain" && member.type != Node::Type::kNull) {
+      Read(member, payload.chain.emplace());
+    } else if (key == "caller_code") {
+      payload.caller_code = IntOf(member);
+    } else if (key == "parent_frame") {
+      payload.parent_frame = IntOf(member);
+    } else if (key == "unframed") {
+      payload.unframed = member.text;
+    }
+  }
+
+  void Read(const Node& node, ChainLink& link) {
+    ForEachMember(node, [&](std::string_view key, const Node& member) {
+      if (key == "serial") link.serial = IntOf(member);
+      if (key == "hop") link.hop = IntOf(member);
+      if (key == "translated") link.translated = member.IsTrue();
+      if (key == "terminal") link.terminal = member.text;
     });
   }
 
@@ -116,7 +141,8 @@ class Decoder {
   }
 
   void Read(const Node& node, Exception& exception) {
-    bool message_unread = false;
+    std::vector<std::string> unread;
+    bool type_clipped = false;
     ForEachMember(node, [&](std::string_view key, const Node& member) {
       if (key == "kind") {
         exception.kind = member.text;
@@ -133,10 +159,20 @@ class Decoder {
       } else if (key == "escaped") {
         exception.escaped = member.IsTrue();
       } else if (key == "unread") {
-        for (const std::string& part : TextsOf(member)) message_unread |= part == "msg";
+        unread = TextsOf(member);
+      } else if (key == "oid") {
+        exception.oid = IntOf(member);
+      } else if (key == "signal") {
+        exception.signal = IntOf(member);
+      } else if (key == "loc") {
+        exception.location = member.text;
+      } else if (key == "type_trunc") {
+        type_clipped = member.IsTrue();
       }
     });
-    if (message_unread) exception.message.reset();
+    if (type_clipped) exception.type += "…";
+    if (std::ranges::count(unread, "msg") > 0) exception.message.reset();
+    if (std::ranges::count(unread, "type") > 0) exception.type.clear();
   }
 
   void Read(const Node& node, Value& value) {
@@ -164,7 +200,7 @@ class Decoder {
     } else if (key == "fields") {
       value.has_parts = true;
       ReadBindings(member, value.parts);
-    } else if (key == "sample") {
+    } else if (key == "sample" && member.type != Node::Type::kNull) {
       value.has_parts = true;
       ReadSample(member, value.parts);
     } else if (key == "oid") {

@@ -70,6 +70,17 @@ struct Exception {
   std::optional<int64_t> cause = {};  // The serial of the exception that led to a fatal ending.
   bool clipped = false;
   bool escaped = false;
+  std::optional<int64_t> oid = {};     // Python: its address.
+  std::optional<int64_t> signal = {};  // C: its number.
+  std::string location = {};           // Rust: `file:line`, with a column for a panic.
+};
+
+// Rust: a row's part in the travels of one `Err`.
+struct ChainLink {
+  std::optional<int64_t> serial;
+  std::optional<int64_t> hop;
+  bool translated = false;
+  std::string terminal;  // On its last row.
 };
 
 struct Payload {
@@ -88,11 +99,16 @@ struct Payload {
 
   std::optional<Value> result;
   std::optional<Exception> exception;  // Raised, handled or thrown into a resumed frame.
+  std::string how;                     // It was raised or handled.
+  std::optional<ChainLink> chain;
   std::string handler;  // What a catch clause does with the exception; empty if not recorded.
   bool kept = false;    // The exception outlived its handler.
   std::optional<int64_t> left_by;  // The serial of an exception that came out of the clause.
   std::string awaiting;
   std::optional<int64_t> call_line;
+  std::optional<int64_t> caller_code;   // Of a root's caller that has no frame.
+  std::optional<int64_t> parent_frame;  // Of a call that has no frame itself.
+  std::string unframed;                 // What kind of function such a call is of.
   bool untimed = false;
   bool indirect = false;
   bool inherited = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <set>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -58,6 +59,23 @@ Code ReadCode(const Statement& row) {
 
 }  // namespace
 
+bool IsSameException(const Exception& a, const Exception& b) {
+  if (a.serial || b.serial) return a.serial == b.serial;
+  return std::tie(a.type, a.message, a.oid) == std::tie(b.type, b.message, b.oid);
+}
+
+bool WasThrownInto(const Frame& frame, const std::optional<Event>& last_suspension) {
+  if (frame.closed_by != ClosedBy::kUnwind || !frame.unwound_by || !last_suspension) return false;
+  const std::optional<Exception>& thrown = last_suspension->payload.exception;
+  return last_suspension->kind == EventKind::kResume && thrown && thrown->serial &&
+         thrown->serial == frame.unwound_by->serial;
+}
+
+const char* EndingByThrowIn(const std::string& type) {
+  if (type == "CancelledError") return "cancelled";
+  return type == "GeneratorExit" ? "abandoned" : "unwound";
+}
+
 Reader::Reader(const std::filesystem::path& path)
     : path_(path), database_(path, Database::Mode::kRead) {}
 
@@ -97,13 +115,36 @@ void Reader::CheckTables() {
        rows.Step();) {
     tables.emplace(rows.Text(0));
   }
+  if (format() < kTraceFormat) StandInForLaterFormats(tables);
   const auto require = [&](const std::string& table) {
-    if (!tables.contains(table)) database_.ReportDamage("no such table: " + table);
+    const bool came_later = table == "tasks" && format() < kTraceFormat;
+    if (!tables.contains(table) && !came_later) database_.ReportDamage("no such table: " + table);
   };
   std::ranges::for_each(kCommonTables, require);
   has_cpp_tables_ =
       std::ranges::any_of(kCppTables, [&](const char* table) { return tables.contains(table); });
   if (has_cpp_tables_) std::ranges::for_each(kCppTables, require);
+}
+
+// A temporary table or view hides the file's own, so that every query can be format 4's.
+void Reader::StandInForLaterFormats(const std::set<std::string>& tables) {
+  if (!tables.contains("tasks")) {
+    database_.Execute("CREATE TEMP TABLE tasks (id INTEGER PRIMARY KEY, name, thread_id)");
+  }
+  if (!tables.contains("task_fingerprints")) {
+    database_.Execute(
+        "CREATE TEMP TABLE task_fingerprints (task_id INTEGER PRIMARY KEY, name, hash, n_events)");
+  }
+  for (const auto& [table, column] : {std::pair("events", "task_id"), {"frames", "kind"}}) {
+    bool has_column = false;
+    for (Statement row = database_.Prepare(absl::StrCat("PRAGMA main.table_info(", table, ")"));
+         row.Step();) {
+      has_column |= row.Text(1) == column;
+    }
+    if (has_column || !tables.contains(table)) continue;
+    database_.Execute(absl::StrCat("CREATE TEMP VIEW ", table, " AS SELECT *, NULL AS ", column,
+                                   " FROM main.", table));
+  }
 }
 
 absl::Status Reader::status() const {
@@ -167,7 +208,7 @@ std::optional<Frame> Reader::FindFrame(int64_t id) {
   frame.thread_id = row.Int(5);
   if (row.Text(6) == "return") frame.closed_by = ClosedBy::kReturn;
   if (row.Text(6) == "unwind") frame.closed_by = ClosedBy::kUnwind;
-  if (!row.Text(7).empty()) {
+  if (!row.Text(7).empty() && row.Text(7) != "null") {
     frame.unwound_by = DecodeException(row.Text(7));
     if (!frame.unwound_by) database_.ReportDamage(absl::StrCat("bad JSON in f", id));
   }
@@ -195,6 +236,16 @@ Event Reader::ReadEvent(const Statement& row) {
           .line = row.OptionalInt(6),
           .task_id = row.OptionalInt(7),
           .payload = ReadPayload(row.Text(8), 'e', id)};
+}
+
+std::optional<Event> Reader::LastSuspension(int64_t frame_id) {
+  // The `+` keeps SQLite from another recorder's index on the kind.
+  static const std::string kSql =
+      absl::StrCat(kSelectEvents, "WHERE frame_id = ? AND ", kInnerEventCondition,
+                   " AND +kind IN ('YIELD', 'RESUME') ORDER BY id DESC LIMIT 1");
+  Statement& row = Cached(kSql).With(frame_id);
+  if (!row.Step()) return std::nullopt;
+  return ReadEvent(row);
 }
 
 Payload Reader::ReadPayload(std::string_view stored, char owner_letter, int64_t owner_id) {

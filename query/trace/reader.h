@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,9 @@
 #include "query/trace/sqlite.h"
 
 namespace sensorium::trace {
+
+// Before it, a generator or coroutine had a CALL and no frame.
+inline constexpr int64_t kFormatThatFramesEveryCall = 3;
 
 struct Code {
   int64_t id = 0;
@@ -50,6 +54,15 @@ struct Event {
   OptionalInt task_id;
   Payload payload;
 };
+
+// Whether two records are of one exception, so far as they can show it. Serials are a thread's own.
+bool IsSameException(const Exception& a, const Exception& b);
+
+// Whether the frame was ended by an exception thrown in at its last suspension.
+bool WasThrownInto(const Frame& frame, const std::optional<Event>& last_suspension);
+
+// `cancelled`, `abandoned` or `unwound`: what an exception of this type does to such a frame.
+const char* EndingByThrowIn(const std::string& type);
 
 // A key that a finished trace has whenever it declares the capability.
 struct WitnessKey {
@@ -86,6 +99,8 @@ class Reader {
   // Whether the trace has the cpp_ tables. One from another recorder does not.
   bool has_cpp_tables() const { return has_cpp_tables_; }
 
+  int64_t format() const { return meta_["trace_format"].Int().value_or(1); }
+
   // The prepared form of `sql`, kept for the next caller: finish with its rows before asking again.
   Statement& Cached(std::string_view sql);
 
@@ -99,6 +114,9 @@ class Reader {
   std::optional<Event> FindEvent(int64_t id);
   Event ReadEvent(const Statement& row);
 
+  // The frame's last YIELD or RESUME.
+  std::optional<Event> LastSuspension(int64_t frame_id);
+
   // Decodes JSON, or follows a `#id` into `strings`. The owner, such as e7, is named if it is
   // damaged.
   Payload ReadPayload(std::string_view stored, char owner_letter, int64_t owner_id);
@@ -111,6 +129,7 @@ class Reader {
 
   absl::Status CheckFormat();
   void CheckTables();
+  void StandInForLaterFormats(const std::set<std::string>& tables);
 
   std::filesystem::path path_;
   Database database_;
