@@ -13,6 +13,7 @@ class Cpp final : public Language {
   std::string FamilyName(const std::string& qualname) const override;
   std::optional<std::string> DescribeDeparture(const trace::Exception& cause,
                                                std::optional<int64_t> line) const override;
+  bool SparesEverydayWords() const override { return true; }
   bool TasksAreTests() const override { return true; }
   bool HasVerdicts() const override { return true; }
   std::vector<Raise> JudgeRaises(trace::Reader& reader, const trace::Outline& outline,

@@ -57,6 +57,11 @@ class Language {
     return meta["capabilities"][capability].IsTrue();
   }
 
+  // Where redaction differs: whether a word such as `token` withholds only text, and the text of a
+  // result that is no value.
+  virtual bool SparesEverydayWords() const { return false; }
+  virtual std::string_view UnitResult() const { return {}; }
+
   // What a frame's kind is called.
   virtual std::string KindName(const std::string& kind) const { return kind; }
 

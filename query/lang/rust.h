@@ -13,6 +13,7 @@ class Rust final : public Foreign {
   std::vector<std::string> InvocationCommand(const trace::Meta& meta) const override;
   std::optional<std::string> RerecordCommand(const trace::Meta& meta,
                                              const Wish& wish) const override;
+  std::string_view UnitResult() const override { return "()"; }
   RaiseRules raise_rules() const override;
   std::vector<Aside> AsidesOnRaises(trace::Reader& reader) const override;
   std::vector<Raise> JudgeRaises(trace::Reader& reader, const trace::Outline& outline,
