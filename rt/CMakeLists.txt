@@ -47,7 +47,7 @@ target_link_libraries(sensorium_rt PRIVATE c)
 set(replaced
     sigaction signal __sysv_signal sigaltstack _exit _Exit mprotect pthread_create
     execve execvpe fexecve execv execvp execl execlp execle posix_spawn posix_spawnp
-    wait waitpid wait4 waitid)
+    system popen wait waitpid wait4 waitid)
 list(TRANSFORM replaced PREPEND "-Wl,--wrap=")
 list(JOIN replaced "\n" replaced)
 file(CONFIGURE OUTPUT "${SENSORIUM_LIB_DIR}/static.rsp" CONTENT "${replaced}\n")

@@ -6,11 +6,14 @@
 #include <unistd.h>
 
 #include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
 
 #include "rt/libc_functions.h"
 #include "rt/pool.h"
 #include "rt/process.h"
 #include "rt/rows.h"
+#include "rt/storage.h"
 #include "rt/system.h"
 #include "rt/thread.h"
 
@@ -20,6 +23,8 @@ SENSORIUM_LIBC(execvpe)
 SENSORIUM_LIBC(fexecve)
 SENSORIUM_LIBC(posix_spawn)
 SENSORIUM_LIBC(posix_spawnp)
+SENSORIUM_LIBC(system)
+SENSORIUM_LIBC(popen)
 
 namespace sensorium::rt {
 
@@ -42,6 +47,8 @@ int Spawn(pid_t* child, const char* path, const Actions* actions,
 int Spawnp(pid_t* child, const char* name, const Actions* actions,
            const posix_spawnattr_t* attributes, Texts arguments, Texts variables)
     SENSORIUM_REPLACES(posix_spawnp);
+int System(const char* command) SENSORIUM_REPLACES(system);
+FILE* Popen(const char* command, const char* mode) SENSORIUM_REPLACES(popen);
 
 namespace {
 
@@ -102,12 +109,52 @@ int WithRecordingVariables(Texts variables, Starter start) {
   return start(const_cast<Texts>(all));
 }
 
+// A child that has no probes leaves no other sign of itself.
+abi::ChildStart* NoteChild(int64_t pid, const char* const* arguments) {
+  if (Epoch() == 0) return nullptr;
+  auto* start = NewLasting<abi::ChildStart>();
+  if (start == nullptr) {
+    ++Atomic(g_header->child_starts_lost);
+    return nullptr;
+  }
+  start->pid = static_cast<int32_t>(pid);
+  start->ticks = Ticks();
+  uint32_t& size = start->command_size;
+  for (; arguments != nullptr && *arguments != nullptr && size < sizeof start->command;
+       ++arguments) {
+    const size_t length = Length(*arguments, sizeof start->command - size - 1);
+    Copy(start->command + size, *arguments, length);
+    size += length + 1;
+  }
+  Publish(g_header->child_starts, start, &abi::ChildStart::older);
+  return start;
+}
+
+void NoteShell(const char* command) {
+  const char* const arguments[] = {"sh", "-c", command, nullptr};
+  if (command != nullptr) NoteChild(0, arguments);
+}
+
+template <typename Function>
+int SpawnWith(Function spawn, pid_t* child, const char* target, const Actions* actions,
+              const posix_spawnattr_t* attributes, Texts arguments, Texts variables) {
+  pid_t unwanted = 0;
+  if (child == nullptr) child = &unwanted;
+  const int error = WithRecordingVariables(variables, [&](Texts all) {
+    return spawn(child, target, actions, attributes, arguments, all);
+  });
+  if (error == 0) NoteChild(*child, arguments);
+  return error;
+}
+
 template <typename Target, typename Function>
 int Exec(Function exec, Target target, Texts arguments, Texts variables) {
   const bool noted = RecordProcessEnd(abi::ProcessEnd::kExec, 0);
+  abi::ChildStart* start = NoteChild(Syscall(SYS_getpid), arguments);
   const int result =
       WithRecordingVariables(variables, [&](Texts all) { return exec(target, arguments, all); });
   if (noted) Atomic(g_header->end) = abi::ProcessEnd::kNotSeen;
+  if (start != nullptr) start->pid = -1;
   return result;
 }
 
@@ -136,6 +183,8 @@ void FindSpawnFunctions() {
   Libc_fexecve();
   Libc_posix_spawn();
   Libc_posix_spawnp();
+  Libc_system();
+  Libc_popen();
 }
 
 int CreateThread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
@@ -192,16 +241,22 @@ int Execle(const char* path, const char* first, ...) {
 
 int Spawn(pid_t* child, const char* path, const Actions* actions,
           const posix_spawnattr_t* attributes, Texts arguments, Texts variables) {
-  return WithRecordingVariables(variables, [&](Texts all) {
-    return Libc_posix_spawn()(child, path, actions, attributes, arguments, all);
-  });
+  return SpawnWith(Libc_posix_spawn(), child, path, actions, attributes, arguments, variables);
 }
 
 int Spawnp(pid_t* child, const char* name, const Actions* actions,
            const posix_spawnattr_t* attributes, Texts arguments, Texts variables) {
-  return WithRecordingVariables(variables, [&](Texts all) {
-    return Libc_posix_spawnp()(child, name, actions, attributes, arguments, all);
-  });
+  return SpawnWith(Libc_posix_spawnp(), child, name, actions, attributes, arguments, variables);
+}
+
+int System(const char* command) {
+  NoteShell(command);
+  return Libc_system()(command);
+}
+
+FILE* Popen(const char* command, const char* mode) {
+  NoteShell(command);
+  return Libc_popen()(command, mode);
 }
 
 }  // namespace sensorium::rt

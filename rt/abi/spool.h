@@ -284,6 +284,15 @@ struct ChildEnd {
   ChildEnd* older;
 };
 
+// A program that this process started, or that replaced it.
+struct ChildStart {
+  int32_t pid;  // 0 for the shell of system() or popen(); -1 if the exec failed.
+  uint32_t command_size;
+  uint64_t ticks;
+  ChildStart* older;
+  char command[232];  // NUL-ended arguments, as many as fit.
+};
+
 struct ClockSample {
   uint64_t ticks;
   uint64_t monotonic_ns;
@@ -317,6 +326,8 @@ struct Header {
   Thread* threads;  // The newest.
   Case* cases;      // The newest.
   ChildEnd* child_ends;
+  ChildStart* child_starts;
+  uint64_t child_starts_lost;
   uint32_t threads_started;
   uint32_t drops;
   ProcessEnd end;

@@ -32,7 +32,8 @@ target_compile_definitions(sensorium_shadow
   PUBLIC SENSORIUM_LLVM_VERSION="${SENSORIUM_LLVM_VERSION}"
   PRIVATE SENSORIUM_LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")
 
-add_library(sensorium_launch STATIC run/launch.cc run/output_relay.cc run/supervisor.cc)
+add_library(sensorium_launch STATIC run/launch.cc run/output_relay.cc run/stdin_watch.cc
+            run/supervisor.cc)
 target_link_libraries(sensorium_launch PUBLIC sensorium_driver_support sensorium_records)
 
 add_library(sensorium_driver STATIC

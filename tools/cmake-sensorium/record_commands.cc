@@ -1,5 +1,6 @@
 #include "tools/cmake-sensorium/record_commands.h"
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -54,6 +55,7 @@ convert::InvocationRecord RecordOf(const Options& options) {
   record.window = options.shadow.window;
   record.refocus_of = options.refocus_of;
   record.stop_after = options.stop_after;
+  record.timeout_scale = options.shadow.timeout_scale;
   return record;
 }
 
@@ -109,6 +111,9 @@ class Session {
             : RunCtest(tree_, found_.installation, found_.ctest, options_.shadow.timeout_scale,
                        invocation_.get());
     if (!status.ok()) return status.status();
+    if (LostTheTestToRerun()) {
+      return Problem("ctest no longer has the test to run again", "List its tests with ctest -N.");
+    }
     ran_ = true;
     return status->AsShellStatus();
   }
@@ -117,6 +122,11 @@ class Session {
   void Convert() { Conclude(invocation_.get(), ran_); }
 
  private:
+  bool LostTheTestToRerun() const {
+    return !options_.refocus_of.empty() && invocation_ != nullptr && !invocation_->HasLaunched() &&
+           std::ranges::count(options_.passed_on, "-N") == 0;
+  }
+
   absl::Status StartInvocation() {
     convert::InvocationRecord record = RecordOf(options_);
     record.source_dir = found_.project.source_dir;

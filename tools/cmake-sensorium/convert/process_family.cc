@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <ranges>
+#include <set>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "query/trace/store.h"
 #include "rt/abi/retention.h"
 #include "tools/cmake-sensorium/support/files.h"
@@ -172,7 +175,66 @@ void AssignOutput(Launch& launch) {
   if (owner != launch.processes.end()) owner->owns_output = launch.record.pid != 0;
 }
 
+void AssignPlaces(Launch& launch) {
+  std::map<std::string, int> turns;
+  for (const size_t index : InSpawnOrder(launch)) {
+    Process& process = launch.processes[index];
+    const std::string name =
+        absl::StrCat(process.parent ? launch.processes[*process.parent].place + "/" : "",
+                     fs::path(process.exe).filename().string());
+    process.place = absl::StrCat(name, "#", ++turns[name]);
+  }
+}
+
+void ListUntracedChildren(Launch& launch) {
+  std::set<int32_t> accounted_for;
+  std::map<int32_t, uint64_t> last_traced_start;
+  for (const Process& process : launch.processes) {
+    const abi::Header& header = process.outline.header;
+    accounted_for.insert(header.pid);
+    if (process.has_trace && header.forked == 0) last_traced_start[header.pid] = header.start.ticks;
+    for (const abi::ChildStart& start : process.outline.child_starts) {
+      accounted_for.insert(start.pid);
+    }
+  }
+  for (Process& process : launch.processes) {
+    // A fork without a trace went straight on to exec, on its parent's behalf.
+    Process& starter =
+        !process.has_trace && process.parent ? launch.processes[*process.parent] : process;
+    const int32_t own_pid = process.outline.header.pid;
+    for (const abi::ChildStart& start : std::views::reverse(process.outline.child_starts)) {
+      const auto traced = last_traced_start.find(start.pid);
+      // A spawned child may be under way before its start is noted; an exec's cannot.
+      const bool has_trace = traced != last_traced_start.end() &&
+                             (start.pid != own_pid || traced->second > start.ticks);
+      if (start.pid < 0 || has_trace) continue;
+      const size_t size = std::min<size_t>(start.command_size, sizeof start.command);
+      starter.untraced_children.push_back(
+          {absl::StrSplit(std::string(start.command, size == 0 ? 0 : size - 1), '\0'),
+           start.ticks});
+    }
+    for (const abi::ChildEnd& end : process.outline.child_ends) {
+      if (accounted_for.insert(end.pid).second)
+        starter.untraced_children.push_back({{}, end.ticks});
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<size_t> InSpawnOrder(const Launch& launch) {
+  std::vector<size_t> order;
+  for (size_t index = 0; index < launch.processes.size(); ++index) {
+    if (launch.processes[index].has_trace) order.push_back(index);
+  }
+  // Counted from the launch's own, pids keep their order when they wrap around.
+  std::ranges::sort(order, {}, [&](size_t index) {
+    return std::pair(
+        static_cast<uint32_t>(launch.processes[index].outline.header.pid - launch.record.pid),
+        index);
+  });
+  return order;
+}
 
 std::string Ending::Describe() const {
   if (signal) return absl::StrCat("signal ", *signal);
@@ -195,12 +257,14 @@ Launch ReadLaunch(const fs::path& directory) {
                     [](const Process& one) { return one.outline.header.start.monotonic_ns; });
   Link(launch);
   Blame(launch);
+  ListUntracedChildren(launch);
   for (Process& process : launch.processes) {
     if (launch.record.is_build && !process.failed) process.has_trace = false;
     if (process.parent && !launch.processes[*process.parent].has_trace) process.parent.reset();
     if (process.has_trace) PrepareCut(process);
   }
   AssignOutput(launch);
+  AssignPlaces(launch);
   return launch;
 }
 

@@ -26,6 +26,11 @@ struct Ending {
   std::string Describe() const;
 };
 
+struct UntracedChild {
+  std::vector<std::string> argv;  // Empty if it is known only from being waited for.
+  uint64_t ticks = 0;
+};
+
 struct Process {
   std::filesystem::path spool;
   SpoolOutline outline;
@@ -37,7 +42,10 @@ struct Process {
   bool failed = false;
   bool has_trace = true;
   bool owns_output = false;
-  std::optional<size_t> parent;     // The nearest ancestor that has a trace, in the same launch.
+  std::optional<size_t> parent;  // The nearest ancestor that has a trace, in the same launch.
+  // Such as `server#1/worker#2`: each program's name, and its turn among its siblings of that name.
+  std::string place;
+  std::vector<UntracedChild> untraced_children;
   std::map<uint32_t, CutUnit> cut;  // By case index.
 };
 
@@ -47,6 +55,9 @@ struct Launch {
   std::vector<Process> processes;  // In the order they started.
   std::vector<absl::Status> errors;
 };
+
+// Those with traces, in the order of spawning, which processes that start together may not keep.
+std::vector<size_t> InSpawnOrder(const Launch& launch);
 
 // Fills in everything but the cut's result.
 Launch ReadLaunch(const std::filesystem::path& directory);

@@ -19,9 +19,12 @@ namespace sensorium::convert {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InvocationRecord, id, command, cwd, source_dir,
                                                 build_dir, compiler, symbolizer, build_type,
                                                 include, exclude, retain_all, max_bytes, case_name,
-                                                test_fns, focus, window, refocus_of, stop_after)
+                                                test_fns, focus, window, refocus_of, stop_after,
+                                                timeout_scale)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LaunchRecord, test_name, verdict, is_build, pid,
-                                                exit_status, exit_signal, end_ts)
+                                                exit_status, exit_signal, end_ts, start_ts,
+                                                verdict_ts, on_terminal, stdin_watched,
+                                                stdin_consumed)
 
 namespace {
 

@@ -41,6 +41,7 @@ struct InvocationRecord {
   std::string window;
   std::string refocus_of;
   double stop_after = 0;
+  double timeout_scale = 0;
 };
 
 // One command that the driver started and waited for: a ctest test, a `run` target or the build.
@@ -53,6 +54,11 @@ struct LaunchRecord {
   int exit_status = -1;  // -1 unless it was seen to exit.
   int exit_signal = 0;   // 0 unless it was seen to die of a signal.
   double end_ts = 0;     // Seconds since the epoch; 0 unless it was seen to end.
+  double start_ts = 0;
+  double verdict_ts = 0;  // The nearest thing to an end that a test which timed out has.
+  bool on_terminal = false;
+  bool stdin_watched = false;
+  bool stdin_consumed = false;
 };
 
 // Creates `directory` (mode 0700) with its invocation.json and control file.

@@ -16,6 +16,10 @@ SpoolOutline SpoolOutline::Read(SpoolFile& file) {
        file.ReadList(outline.header.child_ends, &abi::ChildEnd::older)) {
     outline.child_ends.push_back(end);
   }
+  for (const auto& [address, start] :
+       file.ReadList(outline.header.child_starts, &abi::ChildStart::older)) {
+    outline.child_starts.push_back(start);
+  }
   std::map<uint32_t, ThreadOutline> threads;
   for (const auto& [address, state] : file.ReadList(outline.header.threads, &abi::Thread::older)) {
     ThreadOutline thread{state, {}};

@@ -41,8 +41,9 @@ struct SpoolOutline {
 
   abi::Header header{};
   std::vector<abi::ChildEnd> child_ends;
-  std::vector<ThreadOutline> threads;     // By id.
-  std::map<uint32_t, CaseOutline> cases;  // By index, with 0.
+  std::vector<abi::ChildStart> child_starts;  // The newest first.
+  std::vector<ThreadOutline> threads;         // By id.
+  std::map<uint32_t, CaseOutline> cases;      // By index, with 0.
 };
 
 ProcessDescription ReadDescription(SpoolFile& file, const SpoolOutline& outline);

@@ -1,8 +1,10 @@
 #include "tools/cmake-sensorium/convert/trace_meta.h"
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "rt/abi/retention.h"
+#include "tools/cmake-sensorium/convert/utf8.h"
 #include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::convert {
@@ -48,16 +50,46 @@ void DescribeProcess(const MetaSources& sources, const EventLog& log, json& meta
   meta["incomplete"] = !ending.complete || sources.losses.spool_cut_off;
 }
 
-void DescribeFamily(const Launch& launch, const Process& process, json& meta) {
-  if (!launch.record.test_name.empty()) meta["ctest_test"] = launch.record.test_name;
-  if (!launch.record.verdict.empty()) meta["ctest_verdict"] = launch.record.verdict;
+void DescribeLaunch(const LaunchRecord& launch, json& meta) {
+  if (!launch.test_name.empty()) meta["ctest_test"] = launch.test_name;
+  if (!launch.verdict.empty()) meta["ctest_verdict"] = launch.verdict;
+  if (launch.is_build) meta["run_by_build"] = true;
+  if (launch.on_terminal) meta["on_terminal"] = true;
+  if (launch.stdin_watched) meta["stdin_consumed"] = launch.stdin_consumed;
+  if (launch.start_ts == 0) return;
+  const double end = launch.end_ts != 0 ? launch.end_ts : launch.verdict_ts;
+  meta["launch_seconds"] = std::max(end, meta["end_ts"].get<double>()) - launch.start_ts;
+}
+
+void DescribeFamily(const Launch& launch, EventLog& log, json& meta) {
+  const Process& process = log.process;
+  const auto case_at = [&](uint64_t ticks) {
+    const auto found = log.contents.cases.find(process.outline.CaseAt(ticks));
+    return found == log.contents.cases.end() || found->first == 0
+               ? json()
+               : json(AsUtf8(found->second.name));
+  };
+  meta["place"] = process.place;
   if (process.parent) meta["parent_run"] = launch.processes[*process.parent].run_id;
-  for (const Process& other : launch.processes) {
-    if (other.has_trace && other.parent && &launch.processes[*other.parent] == &process) {
-      meta["child_runs"].push_back(
-          {{"run_id", other.run_id}, {"pid", other.outline.header.pid}, {"exe", other.exe}});
-    }
+  for (const size_t index : InSpawnOrder(launch)) {
+    const Process& other = launch.processes[index];
+    if (!other.parent || &launch.processes[*other.parent] != &process) continue;
+    meta["child_runs"].push_back({{"run_id", other.run_id},
+                                  {"pid", other.outline.header.pid},
+                                  {"exe", other.exe},
+                                  {"task", case_at(other.outline.header.start.ticks)}});
   }
+  json& commands = meta["children"] = json::array();
+  std::set<json> tasks;
+  for (const UntracedChild& child : process.untraced_children) {
+    tasks.insert(case_at(child.ticks));
+    if (child.argv.empty()) continue;
+    json& argv = commands.emplace_back();
+    for (const std::string& word : child.argv) argv.push_back(log.json.Scrubbed(word));
+  }
+  meta["spawn_syscalls"] = process.untraced_children.size() - commands.size();
+  meta["audit_errors"] = process.outline.header.child_starts_lost;
+  if (!tasks.empty()) meta["children_tasks"] = tasks;
 }
 
 void DescribeInvocation(const InvocationRecord& invocation, json& meta) {
@@ -67,6 +99,7 @@ void DescribeInvocation(const InvocationRecord& invocation, json& meta) {
   meta["driver_version"] = SENSORIUM_VERSION;
   meta["retain"] = invocation.retain_all ? "all" : "auto";
   meta["max_bytes"] = invocation.max_bytes;
+  meta["timeout_scale"] = invocation.timeout_scale;
   meta["focus"] = invocation.focus;
   if (!invocation.window.empty()) meta["window"] = invocation.window;
   if (!invocation.refocus_of.empty()) meta["refocus_of"] = invocation.refocus_of;
@@ -87,9 +120,9 @@ void DescribeRecording(const MetaSources& sources, const EventLog& log, json& me
                           {"return_value", true},
                           {"tasks", true},
                           {"threads", true},
-                          {"children", false},
-                          {"stdin", false},
-                          {"refocus", false},
+                          {"children", true},
+                          {"stdin", sources.launch.record.stdin_watched},
+                          {"refocus", meta.contains("driver_command")},
                           {"err_flow", true},
                           {"object_identity", true},
                           {"output", log.process.owns_output}};
@@ -183,7 +216,8 @@ void DescribeLosses(const Losses& losses, const EventLog& log, json& meta) {
 void WriteMeta(const MetaSources& sources, EventLog& log) {
   json meta;
   DescribeProcess(sources, log, meta);
-  DescribeFamily(sources.launch, log.process, meta);
+  DescribeLaunch(sources.launch.record, meta);
+  DescribeFamily(sources.launch, log, meta);
   if (sources.conversion.invocation) DescribeInvocation(*sources.conversion.invocation, meta);
   DescribeRecording(sources, log, meta);
   DescribeElisions(sources, log, meta);

@@ -15,6 +15,7 @@ namespace {
 
 // A launcher that has lost its parent kills its command well within this time.
 constexpr std::chrono::seconds kLauncherPatience(5);
+constexpr char kBuildLaunch[] = "build";
 
 bool WaitForLaunchers(const fs::path& invocation_dir) {
   const auto deadline = std::chrono::steady_clock::now() + kLauncherPatience;
@@ -54,8 +55,10 @@ absl::StatusOr<std::unique_ptr<Invocation>> Invocation::Start(const trace::Store
 }
 
 absl::StatusOr<BuildObserver> Invocation::ObserveBuild() {
-  const fs::path launch_dir = directory_ / "build";
+  const fs::path launch_dir = directory_ / kBuildLaunch;
   build_.is_build = true;
+  build_.start_ts = SecondsSinceEpoch();
+  build_.stdin_watched = true;  // It reads /dev/null.
   SENSORIUM_TRY(trace::CreatePrivateDirectories(launch_dir));
   SENSORIUM_TRY(convert::SaveLaunch(launch_dir, build_));
   const auto log =
@@ -82,6 +85,12 @@ LaunchRequest Invocation::NewLaunchRequest() const {
   request.log_limit = convert::OutputLogLimit(max_bytes_);
   request.stop_after = stop_after_;
   return request;
+}
+
+bool Invocation::HasLaunched() const {
+  return std::ranges::any_of(ListDirectory(directory_), [](const fs::path& entry) {
+    return IsDirectory(entry) && entry.filename() != kBuildLaunch;
+  });
 }
 
 convert::ConversionReport Invocation::Finish() {

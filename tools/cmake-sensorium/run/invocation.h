@@ -29,6 +29,8 @@ class Invocation {
 
   // With the command still to be filled in.
   LaunchRequest NewLaunchRequest() const;
+  // Whether anything but the build has been started.
+  bool HasLaunched() const;
   void LaunchFinished(const fs::path& launch_dir) { converter_.LaunchFinished(launch_dir); }
 
   // Waits for launchers that are still ending their commands, then converts.

@@ -45,12 +45,15 @@ EnvironmentChanges NoRecordingEnvironment() {
   return {{abi::kSpoolVariable, std::nullopt}, {abi::kControlVariable, std::nullopt}};
 }
 
+double SecondsSinceEpoch() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
 void SaveEnding(const fs::path& launch_dir, const ExitStatus& status,
                 convert::LaunchRecord& record) {
-  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
   record.exit_status = status.code;
   record.exit_signal = status.signal;
-  record.end_ts = now.count();
+  record.end_ts = SecondsSinceEpoch();
   // Without it the trace says that its ending was not witnessed.
   convert::SaveLaunch(launch_dir, record).IgnoreError();
 }

@@ -38,6 +38,8 @@ EnvironmentChanges RecordingEnvironment(const fs::path& launch_dir);
 // Keeps them from recording, even if the driver's own caller is being recorded.
 EnvironmentChanges NoRecordingEnvironment();
 
+double SecondsSinceEpoch();
+
 // Notes in launch.json, through `record`, how a command ended.
 void SaveEnding(const fs::path& launch_dir, const ExitStatus& status,
                 convert::LaunchRecord& record);

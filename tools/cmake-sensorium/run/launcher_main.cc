@@ -47,6 +47,8 @@ void AddToIndex(const fs::path& index, const fs::path& launch_dir) {
   const fs::path directory = NewLaunchDirectory(request);
   convert::LaunchRecord record;
   record.test_name = request.test_name;
+  record.start_ts = SecondsSinceEpoch();
+  record.on_terminal = isatty(STDOUT_FILENO) != 0;
   const absl::Status created =
       mkdir(directory.c_str(), 0700) == 0
           ? convert::SaveLaunch(directory, record)
@@ -61,6 +63,12 @@ void AddToIndex(const fs::path& index, const fs::path& launch_dir) {
   const Supervisor supervisor;
   convert::OutputLogWriter log(directory, request.log_limit);
   OutputRelay relay(log);
+  // Saved at once, since ctest ends a test that is out of time by killing this process.
+  StdinWatch input([&] {
+    record.stdin_consumed = true;
+    convert::SaveLaunch(directory, record).IgnoreError();
+  });
+  record.stdin_watched = input.can_tell();
   const pid_t child = fork();
   if (child < 0) {
     Say(absl::StrCat("cannot start ", request.command[0], ": ", std::strerror(errno)));
@@ -78,7 +86,7 @@ void AddToIndex(const fs::path& index, const fs::path& launch_dir) {
   record.pid = child;
   convert::SaveLaunch(directory, record).IgnoreError();
 
-  const ExitStatus status = supervisor.Wait(child, relay, request.stop_after);
+  const ExitStatus status = supervisor.Wait(child, relay, input, request.stop_after);
   SaveEnding(directory, status, record);
   lock.Reset();
   ServeStragglers(relay);

@@ -47,7 +47,8 @@ void Supervisor::PrepareChild() const {
   sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
 }
 
-ExitStatus Supervisor::Wait(pid_t child, OutputRelay& relay, double stop_after) const {
+ExitStatus Supervisor::Wait(pid_t child, OutputRelay& relay, StdinWatch& input,
+                            double stop_after) const {
   std::optional<Clock::time_point> deadline;
   if (stop_after > 0) {
     deadline = Clock::now() + std::chrono::milliseconds(std::lround(stop_after * 1000));
@@ -57,8 +58,10 @@ ExitStatus Supervisor::Wait(pid_t child, OutputRelay& relay, double stop_after) 
   while (waitpid(child, &status, WNOHANG) == 0) {
     std::vector<pollfd> events = relay.Events();
     events.push_back({signals_.get(), POLLIN, 0});
+    events.push_back(input.Event());
     poll(events.data(), events.size(), deadline || !signals_.valid() ? kGracePollMilliseconds : -1);
     relay.Pump();
+    input.Check();
     for (signalfd_siginfo info = {}; read(signals_.get(), &info, sizeof info) > 0;) {
       const int signal = static_cast<int>(info.ssi_signo);
       const auto sender = static_cast<pid_t>(info.ssi_pid);
@@ -80,6 +83,7 @@ ExitStatus Supervisor::Wait(pid_t child, OutputRelay& relay, double stop_after) 
   }
   for (int reads = 0; reads < kMaxFinalReads && relay.Pump(); ++reads) {
   }
+  input.Check();
   return ExitStatus::FromWaitStatus(status);
 }
 

@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "tools/cmake-sensorium/run/output_relay.h"
+#include "tools/cmake-sensorium/run/stdin_watch.h"
 #include "tools/cmake-sensorium/support/files.h"
 #include "tools/cmake-sensorium/support/process.h"
 
@@ -22,7 +23,7 @@ class Supervisor {
 
   // If this process's parent dies first, the child is asked to end, and then killed. It is
   // killed too, with all that it started, after `stop_after` seconds unless that is 0.
-  ExitStatus Wait(pid_t child, OutputRelay& relay, double stop_after) const;
+  ExitStatus Wait(pid_t child, OutputRelay& relay, StdinWatch& input, double stop_after) const;
 
  private:
   sigset_t original_mask_ = {};

@@ -8,6 +8,7 @@
 
 #include "re2/re2.h"
 #include "tools/cmake-sensorium/convert/records.h"
+#include "tools/cmake-sensorium/run/launch.h"
 
 namespace sensorium::driver {
 
@@ -56,6 +57,7 @@ void VerdictFiler::File(const TestResult& result) {
     absl::StatusOr<convert::LaunchRecord> record = convert::LoadLaunch(directory);
     if (!record.ok()) return;
     record->verdict = result.verdict;
+    record->verdict_ts = SecondsSinceEpoch();
     if (convert::SaveLaunch(directory, *record).ok()) on_filed_(directory);
     return;
   }
