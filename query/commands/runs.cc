@@ -7,7 +7,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "query/analysis/recording.h"
+#include "query/lang/language.h"
+#include "query/trace/run_index.h"
 
 namespace sensorium::query {
 namespace {
@@ -28,26 +29,25 @@ std::optional<Refocus> RefocusOf(const trace::Meta& meta) {
 }
 
 // A group of just this run.
-RunGroup ReadRun(const trace::StoredRun& run) {
+RunGroup ReadRun(const trace::StoredRun& run, trace::RunIndex& index) {
   RunGroup group;
   RunEntry& entry = group.entries.emplace_back();
   entry.id = run.id;
-  const auto recording = Recording::Open({run, run.id, {}}, trace::Meta::Extent::kBrief);
-  if (recording.ok()) entry.events = (*recording)->reader().EventCount();
-  const absl::Status status = recording.ok() ? (*recording)->reader().status() : recording.status();
-  if (!status.ok()) {
-    entry.problem = std::string(status.message());
+  const auto [status, meta, events] = index.Of(run);
+  const absl::StatusOr<const lang::Language*> known = status.ok() ? lang::LanguageOf(meta) : status;
+  if (!known.ok()) {
+    entry.problem = std::string(known.status().message());
     return group;
   }
-  const trace::Meta& meta = (*recording)->meta();
+  entry.events = events;
   entry.process = Process::From(meta);
   if (const auto exe = meta["exe"].Text(); exe && !entry.process.argv.empty()) {
     entry.process.argv.front() = std::filesystem::path(*exe).filename();
   }
-  entry.incomplete = (*recording)->header().incomplete;
+  entry.incomplete = meta["incomplete"].IsTrue();
   entry.refocus = RefocusOf(meta);
   group.invocation = meta["invocation"].Text();
-  const lang::Language& language = (*recording)->language();
+  const lang::Language& language = **known;
   entry.subject = language.Subject(meta);
   group.command = language.InvocationCommand(meta);
   group.ending = Process::FromEnding(language.InvocationEnding(meta));
@@ -110,10 +110,11 @@ absl::StatusOr<RunsAnswer> RunsRequest::Run(const trace::Store& store) const {
   const absl::StatusOr<std::vector<trace::StoredRun>> runs = store.ListRuns();
   if (!runs.ok()) return runs.status();
 
+  trace::RunIndex index(store);
   std::vector<RunGroup> singles;
   for (const trace::StoredRun& run : std::views::reverse(*runs)) {
     if (std::ssize(singles) == last) break;
-    RunGroup single = ReadRun(run);
+    RunGroup single = ReadRun(run, index);
     if (!failed || single.entries.front().process.failed) singles.push_back(std::move(single));
   }
   std::ranges::reverse(singles);

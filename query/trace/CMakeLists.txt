@@ -5,6 +5,7 @@ add_library(sensorium_trace STATIC
   qualname.cc
   redaction.cc
   redaction_key.cc
+  quantity.cc
   schema.cc
   secret_patterns.cc
   sqlite.cc
@@ -15,13 +16,18 @@ target_link_libraries(sensorium_trace
   PRIVATE absl::str_format absl::time PkgConfig::RE2 PkgConfig::SODIUM SQLite::SQLite3)
 
 add_library(sensorium_trace_reader STATIC
+  capture_redactor.cc
   errors.cc
   json_tape.cc
   meta.cc
   outline.cc
   payload.cc
+  pins.cc
   reader.cc
+  retrofit.cc
+  rewrite.cc
+  run_index.cc
   run_reference.cc)
 target_link_libraries(sensorium_trace_reader
   PUBLIC sensorium_trace
-  PRIVATE absl::cord absl::time PkgConfig::RAPIDJSON)
+  PRIVATE absl::cord absl::str_format absl::time PkgConfig::RAPIDJSON PkgConfig::RE2)

@@ -85,6 +85,13 @@ std::set<std::string> ParseNameList(const std::string& list) {
   return names;
 }
 
+// JSON has no place for bytes that are not UTF-8, and the hash must be of what it does hold.
+std::string AsStored(const std::string& text) {
+  if (std::ranges::all_of(text, absl::ascii_isascii)) return text;
+  using nlohmann::json;
+  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
+}
+
 nlohmann::json OrNull(const std::optional<std::string>& text) {
   return text ? nlohmann::json(*text) : nlohmann::json();
 }
@@ -138,6 +145,27 @@ NameJudgement Redactor::JudgeResult(std::string_view qualname) const {
   return JudgeName(separator == std::string::npos ? plain : plain.substr(separator + 1));
 }
 
+NameJudgement Redactor::JudgePlace(std::string_view place) const {
+  const auto is_in_name = [](char c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == '$' || (c & 0x80) != 0;
+  };
+  NameJudgement judgement = NameJudgement::kKeep;
+  for (int brackets = 0; !place.empty() && judgement != NameJudgement::kWithholdAll;) {
+    size_t size = std::ranges::find_if_not(place, is_in_name) - place.begin();
+    if (place.front() == '"') {
+      for (size = 1; size < place.size() && place[size] != '"';)
+        size += place[size] == '\\' ? 2 : 1;
+      judgement = std::max(judgement, JudgeName(place.substr(0, ++size)));
+    } else if (size == 0) {
+      brackets += static_cast<int>(place.front() == '[') - static_cast<int>(place.front() == ']');
+    } else if (brackets == 0 && !place.substr(size).starts_with("::")) {
+      judgement = JudgeName(place.substr(0, size));
+    }
+    place.remove_prefix(std::clamp<size_t>(size, 1, place.size()));
+  }
+  return judgement;
+}
+
 std::optional<std::string> Redactor::RedactContent(std::string_view text) const {
   return enabled() ? ReplaceSecretPatterns(text, kRedactedMarker) : std::nullopt;
 }
@@ -149,8 +177,8 @@ std::optional<std::string> Redactor::Digest(std::string_view text) const {
 
 RedactedEnvironment Redactor::RedactEnvironment(Environment environment) const {
   RedactedEnvironment redacted;
-  redacted.values = std::move(environment);
-  redacted.values.erase("SENSORIUM_REDACT_KEY");
+  environment.erase(kKeyVariable);
+  for (const auto& [name, value] : environment) redacted.values[AsStored(name)] = AsStored(value);
   std::string lines;
   for (auto& [name, value] : redacted.values) {
     if (JudgeName(name) != NameJudgement::kKeep) {

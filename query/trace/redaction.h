@@ -19,6 +19,9 @@ namespace sensorium::trace {
 
 inline constexpr char kRedactedMarker[] = "<redacted>";
 
+// Never stored, even with the rule off.
+inline constexpr char kKeyVariable[] = "SENSORIUM_REDACT_KEY";
+
 using Environment = std::map<std::string, std::string>;
 
 // This process's environment.
@@ -64,11 +67,19 @@ class Redactor {
   // Judges a function's result by the last part of its qualified name.
   NameJudgement JudgeResult(std::string_view qualname) const;
 
+  // Judges a written place such as `cfg->token` or `m["password"]` by its last name and the keys
+  // after that, or by an earlier one if all that it holds is withheld.
+  NameJudgement JudgePlace(std::string_view place) const;
+
   // The text with each secret-shaped span replaced, or nothing if that would change nothing.
   std::optional<std::string> RedactContent(std::string_view text) const;
 
   // 16 hex digits that stand for a withheld text, or nothing without a key.
   std::optional<std::string> Digest(std::string_view text) const;
+
+  std::optional<std::string> KeyId() const {
+    return key_ ? std::optional(key_->Id()) : std::nullopt;
+  }
 
   RedactedEnvironment RedactEnvironment(Environment environment) const;
 

@@ -14,6 +14,7 @@
 #include "absl/time/time.h"
 #include "query/trace/errors.h"
 #include "query/trace/meta.h"
+#include "query/trace/run_index.h"
 #include "query/trace/sqlite.h"
 
 namespace sensorium::trace {
@@ -48,22 +49,33 @@ std::optional<Meta> ReadMeta(const StoredRun& run) {
 
 // An invocation's id tells when it began, which saves reading the traces from before it. Names
 // can mislead across time zones and dates after a copy, so both must agree.
-bool Predates(const Candidate& candidate, const std::string& invocation) {
-  const std::string time = invocation.substr(0, kTimeDigits);
-  absl::Time start;
-  return candidate.run.id < time &&
-         absl::ParseTime("%E4Y%m%d-%H%M%S", time, absl::LocalTimeZone(), &start, nullptr) &&
-         candidate.modified < start;
-}
+class InvocationStart {
+ public:
+  explicit InvocationStart(const std::string& invocation)
+      : digits_(invocation.substr(0, kTimeDigits)) {
+    if (!absl::ParseTime("%E4Y%m%d-%H%M%S", digits_, absl::LocalTimeZone(), &time_, nullptr)) {
+      time_ = absl::InfinitePast();
+    }
+  }
 
-StoredRun PickFromInvocation(const std::vector<Candidate>& candidates,
+  bool IsAfter(const Candidate& candidate) const {
+    return candidate.run.id < digits_ && candidate.modified < time_;
+  }
+
+ private:
+  std::string digits_;
+  absl::Time time_;
+};
+
+StoredRun PickFromInvocation(RunIndex& index, const std::vector<Candidate>& candidates,
                              const std::string& invocation, const StoredRun& newest) {
+  const InvocationStart began(invocation);
   const StoredRun* first_failed = nullptr;
   double first_failed_start = 0;
   const StoredRun* newest_top_level = nullptr;
   for (const Candidate& candidate : candidates) {
-    if (Predates(candidate, invocation)) continue;
-    const Meta meta = ReadMeta(candidate.run).value_or(Meta());
+    if (began.IsAfter(candidate)) continue;
+    const Meta meta = index.Of(candidate.run).meta;
     if (meta["invocation"].Text() != invocation) continue;
     const double start = meta["start_ts"].Real().value_or(0);
     if (meta["failed"].IsTrue() &&
@@ -109,11 +121,21 @@ ResolvedRun ResolveLast(const Store& store, const std::vector<StoredRun>& runs) 
     }
     if ((*meta)["lang"].Text() != "cpp") return ByItsId(run, passed_over);
     const std::optional<std::string> invocation = (*meta)["invocation"].Text();
-    return ByItsId(invocation ? PickFromInvocation(candidates, *invocation, run)
-                              : PickFromAncestors(store, run, *meta, runs.size()),
-                   passed_over);
+    if (!invocation) return ByItsId(PickFromAncestors(store, run, *meta, runs.size()), passed_over);
+    RunIndex index(store);
+    return ByItsId(PickFromInvocation(index, candidates, *invocation, run), passed_over);
   }
   return ByItsId(candidates.front().run);  // Reading it will say what is wrong.
+}
+
+std::set<std::string> InvocationsStartingWith(const Store& store, const std::string& prefix) {
+  RunIndex index(store);
+  std::set<std::string> ids;
+  for (const StoredRun& run : store.ListRuns().value_or(std::vector<StoredRun>())) {
+    const std::optional<std::string> id = index.Of(run).meta["invocation"].Text();
+    if (id && id->starts_with(prefix)) ids.insert(*id);
+  }
+  return ids;
 }
 
 absl::StatusOr<ResolvedRun> ResolvePath(const std::string& path) {
@@ -155,10 +177,12 @@ absl::StatusOr<ResolvedRun> ResolveRun(const Store& store, const std::string& re
 
 std::vector<InvocationMember> MembersOf(const Store& store, const std::string& invocation) {
   std::vector<InvocationMember> members;
+  const InvocationStart began(invocation);
+  RunIndex index(store);
   for (const Candidate& candidate :
        NewestFirst(store.ListRuns().value_or(std::vector<StoredRun>()))) {
-    if (Predates(candidate, invocation)) continue;
-    const Meta meta = ReadMeta(candidate.run).value_or(Meta());
+    if (began.IsAfter(candidate)) continue;
+    const Meta meta = index.Of(candidate.run).meta;
     if (meta["invocation"].Text() == invocation) members.push_back({ByItsId(candidate.run), meta});
   }
   std::ranges::sort(members, {}, [](const InvocationMember& member) {
@@ -173,11 +197,7 @@ absl::StatusOr<ResolvedRuns> ResolveRunOrInvocation(const Store& store,
   if (run.ok()) return ResolvedRuns{std::nullopt, {*std::move(run)}};
   if (ErrorKind(run.status()) != "NoSuchTrace" || reference.empty()) return run.status();
 
-  std::set<std::string> ids;
-  for (const StoredRun& each : store.ListRuns().value_or(std::vector<StoredRun>())) {
-    const std::optional<std::string> id = ReadMeta(each).value_or(Meta())["invocation"].Text();
-    if (id && id->starts_with(reference)) ids.insert(*id);
-  }
+  const std::set<std::string> ids = InvocationsStartingWith(store, reference);
   if (ids.empty()) return run.status();
   if (ids.size() > 1 && *ids.begin() != reference) {
     return InvocationLookupError(

@@ -37,7 +37,7 @@ absl::StatusOr<ResolvedRuns> ResolveRunOrInvocation(const Store& store,
 
 struct InvocationMember {
   ResolvedRun run;
-  Meta meta;
+  Meta meta;  // As in its RunSummary: open the trace for any other key.
 };
 
 // The readable traces of the invocation with this whole id, in the order they started.

@@ -79,10 +79,21 @@ Database::Database(const std::filesystem::path& path, Mode mode) {
   }
   // A trace may come from anywhere, and a view in place of a table could compute for ever.
   sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+  sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
   sqlite3_db_config(handle_, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
 }
 
 Database::~Database() { sqlite3_close_v2(handle_); }
+
+void Database::CopyFrom(Database& source) {
+  status_.Update(source.status_);
+  if (!status_.ok()) return;
+  sqlite3_backup* backup = sqlite3_backup_init(handle_, "main", source.handle_, "main");
+  if (backup == nullptr) return ReportFailure(sqlite3_errcode(handle_));
+  const int code = sqlite3_backup_step(backup, -1);
+  sqlite3_backup_finish(backup);
+  if (code != SQLITE_DONE) ReportFailure(code);
+}
 
 void Database::Execute(const std::string& sql) {
   if (!status_.ok()) return;

@@ -77,6 +77,9 @@ class Database {
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
 
+  // Replaces the contents with those of `source`, its write-ahead log included.
+  void CopyFrom(Database& source);
+
   void Execute(const std::string& sql);
   Statement Prepare(std::string_view sql);
 

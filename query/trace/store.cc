@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <fstream>
 #include <random>
 #include <system_error>
 
@@ -60,6 +61,35 @@ absl::Status CreatePrivateDirectories(const fs::path& directory) {
     }
   }
   return absl::OkStatus();
+}
+
+absl::Status ReplacePrivateFile(const fs::path& path, std::string_view contents) {
+  std::string temporary = path.string() + ".XXXXXX";
+  const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+  if (descriptor < 0) return absl::ErrnoToStatus(errno, "writing " + path.string());
+  errno = ENOSPC;  // A short write sets none.
+  const bool is_done =
+      write(descriptor, contents.data(), contents.size()) == std::ssize(contents) &&
+      rename(temporary.c_str(), path.c_str()) == 0;
+  const int cause = errno;
+  close(descriptor);
+  if (is_done) return absl::OkStatus();
+  unlink(temporary.c_str());
+  return absl::ErrnoToStatus(cause, "writing " + path.string());
+}
+
+std::optional<std::string> ReadWholeFile(const fs::path& path) {
+  std::error_code error;
+  const uintmax_t size = fs::file_size(path, error);
+  if (error) return std::nullopt;
+  std::string contents(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(contents.data(), std::ssize(contents)))
+    return std::nullopt;
+  return contents;
+}
+
+std::vector<fs::path> CompanionsOf(const fs::path& trace) {
+  return {trace.string() + "-wal", trace.string() + "-shm", trace.string() + "-journal"};
 }
 
 fs::path Store::DefaultRoot() {

@@ -5,7 +5,9 @@
 
 #include <chrono>
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -18,6 +20,15 @@ std::string NewRunId(std::chrono::system_clock::time_point start);
 
 // Creates a directory and its missing parents with mode 0700. Those that exist are left alone.
 absl::Status CreatePrivateDirectories(const std::filesystem::path& directory);
+
+// Replaces a file in one step. It has mode 0600 from the start.
+absl::Status ReplacePrivateFile(const std::filesystem::path& path, std::string_view contents);
+
+// Nothing if it cannot be read.
+std::optional<std::string> ReadWholeFile(const std::filesystem::path& path);
+
+// The files that SQLite may keep beside a trace, whether they exist or not.
+std::vector<std::filesystem::path> CompanionsOf(const std::filesystem::path& trace);
 
 struct StoredRun {
   std::string id;

@@ -3,12 +3,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <map>
+#include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "query/trace/quantity.h"
 #include "re2/re2.h"
 #include "tools/cmake-sensorium/support/errors.h"
 
@@ -145,17 +144,9 @@ absl::Status CheckValues(const Options& options) {
 }  // namespace
 
 absl::StatusOr<uint64_t> ParseMaxBytes(const std::string& text) {
-  static const RE2 kSize(R"((?i)(\d+)([KMG]?))");
-  static const std::map<std::string, int> kShifts = {{"", 0}, {"K", 10}, {"M", 20}, {"G", 30}};
-  uint64_t number = 0;
-  std::string unit;
-  const char* fault = "is not a size";
-  if (RE2::FullMatch(text, kSize, &number, &unit)) {
-    const int shift = kShifts.at(absl::AsciiStrToUpper(unit));
-    const bool fits = number <= (uint64_t{std::numeric_limits<int64_t>::max()} >> shift);
-    if (fits && (number << shift) >= kMinMaxBytes) return number << shift;
-    fault = fits ? "is too small" : "is too large";
-  }
+  const absl::StatusOr<int64_t> bytes = trace::ParseBytes(text);
+  if (bytes.ok() && std::cmp_greater_equal(*bytes, kMinMaxBytes)) return *bytes;
+  const absl::string_view fault = bytes.ok() ? "is too small" : bytes.status().message();
   return Problem(absl::StrCat("--max-bytes ", text, " ", fault),
                  "Give a whole number with K, M or G, at least 4M.");
 }

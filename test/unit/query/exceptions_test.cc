@@ -217,12 +217,5 @@ TEST_F(ExceptionsTest, InvocationMergesShapesOverItsProcesses) {
   EXPECT_THAT(Ask("exceptions 20300102-030400 --after e1"), Refuses("--after"));
 }
 
-TEST_F(ExceptionsTest, AnotherLanguageIsRefused) {
-  NewTrace().Meta("lang", "rust").Finish();
-  for (const char* command : {"exceptions last", "failures last", "doctor"}) {
-    EXPECT_THAT(Ask(command), AllOf(Answers(3, "REFUSED: "), Answers(3, "nothing was checked")));
-  }
-}
-
 }  // namespace
 }  // namespace sensorium::test

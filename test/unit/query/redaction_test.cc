@@ -34,6 +34,18 @@ TEST(RedactionTest, ResultIsJudgedByTheFunctionsOwnName) {
   EXPECT_EQ(With().JudgeResult("Secret::size<ns::Password>"), NameJudgement::kKeep);
 }
 
+TEST(RedactionTest, PlaceIsJudgedByItsLastNameAndByWhatWithholdsItsOwner) {
+  for (const char* place : {"*password", "creds.user", R"(m["a]\"secret"].size)"}) {
+    EXPECT_EQ(With().JudgePlace(place), NameJudgement::kWithholdAll) << place;
+  }
+  for (const char* place : {"this->token", "cookie[3]", R"(m["token"])"}) {
+    EXPECT_EQ(With().JudgePlace(place), NameJudgement::kWithholdText) << place;
+  }
+  for (const char* place : {"token.text", "auth::total", "api.key", "v[Kind::Secret]", "m[\"\\"}) {
+    EXPECT_EQ(With().JudgePlace(place), NameJudgement::kKeep) << place;
+  }
+}
+
 TEST(RedactionTest, KnobsAddAllowAndSwitchOff) {
   const Redactor tuned = With({{"SENSORIUM_REDACT_NAMES", "pin_code, ,Salt"},
                                {"SENSORIUM_REDACT_ALLOW", "salt,Password"},

@@ -87,7 +87,8 @@ void ValueJson::Write(const Value& value, NameJudgement judgement) {
       if (value.kind == Kind::kEmpty) Put("text", value.text);
       break;
     case Kind::kAddress:
-      WriteDebugText(absl::StrCat("0x", absl::Hex(static_cast<uint64_t>(value.number))), false);
+      WriteDebugText(absl::StrCat("0x", absl::Hex(static_cast<uint64_t>(value.number))),
+                     withhold_all);
       break;
     case Kind::kErrorCode:
       WriteDebugText(ErrorCodeText(value), withhold_all);
@@ -161,7 +162,7 @@ void ValueJson::WriteText(const Value& value, bool withhold) {
   std::string_view text = stride == 1 ? value.text : wide;
   if (clipped) text = WithoutSplitCharacter(text);
   Put("k", "str");
-  if (withhold) return PutWithheld("v", text);
+  if (withhold) return PutWithheld("v", AsUtf8(text));
   PutMessage("v", text);
   if (!clipped) return;
   ++totals_.clipped;

@@ -1,0 +1,209 @@
+#include "query/commands/gc.h"
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+#include <set>
+#include <system_error>
+#include <tuple>
+
+#include "absl/strings/str_cat.h"
+#include "query/trace/errors.h"
+#include "query/trace/pins.h"
+#include "query/trace/quantity.h"
+#include "query/trace/run_index.h"
+#include "query/trace/run_reference.h"
+
+namespace sensorium::query {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Pins = std::set<std::string>;
+
+struct Trace {
+  trace::StoredRun run;
+  fs::file_time_type modified;
+  int64_t bytes = 0;
+  bool is_protected = false;
+  std::optional<std::string> rule = {};
+};
+
+int64_t SizeOf(const fs::path& file) {
+  std::error_code error;
+  const uintmax_t size = fs::file_size(file, error);
+  return error ? 0 : static_cast<int64_t>(size);
+}
+
+std::vector<Trace> OldestFirst(const std::vector<trace::StoredRun>& runs, const Pins& pins) {
+  std::vector<Trace> traces;
+  for (const trace::StoredRun& run : runs) {
+    std::error_code error;
+    Trace trace = {run, fs::last_write_time(run.path, error), SizeOf(run.path),
+                   pins.contains(run.id)};
+    for (const fs::path& companion : trace::CompanionsOf(run.path))
+      trace.bytes += SizeOf(companion);
+    if (!error) traces.push_back(std::move(trace));
+  }
+  std::ranges::sort(traces, {},
+                    [](const Trace& trace) { return std::tie(trace.modified, trace.run.id); });
+  if (!traces.empty()) traces.back().is_protected = true;
+  return traces;
+}
+
+struct Rules {
+  std::optional<int64_t> seconds;
+  std::optional<int64_t> bytes;
+};
+
+absl::StatusOr<Rules> ReadRules(const GcRequest& request) {
+  if (!request.older_than && !request.keep && !request.max_bytes) {
+    return absl::InvalidArgumentError("give a rule: --older-than 30d, --keep N or --max-bytes 2G");
+  }
+  if (absl::Status status = CheckAtLeast("--keep", request.keep.value_or(0), 0); !status.ok())
+    return status;
+  const absl::StatusOr<int64_t> seconds = trace::ParseSeconds(request.older_than.value_or("0s"));
+  if (!seconds.ok()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "--older-than '", request.older_than.value_or(""), "' ", seconds.status().message(),
+        "; give a whole number with s, m, h, d or w, such as 30d"));
+  }
+  const absl::StatusOr<int64_t> bytes = trace::ParseBytes(request.max_bytes.value_or("0"));
+  if (!bytes.ok()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "--max-bytes '", request.max_bytes.value_or(""), "' ", bytes.status().message(),
+        "; give a whole number, perhaps with K, M or G, such as 2G"));
+  }
+  return Rules{request.older_than ? std::optional(*seconds) : std::nullopt,
+               request.max_bytes ? std::optional(*bytes) : std::nullopt};
+}
+
+void Condemn(const GcRequest& request, const Rules& rules, std::vector<Trace>& traces) {
+  const auto now = fs::file_time_type::clock::now();
+  int64_t total = 0;
+  for (int64_t newer = std::ssize(traces); Trace & trace : traces) {
+    --newer;
+    const double age = std::chrono::duration<double>(now - trace.modified).count();
+    if (!trace.is_protected && rules.seconds && age > static_cast<double>(*rules.seconds)) {
+      trace.rule = "--older-than " + request.older_than.value_or("");
+    } else if (!trace.is_protected && request.keep && newer >= *request.keep) {
+      trace.rule = absl::StrCat("--keep ", *request.keep);
+    } else {
+      total += trace.bytes;
+    }
+  }
+  for (Trace& trace : traces) {
+    if (!rules.bytes || total <= *rules.bytes || trace.rule || trace.is_protected) continue;
+    trace.rule = "--max-bytes " + request.max_bytes.value_or("");
+    total -= trace.bytes;
+  }
+}
+
+// Why it could not be done, if it could not.
+std::optional<std::string> Delete(const fs::path& file) {
+  std::error_code error;
+  fs::remove(file, error);
+  if (error) return error.message();
+  for (const fs::path& companion : trace::CompanionsOf(file)) fs::remove(companion, error);
+  return std::nullopt;
+}
+
+absl::StatusOr<std::string> IdInStore(const trace::Store& store, const std::string& reference) {
+  const absl::StatusOr<trace::ResolvedRun> resolved = trace::ResolveRun(store, reference);
+  if (!resolved.ok()) return resolved.status();
+  std::error_code ignored;
+  if (fs::equivalent(resolved->run.path, store.TracePath(resolved->run.id), ignored))
+    return resolved->run.id;
+  return trace::NoSuchTrace(absl::StrCat("'", reference, "' is not in the store ",
+                                         store.root().string(),
+                                         ", and `gc` deletes nothing elsewhere"));
+}
+
+}  // namespace
+
+Signature GcRequest::Describe() {
+  return {"gc",
+          "Delete old traces, but never the newest or a pinned one",
+          {{"--older-than", &older_than, "Delete those older than this: 90m, 12h, 30d, 8w", "AGE"},
+           {"--keep", &keep, "Delete all but the newest N"},
+           {"--max-bytes", &max_bytes, "Delete the oldest until the rest fit: 500M, 2G", "SIZE"},
+           {"--dry-run", &dry_run, "Say what would be deleted, and delete nothing"}},
+          {"sensorium gc --older-than 30d --max-bytes 2G", "sensorium gc --keep 100 --dry-run"},
+          Effect::kManages};
+}
+
+absl::StatusOr<GcAnswer> GcRequest::Run(const trace::Store& store) const {
+  const absl::StatusOr<Rules> rules = ReadRules(*this);
+  if (!rules.ok()) return rules.status();
+  GcAnswer answer;
+  answer.dry_run = dry_run;
+  const absl::Status status = trace::WithPins(store, [&](const Pins& pins) {
+    const absl::StatusOr<std::vector<trace::StoredRun>> runs = store.ListRuns();
+    if (!runs.ok()) return runs.status();
+    std::vector<Trace> traces = OldestFirst(*runs, pins);
+    Condemn(*this, *rules, traces);
+    trace::RunIndex index(store);
+    for (const Trace& trace : traces) {
+      if (trace.rule) {
+        answer.collected.push_back({trace.run.id, trace.bytes, *trace.rule,
+                                    dry_run ? std::nullopt : Delete(trace.run.path)});
+        if (!dry_run) index.Forget(trace.run.id);
+        if (!answer.collected.back().problem) continue;
+        answer.status = ExitStatus::kWrongCall;
+      }
+      ++answer.kept;
+      answer.kept_bytes += trace.bytes;
+      answer.pinned += pins.contains(trace.run.id) ? 1 : 0;
+    }
+    return absl::OkStatus();
+  });
+  if (!status.ok()) return status;
+  answer.is_still_too_large = rules->bytes && answer.kept_bytes > rules->bytes;
+  return answer;
+}
+
+Signature PinRequest::Describe() {
+  return {"pin",
+          "Keep a trace from `gc`",
+          {RunParameter(run)},
+          {"sensorium pin last"},
+          Effect::kManages};
+}
+
+absl::StatusOr<PinAnswer> PinRequest::Run(const trace::Store& store) const {
+  PinAnswer answer;
+  const absl::Status status = trace::WithPins(store, [&](Pins& pins) {
+    const absl::StatusOr<std::string> id = IdInStore(store, run);
+    if (id.ok()) answer = {.run = *id, .is_pinned = true, .was_pinned = !pins.insert(*id).second};
+    return id.status();
+  });
+  if (!status.ok()) return status;
+  return answer;
+}
+
+Signature UnpinRequest::Describe() {
+  return {"unpin",
+          "Let `gc` delete a pinned trace again",
+          {RunParameter(run)},
+          {"sensorium unpin last"},
+          Effect::kManages};
+}
+
+absl::StatusOr<PinAnswer> UnpinRequest::Run(const trace::Store& store) const {
+  PinAnswer answer;
+  const absl::Status status = trace::WithPins(store, [&](Pins& pins) {
+    // The trace of a pinned id may have been deleted by hand.
+    const absl::StatusOr<std::string> id = pins.contains(run) ? run : IdInStore(store, run);
+    if (!id.ok()) return id.status();
+    if (pins.erase(*id) == 0) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("'", run, "'", *id == run ? "" : " (run " + *id + ")", " is not pinned"));
+    }
+    answer = {.run = *id, .is_pinned = false, .was_pinned = true};
+    return absl::OkStatus();
+  });
+  if (!status.ok()) return status;
+  return answer;
+}
+
+}  // namespace sensorium::query

@@ -1,0 +1,67 @@
+// Deleting old traces, and keeping some from that.
+
+#ifndef QUERY_COMMANDS_GC_H_
+#define QUERY_COMMANDS_GC_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/commands/parameter.h"
+#include "query/trace/store.h"
+
+namespace sensorium::query {
+
+struct CollectedRun {
+  std::string id;
+  int64_t bytes = 0;
+  std::string rule;                         // The flag that chose it, with its value.
+  std::optional<std::string> problem = {};  // Why it is still there.
+};
+
+struct GcAnswer {
+  ExitStatus status = ExitStatus::kYes;
+  bool dry_run = false;
+  std::vector<CollectedRun> collected;  // Oldest first.
+  int64_t kept = 0;
+  int64_t kept_bytes = 0;
+  int64_t pinned = 0;
+  bool is_still_too_large = false;
+};
+
+struct GcRequest {
+  Signature Describe();
+  absl::StatusOr<GcAnswer> Run(const trace::Store& store) const;
+
+  std::optional<std::string> older_than;
+  std::optional<int64_t> keep;
+  std::optional<std::string> max_bytes;
+  bool dry_run = false;
+};
+
+struct PinAnswer {
+  ExitStatus status = ExitStatus::kYes;
+  std::string run;
+  bool is_pinned = false;
+  bool was_pinned = false;
+};
+
+struct PinRequest {
+  Signature Describe();
+  absl::StatusOr<PinAnswer> Run(const trace::Store& store) const;
+
+  std::string run;
+};
+
+struct UnpinRequest {
+  Signature Describe();
+  absl::StatusOr<PinAnswer> Run(const trace::Store& store) const;
+
+  std::string run;
+};
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_GC_H_

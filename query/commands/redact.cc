@@ -1,0 +1,173 @@
+#include "query/commands/redact.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <system_error>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/analysis/recording.h"
+#include "query/trace/retrofit.h"
+#include "query/trace/rewrite.h"
+
+namespace sensorium::query {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Mode = trace::Database::Mode;
+using Outcome = RedactedRun::Outcome;
+
+constexpr fs::perms kPrivateFile = fs::perms::owner_read | fs::perms::owner_write;
+
+fs::perms ModeOf(const fs::path& path) {
+  std::error_code ignored;
+  return fs::status(path, ignored).permissions();
+}
+
+absl::Status SetMode(const fs::path& path, fs::perms mode) {
+  std::error_code error;
+  fs::permissions(path, mode, error);
+  return error ? absl::PermissionDeniedError("cannot change its mode: " + error.message())
+               : absl::OkStatus();
+}
+
+class Redaction {
+ public:
+  Redaction(const trace::Store& store, bool dry_run) : store_(store), dry_run_(dry_run) {
+    settings_.enabled = true;
+  }
+
+  void Visit(const trace::StoredRun& run) {
+    RedactedRun& result = answer_.runs.emplace_back(RedactedRun{run.id});
+    // Replacing a link would leave the secrets in the file that it leads to.
+    std::error_code error;
+    const fs::path file = fs::canonical(run.path, error);
+    const absl::Status status = error ? absl::NotFoundError(error.message()) : Redact(file, result);
+    if (status.ok()) return;
+    result.outcome = Outcome::kRefused;
+    result.refusal = std::string(status.message());
+  }
+
+  void CloseDirectory() {
+    const fs::path directory = store_.TracesDirectory();
+    const fs::perms mode = ModeOf(directory);
+    if (mode == fs::perms::unknown || (mode & fs::perms::all) == fs::perms::owner_all) return;
+    answer_.old_directory_mode = static_cast<int64_t>(mode);
+    const absl::Status status =
+        dry_run_ ? absl::OkStatus() : SetMode(directory, fs::perms::owner_all);
+    if (!status.ok()) answer_.directory_refusal = std::string(status.message());
+  }
+
+  // Sweeps the directory when it is first met.
+  const trace::RewriteCopies& CopiesIn(const fs::path& directory) {
+    std::error_code ignored;
+    const auto [copies, is_new] =
+        copies_.try_emplace(fs::weakly_canonical(directory, ignored), directory);
+    for (const fs::path& file :
+         is_new ? copies->second.of_dead_processes() : std::vector<fs::path>()) {
+      if (dry_run_ || fs::remove(file, ignored)) ++answer_.files_swept;
+    }
+    return copies->second;
+  }
+
+  RedactAnswer Finish() && {
+    const auto any = [&](Outcome outcome) {
+      return std::ranges::count(answer_.runs, outcome, &RedactedRun::outcome) > 0;
+    };
+    if (any(Outcome::kRefused) || answer_.directory_refusal) {
+      answer_.status = ExitStatus::kWrongCall;
+    } else if (!any(Outcome::kRewritten) && !any(Outcome::kModeChanged) &&
+               !answer_.old_directory_mode) {
+      answer_.status = ExitStatus::kNo;
+    }
+    if (dry_run_) answer_.notice = "dry run: nothing was changed";
+    return std::move(answer_);
+  }
+
+ private:
+  absl::Status Redact(const fs::path& file, RedactedRun& result) {
+    result.old_mode = static_cast<int64_t>(ModeOf(file));
+    if (absl::Status status = CopiesIn(file.parent_path()).CheckNoneLive(file); !status.ok())
+      return status;
+    auto recording =
+        Recording::Open({{result.id, file}, result.id, {}}, trace::Meta::Extent::kBrief);
+    if (!recording.ok()) return recording.status();
+    if ((*recording)->header().incomplete) {
+      result.outcome = Outcome::kSkipped;
+      return absl::OkStatus();
+    }
+    const lang::Language& language = (*recording)->language();
+    const trace::RedactionDialect dialect = {language.SparesEverydayWords(), language.UnitResult()};
+    const auto bytes = trace::LoadKeyFile(trace::RedactionKey::PathIn(store_.root()));
+    const auto found = trace::Retrofit(
+        (*recording)->reader().database(), Mode::kRead,
+        {settings_, bytes ? std::optional(trace::RedactionKey(*bytes)) : std::nullopt}, dialect);
+    if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;
+    if (!found.ok()) return found.status();
+    recording->reset();
+
+    result.variables = found->variables;
+    result.values = found->values;
+    if (found->changes) {
+      result.outcome = Outcome::kRewritten;
+      return dry_run_ ? absl::OkStatus() : Rewrite(file, dialect);
+    }
+    if (ModeOf(file) == kPrivateFile) return absl::OkStatus();
+    result.outcome = Outcome::kModeChanged;
+    if (dry_run_) return absl::OkStatus();
+    for (const fs::path& companion : trace::CompanionsOf(file))
+      SetMode(companion, kPrivateFile).IgnoreError();
+    return SetMode(file, kPrivateFile);
+  }
+
+  absl::Status Rewrite(const fs::path& file, trace::RedactionDialect dialect) const {
+    const trace::Redactor redactor(settings_, trace::RedactionKey::LoadOrCreate(store_.root()));
+    const absl::Status status = trace::RewriteTrace(file, [&](trace::Database& copy) {
+      return trace::Retrofit(copy, Mode::kWrite, redactor, dialect).status();
+    });
+    if (status.ok()) return status;
+    return {status.code(), absl::StrCat("the rewrite failed (", status.message(),
+                                        "), and the trace is as it was")};
+  }
+
+  const trace::Store& store_;
+  bool dry_run_;
+  trace::RedactionSettings settings_ = trace::RedactionSettings::From(trace::CurrentEnvironment());
+  std::map<fs::path, trace::RewriteCopies> copies_;
+  RedactAnswer answer_;
+};
+
+}  // namespace
+
+Signature RedactRequest::Describe() {
+  return {"redact",
+          "Withhold likely secrets from traces that are already stored",
+          {{"run", &run, "The trace to redact; or give --all", "RUN"},
+           {"--all", &all, "Every trace in the store"},
+           {"--dry-run", &dry_run, "Say what would change, and change nothing"}},
+          {"sensorium redact --all --dry-run", "SENSORIUM_REDACT_NAMES=pin sensorium redact last"},
+          Effect::kManages};
+}
+
+absl::StatusOr<RedactAnswer> RedactRequest::Run(const trace::Store& store) const {
+  if (run.has_value() == all) {
+    return absl::InvalidArgumentError("say what to redact in one way: a RUN, or --all");
+  }
+  Redaction redaction(store, dry_run);
+  if (run) {
+    const absl::StatusOr<trace::ResolvedRun> resolved = trace::ResolveRun(store, *run);
+    if (!resolved.ok()) return resolved.status();
+    redaction.Visit(resolved->run);
+    return std::move(redaction).Finish();
+  }
+  const absl::StatusOr<std::vector<trace::StoredRun>> runs = store.ListRuns();
+  if (!runs.ok()) return runs.status();
+  redaction.CloseDirectory();
+  redaction.CopiesIn(store.TracesDirectory());
+  for (const trace::StoredRun& each : *runs) redaction.Visit(each);
+  return std::move(redaction).Finish();
+}
+
+}  // namespace sensorium::query

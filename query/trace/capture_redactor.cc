@@ -1,0 +1,214 @@
+#include "query/trace/capture_redactor.h"
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/str_cat.h"
+
+namespace sensorium::trace {
+namespace {
+
+using Type = JsonNode::Type;
+
+// Places carry their indexes, so there is no end to them.
+constexpr size_t kMostJudgementsKept = 10'000;
+
+constexpr std::string_view kKeptWhenWithheld[] = {"type", "oid", "inside", "destroyed", "held"};
+
+std::string_view TextAt(const JsonNode& node, std::string_view key) {
+  const JsonNode* member = node.Find(key);
+  return member != nullptr ? member->text : std::string_view();
+}
+
+std::string_view MarkOf(const JsonNode& node) {
+  const JsonNode* mark = node.Find("redacted");
+  return mark != nullptr ? TextAt(*mark, "by") : std::string_view();
+}
+
+bool IsString(const JsonNode& node) { return node.type == Type::kScalar && !node.is_number; }
+
+// A `std::vector<char>` and the like, which hold text though they are no strings.
+bool IsBytes(const JsonNode& sequence) {
+  const JsonNode* sample = sequence.Find("sample");
+  if (sample == nullptr || sample->children == 0 || TextAt(sample[1], "k") != "num") return false;
+  const std::string_view type = TextAt(sequence, "type");
+  return std::ranges::any_of(std::array{"char>", "char,", "int8_t", "byte"}, [&](const char* word) {
+    return type.find(word) != std::string_view::npos;
+  });
+}
+
+}  // namespace
+
+std::optional<CaptureRedactor::Redacted> CaptureRedactor::Redact(std::string_view json, Shape shape,
+                                                                 NameJudgement result) {
+  const Node* root = tape_.Parse(json);
+  if (root == nullptr) return std::nullopt;
+  out_.clear();
+  values_ = 0;
+  if (shape == Shape::kPayload) WritePayload(*root, result);
+  if (shape == Shape::kException) WriteException(*root);
+  if (shape == Shape::kTexts) WriteTexts(*root);
+  return Redacted{out_, values_};
+}
+
+template <typename Write>
+void CaptureRedactor::WriteEach(const Node& node, const Write& write, bool leaves_open) {
+  const bool is_object = node.type == Type::kObject;
+  if (!is_object && node.type != Type::kArray) return AppendJson(node, out_);
+  out_ += is_object ? '{' : '[';
+  node.ForEachChild([&](const Node& child) {
+    if (&child != &node + 1) out_ += ',';
+    if (is_object) {
+      // A place may be spelled with a map's key.
+      values_ += WriteScrubbed(child.key) ? 1 : 0;
+      out_ += ':';
+    }
+    write(child);
+  });
+  if (!leaves_open) out_ += is_object ? '}' : ']';
+}
+
+void CaptureRedactor::WritePayload(const Node& payload, NameJudgement result) {
+  WriteEach(payload, [&](const Node& member) {
+    const std::string_view key = member.key;
+    if (key == "args" || key == "out" || key == "deltas" || key == "known") {
+      WriteBindings(member);
+    } else if (key == "value") {
+      const bool is_unit =
+          !dialect_.unit_result.empty() && TextAt(member, "v") == dialect_.unit_result;
+      WriteValue(member, is_unit ? NameJudgement::kKeep : result);
+    } else if (key == "exc" || key == "thrown") {
+      WriteException(member);
+    } else if (key == "observed") {
+      const int64_t counted = values_;  // These repeat places of `deltas`.
+      WriteTexts(member);
+      values_ = counted;
+    } else {
+      AppendJson(member, out_);
+    }
+  });
+}
+
+void CaptureRedactor::WriteBindings(const Node& bindings) {
+  WriteEach(bindings, [&](const Node& value) { WriteValue(value, Judge(value.key)); });
+}
+
+NameJudgement CaptureRedactor::Judge(std::string_view place) {
+  if (const auto known = judgements_.find(place); known != judgements_.end()) return known->second;
+  if (judgements_.size() == kMostJudgementsKept) judgements_.clear();
+  return judgements_.emplace(place, redactor_.JudgePlace(place)).first->second;
+}
+
+bool CaptureRedactor::IsWithheldWhole(const Node& value, NameJudgement judgement) const {
+  if (judgement == NameJudgement::kKeep) return false;
+  const std::string_view kind = TextAt(value, "k");
+  const std::string_view text = TextAt(value, "v");
+  if (kind == "none" || kind == "bool" || kind == "unread" ||
+      (kind == "dbg" && (text == "null" || text == "undefined"))) {
+    return false;
+  }
+  return judgement == NameJudgement::kWithholdAll || !dialect_.spares_everyday_words ||
+         kind == "str" || (kind == "seq" && IsBytes(value));
+}
+
+void CaptureRedactor::WriteValue(const Node& value, NameJudgement judgement) {
+  const std::string_view mark = MarkOf(value);
+  if (value.type != Type::kObject || mark == "name") return AppendJson(value, out_);
+  if (IsWithheldWhole(value, judgement)) return WriteWithheld(value);
+  bool was_scrubbed = false;
+  const auto write = [&](const Node& member) {
+    if ((member.key == "v" || member.key == "repr") && IsString(member) && mark.empty()) {
+      was_scrubbed |= WriteScrubbed(member.text);
+    } else if (member.key == "fields") {
+      WriteBindings(member);
+    } else if (member.key == "sample") {
+      WriteSample(member, judgement);
+    } else {
+      AppendJson(member, out_);
+    }
+  };
+  WriteEach(value, write, /*leaves_open=*/true);
+  CloseObject(was_scrubbed);
+}
+
+void CaptureRedactor::WriteSample(const Node& sample, NameJudgement judgement) {
+  WriteEach(sample, [&](const Node& element) {
+    if (element.type != Type::kArray || element.children == 0)
+      return WriteValue(element, judgement);
+    const Node& key = *(&element + 1);
+    const NameJudgement by_key =
+        TextAt(key, "k") == "str" ? redactor_.JudgeName(TextAt(key, "v")) : NameJudgement::kKeep;
+    WriteEach(element, [&](const Node& part) {
+      WriteValue(part, &part == &key ? NameJudgement::kKeep : std::max(judgement, by_key));
+    });
+  });
+}
+
+void CaptureRedactor::WriteWithheld(const Node& value) {
+  const std::string_view kind = TextAt(value, "k");
+  const bool is_container = kind == "seq" || kind == "map";
+  const bool is_scalar = kind == "str" || kind == "num" || kind == "dbg";
+  const bool has_identity = is_container || kind == "obj" || kind == "dbg";
+  out_ += "{\"k\":";
+  AppendJsonString(kind, out_);
+  value.ForEachChild([&](const Node& member) {
+    const bool stays = (has_identity && std::ranges::count(kKeptWhenWithheld, member.key) > 0) ||
+                       (is_container && member.key == "len");
+    if (!stays) return;
+    out_.append(",\"").append(member.key).append("\":");
+    AppendJson(member, out_);
+  });
+  std::optional<std::string> digest;
+  if (is_scalar || kind == "obj") {
+    const char* key = is_scalar ? "v" : "repr";
+    const Node* text = value.Find(key);
+    if (text != nullptr && text->type == Type::kScalar) digest = redactor_.Digest(text->text);
+    absl::StrAppend(&out_, ",\"", key, "\":\"", kRedactedMarker, "\"",
+                    kind == "dbg" ? ",\"trunc\":false" : "");
+  }
+  absl::StrAppend(&out_, R"(,"redacted":{"by":"name","digest":)",
+                  digest ? '"' + *digest + '"' : "null", "}}");
+  ++values_;
+}
+
+void CaptureRedactor::WriteException(const Node& exception) {
+  if (exception.type == Type::kArray) {
+    return WriteEach(exception, [&](const Node& element) { WriteException(element); });
+  }
+  if (exception.type != Type::kObject || !MarkOf(exception).empty())
+    return AppendJson(exception, out_);
+  bool was_scrubbed = false;
+  const auto write = [&](const Node& member) {
+    if (member.key == "msg" && IsString(member)) {
+      was_scrubbed |= WriteScrubbed(member.text);
+    } else {
+      AppendJson(member, out_);
+    }
+  };
+  WriteEach(exception, write, /*leaves_open=*/true);
+  CloseObject(was_scrubbed);
+}
+
+void CaptureRedactor::WriteTexts(const Node& node) {
+  if (IsString(node)) {
+    values_ += WriteScrubbed(node.text) ? 1 : 0;
+  } else {
+    WriteEach(node, [&](const Node& child) { WriteTexts(child); });
+  }
+}
+
+bool CaptureRedactor::WriteScrubbed(std::string_view text) {
+  const std::optional<std::string> scrubbed = redactor_.RedactContent(text);
+  AppendJsonString(scrubbed ? *scrubbed : text, out_);
+  return scrubbed.has_value();
+}
+
+void CaptureRedactor::CloseObject(bool was_scrubbed) {
+  if (was_scrubbed) {
+    ++values_;
+    out_ += R"(,"redacted":{"by":"content","digest":null})";
+  }
+  out_ += '}';
+}
+
+}  // namespace sensorium::trace
