@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <set>
 #include <sstream>
 #include <type_traits>
 
@@ -16,8 +17,8 @@ namespace {
 // things to search for. No argument can hold a NUL, so one in front marks a word as plain text.
 constexpr char kPlainMark = '\0';
 
-std::string Mark(const std::string& word) {
-  const bool is_flag = word == "-h" || word.starts_with("--");
+std::string Mark(const std::string& word, const std::set<std::string>& short_flags) {
+  const bool is_flag = short_flags.contains(word) || word.starts_with("--");
   return !is_flag && (word.starts_with('-') || word == "++") ? kPlainMark + word : word;
 }
 
@@ -96,16 +97,21 @@ absl::StatusOr<ParsedArguments> ParseArguments(const std::vector<std::string>& a
   app.set_version_flag("--version", "sensorium " SENSORIUM_VERSION);
   app.require_subcommand(0, 1);
   app.footer("Exit status: 0 yes, 1 no, 2 the call is wrong, 3 this recording cannot decide.");
+  std::set<std::string> short_flags = {"-h"};
   for (const query::Signature& signature : signatures) {
     CLI::App& command = *app.add_subcommand(signature.name, signature.summary);
     command.footer("Examples:\n  " + absl::StrJoin(signature.examples, "\n  "));
     for (const query::Parameter& parameter : signature.parameters) {
       std::visit([&](auto* target) { Declare(command, parameter, target); }, parameter.target);
+      if (!arguments.empty() && arguments[0] == signature.name) {
+        short_flags.insert({parameter.name, parameter.alias});
+      }
     }
   }
 
   std::vector<std::string> reversed(arguments.size());
-  std::ranges::transform(arguments, reversed.rbegin(), Mark);
+  std::ranges::transform(arguments, reversed.rbegin(),
+                         [&](const std::string& word) { return Mark(word, short_flags); });
   try {
     app.parse(reversed);
   } catch (const CLI::Success& request) {

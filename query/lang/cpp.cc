@@ -18,6 +18,8 @@ constexpr char kDriver[] = "cmake-sensorium";
 constexpr double kBytesPerStoredCall = 1024;
 constexpr double kGibibyte = 1024.0 * 1024 * 1024;
 constexpr double kDefaultMaxBytes = 4 * kGibibyte;
+// A hang whose end nobody saw is known only to have lasted until its last record.
+constexpr double kShortestRerunSeconds = 2;
 
 // A command line of the driver's, open to changes.
 class DriverCommand {
@@ -39,6 +41,18 @@ class DriverCommand {
 
   void Remove(const std::string& option) { RemoveFrom(arguments_, option); }
 
+  void RemoveCtestOptions(std::initializer_list<const char*> options) {
+    for (const char* option : options) {
+      RemoveFrom(arguments_, option);
+      RemoveFrom(passed_on_, option);
+    }
+  }
+
+  void AddForCtest(const std::vector<std::string>& words) {
+    std::vector<std::string>& last = passed_on_.empty() ? arguments_ : passed_on_;
+    last.insert(last.end(), words.begin(), words.end());
+  }
+
   // New options go first, since `run` takes none after its target.
   void Add(const std::string& option, const std::string& value) {
     if (value.starts_with('-')) {
@@ -53,20 +67,21 @@ class DriverCommand {
     Add(option, value);
   }
 
+  void SetAll(const std::string& option, const std::vector<std::string>& values) {
+    Remove(option);
+    for (const std::string& value : values) Add(option, value);
+  }
+
   void SelectOnlyTest(const std::string& name) {
-    for (std::vector<std::string>* words : {&arguments_, &passed_on_}) {
-      for (const char* selector : {"-R", "--tests-regex", "-I", "--tests-information"}) {
-        RemoveFrom(*words, selector);
-      }
-      std::erase(*words, "--rerun-failed");
-    }
+    RemoveCtestOptions({"-R", "--tests-regex", "-I", "--tests-information"});
+    std::erase(arguments_, "--rerun-failed");
+    std::erase(passed_on_, "--rerun-failed");
     std::string pattern = "^";
     for (const char c : name) {
       if (std::string_view(R"(\^$.|?*+()[])").find(c) != std::string_view::npos) pattern += '\\';
       pattern += c;
     }
-    std::vector<std::string>& last = passed_on_.empty() ? arguments_ : passed_on_;
-    last.insert(last.end(), {"-R", pattern + "$"});
+    AddForCtest({"-R", pattern + "$"});
   }
 
   std::vector<std::string> Argv() const {
@@ -188,9 +203,41 @@ std::optional<std::string> Cpp::RerecordCommand(const trace::Meta& meta, const W
     directory = meta["cwd"].Text();
   }
   DriverCommand command(argv);
+  command.Remove("--refocus-of");
   Grant(wish, meta, command);
   return absl::StrCat(directory ? "cd " + text::ShellWord(*directory) + " && " : "",
                       text::ShellCommand(command.Argv()));
+}
+
+std::optional<std::vector<std::string>> Cpp::RerunCommand(const trace::Meta& meta,
+                                                          const Rerun& rerun) const {
+  const std::vector<std::string> argv = meta["driver_command"].Texts();
+  if (argv.size() < 2) return std::nullopt;
+  DriverCommand command(argv);
+  command.Set("--refocus-of", rerun.original);
+  command.SetAll("--focus", rerun.focus);
+  if (rerun.window) command.Set("--window", *rerun.window);
+  for (const std::string filter : {"include", "exclude"}) {
+    if (meta[filter].IsPresent()) command.SetAll("--" + filter, meta[filter].Texts());
+  }
+  if (rerun.build_dir) {
+    command.Remove("--preset");
+    command.Remove("--shadow");
+    command.Set("-B", *rerun.build_dir);
+  }
+  if (meta["incomplete"].IsTrue()) {
+    const double seconds =
+        meta["launch_seconds"].Real().value_or(0) * meta["timeout_scale"].Real().value_or(1);
+    command.Set("--stop-after", absl::StrCat(std::ceil(std::max(seconds, kShortestRerunSeconds))));
+  }
+  if (command.RunsCtest()) {
+    // The test is to run once, and the reports of the whole suite are to stay as they are.
+    command.RemoveCtestOptions(
+        {"--repeat", "--repeat-until-fail", "-O", "--output-log", "--output-junit"});
+    if (meta["run_by_build"].IsTrue() && !command.Has("-N")) command.AddForCtest({"-N"});
+  }
+  Grant({.task = rerun.task}, meta, command);
+  return command.Argv();
 }
 
 std::vector<std::string> Cpp::InfoKeys() const {

@@ -22,6 +22,9 @@ class Cpp final : public Language {
   std::string FocusSpec(const trace::Meta& meta, const trace::Code& code) const override;
   std::optional<std::string> RerecordCommand(const trace::Meta& meta,
                                              const Wish& wish) const override;
+  std::optional<std::vector<std::string>> RerunCommand(const trace::Meta& meta,
+                                                       const Rerun& rerun) const override;
+  bool CanBeRerun() const override { return true; }
   std::vector<std::string> InfoKeys() const override;
 };
 

@@ -36,6 +36,15 @@ struct Wish {
   std::vector<std::string> test_functions = {};  // Make test cases of what these globs match.
 };
 
+// How `refocus` wants a run made again.
+struct Rerun {
+  std::string original;  // Its id.
+  std::vector<std::string> focus;
+  std::optional<std::string> window;
+  std::optional<std::string> task;
+  std::optional<std::string> build_dir;  // Of another checkout.
+};
+
 class Language {
  public:
   virtual ~Language() = default;
@@ -104,6 +113,20 @@ class Language {
                                                      const Wish& /*wish*/) const {
     return std::nullopt;
   }
+
+  // The recorder's arguments for `refocus`, to be run in the original's directory. Nothing if the
+  // trace does not say how it was made.
+  virtual std::optional<std::vector<std::string>> RerunCommand(const trace::Meta& /*meta*/,
+                                                               const Rerun& /*rerun*/) const {
+    return std::nullopt;
+  }
+  virtual bool CanBeRerun() const { return false; }
+
+  // Whether a task's name says only when it was created.
+  virtual bool IsAutomaticTaskName(const std::string& /*name*/) const { return false; }
+
+  // Whether a function is the top level of its file, which runs when the file is loaded.
+  virtual bool IsModuleBody(const std::string& /*qualname*/) const { return false; }
 
   // The language's own meta keys that `info` shows as they are: what built or ran the program,
   // and the others.

@@ -12,6 +12,11 @@ class Python final : public Foreign {
   std::optional<std::string> RerecordCommand(const trace::Meta& meta,
                                              const Wish& wish) const override;
   bool Can(const trace::Meta& meta, const std::string& capability) const override;
+  bool IsAutomaticTaskName(const std::string& name) const override {
+    return name.starts_with("Task-") && name.size() > 5 &&
+           name.find_first_not_of("0123456789", 5) == std::string::npos;
+  }
+  bool IsModuleBody(const std::string& qualname) const override { return qualname == "<module>"; }
   RaiseRules raise_rules() const override;
   std::vector<Aside> AsidesOnRaises(trace::Reader& reader) const override;
   std::vector<Raise> JudgeRaises(trace::Reader& reader, const trace::Outline& outline,

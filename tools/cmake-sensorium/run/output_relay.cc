@@ -16,15 +16,12 @@ namespace {
 
 using convert::OutputStream;
 
-Pipe MakePseudoTerminal(termios& modes) {
-  UniqueFd master(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
-  if (!master.valid() || unlockpt(master.get()) != 0) return {};
-  UniqueFd slave(open(ptsname(master.get()), O_RDWR | O_NOCTTY | O_CLOEXEC));
-  if (!slave.valid()) return {};
+Pipe MakeTerminalLike(termios& modes) {
+  Pipe ends = MakePseudoTerminal();
   // The real terminal turns \n into \r\n, so the log has the bytes as they were written.
   modes.c_oflag &= ~OPOST;
-  tcsetattr(slave.get(), TCSANOW, &modes);
-  return {std::move(master), std::move(slave)};
+  tcsetattr(ends.writer.get(), TCSANOW, &modes);
+  return ends;
 }
 
 // A full-screen program sets up its keyboard through stdout, and then draws.
@@ -59,7 +56,7 @@ void OutputRelay::AddChannel(int destination, OutputStream stream) {
   if (fcntl(destination, F_GETFD) != 0) return;
   termios modes = {};
   const bool is_terminal = tcgetattr(destination, &modes) == 0;
-  Pipe ends = is_terminal ? MakePseudoTerminal(modes) : MakePipe();
+  Pipe ends = is_terminal ? MakeTerminalLike(modes) : MakePipe();
   if (!ends.reader.valid()) return;  // The program then writes there itself.
   fcntl(ends.reader.get(), F_SETFL, O_NONBLOCK);
   channels_.push_back({destination, stream, std::move(ends.reader), std::move(ends.writer),

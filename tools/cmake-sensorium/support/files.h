@@ -40,6 +40,8 @@ struct Pipe {
   UniqueFd writer;
 };
 Pipe MakePipe();
+// The writer is the terminal.
+Pipe MakePseudoTerminal();
 
 // Returns false at the first error.
 bool WriteAll(int fd, std::string_view data);

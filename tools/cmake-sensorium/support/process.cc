@@ -103,7 +103,7 @@ bool ReadChunk(const Command& command, UniqueFd& pipe) {
   if (!pipe.valid()) return false;
   std::array<char, 65536> buffer;
   const ssize_t count = read(pipe.get(), buffer.data(), buffer.size());
-  if (count == 0) pipe.Reset();
+  if (count == 0 || (count < 0 && errno == EIO)) pipe.Reset();  // A terminal ends with EIO.
   if (count > 0) command.on_output({buffer.data(), static_cast<size_t>(count)});
   return count > 0;
 }
@@ -140,12 +140,16 @@ absl::StatusOr<pid_t> StartCommand(const Command& command, int stdout_fd, int st
 }
 
 absl::StatusOr<ExitStatus> RunCommand(const Command& command) {
-  auto [reader, writer] = command.on_output ? MakePipe() : Pipe{};
+  auto [reader, writer] = !command.on_output    ? Pipe{}
+                          : command.on_terminal ? MakePseudoTerminal()
+                                                : MakePipe();
   if (command.on_output && fcntl(reader.get(), F_SETFL, O_NONBLOCK) != 0) {
     return absl::ResourceExhaustedError("cannot make a pipe");
   }
+  const UniqueFd nowhere(command.discard_stdout ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1);
   const absl::StatusOr<pid_t> pid =
-      StartCommand(command, writer.get(), command.keep_stderr ? -1 : writer.get());
+      StartCommand(command, nowhere.valid() ? nowhere.get() : writer.get(),
+                   command.keep_stderr ? -1 : writer.get());
   if (!pid.ok()) return pid.status();
   writer.Reset();
   if (command.on_start) command.on_start(*pid);

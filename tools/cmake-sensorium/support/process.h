@@ -40,6 +40,9 @@ struct Command {
   std::function<void(pid_t)> on_start = nullptr;
   // For programs that would leave their children running if they alone were interrupted.
   bool interrupt_descendants = false;
+  // With `on_output`: stdout goes nowhere and only stderr is received; the pipe is a terminal.
+  bool discard_stdout = false;
+  bool on_terminal = false;
   bool own_session = false;  // And so its own process group.
 };
 
