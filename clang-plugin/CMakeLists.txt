@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp focus/*.cpp)
 add_library(sensorium-plugin MODULE ${sources})
 # Clang's and LLVM's symbols come from the compiler that loads it.
 target_include_directories(sensorium-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

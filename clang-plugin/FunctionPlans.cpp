@@ -2,6 +2,7 @@
 
 #include "clang-plugin/Names.h"
 #include "clang-plugin/TypeTable.h"
+#include "clang-plugin/focus/FocusPlans.h"
 #include "llvm-pass/Tags.h"
 
 #include "clang/AST/Attr.h"
@@ -74,11 +75,21 @@ public:
       Plan.result = slot("", Function->getReturnType(), 0);
     }
 
-    const SmallVector<tags::Mark> Marks = findMarks(Function, Naming, IsTraced);
-    appendBytes(Entries, tags::Entry{static_cast<uint32_t>(Index),
-                                     static_cast<uint32_t>(Marks.size()), llvm::xxh3_64bits(Name)});
+    SmallVector<tags::Mark> Marks(Traced.Marks.begin(), Traced.Marks.end());
+    ArrayRef<tags::MarkerMeaning> Meanings;
+    if (Traced.Focus) {
+      Plan.focus = planFocus(*Traced.Focus, Parameters, Table);
+      Meanings = Traced.Focus->Meanings;
+    } else {
+      Marks = findMarks(Function, Naming, IsTraced);
+    }
+    appendBytes(Entries,
+                tags::Entry{static_cast<uint32_t>(Index), static_cast<uint32_t>(Marks.size()),
+                            Meanings.size(), llvm::xxh3_64bits(Name)});
     for (const tags::Mark &Mark : Marks)
       appendBytes(Entries, Mark);
+    for (const tags::MarkerMeaning &Meaning : Meanings)
+      appendBytes(Entries, Meaning);
     const size_t Start = Entries.size();
     appendBytes(Entries, Plan);
     for (const abi::Slot &Parameter : Parameters)
@@ -116,17 +127,8 @@ private:
       Slots.push_back(
           slot("this", This, abi::kIsThis | (Role == abi::Role::kDestructor ? 0 : outFlag(This))));
     }
-    const SmallVector<ParmVarDecl *> Captured = capturedParameters(Function);
-    llvm::StringMap<unsigned> Uses;
-    for (const ParmVarDecl *Parameter : Captured)
-      ++Uses[Parameter->getName()];
-    llvm::StringMap<unsigned> Seen;
-    for (const ParmVarDecl *Parameter : Captured) {
-      std::string Name = Parameter->getName().str();
-      if (Uses[Name] > 1) // The elements of a pack share its name.
-        Name += "[" + std::to_string(Seen[Name]++) + "]";
+    for (const auto &[Parameter, Name] : capturedParameters(Function))
       Slots.push_back(slot(Name, Parameter->getType(), outFlag(Parameter->getType())));
-    }
     return Slots;
   }
 
@@ -150,11 +152,20 @@ SourceLocation locationOf(const FunctionDecl *Function) {
   return (Pattern ? Pattern : Function)->getLocation();
 }
 
-SmallVector<ParmVarDecl *> capturedParameters(const FunctionDecl *Function) {
-  SmallVector<ParmVarDecl *> Result;
-  for (ParmVarDecl *Parameter : Function->parameters())
-    if (Parameter->getIdentifier() && Result.size() + 1 < abi::kMaxParameters)
-      Result.push_back(Parameter);
+SmallVector<std::pair<ParmVarDecl *, std::string>>
+capturedParameters(const FunctionDecl *Function) {
+  SmallVector<std::pair<ParmVarDecl *, std::string>> Result;
+  llvm::StringMap<unsigned> Uses;
+  for (ParmVarDecl *Parameter : Function->parameters()) {
+    if (Parameter->getIdentifier() && Result.size() + 1 < abi::kMaxParameters) {
+      Result.emplace_back(Parameter, Parameter->getName());
+      ++Uses[Parameter->getName()];
+    }
+  }
+  llvm::StringMap<unsigned> Seen;
+  for (auto &[Parameter, Name] : Result)
+    if (Uses[Name] > 1) // The elements of a pack share its name.
+      Name += "[" + std::to_string(Seen[Name]++) + "]";
   return Result;
 }
 

@@ -4,14 +4,18 @@
 
 #include "clang-plugin/BodyMarks.h"
 #include "clang-plugin/Options.h"
+#include "clang-plugin/focus/FocusedBody.h"
 
 #include "clang/AST/Decl.h"
 
 namespace sensorium {
 
 struct TracedFunction {
-  const clang::FunctionDecl *Definition;
+  clang::FunctionDecl *Definition;
   llvm::StringRef File;
+  // Both are set before a focused function is rewritten.
+  std::unique_ptr<FocusedBody> Focus = nullptr;
+  llvm::SmallVector<tags::Mark, 0> Marks = {};
 };
 
 // Where the definition is written. An instance has the place of its first declaration.
@@ -20,8 +24,9 @@ clang::SourceLocation locationOf(const clang::FunctionDecl *Function);
 // False only for a function that this translation unit will have no code for.
 bool mayBeEmitted(clang::ASTContext &Context, const clang::FunctionDecl *Function);
 
-// The parameters that are captured, after `this`.
-llvm::SmallVector<clang::ParmVarDecl *> capturedParameters(const clang::FunctionDecl *Function);
+// The parameters that are captured, after `this`, each with the name that it is shown by.
+llvm::SmallVector<std::pair<clang::ParmVarDecl *, std::string>>
+capturedParameters(const clang::FunctionDecl *Function);
 
 // For the end of the translation unit, when every type that will be complete is.
 clang::VarDecl *makePlansVariable(clang::ASTContext &Context, const Options &Opts,

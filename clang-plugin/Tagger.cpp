@@ -5,6 +5,7 @@
 #include "clang-plugin/Listeners.h"
 #include "clang-plugin/TracedFiles.h"
 #include "clang-plugin/UnprobedConstructors.h"
+#include "clang-plugin/focus/Focus.h"
 #include "llvm-pass/Tags.h"
 
 #include "clang/AST/ASTConsumer.h"
@@ -31,7 +32,7 @@ bool isInFrameworkNamespace(const DeclContext *DC) {
 class Tagger : public ASTConsumer, public ASTMutationListener {
 public:
   Tagger(CompilerInstance &Compiler, Options Given)
-      : Compiler(Compiler), Opts(std::move(Given)), Files(Opts) {}
+      : Compiler(Compiler), Opts(std::move(Given)), Files(Opts), Focusing(Opts.Focus) {}
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     for (Decl *D : Group)
@@ -59,8 +60,8 @@ public:
     writeFunctionIndex(Context, Opts, Functions);
     if (Functions.empty())
       return;
-    const auto IsTraced = [&](SourceLocation Location) { return fileAt(Location).isTraced(); };
     const auto MadeUnseen = classesMadeUnseen(UsedConstructors, Functions, IsTraced);
+    Focusing.applyToRest(Functions, IsTraced);
     Compiler.getASTConsumer().HandleTopLevelDecl(
         DeclGroupRef(makePlansVariable(Context, Opts, Functions, MadeUnseen, IsTraced)));
   }
@@ -130,12 +131,16 @@ private:
     if (!Function->doesThisDeclarationHaveABody() || !Function->getBody() ||
         !Visited.insert(Function).second)
       return;
-    if (isTraced(Function))
+    const size_t Index = Functions.size();
+    const bool IsTagged = isTraced(Function);
+    if (IsTagged)
       tag(Function);
     if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
       for (const CXXCtorInitializer *Initialiser : Constructor->inits())
         searchForLambdas(Initialiser->getInit());
     searchForLambdas(Function->getBody());
+    if (IsTagged)
+      Focusing.applyIfUrgent(Functions[Index], IsTraced);
   }
 
   // Also finds local classes. It keeps its own stack, since expressions can nest very deeply.
@@ -185,7 +190,7 @@ private:
     // Code generation may look at any one of the declarations.
     for (FunctionDecl *Declaration : Function->redecls())
       annotate(Declaration, tags::FunctionPrefix, Functions.size());
-    for (ParmVarDecl *Parameter : capturedParameters(Function))
+    for (const auto &[Parameter, Name] : capturedParameters(Function))
       annotate(Parameter, tags::ParameterPrefix, Parameter->getFunctionScopeIndex());
     Functions.push_back({Function, fileOf(Function).Path});
   }
@@ -193,6 +198,10 @@ private:
   CompilerInstance &Compiler;
   const Options Opts;
   const TracedFiles Files;
+  Focus Focusing;
+  const std::function<bool(SourceLocation)> IsTraced = [this](SourceLocation Location) {
+    return fileAt(Location).isTraced();
+  };
   llvm::StringMap<File> KnownFiles;
   llvm::DenseSet<const FunctionDecl *> Visited;
   std::vector<TracedFunction> Functions;

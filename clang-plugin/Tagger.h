@@ -1,6 +1,6 @@
 // Finds each traced function before code is generated for it, and annotates it and its parameters
-// for the pass. No body is changed. Implicit and defaulted members, naked and consteval functions
-// and templates' patterns are left alone.
+// for the pass. Only a focused function's body is changed. Implicit and defaulted members, naked
+// and consteval functions and templates' patterns are left alone.
 #ifndef CLANG_PLUGIN_TAGGER_H
 #define CLANG_PLUGIN_TAGGER_H
 

@@ -46,8 +46,7 @@ TableRef TypeTable::text(StringRef Text) {
 void TypeTable::setMembers(abi::Type &Owner, ArrayRef<abi::Member> Members) {
   Owner.member_count = Members.size();
   if (!Members.empty())
-    Owner.members =
-        append(Members.data(), Members.size() * sizeof(abi::Member), alignof(abi::Member));
+    Owner.members = array(Members);
 }
 
 void TypeTable::setMadeUnseen(ArrayRef<const CXXRecordDecl *> Classes) {

@@ -20,6 +20,9 @@ public:
   // The plan is filled in by finish(), so types may refer to each other.
   abi::TableRef plan(clang::QualType T) { return reserve(T, Hops); }
   abi::TableRef text(llvm::StringRef Text);
+  template <typename T> abi::TableRef array(llvm::ArrayRef<T> Items) {
+    return append(Items.data(), Items.size() * sizeof(T), alignof(T));
+  }
   void setMadeUnseen(llvm::ArrayRef<const clang::CXXRecordDecl *> Classes);
   const std::string &finish();
 

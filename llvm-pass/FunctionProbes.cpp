@@ -1,6 +1,7 @@
 #include "llvm-pass/FunctionProbes.h"
 
 #include "llvm-pass/CoroutineProbes.h"
+#include "llvm-pass/FocusProbes.h"
 #include "llvm-pass/ProbeValues.h"
 #include "llvm-pass/Runtime.h"
 #include "rt/abi/spool.h"
@@ -80,6 +81,8 @@ private:
     SmallVector<Value *> Arguments = argumentWords(Builder, Tags, Tagged);
     Arguments.insert(Arguments.begin(), Site);
     Entered = callForActivation(Builder, "enter", Arguments);
+    if (Tagged.Plan->focus != 0)
+      Focus.emplace(Tags, Tagged, Builder, Entered);
   }
 
   Activation activation() {
@@ -154,6 +157,8 @@ private:
   void addCallProbes(CallBase &Call) {
     if (Call.isInlineAsm() || (isa<IntrinsicInst>(Call) && !isa<MemIntrinsic>(Call)))
       return;
+    if (isMarker(Call))
+      return Focus ? Focus->addFor(Call, [&] { return activation(); }) : void();
     const StringRef Name = calleeName(Call);
     if (Name == "__cxa_begin_catch")
       return addCatch(Call);
@@ -200,6 +205,7 @@ private:
   GlobalVariable *Site;
   IRBuilder<> Builder;
   Activation Entered{};
+  std::optional<FocusProbes> Focus;
   std::vector<Instruction *> Body;
   SmallPtrSet<const Instruction *, 8> LoopStarts;
   SmallVector<CallInst *> UncoveredCalls;

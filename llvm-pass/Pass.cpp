@@ -1,6 +1,8 @@
 // Turns the plugin's tags into calls to the runtime. It runs first in the pipeline, at every
 // optimisation level, so what is recorded does not depend on what is later inlined.
+#include "llvm-pass/FocusProbes.h"
 #include "llvm-pass/FunctionProbes.h"
+#include "llvm-pass/InitialiserProbes.h"
 #include "llvm-pass/ListenerHooks.h"
 #include "llvm-pass/ModuleProbes.h"
 #include "llvm-pass/Runtime.h"
@@ -69,6 +71,8 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
         ModuleData = makeModuleData(M, Tags.typeTable());
       addFunctionProbes(Tags, Tagged, makeSite(ModuleData, Tagged), Level == OptimizationLevel::O0);
     }
+    removeMarkers(M);
+    addInitialiserProbes(M);
     connectListenerHooks(M);
     for (Function &F : M) {
       addLandingProbes(F);

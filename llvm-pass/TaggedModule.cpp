@@ -52,9 +52,11 @@ void TaggedModule::takePlans(Module &M) {
   for (Rest = Rest.substr(sizeof Header + Header.TableSize); !Rest.empty();) {
     const auto *Entry = reinterpret_cast<const tags::Entry *>(Rest.data());
     const ArrayRef Marks(reinterpret_cast<const tags::Mark *>(Entry + 1), Entry->MarkCount);
-    const auto *Plan = reinterpret_cast<const abi::Function *>(Marks.end());
-    Plans[Entry->Index] = {Entry->NameHash, Plan, Marks};
-    Rest = Rest.substr(sizeof *Entry + Marks.size() * sizeof(tags::Mark) + Plan->size);
+    const ArrayRef Meanings(reinterpret_cast<const tags::MarkerMeaning *>(Marks.end()),
+                            Entry->MeaningCount);
+    const auto *Plan = reinterpret_cast<const abi::Function *>(Meanings.end());
+    Plans[Entry->Index] = {nullptr, Entry->NameHash, Plan, Marks, Meanings, {}, nullptr};
+    Rest = Rest.substr(reinterpret_cast<const char *>(Plan) - Rest.data() + Plan->size);
   }
 }
 
@@ -75,8 +77,7 @@ void TaggedModule::takeFunctionTags(Module &M) {
     const auto Found = Plans.find(*Index);
     if (F && !F->isDeclaration() && Found != Plans.end() &&
         IndexOf.try_emplace(F, Functions.size()).second)
-      Functions.push_back(
-          {F, Found->second.NameHash, Found->second.Plan, Found->second.Marks, {}, nullptr});
+      Functions.emplace_back(Found->second).Definition = F;
   }
   if (!Others.empty()) {
     auto *Type = ArrayType::get(Entries->getType()->getElementType(), Others.size());

@@ -18,6 +18,7 @@ struct TaggedFunction {
   uint64_t NameHash;
   const abi::Function *Plan;
   llvm::ArrayRef<tags::Mark> Marks;
+  llvm::ArrayRef<tags::MarkerMeaning> Meanings;
   // The captured parameters' addresses, by position.
   std::map<uint64_t, llvm::Value *> Parameters;
   // The first instruction at which they all hold their values.
@@ -37,19 +38,13 @@ public:
   bool IsCPlusPlus = false;
 
 private:
-  struct Planned {
-    uint64_t NameHash;
-    const abi::Function *Plan;
-    llvm::ArrayRef<tags::Mark> Marks;
-  };
-
   void takePlans(llvm::Module &M);
   void takeFunctionTags(llvm::Module &M);
   void takeParameterTags(llvm::Module &M);
 
   std::vector<uint64_t> Storage; // Aligned for the plans.
   llvm::StringRef TypeTable;
-  llvm::DenseMap<uint64_t, Planned> Plans;
+  llvm::DenseMap<uint64_t, TaggedFunction> Plans; // Without what only the IR tells.
   llvm::DenseMap<const llvm::Function *, size_t> IndexOf;
 };
 

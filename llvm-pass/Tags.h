@@ -13,10 +13,10 @@ namespace sensorium::tags {
 inline constexpr char FunctionPrefix[] = "sensorium.function.";
 inline constexpr char ParameterPrefix[] = "sensorium.parameter.";
 
-// A byte array: a PlansHeader, the type table, then an Entry, its Marks and an abi::Function for
-// each function.
+// A byte array: a PlansHeader, the type table, then an Entry, its Marks, its MarkerMeanings and an
+// abi::Function for each function.
 inline constexpr char PlansVariable[] = "__sensorium_plans";
-inline constexpr uint16_t Version = 1;
+inline constexpr uint16_t Version = 2;
 
 struct PlansHeader {
   uint16_t Version;
@@ -27,6 +27,7 @@ struct PlansHeader {
 struct Entry {
   uint32_t Index;
   uint32_t MarkCount;
+  uint64_t MeaningCount;
   uint64_t NameHash;
 };
 
@@ -45,6 +46,26 @@ struct Mark {
   Place Last;
   MarkKind Kind;
   uint32_t Handler; // An abi::Handler.
+};
+
+// What a focused function's body calls: void (unsigned Key, void *Address, uint64_t Number).
+inline constexpr char MarkerFunction[] = "__sensorium_marker";
+
+// The operand is a cell (rt/abi/statements.h), or for Complete a statement.
+enum class MarkerAction : uint32_t {
+  Locate,    // It is at this address.
+  Assign,    // And the statement assigns it.
+  ReadIndex, // This is its value, or its address.
+  ReadNow,   // It has been assigned, and may be gone by the statement's end.
+  Complete,  // The number is a condition's outcome.
+  Unsettle,  // Anything may change before the next statement completes.
+};
+
+struct alignas(uint64_t) MarkerMeaning {
+  uint32_t Key;
+  MarkerAction Action;
+  uint32_t Operand;
+  uint32_t Unused = 0;
 };
 
 } // namespace sensorium::tags

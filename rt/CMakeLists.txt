@@ -6,6 +6,7 @@ set(sources
     evidence.cc
     exception_layout.cc
     exceptions.cc
+    focus.cc
     fork.cc
     memory_reader.cc
     pool.cc
@@ -17,6 +18,8 @@ set(sources
     sites.cc
     spawn.cc
     stack.cc
+    statements.cc
+    steps.cc
     storage.cc
     thread.cc
     waits.cc)

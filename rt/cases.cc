@@ -4,6 +4,7 @@
 #include "rt/pool.h"
 #include "rt/retention.h"
 #include "rt/rows.h"
+#include "rt/steps.h"
 #include "rt/system.h"
 
 namespace sensorium::rt {
@@ -81,12 +82,11 @@ void OpenSegment(Recorder& recorder, abi::Segment& segment, Case& owner) {
   abi::Thread& thread = *recorder.thread;
   // A case's own calls are hashed apart from what its thread does between cases.
   if (recorder.current_case != nullptr && recorder.current_case->thread == thread.id) {
-    thread.hash = recorder.outside_hash;
+    thread.thread_hash = recorder.outside_hash;
   }
-  if (owner.thread == thread.id) {
-    recorder.outside_hash = thread.hash;
-    thread.hash = 0;
-  }
+  if (owner.thread == thread.id) recorder.outside_hash = thread.thread_hash;
+  thread.hash = 0;
+  recorder.checkpoint_at = thread.calls + abi::kCallsPerCheckpoint;
   segment.index = thread.segment == nullptr ? 0 : thread.segment->index + 1;
   segment.case_index = owner.index;
   segment.depth_at_start = thread.top->call.depth;
@@ -131,8 +131,10 @@ void FollowCase(Recorder& recorder) {
 void CloseSegment(Recorder& recorder) {
   abi::Thread& thread = *recorder.thread;
   abi::Segment& segment = *thread.segment;
+  EndApartFrom(recorder, 0);
   WriteCounts(recorder);
   segment.hash_at_end = thread.hash;
+  segment.thread_hash_at_end = thread.thread_hash;
   segment.events = EventsSince(segment, thread.calls, thread.top->call.depth, thread.adjustment);
   Atomic(segment.state) = abi::SegmentState::kClosed;
   for (abi::Tally* tally = thread.used_tallies; tally != nullptr; tally = tally->next_used) {

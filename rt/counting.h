@@ -14,15 +14,22 @@ namespace sensorium::rt {
 
 // Steps of the fingerprint. A call folds its site's hash; the rest belong to the innermost call.
 
-inline constexpr uint64_t kRaiseStep = 0x5241;
-inline constexpr uint64_t kHandledStep = 0x4841;
+inline uint64_t Folded(uint64_t hash, uint64_t step) {
+  return std::rotl((hash ^ step) * 0x9e3779b97f4a7c15, 29);
+}
 
 inline void Fold(abi::Thread& thread, uint64_t step) {
-  thread.hash = std::rotl((thread.hash ^ step) * 0x9e3779b97f4a7c15, 29);
+  thread.hash = Folded(thread.hash, step);
+  thread.thread_hash = Folded(thread.thread_hash, step);
 }
 
 // The next fold mixes in how many returns came before it, so a return needs no multiplication.
-inline void FoldReturn(abi::Thread& thread) { thread.hash += 0x52; }
+inline constexpr uint64_t kReturnStep = 0x52;
+
+inline void FoldReturn(abi::Thread& thread) {
+  thread.hash += kReturnStep;
+  thread.thread_hash += kReturnStep;
+}
 
 // Frames, tallies and ring pages are all allocated on this alignment.
 using Pair = uint64_t __attribute__((vector_size(16)));

@@ -7,6 +7,7 @@
 
 #include "rt/abi/probes.h"
 #include "rt/exceptions.h"
+#include "rt/focus.h"
 #include "rt/pool.h"
 #include "rt/process.h"
 #include "rt/rows.h"
@@ -66,7 +67,7 @@ void CopyRecentCalls(Recorder& recorder, uint64_t failure) {
 uint64_t StoreFailure(Recorder& recorder, const abi::FailureRecord& record, const char* file,
                       const char* kind, const char* text) {
   StoreOpenFrames(recorder, *recorder.thread->top, Shelf::kEvidence);
-  const abi::Row row = NoteRow(recorder, abi::RowKind::kFailure);
+  const abi::Row row = NoteRow(recorder, abi::RowKind::kFailure, Ticks());
   if (!Append(recorder.thread->kept, abi::Claim::kCounts, RecordKind::kRow,
               {BytesOf(row), BytesOf(record), ClippedTextOf(file, kLongestText), kEndOfText,
                TextOf(kind), ClippedTextOf(text, kLongestText), kEndOfText})) {
@@ -135,6 +136,7 @@ void RecordCaseFailure(Recorder& recorder, abi::FailureKind kind, const char* fi
   if (!with_evidence) return;
   SnapshotOpenFrames(recorder, failure);
   CopyRecentCalls(recorder, failure);
+  KeepRecentFocus(recorder);
 }
 
 void RecordSignalEnding(int signal, bool stack_overflow, uint64_t code_address) {

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "rt/abi/probes.h"
-#include "rt/counting.h"
 #include "rt/exception_layout.h"
 #include "rt/pool.h"
 #include "rt/rows.h"
 #include "rt/stack.h"
+#include "rt/steps.h"
 
 namespace sensorium::rt {
 namespace {
@@ -64,7 +64,7 @@ void Describe(Recorder& recorder, Shelf shelf, char* thrown, const void* type) {
               TextOf(MangledName(type)),
               {recorder.scratch, length - record.message_clipped},
               kEndOfText}) &&
-      shelf != Shelf::kCase) {
+      shelf != Shelf::kCase && shelf != Shelf::kFocus) {
     recorder.described_exception = record.serial;
   }
 }
@@ -73,10 +73,11 @@ void Describe(Recorder& recorder, Shelf shelf, char* thrown, const void* type) {
 uint64_t Note(Recorder& recorder, abi::RowKind kind, uint8_t detail, char* thrown,
               const void* type) {
   abi::Thread& thread = *recorder.thread;
-  Fold(thread, kind == abi::RowKind::kRaise ? kRaiseStep : kHandledStep);
-  ++thread.adjustment;
+  const bool is_apart = StepInFrame(recorder, kind);
   const Shelf shelf = IsEarlyAtSite(*thread.top, kind) ? Shelf::kKept : Shelf::kCase;
-  abi::Row row = NoteRow(recorder, kind);
+  abi::Row row = NoteRow(recorder, kind, Ticks());
+  row.is_apart = is_apart ? 1 : 0;
+  row.before = recorder.before;
   row.subject = SerialFor(thrown);
   row.detail = detail;
   if ((shelf == Shelf::kKept || recorder.storing) &&
@@ -125,8 +126,10 @@ bool Arrive(Recorder& recorder, abi::Activation activation, const void* unwinder
     Raise(recorder, SerialOf(thrown) != 0 ? RaiseOrigin::kRethrow : RaiseOrigin::kUntraced,
           unwinder_object, thrown, TypeOf(thrown));
   }
-  return MakeInnermost(recorder, activation, EndingFor(unwinder_object),
-                       thrown == nullptr ? 0 : SerialOf(thrown));
+  const bool is_open = MakeInnermost(recorder, activation, EndingFor(unwinder_object),
+                                     thrown == nullptr ? 0 : SerialOf(thrown));
+  if (is_open) EndApartFrom(recorder, activation.frame->call.depth);
+  return is_open;
 }
 
 // Clauses that end before the exception is caught are the ones that it came out of.
@@ -218,6 +221,9 @@ void __sensorium_unwind(abi::Frame* frame, uint64_t number, void* exception) {
     if (thrown != nullptr && (frame->call.marks & kInCaseStream) != 0) {
       Describe(recorder, (frame->call.marks & kKept) != 0 ? Shelf::kKept : Shelf::kCase, thrown,
                TypeOf(thrown));
+    }
+    if (thrown != nullptr && (frame->call.marks & kInFocusChunk) != 0) {
+      Describe(recorder, Shelf::kFocus, thrown, TypeOf(thrown));
     }
     CloseInnermost(recorder, EndingFor(exception), thrown == nullptr ? 0 : SerialOf(thrown));
   });

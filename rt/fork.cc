@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "rt/focus.h"
 #include "rt/pool.h"
 #include "rt/process.h"
 #include "rt/rows.h"
@@ -66,6 +67,7 @@ void ReopenFrames(Recorder& recorder, const Inheritance& inheritance) {
     frame.child = nullptr;
     frame.parent = thread.top;
     thread.top = thread.top->child = &frame;
+    EnterFocus(recorder, frame);
   }
   thread.segment->depth_at_start = thread.top->call.depth;
   recorder.root_depth = thread.top->call.depth + 1;

@@ -280,6 +280,8 @@ abi::Drop ShortageCause() {
                                                                           : abi::kOverMaxBytes;
 }
 
+uint64_t MaxBytes() { return g_max_bytes; }
+
 void SampleClock() {
   const uint64_t now = Nanoseconds(CLOCK_MONOTONIC);
   g_header->latest = {Ticks(), now};

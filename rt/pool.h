@@ -31,6 +31,8 @@ abi::Page* TakePage(abi::Claim claim);
 void ReleasePages(abi::Page* chain);
 // Which of the two it was.
 abi::Drop ShortageCause();
+// --max-bytes, or less if the disk has less.
+uint64_t MaxBytes();
 
 void SampleClock();
 void CountLoss(abi::Loss loss);

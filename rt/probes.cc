@@ -4,6 +4,7 @@
 #include "rt/counting.h"
 #include "rt/pool.h"
 #include "rt/stack.h"
+#include "rt/steps.h"
 #include "rt/thread.h"
 
 namespace sensorium::rt {
@@ -62,7 +63,8 @@ abi::Activation __sensorium_enter(abi::Site* site, uint64_t word0, uint64_t word
   InOrder();
   Recorder& recorder = *t_local.recorder;
   abi::Tally* tally = recorder.tallies[site->id];
-  if (tally == nullptr || tally->calls < tally->slow_below) [[unlikely]] {
+  if (tally == nullptr || tally->calls < tally->slow_below ||
+      t_local.thread->calls >= recorder.checkpoint_at) [[unlikely]] {
     const Words words = std::bit_cast<Words>(frame->call.words);
     InOrder();
     t_local.gate = kSlowGate;
@@ -115,6 +117,10 @@ void __sensorium_landed(abi::Frame* frame, uint64_t number) {
   if (recorder == nullptr) return;
   recorder->fault = {};
   recorder->memory.Suspend();
-  if (number == 0) return CloseFramesDeeperThan(*recorder, 0, abi::Ending::kLongjmp, 0);
-  MakeInnermost(*recorder, {frame, number}, abi::Ending::kLongjmp, 0);
+  if (number == 0) {
+    CloseFramesDeeperThan(*recorder, 0, abi::Ending::kLongjmp, 0);
+  } else {
+    MakeInnermost(*recorder, {frame, number}, abi::Ending::kLongjmp, 0);
+  }
+  EndApartFrom(*recorder, recorder->thread->top->call.depth);
 }

@@ -9,6 +9,7 @@
 
 #include "rt/cases.h"
 #include "rt/evidence.h"
+#include "rt/focus.h"
 #include "rt/fork.h"
 #include "rt/pool.h"
 #include "rt/signals.h"
@@ -125,6 +126,7 @@ bool RecordProcessEnd(abi::ProcessEnd end, int code) {
 Recorder* StartRecording(bool in_forked_child, uint64_t calls) {
   ForgetLasting();
   ResetEvidence();
+  ResetFocus();
   StartThreads(in_forked_child);
   if (!StartCases()) return nullptr;
   t_local.gate = kBusyGate;

@@ -2,6 +2,7 @@
 
 #include "rt/abi/probes.h"
 #include "rt/capture.h"
+#include "rt/focus.h"
 #include "rt/system.h"
 
 namespace sensorium::rt {
@@ -12,6 +13,7 @@ using abi::Frame;
 using abi::Row;
 
 constexpr uint8_t MarksOf(Shelf shelf) {
+  if (shelf == Shelf::kFocus) return kInFocusChunk;
   return shelf == Shelf::kCase ? kInCaseStream : kInCaseStream | kKept;
 }
 constexpr bool IsOn(const Frame& frame, Shelf shelf) {
@@ -19,8 +21,8 @@ constexpr bool IsOn(const Frame& frame, Shelf shelf) {
 }
 
 Row CallRow(const Call& call, uint64_t ticks) {
-  return {call.number,   call.number,         ticks,      call.depth, call.call_line,
-          call.function, abi::RowKind::kCall, call.flags, 0};
+  return {call.number,   call.number,         ticks,     call.depth, call.call_line,
+          call.function, abi::RowKind::kCall, call.flags};
 }
 
 Capturer StartCapture(Recorder& recorder, const Frame& frame) {
@@ -62,6 +64,7 @@ Bytes CaptureResults(Recorder& recorder, const Frame& frame, uint64_t result) {
 
 bool Shelve(Recorder& recorder, Shelf shelf, abi::RecordKind kind,
             std::initializer_list<Bytes> parts) {
+  if (shelf == Shelf::kFocus) return AppendToFocus(recorder, kind, parts);
   if (shelf != Shelf::kCase) {
     return Append(recorder.thread->kept,
                   shelf == Shelf::kKept ? abi::Claim::kKept : abi::Claim::kEvidence, kind, parts);
@@ -91,18 +94,24 @@ bool StoreOpenFrames(Recorder& recorder, Frame& frame, Shelf shelf) {
   return true;
 }
 
-void StoreCall(Recorder& recorder, Frame& frame, Shelf shelf) {
-  if ((shelf == Shelf::kCase && recorder.out_of_room) ||
-      !StoreOpenFrames(recorder, *frame.parent, shelf)) {
-    return;
-  }
+void StoreCall(Recorder& recorder, Frame& frame, Claims claims) {
+  claims.kept = claims.kept && StoreOpenFrames(recorder, *frame.parent, Shelf::kKept);
+  claims.for_case = claims.for_case && !claims.kept && !recorder.out_of_room &&
+                    StoreOpenFrames(recorder, *frame.parent, Shelf::kCase);
+  claims.for_focus = claims.for_focus && PrepareFocusChunk(recorder, *frame.parent);
+  if (!claims.kept && !claims.for_case && !claims.for_focus) return;
   const Bytes arguments = (frame.call.flags & abi::kResumed) != 0
                               ? BytesOf(frame.call.words)
                               : CaptureArguments(recorder, frame, 1);
-  const Row row = CallRow(frame.call, Ticks());
-  if (Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row), arguments})) {
-    frame.call.marks |= MarksOf(shelf);
-  }
+  Row row = CallRow(frame.call, Ticks());
+  row.before = recorder.before;
+  const auto put_on = [&](Shelf shelf) {
+    if (Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row), arguments})) {
+      frame.call.marks |= MarksOf(shelf);
+    }
+  };
+  if (claims.kept || claims.for_case) put_on(claims.kept ? Shelf::kKept : Shelf::kCase);
+  if (claims.for_focus) put_on(Shelf::kFocus);
 }
 
 void StoreEnd(Recorder& recorder, const Frame& frame, uint64_t result) {
@@ -115,28 +124,27 @@ void StoreEnd(Recorder& recorder, const Frame& frame, uint64_t result) {
              call.function,
              abi::RowKind::kEnd,
              static_cast<uint8_t>(call.ending),
-             0};
+             0,
+             recorder.before};
   Bytes rest = {nullptr, 0};
   if (call.ending == abi::Ending::kReturn) rest = CaptureResults(recorder, frame, result);
   if (call.ending == abi::Ending::kYield) rest = TextOf(Pointer<const char>(result));
-  const Shelf shelf = (call.marks & kKept) != 0 ? Shelf::kKept : Shelf::kCase;
-  if (Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row), BytesOf(result), rest})) return;
+  const auto put_on = [&](Shelf shelf) {
+    return Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row), BytesOf(result), rest});
+  };
+  if ((call.marks & kInFocusChunk) != 0) put_on(Shelf::kFocus);
+  if ((call.marks & kInCaseStream) == 0 ||
+      put_on((call.marks & kKept) != 0 ? Shelf::kKept : Shelf::kCase))
+    return;
   row.ticks = 0;  // Out of room, but a stored call still gets its end.
   Append(recorder.thread->kept, abi::Claim::kCounts, abi::RecordKind::kRow,
          {BytesOf(row), BytesOf(result)});
 }
 
-Row NoteRow(Recorder& recorder, abi::RowKind kind) {
+Row NoteRow(Recorder& recorder, abi::RowKind kind, uint64_t ticks) {
   const Frame& frame = *recorder.thread->top;
-  return {recorder.thread->calls,
-          ++recorder.sequence,
-          Ticks(),
-          frame.call.depth,
-          frame.line,
-          0,
-          kind,
-          0,
-          0};
+  return {
+      recorder.thread->calls, ++recorder.sequence, ticks, frame.call.depth, frame.line, 0, kind};
 }
 
 Bytes CaptureArguments(Recorder& recorder, const Frame& frame, uint32_t hops) {

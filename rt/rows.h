@@ -14,6 +14,7 @@ enum class Shelf : uint8_t {
   kCase,  // The segment's stream, which goes if its case is dropped.
   kKept,
   kEvidence,  // The kept stream too, with a better claim on its room.
+  kFocus,
 };
 
 bool Shelve(Recorder& recorder, Shelf shelf, abi::RecordKind kind,
@@ -21,11 +22,17 @@ bool Shelve(Recorder& recorder, Shelf shelf, abi::RecordKind kind,
 
 // Stores, with scalars only, those of `frame` and its ancestors that are not yet on that shelf.
 bool StoreOpenFrames(Recorder& recorder, abi::Frame& frame, Shelf shelf);
-void StoreCall(Recorder& recorder, abi::Frame& frame, Shelf shelf);
+
+struct Claims {
+  bool kept;
+  bool for_case;
+  bool for_focus;
+};
+void StoreCall(Recorder& recorder, abi::Frame& frame, Claims claims);
 void StoreEnd(Recorder& recorder, const abi::Frame& frame, uint64_t result);
 
 // A row for something that happens in the innermost frame.
-abi::Row NoteRow(Recorder& recorder, abi::RowKind kind);
+abi::Row NoteRow(Recorder& recorder, abi::RowKind kind, uint64_t ticks);
 
 // The frame's arguments as they stand, in the recorder's scratch space.
 Bytes CaptureArguments(Recorder& recorder, const abi::Frame& frame, uint32_t hops);

@@ -8,6 +8,7 @@
 
 #include "rt/evidence.h"
 #include "rt/process.h"
+#include "rt/steps.h"
 #include "rt/system.h"
 
 #pragma GCC visibility push(default)
@@ -87,12 +88,11 @@ void RunProgramHandler(sighandler_t handler, const HandledFault& fault, siginfo_
     recorder->fault.frame = recorder->thread->top;
   }
   void** recovery = recorder->memory.Suspend();
-  const abi::Segment* segment = recorder->thread->segment;
-  const uint64_t hash = recorder->thread->hash;
+  // When a signal comes is a matter of timing, so its handler's calls are no part of the hash.
+  if (const Probe probe; probe.recorder() != nullptr) BeginApart(*recorder, nullptr);
   call(fault.signal, info, context);
   if (Epoch() == 0 || t_local.recorder != recorder) return;  // It forked.
-  // When a signal comes is a matter of timing, so its handler's calls are no part of the hash.
-  if (recorder->thread->segment == segment) recorder->thread->hash = hash;
+  if (const Probe probe; probe.recorder() != nullptr) EndApart(*recorder, nullptr);
   recorder->memory.Resume(recovery);
   if (is_first_fault) recorder->fault = {};
 }

@@ -1,6 +1,7 @@
 #include "rt/sites.h"
 
 #include "rt/cases.h"
+#include "rt/focus.h"
 #include "rt/system.h"
 
 namespace sensorium::rt {
@@ -46,6 +47,7 @@ abi::Tally* NewTally(Recorder& recorder, abi::Site* site) {
   tally->function = record.id;
   tally->is_test = IsTestFunction(function) ? 1 : 0;
   tally->slow_below = tally->is_test != 0 ? UINT64_MAX : abi::kFirstCalls;
+  SelectFunction(*site, *tally);
   return tally;
 }
 

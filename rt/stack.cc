@@ -2,9 +2,11 @@
 
 #include "rt/cases.h"
 #include "rt/evidence.h"
+#include "rt/focus.h"
 #include "rt/pool.h"
 #include "rt/rows.h"
 #include "rt/sites.h"
+#include "rt/steps.h"
 
 namespace sensorium::rt {
 namespace {
@@ -58,14 +60,15 @@ Frame* OpenCall(Recorder& recorder, abi::Site* site, const Words& words) {
     InOrder();
     thread.used_tallies = tally;
   }
-  Fold(thread, site->hash);
+  const bool is_apart = StepIntoCall(recorder, *site);
   SetWords(*frame, words);
+  if (is_apart) frame->call.flags = abi::kApart;
   Push(thread, *frame, site, tally);
   if (starts_case) frame->call.marks |= kIsCaseRoot;
 
   const bool wanted = WithinCaseEvents(recorder) || tally->calls <= abi::kFirstCalls;
-  if (IsKeptRoot(recorder, *frame)) StoreCall(recorder, *frame, Shelf::kKept);
-  if (wanted && (frame->call.marks & kInCaseStream) == 0) StoreCall(recorder, *frame, Shelf::kCase);
+  const bool is_root = IsKeptRoot(recorder, *frame);
+  StoreCall(recorder, *frame, {is_root, wanted, EnterFocus(recorder, *frame)});
   return frame;
 }
 
@@ -77,18 +80,23 @@ Frame* OpenResumption(Recorder& recorder, abi::Site* site, const abi::Suspension
   SetWords(*frame, {state.origin_thread, state.origin_number, 0, 0, 0});
   Push(*recorder.thread, *frame, site, tally);
   --recorder.thread->adjustment;
-  frame->call.flags = abi::kResumed | flags;
+  recorder.before = abi::kNoCheckpoint;
+  frame->call.flags = abi::kResumed | flags | (recorder.apart_count > 0 ? abi::kApart : 0);
   frame->call.call_line = frame->line = line;
-  if (WithinCaseEvents(recorder)) StoreCall(recorder, *frame, Shelf::kCase);
+  // Even outside the window, since a stored coroutine must have its end.
+  EnterFocus(recorder, *frame);
+  StoreCall(recorder, *frame, {false, WithinCaseEvents(recorder), tally->focus != nullptr});
   return frame;
 }
 
 void CloseInnermost(Recorder& recorder, Ending ending, uint64_t result) {
   abi::Thread& thread = *recorder.thread;
   Frame& frame = *thread.top;
+  if (recorder.apart_count > 0) EndApartFrom(recorder, frame.call.depth);
   if (ending == Ending::kReturn || ending == Ending::kReturnUnseen) {
-    FoldReturn(thread);
+    StepOutOfCall(recorder, frame);
   } else {
+    recorder.before = abi::kNoCheckpoint;
     --thread.adjustment;
   }
   const bool left_early = (frame.call.marks & kIsCaseRoot) != 0 &&
@@ -101,7 +109,8 @@ void CloseInnermost(Recorder& recorder, Ending ending, uint64_t result) {
                                                    : "the test function was left by longjmp");
   }
   frame.call.ending = ending;
-  if ((frame.call.marks & kInCaseStream) != 0) StoreEnd(recorder, frame, result);
+  if ((frame.call.marks & (kInCaseStream | kInFocusChunk)) != 0) StoreEnd(recorder, frame, result);
+  if ((frame.call.marks & kOpensWindow) != 0) recorder.in_window = false;
   if (Pop(recorder, thread, frame, result)) AdvanceRing(recorder);
   if (frame.call.depth < recorder.root_depth) recorder.root_depth = frame.call.depth;
   if ((frame.call.marks & kIsCaseRoot) != 0) {

@@ -10,11 +10,12 @@
 #include "rt/retention.h"
 #include "rt/signals.h"
 #include "rt/stack.h"
+#include "rt/steps.h"
 #include "rt/system.h"
 
 namespace sensorium::rt {
 
-constinit thread_local Local t_local = {kSlowGate, false, nullptr, nullptr, {}, {}};
+constinit thread_local Local t_local = {kSlowGate, false, nullptr, nullptr, {}, nullptr, {}};
 EpochPage g_epoch_page;
 
 namespace {
@@ -81,7 +82,9 @@ Probe::Probe(Entry entry) {
 Probe::~Probe() {
   InOrder();
   if (holds_gate_) {
-    t_local.gate = recorder_ != nullptr && !recorder_->storing ? recorder_->epoch : kSlowGate;
+    const bool may_count =
+        recorder_ != nullptr && !recorder_->storing && recorder_->apart_count == 0;
+    t_local.gate = may_count ? recorder_->epoch : kSlowGate;
   }
 }
 
@@ -101,7 +104,7 @@ Recorder* StartThread(uint64_t calls) {
   auto* bottom = recorder->arena.New<abi::Frame>();
   abi::RingPage* ring = NewRingPage(abi::Claim::kCounts);
   if (thread != nullptr && bottom != nullptr && ring != nullptr) {
-    bottom->call.marks = kInCaseStream | kKept;
+    bottom->call.marks = kInCaseStream | kKept | kInFocusChunk;
     ring->next = ring;
     recorder->ring_pages = 1;
     EnterRingPage(*recorder, ring);
@@ -123,6 +126,7 @@ Recorder* StartThread(uint64_t calls) {
   t_local.finished = false;
   if (g_has_exit_key) pthread_setspecific(g_exit_key, recorder);
   LendSignalStack(*recorder);
+  if (t_local.pending_apart != nullptr) BeginApart(*recorder, t_local.pending_apart);
   return recorder;
 }
 

@@ -20,6 +20,8 @@ enum Mark : uint8_t {
   kInCaseStream = 1,  // Its CALL row is in a segment's stream, or a better place.
   kKept = 2,          // Its CALL row is in the thread's kept stream, as are its ancestors'.
   kIsCaseRoot = 4,    // A --test-fn activation: the case ends with it.
+  kInFocusChunk = 8,  // Its CALL row is in the thread's newest one.
+  kOpensWindow = 16,
 };
 
 // An exception on its way up this thread's stack.
@@ -45,11 +47,19 @@ struct HandledFault {
   const abi::Frame* frame;
 };
 
+// An initialiser or a signal handler that this thread is inside.
+struct ApartStretch {
+  const char* site;
+  uint32_t depth;  // Of the frame that it began in.
+  abi::InitialiserRecord record;
+};
+
 // Private to the process and zeroed at first. Most of it is never touched.
 struct Recorder {
   abi::Thread* thread;
   abi::FinishedCall* ring_next;
   abi::FinishedCall* ring_end;
+  uint64_t checkpoint_at;  // The thread's calls by the next one.
   abi::RingPage* ring_page;
   uint32_t ring_pages;
   uint32_t epoch;  // The one its segment was opened in.
@@ -62,6 +72,12 @@ struct Recorder {
   uint32_t kept_roots;
   uint32_t exit_rounds;
   uint64_t sequence;
+  abi::Checkpoint before;  // The last step taken off the counted path.
+  ApartStretch apart[16];
+  uint32_t apart_count;
+  bool in_window;
+  uint32_t focus_chunk;         // Numbered over all threads.
+  uint64_t focus_rows;          // What that chunk may hold.
   uint64_t outside_hash;        // Set aside while this thread runs a case.
   abi::Origin last_started[2];  // Outside any case, and inside one.
   Flight flights[4];
@@ -89,7 +105,8 @@ struct Local {
   abi::Thread* thread;
   Recorder* recorder;
   abi::Origin origin;
-  abi::Frame no_frame;  // Given to a call that is not recorded.
+  const char* pending_apart;  // An initialiser that began before the thread's first call.
+  abi::Frame no_frame;        // Given to a call that is not recorded.
 };
 // A destructor would need libc's allocator, and would run before the program's last call.
 static_assert(std::is_trivially_destructible_v<Local>);

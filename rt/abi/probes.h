@@ -7,6 +7,7 @@
 
 #include "rt/abi/plan.h"
 #include "rt/abi/spool.h"
+#include "rt/abi/statements.h"
 
 namespace sensorium::abi {
 
@@ -82,6 +83,19 @@ void __sensorium_resume(sensorium::abi::Site* site, sensorium::abi::Suspension* 
                         uint32_t line);
 void __sensorium_abandon(sensorium::abi::Site* site, sensorium::abi::Suspension* state,
                          uint32_t line);
+
+// In a focused function: after its entry; when an index or a place must be read before the end of
+// its statement; and at that end.
+void __sensorium_focus(sensorium::abi::Frame* frame, uint64_t number,
+                       sensorium::abi::FocusState* state);
+void __sensorium_value(sensorium::abi::Frame* frame, uint64_t number,
+                       sensorium::abi::FocusState* state, uint32_t cell, uint64_t word);
+void __sensorium_statement(sensorium::abi::Frame* frame, uint64_t number,
+                           sensorium::abi::FocusState* state, uint32_t index, uint64_t outcome);
+
+// Around what runs only once, in untraced functions too.
+void __sensorium_initialising(const char* site);
+void __sensorium_initialised(const char* site);
 
 // For listeners. Only the first claim on an `owner` succeeds, and none if nothing is recorded.
 int __sensorium_claim(const void* owner);

@@ -16,6 +16,9 @@ inline constexpr uint32_t kFailingCases = 20;
 inline constexpr uint32_t kFailuresWithEvidence = 100;
 inline constexpr uint32_t kEvidenceCalls = 2'000;
 inline constexpr uint32_t kRaisesPerSite = 1'000;
+inline constexpr uint64_t kFocusEvents = 2'000'000;  // The first half, and the last.
+inline constexpr uint64_t kFocusChunkRows = 8'192;
+inline constexpr uint64_t kCallsPerCheckpoint = 65'536;
 
 // What a passing case takes from the allowance: its events, or up to twice that if its values are
 // large.
@@ -30,7 +33,7 @@ constexpr uint64_t CaseCost(uint64_t events, uint64_t bytes) {
 enum class Claim : uint8_t {
   kCounts,
   kEvidence,  // For a failure.
-  kKept,      // Raises, catches and root frames.
+  kKept,      // Focused functions, raises, catches and root frames.
   kCase,
 };
 

@@ -5,12 +5,14 @@
 
 #include <cstdint>
 
+#include "rt/abi/retention.h"
+
 namespace sensorium::abi {
 
 inline constexpr uint64_t kSpoolMagic = 0x4c4f5053'534e4553;  // "SENSSPOL"
-inline constexpr uint32_t kSpoolVersion = 2;
+inline constexpr uint32_t kSpoolVersion = 3;
 inline constexpr char kSpoolSuffix[] = ".spool";
-inline constexpr char kFingerprintAlgorithm[] = "fold64-v1";
+inline constexpr char kFingerprintAlgorithm[] = "fold64-v2";
 inline constexpr uint32_t kPageSize = 4096;
 inline constexpr uint32_t kWords = 5;
 inline constexpr uint32_t kAncestors = 5;
@@ -47,6 +49,7 @@ enum CallFlag : uint8_t {
   kResumed = 1,  // Not a call: words 0 and 1 are the coroutine's first thread and number.
   kInherited = 2,
   kDestroying = 4,  // With kResumed: only so that the coroutine can be closed.
+  kApart = 8,       // Under an initialiser or a signal handler, so not in its segment's hash.
 };
 
 // What the counted path knows of a call. Calls are numbered from 1 on each thread.
@@ -68,6 +71,13 @@ struct FinishedCall {
   uint64_t calls_at_end;  // 0 if this entry is empty.
 };
 
+// The statements that one thread has completed in a focused function.
+struct FocusCount {
+  uint64_t statements;
+  uint64_t function;
+  FocusCount* older;
+};
+
 // One function's count in a thread's present segment, and its last finished call.
 struct Tally {
   uint64_t calls;
@@ -75,6 +85,8 @@ struct Tally {
   Tally* next_used;
   uint32_t function;
   uint32_t is_test;
+  FocusCount* focus;  // Null unless it is focused.
+  uint64_t is_window;
   FinishedCall last;
 };
 
@@ -97,16 +109,18 @@ struct RingPage {
 };
 
 enum class RecordKind : uint32_t {
-  kProcess,     // ProcessRecord, then NUL-ended exe, cwd, arguments and variables.
-  kModule,      // Its id in eight bytes, then its type table.
-  kFunction,    // FunctionRecord, then its Function.
-  kCase,        // CaseRecord, then NUL-ended name and file.
-  kCounts,      // The segment's index in eight bytes, then CountEntries.
-  kException,   // ExceptionRecord, then NUL-ended mangled type and message.
-  kRow,         // Row, then what its kind says.
-  kEvidence,    // The failure's sequence in eight bytes, then FinishedCalls.
-  kHandlerEnd,  // HandlerEndRecord; written only if it has something to say.
-  kSnapshot,    // SnapshotRecord, then a capture of each argument.
+  kProcess,      // ProcessRecord, then NUL-ended exe, cwd, arguments and variables.
+  kModule,       // Its id in eight bytes, then its type table.
+  kFunction,     // FunctionRecord, then its Function.
+  kCase,         // CaseRecord, then NUL-ended name and file.
+  kCounts,       // The segment's index in eight bytes, then CountEntries.
+  kException,    // ExceptionRecord, then NUL-ended mangled type and message.
+  kRow,          // Row, then what its kind says.
+  kEvidence,     // The failure's sequence in eight bytes, then FinishedCalls.
+  kHandlerEnd,   // HandlerEndRecord; written only if it has something to say.
+  kSnapshot,     // SnapshotRecord, then a capture of each argument.
+  kCheckpoint,   // CheckpointRecord.
+  kInitialiser,  // InitialiserRecord, then the NUL-ended name of its site.
 };
 
 struct RecordHeader {
@@ -121,7 +135,18 @@ enum class RowKind : uint8_t {
   kRaise,    // Nothing.
   kHandled,  // Nothing.
   kFailure,  // FailureRecord, then NUL-ended file, sanitizer name and text.
+  // The activation's completed statements in four bytes, then a CellEntry and a capture for each
+  // value read. For a `return`, which is yet to be evaluated, nothing.
+  kStatement,
+  kValue,  // One CellEntry and capture, for the statement that is running.
 };
+
+// The hash of a segment's first steps.
+struct Checkpoint {
+  uint64_t steps;
+  uint64_t hash;
+};
+inline constexpr Checkpoint kNoCheckpoint = {~uint64_t{0}, 0};
 
 enum class RaiseOrigin : uint8_t { kThrow, kRethrow, kUntraced };
 
@@ -136,10 +161,23 @@ struct Row {
   uint64_t ticks;    // 0 if untimed.
   uint32_t depth;
   uint32_t line;
-  uint32_t subject;  // A function, or an exception's serial.
+  uint32_t subject;  // A function, an exception's serial, a statement or a cell.
   RowKind kind;
-  uint8_t detail;  // CallFlags, an Ending, a RaiseOrigin or a Handler.
-  uint16_t unused;
+  uint8_t detail = 0;     // CallFlags, an Ending, a RaiseOrigin, a Handler or an outcome.
+  uint16_t is_apart = 0;  // For a raise or a catch.
+  Checkpoint before = kNoCheckpoint;
+};
+
+struct CheckpointRecord {
+  uint64_t segment;
+  Checkpoint checkpoint;
+};
+
+struct InitialiserRecord {
+  uint32_t segment = 0;
+  uint32_t first_function = 0;
+  uint64_t hash = 0;
+  uint64_t events = 0;
 };
 
 struct ProcessRecord {
@@ -243,6 +281,7 @@ struct Segment {
   uint64_t sequence;
   uint64_t ticks;
   uint64_t hash_at_end;
+  uint64_t thread_hash_at_end;
   uint64_t events;  // Causal ones, stored or not; set with the hash when it closes.
   int64_t adjustment_at_start;
   uint64_t rows;
@@ -259,9 +298,22 @@ struct Origin {
   uint64_t ordinal;
 };
 
+enum class ChunkClaim : uint64_t { kRecent, kFirst, kEvidence };
+
+// A stretch of one thread's focused calls and statements. It starts with the frames then open.
+struct FocusChunk {
+  Stream stream = {};
+  uint64_t rows = 0;
+  ChunkClaim claim = ChunkClaim::kRecent;
+  FocusChunk* older = nullptr;
+
+  uint64_t Cost() const { return CaseCost(rows, stream.committed); }
+};
+
 struct Thread {
+  uint64_t hash;         // Of its segment.
+  uint64_t thread_hash;  // Runs on through every segment but those of the cases that it runs.
   uint64_t calls;
-  uint64_t hash;
   Frame* top;  // The bottom entry, of depth 0, is no call.
   Tally* used_tallies;
   RingPage* ring;
@@ -270,7 +322,8 @@ struct Thread {
   uint32_t id;
   uint32_t ended;
   Origin origin;
-  Stream kept;  // Never dropped.
+  Stream kept;        // Never dropped.
+  FocusChunk* focus;  // The newest.
   Thread* older;
 };
 
@@ -328,6 +381,7 @@ struct Header {
   ChildEnd* child_ends;
   ChildStart* child_starts;
   uint64_t child_starts_lost;
+  FocusCount* focus_counts;
   uint32_t threads_started;
   uint32_t drops;
   ProcessEnd end;

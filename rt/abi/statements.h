@@ -64,6 +64,7 @@ enum class StatementKind : uint8_t {
 enum StatementFlag : uint8_t {
   kMayChangeOthers = 1,  // Than the cells that it assigns.
   kHasOutcome = 2,
+  kMakesCalls = 4,
 };
 
 struct Statement {

@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "rt/abi/control.h"
 #include "tools/cmake-sensorium/convert/early_cut.h"
+#include "tools/cmake-sensorium/convert/focus_cut.h"
 #include "tools/cmake-sensorium/convert/process_family.h"
 #include "tools/cmake-sensorium/convert/trace_builder.h"
 #include "tools/cmake-sensorium/support/files.h"
@@ -59,6 +60,19 @@ void Cut(std::vector<Launch>& launches, bool retain_all) {
   for (size_t index = 0; index < units.size(); ++index) *places[index] = units[index];
 }
 
+void CutFocus(std::vector<Launch>& launches, const InvocationRecord& settings) {
+  std::vector<FocusedThread> threads;
+  for (Launch& launch : launches) {
+    for (Process& process : launch.processes) {
+      for (ThreadOutline& thread : process.outline.threads) {
+        if (process.has_trace) threads.push_back({&thread.focus, process.failed});
+      }
+    }
+  }
+  MakeFocusCut(threads, settings.retain_all ? UINT64_MAX : abi::kFocusEvents,
+               static_cast<int64_t>(settings.max_bytes / 2));
+}
+
 uint32_t ProcessesWithoutSpool(const fs::path& spools) {
   const std::string control = driver::ReadFile(spools / abi::kControlFileName).value_or("");
   return ByteReader(control).Take<abi::Control>().processes_without_spool;
@@ -88,6 +102,7 @@ class Converter::Impl {
     const InvocationRecord settings = invocation.value_or(InvocationRecord{});
     std::vector<Launch> launches = ReadLaunches(spools_);
     Cut(launches, settings.retain_all);
+    CutFocus(launches, settings);
 
     if (const absl::Status status = store_.PrepareForWriting(); !status.ok()) return {{}, {status}};
     conversion.bytes_left = static_cast<int64_t>(settings.max_bytes);

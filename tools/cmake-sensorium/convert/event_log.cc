@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "tools/cmake-sensorium/convert/scalar_text.h"
 #include "tools/cmake-sensorium/convert/utf8.h"
 
@@ -25,6 +26,8 @@ std::vector<OutputChunk> JoinSplitLines(std::vector<OutputChunk> chunks) {
 
 }  // namespace
 
+std::string HashText(uint64_t hash) { return absl::StrCat(absl::Hex(hash, absl::kZeroPad16)); }
+
 EventLog::EventLog(trace::Writer& writer, const Process& process, SpoolContents& contents,
                    const trace::Redactor& redactor, std::vector<OutputChunk> output)
     : writer(writer),
@@ -33,6 +36,8 @@ EventLog::EventLog(trace::Writer& writer, const Process& process, SpoolContents&
       objects(writer, process.outline.threads.size() > 1),
       json(redactor, objects),
       payloads(json),
+      statement_payloads(json, redactor),
+      statements(writer, contents),
       output_(JoinSplitLines(std::move(output))) {
   const abi::Header& header = process.outline.header;
   if (header.latest.ticks > header.start.ticks) {
@@ -101,6 +106,12 @@ std::string EventLog::WayOutJson(std::string_view kind) {
   json.Put("type", kind);
   json.Put("msg", "");
   return std::string(json.End());
+}
+
+void EventLog::WriteCheckpoint(int64_t segment, abi::Checkpoint checkpoint,
+                               trace::OptionalInt after_event) {
+  writer.AddCheckpoint(
+      {segment, static_cast<int64_t>(checkpoint.steps), HashText(checkpoint.hash), after_event});
 }
 
 void EventLog::Finish() {

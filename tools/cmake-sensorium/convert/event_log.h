@@ -15,6 +15,8 @@
 #include "tools/cmake-sensorium/convert/output_log.h"
 #include "tools/cmake-sensorium/convert/payloads.h"
 #include "tools/cmake-sensorium/convert/spool_contents.h"
+#include "tools/cmake-sensorium/convert/statement_payloads.h"
+#include "tools/cmake-sensorium/convert/statement_table.h"
 #include "tools/cmake-sensorium/convert/value_json.h"
 
 namespace sensorium::convert {
@@ -33,8 +35,12 @@ struct OpenFrame {
   FrameLife life;                        // Null until it destroys an object.
   std::pair<uint32_t, uint64_t> origin;  // The thread and number of its CALL.
   std::string entry_captures;
+  std::shared_ptr<FocusedFrame> focus;  // Null until its first statement.
+  bool is_apart = false;
   int64_t last_event = 0;  // While suspended.
 };
+
+std::string HashText(uint64_t hash);
 
 class EventLog {
  public:
@@ -51,6 +57,7 @@ class EventLog {
   // The `exc` object of a thrown exception, or of a way out that is not a raise.
   std::string ThrownJson(uint32_t serial);
   std::string WayOutJson(std::string_view kind);
+  void WriteCheckpoint(int64_t segment, abi::Checkpoint checkpoint, trace::OptionalInt after_event);
   // Writes what is left: output, suspended coroutines and objects.
   void Finish();
 
@@ -60,6 +67,8 @@ class EventLog {
   Objects objects;
   ValueJson json;
   Payloads payloads;
+  StatementPayloads statement_payloads;
+  StatementTable statements;
 
   int64_t last_frame = 0;
   int64_t last_segment = 0;
@@ -69,7 +78,8 @@ class EventLog {
   absl::flat_hash_map<std::pair<uint32_t, int64_t>, uint64_t> stored_calls;  // By case and code.
   std::map<std::pair<uint32_t, uint64_t>, OpenFrame> suspended;              // By origin.
   absl::flat_hash_map<std::pair<uint32_t, uint64_t>, int64_t> starter_frames;
-  std::string uncaught;  // An `exc` object.
+  absl::flat_hash_map<std::pair<uint32_t, uint64_t>, int64_t> segment_ids;  // By thread and index.
+  std::string uncaught;                                                     // An `exc` object.
 
  private:
   void WriteOutputUpTo(int64_t monotonic_ns);

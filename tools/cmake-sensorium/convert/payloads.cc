@@ -60,17 +60,18 @@ bool Payloads::PutCapturedResults(const FunctionPlan& function, std::string_view
     json_.PutValue("value", value, result.judgement);
     is_error = IsError(value, *result.type);
   }
-  has_changes_ = false;
+  bool has_changes = false;
+  const auto put_change = [&](std::string_view place, const Value& value, NameJudgement judgement) {
+    if (!std::exchange(has_changes, true)) json_.Open("out");
+    json_.PutValue(place, value, judgement);
+  };
   for (const NamedPlan& parameter : function.parameters) {
     const std::string_view was = TakeCapture(before);
     if ((parameter.slot_flags & abi::kIsOut) == 0) continue;
     const std::string_view is = TakeCapture(after);
-    if (!before.ok() || !after.ok() || was == is) continue;
-    place_ = parameter.name;
-    PutChanges(DecodeCapture(parameter, was, earlier_values_),
-               DecodeCapture(parameter, is, values_), parameter.judgement);
+    if (before.ok() && after.ok()) changes_.Find(parameter, was, is, put_change);
   }
-  if (has_changes_) json_.Close();
+  if (has_changes) json_.Close();
   return is_error;
 }
 
@@ -78,29 +79,6 @@ void Payloads::PutResultWord(const FunctionPlan& function, std::optional<uint64_
   if (const NamedPlan& result = function.result; result.type != nullptr) {
     json_.PutValue("value", word ? DecodeWord(result, *word, values_) : Value{}, result.judgement);
   }
-}
-
-// Inside one and the same object, only the fields that differ are named.
-void Payloads::PutChanges(const Value& before, const Value& after, NameJudgement judgement) {
-  if (before.captured == after.captured) return;
-  const bool is_same_object = before.kind == Kind::kObject && after.kind == Kind::kObject &&
-                              before.type == after.type && before.number == after.number;
-  if (!is_same_object || judgement == NameJudgement::kWithholdAll)
-    return PutChange(after, judgement);
-  const size_t length = place_.size();
-  for (const Value *was = before.begin(), *is = after.begin();
-       was != before.end() && is != after.end(); was = was->end(), is = is->end()) {
-    place_.append(after.via == Value::Via::kPointer ? "->" : ".").append(is->field->name);
-    PutChanges(*was, *is, is->field->judgement);
-    place_.resize(length);
-  }
-}
-
-void Payloads::PutChange(const Value& after, NameJudgement judgement) {
-  if (!std::exchange(has_changes_, true)) json_.Open("out");
-  const bool is_parameter = &after == values_.data();
-  const bool is_pointee = is_parameter && after.via == Value::Via::kPointer && place_ != "this";
-  json_.PutValue(is_pointee ? "*" + place_ : place_, after, judgement);
 }
 
 uint64_t Payloads::ObjectIn(std::string_view captures_or_words, bool is_captured) {

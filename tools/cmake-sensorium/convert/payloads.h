@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tools/cmake-sensorium/convert/changes.h"
 #include "tools/cmake-sensorium/convert/plans.h"
 #include "tools/cmake-sensorium/convert/value_json.h"
 #include "tools/cmake-sensorium/convert/values.h"
@@ -30,14 +31,9 @@ class Payloads {
   static uint64_t ObjectIn(std::string_view captures_or_words, bool is_captured);
 
  private:
-  void PutChanges(const Value& before, const Value& after, trace::NameJudgement judgement);
-  void PutChange(const Value& after, trace::NameJudgement judgement);
-
   ValueJson& json_;
   std::vector<Value> values_;
-  std::vector<Value> earlier_values_;
-  std::string place_;
-  bool has_changes_ = false;
+  Changes changes_{Changes::Sequences::kWhole};
 };
 
 }  // namespace sensorium::convert

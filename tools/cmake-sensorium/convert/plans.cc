@@ -1,11 +1,14 @@
 #include "tools/cmake-sensorium/convert/plans.h"
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "tools/cmake-sensorium/convert/spool_file.h"
 #include "tools/cmake-sensorium/convert/utf8.h"
 
 namespace sensorium::convert {
 namespace {
+
+using trace::NameJudgement;
 
 ByteReader At(std::string_view table, abi::TableRef ref) {
   return ByteReader(table.substr(std::min<size_t>(ref, table.size())));
@@ -27,7 +30,7 @@ void Plans::AddModule(std::string_view record) {
   }
 }
 
-void Plans::AddFunction(std::string_view record) {
+void Plans::AddFunction(std::string_view record, const absl::flat_hash_set<uint64_t>& focused) {
   ByteReader reader(record);
   const auto ids = reader.Take<abi::FunctionRecord>();
   const auto head = reader.Take<abi::Function>();
@@ -47,6 +50,7 @@ void Plans::AddFunction(std::string_view record) {
   }
   Code code{std::ssize(codes_) + 1, TextAt(module.table, head.file), AsUtf8(reader.TakeText()),
             head.line};
+  if (focused.contains(ids.id) && head.focus != 0) plan.focus = FocusAt(module, head.focus);
   LinkTypes(module);
   if (!reader.ok()) return;
   const TypePlan* self = plan.parameters.empty() ? nullptr : plan.parameters.front().type;
@@ -67,10 +71,61 @@ const FunctionPlan* Plans::function(uint64_t id) const {
 
 NamedPlan Plans::Named(Module& module, abi::TableRef name, abi::TableRef type) {
   NamedPlan plan{.name = TextAt(module.table, name), .type = TypeAt(module, type)};
-  const auto [entry, is_new] = judgements_.try_emplace(plan.name);
-  if (is_new) entry->second = redactor_.JudgeName(plan.name);
-  plan.judgement = entry->second;
+  plan.judgement = Judge(plan.name);
   return plan;
+}
+
+NameJudgement Plans::Judge(const std::string& name) {
+  const auto [entry, is_new] = judgements_.try_emplace(name);
+  if (is_new) entry->second = redactor_.JudgeName(name);
+  return entry->second;
+}
+
+// By its last name, unless it lies in something that is withheld whole, or is one byte of a text.
+NameJudgement Plans::JudgePlace(std::string_view place, bool is_byte) {
+  NameJudgement judgement = NameJudgement::kKeep;
+  const std::vector<std::string> names =
+      absl::StrSplit(std::string(place), absl::ByAnyChar("\1 ()*+-.:>[]"), absl::SkipEmpty());
+  for (const std::string& name : names) {
+    if (judgement != NameJudgement::kWithholdAll && !absl::ascii_isdigit(name[0]))
+      judgement = Judge(name);
+  }
+  const bool is_in_text = is_byte && (place.starts_with('*') || place.ends_with(']'));
+  return is_in_text && judgement != NameJudgement::kKeep ? NameJudgement::kWithholdAll : judgement;
+}
+
+FocusPlan Plans::FocusAt(Module& module, abi::TableRef ref) {
+  const auto head = At(module.table, ref).Take<abi::FocusPlan>();
+  FocusPlan focus;
+  absl::flat_hash_map<std::string, int> variables_named;
+  ByteReader cells = At(module.table, head.cells);
+  for (abi::CellId id = 0; id < head.cell_count; ++id) {
+    const auto layout = cells.Take<abi::Cell>();
+    if (!cells.ok() || layout.outer >= std::max(id, 1U) ||
+        id + layout.index_count >= head.cell_count)
+      return {};
+    CellPlan& cell =
+        focus.cells.emplace_back(CellPlan{Named(module, layout.slot.name, layout.slot.type), layout,
+                                          TextAt(module.table, layout.bit_field)});
+    cell.value.judgement =
+        JudgePlace(cell.value.name, At(module.table, layout.slot.type).Take<abi::Type>().size == 1);
+    if (layout.kind < abi::CellKind::kPlace) ++variables_named[cell.value.name];
+  }
+  for (CellPlan& cell : focus.cells) cell.has_namesake = variables_named[cell.value.name] > 1;
+
+  ByteReader statements = At(module.table, head.statements);
+  for (uint32_t index = 0; index < head.statement_count; ++index) {
+    const auto layout = statements.Take<abi::Statement>();
+    if (!statements.ok() || layout.scope >= head.cell_count) return {};
+    StatementPlan& statement = focus.statements.emplace_back(
+        StatementPlan{layout, {}, At(module.table, layout.detail).TakeText()});
+    for (ByteReader uses = At(module.table, layout.uses);
+         statement.uses.size() < layout.use_count;) {
+      statement.uses.push_back(uses.Take<abi::Use>());
+      if (!uses.ok() || statement.uses.back().cell >= head.cell_count) return {};
+    }
+  }
+  return focus;
 }
 
 const TypePlan* Plans::TypeAt(Module& module, abi::TableRef ref) {

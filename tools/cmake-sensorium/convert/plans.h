@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
 #include "query/trace/redaction.h"
 #include "rt/abi/plan.h"
+#include "rt/abi/statements.h"
 
 namespace sensorium::convert {
 
@@ -51,12 +53,32 @@ struct Code {
   uint32_t line = 0;
 };
 
+struct CellPlan {
+  NamedPlan value;
+  abi::Cell layout{};
+  std::string bit_field;
+  bool has_namesake = false;  // Another variable of its function has its name.
+};
+
+struct StatementPlan {
+  abi::Statement layout{};
+  std::vector<abi::Use> uses;
+  std::string_view detail;
+};
+
+// Every cell that these name exists, and a cell's `outer` comes before it.
+struct FocusPlan {
+  std::vector<CellPlan> cells;
+  std::vector<StatementPlan> statements;
+};
+
 struct FunctionPlan {
   const Code* code = nullptr;
   abi::Role role = abi::Role::kFunction;
   NamedPlan result;
   std::vector<NamedPlan> parameters;
   bool has_outs = false;
+  FocusPlan focus;  // Empty unless it is focused.
 };
 
 class Plans {
@@ -65,7 +87,7 @@ class Plans {
 
   // The bodies of kModule and kFunction records. Add every module first.
   void AddModule(std::string_view record);
-  void AddFunction(std::string_view record);
+  void AddFunction(std::string_view record, const absl::flat_hash_set<uint64_t>& focused);
 
   // Null if the spool does not describe it.
   const FunctionPlan* function(uint64_t id) const;
@@ -80,6 +102,9 @@ class Plans {
 
   const TypePlan* TypeAt(Module& module, abi::TableRef ref);
   void LinkTypes(Module& module);
+  FocusPlan FocusAt(Module& module, abi::TableRef ref);
+  trace::NameJudgement Judge(const std::string& name);
+  trace::NameJudgement JudgePlace(std::string_view place, bool is_byte);
   NamedPlan Named(Module& module, abi::TableRef name, abi::TableRef type);
 
   const trace::Redactor& redactor_;

@@ -42,8 +42,10 @@ class ThreadLoader {
     });
     for (StoredRow& stored : thread_.rows) {
       const bool is_of_call = stored.row.kind == RowKind::kCall || stored.row.kind == RowKind::kEnd;
-      stored.is_evidence = is_of_call && (rescued_.contains(stored.row.ordinal) ||
-                                          open_at_failure_.contains(stored.row.ordinal));
+      if (is_of_call && (rescued_.contains(stored.row.ordinal) ||
+                         open_at_failure_.contains(stored.row.ordinal))) {
+        stored.claim = StoredRow::Claim::kEvidence;
+      }
     }
     const auto repeats = std::ranges::unique(thread_.rows, [](const auto& left, const auto& right) {
       return CompareRows(left.row, right.row) == 0;
@@ -68,6 +70,11 @@ class ThreadLoader {
     } else if (kind == RecordKind::kHandlerEnd) {
       const auto record = reader.Take<abi::HandlerEndRecord>();
       thread_.handler_ends[record.sequence] = record;
+    } else if (kind == RecordKind::kCheckpoint) {
+      thread_.checkpoints.push_back(reader.Take<abi::CheckpointRecord>());
+    } else if (kind == RecordKind::kInitialiser) {
+      const auto record = reader.Take<abi::InitialiserRecord>();
+      thread_.initialisers.emplace_back(record, reader.TakeText());
     } else if (kind == RecordKind::kRow) {
       AddRow(reader);
     } else if (kind == RecordKind::kSnapshot) {
@@ -113,7 +120,7 @@ class ThreadLoader {
 
   void AddCall(const abi::Call& call) {
     thread_.rows.push_back({{call.number, call.number, 0, call.depth, call.call_line, call.function,
-                             RowKind::kCall, call.flags, 0},
+                             RowKind::kCall, call.flags},
                             BytesOf(call.words)});
   }
 
@@ -122,7 +129,7 @@ class ThreadLoader {
     if (finished.calls_at_end == 0 || !rescued_.insert(call.number).second) return;
     AddCall(call);
     thread_.rows.push_back({{finished.calls_at_end, call.number, 0, call.depth, 0, call.function,
-                             RowKind::kEnd, static_cast<uint8_t>(call.ending), 0},
+                             RowKind::kEnd, static_cast<uint8_t>(call.ending)},
                             BytesOf(finished.result)});
   }
 
@@ -186,7 +193,13 @@ SpoolContents::SpoolContents(SpoolFile& file, const Process& process,
   for (const ThreadOutline& thread : process.outline.threads) {
     threads.push_back(ThreadLoader(file, process, thread, *this, failures_seen).Load(functions));
   }
-  for (const std::string& function : functions) plans.AddFunction(function);
+  absl::flat_hash_set<uint64_t> focused;
+  for (const auto& [address, count] :
+       file.ReadList(process.outline.header.focus_counts, &abi::FocusCount::older)) {
+    statements[count.function] += count.statements;
+    focused.insert(count.function);
+  }
+  for (const std::string& function : functions) plans.AddFunction(function, focused);
 }
 
 void SpoolContents::AddException(std::string_view record) {

@@ -19,7 +19,7 @@ namespace sensorium::convert {
 struct StoredRow {
   abi::Row row;
   std::string body;
-  bool is_evidence = false;  // For a failure.
+  enum class Claim : uint8_t { kEvidence, kFocus, kKept } claim = Claim::kKept;  // Best first.
 };
 
 // The order of one thread's rows. Two rows that compare equal are the same event.
@@ -35,6 +35,8 @@ struct ThreadContents {
   std::vector<std::vector<abi::CountEntry>> counts;  // For each segment.
   std::multimap<uint64_t, Snapshot> snapshots;       // By failure, innermost first.
   absl::flat_hash_map<uint64_t, abi::HandlerEndRecord> handler_ends;  // By sequence.
+  std::vector<abi::CheckpointRecord> checkpoints;
+  std::vector<std::pair<abi::InitialiserRecord, std::string>> initialisers;
   std::vector<abi::Frame> open_frames;  // At the end, innermost first.
 };
 
@@ -60,6 +62,7 @@ struct SpoolContents {
   std::vector<ThreadContents> threads;  // As in the outline.
   std::map<uint32_t, CaseName> cases;
   absl::flat_hash_map<uint32_t, ThrownException> exceptions;
+  std::map<uint64_t, uint64_t> statements;  // Completed in each focused function.
   uint64_t failures_without_evidence = 0;
 };
 

@@ -22,7 +22,10 @@ SpoolOutline SpoolOutline::Read(SpoolFile& file) {
   }
   std::map<uint32_t, ThreadOutline> threads;
   for (const auto& [address, state] : file.ReadList(outline.header.threads, &abi::Thread::older)) {
-    ThreadOutline thread{state, {}};
+    ThreadOutline thread{state, {}, {}};
+    for (const auto& [place, chunk] : file.ReadList(state.focus, &abi::FocusChunk::older))
+      thread.focus.push_back(chunk);
+    std::ranges::reverse(thread.focus);
     for (const auto& [place, segment] : file.ReadList(state.segment, &abi::Segment::older)) {
       thread.segments.push_back(segment);
       CaseOutline& owner = outline.cases[segment.case_index];

@@ -15,6 +15,7 @@ namespace sensorium::convert {
 struct ThreadOutline {
   abi::Thread state;
   std::vector<abi::Segment> segments;  // In order; never empty.
+  std::vector<abi::FocusChunk> focus;  // In order.
 };
 
 struct CaseOutline {

@@ -9,8 +9,6 @@ namespace {
 struct Fingerprint {
   uint64_t hash = 0;
   uint64_t events = 0;
-
-  std::string Hex() const { return absl::StrCat(absl::Hex(hash, absl::kZeroPad16)); }
 };
 
 trace::OptionalText VerdictName(abi::Verdict verdict) {
@@ -57,6 +55,25 @@ void WriteCounts(EventLog& log, Totals& totals) {
   }
 }
 
+void WriteCheckpointsAndInitialisers(EventLog& log) {
+  for (size_t index = 0; index < log.contents.threads.size(); ++index) {
+    const uint32_t thread = log.process.outline.threads[index].state.id;
+    for (const abi::CheckpointRecord& record : log.contents.threads[index].checkpoints) {
+      log.WriteCheckpoint(log.segment_ids[{thread, record.segment}], record.checkpoint,
+                          std::nullopt);
+    }
+    for (const auto& [record, name] : log.contents.threads[index].initialisers) {
+      // Only a local static has a name of its own.
+      const FunctionPlan* first = log.contents.plans.function(record.first_function);
+      const bool is_named = first == nullptr || (name != "call_once" && name != "thread_local");
+      log.writer.AddInitialiser(
+          {is_named ? AsUtf8(name) : absl::StrCat(name, " ", first->code->qualname),
+           log.segment_ids[{thread, record.segment}], HashText(record.hash),
+           static_cast<int64_t>(record.events)});
+    }
+  }
+}
+
 // Writes each thread's fingerprint, and returns those of the cases.
 std::map<uint32_t, Fingerprint> WriteFingerprints(EventLog& log) {
   const SpoolOutline& outline = log.process.outline;
@@ -69,11 +86,17 @@ std::map<uint32_t, Fingerprint> WriteFingerprints(EventLog& log) {
       const bool runs_case = outline.cases.at(segment.case_index).state.thread == thread.id;
       Fingerprint& stream = runs_case ? of_cases[segment.case_index] : own;
       const bool is_open = segment.state == abi::SegmentState::kOpen;
-      stream.hash = is_open ? thread.hash : segment.hash_at_end;
-      stream.events +=
-          is_open ? EventsSince(segment, thread.calls, depth, thread.adjustment) : segment.events;
+      const abi::Checkpoint end =
+          is_open ? abi::Checkpoint{EventsSince(segment, thread.calls, depth, thread.adjustment),
+                                    thread.hash}
+                  : abi::Checkpoint{segment.events, segment.hash_at_end};
+      log.WriteCheckpoint(log.segment_ids[{thread.id, segment.index}], end, std::nullopt);
+      stream.hash = runs_case ? end.hash
+                    : is_open ? thread.thread_hash
+                              : segment.thread_hash_at_end;
+      stream.events += end.steps;
     }
-    log.writer.AddFingerprint({thread.id, own.Hex(), static_cast<int64_t>(own.events)});
+    log.writer.AddFingerprint({thread.id, HashText(own.hash), static_cast<int64_t>(own.events)});
   }
   return of_cases;
 }
@@ -89,7 +112,7 @@ void WriteTasks(EventLog& log, std::map<uint32_t, Fingerprint> fingerprints) {
     log.writer.AddCase({index, VerdictName(outline.state.verdict),
                         file.empty() ? trace::OptionalText() : file,
                         where.line == 0 ? trace::OptionalInt() : where.line});
-    log.writer.AddTaskFingerprint({index, known_name, fingerprints[index].Hex(),
+    log.writer.AddTaskFingerprint({index, known_name, HashText(fingerprints[index].hash),
                                    static_cast<int64_t>(fingerprints[index].events)});
   }
 }
@@ -130,6 +153,7 @@ Totals WriteSummaryTables(EventLog& log, const std::vector<uint64_t>& calls) {
   }
   Totals totals;
   WriteCounts(log, totals);
+  WriteCheckpointsAndInitialisers(log);
   WriteTasks(log, WriteFingerprints(log));
   WriteThreads(log, calls, totals);
   return totals;

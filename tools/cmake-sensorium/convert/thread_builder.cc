@@ -66,6 +66,8 @@ void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
     OnEnd(row, item.body);
   } else if (row.kind == RowKind::kFailure) {
     OnFailure(row, item.body);
+  } else if (row.kind == RowKind::kStatement || row.kind == RowKind::kValue) {
+    OnStatement(row, item.body);
   } else {
     OnRaiseOrCatch(row);
   }
@@ -79,6 +81,8 @@ bool ThreadBuilder::RunsTheCase() const {
 void ThreadBuilder::BeginSegment() {
   segment_row_ = {.id = ++log_.last_segment, .thread_id = outline_.state.id};
   if (segment().case_index != 0) segment_row_.task_id = segment().case_index;
+  log_.segment_ids[{outline_.state.id, segment().index}] = segment_row_.id;
+  next_step_ = 0;
 }
 
 // Counts leave out a coroutine's resumptions, but a spool that was cut off may have lost them.
@@ -100,6 +104,7 @@ void ThreadBuilder::AdvanceTo(uint64_t calls, uint32_t depth) {
   const bool in_frame =
       !stack_.empty() && (stack_.back().segment == segment_row_.id || !RunsTheCase());
   log_.objects.NoteGap();
+  next_step_.reset();
   log_.writer.AddGap({++log_.last_gap, segment_row_.id,
                       in_frame ? stack_.back().row.id : trace::OptionalInt(), log_.last_event(),
                       static_cast<int64_t>(calls - accounted_calls_)});
@@ -119,11 +124,25 @@ int64_t ThreadBuilder::Emit(EventKind kind, const OpenFrame* frame, uint32_t lin
   return last_event_;
 }
 
+std::string_view ThreadBuilder::EndStep(const abi::Row& row, bool is_apart) {
+  if (is_apart) {
+    log_.json.PutTrue("apart");
+  } else if (row.before.steps != abi::kNoCheckpoint.steps) {
+    if (next_step_ != row.before.steps)
+      log_.WriteCheckpoint(segment_row_.id, row.before, log_.last_event());
+    next_step_ = row.before.steps + 1;
+  } else {
+    next_step_.reset();
+  }
+  return log_.json.End();
+}
+
 OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function, uint64_t object) {
   OpenFrame frame;
   frame.function = &function;
   frame.number = row.ordinal;
   frame.stack_depth = row.depth;
+  frame.is_apart = (row.detail & abi::kApart) != 0;
   frame.segment = segment_row_.id;
   frame.origin = {outline_.state.id, row.ordinal};
   frame.row = {
@@ -162,7 +181,7 @@ void ThreadBuilder::FinishCall(OpenFrame& frame, const abi::Row& row) {
   if (parent_depth + 1 != row.depth) log_.json.PutTrue("indirect");
   if ((row.detail & abi::kInherited) != 0) log_.json.PutTrue("inherited");
   frame.row.call_event_id =
-      Emit(EventKind::kCall, &frame, frame.function->code->line, log_.json.End());
+      Emit(EventKind::kCall, &frame, frame.function->code->line, EndStep(row, frame.is_apart));
 }
 
 void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, bool result_is_discarded) {
@@ -178,7 +197,8 @@ void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, bool resu
   OpenFrame& frame =
       Open(row, *function, makes_or_ends_object ? Payloads::ObjectIn(body, is_captured) : 0);
   frame.result_is_discarded = result_is_discarded;
-  if (is_captured && function->has_outs) frame.entry_captures = body;
+  if (is_captured && (function->has_outs || !function->focus.cells.empty()))
+    frame.entry_captures = body;
   log_.json.Begin();
   is_captured ? log_.payloads.PutCapturedArguments(*function, body)
               : log_.payloads.PutArgumentWords(*function, body);
@@ -206,6 +226,7 @@ void ThreadBuilder::OnResumption(const abi::Row& row, std::string_view body,
   frame.number = row.ordinal;
   frame.stack_depth = row.depth;
   frame.line = row.line;
+  frame.is_apart = (row.detail & abi::kApart) != 0;
   if ((row.detail & abi::kDestroying) == 0) Emit(EventKind::kResume, &frame, row.line, {});
 }
 
@@ -259,7 +280,8 @@ void ThreadBuilder::OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader b
     log_.payloads.PutResultWord(*frame.function, was_seen ? std::optional(word) : std::nullopt);
   }
   if (row.ticks == 0) log_.json.PutTrue("untimed");
-  const std::string_view payload = log_.json.End();
+  if (frame.focus != nullptr) log_.statement_payloads.PutReturn(*frame.focus);
+  const std::string_view payload = EndStep(row, frame.is_apart);
   frame.row.return_event_id = Emit(EventKind::kReturn, &frame, 0, payload == "{}" ? "" : payload);
   frame.row.closed_by = trace::ClosedBy::kReturn;
   log_.writer.AddFrame(frame.row);
@@ -292,7 +314,31 @@ void ThreadBuilder::OnRaiseOrCatch(const abi::Row& row) {
     if (end->second.left_by != 0) log_.json.PutNumber("left_by", end->second.left_by);
   }
   Emit(is_raise ? EventKind::kRaise : EventKind::kHandled, &stack_.back(), row.line,
-       log_.json.End());
+       EndStep(row, row.is_apart != 0));
+}
+
+void ThreadBuilder::OnStatement(const abi::Row& row, std::string_view body) {
+  AdvanceTo(row.calls, row.depth);
+  if (stack_.empty() || stack_.back().stack_depth != row.depth) return;
+  OpenFrame& frame = stack_.back();
+  const FocusPlan& plan = frame.function->focus;
+  if (frame.focus == nullptr) {
+    frame.focus = std::make_shared<FocusedFrame>(plan, FrameVariables(plan, frame.entry_captures));
+  }
+  if (row.kind == RowKind::kValue) return log_.statement_payloads.AddEarlyValue(*frame.focus, body);
+  if (row.subject >= plan.statements.size()) return;
+  const StatementPlan& statement = plan.statements[row.subject];
+  const int64_t site = log_.statements.IdOf(*frame.function, row.subject);
+  if (statement.layout.kind == abi::StatementKind::kReturn) {
+    frame.focus->return_site = site;
+    frame.focus->early.clear();
+    return;
+  }
+  log_.json.Begin();
+  log_.json.PutNumber("site", site);
+  log_.statement_payloads.PutStatement(*frame.focus, statement, row.detail != 0, body);
+  log_.statements.CountStored(*frame.function);
+  Emit(EventKind::kLine, &frame, statement.layout.line, log_.json.End());
 }
 
 }  // namespace sensorium::convert

@@ -31,6 +31,7 @@ class ThreadBuilder {
   void OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader body);
   void OnYield(OpenFrame& frame, std::string_view awaiting);
   void OnRaiseOrCatch(const abi::Row& row);
+  void OnStatement(const abi::Row& row, std::string_view body);
   void OnFailure(const abi::Row& row, std::string_view body);
 
   OpenFrame& Open(const abi::Row& row, const FunctionPlan& function, uint64_t object);
@@ -41,6 +42,8 @@ class ThreadBuilder {
   void EndSegment(uint64_t calls_at_end);
   int64_t Emit(trace::EventKind kind, const OpenFrame* frame, uint32_t line,
                std::string_view payload);
+  // Ends the payload of a call, a return, a raise or a catch, which is about to be written.
+  std::string_view EndStep(const abi::Row& row, bool is_apart);
   bool RunsTheCase() const;
 
   // In thread_endings.cc.
@@ -60,7 +63,8 @@ class ThreadBuilder {
   std::vector<OpenFrame> stack_;
   size_t segment_index_ = 0;
   trace::SegmentRow segment_row_;
-  uint64_t accounted_calls_;  // Each call up to this number has a frame or lies in a gap.
+  uint64_t accounted_calls_;           // Each call up to this number has a frame or lies in a gap.
+  std::optional<uint64_t> next_step_;  // If a reader can count up to it.
   uint64_t calls_ = 0;
   uint64_t ticks_ = 0;
   int64_t last_event_ = 0;

@@ -14,7 +14,8 @@ ThreadRows::ThreadRows(SpoolFile& file, const Process& process, SpoolContents& c
       process_(process),
       contents_(contents),
       segments_(process.outline.threads[thread].segments),
-      kept_(contents.threads[thread].rows) {
+      claimed_(file, contents, contents.threads[thread].rows,
+               process.outline.threads[thread].focus) {
   OpenStream();
 }
 
@@ -27,25 +28,18 @@ void ThreadRows::OpenStream() {
 
 void ThreadRows::ReadCaseRow() {
   case_row_used_ = false;
-  case_row_.reset();
-  while (stream_ != nullptr && stream_->Next()) {
-    if (stream_->kind() == abi::RecordKind::kException) contents_.AddException(stream_->body());
-    if (stream_->kind() == abi::RecordKind::kRow && stream_->body().size() >= sizeof(abi::Row)) {
-      case_row_ = ByteReader(stream_->body()).Take<abi::Row>();
-      return;
-    }
-  }
-  stream_ = nullptr;
+  case_row_ = stream_ == nullptr ? std::nullopt : NextRow(*stream_, contents_);
+  if (!case_row_) stream_ = nullptr;
 }
 
 const ThreadRows::Item* ThreadRows::Next() {
   if (case_row_used_) ReadCaseRow();
-  const StoredRow* kept = next_kept_ < kept_.size() ? &kept_[next_kept_] : nullptr;
+  const StoredRow* kept = claimed_.Peek();
   if (case_row_) {
     const auto order =
         kept == nullptr ? std::strong_ordering::less : CompareRows(*case_row_, kept->row);
     case_row_used_ = order <= 0;
-    if (order == 0 && kept->row.ticks == 0) ++next_kept_;
+    if (order == 0 && kept->row.ticks == 0) claimed_.Pop();
     if (order < 0 || (order == 0 && kept->row.ticks == 0)) {
       item_ = {*case_row_, stream_->body().substr(sizeof(abi::Row)), Source::kCaseStream,
                order == 0 ? kept : nullptr};
@@ -53,15 +47,9 @@ const ThreadRows::Item* ThreadRows::Next() {
     }
   } else if (next_segment_ < segments_.size()) {
     const abi::Segment& segment = segments_[next_segment_];
-    const abi::Row start = {segment.calls_at_start,
-                            segment.sequence,
-                            segment.ticks,
-                            segment.depth_at_start,
-                            0,
-                            0,
-                            abi::RowKind::kRaise,
-                            0,
-                            0};
+    const abi::Row start = {
+        segment.calls_at_start, segment.sequence, segment.ticks, segment.depth_at_start, 0, 0,
+        abi::RowKind::kRaise};
     if (kept == nullptr || CompareRows(start, kept->row) < 0) {
       ++next_segment_;
       OpenStream();
@@ -70,7 +58,7 @@ const ThreadRows::Item* ThreadRows::Next() {
     }
   }
   if (kept == nullptr) return nullptr;
-  ++next_kept_;
+  claimed_.Pop();
   item_ = {kept->row, kept->body, Source::kKept, kept};
   return &item_;
 }

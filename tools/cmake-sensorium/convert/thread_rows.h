@@ -1,5 +1,5 @@
-// One thread's rows in order: the kept ones merged with the streams of the cases that the cut left,
-// and the start of each segment.
+// One thread's rows in order: the claimed ones merged with the streams of the cases that the cut
+// left, and the start of each segment.
 #ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_THREAD_ROWS_H_
 #define TOOLS_CMAKE_SENSORIUM_CONVERT_THREAD_ROWS_H_
 
@@ -8,7 +8,7 @@
 #include <optional>
 #include <string_view>
 
-#include "tools/cmake-sensorium/convert/spool_contents.h"
+#include "tools/cmake-sensorium/convert/claimed_rows.h"
 
 namespace sensorium::convert {
 
@@ -39,8 +39,7 @@ class ThreadRows {
   const Process& process_;
   SpoolContents& contents_;
   const std::vector<abi::Segment>& segments_;
-  const std::vector<StoredRow>& kept_;
-  size_t next_kept_ = 0;
+  ClaimedRows claimed_;
   size_t next_segment_ = 1;
   std::unique_ptr<RecordReader> stream_;
   std::optional<abi::Row> case_row_;

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tools/cmake-sensorium/convert/event_log.h"
+#include "tools/cmake-sensorium/convert/focus_cut.h"
 #include "tools/cmake-sensorium/convert/summary_tables.h"
 #include "tools/cmake-sensorium/convert/thread_builder.h"
 #include "tools/cmake-sensorium/convert/thread_rows.h"
@@ -30,6 +31,7 @@ class Admission {
         SetAsideFor(kept) += EstimatedRowBytes(1, kept.body.size());
     }
     for (const ThreadOutline& thread : process.outline.threads) {
+      for (const abi::FocusChunk& chunk : thread.focus) focus_ += EstimatedChunkBytes(chunk);
       for (const abi::Segment& segment : thread.segments) {
         if (IsFailing(segment) && IsTaken(process, segment)) {
           failing_ += EstimatedRowBytes(segment.rows,
@@ -45,21 +47,30 @@ class Admission {
     if (item.source == ThreadRows::Source::kSegmentStart) return true;
     const int64_t bytes = EstimatedRowBytes(1, item.body.size());
     const bool is_failing = item.source == ThreadRows::Source::kCaseStream && IsFailing(segment);
-    if (item.kept != nullptr)
-      SetAsideFor(*item.kept) -= EstimatedRowBytes(1, item.kept->body.size());
+    if (item.kept != nullptr) {
+      int64_t& set_aside = SetAsideFor(*item.kept);
+      set_aside = std::max<int64_t>(set_aside - EstimatedRowBytes(1, item.kept->body.size()), 0);
+    }
     if (is_failing) failing_ = std::max<int64_t>(failing_ - bytes, 0);
     if (item.row.kind == abi::RowKind::kEnd || item.row.kind == abi::RowKind::kFailure) return true;
     if (item.kept != nullptr) {
-      return item.row.calls == 1 ||
-             budget_.HasRoom(item.kept->is_evidence ? 0 : summaries_ + evidence_);
+      const StoredRow::Claim claim = item.kept->claim;
+      return (item.row.calls == 1 && item.row.kind == abi::RowKind::kCall) ||
+             budget_.HasRoom(claim == StoredRow::Claim::kEvidence
+                                 ? 0
+                                 : summaries_ + evidence_ +
+                                       (claim == StoredRow::Claim::kFocus ? 0 : focus_));
     }
-    is_full =
-        is_full || !budget_.HasRoom(summaries_ + evidence_ + kept_ + (is_failing ? 0 : failing_));
+    is_full = is_full || !budget_.HasRoom(summaries_ + evidence_ + focus_ + kept_ +
+                                          (is_failing ? 0 : failing_));
     return !is_full;
   }
 
  private:
-  int64_t& SetAsideFor(const StoredRow& kept) { return kept.is_evidence ? evidence_ : kept_; }
+  int64_t& SetAsideFor(const StoredRow& kept) {
+    if (kept.claim == StoredRow::Claim::kFocus) return focus_;
+    return kept.claim == StoredRow::Claim::kEvidence ? evidence_ : kept_;
+  }
   bool IsFailing(const abi::Segment& segment) const {
     return process_.cut.at(segment.case_index).failing;
   }
@@ -68,6 +79,7 @@ class Admission {
   ByteBudget& budget_;
   int64_t summaries_;
   int64_t evidence_ = 0;
+  int64_t focus_ = 0;
   int64_t kept_ = 0;
   int64_t failing_ = 0;
 };
@@ -124,6 +136,9 @@ std::vector<uint64_t> WriteEvents(SpoolFile& file, EventLog& log, Admission& adm
 uint64_t ExpectedEvents(const Process& process, const SpoolContents& contents) {
   uint64_t events = 0;
   for (const ThreadContents& thread : contents.threads) events += thread.rows.size();
+  for (const ThreadOutline& thread : process.outline.threads) {
+    for (const abi::FocusChunk& chunk : thread.focus) events += chunk.rows;
+  }
   for (const auto& [index, unit] : process.cut) {
     if (unit.dropped == 0) events += process.outline.cases.at(index).rows;
   }

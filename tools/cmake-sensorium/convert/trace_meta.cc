@@ -17,6 +17,12 @@ json OrNull(const std::optional<T>& value) {
   return value ? json(*value) : json();
 }
 
+// Relative to the source directory, if it lies there.
+std::string SourceKey(const std::filesystem::path& file, const json& meta) {
+  const std::filesystem::path root = meta.value("root", "");
+  return !root.empty() && driver::IsWithin(file, root) ? file.lexically_relative(root) : file;
+}
+
 void DescribeProcess(const MetaSources& sources, const EventLog& log, json& meta) {
   const Process& process = log.process;
   const abi::Header& header = process.outline.header;
@@ -115,8 +121,8 @@ void DescribeInvocation(const InvocationRecord& invocation, json& meta) {
 void DescribeRecording(const MetaSources& sources, const EventLog& log, json& meta) {
   meta["recorder"] = "sensorium-cpp " SENSORIUM_VERSION;
   meta["lang"] = "cpp";
-  meta["capabilities"] = {{"line", false},
-                          {"locals", false},
+  meta["capabilities"] = {{"line", true},
+                          {"locals", true},
                           {"return_value", true},
                           {"tasks", true},
                           {"threads", true},
@@ -142,14 +148,23 @@ void DescribeRecording(const MetaSources& sources, const EventLog& log, json& me
   meta["env_hash"] = environment.hash;
   meta["redaction"] = sources.redactor.Stamp(environment, log.json.totals().redacted);
 
-  const std::filesystem::path root = meta.value("root", "");
   json& hashes = meta["source_hashes"] = json::object();
   for (const Code* code : log.contents.plans.codes()) {
-    const std::filesystem::path file = code->file;
-    const std::string key =
-        !root.empty() && driver::IsWithin(file, root) ? file.lexically_relative(root) : file;
+    const std::string key = SourceKey(code->file, meta);
     if (!hashes.contains(key))
       hashes[key] = OrNull(sources.conversion.source_hashes.Of(code->file));
+  }
+}
+
+void DescribeFocus(const EventLog& log, json& meta) {
+  if (meta.value("focus", json::array()).empty()) return;
+  json& matched = meta["focus_matched"] = json::array();
+  json& counts = meta["focus_counts"] = json::array();
+  for (const auto& [id, count] : log.statements.counts()) {
+    matched.push_back(SourceKey(count.code->file, meta) + ":" + count.code->qualname);
+    counts.push_back({{"code_id", id},
+                      {"statements", std::max(count.completed, count.stored)},
+                      {"stored", count.stored}});
   }
 }
 
@@ -208,6 +223,11 @@ void DescribeLosses(const Losses& losses, const EventLog& log, json& meta) {
   add("frames_out_of_order", counted[abi::kFramesOutOfOrder],
       "exits from frames that were not on the thread's stack, as between fibers; nesting is "
       "doubtful");
+  uint64_t statements = 0;
+  for (const auto& [id, count] : log.statements.counts())
+    statements += count.completed - std::min(count.completed, count.stored);
+  add("statements_not_stored", statements,
+      "statements of focused functions past the limit, between the first and the last ones");
   add("output_bytes", losses.output_bytes, "bytes from the middle of a long output");
 }
 
@@ -220,6 +240,7 @@ void WriteMeta(const MetaSources& sources, EventLog& log) {
   DescribeFamily(sources.launch, log, meta);
   if (sources.conversion.invocation) DescribeInvocation(*sources.conversion.invocation, meta);
   DescribeRecording(sources, log, meta);
+  DescribeFocus(log, meta);
   DescribeElisions(sources, log, meta);
   DescribeLosses(sources.losses, log, meta);
   for (const auto& [key, value] : meta.items()) log.writer.SetMeta(key, value);

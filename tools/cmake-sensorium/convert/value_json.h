@@ -54,6 +54,15 @@ class ValueJson {
     Key(key);
     json_.RawValue(json.data(), json.size(), rapidjson::kObjectType);
   }
+  // An empty list is left out.
+  template <typename Texts>
+  void PutList(std::string_view key, const Texts& texts) {
+    if (texts.empty()) return;
+    Key(key);
+    json_.StartArray();
+    for (const auto& text : texts) json_.String(text.data(), text.size());
+    json_.EndArray();
+  }
   // The program's text, under the content rule.
   void PutMessage(std::string_view key, std::string_view bytes);
   void PutValue(std::string_view key, const Value& value, trace::NameJudgement judgement) {

@@ -1,0 +1,16 @@
+// Writes a focused function's plan (rt/abi/statements.h) into the type table.
+#ifndef CLANG_PLUGIN_FOCUS_FOCUSPLANS_H
+#define CLANG_PLUGIN_FOCUS_FOCUSPLANS_H
+
+#include "clang-plugin/TypeTable.h"
+#include "clang-plugin/focus/FocusedBody.h"
+
+namespace sensorium {
+
+// `Arguments` are the function's own slots, `this` among them.
+abi::TableRef planFocus(const FocusedBody &Body, llvm::ArrayRef<abi::Slot> Arguments,
+                        TypeTable &Table);
+
+} // namespace sensorium
+
+#endif

@@ -1,0 +1,261 @@
+// The probes of a focused function. At the end of a statement they read what it assigned. If it
+// could have changed more, they read every variable in scope, and keep those that differ from their
+// last reading.
+#include "rt/abi/statements.h"
+
+#include <algorithm>
+#include <span>
+
+#include "rt/abi/probes.h"
+#include "rt/focus.h"
+#include "rt/rows.h"
+#include "rt/stack.h"
+#include "rt/system.h"
+
+namespace sensorium::rt {
+namespace {
+
+using abi::CellCondition;
+using abi::CellId;
+using abi::CellState;
+using abi::CellUse;
+
+// How much of a variable with no initialiser is watched for its first change.
+constexpr uint32_t kWatchedBytes = 256;
+
+template <typename T>
+const T* At(const abi::Frame& frame, abi::TableRef ref) {
+  return reinterpret_cast<const T*>(frame.site->module()->table() + ref);
+}
+
+const abi::FocusPlan& PlanOf(const abi::Frame& frame) {
+  return *At<abi::FocusPlan>(frame, frame.site->function().focus);
+}
+
+uint64_t HashOf(const char* bytes, size_t size) {
+  uint64_t hash = size;
+  for (; size >= sizeof hash; size -= sizeof hash, bytes += sizeof hash) {
+    uint64_t word = 0;
+    __builtin_memcpy(&word, bytes, sizeof word);
+    hash = Folded(hash, word);
+  }
+  uint64_t rest = 0;
+  while (size > 0) rest = rest << 8 | static_cast<uint8_t>(bytes[--size]);
+  return Folded(Folded(hash, rest), 0);
+}
+
+// Returns whether it differs from the one before.
+bool Remember(CellState& cell, uint64_t hash) {
+  const auto low = static_cast<uint32_t>(hash);
+  const auto high = static_cast<uint16_t>(hash >> 32);
+  const bool differs = cell.hash_low != low || cell.hash_high != high;
+  cell.hash_low = low;
+  cell.hash_high = high;
+  return differs;
+}
+
+// Collects one row's entries in the recorder's scratch space.
+class Reading {
+ public:
+  Reading(Recorder& recorder, const abi::Frame& frame, abi::FocusState& state)
+      : recorder_(recorder),
+        frame_(frame),
+        cells_(At<abi::Cell>(frame, PlanOf(frame).cells)),
+        state_(state),
+        end_(recorder.scratch) {
+    recorder.memory.Begin();
+  }
+
+  void Follow(abi::Use use) {
+    CellState& cell = state_.cells()[use.cell];
+    if (use.use == CellUse::kFreed) cell.condition = CellCondition::kFreed;
+    if (use.use == CellUse::kHandedOver && cell.condition == CellCondition::kUninitialised) {
+      cell.condition = CellCondition::kUnread;
+    }
+    if (use.use == CellUse::kDeclared && (cells_[use.cell].flags & abi::kNoInitialiser) != 0) {
+      cell.is_assigned = false;
+      cell.condition = CellCondition::kUninitialised;
+      Remember(cell, RawHash(use.cell));
+      AddUninitialised(use.cell, true);
+    }
+    if (cell.is_assigned && use.use != CellUse::kFreed) AddAssigned(use.cell);
+  }
+
+  // `everything` is for a row that must stand without those before it.
+  void ReadAgain(CellId innermost, const abi::Statement& statement, bool everything) {
+    for (CellId id = innermost; id != 0; id = cells_[id].outer) {
+      const CellState& cell = state_.cells()[id];
+      if (cell.is_assigned) {
+        AddAssigned(id);  // By a statement that did not complete.
+      } else if (IsWanted(id, everything)) {
+        AddIfChanged(id, statement, everything);
+      }
+    }
+  }
+
+  void AddAssigned(CellId id) {
+    state_.cells()[id].is_assigned = false;
+    Add(id, state_.cells()[id].address + cells_[id].offset, true);
+  }
+
+  // Returns whether the value differs from its last reading.
+  bool Add(CellId id, uint64_t word, bool is_assigned) {
+    if (IsFull()) return false;
+    Capturer capturer = Begin(id, is_assigned);
+    const char* const start = capturer.end();
+    capturer.Capture(cells_[id].slot, word, 1);
+    end_ = capturer.end();
+    CellState& cell = state_.cells()[id];
+    const bool was_read = cell.condition == CellCondition::kRead;
+    cell.condition = CellCondition::kRead;
+    return cells_[id].kind >= abi::CellKind::kPlace ||
+           Remember(cell, HashOf(start, end_ - start)) || !was_read;
+  }
+
+  const abi::Cell& cell(CellId id) const { return cells_[id]; }
+  Bytes entries() const {
+    return {recorder_.scratch, static_cast<size_t>(end_ - recorder_.scratch)};
+  }
+
+ private:
+  bool IsFull() const { return end_ + 2 * kLongestCapture > std::end(recorder_.scratch); }
+
+  bool IsWanted(CellId id, bool everything) const {
+    const CellState& cell = state_.cells()[id];
+    return cell.address != 0 && cell.condition != CellCondition::kFreed &&
+           (everything || (cells_[id].flags & abi::kOnlyAssigned) == 0);
+  }
+
+  // Assigning one member of a variable with no initialiser does not make the rest worth showing.
+  void AddIfChanged(CellId id, const abi::Statement& statement, bool everything) {
+    CellState& cell = state_.cells()[id];
+    if (cell.condition == CellCondition::kUninitialised) {
+      const bool may_be_whole =
+          (cells_[id].flags & abi::kHasNoParts) != 0 || (statement.flags & abi::kMakesCalls) != 0;
+      if (!Remember(cell, RawHash(id)) || !may_be_whole) {
+        if (everything) AddUninitialised(id, false);
+        return;
+      }
+    }
+    char* const before = end_;
+    if (!Add(id, cell.address, false) && !everything) end_ = before;
+  }
+
+  void AddUninitialised(CellId id, bool is_assigned) {
+    if (IsFull()) return;
+    Capturer capturer = Begin(id, is_assigned);
+    capturer.Uninitialised(state_.cells()[id].address);
+    end_ = capturer.end();
+  }
+
+  Capturer Begin(CellId id, bool is_assigned) {
+    const abi::CellEntry entry = {id, is_assigned ? 1U : 0U};
+    __builtin_memcpy(end_, &entry, sizeof entry);
+    return {recorder_.memory, frame_.site->module()->table(), end_ + sizeof entry};
+  }
+
+  // It is a local of a running function, so it can be read as it is.
+  uint64_t RawHash(CellId id) const {
+    const uint32_t size = At<abi::Type>(frame_, cells_[id].slot.type)->size;
+    return HashOf(Pointer<const char>(state_.cells()[id].address), std::min(size, kWatchedBytes));
+  }
+
+  Recorder& recorder_;
+  const abi::Frame& frame_;
+  const abi::Cell* cells_;
+  abi::FocusState& state_;
+  char* end_;
+};
+
+abi::Row RowFor(Recorder& recorder, abi::RowKind kind, uint32_t subject) {
+  abi::Row row = NoteRow(recorder, kind, 0);
+  row.subject = subject;
+  return row;
+}
+
+void StoreStatement(Recorder& recorder, abi::Frame& frame, abi::FocusState& state, uint32_t index,
+                    bool outcome) {
+  const abi::FocusPlan& plan = PlanOf(frame);
+  const abi::Statement& statement = At<abi::Statement>(frame, plan.statements)[index];
+  abi::Row row = RowFor(recorder, abi::RowKind::kStatement, index);
+  if (statement.kind == abi::StatementKind::kReturn) {
+    AppendToFocus(recorder, abi::RecordKind::kRow, {BytesOf(row)});
+    return;
+  }
+  Reading reading(recorder, frame, state);
+  for (const abi::Use use : std::span(At<abi::Use>(frame, statement.uses), statement.use_count)) {
+    reading.Follow(use);
+  }
+  // Destructors ran if a scope has ended.
+  const bool everything = state.chunk != recorder.focus_chunk;
+  if (everything || (statement.flags & abi::kMayChangeOthers) != 0 ||
+      state.scope != statement.scope_before) {
+    reading.ReadAgain(statement.scope, statement, everything);
+    reading.ReadAgain(plan.last_outside, statement, everything);
+  }
+  state.scope = statement.scope;
+  row.ticks = Ticks();
+  row.detail = outcome ? 1 : 0;
+  const bool is_stored = AppendToFocus(recorder, abi::RecordKind::kRow,
+                                       {BytesOf(row), BytesOf(state.completed), reading.entries()});
+  state.chunk = is_stored ? recorder.focus_chunk : 0;
+}
+
+// Runs `action` with the function's frame innermost, if its statements are wanted now.
+template <typename Action>
+void InFocus(abi::Activation activation, abi::FocusState& state, Action action) {
+  if (state.is_on == 0 || activation.number == 0) return;
+  const Probe probe(Probe::Entry::kAlways);
+  Recorder* recorder = probe.recorder();
+  if (recorder != nullptr && MakeInnermost(*recorder, activation, abi::Ending::kUnrecorded, 0) &&
+      activation.frame->tally->focus != nullptr) {
+    action(*recorder);
+  }
+}
+
+}  // namespace
+}  // namespace sensorium::rt
+
+using namespace sensorium;      // NOLINT(google-build-using-namespace)
+using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
+
+void __sensorium_focus(abi::Frame* frame, uint64_t number, abi::FocusState* state) {
+  *state = {};
+  if (number == 0 || Epoch() == 0 || frame->tally->focus == nullptr) return;
+  // A coroutine may be resumed inside the window.
+  if (!IsInWindow(*t_local.recorder) && frame->site->function().role != abi::Role::kCoroutine) {
+    return;
+  }
+  state->is_on = 1;
+  for (CellState& cell : std::span(state->cells(), PlanOf(*frame).cell_count)) cell = {};
+}
+
+void __sensorium_value(abi::Frame* frame, uint64_t number, abi::FocusState* state, uint32_t cell,
+                       uint64_t word) {
+  InFocus({frame, number}, *state, [&](Recorder& recorder) {
+    if (!IsInWindow(recorder) || !PrepareFocusChunk(recorder, *frame)) return;
+    Reading reading(recorder, *frame, *state);
+    if (reading.cell(cell).kind == abi::CellKind::kIndex) {
+      reading.Add(cell, word, false);
+    } else {
+      reading.AddAssigned(cell);
+    }
+    const abi::Row row = RowFor(recorder, abi::RowKind::kValue, cell);
+    AppendToFocus(recorder, abi::RecordKind::kRow, {BytesOf(row), reading.entries()});
+  });
+}
+
+void __sensorium_statement(abi::Frame* frame, uint64_t number, abi::FocusState* state,
+                           uint32_t index, uint64_t outcome) {
+  InFocus({frame, number}, *state, [&](Recorder& recorder) {
+    const abi::Statement& statement = At<abi::Statement>(*frame, PlanOf(*frame).statements)[index];
+    const bool has_row = statement.kind != abi::StatementKind::kReturn;
+    if (has_row) ++state->completed;
+    if (has_row && IsInWindow(recorder)) ++frame->tally->focus->statements;
+    if (IsInWindow(recorder) && PrepareFocusChunk(recorder, *frame)) {
+      StoreStatement(recorder, *frame, *state, index, outcome != 0);
+    } else {
+      state->chunk = 0;
+    }
+  });
+}

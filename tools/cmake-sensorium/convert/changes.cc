@@ -1,0 +1,70 @@
+#include "tools/cmake-sensorium/convert/changes.h"
+
+#include "absl/strings/str_cat.h"
+
+namespace sensorium::convert {
+
+using abi::TypeKind;
+using trace::NameJudgement;
+using Kind = Value::Kind;
+
+void Changes::Find(const NamedPlan& variable, std::string_view before, std::string_view after,
+                   Report report) {
+  if (before == after) return;
+  place_ = variable.name;
+  Compare(DecodeCapture(variable, before, before_), DecodeCapture(variable, after, after_),
+          variable.judgement, report);
+}
+
+// Inside one and the same object, only the parts that differ are named.
+void Changes::Compare(const Value& before, const Value& after, NameJudgement judgement,
+                      Report report) {
+  // A bit-field is captured with its neighbours.
+  const bool is_same_number = before.kind == Kind::kScalar && after.kind == Kind::kScalar &&
+                              before.type == after.type && before.number == after.number &&
+                              before.address == after.address;
+  if (is_same_number || before.captured == after.captured) return;
+  const bool is_pointee = &after == after_.data() && after.via == Value::Via::kPointer &&
+                          before.address == after.address;
+  const bool by_field = before.kind == Kind::kObject && after.kind == Kind::kObject &&
+                        before.type == after.type && before.number == after.number &&
+                        judgement != NameJudgement::kWithholdAll;
+  if (!by_field && !DiffersInFewElements(before, after, judgement)) {
+    return report(is_pointee && place_ != "this" ? "*" + place_ : place_, after, judgement);
+  }
+  const std::string outer =
+      !by_field && after.via == Value::Via::kPointer ? "(*" + place_ + ")" : place_;
+  size_t index = 0;
+  for (const Value *was = before.begin(), *is = after.begin();
+       was != before.end() && is != after.end(); was = was->end(), is = is->end(), ++index) {
+    if (was->captured == is->captured) continue;
+    place_ = by_field ? absl::StrCat(outer, after.via == Value::Via::kPointer ? "->" : ".",
+                                     is->field->name)
+                      : absl::StrCat(outer, "[", index, "]");
+    Compare(*was, *is, by_field ? is->field->judgement : judgement, report);
+  }
+}
+
+bool Changes::DiffersInFewElements(const Value& before, const Value& after,
+                                   NameJudgement judgement) const {
+  constexpr int kFew = 2;
+  if (sequences_ == Sequences::kWhole || judgement != NameJudgement::kKeep ||
+      before.kind != Kind::kContainer || after.kind != Kind::kContainer ||
+      before.type != after.type || before.number != after.number ||
+      before.address != after.address) {
+    return false;
+  }
+  const abi::Type& layout = after.type->layout;
+  if (layout.kind == TypeKind::kLinked || layout.kind == TypeKind::kTree ||
+      (layout.flags & abi::kFromBack) != 0)
+    return false;
+  int differing = 0;
+  const Value* was = before.begin();
+  const Value* is = after.begin();
+  for (; was != before.end() && is != after.end(); was = was->end(), is = is->end()) {
+    differing += was->captured != is->captured ? 1 : 0;
+  }
+  return differing <= kFew && was == before.end() && is == after.end();
+}
+
+}  // namespace sensorium::convert

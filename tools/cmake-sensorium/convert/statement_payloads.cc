@@ -1,0 +1,194 @@
+#include "tools/cmake-sensorium/convert/statement_payloads.h"
+
+#include <algorithm>
+#include <span>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "tools/cmake-sensorium/convert/scalar_text.h"
+
+namespace sensorium::convert {
+namespace {
+
+using trace::NameJudgement;
+using Kind = Value::Kind;
+
+constexpr char kUnspelled[] = "(...)";
+constexpr size_t kLongestKey = 60;
+
+bool Uses(const StatementPlan& statement, abi::CellId id, abi::CellUse how) {
+  return std::ranges::any_of(statement.uses,
+                             [&](const abi::Use& use) { return use.cell == id && use.use == how; });
+}
+
+bool IsVariable(const CellPlan& cell) { return cell.layout.kind < abi::CellKind::kPlace; }
+
+}  // namespace
+
+void StatementPayloads::ReadEntries(const FocusPlan& plan, ByteReader reader) {
+  entries_.clear();
+  while (!reader.rest().empty()) {
+    const auto head = reader.Take<abi::CellEntry>();
+    const std::string_view capture = TakeCapture(reader);
+    if (!reader.ok() || head.cell >= plan.cells.size()) return;
+    entries_.push_back({head.cell, head.is_assigned != 0, capture});
+  }
+}
+
+void StatementPayloads::AddEarlyValue(FocusedFrame& frame, std::string_view body) {
+  ReadEntries(frame.plan, ByteReader(body));
+  for (const Entry& entry : entries_) {
+    // A loop inside a macro is one statement, and only its last write is kept.
+    std::erase_if(frame.early, [&](const auto& earlier) { return earlier.id == entry.id; });
+    std::string place = entry.is_assigned ? PlaceOf(frame, entry.id) : "";
+    frame.early.push_back({entry.id, std::string(entry.capture), std::move(place)});
+  }
+}
+
+void StatementPayloads::PutStatement(FocusedFrame& frame, const StatementPlan& statement,
+                                     bool outcome, std::string_view body) {
+  ByteReader reader(body);
+  const auto completed = reader.Take<uint32_t>();
+  if (std::exchange(frame.completed, completed) + 1 != completed) {
+    frame.variables.Forget();
+    json_.PutTrue("after_gap");
+  }
+  frame.return_site.reset();
+  frame.variables.EnterScope(statement.layout.scope);
+  ReadEntries(frame.plan, reader);
+  PutKnown(frame, statement);
+
+  places_.clear();
+  json_.Open("deltas");
+  for (const FocusedFrame::EarlyValue& early : frame.early) {
+    if (Uses(statement, early.id, abi::CellUse::kAssigned))
+      PutPlace(frame.plan.cells[early.id], early.place, early.capture);
+  }
+  for (const Entry& entry : entries_) {
+    if (entry.is_assigned) PutAssigned(frame, entry);
+  }
+  const size_t assigned = places_.size();
+  for (const Entry& entry : entries_) {
+    if (!entry.is_assigned && !entry.is_told) PutObserved(frame, entry);
+  }
+  json_.Close();
+  frame.early.clear();
+
+  json_.PutList("observed", std::span(places_).subspan(assigned));
+  json_.PutList("unbound", frame.variables.unbound());
+  json_.PutList("shadows", frame.variables.shadows());
+  if ((statement.layout.flags & abi::kHasOutcome) != 0)
+    json_.PutJson("outcome", outcome ? "true" : "false");
+}
+
+void StatementPayloads::PutReturn(FocusedFrame& frame) {
+  if (!frame.return_site) return;
+  json_.PutNumber("site", *frame.return_site);
+  std::erase_if(frame.early, [](const auto& early) { return early.place.empty(); });
+  if (frame.early.empty()) return;
+  places_.clear();
+  json_.Open("deltas");
+  for (const FocusedFrame::EarlyValue& early : frame.early)
+    PutPlace(frame.plan.cells[early.id], early.place, early.capture);
+  json_.Close();
+}
+
+// A variable that is read for the first time has not changed, unless a call was given it.
+void StatementPayloads::PutKnown(FocusedFrame& frame, const StatementPlan& statement) {
+  FrameVariables& variables = frame.variables;
+  for (Entry& entry : entries_) {
+    if (entry.is_assigned || !IsVariable(frame.plan.cells[entry.id])) continue;
+    FrameVariables::Variable* variable = variables.Find(entry.id);
+    const bool is_news = variable == nullptr &&
+                         !Uses(statement, entry.id, abi::CellUse::kHandedOver) &&
+                         std::ranges::count(entries_, entry.id, &Entry::id) == 1;
+    if (!is_news && !(variables.IsHidden(entry.id) &&
+                      (variable == nullptr || variable->capture != entry.capture)))
+      continue;
+    if (variable == nullptr) variable = &variables.Bind(entry.id);
+    variable->capture = entry.capture;
+    variable->is_untold = entry.is_told = true;
+  }
+  bool is_open = false;
+  for (FrameVariables::Variable& variable : variables.variables()) {
+    if (!variable.is_untold || variables.IsHidden(variable.id)) continue;
+    if (!std::exchange(is_open, true)) json_.Open("known");
+    const NamedPlan& plan = frame.plan.cells[variable.id].value;
+    json_.PutValue(plan.name, DecodeCapture(plan, variable.capture, values_), plan.judgement);
+    variable.is_untold = false;
+  }
+  if (is_open) json_.Close();
+}
+
+void StatementPayloads::PutAssigned(FocusedFrame& frame, const Entry& entry) {
+  const CellPlan& cell = frame.plan.cells[entry.id];
+  if (!IsVariable(cell)) return PutPlace(cell, PlaceOf(frame, entry.id), entry.capture);
+  FrameVariables::Variable* variable = frame.variables.Find(entry.id);
+  if (variable == nullptr) variable = &frame.variables.Bind(entry.id);
+  variable->capture = entry.capture;
+  variable->is_untold = frame.variables.IsHidden(entry.id);
+  if (!variable->is_untold) PutPlace(cell, cell.value.name, entry.capture);
+}
+
+void StatementPayloads::PutObserved(FocusedFrame& frame, const Entry& entry) {
+  const CellPlan& cell = frame.plan.cells[entry.id];
+  if (!IsVariable(cell)) return;
+  FrameVariables::Variable* variable = frame.variables.Find(entry.id);
+  if (variable == nullptr) return PutAssigned(frame, entry);
+  changes_.Find(cell.value, variable->capture, entry.capture,
+                [&](std::string_view place, const Value& value, NameJudgement judgement) {
+                  PutDelta(place, value, judgement);
+                });
+  variable->capture = entry.capture;
+}
+
+void StatementPayloads::PutPlace(const CellPlan& cell, const std::string& place,
+                                 std::string_view capture) {
+  NameJudgement judgement = cell.value.judgement;
+  if (const size_t key = place.rfind("[\""); key != std::string::npos) {
+    judgement = std::max(judgement, redactor_.JudgeName(place.substr(key)));
+  }
+  const Value& value = DecodeCapture(cell.value, capture, values_);
+  if (cell.bit_field.empty()) return PutDelta(place, value, judgement);
+  for (const Value* inner = value.begin(); inner != value.end(); inner = inner->end()) {
+    if (inner->field != nullptr && inner->field->name == cell.bit_field)
+      return PutDelta(place, *inner, judgement);
+  }
+  PutDelta(place, {}, judgement);
+}
+
+void StatementPayloads::PutDelta(std::string_view place, const Value& value,
+                                 NameJudgement judgement) {
+  if (std::ranges::find(places_, place) != places_.end()) return;
+  places_.emplace_back(place);
+  json_.PutValue(place, value, judgement);
+}
+
+std::string StatementPayloads::PlaceOf(const FocusedFrame& frame, abi::CellId id) {
+  std::string place = frame.plan.cells[id].value.name;
+  size_t hole = 0;
+  for (abi::CellId index = id + 1; (hole = place.find(abi::kIndexHole, hole)) != std::string::npos;
+       ++index) {
+    const auto read = std::ranges::find(frame.early, index, &FocusedFrame::EarlyValue::id);
+    place.replace(hole, 1,
+                  read == frame.early.end()
+                      ? kUnspelled
+                      : IndexText(frame.plan.cells[index].value, read->capture));
+  }
+  return place;
+}
+
+std::string StatementPayloads::IndexText(const NamedPlan& index, std::string_view capture) {
+  const Value& value = DecodeCapture(index, capture, values_);
+  if (value.kind == Kind::kScalar && index.judgement != NameJudgement::kWithholdAll) {
+    const std::string_view enumerator =
+        value.type->layout.kind == abi::TypeKind::kEnum ? EnumeratorName(value) : "";
+    return enumerator.empty() ? NumberText(value) : std::string(enumerator);
+  }
+  const bool is_short_text =
+      value.kind == Kind::kText && value.number == value.text.size() && value.number <= kLongestKey;
+  if (!is_short_text || index.judgement != NameJudgement::kKeep) return kUnspelled;
+  return absl::StrCat("\"", absl::Utf8SafeCEscape(json_.Scrubbed(value.text)), "\"");
+}
+
+}  // namespace sensorium::convert

@@ -1,0 +1,46 @@
+#include "tools/cmake-sensorium/convert/statement_table.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace sensorium::convert {
+namespace {
+
+// In the order of abi::StatementKind.
+constexpr std::string_view kKinds[] = {"statement", "condition", "initialiser",
+                                       "binding",   "return",    "skipped"};
+
+bool HaveSameStatements(const FunctionPlan& left, const FunctionPlan& right) {
+  return std::ranges::equal(left.focus.statements, right.focus.statements,
+                            [](const StatementPlan& one, const StatementPlan& other) {
+                              return one.layout.line == other.layout.line &&
+                                     one.detail == other.detail;
+                            });
+}
+
+}  // namespace
+
+StatementTable::StatementTable(trace::Writer& writer, const SpoolContents& contents) {
+  // Each translation unit has a plan of its own for an inline function.
+  std::map<int64_t, const FunctionPlan*> written;
+  int64_t last_id = 0;
+  for (const auto& [id, completed] : contents.statements) {
+    const FunctionPlan* function = contents.plans.function(id);
+    if (function == nullptr) continue;
+    Count& count = counts_[function->code->id];
+    count.code = function->code;
+    count.completed += completed;
+    const auto [same_code, is_new] = written.try_emplace(function->code->id, function);
+    const bool is_repeat = !is_new && HaveSameStatements(*function, *same_code->second);
+    first_ids_.emplace(function, is_repeat ? IdOf(*same_code->second, 0) : last_id + 1);
+    if (is_repeat) continue;
+    for (const StatementPlan& statement : function->focus.statements) {
+      const size_t kind =
+          std::min(static_cast<size_t>(statement.layout.kind), std::size(kKinds) - 1);
+      writer.AddStatement({++last_id, function->code->id, statement.layout.line, kKinds[kind],
+                           nlohmann::json::accept(statement.detail) ? statement.detail : "{}"});
+    }
+  }
+}
+
+}  // namespace sensorium::convert
