@@ -7,6 +7,11 @@ TEST(Own, Fails) { EXPECT_STREQ("left", "right"); }
 // cmake: file(GLOB samples ${gtest}/samples/sample[124].cc ${gtest}/samples/sample[1-4]_unittest.cc)
 // cmake: target_sources(app PRIVATE ${gtest}/src/gtest-all.cc ${gtest}/src/gtest_main.cc ${samples})
 // cmake: target_include_directories(app PRIVATE ${gtest} ${gtest}/include)
+// record: --include '/usr/src/googletest/*' --focus '*' -- --gtest_print_time=0
+// exit 1
+// + PASSED  \] 14 tests
+// $ sensorium grep last result=40320 --kind LINE --task FactorialTest.Positive
+// + Factorial L\d+ +result=40320
 // record: --include '/usr/src/googletest/*' -- --gtest_print_time=0
 // exit 1
 // + PASSED  \] 14 tests

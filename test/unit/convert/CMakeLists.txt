@@ -1,4 +1,5 @@
-add_executable(convert_test damaged_spool_test.cc final_cut_test.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(convert_test ${sources})
 target_link_libraries(convert_test PRIVATE driver_test_support GTest::gmock_main trace_invariants)
 target_compile_options(convert_test PRIVATE -O0)
 add_dependencies(convert_test cmake-sensorium)
