@@ -6,10 +6,16 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS
 add_library(sensorium_query STATIC ${sources})
 target_link_libraries(sensorium_query PUBLIC sensorium_trace_reader absl::str_format absl::time)
 
+file(GLOB sources CONFIGURE_DEPENDS mcp/*.cc governance/*.cc)
+add_library(sensorium_mcp STATIC ${sources})
+target_link_libraries(sensorium_mcp
+  PUBLIC sensorium_query sensorium_driver_support PkgConfig::SODIUM
+  PRIVATE PkgConfig::RE2 Threads::Threads)
+
 # Objects, since each chapter of the catalog adds itself and nothing else refers to it.
 file(GLOB sources CONFIGURE_DEPENDS catalog/*.cc)
 add_library(sensorium_catalog OBJECT ${sources})
-target_link_libraries(sensorium_catalog PUBLIC sensorium_query)
+target_link_libraries(sensorium_catalog PUBLIC sensorium_mcp sensorium_query)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(sensorium ${sources})

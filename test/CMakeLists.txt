@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 
+add_subdirectory(agents)
 add_subdirectory(bench)
 add_subdirectory(runner)
 add_subdirectory(unit/query)

@@ -20,11 +20,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-bool LogIsDisabled() {
-  const char* setting = std::getenv("SENSORIUM_NO_INVOCATION_LOG");
-  return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
-}
-
 // One write, so that lines from commands running side by side never mix.
 absl::Status AppendTo(const std::string& path, const std::string& line) {
   const int descriptor =
@@ -38,9 +33,14 @@ absl::Status AppendTo(const std::string& path, const std::string& line) {
 
 }  // namespace
 
+bool LogsAreDisabled() {
+  const char* setting = std::getenv("SENSORIUM_NO_INVOCATION_LOG");
+  return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
+}
+
 absl::Status LogInvocation(const trace::Store& store, const std::vector<std::string>& arguments,
                            int exit_status, const absl::Status& outcome) {
-  if (LogIsDisabled()) return absl::OkStatus();
+  if (LogsAreDisabled()) return absl::OkStatus();
   // Searching for a secret, to check that it was withheld, must not put it in the store.
   Json argv = Json::array();
   for (const std::string& word : arguments) {

@@ -9,7 +9,10 @@
 
 namespace sensorium::cli {
 
-// Appends one line to the store's invocations.jsonl, unless SENSORIUM_NO_INVOCATION_LOG forbids it.
+// By SENSORIUM_NO_INVOCATION_LOG.
+bool LogsAreDisabled();
+
+// Appends one line to the store's invocations.jsonl, unless logs are disabled.
 // `outcome` is the error that the command ended with, if any.
 absl::Status LogInvocation(const trace::Store& store, const std::vector<std::string>& arguments,
                            int exit_status, const absl::Status& outcome);

@@ -8,6 +8,7 @@
 #include "query/catalog/catalog.h"
 #include "query/cli/arguments.h"
 #include "query/cli/invocation_log.h"
+#include "query/cli/serve.h"
 #include "query/text/escape.h"
 
 namespace sensorium::cli {
@@ -44,11 +45,18 @@ int Main(const std::vector<std::string>& arguments) {
   std::vector<query::Signature> signatures;
   signatures.reserve(commands.size());
   for (const auto& command : commands) signatures.push_back(command->Describe());
+  ServeRequest serve;
+  signatures.push_back(serve.Describe());
 
   const absl::StatusOr<ParsedArguments> parsed = ParseArguments(arguments, signatures);
   if (!parsed.ok()) {
     Complain("error: ", parsed.status());
     return kWrongCall;
+  }
+  if (parsed->command == commands.size()) {
+    const absl::Status served = serve.Run(signatures);
+    if (!served.ok()) Complain("error: ", served);
+    return served.ok() ? 0 : kWrongCall;
   }
   if (const std::optional<size_t> index = parsed->command) {
     return Dispatch(*commands[*index], arguments);

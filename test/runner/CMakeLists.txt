@@ -1,8 +1,9 @@
 add_library(trace_invariants STATIC trace_invariants.cc)
 target_link_libraries(trace_invariants PRIVATE SQLite::SQLite3)
 
-add_executable(program-runner main.cc script.cc)
-target_link_libraries(program-runner PRIVATE PkgConfig::RE2 sensorium_driver_support trace_invariants)
+add_executable(program-runner main.cc mcp_parity.cc script.cc)
+target_link_libraries(program-runner PRIVATE nlohmann_json::nlohmann_json PkgConfig::RE2
+                                             sensorium_driver_support trace_invariants)
 target_compile_definitions(program-runner PRIVATE SENSORIUM_BIN_DIR="${SENSORIUM_BIN_DIR}"
                                                   SENSORIUM_LLVM_VERSION="${SENSORIUM_LLVM_VERSION}")
 add_dependencies(program-runner cmake-sensorium sensorium)

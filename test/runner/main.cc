@@ -12,6 +12,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "test/runner/mcp_parity.h"
 #include "test/runner/script.h"
 #include "test/runner/trace_invariants.h"
 #include "tools/cmake-sensorium/support/files.h"
@@ -30,12 +31,6 @@ const std::map<std::string, std::string> kVariantFlags = {
     {"lto", "-O2 -flto=thin -fuse-ld=lld"},
     {"asan", "-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all"},
     {"tsan", "-g -O1 -fsanitize=thread"},
-};
-
-struct Outcome {
-  int status = -1;
-  std::string out;
-  std::string err;
 };
 
 class Session {
@@ -95,6 +90,13 @@ class Session {
     return holds;
   }
 
+  bool CheckThroughMcp() const {
+    const std::vector<std::string> faults =
+        McpDisagreements(root_ / "store", [this](const std::string& line) { return Shell(line); });
+    for (const std::string& fault : faults) std::cerr << "FAILED: " << fault << '\n';
+    return faults.empty();
+  }
+
  private:
   Outcome Shell(const std::string& command) const {
     Outcome outcome;
@@ -102,6 +104,7 @@ class Session {
         {.arguments = {"bash", "-c", absl::StrCat("exec 2>../../stderr\n", command)},
          .directory = source_ / "build",
          .environment = {{"SENSORIUM_DIR", root_ / "store"},
+                         {"SENSORIUM_NO_INVOCATION_LOG", std::nullopt},
                          {"PATH", SENSORIUM_BIN_DIR ":" + driver::GetEnvironment("PATH")}},
          .on_output = [&](std::string_view chunk) { outcome.out += chunk; }});
     if (status.ok()) outcome.status = status->AsShellStatus();
@@ -140,6 +143,7 @@ int Run(const fs::path& program, const std::string& variant) {
   Session session(root);
   bool passed = session.SetUp(program, *script, kVariantFlags.at(variant));
   for (const Step& step : script->steps) passed = passed && session.Check(step);
+  if (program.parent_path().filename() == "corpus") passed = passed && session.CheckThroughMcp();
   passed = session.CheckTraces() && passed;
   if (passed) fs::remove_all(root);
   if (!passed) std::cerr << "The project and its store are kept in " << root << '\n';

@@ -1,0 +1,111 @@
+#include "query/cli/serve.h"
+
+#include <sodium.h>
+
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "query/cli/invocation_log.h"
+#include "query/governance/action_catalog.h"
+#include "query/governance/digests.h"
+#include "query/governance/gates.h"
+#include "query/governance/operations.h"
+#include "query/governance/receipts.h"
+#include "query/mcp/command_tools.h"
+#include "query/mcp/server.h"
+#include "query/text/escape.h"
+
+namespace sensorium::cli {
+namespace {
+
+void Warn(const std::string& message) {
+  std::fprintf(stderr, "warning: %s\n", text::Printable(message).c_str());
+}
+
+absl::StatusOr<mcp::Limits> LimitsFrom(const std::string& flag, const std::string& seconds,
+                                       int64_t max_output) {
+  mcp::Limits limits{0, flag, static_cast<size_t>(max_output)};
+  if (absl::SimpleAtod(seconds, &limits.seconds) && std::isfinite(limits.seconds) &&
+      limits.seconds > 0) {
+    return limits;
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat(flag, " takes a positive number of seconds, not '", seconds, "'"));
+}
+
+absl::StatusOr<mcp::Settings> SettingsOf(const ServeRequest& request) {
+  const auto query = LimitsFrom("--timeout", request.timeout.value_or("60"), request.max_output);
+  const auto run =
+      LimitsFrom("--run-timeout", request.run_timeout.value_or("600"), request.max_output);
+  absl::Status status =
+      query::CheckAtLeast("--max-output", request.max_output, mcp::kLeastBodyBytes);
+  status.Update(query.status());
+  status.Update(run.status());
+  if (!status.ok()) return status;
+  if (request.allow_run && (request.actions || request.ask)) {
+    return absl::InvalidArgumentError(
+        "--allow-run allows every command, so it cannot be combined with --actions or --ask");
+  }
+  if (request.store) {
+    if (request.store->empty()) return absl::InvalidArgumentError("--store needs a directory");
+    setenv("SENSORIUM_DIR", request.store->c_str(), 1);
+  }
+  // A relative one would name another store for a child in another directory.
+  const trace::Store store(driver::Normalized(trace::Store::DefaultRoot()));
+  if (std::getenv("SENSORIUM_DIR") != nullptr) setenv("SENSORIUM_DIR", store.root().c_str(), 1);
+  return mcp::Settings{store, *query, *run, [](const trace::StoredRun& trace) {
+                         return governance::ContentDigest(trace.path).value_or("unreadable");
+                       }};
+}
+
+}  // namespace
+
+query::Signature ServeRequest::Describe() {
+  return {"mcp",
+          "Serve these commands to a coding agent, as a Model Context Protocol server on stdio",
+          {{"--allow-run", &allow_run, "Let the agent run and record any command"},
+           {"--actions", &actions, "Let it run only the commands in this catalog", "FILE"},
+           {"--ask", &ask, "Ask the person about any other command"},
+           {"--store", &store, "The store, in place of SENSORIUM_DIR", "DIR"},
+           {"--max-output", &max_output, "The cap on a result's body, at least 4096", "BYTES"},
+           {"--timeout", &timeout, "The limit for a query (default 60)", "SECONDS"},
+           {"--run-timeout", &run_timeout, "The limit for a recording (default 600)", "SECONDS"}},
+          {"sensorium mcp", "sensorium mcp --actions sensorium-actions.json --ask"},
+          query::Effect::kManages};
+}
+
+absl::Status ServeRequest::Run(const std::vector<query::Signature>& commands) const {
+  const absl::StatusOr<mcp::Settings> settings = SettingsOf(*this);
+  if (!settings.ok()) return settings.status();
+  absl::StatusOr<std::vector<governance::Action>> catalog =
+      actions ? governance::ReadActionCatalog(*actions) : std::vector<governance::Action>();
+  if (!catalog.ok()) return catalog.status();
+  if (sodium_init() < 0) return absl::InternalError("libsodium could not start");
+  if (LogsAreDisabled() && (actions || ask)) {
+    Warn("SENSORIUM_NO_INVOCATION_LOG is set, so no receipts are written");
+  }
+
+  const mcp::Audit audit([&](const mcp::Json& line) {
+    if (LogsAreDisabled()) return;
+    const absl::Status written = governance::AppendReceipt(settings->store, mcp::Serialise(line));
+    if (!written.ok()) Warn(absl::StrCat("the audit file: ", written.message()));
+  });
+  governance::Gates gates(*std::move(catalog), *settings);
+  std::vector<mcp::Tool> tools = mcp::CommandTools(commands, query::Effect::kReads, *settings);
+  for (const mcp::Tool& rerun : mcp::CommandTools(commands, query::Effect::kExecutes, *settings)) {
+    if (allow_run) tools.push_back(rerun);
+    if (actions && rerun.name == "refocus") tools.push_back(gates.ForActionsOnly(rerun));
+  }
+  if (allow_run) tools.push_back(mcp::RecordTool(*settings));
+  if (ask) tools.push_back(gates.BehindConsent(mcp::RecordTool(*settings)));
+  if (actions) tools.insert(tools.end(), {gates.ActionsTool(), gates.ActTool()});
+  governance::Operations operations(audit);
+  if (allow_run || ask || actions) operations.Offer(tools);
+  mcp::Serve(tools, audit, operations);
+  return absl::OkStatus();
+}
+
+}  // namespace sensorium::cli

@@ -1,0 +1,31 @@
+// `sensorium mcp`: its flags, and the tools that they add up to.
+
+#ifndef QUERY_CLI_SERVE_H_
+#define QUERY_CLI_SERVE_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/commands/parameter.h"
+
+namespace sensorium::cli {
+
+struct ServeRequest {
+  query::Signature Describe();
+  // Serves `commands` until stdin ends. It fails only before reading any.
+  absl::Status Run(const std::vector<query::Signature>& commands) const;
+
+  bool allow_run = false;
+  std::optional<std::string> actions;
+  bool ask = false;
+  std::optional<std::string> store;
+  int64_t max_output = 65536;
+  std::optional<std::string> timeout;
+  std::optional<std::string> run_timeout;
+};
+
+}  // namespace sensorium::cli
+
+#endif  // QUERY_CLI_SERVE_H_

@@ -1,0 +1,42 @@
+// The tools that run programs where the operator has not allowed everything.
+
+#ifndef QUERY_GOVERNANCE_GATES_H_
+#define QUERY_GOVERNANCE_GATES_H_
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "query/governance/action.h"
+#include "query/mcp/command_tools.h"
+
+namespace sensorium::governance {
+
+// It must outlive the tools that it makes.
+class Gates {
+ public:
+  Gates(std::vector<Action> actions, mcp::Settings settings)
+      : actions_(std::move(actions)), settings_(std::move(settings)) {}
+
+  mcp::Tool ActionsTool() const;
+  mcp::Tool ActTool();
+  // Lets `record` run what the catalog, a grant or the person allows.
+  mcp::Tool BehindConsent(mcp::Tool record);
+  // Lets `refocus` rerun only what an action recorded, as that action.
+  mcp::Tool ForActionsOnly(mcp::Tool refocus);
+
+ private:
+  const Action* Find(const std::string& id) const;
+  mcp::Limits LimitsOf(const Action& action) const;
+  mcp::Step AsAction(const Action& action, mcp::Job job);
+  mcp::Step WithConsent(const mcp::Call& call, mcp::Job job) const;
+
+  std::vector<Action> actions_;
+  mcp::Settings settings_;
+  std::map<std::string, const Action*>
+      makers_;  // By run id. Receipts know of earlier servers' runs.
+};
+
+}  // namespace sensorium::governance
+
+#endif  // QUERY_GOVERNANCE_GATES_H_

@@ -1,0 +1,104 @@
+#include "query/governance/grants.h"
+
+#include <algorithm>
+#include <span>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "query/mcp/tool.h"
+#include "query/trace/redaction.h"
+#include "query/trace/redaction_key.h"
+#include "query/trace/secret_patterns.h"
+#include "tools/cmake-sensorium/support/files.h"
+
+namespace sensorium::governance {
+namespace {
+
+namespace fs = std::filesystem;
+using mcp::Json;
+
+constexpr size_t kIdDigits = 12;
+
+fs::path GrantsDirectory(const trace::Store& store) { return store.root() / "consents"; }
+
+std::string DigestOf(std::span<const std::string> words, const std::string& directory,
+                     bool is_prefix) {
+  std::string text = absl::StrCat(is_prefix ? "prefix " : "exact ", directory);
+  for (const std::string& word : words) text.append(1, '\0').append(word);
+  return trace::Sha256Hex(text);
+}
+
+std::optional<Grant> ReadGrant(const fs::path& path) {
+  try {
+    const Json stored = Json::parse(driver::ReadFile(path).value_or(""));
+    return Grant{path.stem(),          stored.at("prefix"), stored.at("cwd"),
+                 stored.at("command"), stored.at("digest"), stored.at("utc")};
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Grant> AddGrant(const trace::Store& store, const std::vector<std::string>& command,
+                               const std::string& directory, bool is_prefix) {
+  const std::string digest = DigestOf(command, directory, is_prefix);
+  Grant grant{digest.substr(0, kIdDigits),
+              is_prefix,
+              directory,
+              command,
+              digest,
+              absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", absl::Now(), absl::UTCTimeZone())};
+  for (std::string& word : grant.command) {
+    word = trace::ReplaceSecretPatterns(word, trace::kRedactedMarker).value_or(word);
+  }
+  const Json stored = {{"prefix", is_prefix},
+                       {"cwd", directory},
+                       {"command", grant.command},
+                       {"digest", digest},
+                       {"utc", grant.granted_utc}};
+  absl::Status status = trace::CreatePrivateDirectories(GrantsDirectory(store));
+  if (status.ok()) {
+    status = driver::UpdateFile(GrantsDirectory(store) / (grant.id + ".json"),
+                                mcp::Serialise(stored) + "\n", 0600);
+  }
+  if (!status.ok()) return status;
+  return grant;
+}
+
+std::vector<Grant> ListGrants(const trace::Store& store) {
+  std::vector<Grant> grants;
+  for (const fs::path& path : driver::ListDirectory(GrantsDirectory(store))) {
+    if (path.extension() != ".json") continue;
+    if (std::optional<Grant> grant = ReadGrant(path)) grants.push_back(*std::move(grant));
+  }
+  std::ranges::sort(grants, {}, &Grant::granted_utc);
+  return grants;
+}
+
+std::optional<Grant> FindGrant(const trace::Store& store, const std::vector<std::string>& command,
+                               const std::string& directory) {
+  for (const Grant& grant : ListGrants(store)) {
+    const size_t words = grant.is_prefix ? grant.command.size() : command.size();
+    if (words <= command.size() &&
+        DigestOf(std::span(command).first(words), directory, grant.is_prefix) == grant.digest) {
+      return grant;
+    }
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<Grant> RevokeGrant(const trace::Store& store, const std::string& id) {
+  const std::vector<Grant> grants = ListGrants(store);
+  const auto grant = std::ranges::find(grants, id, &Grant::id);
+  if (grant == grants.end()) {
+    return absl::NotFoundError(
+        absl::StrCat("no grant has the id '", id, "'; `sensorium consent list` gives the ids"));
+  }
+  const absl::Status removed = driver::RemoveAll(GrantsDirectory(store) / (id + ".json"));
+  if (!removed.ok()) return removed;
+  return *grant;
+}
+
+}  // namespace sensorium::governance

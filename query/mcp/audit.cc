@@ -1,0 +1,85 @@
+#include "query/mcp/audit.h"
+
+#include <array>
+
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
+#include "query/mcp/protocol.h"
+#include "query/trace/redaction.h"
+#include "query/trace/redaction_key.h"
+#include "query/trace/secret_patterns.h"
+
+namespace sensorium::mcp {
+namespace {
+
+constexpr std::array<const char*, 5> kOutcomeNames = {"completed", "refused", "failed", "timed_out",
+                                                      "cancelled"};
+
+std::string TextWithoutSecrets(const std::string& text) {
+  return trace::ReplaceSecretPatterns(text, trace::kRedactedMarker).value_or(text);
+}
+
+Json WithoutSecrets(const Json& value) {
+  if (value.is_string()) return TextWithoutSecrets(value.get<std::string>());
+  if (!value.is_structured()) return value;
+  Json clean(value.type());
+  for (const auto& [key, part] : value.items()) {
+    (value.is_array() ? clean.emplace_back() : clean[TextWithoutSecrets(key)]) =
+        WithoutSecrets(part);
+  }
+  return clean;
+}
+
+int64_t MillisecondsOf(const Call& call) {
+  return std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - call.started).count();
+}
+
+}  // namespace
+
+void Audit::Ended(const Call& call, const Outcome& outcome) const {
+  Json line = {{"arguments", call.arguments},
+               {"exit", outcome.exit ? Json(*outcome.exit) : Json()},
+               {"bytes", outcome.text.size()},
+               {"truncated", outcome.bytes_held_back > 0},
+               {"ms", MillisecondsOf(call)}};
+  if (outcome.kind == Outcome::Kind::kTimedOut) {
+    line["timeout"] = true;
+  } else if (!outcome.cause.empty()) {
+    line["cause"] = outcome.cause;
+  }
+  Write(call.tool, outcome, std::move(line));
+}
+
+void Audit::Rejected(const std::string& tool, const Rejection& rejection,
+                     const Outcome& outcome) const {
+  Json rejected = {
+      {"code", kInvalidParams}, {"reason", rejection.reason}, {"message", rejection.message}};
+  if (!rejection.fields.empty()) rejected["fields"] = rejection.fields;
+  Write(tool, outcome, {{"rejected", rejected}});
+}
+
+void Audit::Cancelled(const Call& call, const Outcome& outcome, bool had_started) const {
+  Write(call.tool, outcome,
+        {{"arguments", call.arguments},
+         {"cancelled", true},
+         {"queued", !had_started},
+         {"ms", had_started ? Json(MillisecondsOf(call)) : Json()}});
+}
+
+void Audit::Write(const std::string& tool, const Outcome& outcome, Json line) const {
+  line["utc"] = absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", absl::Now(), absl::UTCTimeZone());
+  line["tool"] = tool;
+  line["outcome"] = kOutcomeNames.at(static_cast<size_t>(outcome.kind));
+  line["runs"] = Json::array();
+  for (const auto& [id, digest] : outcome.runs) line["runs"].push_back(id);
+  if (!outcome.runs.empty()) line["digests"] = outcome.runs;
+  line["cpu_ms"] = outcome.cpu_ms;
+  line["shown_sha256"] = trace::Sha256Hex(outcome.text);
+  line["held_back"] = outcome.bytes_held_back;
+  if (!outcome.gate.empty()) line["gate"] = outcome.gate;
+  if (!outcome.authority.empty()) line["allowed_by"] = outcome.authority;
+  if (!outcome.operation.empty()) line["operation"] = outcome.operation;
+  append_(WithoutSecrets(line));
+}
+
+}  // namespace sensorium::mcp

@@ -1,0 +1,30 @@
+// A Model Context Protocol server on stdin and stdout. One thread does everything and never waits
+// for a child, so a cancellation or a ping is handled during any call.
+
+#ifndef QUERY_MCP_SERVER_H_
+#define QUERY_MCP_SERVER_H_
+
+#include <vector>
+
+#include "query/mcp/audit.h"
+#include "query/mcp/tool.h"
+
+namespace sensorium::mcp {
+
+// Work that outlasts the call that started it, but not the server.
+class Background {
+ public:
+  virtual ~Background() = default;
+
+  virtual void Watch(std::vector<pollfd>& events) const = 0;
+  virtual void Advance() = 0;
+  virtual void Stop() = 0;
+  virtual bool IsBusy() const = 0;
+};
+
+// Returns at the end of stdin or at a signal to end, once every child has ended.
+void Serve(const std::vector<Tool>& tools, const Audit& audit, Background& background);
+
+}  // namespace sensorium::mcp
+
+#endif  // QUERY_MCP_SERVER_H_
