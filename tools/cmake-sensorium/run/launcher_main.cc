@@ -21,8 +21,9 @@ namespace {
 [[noreturn]] void ExecCommand(const LaunchRequest& request) {
   Arguments command = request.command;
   const bool use_fallback = !IsFile(command[0]) && !request.fallback.empty();
+  const bool is_on_path = request.test_name.empty() && !fs::path(command[0]).has_parent_path();
   // ctest, too, passes the full path as argv[0].
-  command[0] = Normalized(use_fallback ? request.fallback : command[0]);
+  if (!is_on_path) command[0] = Normalized(use_fallback ? request.fallback : command[0]);
   const int error = Exec(command[0], command);
   Say(absl::StrCat("cannot start ", command[0], ": ", std::strerror(error)));
   // WILL_FAIL or PASS_REGULAR_EXPRESSION could make a pass of any exit code, but not of a signal.
