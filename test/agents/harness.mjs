@@ -11,7 +11,7 @@ import {setTimeout as sleep} from 'node:timers/promises';
 // ctest starts each file in the build tree, where tools/dev installs the packages.
 export const require = createRequire(path.resolve('package.json'));
 export const work = path.resolve('work');
-export const project = path.join(work, 'project');
+export const project = path.join(work, 'build');  // Its build tree.
 export const recordedStore = path.join(work, 'store');
 
 const bin = process.env.SENSORIUM_BIN_DIR;
