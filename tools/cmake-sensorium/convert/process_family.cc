@@ -77,8 +77,8 @@ Ending EndingOf(const abi::Header& header, const Waits& waits, bool was_replaced
   const abi::ChildEnd& end = found->second;
   ending.status = end.exit_status >= 0 ? std::optional(end.exit_status) : std::nullopt;
   ending.signal = end.signal != 0 ? std::optional(end.signal) : std::nullopt;
-  // These two stop a program from outside; any other signal is the program's own ending.
-  ending.complete |= end.signal != SIGKILL && end.signal != SIGINT;
+  // These stop a program from outside; any other signal is the program's own ending.
+  ending.complete |= end.signal != SIGKILL && end.signal != SIGINT && end.signal != SIGTERM;
   return ending;
 }
 
