@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "query/render/row_filter.h"
 #include "query/render/rows.h"
+#include "query/text/escape.h"
 
 namespace sensorium::query {
 namespace {
@@ -14,6 +17,14 @@ using trace::Reader;
 bool LacksValues(const trace::Payload& payload) {
   const bool result_unread = payload.result && payload.result->kind == trace::Value::Kind::kUnread;
   return payload.untimed && (payload.bindings_unread || result_unread);
+}
+
+// Even if it cannot match: damage is reported, and an empty answer counts the rows that lack
+// values.
+bool NeedsReading(std::string_view json, int64_t matches) {
+  if (json.empty()) return false;
+  if (json.front() != '{' || json.back() != '}') return true;
+  return matches == 0 && json.find("untimed") != std::string_view::npos;
 }
 
 std::optional<std::string> OtherThread(Recording& recording, const trace::Event& event) {
@@ -36,6 +47,7 @@ int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnsw
 
   int64_t partial_rows = 0;
   std::string row;
+  const render::RowFilter filter(recording.language(), request.pattern);
   while (reader.database().status().ok() && rows.Step()) {
     if (!scope.HasEvent(rows.Int(Reader::kEventThread), rows.Int(Reader::kEventId))) continue;
     ++answer.scanned;
@@ -44,9 +56,20 @@ int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnsw
       ++answer.removed_by_function;
       continue;
     }
+    const std::string& qualname = reader.CodeOf(code_id).qualname;
+    if (answer.matches >= request.limit && text::IsPlainAscii(qualname) &&
+        absl::StrContains(qualname, request.pattern)) {
+      ++answer.matches;
+      continue;
+    }
+    const std::string_view json = reader.JsonOf(rows.Text(Reader::kEventPayload));
+    if (!NeedsReading(json, answer.matches) &&
+        !filter.MayMatch(rows.Int(Reader::kEventId), rows.Int(Reader::kEventLine), qualname,
+                         json)) {
+      continue;
+    }
     trace::Event event = reader.ReadEvent(rows);
     if (LacksValues(event.payload)) ++partial_rows;
-    const std::string& qualname = reader.CodeOf(code_id).qualname;
     render::FormatEventRow(recording.language(), event, qualname, render::Detail::kBrief, row);
     if (row.find(request.pattern) == std::string::npos || ++answer.matches > request.limit)
       continue;

@@ -1,3 +1,5 @@
+// A word that an event's row gains here must also be listed in row_filter.cc.
+
 #include "query/render/rows.h"
 
 #include <algorithm>

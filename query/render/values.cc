@@ -1,3 +1,5 @@
+// A word that a value gains here must also be listed in row_filter.cc.
+
 #include "query/render/values.h"
 
 #include <string_view>

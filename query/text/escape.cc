@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
@@ -43,8 +44,6 @@ bool IsHarmless(const Character& character) {
   return !control && !surrogate && !breaks_or_reorders_lines;
 }
 
-bool IsPlainAscii(char c) { return c >= ' ' && c <= '~'; }
-
 enum class WideEscape : uint8_t { kCodePoint, kBytes };
 
 // Appends the first character of `text`, or its escape, and moves past it.
@@ -71,6 +70,10 @@ void MoveCharacter(std::string_view& text, WideEscape wide, std::string& out) {
 void AppendLiteral(std::string_view text, char quote, bool is_escaped, WideEscape wide,
                    std::string& out) {
   out += quote;
+  if (IsPlainAscii(text) && text.find(quote) == std::string_view::npos &&
+      text.find('\\') == std::string_view::npos) {
+    out += std::exchange(text, {});
+  }
   while (!text.empty()) {
     if (text.front() == quote || (text.front() == '\\' && !is_escaped)) out += '\\';
     MoveCharacter(text, wide, out);
@@ -84,8 +87,14 @@ bool NeedsNoQuotes(char c) {
 
 }  // namespace
 
+bool IsPlainAscii(std::string_view text) {
+  uint8_t odd = 0;  // With no early exit, the compiler takes many bytes at a step.
+  for (const char c : text) odd |= static_cast<uint8_t>(static_cast<uint8_t>(c - ' ') > '~' - ' ');
+  return odd == 0;
+}
+
 bool IsPrintable(std::string_view text) {
-  text.remove_prefix(std::ranges::find_if_not(text, IsPlainAscii) - text.begin());
+  if (IsPlainAscii(text)) return true;
   while (!text.empty()) {
     const Character character = FirstCharacter(text);
     if (!IsHarmless(character)) return false;

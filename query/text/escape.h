@@ -9,6 +9,9 @@
 
 namespace sensorium::text {
 
+// Whether it has only the characters from space to `~`.
+bool IsPlainAscii(std::string_view text);
+
 // Whether the text is free of control characters, line and direction marks, and bad UTF-8.
 bool IsPrintable(std::string_view text);
 

@@ -1,5 +1,8 @@
 #include "query/trace/json_tape.h"
 
+#ifdef __SSE2__
+#define RAPIDJSON_SSE2
+#endif
 #include <rapidjson/reader.h>
 
 #include <algorithm>
@@ -21,6 +24,7 @@ using rapidjson::SizeType;
 constexpr size_t kLongestPlainNumber = 300;
 constexpr char kNumberMark = '\xff';
 
+constexpr size_t kBytesReadAtOnce = 16;  // So also past the text's end.
 constexpr size_t kEscapeSize = 6;
 constexpr unsigned kHighSurrogates = 0xd800;
 constexpr unsigned kLowSurrogates = 0xdc00;
@@ -160,6 +164,7 @@ const JsonNode* JsonTape::ParseText(bool is_repaired) {
   constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag |
                               rapidjson::kParseNanAndInfFlag;
   nodes_.clear();
+  text_.append(kBytesReadAtOnce, '\0');
   rapidjson::InsituStringStream stream(text_.data());
   TapeWriter writer(nodes_, is_repaired);
   return rapidjson::Reader().Parse<kFlags>(stream, writer).IsError() ? nullptr : nodes_.data();

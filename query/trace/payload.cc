@@ -35,14 +35,12 @@ std::vector<std::string> TextsOf(const Node& node) {
 class Decoder {
  public:
   template <typename Result>
-  std::optional<Result> Decode(std::string_view json) {
+  bool Decode(std::string_view json, Result& result) {
     thread_local JsonTape tape;
     const Node* root = tape.Parse(json);
-    if (root == nullptr) return std::nullopt;
-    Result result;
+    if (root == nullptr) return false;
     Read(*root, result);
-    if (!well_formed_) return std::nullopt;
-    return result;
+    return well_formed_;
   }
 
  private:
@@ -261,13 +259,20 @@ class Decoder {
 
 }  // namespace
 
+bool DecodePayloadInto(std::string_view json, Payload& payload) {
+  return json.empty() || Decoder().Decode(json, payload);
+}
+
 std::optional<Payload> DecodePayload(std::string_view json) {
-  if (json.empty()) return Payload();
-  return Decoder().Decode<Payload>(json);
+  Payload payload;
+  if (!DecodePayloadInto(json, payload)) return std::nullopt;
+  return payload;
 }
 
 std::optional<Exception> DecodeException(std::string_view json) {
-  return Decoder().Decode<Exception>(json);
+  Exception exception;
+  if (!Decoder().Decode(json, exception)) return std::nullopt;
+  return exception;
 }
 
 }  // namespace sensorium::trace

@@ -119,6 +119,9 @@ struct Payload {
 std::optional<Payload> DecodePayload(std::string_view json);
 std::optional<Exception> DecodeException(std::string_view json);
 
+// The same in place, for the paths that read every event. `payload` must be empty.
+bool DecodePayloadInto(std::string_view json, Payload& payload);
+
 }  // namespace sensorium::trace
 
 #endif  // QUERY_TRACE_PAYLOAD_H_

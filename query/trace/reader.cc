@@ -228,14 +228,14 @@ Event Reader::ReadEvent(const Statement& row) {
   const std::optional<EventKind> kind = ParseEventKind(row.Text(kEventKind));
   if (!kind) database_.ReportDamage(absl::StrCat("e", id, " is of no known kind"));
   return {.id = id,
-          .ts_ns = row.Int(4),
+          .ts_ns = row.Int(kEventTime),
           .thread_id = row.Int(kEventThread),
           .kind = kind.value_or(EventKind::kLine),
-          .frame_id = row.OptionalInt(5),
+          .frame_id = row.OptionalInt(kEventFrame),
           .code_id = row.OptionalInt(kEventCode),
-          .line = row.OptionalInt(6),
-          .task_id = row.OptionalInt(7),
-          .payload = ReadPayload(row.Text(8), 'e', id)};
+          .line = row.OptionalInt(kEventLine),
+          .task_id = row.OptionalInt(kEventTask),
+          .payload = ReadPayload(row.Text(kEventPayload), 'e', id)};
 }
 
 std::optional<Event> Reader::LastSuspension(int64_t frame_id) {
@@ -248,16 +248,21 @@ std::optional<Event> Reader::LastSuspension(int64_t frame_id) {
   return ReadEvent(row);
 }
 
+std::string_view Reader::JsonOf(std::string_view stored) {
+  if (!stored.starts_with('#')) return stored;
+  int64_t string_id = 0;
+  std::from_chars(stored.begin() + 1, stored.end(), string_id);
+  Statement& row = Cached("SELECT body FROM strings WHERE id = ?").With(string_id);
+  return row.Step() ? row.Text(0) : stored;
+}
+
 Payload Reader::ReadPayload(std::string_view stored, char owner_letter, int64_t owner_id) {
-  if (stored.starts_with('#')) {
-    int64_t string_id = 0;
-    std::from_chars(stored.begin() + 1, stored.end(), string_id);
-    Statement& row = Cached("SELECT body FROM strings WHERE id = ?").With(string_id);
-    if (row.Step()) stored = row.Text(0);
+  Payload payload;
+  if (!DecodePayloadInto(JsonOf(stored), payload)) {
+    database_.ReportDamage(absl::StrCat("bad JSON in ", std::string(1, owner_letter), owner_id));
+    payload = {};
   }
-  if (std::optional<Payload> payload = DecodePayload(stored)) return *std::move(payload);
-  database_.ReportDamage(absl::StrCat("bad JSON in ", std::string(1, owner_letter), owner_id));
-  return {};
+  return payload;
 }
 
 int64_t Reader::FirstFrameFrom(int64_t event_id) {

@@ -84,7 +84,17 @@ class Reader {
   // The start of a query whose rows ReadEvent takes.
   static constexpr char kSelectEvents[] =
       "SELECT id, thread_id, kind, code_id, ts_ns, frame_id, line, task_id, payload FROM events ";
-  enum EventColumn : uint8_t { kEventId, kEventThread, kEventKind, kEventCode };
+  enum EventColumn : uint8_t {
+    kEventId,
+    kEventThread,
+    kEventKind,
+    kEventCode,
+    kEventTime,
+    kEventFrame,
+    kEventLine,
+    kEventTask,
+    kEventPayload
+  };
 
   // Refuses a file that is not a trace, is too new, or lacks a table or a required key.
   static absl::StatusOr<std::unique_ptr<Reader>> Open(const std::filesystem::path& path,
@@ -116,6 +126,9 @@ class Reader {
 
   // The frame's last YIELD or RESUME.
   std::optional<Event> LastSuspension(int64_t frame_id);
+
+  // The JSON that a `#id` stands for, or else `stored` itself. It lasts until the next call.
+  std::string_view JsonOf(std::string_view stored);
 
   // Decodes JSON, or follows a `#id` into `strings`. The owner, such as e7, is named if it is
   // damaged.

@@ -1,3 +1,6 @@
+#include "absl/strings/str_replace.h"
+#include "query/render/row_filter.h"
+#include "query/render/rows.h"
 #include "test/unit/query/query_fixture.h"
 
 namespace sensorium::test {
@@ -88,6 +91,39 @@ TEST_F(GrepTest, RepeatedPayloadsAreReadBack) {
     trace.Call("f", Args("s", R"({"k":"str","v":")" + text + "\"}")).Return();
   trace.Finish();
   EXPECT_THAT(Ask("grep last " + text), Answers(0, "matches: 3"));
+}
+
+TEST(RowFilterTest, NoPieceOfARowIsRuledOutAndOtherTextIs) {
+  constexpr const char* kPayloads[] = {
+      "",
+      R"({"args":{"p":{"k":"none"},"q":{"k":"bool"},"r":{"k":"unread","type":"T"},"s":{"k":"num","v":NaN}},
+          "unread":["x"],"value":{"k":"dbg","v":"z","inside":{"type":"D","oid":5,"offset":16},"destroyed":true}})",
+      R"({"deltas":{"a":{"k":"num","v":-Infinity},"b":{"k":"unread"}},"after_gap":true,"outcome":true,"exc":{}})",
+      R"({"value":{"k":"num","v":113,"char":true}})",
+      R"({"value":{"k":"num","v":NaN,"unit":"ms"}})",
+      R"({"value":{"k":"str","v":"\u0007b\nc\u0041"}})",
+      "{\"value\":{\"k\":\"str\",\"v\":\"\x7f\xffz\"}}"};
+  for (const char* meta : {R"({"lang":"cpp"})", "{}"}) {
+    const lang::Language& language = **lang::LanguageOf(trace::Meta::Parse(meta));
+    for (const char* payload : kPayloads) {
+      const std::string json = absl::StrReplaceAll(payload, {{"\n", ""}});
+      for (size_t kind = 0; kind < trace::kEventKindNames.size(); ++kind) {
+        trace::Event event;
+        event.id = 987;
+        event.line = 42;
+        event.kind = static_cast<trace::EventKind>(kind);
+        ASSERT_TRUE(trace::DecodePayloadInto(json, event.payload)) << json;
+        std::string row;
+        render::FormatEventRow(language, event, "ns::work", render::Detail::kBrief, row);
+        for (size_t start = 0; start < row.size(); ++start) {
+          const std::string piece = row.substr(start, 12);
+          EXPECT_TRUE(render::RowFilter(language, piece).MayMatch(987, 42, "ns::work", json))
+              << piece;
+        }
+      }
+    }
+    EXPECT_FALSE(render::RowFilter(language, "n=12").MayMatch(987, 42, "f", Args("n", Num(21))));
+  }
 }
 
 }  // namespace
