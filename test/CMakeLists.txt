@@ -3,6 +3,7 @@ include(GoogleTest)
 
 add_subdirectory(agents)
 add_subdirectory(bench)
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 add_subdirectory(runner)
 add_subdirectory(unit/query)
 add_subdirectory(unit/driver)
