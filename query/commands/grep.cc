@@ -14,6 +14,9 @@ namespace {
 
 using trace::Reader;
 
+// So many rows take no time to decode, which shows any damage in them. Later ones may be ruled out.
+constexpr int64_t kRowsAlwaysDecoded = 20'000;
+
 bool LacksValues(const trace::Payload& payload) {
   const bool result_unread = payload.result && payload.result->kind == trace::Value::Kind::kUnread;
   return payload.untimed && (payload.bindings_unread || result_unread);
@@ -63,7 +66,7 @@ int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnsw
       continue;
     }
     const std::string_view json = reader.JsonOf(rows.Text(Reader::kEventPayload));
-    if (!NeedsReading(json, answer.matches) &&
+    if (answer.scanned > kRowsAlwaysDecoded && !NeedsReading(json, answer.matches) &&
         !filter.MayMatch(rows.Int(Reader::kEventId), rows.Int(Reader::kEventLine), qualname,
                          json)) {
       continue;

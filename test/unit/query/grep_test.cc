@@ -93,6 +93,15 @@ TEST_F(GrepTest, RepeatedPayloadsAreReadBack) {
   EXPECT_THAT(Ask("grep last " + text), Answers(0, "matches: 3"));
 }
 
+TEST_F(GrepTest, ALongSearchStillFindsAndCountsEveryMatch) {
+  TraceBuilder trace = NewTrace();
+  for (int64_t n = 0; n < 10'500; ++n) trace.Leaf("step", n);
+  trace.Call("late", R"({"args":{},"unread":["locals"],"untimed":true})").Return().Finish();
+  EXPECT_THAT(Ask("grep last n=10499"), Answers(0, "matches: 1\n"));
+  EXPECT_THAT(Ask("grep last step --limit 1"), Answers(0, "matches: 21000 "));
+  EXPECT_THAT(Ask("grep last absent"), Answers(3, "1 row(s) lack some of their values"));
+}
+
 TEST(RowFilterTest, NoPieceOfARowIsRuledOutAndOtherTextIs) {
   constexpr const char* kPayloads[] = {
       "",
