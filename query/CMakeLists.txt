@@ -12,10 +12,14 @@ target_link_libraries(sensorium_mcp
   PUBLIC sensorium_query sensorium_driver_support PkgConfig::SODIUM
   PRIVATE PkgConfig::RE2 Threads::Threads)
 
+file(GLOB sources CONFIGURE_DEPENDS json/*.cc)
+add_library(sensorium_json STATIC ${sources})
+target_link_libraries(sensorium_json PUBLIC sensorium_query PRIVATE PkgConfig::RE2)
+
 # Objects, since each chapter of the catalog adds itself and nothing else refers to it.
 file(GLOB sources CONFIGURE_DEPENDS catalog/*.cc)
 add_library(sensorium_catalog OBJECT ${sources})
-target_link_libraries(sensorium_catalog PUBLIC sensorium_mcp sensorium_query)
+target_link_libraries(sensorium_catalog PUBLIC sensorium_json sensorium_mcp sensorium_query)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(sensorium ${sources})

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "query/commands/parameter.h"
+#include "query/json/fields.h"
 #include "query/trace/store.h"
 
 namespace sensorium::query {
@@ -19,6 +20,9 @@ class Answer {
 
   virtual ExitStatus status() const = 0;
   virtual std::string Text() const = 0;
+  virtual void Walk(json::Output& output) const = 0;
+  // A line for standard error, or nothing.
+  virtual std::string Notice() const = 0;
 };
 
 // One use of a command. Fill in its parameters, then run it.
@@ -28,6 +32,9 @@ class Command {
 
   // The parameters point into this object.
   virtual Signature Describe() = 0;
+
+  virtual bool HasJson() const = 0;
+  virtual void WalkAnswerType(json::Output& output) const = 0;
 
   // An error means that the call was wrong.
   virtual absl::StatusOr<std::unique_ptr<Answer>> Run(const trace::Store& store) const = 0;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "query/catalog/catalog.h"
+#include "query/json/answers.h"
 
 namespace sensorium::query {
 
@@ -35,6 +36,14 @@ class TypedAnswer final : public Answer {
 
   ExitStatus status() const override { return answer_.status; }
   std::string Text() const override { return to_text_(answer_); }
+  void Walk(json::Output& output) const override {
+    if constexpr (json::Described<AnswerTo<Request>>) json::Walk(answer_, output);
+  }
+
+  std::string Notice() const override {
+    if constexpr (requires { answer_.notice; }) return answer_.notice;
+    return "";
+  }
 
  private:
   AnswerTo<Request> answer_;
@@ -47,6 +56,11 @@ class TypedCommand final : public Command {
   explicit TypedCommand(TextRenderer<Request> to_text) : to_text_(to_text) {}
 
   Signature Describe() override { return request_.Describe(); }
+
+  bool HasJson() const override { return json::Described<AnswerTo<Request>>; }
+  void WalkAnswerType(json::Output& output) const override {
+    if constexpr (json::Described<AnswerTo<Request>>) json::Walk(AnswerTo<Request>(), output);
+  }
 
   absl::StatusOr<std::unique_ptr<Answer>> Run(const trace::Store& store) const override {
     auto answer = request_.Run(store);

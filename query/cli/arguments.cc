@@ -96,6 +96,8 @@ absl::StatusOr<ParsedArguments> ParseArguments(const std::vector<std::string>& a
   CLI::App app("Answers questions about the runs that cmake-sensorium recorded.", "sensorium");
   app.set_version_flag("--version", "sensorium " SENSORIUM_VERSION);
   app.require_subcommand(0, 1);
+  const CLI::Option* schema =
+      app.add_flag("--schema")->description("Print the JSON Schema of what --json prints");
   app.footer("Exit status: 0 yes, 1 no, 2 the call is wrong, 3 this recording cannot decide.");
   std::set<std::string> short_flags = {"-h"};
   for (const query::Signature& signature : signatures) {
@@ -123,6 +125,7 @@ absl::StatusOr<ParsedArguments> ParseArguments(const std::vector<std::string>& a
   } catch (const CLI::ParseError& error) {
     return UsageError(app, error.what());
   }
+  if (schema->count() > 0) return ParsedArguments{std::nullopt, "", /*wants_schema=*/true};
   for (size_t index = 0; index < signatures.size(); ++index) {
     if (app.got_subcommand(signatures[index].name)) return ParsedArguments{index, ""};
   }

@@ -13,6 +13,7 @@ namespace sensorium::cli {
 struct ParsedArguments {
   std::optional<size_t> command;  // Its index. Absent if only `text` was asked for.
   std::string text;               // The help or the version.
+  bool wants_schema = false;
 };
 
 // Finds which command `arguments` names and fills in that signature's parameters.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <exception>
@@ -9,6 +10,7 @@
 #include "query/cli/arguments.h"
 #include "query/cli/invocation_log.h"
 #include "query/cli/serve.h"
+#include "query/json/document.h"
 #include "query/text/escape.h"
 
 namespace sensorium::cli {
@@ -25,43 +27,79 @@ void Complain(const char* prefix, const absl::Status& status) {
   std::fprintf(stderr, "%s%s\n", prefix, text::Printable(std::string(status.message())).c_str());
 }
 
-int Dispatch(const query::Command& command, const std::vector<std::string>& arguments) {
-  const trace::Store store(trace::Store::DefaultRoot());
+// With --json, standard output has a document whatever happens.
+int Fail(const std::string& command, bool as_json, const absl::Status& error) {
+  if (as_json) Print(json::ErrorDocument(command, error));
+  Complain("error: ", error);
+  return kWrongCall;
+}
+
+absl::StatusOr<int> PrintAnswer(const query::Command& command, const std::string& name,
+                                bool as_json, const trace::Store& store) try {
   const absl::StatusOr<std::unique_ptr<query::Answer>> answer = command.Run(store);
-  int exit_status = kWrongCall;
-  if (answer.ok()) {
-    exit_status = static_cast<int>((*answer)->status());
-    Print((*answer)->Text());
-  } else {
-    Complain("error: ", answer.status());
-  }
-  const absl::Status logged = LogInvocation(store, arguments, exit_status, answer.status());
+  if (!answer.ok()) return answer.status();
+  const int exit_status = static_cast<int>((*answer)->status());
+  const auto walk = [&answer](json::Output& output) { (*answer)->Walk(output); };
+  Print(as_json ? json::AnswerDocument(name, exit_status, walk) : (*answer)->Text());
+  const std::string notice = (*answer)->Notice();
+  if (!notice.empty()) std::fprintf(stderr, "%s\n", notice.c_str());
+  return exit_status;
+} catch (const std::exception& error) {
+  return absl::InternalError(error.what());
+}
+
+int Dispatch(const query::Command& command, const std::string& name, bool as_json,
+             const std::vector<std::string>& arguments) {
+  const trace::Store store(trace::Store::DefaultRoot());
+  const absl::StatusOr<int> answered = PrintAnswer(command, name, as_json, store);
+  const int exit_status = answered.ok() ? *answered : Fail(name, as_json, answered.status());
+  const absl::Status logged = LogInvocation(store, arguments, exit_status, answered.status());
   if (!logged.ok()) Complain("warning: the invocation log was not written: ", logged);
   return exit_status;
 }
 
+std::string Schema(const std::vector<std::unique_ptr<query::Command>>& commands) {
+  std::vector<json::CommandType> types;
+  for (const auto& command : commands) {
+    if (!command->HasJson()) continue;
+    types.push_back({command->Describe().name,
+                     [&command](json::Output& output) { command->WalkAnswerType(output); }});
+  }
+  return json::SchemaDocument(types);
+}
+
+// For a command line that could not be parsed.
+bool SeemsToWantJson(const std::vector<std::string>& arguments) {
+  const auto flags_end = std::ranges::find(arguments, "--");
+  return std::find(arguments.begin(), flags_end, "--json") != flags_end;
+}
+
 int Main(const std::vector<std::string>& arguments) {
   const std::vector<std::unique_ptr<query::Command>> commands = query::AllCommands();
+  bool as_json = false;
   std::vector<query::Signature> signatures;
-  signatures.reserve(commands.size());
-  for (const auto& command : commands) signatures.push_back(command->Describe());
+  for (const auto& command : commands) {
+    signatures.push_back(command->Describe());
+    if (!command->HasJson()) continue;
+    signatures.back().parameters.push_back(
+        {.name = "--json",
+         .target = &as_json,
+         .help = "Print the answer as JSON; `sensorium --schema` describes it",
+         .command_line_only = true});
+  }
   ServeRequest serve;
   signatures.push_back(serve.Describe());
 
   const absl::StatusOr<ParsedArguments> parsed = ParseArguments(arguments, signatures);
-  if (!parsed.ok()) {
-    Complain("error: ", parsed.status());
-    return kWrongCall;
-  }
+  if (!parsed.ok()) return Fail("", SeemsToWantJson(arguments), parsed.status());
   if (parsed->command == commands.size()) {
     const absl::Status served = serve.Run(signatures);
-    if (!served.ok()) Complain("error: ", served);
-    return served.ok() ? 0 : kWrongCall;
+    return served.ok() ? 0 : Fail("", /*as_json=*/false, served);
   }
   if (const std::optional<size_t> index = parsed->command) {
-    return Dispatch(*commands[*index], arguments);
+    return Dispatch(*commands[*index], signatures[*index].name, as_json, arguments);
   }
-  Print(parsed->text);
+  Print(parsed->wants_schema ? Schema(commands) : parsed->text);
   return 0;
 }
 

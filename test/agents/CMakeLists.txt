@@ -1,5 +1,5 @@
 # They run here, where tools/dev has installed the packages of package-lock.json.
-foreach(name record protocol governance)
+foreach(name record protocol governance json)
   add_test(NAME agents.${name} COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs")
   set_tests_properties(agents.${name} PROPERTIES
     ENVIRONMENT "SENSORIUM_BIN_DIR=${SENSORIUM_BIN_DIR}"

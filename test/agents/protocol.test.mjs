@@ -100,7 +100,7 @@ test('tools are the commands that only read, with their parameters', async (t) =
   assert.deepEqual(required, ['pattern']);
   assert.deepEqual([properties.run.default, properties.limit.default, properties.limit.type], ['last', 50, 'integer']);
   assert.ok(properties.kind.enum.includes('RAISE'));
-  for (const name of ['record', 'refocus', 'redact', 'gc', 'pin', 'consent', 'verify', 'mcp', 'nothing']) {
+  for (const name of ['record', 'refocus', 'redact', 'gc', 'pin', 'export', 'view', 'consent', 'verify', 'mcp', 'nothing']) {
     assert.deepEqual((await client.request('tools/call', {name})).error,
                      {code: -32602, message: `Unknown tool: ${name}`});
   }

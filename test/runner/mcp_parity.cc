@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -41,16 +42,26 @@ json FieldsOf(const Words& argv, const json& properties, const Shell& shell) {
   const Words positionals = absl::StrSplit(usage, absl::ByAnyChar(" []."), absl::SkipEmpty());
   json fields = json::object();
   size_t position = 0;
+  bool takes_flags = true;
   for (size_t index = 1; index < argv.size(); ++index) {
-    const bool is_flag = argv[index].starts_with("--");
-    const std::string name = absl::StrReplaceAll(
-        is_flag ? argv[index].substr(2) : positionals.at(position++), {{"-", "_"}});
+    const bool is_flag = takes_flags && argv[index].starts_with("--");
+    if (is_flag && argv[index] == "--") {
+      takes_flags = false;
+      continue;
+    }
+    const Words flag = absl::StrSplit(argv[index], absl::MaxSplits('=', 1));
+    std::string name = is_flag ? flag.front().substr(2) : positionals.at(position++);
+    name = name == "case" ? "task" : absl::StrReplaceAll(name, {{"-", "_"}});
     const std::string type = properties.at(name).at("type");
-    if (is_flag && type != "boolean") ++index;
-    if (type == "array") fields[name].push_back(argv.at(index));
-    if (type == "boolean") fields[name] = true;
-    if (type == "integer") fields[name] = std::stoll(argv.at(index));
-    if (type == "string") fields[name] = argv.at(index);
+    if (type == "boolean") {
+      fields[name] = true;
+      continue;
+    }
+    const std::string word =
+        is_flag && flag.size() == 2 ? flag[1] : argv.at(is_flag ? ++index : index);
+    if (type == "array") fields[name].push_back(word);
+    if (type == "integer") fields[name] = std::stoll(word);
+    if (type == "string") fields[name] = word;
   }
   return fields;
 }
@@ -68,7 +79,7 @@ std::vector<std::string> McpDisagreements(const std::filesystem::path& store, co
   const json tools = ResultOf(Request("tools/list", {}), shell).at("tools");
   for (const json& tool : tools) {
     for (const Words& argv : questions) {
-      if (tool.at("name") != argv[0]) continue;
+      if (tool.at("name") != argv[0] || std::ranges::count(argv, "--json") > 0) continue;
       ++compared;
       const json fields = FieldsOf(argv, tool.at("inputSchema").at("properties"), shell);
       const std::string text =

@@ -1,0 +1,49 @@
+// Each answer as the data that `--json` prints. fields.h says how to describe another.
+
+#ifndef QUERY_JSON_ANSWERS_H_
+#define QUERY_JSON_ANSWERS_H_
+
+#include "query/json/fields.h"
+
+namespace sensorium::query {
+
+struct DoctorAnswer;
+struct ExceptionsAnswer;
+struct FailuresAnswer;
+struct FrameAnswer;
+struct GcAnswer;
+struct GrepAnswer;
+struct InfoAnswer;
+struct PinAnswer;
+struct RedactAnswer;
+struct RunsAnswer;
+struct TreeAnswer;
+
+}  // namespace sensorium::query
+
+namespace sensorium::governance {
+
+struct ConsentAnswer;
+struct VerifyAnswer;
+
+}  // namespace sensorium::governance
+
+namespace sensorium::json {
+
+void Describe(const query::DoctorAnswer& answer, Object& out);
+void Describe(const query::ExceptionsAnswer& answer, Object& out);
+void Describe(const query::FailuresAnswer& answer, Object& out);
+void Describe(const query::FrameAnswer& answer, Object& out);
+void Describe(const query::GcAnswer& answer, Object& out);
+void Describe(const query::GrepAnswer& answer, Object& out);
+void Describe(const query::InfoAnswer& answer, Object& out);
+void Describe(const query::PinAnswer& answer, Object& out);
+void Describe(const query::RedactAnswer& answer, Object& out);
+void Describe(const query::RunsAnswer& answer, Object& out);
+void Describe(const query::TreeAnswer& answer, Object& out);
+void Describe(const governance::ConsentAnswer& answer, Object& out);
+void Describe(const governance::VerifyAnswer& answer, Object& out);
+
+}  // namespace sensorium::json
+
+#endif  // QUERY_JSON_ANSWERS_H_

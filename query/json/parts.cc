@@ -1,0 +1,235 @@
+#include "query/json/parts.h"
+
+#include "query/render/values.h"
+#include "re2/re2.h"
+
+namespace sensorium::json {
+namespace {
+
+using trace::Value;
+using Kind = Value::Kind;
+using Values = std::vector<Value>;
+
+constexpr size_t kDigestDigitsShown = 8;
+
+struct MapEntry {
+  Value key;
+  Value value;
+};
+
+void Describe(const MapEntry& entry, Object& out) {
+  out.Type("MapEntry", "An entry of a map");
+  out.Field("key", entry.key);
+  out.Field("value", entry.value);
+}
+
+std::optional<std::vector<MapEntry>> EntriesOf(const Values* parts) {
+  if (parts == nullptr) return std::nullopt;
+  std::vector<MapEntry> entries;
+  for (size_t key = 0; key + 1 < parts->size(); key += 2) {
+    entries.push_back({(*parts)[key], (*parts)[key + 1]});
+  }
+  return entries;
+}
+
+// Most readers hold numbers as doubles, and would silently round any other.
+bool FitsADouble(const std::string& digits) {
+  static const RE2 kSafe(
+      R"(-?(\d|[1-9]\d{1,14}|(0|[1-9]\d*)\.\d+|\d(\.\d+)?[eE][-+]?([012]?\d?\d|30[0-7])))");
+  return RE2::FullMatch(digits, kSafe);
+}
+
+std::optional<Scalar> ScalarOf(const Value& value) {
+  if (value.withheld) return std::nullopt;
+  if (value.kind == Kind::kBool) return Scalar{value.truth ? "true" : "false", false};
+  if (value.kind == Kind::kNumber) return Scalar{value.text, !FitsADouble(value.text)};
+  if (value.kind == Kind::kText || value.kind == Kind::kFormatted) return Scalar{value.text};
+  return std::nullopt;
+}
+
+std::string DisplayOf(const Value& value, const lang::Language* language) {
+  std::string text;
+  if (language != nullptr) render::AppendValue(*language, value, render::Detail::kBrief, text);
+  return text;
+}
+
+}  // namespace
+
+static void Describe(const query::Truncation& truncation, Object& out) {
+  out.Type("Truncation", "That some calls were counted and not stored");
+  out.Field("calls_not_stored", truncation.calls_elided);
+  out.Field("limits", truncation.limits_hit, "The limits that were reached");
+}
+
+static void Describe(const trace::Interior& interior, Object& out) {
+  out.Type("Interior", "A place within an object that has an identity");
+  out.Field("type", interior.type);
+  out.Field("object_id", interior.oid);
+  out.Field("offset", interior.offset, "In bytes");
+}
+
+void Describe(const query::RunHeader& run, Object& out) {
+  out.output().language = run.language;
+  out.Type("Run", "The trace that an answer is about");
+  out.Field("id", run.id);
+  out.Field("path", run.path);
+  out.Field("lang", run.language != nullptr ? run.language->name() : "");
+  out.Field("incomplete", run.incomplete, "The recording did not finish");
+  out.Field("truncated", run.truncation);
+  out.Sparse("parentage_assumed", run.parentage_assumed, "The trace is too old to record callers");
+  out.Sparse("passed_over", run.passed_over, "Newer files that `last` could not read as traces");
+}
+
+void Describe(const query::Process& process, Object& out) {
+  out.Type("Process", "A recorded process and how it ended");
+  out.Field("argv", process.argv);
+  out.Field("exit_status", process.exit_status);
+  out.Field("exit_signal", process.exit_signal);
+  out.Field("exit_signal_name", process.signal_name);
+  out.Field("exit_basis", process.exit_basis, "waited, or unwitnessed if nobody waited for it");
+  out.Field("test", process.test, "The ctest test that it ran as");
+  out.Field("test_verdict", process.test_verdict);
+  out.Field("parent_run", process.parent_run);
+  out.Field("failed", process.failed);
+}
+
+void Describe(const query::Shortfall& shortfall, Object& out) {
+  out.Type("Shortfall", "Why finding nothing in this scope proves nothing");
+  out.Field("unfinished", shortfall.unfinished, "The recording ended before the scope did");
+  out.Field("calls_not_stored", shortfall.calls_left_out);
+  out.Field("partial_rows", shortfall.partial_rows, "Rows stored without some of their values");
+  out.Field("losses", shortfall.losses, "By name, what is in no count");
+  out.Field("remedy", shortfall.remedy, "The command that records the scope whole");
+}
+
+void Describe(const query::CallTotals& totals, Object& out) {
+  out.Type("CallTotals", "How many calls were made, and how many of them stored");
+  out.Field("calls", totals.calls);
+  out.Field("stored", totals.stored);
+}
+
+void Describe(const query::Activation& call, Object& out) {
+  const trace::Frame& frame = call.frame;
+  const trace::Payload none;
+  const trace::Payload& result = call.result ? *call.result : none;
+  out.Type("Call", "One call of a function");
+  out.Field("frame_id", frame.id);
+  out.Field("parent_frame_id", frame.parent_id);
+  out.Field("function", call.qualname);
+  out.Field("kind", frame.kind, "function, coroutine and so on");
+  out.Field("thread_id", frame.thread_id);
+  out.Field("depth", frame.depth);
+  out.Field("call_event_id", frame.call_event_id);
+  out.Field("return_event_id", frame.return_event_id);
+  out.Field("last_event_id", call.last_event_id, "If it did not return");
+  out.Field("call_line", call.call.call_line, "The line of the call in its caller");
+  out.Field("arguments", call.call.bindings);
+  out.Sparse("arguments_unread", call.call.bindings_unread, "Some or all were not read");
+  out.Sparse("indirect", call.call.indirect, "Frames between it and its parent were not stored");
+  out.Sparse("inherited", call.call.inherited, "It was open when the process was forked");
+  out.Field("state", Choice(call.state, {"returned", "unwound", "suspended", "open"}));
+  out.Field("result", result.result);
+  out.Sparse("out", result.bindings, "What changed behind its pointers and references");
+  out.Field("unwound_by", frame.unwound_by);
+  out.Sparse("thrown_in", call.thrown_in, "That was thrown in where it was suspended");
+  out.Field("line_reached", call.line_reached, "If it did not return");
+  out.Field("duration_ns", call.duration_ns);
+}
+
+void Describe(const trace::Code& code, Object& out) {
+  out.Type("Function", "A function of the program");
+  out.Field("name", code.qualname);
+  out.Field("file", code.file);
+  out.Field("line", code.first_line);
+}
+
+void Describe(const trace::Task& task, Object& out) {
+  out.Type("Task", "A test case, or another language's task");
+  out.Field("id", task.id);
+  out.Field("name", task.name);
+  out.Field("thread_id", task.thread_id);
+  out.Field("is_test_case", task.is_test_case);
+  out.Field("verdict", task.verdict, "Absent for a test case that never ended");
+}
+
+void Describe(const trace::Failure& failure, Object& out) {
+  out.Type("Failure", "A moment at which something failed");
+  out.Field("kind",
+            Choice(failure.kind, {"assertion", "fatal", "killed", "exit", "verdict", "unwound"}));
+  out.Field("text", failure.text);
+  out.Field("file", failure.file);
+  out.Field("line", failure.line);
+  out.Field("task_id", failure.task_id);
+  out.Field("thread_id", failure.thread_id);
+  out.Field("frame_id", failure.frame_id, "The innermost open frame");
+  out.Field("after_event_id", failure.after_event_id);
+}
+
+void Describe(const Value& value, Object& out) {
+  const auto parts_if = [&value](Kind kind) {
+    return value.kind == kind && value.has_parts && !value.withheld ? &value.parts : nullptr;
+  };
+  out.Type("Value", "A captured value");
+  out.Sparse("name", value.name, "Of the argument, field or place that held it");
+  out.Field("kind", Choice(value.kind, {"unread", "none", "bool", "number", "text", "sequence",
+                                        "map", "object", "formatted"}));
+  out.Field("display", DisplayOf(value, out.output().language), "As a row of text shows it");
+  out.Field("value", ScalarOf(value),
+            "A number that is not finite, or an integer of over 15 digits, is a string");
+  out.Sparse("type", value.type);
+  out.Sparse("label", value.withheld ? "" : value.label, "A number's enumerator or unit");
+  out.Field("object_id", value.oid);
+  out.Field("inside", value.inside, "Where the pointer points");
+  out.Field("length", value.length, "The true length, however much was captured");
+  out.Field("fields", parts_if(Kind::kObject));
+  out.Field("elements", parts_if(Kind::kSequence), "The first few");
+  out.Field("entries", EntriesOf(parts_if(Kind::kMap)), "The first few");
+  out.Sparse("clipped", value.clipped, "Only part of its text, fields or elements was captured");
+  out.Sparse("escaped", value.escaped, R"(It was not UTF-8, so `value` spells \xNN and \\)");
+  out.Sparse("destroyed", value.destroyed, "Its destructor had run");
+  out.Sparse("redacted", value.withheld, "It was withheld for its name");
+  out.Sparse("digest", value.withheld ? value.text.substr(0, kDigestDigitsShown) : "",
+             "Equal for equal withheld values");
+}
+
+void Describe(const trace::Exception& exception, Object& out) {
+  out.Type("Exception", "What was raised, or another way in which a frame was left");
+  out.Sparse("kind", exception.kind, "throw, signal, longjmp and so on");
+  out.Field("type", exception.type);
+  out.Field("message", exception.message, "Absent if it could not be read");
+  out.Sparse("clipped", exception.clipped);
+  out.Sparse("escaped", exception.escaped, "As for a Value");
+  out.Field("serial", exception.serial, "The same for each raise and catch of one object");
+  out.Field("cause", exception.cause, "The serial of the exception that led to a fatal ending");
+  out.Field("signal", exception.signal);
+  out.Sparse("location", exception.location);
+}
+
+void Describe(const NamedEvent& named, Object& out) {
+  const trace::Event& event = named.event;
+  const trace::Payload& payload = event.payload;
+  const bool is_call = event.kind == trace::EventKind::kCall;
+  out.Type("Event", "One row of a trace");
+  out.Field("id", event.id);
+  out.Field("kind", Choice(event.kind, trace::kEventKindNames));
+  out.Field("function", named.function);
+  out.Field("line", event.line);
+  out.Field("frame_id", event.frame_id);
+  out.Field("thread_id", event.thread_id);
+  out.Field("task_id", event.task_id);
+  out.Field("time_ns", payload.untimed ? nullptr : &event.ts_ns, "By the trace's own clock");
+  out.Field("arguments", is_call ? &payload.bindings : nullptr);
+  out.Sparse("values_unread", payload.bindings_unread, "Some arguments or locals were not read");
+  out.Field("result", payload.result);
+  out.Field("out", is_call || payload.bindings.empty() ? nullptr : &payload.bindings,
+            "What changed behind pointers and references");
+  out.Sparse("writes", payload.deltas, "What a statement wrote");
+  out.Field("condition", payload.condition, "How a condition came out");
+  out.Sparse("unbound", payload.unbound, "Names that left scope");
+  out.Sparse("after_gap", payload.after_gap, "Earlier statements of its frame were not stored");
+  out.Field("exception", payload.exception);
+  out.Sparse("how", payload.how, "How it was raised or handled");
+  out.Sparse("awaiting", payload.awaiting);
+}
+
+}  // namespace sensorium::json
