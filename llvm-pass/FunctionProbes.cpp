@@ -10,6 +10,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -78,11 +79,45 @@ private:
     Builder.SetInsertPoint(Tagged.BodyStart);
     // With no line, it stays part of the prologue that a debugger steps over.
     Builder.SetCurrentDebugLocation({});
+    F.isPresplitCoroutine() ? enter() : enterIfRecording();
+    if (Tagged.Plan->focus != 0)
+      Focus.emplace(Tags, Tagged, Builder, Entered);
+  }
+
+  void enter() {
     SmallVector<Value *> Arguments = argumentWords(Builder, Tags, Tagged);
     Arguments.insert(Arguments.begin(), Site);
     Entered = callForActivation(Builder, "enter", Arguments);
-    if (Tagged.Plan->focus != 0)
-      Focus.emplace(Tags, Tagged, Builder, Entered);
+  }
+
+  void enterIfRecording() {
+    Instruction *On = nullptr;
+    Instruction *Off = nullptr;
+    SplitBlockAndInsertIfThenElse(isRecordingOn(Builder), Tagged.BodyStart, &On, &Off);
+    const auto moveTo = [&](Instruction *Place) {
+      Builder.SetInsertPoint(Place);
+      Builder.SetCurrentDebugLocation({});
+    };
+    const auto join = [&](Value *IfOn, Value *IfOff) {
+      PHINode *Joined = Builder.CreatePHI(IfOn->getType(), 2);
+      Joined->addIncoming(IfOn, On->getParent());
+      Joined->addIncoming(IfOff, Off->getParent());
+      return Joined;
+    };
+    for (Instruction *Branch : {On, Off, On->getParent()->getSinglePredecessor()->getTerminator()})
+      Branch->setDebugLoc({});
+    moveTo(On);
+    enter();
+    moveTo(Off);
+    Value *NoFrame = unrecordedFrame(Builder);
+    moveTo(Tagged.BodyStart);
+    Entered = {join(Entered.Frame, NoFrame), join(Entered.Number, Builder.getInt64(0))};
+  }
+
+  void addReturn(ReturnInst &Return) {
+    Builder.SetInsertPoint(
+        SplitBlockAndInsertIfThen(Builder.CreateIsNotNull(Entered.Number), &Return, false));
+    probe("return", resultWord(Builder, Tags, Tagged, Return));
   }
 
   Activation activation() {
@@ -150,7 +185,7 @@ private:
       probe("unwind", Builder.CreateExtractValue(Resume->getValue(), 0));
     } else if (auto *Return = dyn_cast<ReturnInst>(&I)) {
       if (!F.isPresplitCoroutine() && !Return->getParent()->getTerminatingMustTailCall())
-        probe("return", resultWord(Builder, Tags, Tagged, *Return));
+        addReturn(*Return);
     }
   }
 

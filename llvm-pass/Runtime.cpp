@@ -43,6 +43,19 @@ Activation callForActivation(IRBuilder<> &Builder, StringRef Name, ArrayRef<Valu
   return {Builder.CreateExtractValue(Pair, 0), Builder.CreateExtractValue(Pair, 1)};
 }
 
+Value *isRecordingOn(IRBuilder<> &Builder) {
+  Module &M = *Builder.GetInsertBlock()->getModule();
+  Value *Flag = M.getOrInsertGlobal("__sensorium_is_on", Builder.getInt8Ty());
+  return Builder.CreateIsNotNull(unsanitized(Builder.CreateLoad(Builder.getInt8Ty(), Flag)));
+}
+
+Value *unrecordedFrame(IRBuilder<> &Builder) {
+  auto *Frame = cast<GlobalVariable>(Builder.GetInsertBlock()->getModule()->getOrInsertGlobal(
+      "__sensorium_no_frame", ArrayType::get(Builder.getInt8Ty(), sizeof(abi::Frame))));
+  Frame->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
+  return Builder.CreateThreadLocalAddress(Frame);
+}
+
 // Volatile, because it is read after a crash or SIGKILL.
 void storeLine(IRBuilder<> &Builder, Value *Frame, unsigned Line) {
   Value *Slot =

@@ -19,6 +19,8 @@ void callProbe(llvm::IRBuilder<> &Builder, llvm::StringRef Name,
                llvm::ArrayRef<llvm::Value *> Arguments);
 Activation callForActivation(llvm::IRBuilder<> &Builder, llvm::StringRef Name,
                              llvm::ArrayRef<llvm::Value *> Arguments);
+llvm::Value *isRecordingOn(llvm::IRBuilder<> &Builder);
+llvm::Value *unrecordedFrame(llvm::IRBuilder<> &Builder);
 void storeLine(llvm::IRBuilder<> &Builder, llvm::Value *Frame, unsigned Line);
 
 // Keeps sanitizers from instrumenting an access that the program did not write.

@@ -1,6 +1,8 @@
 #include "rt/capture.h"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include "rt/container_walk.h"
 #include "rt/system.h"
@@ -15,6 +17,25 @@ namespace {
 
 // Longer than any address space: such a length is corrupt.
 constexpr uint64_t kImpossibleLength = uint64_t{1} << 47;
+
+using Block = char __attribute__((vector_size(16)));
+
+// Counts the bytes before a NUL, up to `limit`, reading only aligned blocks, which no page's edge
+// cuts.
+uint64_t BytesBeforeNul(uint64_t address, uint64_t limit) {
+  const auto nuls_at = [](uint64_t block) {
+    return static_cast<uint32_t>(
+        __builtin_ia32_pmovmskb128(*Pointer<const Block>(block) == Block{}));
+  };
+  uint64_t length = 0;
+  uint64_t next = sizeof(Block) - address % sizeof(Block);
+  uint32_t nuls = nuls_at(address + next - sizeof(Block)) >> address % sizeof(Block);
+  while (nuls == 0 && next < limit) {
+    nuls = nuls_at(address + next);
+    length = std::exchange(next, next + sizeof(Block));
+  }
+  return nuls == 0 ? limit : std::min<uint64_t>(length + std::countr_zero(nuls), limit);
+}
 
 }  // namespace
 
@@ -69,19 +90,19 @@ void Capturer::Value(abi::TableRef ref, uint64_t address, Budget budget) {
 
 bool Capturer::CopyIn(uint64_t address, size_t size) {
   if (size > 0 && !memory_.Readable(address, size)) return false;
-  const void* from = Pointer<void>(address);
-  if (size == 4) {
-    __builtin_memcpy(out_, from, 4);
-  } else if (size == 8) {
-    __builtin_memcpy(out_, from, 8);
-  } else {
-    Copy(out_, from, size);
-  }
+  Copy(out_, Pointer<void>(address), size);
   out_ += size;
   return true;
 }
 
-void Capturer::Scalar(const Type& type, uint64_t address) {
+inline void Capturer::Scalar(const Type& type, uint64_t address) {
+  // Whatever its size, one block holds it, and the scratch space has room for the excess.
+  if (address % abi::kPageSize <= abi::kPageSize - sizeof(Block) && memory_.Readable(address, 1)) {
+    Put(Tag::kHere);
+    __builtin_memcpy(out_, Pointer<void>(address), sizeof(Block));
+    out_ += type.size;
+    return;
+  }
   char* const tag = out_;
   Put(Tag::kHere);
   if (!CopyIn(address, type.size)) *tag = static_cast<char>(Tag::kUnreadable);
@@ -120,7 +141,15 @@ void Capturer::Record(const Type& type, uint64_t address, Budget budget) {
   const abi::Member* fields = MembersOf(type);
   for (uint32_t index = 0; index < type.member_count; ++index) {
     if (Full()) return Put(Tag::kStop);
-    Field(fields[index], address, budget);
+    const abi::Member& field = fields[index];
+    const Type& held = TypeAt(field.type);
+    if (field.base_offset_at != 0 || field.bit_width != 0) {
+      Field(field, address, budget);
+    } else if (abi::IsScalar(held.kind)) {
+      Scalar(held, address + field.value);
+    } else {
+      Value(field.type, address + field.value, budget);
+    }
   }
 }
 
@@ -252,9 +281,8 @@ void Capturer::TerminatedText(uint64_t data, uint64_t most, uint32_t stride) {
   bool ended = false;
   // Most text is bytes, and ends on the page where it starts.
   if (stride == 1 && memory_.Readable(data, 1)) {
-    units = Length(
-        Pointer<const char>(data),
-        std::min<uint64_t>({most, abi::kMaxTextUnits, abi::kPageSize - data % abi::kPageSize}));
+    units = BytesBeforeNul(data, std::min<uint64_t>({most, abi::kMaxTextUnits,
+                                                     abi::kPageSize - data % abi::kPageSize}));
   }
   while (!ended && units <= abi::kMaxTextUnits) {
     uint64_t unit = 0;

@@ -25,7 +25,7 @@ abi::Activation __sensorium_running(abi::Site* site) {
     abi::Frame* top = t_local.thread->top;
     if (top->site == site) return {top, top->call.number};
   }
-  return {&t_local.no_frame, 0};
+  return {&__sensorium_no_frame, 0};
 }
 
 void __sensorium_yield(abi::Site* site, abi::Suspension* state, const char* awaiting) {

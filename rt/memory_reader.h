@@ -44,7 +44,7 @@ class MemoryReader {
   bool Number(uint64_t address, size_t size, uint64_t& number) {
     if (!Readable(address, size)) return false;
     number = 0;
-    while (size-- > 0) number = number << 8 | Pointer<const uint8_t>(address)[size];
+    Copy<sizeof number>(&number, Pointer<void>(address), size);
     return true;
   }
 

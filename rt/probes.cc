@@ -20,7 +20,7 @@ __attribute__((noinline)) abi::Activation EnterSlowly(abi::Site* site, uint64_t 
   if (recorder != nullptr) frame = OpenCall(*recorder, site, {word0, word1, word2, word3, word4});
   if (frame != nullptr) return {frame, frame->call.number};
   if (Epoch() != 0) CountLoss(interrupted_probe ? abi::kCallsInsideProbes : abi::kCallsWithoutRoom);
-  return {&t_local.no_frame, 0};
+  return {&__sensorium_no_frame, 0};
 }
 
 __attribute__((noinline)) void LeaveSlowly(abi::Frame* frame, uint64_t number, abi::Ending ending,
@@ -45,10 +45,13 @@ __attribute__((noinline)) void TurnRingPage(Recorder& recorder, uint32_t gate) {
 using namespace sensorium;      // NOLINT(google-build-using-namespace)
 using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
 
+bool __sensorium_is_on = false;
+constinit thread_local abi::Frame __sensorium_no_frame = {};
+
 abi::Activation __sensorium_enter(abi::Site* site, uint64_t word0, uint64_t word1, uint64_t word2,
                                   uint64_t word3, uint64_t word4) {
   if (t_local.gate != Epoch()) [[unlikely]] {
-    if (Epoch() == 0) return {&t_local.no_frame, 0};
+    if (Epoch() == 0) return {&__sensorium_no_frame, 0};
     return EnterSlowly(site, word0, word1, word2, word3, word4);
   }
   t_local.gate = kBusyGate;

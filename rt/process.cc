@@ -7,6 +7,7 @@
 #include <climits>
 #include <cstdlib>
 
+#include "rt/abi/probes.h"
 #include "rt/cases.h"
 #include "rt/evidence.h"
 #include "rt/focus.h"
@@ -131,6 +132,7 @@ Recorder* StartRecording(bool in_forked_child, uint64_t calls) {
   if (!StartCases()) return nullptr;
   t_local.gate = kBusyGate;
   Atomic(g_epoch_page.epoch) = kFirstEpoch;
+  __sensorium_is_on = true;
   Recorder* recorder = StartThread(calls);
   if (recorder != nullptr) {
     Append(recorder->thread->kept, abi::Claim::kCounts, abi::RecordKind::kProcess, {g_description});

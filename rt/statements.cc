@@ -33,15 +33,16 @@ const abi::FocusPlan& PlanOf(const abi::Frame& frame) {
 }
 
 uint64_t HashOf(const char* bytes, size_t size) {
-  uint64_t hash = size;
-  for (; size >= sizeof hash; size -= sizeof hash, bytes += sizeof hash) {
-    uint64_t word = 0;
-    __builtin_memcpy(&word, bytes, sizeof word);
-    hash = Folded(hash, word);
+  uint64_t lanes[2] = {size, 0};  // Two, so that neither waits for the other's multiplication.
+  uint64_t words[2];
+  for (; size >= sizeof words; size -= sizeof words, bytes += sizeof words) {
+    __builtin_memcpy(words, bytes, sizeof words);
+    lanes[0] = Folded(lanes[0], words[0]);
+    lanes[1] = Folded(lanes[1], words[1]);
   }
-  uint64_t rest = 0;
-  while (size > 0) rest = rest << 8 | static_cast<uint8_t>(bytes[--size]);
-  return Folded(Folded(hash, rest), 0);
+  words[0] = words[1] = 0;
+  Copy<sizeof(uint64_t)>(words, bytes, size);
+  return Folded(Folded(Folded(lanes[0], words[0]), Folded(lanes[1], words[1])), 0);
 }
 
 // Returns whether it differs from the one before.

@@ -1,6 +1,7 @@
 #include "rt/storage.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "rt/pool.h"
 #include "rt/retention.h"
@@ -70,6 +71,17 @@ bool Append(abi::Stream& stream, abi::Claim claim, abi::RecordKind kind,
             std::initializer_list<Bytes> parts) {
   abi::RecordHeader header{0, kind};
   for (const Bytes& part : parts) header.size += part.size;
+  // Most records fit the page that is there.
+  if (const size_t used = stream.committed % kPageBytes;
+      used != 0 && used + sizeof header + header.size <= kPageBytes) {
+    char* to = stream.current->bytes + used;
+    __builtin_memcpy(to, &header, sizeof header);
+    to += sizeof header;
+    for (const Bytes& part : parts) Copy(std::exchange(to, to + part.size), part.data, part.size);
+    InOrder();
+    stream.committed += sizeof header + header.size;
+    return true;
+  }
   Cursor cursor(stream, claim);
   if (!cursor.Write(BytesOf(header))) return false;
   for (const Bytes& part : parts) {

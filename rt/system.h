@@ -50,11 +50,19 @@ inline void* MapPrivate(size_t size) {
   return Map(nullptr, size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE);
 }
 
+// In blocks of a fixed size, the last of which overlaps the one before.
+template <size_t kBlock = 16>
 inline void Copy(void* to, const void* from, size_t size) {
   auto* target = static_cast<char*>(to);
   const auto* source = static_cast<const char*>(from);
-  for (; size >= 16; size -= 16, target += 16, source += 16) __builtin_memcpy(target, source, 16);
-  for (; size > 0; --size) *target++ = *source++;
+  if (size >= kBlock) {
+    for (size_t done = 0; done + kBlock < size; done += kBlock) {
+      __builtin_memcpy(target + done, source + done, kBlock);
+    }
+    __builtin_memcpy(target + size - kBlock, source + size - kBlock, kBlock);
+  } else if constexpr (kBlock > 1) {
+    Copy<kBlock / 2>(to, from, size);
+  }
 }
 
 inline void Zero(void* to, size_t size) {

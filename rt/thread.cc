@@ -15,7 +15,7 @@
 
 namespace sensorium::rt {
 
-constinit thread_local Local t_local = {kSlowGate, false, nullptr, nullptr, {}, nullptr, {}};
+constinit thread_local Local t_local = {kSlowGate, false, nullptr, nullptr, {}, nullptr};
 EpochPage g_epoch_page;
 
 namespace {

@@ -106,7 +106,6 @@ struct Local {
   Recorder* recorder;
   abi::Origin origin;
   const char* pending_apart;  // An initialiser that began before the thread's first call.
-  abi::Frame no_frame;        // Given to a call that is not recorded.
 };
 // A destructor would need libc's allocator, and would run before the program's last call.
 static_assert(std::is_trivially_destructible_v<Local>);

@@ -1,5 +1,6 @@
 # What the recorder shares with the queries: the schema, the writer, the store and redaction.
 add_library(sensorium_trace STATIC
+  batch_queue.cc
   inserter.cc
   payload_compactor.cc
   qualname.cc
@@ -13,7 +14,7 @@ add_library(sensorium_trace STATIC
   writer.cc)
 target_link_libraries(sensorium_trace
   PUBLIC absl::status absl::statusor absl::strings nlohmann_json::nlohmann_json
-  PRIVATE absl::str_format absl::time PkgConfig::RE2 PkgConfig::SODIUM SQLite::SQLite3)
+  PRIVATE absl::str_format absl::time PkgConfig::RE2 PkgConfig::SODIUM SQLite::SQLite3 Threads::Threads)
 
 add_library(sensorium_trace_reader STATIC
   capture_redactor.cc

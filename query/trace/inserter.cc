@@ -4,12 +4,14 @@
 
 namespace sensorium::trace {
 
-void Inserter::Flush() {
-  const size_t rows_per_step = cells_.size() == columns_ * kRowsPerBatch ? kRowsPerBatch : 1;
-  std::string_view text = text_;
-  for (auto cell = cells_.begin(); cell != cells_.end() && database_.status().ok();) {
-    Statement& insert = InsertStatement(rows_per_step);
-    const int parameters = static_cast<int>(rows_per_step * columns_);
+void Inserter::Insert(RowBatch& batch) {
+  using Cell = RowBatch::Cell;
+  std::string_view text = batch.text_;
+  for (auto cell = batch.cells_.begin(); cell != batch.cells_.end() && database_.status().ok();) {
+    const size_t rows_left = (batch.cells_.end() - cell) / batch.columns_;
+    const size_t rows = rows_left >= RowBatch::kRowsPerStatement ? RowBatch::kRowsPerStatement : 1;
+    Statement& insert = InsertStatement(rows, batch.columns_);
+    const int parameters = static_cast<int>(rows * batch.columns_);
     for (int index = 1; index <= parameters; ++index, ++cell) {
       switch (cell->type) {
         case Cell::Type::kNull:
@@ -27,15 +29,14 @@ void Inserter::Flush() {
     insert.Step();
     insert.Reset();
   }
-  flushed_bytes_ += held_bytes();
-  cells_.clear();
-  text_.clear();
+  batch.cells_.clear();
+  batch.text_.clear();
 }
 
-Statement& Inserter::InsertStatement(size_t rows) {
-  std::optional<Statement>& statement = rows == 1 ? insert_one_ : insert_batch_;
+Statement& Inserter::InsertStatement(size_t rows, size_t columns) {
+  std::optional<Statement>& statement = rows == 1 ? insert_one_ : insert_many_;
   if (!statement) {
-    const std::string row = "(" + absl::StrJoin(std::vector<std::string>(columns_, "?"), ",") + ")";
+    const std::string row = "(" + absl::StrJoin(std::vector<std::string>(columns, "?"), ",") + ")";
     // OR FAIL spares SQLite a statement journal: after an error the whole file is thrown away.
     statement = database_.Prepare("INSERT OR FAIL INTO " + table_ + " VALUES " +
                                   absl::StrJoin(std::vector<std::string>(rows, row), ","));

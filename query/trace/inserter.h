@@ -11,30 +11,29 @@
 
 namespace sensorium::trace {
 
-// Fills one table. Rows are held back and inserted many to a statement, which saves most of what
-// SQLite spends on a row.
-class Inserter {
+// Rows of one table that are held back, to be inserted many to a statement, which saves most of
+// what SQLite spends on a row.
+class RowBatch {
  public:
-  Inserter(Database& database, std::string_view table) : database_(database), table_(table) {}
-
   // Takes a value for each column of the table.
   template <typename... Values>
   void Add(const Values&... values) {
     columns_ = sizeof...(values);
     (Hold(values), ...);
-    if (cells_.size() == columns_ * kRowsPerBatch || text_.size() > kMaxHeldText) Flush();
   }
 
-  void Flush();
-
-  // No less than what the rows added so far, or those of them still held back, take in the file
-  // before any space is lost to pages.
-  uint64_t added_bytes() const { return flushed_bytes_ + held_bytes(); }
-  uint64_t held_bytes() const { return text_.size() + (cells_.size() * kBytesPerCell); }
+  bool IsFull() const {
+    return cells_.size() == columns_ * kRowsPerStatement * kStatements || text_.size() > kMaxText;
+  }
+  // No less than what the rows take in the file before any space is lost to pages.
+  uint64_t bytes() const { return text_.size() + (cells_.size() * kBytesPerCell); }
 
  private:
-  static constexpr size_t kRowsPerBatch = 64;
-  static constexpr size_t kMaxHeldText = size_t{1} << 20;
+  friend class Inserter;
+
+  static constexpr size_t kRowsPerStatement = 64;
+  static constexpr size_t kStatements = 8;
+  static constexpr size_t kMaxText = size_t{1} << 20;
   static constexpr size_t kBytesPerCell = 9;
 
   struct Cell {
@@ -53,16 +52,26 @@ class Inserter {
     value ? Hold(*value) : cells_.push_back({Cell::Type::kNull, 0});
   }
 
-  Statement& InsertStatement(size_t rows);
-
-  Database& database_;
-  std::string table_;
   size_t columns_ = 0;
   std::vector<Cell> cells_;
   std::string text_;
-  uint64_t flushed_bytes_ = 0;
+};
+
+// Fills one table.
+class Inserter {
+ public:
+  Inserter(Database& database, std::string_view table) : database_(database), table_(table) {}
+
+  // Leaves the batch empty, with its memory.
+  void Insert(RowBatch& batch);
+
+ private:
+  Statement& InsertStatement(size_t rows, size_t columns);
+
+  Database& database_;
+  std::string table_;
   std::optional<Statement> insert_one_;
-  std::optional<Statement> insert_batch_;
+  std::optional<Statement> insert_many_;
 };
 
 }  // namespace sensorium::trace

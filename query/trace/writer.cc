@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "query/trace/inserter.h"
+#include "query/trace/batch_queue.h"
 #include "query/trace/payload_compactor.h"
 #include "query/trace/sqlite.h"
 
@@ -22,7 +22,10 @@ namespace {
 // Each of some 25 tables and indexes takes a page even when empty, which is most of a tiny trace.
 constexpr uint64_t kSmallTraceEvents = 2000;
 constexpr uint64_t kSmallPageBytes = 1024;
-constexpr uint64_t kLargePageBytes = 4096;
+constexpr uint64_t kUsualPageBytes = 4096;
+// A large trace has fewer pages to split and write, and a thread to do it.
+constexpr uint64_t kLargeTraceEvents = 50'000;
+constexpr uint64_t kLargePageBytes = 16384;
 constexpr int kCacheKibibytes = 32 * 1024;
 
 // What a row adds to the indexes that are built last, and the pages those start with.
@@ -30,9 +33,6 @@ constexpr uint64_t kFrameIndexBytes = 30;
 constexpr uint64_t kSingleIndexBytes = 15;
 constexpr uint64_t kGapIndexBytes = 40;
 constexpr uint64_t kIndexRootPages = 12;
-
-// The size estimate asks SQLite for its page count once this many bytes of rows have been added.
-constexpr uint64_t kMeasureEveryBytes = uint64_t{32} * 1024;
 
 enum Table : uint8_t {
   kCodeObjects,
@@ -140,26 +140,28 @@ class Writer::Impl {
     database_.Execute(absl::StrCat("PRAGMA page_size = ", page_bytes,
                                    "; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                                    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA secure_delete = OFF;"
-                                   "PRAGMA cache_size = -",
+                                   "PRAGMA threads = 2; PRAGMA cache_size = -",
                                    kCacheKibibytes, "; BEGIN;", kCreateTablesSql));
     set_meta_ = database_.Prepare("INSERT OR REPLACE INTO meta VALUES (?, ?)");
     tables_.reserve(std::size(kTableNames));
     for (const std::string_view name : kTableNames) tables_.emplace_back(database_, name);
-    Measure();
+    queue_.emplace(database_, page_bytes == kLargePageBytes);
   }
 
   template <typename... Values>
   void Add(Table table, const Values&... values) {
-    Inserter& inserter = tables_[table];
-    const uint64_t before = inserter.added_bytes();
-    inserter.Add(values...);
-    unmeasured_bytes_ += inserter.added_bytes() - before;
+    RowBatch& batch = batches_[table];
+    held_bytes_ -= batch.bytes();
+    batch.Add(values...);
+    if (batch.IsFull()) queue_->Submit(tables_[table], batch);
+    held_bytes_ += batch.bytes();
   }
 
   void SetMeta(std::string_view key, std::string_view value) {
+    queue_->Drain();
     if (!database_.status().ok()) return;
     set_meta_.With(key, value).Step();
-    unmeasured_bytes_ += 2 * key.size() + value.size();
+    index_bytes_ += WithPageSlack(2 * key.size() + value.size());
   }
 
   // What to store for a payload. Valid until the next call.
@@ -174,12 +176,15 @@ class Writer::Impl {
 
   void ReserveForIndexes(uint64_t bytes) { index_bytes_ += bytes; }
 
-  uint64_t EstimatedBytes() {
-    if (unmeasured_bytes_ > kMeasureEveryBytes) Measure();
-    return measured_bytes_ + WithPageSlack(unmeasured_bytes_) + index_bytes_;
+  uint64_t EstimatedBytes() const {
+    const uint64_t unwritten = held_bytes_ + queue_->waiting_bytes();
+    return queue_->pages() * page_bytes_ + WithPageSlack(unwritten) + index_bytes_;
   }
 
-  absl::Status status() const {
+  bool has_failed() const { return !file_.status().ok() || queue_->has_failed(); }
+
+  absl::Status status() {
+    queue_->Drain();
     const absl::Status& cause = file_.status().ok() ? database_.status() : file_.status();
     if (cause.ok()) return cause;
     return {cause.code(), absl::StrCat("cannot write the trace ", file_.destination().string(),
@@ -187,7 +192,9 @@ class Writer::Impl {
   }
 
   absl::Status Finish() {
-    for (Inserter& table : tables_) table.Flush();
+    for (size_t table = 0; table < tables_.size(); ++table)
+      queue_->Submit(tables_[table], batches_[table]);
+    queue_->Drain();
     database_.Execute(absl::StrCat(kCreateIndexesSql, "COMMIT"));
     // Leaving exclusive mode takes effect at the next read; until then readers would be locked out.
     database_.Execute("PRAGMA locking_mode = NORMAL; SELECT 1 FROM meta LIMIT 1");
@@ -199,12 +206,6 @@ class Writer::Impl {
   // At worst a row fills just over half of a page that no other row fits into.
   static uint64_t WithPageSlack(uint64_t bytes) { return 2 * bytes; }
 
-  void Measure() {
-    measured_bytes_ = database_.QueryInt("PRAGMA page_count").value_or(0) * page_bytes_;
-    for (const Inserter& table : tables_) measured_bytes_ += WithPageSlack(table.held_bytes());
-    unmeasured_bytes_ = 0;
-  }
-
   TemporaryFile file_;
   Database database_;
   Statement set_meta_;
@@ -213,14 +214,17 @@ class Writer::Impl {
   std::string reference_text_;
   uint64_t page_bytes_;
   uint64_t index_bytes_;
-  uint64_t measured_bytes_ = 0;
-  uint64_t unmeasured_bytes_ = 0;
+  uint64_t held_bytes_ = 0;
+  std::array<RowBatch, std::size(kTableNames)> batches_;
+  std::optional<BatchQueue> queue_;  // Last, so that its thread ends first.
 };
 
 Writer::Writer(std::filesystem::path destination, std::optional<uint64_t> expected_events) {
   const bool is_small = expected_events && *expected_events < kSmallTraceEvents;
-  impl_ =
-      std::make_unique<Impl>(std::move(destination), is_small ? kSmallPageBytes : kLargePageBytes);
+  const bool is_large = expected_events > kLargeTraceEvents;
+  impl_ = std::make_unique<Impl>(std::move(destination), is_small   ? kSmallPageBytes
+                                                         : is_large ? kLargePageBytes
+                                                                    : kUsualPageBytes);
   SetMeta("trace_format", kTraceFormat);
 }
 
@@ -322,6 +326,8 @@ void Writer::AddInitialiser(const InitialiserRow& row) {
 }
 
 uint64_t Writer::EstimatedBytes() { return impl_->EstimatedBytes(); }
+
+bool Writer::has_failed() const { return impl_->has_failed(); }
 
 absl::Status Writer::status() const { return impl_->status(); }
 

@@ -20,8 +20,8 @@ namespace sensorium::trace {
 // Finish report it. One thread at a time.
 class Writer {
  public:
-  // `expected_events` is a rough guess that only picks the page size. `trace_format` is set here;
-  // every other meta key, `incomplete` among them, is the caller's.
+  // `expected_events` is a rough guess that picks the page size, and whether a second thread helps.
+  // `trace_format` is set here; every other meta key, `incomplete` among them, is the caller's.
   explicit Writer(std::filesystem::path destination,
                   std::optional<uint64_t> expected_events = std::nullopt);
   ~Writer();
@@ -57,6 +57,8 @@ class Writer {
   // Cheap enough to ask after every row.
   uint64_t EstimatedBytes();
 
+  // Cheap too, and may be a few rows behind status().
+  bool has_failed() const;
   // kResourceExhausted means that the disk is full.
   absl::Status status() const;
 

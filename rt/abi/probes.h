@@ -51,6 +51,12 @@ struct Suspension {
 #pragma GCC visibility push(default)
 extern "C" {
 
+// While this is false, a function calls no probe at its entry and return, and stores its lines in
+// the frame that is given to calls that are not recorded.
+extern bool __sensorium_is_on;
+extern constinit thread_local sensorium::abi::Frame __sensorium_no_frame
+    __attribute__((tls_model("initial-exec")));
+
 // Each word is an argument or its address (Slot). With more than kWords arguments, the last word
 // points at the rest.
 sensorium::abi::Activation __sensorium_enter(sensorium::abi::Site* site, uint64_t word0,

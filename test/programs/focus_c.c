@@ -4,6 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define PLUS_ONE(n)  \
+  ({                 \
+    int extra = (n); \
+    extra + 1;       \
+  })
+
 struct point {
   int x, y;
 };
@@ -20,11 +26,8 @@ static int work(const char* text, double scale) {
   char copy[8] = "";
   char* to = copy;
   while (*text) *to++ = *text++;  // @copy
-  if (scale)
-    sum += ({  // @scale
-      int extra = 2;
-      extra * 2;
-    });
+  if (scale) ++sum;               // @scale
+  sum += PLUS_ONE(2);             // @nested
   if (0) missing();
   void* memory = malloc(sizeof corner);
   ((struct point*)memory)->y = 8;  // @cast
@@ -49,7 +52,7 @@ int main(void) { return work("hi", 0.5) != 17; }
 // 2x L@copy +-> true
 // + L@copy .*copy="hi"
 // + L@scale +-> true
-// + L@scale +sum=16$
+// + L@nested +sum=16$
 // - extra
 // + L@cast +\(\(struct point \*\)memory\)->y=8$
 // + L@free$

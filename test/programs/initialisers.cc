@@ -39,7 +39,7 @@ int main(int, char** argv) {
 // variants: O0 libc++
 // record: -- main
 // $ sensorium info last | grep ^fingerprint > main.txt; cat main.txt
-// 2x ^fingerprint
+// 2x ^fingerprint thread
 // record: -- other
 // $ sensorium info last | grep ^fingerprint | cmp - main.txt
 // record: -- x

@@ -112,7 +112,7 @@ std::vector<uint64_t> WriteEvents(SpoolFile& file, EventLog& log, Admission& adm
     lane.ticks = lane.builder.segment().ticks;
     waiting.emplace(lane.ticks, index);
   }
-  while (!waiting.empty() && log.writer.status().ok()) {
+  while (!waiting.empty() && !log.writer.has_failed()) {
     const size_t index = waiting.top().second;
     waiting.pop();
     Lane& lane = lanes[index];
