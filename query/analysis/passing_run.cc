@@ -1,66 +1,72 @@
 #include "query/analysis/passing_run.h"
 
 #include <algorithm>
-#include <limits>
 #include <ranges>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "query/analysis/compare/divergence.h"
+#include "query/analysis/compare/refusals.h"
+#include "query/commands/parameter.h"
 
 namespace sensorium::query {
 namespace {
 
 constexpr int kRunsSearched = 1000;
-constexpr int64_t kCallsCompared = 200'000;
 
-// The stored calls of one thread under one case, in order.
-class CallCursor {
- public:
-  CallCursor(Recording& recording, int64_t thread_id, trace::OptionalInt task_id)
-      : reader_(recording.reader()) {
-    int64_t first = std::numeric_limits<int64_t>::max();
-    int64_t last = 0;
-    trace::Statement& gap =
-        reader_.Cached("SELECT min(after_event_id) FROM cpp_gaps WHERE segment_id = ?");
-    for (const trace::Segment& segment : recording.outline().segments()) {
-      if (segment.thread_id != thread_id || segment.task_id != task_id) continue;
-      first = std::min(first, segment.first_event_id.value_or(first));
-      last = std::max(last, segment.last_event_id.value_or(0));
-      if (segment.stored_calls < segment.calls && !first_gap_)
-        first_gap_ = gap.With(segment.id).Step() ? gap.Int(0) : 0;
+Stream StreamOf(const Side& side, const trace::Task* task) {
+  if (task == nullptr) return side.main_thread();
+  const auto found = std::ranges::find(side.tasks(), task->id, &Stream::id);
+  return found != side.tasks().end() ? *found : Stream{Stream::Role::kTask, task->id, task->name};
+}
+
+std::string Label(const Branch& branch) {
+  if (!branch.step) return branch.ended ? "no further step" : "a step that was not stored";
+  return absl::StrCat("e", branch.step->event_id, " ", branch.step->kind, " ",
+                      branch.step->qualname);
+}
+
+Comparison Compare(Recording& failed, const trace::Task* its_case, Recording& passed,
+                   const trace::Task* same_case, const Window& window) {
+  Side here(failed);
+  Side there(passed);
+  const Stream mine = StreamOf(here, its_case);
+  const Stream theirs = StreamOf(there, same_case);
+  Comparison comparison = {passed.header().id};
+  // Edits are why a test starts to fail, and they may move functions.
+  const FunctionKeys keys = PairFunctions(here, there, /*ignore_moves=*/true);
+  const bool same_hash =
+      here.hashes_all_calls() && mine.hash == theirs.hash && mine.steps == theirs.steps;
+  const std::optional<Divergence> found =
+      same_hash ? std::nullopt
+                : FindDivergence({here, mine, keys.a}, {there, theirs, keys.b}, keys.places,
+                                 Evidence::kStepsAndHashes, /*context=*/1);
+  // That a test goes another way once it has failed says nothing.
+  const bool is_after_failure =
+      found &&
+      (found->IsExact()
+           ? found->a.ended || (found->a.step && found->a.step->event_id > window.last_event_id)
+           : !found->common.empty() && found->common.back().event_id >= window.last_event_id);
+  Suggestion command("diff", {passed.header().reference, failed.header().reference});
+  if (its_case != nullptr) command.Flag("--task", its_case->name);
+  if (found && !is_after_failure) {
+    comparison.step = found->step;
+    comparison.latest_step = found->latest_step;
+    if (found->a.step || found->b.step) {
+      comparison.call_here = Label(found->a);
+      comparison.call_there = Label(found->b);
     }
-    rows_ = reader_.database().Prepare(
-        "SELECT id, code_id, call_event_id FROM frames WHERE id >= ? AND id < ? AND thread_id = ? "
-        "ORDER BY id");
-    rows_.With(reader_.FirstFrameFrom(first), reader_.FirstFrameFrom(last + 1), thread_id);
   }
-
-  bool Next() { return has_call_ = rows_.Step(); }
-  bool IsPastGap() const { return first_gap_ && (!has_call_ || event_id() > *first_gap_); }
-  int64_t event_id() const { return rows_.Int(2); }
-  const std::string& qualname() const { return reader_.CodeOf(rows_.Int(1)).qualname; }
-  std::string Label() const { return absl::StrCat("f", rows_.Int(0), " ", qualname()); }
-
- private:
-  trace::Reader& reader_;
-  trace::Statement rows_;
-  trace::OptionalInt first_gap_;  // The event that it follows.
-  bool has_call_ = false;
-};
-
-std::optional<Comparison> Compare(CallCursor here, CallCursor there, int64_t last_event_id,
-                                  const std::string& passing_run) {
-  for (int64_t compared = 0; compared < kCallsCompared; ++compared) {
-    const bool has_call = here.Next() && here.event_id() <= last_event_id;
-    if (here.IsPastGap()) return std::nullopt;
-    if (!has_call) return Comparison{passing_run};
-    const bool has_counterpart = there.Next();
-    if (there.IsPastGap()) return std::nullopt;
-    if (!has_counterpart) return Comparison{passing_run, here.Label()};
-    if (here.qualname() != there.qualname())
-      return Comparison{passing_run, here.Label(), there.Label()};
+  // diff refuses a run that was cut short, and a name that several cases share.
+  const auto is_unique = [](const Side& side, const Stream& stream) {
+    return stream.role != Stream::Role::kTask ||
+           std::ranges::count(side.tasks(), stream.name, &Stream::name) == 1;
+  };
+  if (ReasonsNotToCompare(here, there).empty() && is_unique(here, mine) &&
+      is_unique(there, theirs)) {
+    comparison.command = command.Text() + " --values";
   }
-  return std::nullopt;
+  return comparison;
 }
 
 }  // namespace
@@ -79,6 +85,7 @@ std::optional<Comparison> CompareWithPassingRun(const trace::Store& store, Recor
     Recording& other = **opened;
     if (other.meta()["exe"].Text() != meta["exe"].Text() || other.meta()["parent_run"].Text() ||
         other.meta()["start_ts"].Real() >= meta["start_ts"].Real() ||
+        other.meta()["fingerprint_algorithm"].Text() != meta["fingerprint_algorithm"].Text() ||
         !other.reader().has_cpp_tables()) {
       continue;
     }
@@ -90,13 +97,8 @@ std::optional<Comparison> CompareWithPassingRun(const trace::Store& store, Recor
                                    other.meta()["failed"].Bool() == false &&
                                    other.meta()["argv"].Texts() == meta["argv"].Texts();
     if (same == nullptr && !passed_as_a_whole) continue;
-    const auto cursor = [](Recording& of, const trace::Task* its_case) {
-      return its_case != nullptr ? CallCursor(of, its_case->thread_id, its_case->id)
-                                 : CallCursor(of, of.MainThread(), std::nullopt);
-    };
-    const auto comparison =
-        Compare(cursor(recording, task), cursor(other, same), window.last_event_id, run.id);
-    return other.reader().status().ok() ? comparison : std::nullopt;
+    const Comparison comparison = Compare(recording, task, other, same, window);
+    return other.reader().status().ok() ? std::optional(comparison) : std::nullopt;
   }
   return std::nullopt;
 }

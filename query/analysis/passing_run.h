@@ -12,14 +12,18 @@
 
 namespace sensorium::query {
 
-// Of the functions called on the test's own thread, up to the failure. Values are not compared.
+// Of the causal steps on the test's own thread, up to the failure. Values are not compared.
 struct Comparison {
   std::string passing_run;
-  std::optional<std::string> call_here = {};   // The first that differs, if one does.
-  std::optional<std::string> call_there = {};  // Absent if the passing test had ended by then.
+  // If they part, the first difference lies between these; without the second, anywhere later.
+  std::optional<int64_t> step = {};
+  std::optional<int64_t> latest_step = {};
+  std::optional<std::string> call_here = {};  // At `latest_step`, if either side stored it.
+  std::optional<std::string> call_there = {};
+  std::optional<std::string> command = {};
 };
 
-// Nothing if there is no such run, or if calls are missing from either before they differ.
+// Nothing if there is no such run.
 std::optional<Comparison> CompareWithPassingRun(const trace::Store& store, Recording& recording,
                                                 const Window& window);
 

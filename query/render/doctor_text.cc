@@ -338,15 +338,26 @@ class DoctorWriter {
   void WriteComparison(const query::Comparison& comparison) {
     sheet_.Heading("");
     if (!sheet_.Offer(kHighlights.first, "highlight")) return;
-    if (!comparison.call_here) {
-      page_.Line("up to the failure it called the same functions as when it passed, in run ",
-                 comparison.passing_run);
-      return;
+    const std::string passed = "when it passed, in run " + comparison.passing_run;
+    const std::string calls =
+        comparison.call_here
+            ? absl::StrCat(text::Clipped(*comparison.call_here, kLongestName), " here, ",
+                           text::Clipped(comparison.call_there.value_or(""), kLongestName),
+                           " there")
+            : "";
+    if (!comparison.step) {
+      page_.Line("up to the failure it called the same functions as ", passed);
+    } else if (comparison.step == comparison.latest_step && !calls.empty()) {
+      page_.Line("first difference from ", passed, ": ", calls);
+    } else {
+      page_.Line("first difference from ", passed, ": among calls that were not stored, from step ",
+                 *comparison.step,
+                 comparison.latest_step ? absl::StrCat(" to ", *comparison.latest_step) : " on",
+                 calls.empty() ? "" : ", which is ", calls);
     }
-    page_.Line("first difference from when it passed, in run ", comparison.passing_run, ": ",
-               text::Clipped(*comparison.call_here, kLongestName), " here, ",
-               text::Clipped(comparison.call_there.value_or("no further call"), kLongestName),
-               " there");
+    if (comparison.command && sheet_.Offer(kHighlights.Of(1), "command")) {
+      page_.Line("  ", *comparison.command);
+    }
   }
 
   void WriteOtherFailures() {

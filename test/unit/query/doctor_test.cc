@@ -71,7 +71,7 @@ TEST_F(DoctorTest, FindsTheFirstDifferenceFromAPassingRun) {
   RecordWrongText("20300101-000000-000001", "passed");
   RecordWrongText();
   EXPECT_THAT(Ask(std::string("doctor ") + kRun),
-              Answers(0, "in run 20300101-000000-000001: f5 encode here, f5 hash there"));
+              Answers(0, "in run 20300101-000000-000001: e7 CALL encode here, e7 CALL hash there"));
 }
 
 TEST_F(DoctorTest, TellsAPassFromAnUnknownVerdict) {

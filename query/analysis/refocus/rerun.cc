@@ -1,0 +1,212 @@
+#include "query/analysis/refocus/rerun.h"
+
+#include <algorithm>
+#include <chrono>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "query/analysis/compare/refusals.h"
+#include "query/text/escape.h"
+#include "query/text/words.h"
+#include "re2/re2.h"
+#include "tools/cmake-sensorium/support/errors.h"
+#include "tools/cmake-sensorium/support/process.h"
+
+namespace sensorium::query {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kLongestComplaint = 3000;
+// Tells the traces of this rerun from those of another that goes on at the same time.
+constexpr char kRerunVariable[] = "SENSORIUM_RERUN";
+
+absl::Status Refusal(Recording& original, const std::string& reason,
+                     const std::vector<std::string>& focus, bool in_its_directory = true) {
+  std::optional<std::string> command =
+      original.language().RerecordCommand(original.meta(), {.focus = focus});
+  if (command && !in_its_directory) {
+    static const RE2 kChangeOfDirectory("^cd .* && cmake-sensorium ", RE2::Latin1);
+    RE2::Replace(&*command, kChangeOfDirectory, "cmake-sensorium ");
+  }
+  return absl::FailedPreconditionError(
+      absl::StrCat("cannot refocus ", original.header().id, ": ", reason,
+                   "; nothing was re-run. Record a fresh, UNVERIFIED trace with",
+                   command ? ": " + *command : " the recorder that made this one"));
+}
+
+std::optional<std::string> ReasonInTrace(Recording& original) {
+  const trace::Meta& meta = original.meta();
+  const std::string recorder = meta["recorder"].Text().value_or("an unnamed recorder");
+  if (!original.language().Can(meta, "refocus")) {
+    return absl::StrCat("it was recorded by ", recorder, " with capabilities.refocus: false");
+  }
+  if (!original.language().CanBeRerun()) {
+    return absl::StrCat("it is a ", std::string(original.language().name()), " trace, from ",
+                        recorder, ", and only cpp traces are rerun here");
+  }
+  if (meta["stdin_consumed"].IsTrue()) {
+    return "it consumed stdin, which was not recorded and cannot be given to it again";
+  }
+  if (meta["driver_command"].Texts().size() < 2 || !meta["driver_cwd"].Text()) {
+    return "it has no recorded command or cwd";
+  }
+  return std::nullopt;
+}
+
+fs::path SourceDirectoryOf(const fs::path& build_dir) {
+  static const RE2 kHome(R"((?m)^CMAKE_HOME_DIRECTORY:INTERNAL=([^\r\n]*))", RE2::Latin1);
+  std::string source_dir = build_dir;
+  RE2::PartialMatch(driver::ReadFile(build_dir / "CMakeCache.txt").value_or(""), kHome,
+                    &source_dir);
+  return source_dir;
+}
+
+// The directory that stands to the other checkout as the original's did to its own.
+fs::path DirectoryIn(const fs::path& build_dir, const fs::path& source_dir,
+                     const trace::Meta& meta) {
+  const fs::path directory = meta["driver_cwd"].Text().value_or("");
+  for (const auto& [key, base] : {std::pair("build_dir", build_dir), {"root", source_dir}}) {
+    const fs::path old_base = meta[key].Text().value_or("");
+    if (old_base.empty() || !driver::IsWithin(directory, old_base)) continue;
+    const fs::path moved = driver::Normalized(base / directory.lexically_relative(old_base));
+    if (driver::IsDirectory(moved)) return moved;
+  }
+  return driver::Normalized(".");
+}
+
+// The one that was installed with this program, if there is one.
+fs::path FindDriver(const std::string& name) {
+  fs::path beside = driver::Resolved("/proc/self/exe").parent_path() / name;
+  return driver::IsFile(beside) ? beside : driver::FindOnPath(name);
+}
+
+std::set<std::string> RunIds(const trace::Store& store) {
+  std::set<std::string> ids;
+  for (const trace::StoredRun& run : store.ListRuns().value_or(std::vector<trace::StoredRun>())) {
+    ids.insert(run.id);
+  }
+  return ids;
+}
+
+// The program gets the kind of output that it had, which decides its buffering and its colours.
+absl::StatusOr<driver::CapturedOutput> RunDriver(driver::Command command, Recording& original) {
+  driver::CapturedOutput result;
+  command.on_terminal = original.meta()["on_terminal"].IsTrue();
+  command.discard_stdout =
+      !command.on_terminal && !original.reader().database().QueryInt(
+                                  "SELECT 1 FROM output WHERE stream = 'merged' LIMIT 1");
+  command.on_output = [&result](std::string_view chunk) {
+    if (result.text.size() < 16 * kLongestComplaint) result.text.append(chunk);
+  };
+  const driver::InterruptScope interruptible;  // The driver still converts what it recorded.
+  const absl::StatusOr<driver::ExitStatus> status = driver::RunCommand(command);
+  if (!status.ok()) return status.status();
+  result.status = *status;
+  return result;
+}
+
+// What the driver said, on one line and without the progress that it shows a terminal.
+std::string Complaint(std::string text) {
+  static const RE2 kNoise(R"((?m)^.*\r\x1b\[K|^sensorium: )", RE2::Latin1);
+  RE2::GlobalReplace(&text, kNoise, "");
+  RE2::GlobalReplace(&text, kNoise, "");
+  const std::vector<std::string> lines =
+      absl::StrSplit(text::WithoutColours(text), absl::ByAnyChar("\r\n"), absl::SkipWhitespace());
+  return text::Clipped(absl::StrJoin(lines, " | ",
+                                     [](std::string* out, const std::string& line) {
+                                       absl::StrAppend(out, absl::StripAsciiWhitespace(line));
+                                     }),
+                       kLongestComplaint);
+}
+
+bool HasSamePlace(const trace::Meta& one, const trace::Meta& other) {
+  return std::ranges::all_of(
+      std::array{"ctest_test", "run_by_build", "place"},
+      [&](const char* key) { return one[key].Describe() == other[key].Describe(); });
+}
+
+}  // namespace
+
+absl::StatusOr<RerunPlan> PlanRerun(Recording& original, const lang::Rerun& wanted) {
+  const trace::Meta& meta = original.meta();
+  if (const auto reason = ReasonInTrace(original)) return Refusal(original, *reason, wanted.focus);
+  RerunPlan plan = {.command = {},
+                    .directory = meta["driver_cwd"].Text().value_or(""),
+                    .source_dir = meta["root"].Text(),
+                    .focus = meta["focus"].Texts(),
+                    .window = wanted.window ? wanted.window : meta["window"].Text()};
+  lang::Rerun rerun = wanted;
+  if (wanted.build_dir) {
+    if (!plan.source_dir) {
+      return Refusal(original, "it was recorded by exec, which has no build tree for -B to replace",
+                     wanted.focus);
+    }
+    const fs::path build_dir = driver::Normalized(*wanted.build_dir);
+    rerun.build_dir = build_dir;
+    plan.source_dir = SourceDirectoryOf(build_dir);
+    plan.directory = DirectoryIn(build_dir, *plan.source_dir, meta);
+  } else if (!driver::IsDirectory(plan.directory)) {
+    return Refusal(original,
+                   absl::StrCat("its cwd ", plan.directory,
+                                " is gone (name the build tree of another checkout with -B)"),
+                   wanted.focus, /*in_its_directory=*/false);
+  }
+  if (wanted.task) {
+    std::vector<std::string> reasons;
+    SelectTasks(Side(original), "the original", *wanted.task, /*allow_several=*/true, reasons);
+    if (!reasons.empty()) return Refusal(original, reasons.front(), wanted.focus);
+  }
+  for (const std::string& spec : wanted.focus) {
+    if (std::ranges::count(plan.focus, spec) == 0) plan.focus.push_back(spec);
+  }
+  rerun.focus = plan.focus;
+  rerun.window = plan.window;
+  plan.command =
+      original.language().RerunCommand(meta, rerun).value_or(std::vector<std::string>{""});
+  if (FindDriver(plan.command.front()).empty()) {
+    return Refusal(original, plan.command.front() + " is neither beside sensorium nor on PATH",
+                   wanted.focus);
+  }
+  return plan;
+}
+
+absl::StatusOr<RerunTraces> Rerun(const trace::Store& store, Recording& original,
+                                  const RerunPlan& plan) {
+  const std::set<std::string> before = RunIds(store);
+  const std::string token = trace::NewRunId(std::chrono::system_clock::now());
+  driver::Command command = {
+      .arguments = plan.command,
+      .directory = plan.directory,
+      .environment = {
+          {"SENSORIUM_DIR", store.root()}, {"PWD", plan.directory}, {kRerunVariable, token}}};
+  command.arguments.front() = FindDriver(plan.command.front());
+  const absl::StatusOr<driver::CapturedOutput> ran = RunDriver(std::move(command), original);
+  if (!ran.ok()) return Refusal(original, std::string(ran.status().message()), {});
+
+  RerunTraces traces;
+  for (const std::string& id : RunIds(store)) {
+    if (before.contains(id)) continue;
+    const trace::ResolvedRun run = {{id, store.TracePath(id)}, id, {}};
+    const auto reader = trace::Reader::Open(run.run.path, trace::Meta::Extent::kWhole);
+    if (!reader.ok()) continue;
+    const trace::Meta& meta = (*reader)->meta();
+    if (meta["refocus_of"].Text() != original.header().id ||
+        meta["env"][kRerunVariable].Text().value_or(token) != token) {
+      continue;
+    }
+    if (HasSamePlace(meta, original.meta())) {
+      traces.counterparts.push_back(run);
+    } else {
+      traces.others.push_back(id);
+    }
+  }
+  if (traces.counterparts.empty() && ran->status.code == driver::kDriverFailure) {
+    return Refusal(original, Complaint(ran->text), {});
+  }
+  return traces;
+}
+
+}  // namespace sensorium::query

@@ -1,0 +1,58 @@
+#ifndef QUERY_COMMANDS_REFOCUS_H_
+#define QUERY_COMMANDS_REFOCUS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/analysis/compare/comparison.h"
+#include "query/analysis/process.h"
+#include "query/analysis/refocus/children.h"
+#include "query/analysis/refocus/licence.h"
+#include "query/analysis/refocus/rerun.h"
+#include "query/commands/parameter.h"
+
+namespace sensorium::query {
+
+struct RefocusAnswer;
+
+struct RefocusRequest {
+  Signature Describe();
+  // Says on stderr what it is about to run.
+  absl::StatusOr<RefocusAnswer> Run(const trace::Store& store) const;
+
+  std::string run;
+  std::vector<std::string> focus;
+  std::optional<std::string> window;
+  std::optional<std::string> task;
+  std::optional<std::string> build_dir;
+};
+
+struct RefocusAnswer {
+  ExitStatus status = ExitStatus::kYes;
+  RunHeader original;
+  Process original_process;
+  RerunPlan plan;
+  std::optional<std::string> task;
+
+  std::optional<RunHeader> rerun;  // Absent if it left no counterpart, or several.
+  Process rerun_process;
+  int64_t line_rows = 0;
+  std::optional<std::string> line_rows_command;
+  bool was_rebuilt = true;  // `exec` builds nothing.
+
+  RunComparison comparison;
+  std::optional<Licence> licence;            // With a MATCH.
+  std::vector<std::string> possible_causes;  // With DIVERGED.
+  std::vector<std::string> exempt;
+  std::optional<std::string> whole_test_command;
+  std::vector<ChildPair> children;
+  std::vector<std::string> siblings;  // Other traces of the rerun, compared with nothing.
+  std::vector<std::string> blind_spots;
+};
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_REFOCUS_H_

@@ -1,0 +1,1 @@
+int rate(int cents) { return cents / 10; }
