@@ -48,6 +48,8 @@ struct Setting {
   unsigned seed;
 };
 
+void PrintTo(const Setting& setting, std::ostream* out) { *out << setting.file; }
+
 class FocusPropertyTest : public driver::WorkspaceTest,
                           public testing::WithParamInterface<Setting> {};
 
@@ -90,8 +92,7 @@ TEST_P(FocusPropertyTest, FoldedRowsEqualWhatTheProgramPrinted) {
 
 INSTANTIATE_TEST_SUITE_P(Seeds, FocusPropertyTest,
                          testing::Values(Setting{"main.c", "C", "-O0", 1},
-                                         Setting{"main.cc", "CXX", "-O1", 2}),
-                         [](const auto& info) { return std::string(info.param.language); });
+                                         Setting{"main.cc", "CXX", "-O1", 2}));
 
 }  // namespace
 }  // namespace sensorium::convert

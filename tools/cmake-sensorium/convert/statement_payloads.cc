@@ -135,10 +135,16 @@ void StatementPayloads::PutObserved(FocusedFrame& frame, const Entry& entry) {
   if (!IsVariable(cell)) return;
   FrameVariables::Variable* variable = frame.variables.Find(entry.id);
   if (variable == nullptr) return PutAssigned(frame, entry);
-  changes_.Find(cell.value, variable->capture, entry.capture,
-                [&](std::string_view place, const Value& value, NameJudgement judgement) {
-                  PutDelta(place, value, judgement);
-                });
+  bool is_stale = false;
+  changes_.Find(
+      cell.value, variable->capture, entry.capture,
+      [&](std::string_view place, const Value& value, NameJudgement judgement) {
+        const auto early = std::ranges::find(frame.early, place, &FocusedFrame::EarlyValue::place);
+        is_stale |= early != frame.early.end() && !value.captured.ends_with(early->capture);
+        PutDelta(place, value, judgement);
+      });
+  // A place that was read early may have changed again, and a row can name it only once.
+  if (is_stale) PutPlace(cell, cell.value.name, entry.capture);
   variable->capture = entry.capture;
 }
 
