@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "query/governance/digests.h"
-#include "query/mcp/command_tools.h"
+#include "query/mcp/driver_command.h"
 #include "query/text/escape.h"
 #include "re2/re2.h"
 #include "tools/cmake-sensorium/support/process.h"
@@ -24,7 +24,7 @@ constexpr size_t kLongestWord = 4096;
 
 // The program that the driver is told to start, or the driver itself if it builds the program.
 fs::path ExecutableOf(const Action& action) {
-  const std::optional<std::string> program = mcp::ForeignProgram(action.argv);
+  const std::optional<std::string> program = mcp::ForeignProgram(action.argv, action.directory);
   if (!program) return mcp::DriverPath();
   if (absl::StrContains(*program, '/')) return fs::path(action.directory) / *program;
   const fs::path found = driver::FindOnPath(*program);
@@ -47,8 +47,8 @@ std::string Slot::Describe() const {
 
 std::optional<std::string> Slot::WordFor(const Json& value) const {
   if (values.empty() && !pattern) {
-    const bool fits = value.is_number_integer() && value >= least && value <= most;
-    return fits ? std::optional(value.dump()) : std::nullopt;
+    const bool fits = mcp::IsInteger(value) && value >= least && value <= most;
+    return fits ? std::optional(absl::StrCat(value.get<int64_t>())) : std::nullopt;
   }
   if (!value.is_string()) return std::nullopt;
   const std::string word = value;

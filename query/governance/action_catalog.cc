@@ -8,7 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/mcp/command_tools.h"
+#include "query/mcp/driver_command.h"
 #include "query/mcp/protocol.h"
 #include "re2/re2.h"
 #include "tools/cmake-sensorium/support/files.h"
@@ -51,7 +51,7 @@ class Entry {
   }
 
   std::string Text(const std::string& field, const std::string& pattern = "[^\\x00]+",
-                   const std::string& wanted = "a string that is not empty") const {
+                   const std::string& wanted = "a string, not empty and without NUL") const {
     const Json& value = (*this)[field];
     Require(value.is_string() && RE2::FullMatch(value.get<std::string>(), pattern), field,
             "must be " + wanted);
@@ -67,7 +67,7 @@ class Entry {
 
   int64_t Integer(const std::string& field, int64_t least) const {
     const Json& value = (*this)[field];
-    Require(value.is_number_integer() && value.get<int64_t>() >= least, field,
+    Require(mcp::IsInteger(value) && value.get<int64_t>() >= least, field,
             absl::StrCat("must be an integer, at least ", least));
     return value;
   }
@@ -121,7 +121,7 @@ void CheckSlotsInArgv(const Entry& entry, const Action& action) {
       continue;
     }
     const bool is_subcommand = index == 1 && fs::path(argv[0]).filename() == "cmake-sensorium";
-    entry.Require(!is_subcommand && word != mcp::ForeignProgram(argv), "argv",
+    entry.Require(!is_subcommand && word != mcp::ForeignProgram(argv, action.directory), "argv",
                   word + " would let the caller choose what runs");
     entry.Require(!IsShellText(argv, index), "argv",
                   word + " would be shell text; pass it after the script, and read it as \"$1\"");

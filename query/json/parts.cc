@@ -121,7 +121,7 @@ void Describe(const query::Activation& call, Object& out) {
   out.Field("depth", frame.depth);
   out.Field("call_event_id", frame.call_event_id);
   out.Field("return_event_id", frame.return_event_id);
-  out.Field("last_event_id", call.last_event_id, "If it did not return");
+  out.Field("last_event_id", call.last_event_id, "Before it ended, or the recording did");
   out.Field("call_line", call.call.call_line, "The line of the call in its caller");
   out.Field("arguments", call.call.bindings);
   out.Sparse("arguments_unread", call.call.bindings_unread, "Some or all were not read");

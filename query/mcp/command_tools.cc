@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "query/mcp/driver_command.h"
 #include "query/trace/reader.h"
 #include "tools/cmake-sensorium/support/files.h"
 
@@ -22,12 +23,6 @@ constexpr std::array<std::string_view, 9> kFirstTools = {
     "runs", "info", "tree", "frame", "grep", "exceptions", "flow", "watch", "diff"};
 constexpr std::array<const char*, 8> kNarrowingFields = {"depth",   "limit",  "after", "around",
                                                          "context", "misses", "fn",    "kind"};
-
-// Found before a rebuild can unlink it.
-const fs::path& OwnPath() {
-  static const fs::path kPath = driver::Resolved("/proc/self/exe");
-  return kPath;
-}
 
 std::string FieldName(const query::Parameter& parameter) {
   const std::string& name = parameter.name.size() == 2 && parameter.alias.starts_with("--")
@@ -151,30 +146,6 @@ Tool CommandTool(query::Signature signature, const Settings& settings) {
   return tool;
 }
 
-// The words after `cmake-sensorium`.
-Words DriverArguments(const Words& command) {
-  static const std::set<std::string> kSubcommands = {"test", "run", "build", "exec"};
-  const std::string program = fs::path(command.front()).filename();
-  if (program == "cmake-sensorium") return {command.begin() + 1, command.end()};
-  if (kSubcommands.contains(command.front())) return command;
-  if (program != "ctest") {
-    Words arguments = {"exec", "--"};
-    arguments.insert(arguments.end(), command.begin(), command.end());
-    return arguments;
-  }
-  // By itself ctest would run the user's own build, which has no probes.
-  Words arguments = command;
-  arguments.front() = "--";
-  Words location = {"test"};
-  const auto option = std::ranges::find(arguments, "--test-dir");
-  if (arguments.end() - option >= 2) {
-    location.insert(location.end(), {"-B", option[1]});
-    arguments.erase(option, option + 2);
-  }
-  arguments.insert(arguments.begin(), location.begin(), location.end());
-  return arguments;
-}
-
 Field ListField(const std::string& name, const std::string& description) {
   return {name, {{"type", "array"}, {"items", {{"type", "string"}}}, {"description", description}}};
 }
@@ -183,7 +154,7 @@ Field ListField(const std::string& name, const std::string& description) {
 
 std::vector<Tool> CommandTools(const std::vector<query::Signature>& signatures,
                                query::Effect effect, const Settings& settings) {
-  OwnPath();
+  OwnPath();  // Before anything can rebuild it.
   std::multimap<ptrdiff_t, const query::Signature*> by_rank;
   for (const query::Signature& signature : signatures) {
     if (signature.effect != effect) continue;
@@ -199,9 +170,9 @@ Tool RecordTool(const Settings& settings) {
   Field command = ListField(
       "command",
       R"(An argv, never a shell string: ["cmake-sensorium", "test", "-B", "build"] for a project's )"
-      R"(tests, or ["cmake-sensorium", "run", "-B", "build", "TARGET"] for one program. ctest's )"
-      "own command line works too. Any other is recorded only if it starts programs built with "
-      "probes");
+      R"(tests, or ["cmake-sensorium", "run", "-B", "build", "TARGET"] for one program. A ctest )"
+      "command or the path of a target in its build tree works too. Any other command is recorded "
+      "only if it starts programs built with probes");
   command.required = true;
   command.schema["minItems"] = 1;
   const auto handle = [settings](const Call& call) -> Step {
@@ -230,7 +201,7 @@ Tool RecordTool(const Settings& settings) {
 
 Job RecordingJob(const Words& command, const Words& options, const std::string& directory,
                  const Settings& settings) {
-  Words argv = DriverArguments(command);
+  Words argv = DriverArguments(command, directory);
   argv.insert(argv.begin() + (argv.empty() ? 0 : 1), options.begin(), options.end());
   argv.insert(argv.begin(), "cmake-sensorium");
   const auto is_ours = [argv, directory](const trace::Meta& meta) {
@@ -243,14 +214,5 @@ Job RecordingJob(const Words& command, const Words& options, const std::string& 
           .limits = settings.run_limits,
           .find_runs = NewRunsFinder(settings, is_ours)};
 }
-
-std::optional<std::string> ForeignProgram(const Words& command) {
-  const Words arguments = DriverArguments(command);
-  const auto separator = std::ranges::find(arguments, "--");
-  if (arguments.end() - separator < 2 || arguments.front() != "exec") return std::nullopt;
-  return separator[1];
-}
-
-std::string DriverPath() { return OwnPath().parent_path() / "cmake-sensorium"; }
 
 }  // namespace sensorium::mcp

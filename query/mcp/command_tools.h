@@ -25,16 +25,9 @@ std::vector<Tool> CommandTools(const std::vector<query::Signature>& signatures,
 
 Tool RecordTool(const Settings& settings);
 
-// Records `command`, which is `cmake-sensorium ...`, `ctest ...` or any other program's argv.
 // `options` are for cmake-sensorium, and `directory` is absolute.
 Job RecordingJob(const std::vector<std::string>& command, const std::vector<std::string>& options,
                  const std::string& directory, const Settings& settings);
-
-// The program that such a command starts, unless it is one that cmake-sensorium builds.
-std::optional<std::string> ForeignProgram(const std::vector<std::string>& command);
-
-// The cmake-sensorium that was installed with this program.
-std::string DriverPath();
 
 }  // namespace sensorium::mcp
 

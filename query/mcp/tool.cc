@@ -10,14 +10,6 @@
 namespace sensorium::mcp {
 namespace {
 
-// JSON Schema counts 3.0 as an integer.
-bool IsInteger(const Json& value) {
-  if (value.is_number_unsigned()) return value.get<uint64_t>() <= INT64_MAX;
-  if (!value.is_number_float()) return value.is_number();
-  const double number = value.get<double>();
-  return number == std::trunc(number) && std::abs(number) < 0x1p63;
-}
-
 // What the value should have been, if it does not fit.
 std::optional<std::string> Misfit(const Json& schema, const Json& value) {
   const auto unless = [](bool fits, const std::string& wanted) {
@@ -56,6 +48,13 @@ const Json& MemberOf(const Json& object, const std::string& key) {
 
 bool IsWord(const Json& value) {
   return value.is_string() && value.get_ref<const std::string&>().find('\0') == std::string::npos;
+}
+
+bool IsInteger(const Json& value) {
+  if (value.is_number_unsigned()) return value.get<uint64_t>() <= INT64_MAX;
+  if (!value.is_number_float()) return value.is_number();
+  const double number = value.get<double>();
+  return number == std::trunc(number) && std::abs(number) < 0x1p63;
 }
 
 Json Listing(const Tool& tool, bool with_title) {

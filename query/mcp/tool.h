@@ -26,6 +26,8 @@ const Json& MemberOf(const Json& object, const std::string& key);
 
 // Whether it is a string that a process can take as an argument, which cannot hold a NUL.
 bool IsWord(const Json& value);
+// JSON Schema counts 3.0 as one.
+bool IsInteger(const Json& value);
 
 struct Call {
   std::string tool;

@@ -212,7 +212,7 @@ test('the end of input stops a recording, which is left INCOMPLETE', async (t) =
   const store = newDirectory();
   const client = await RawClient.connect(t, store, ['--allow-run']);
   const file = path.join(store, 'pid');
-  client.send(toolCall(1, 'record', {command: ['cmake-sensorium', 'run', 'till', '--', file], cwd: project}));
+  client.send(toolCall(1, 'record', {command: ['./till', file], cwd: project}));
   const pid = await pidIn(file);
   assert.equal(await client.close(), 0);
   assert.equal(await client.next(), undefined);

@@ -1,0 +1,74 @@
+#include "query/mcp/driver_command.h"
+
+#include <algorithm>
+#include <set>
+
+#include "tools/cmake-sensorium/shadow/project.h"
+#include "tools/cmake-sensorium/support/files.h"
+
+namespace sensorium::mcp {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+Words Joined(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+// The user's own build tree, if `program` is where that puts the target of the same name.
+std::optional<fs::path> BuildTreeOf(const fs::path& program) {
+  fs::path tree = program.parent_path();
+  if (!driver::IsDirectory(tree / "CMakeFiles" / (program.filename().string() + ".dir"))) return {};
+  while (!driver::IsFile(tree / "CMakeCache.txt")) {
+    if (tree == tree.parent_path()) return {};
+    tree = tree.parent_path();
+  }
+  if (driver::IsDirectory(tree / driver::kStateDirectoryName)) return {};
+  return tree;
+}
+
+Words ForCtest(Words arguments) {
+  Words ours = {"test"};
+  const auto option = std::ranges::find(arguments, "--test-dir");
+  if (arguments.end() - option >= 2) {
+    ours.insert(ours.end(), {"-B", option[1]});
+    arguments.erase(option, option + 2);
+  }
+  ours.emplace_back("--");
+  return Joined(ours, arguments);
+}
+
+}  // namespace
+
+const fs::path& OwnPath() {
+  static const fs::path kPath = driver::Resolved("/proc/self/exe");
+  return kPath;
+}
+
+fs::path DriverPath() { return OwnPath().parent_path() / "cmake-sensorium"; }
+
+Words DriverArguments(const Words& command, const fs::path& directory) {
+  static const std::set<std::string> kSubcommands = {"test", "run", "build", "exec"};
+  const fs::path program = command.front();
+  Words arguments(command.begin() + 1, command.end());
+  if (program.filename() == "cmake-sensorium") return arguments;
+  if (kSubcommands.contains(program)) return command;
+  // As they stand, these two would run the user's own build, which has no probes.
+  if (program.filename() == "ctest") return ForCtest(arguments);
+  if (const auto tree = BuildTreeOf(driver::Normalized(directory / program));
+      tree && program.has_parent_path()) {
+    return Joined({"run", "-B", *tree, program.filename(), "--"}, arguments);
+  }
+  return Joined({"exec", "--"}, command);
+}
+
+std::optional<std::string> ForeignProgram(const Words& command, const fs::path& directory) {
+  const Words arguments = DriverArguments(command, directory);
+  const auto separator = std::ranges::find(arguments, "--");
+  if (arguments.end() - separator < 2 || arguments.front() != "exec") return std::nullopt;
+  return separator[1];
+}
+
+}  // namespace sensorium::mcp
