@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "query/lang/visit_raises.h"
 
 namespace sensorium::query {
 namespace {
@@ -193,20 +194,20 @@ class Examination {
     const char* capability = recording_.language().raise_rules().capability;
     if (capability != nullptr && !recording_.language().Can(recording_.meta(), capability)) return;
     const Window& window = found_.window;
-    const std::vector<lang::Raise> raises = recording_.language().JudgeRaises(
-        reader_, recording_.outline(),
-        {std::max(window.first_event_id, window.last_event_id - kEventsSearchedForRaises),
-         window.last_event_id});
+    const lang::EventRange range = {
+        std::max(window.first_event_id, window.last_event_id - kEventsSearchedForRaises),
+        window.last_event_id};
     ShapeSet shapes;
-    for (const lang::Raise& raise : raises) {
-      const Disposition disposition = raise.verdict.disposition;
-      if (disposition == Disposition::kReRaised) NoteIfFirstRaise(raise);
-      const bool is_the_failure = disposition == Disposition::kUncaught ||
-                                  (found_.raise && found_.raise->origin.id == raise.origin.id);
-      if (is_the_failure || disposition == Disposition::kReRaised || raise.verdict.is_expected)
-        continue;
-      shapes.Add(recording_, raise).first = raise;  // The newest of a shape stands for it.
-    }
+    lang::VisitRaises(
+        recording_.language(), reader_, recording_.outline(), range, [&](const lang::Raise& raise) {
+          const Disposition disposition = raise.verdict.disposition;
+          if (disposition == Disposition::kReRaised) NoteIfFirstRaise(raise);
+          const bool is_the_failure = disposition == Disposition::kUncaught ||
+                                      (found_.raise && found_.raise->origin.id == raise.origin.id);
+          if (is_the_failure || disposition == Disposition::kReRaised || raise.verdict.is_expected)
+            return;
+          shapes.Add(recording_, raise).first = raise;  // The newest of a shape stands for it.
+        });
     found_.dropped = std::move(shapes).Take();
     std::ranges::sort(found_.dropped, {}, [](const Shape& shape) {
       return std::pair(shape.first.verdict.disposition != Disposition::kSwallowed,

@@ -206,7 +206,8 @@ void TreeWalk::ListTopOf(const trace::Segment& segment, size_t capacity, Level& 
   const size_t first = level.items.size();
   int64_t first_own_frame = std::numeric_limits<int64_t>::max();
   trace::Statement& roots = reader.Cached(
-      "SELECT f.id, f.call_event_id, f.parent_id FROM cpp_roots r CROSS JOIN frames f"
+      "SELECT f.id, f.call_event_id, iif(f.parent_id < f.id, f.parent_id, NULL)"
+      " FROM cpp_roots r CROSS JOIN frames f"
       " WHERE r.segment_id = ? AND r.frame_id > ? AND f.id = r.frame_id ORDER BY r.frame_id");
   int64_t skips = 0;
   const auto read_root = [&](const trace::Statement& row) -> std::optional<Item> {

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/analysis/process.h"
+#include "query/lang/visit_raises.h"
 
 namespace sensorium::query {
 namespace {
@@ -50,13 +51,13 @@ class Collector {
     has_scope_ = true;
 
     bool ending_is_in_scope = !request_.task;
-    for (const lang::Raise& raise :
-         recording.language().JudgeRaises(recording.reader(), recording.outline(),
-                                          {scope->first_event_id(), scope->last_event_id()})) {
-      if (!scope->HasEvent(raise.origin.thread_id, raise.origin.id)) continue;
+    const auto add = [&](const lang::Raise& raise) {
+      if (!scope->HasEvent(raise.origin.thread_id, raise.origin.id)) return;
       ending_is_in_scope |= raise.verdict.disposition == lang::Disposition::kUncaught;
       Add(recording, raise);
-    }
+    };
+    lang::VisitRaises(recording.language(), recording.reader(), recording.outline(),
+                      {scope->first_event_id(), scope->last_event_id()}, add);
     if (const auto ending = UncaughtOf(recording.meta()); ending && ending_is_in_scope) {
       answer_.uncaught.push_back({recording.header().id, *ending});
     }

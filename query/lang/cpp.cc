@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
-#include "query/lang/cpp_raises.h"
+#include "query/lang/visit_raises.h"
 #include "query/text/escape.h"
 #include "query/trace/qualname.h"
 
@@ -170,9 +170,8 @@ std::optional<std::string> Cpp::DescribeDeparture(const trace::Exception& cause,
 
 std::vector<Raise> Cpp::JudgeRaises(trace::Reader& reader, const trace::Outline& outline,
                                     EventRange range) const {
-  std::vector<Raise> raises = JudgeCppExceptions(reader, outline, range);
-  for (Raise& error : JudgeCppErrorValues(reader, range)) raises.push_back(std::move(error));
-  std::ranges::sort(raises, {}, [](const Raise& raise) { return raise.origin.id; });
+  std::vector<Raise> raises;
+  VisitRaises(*this, reader, outline, range, [&](const Raise& raise) { raises.push_back(raise); });
   return raises;
 }
 

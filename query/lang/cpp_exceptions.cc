@@ -3,8 +3,10 @@
 // ambiguous instead.
 
 #include <algorithm>
-#include <map>
+#include <deque>
+#include <memory>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -38,43 +40,64 @@ bool SaysTest(const std::string& name) {
   return absl::StrContains(name, "Test");
 }
 
+// What is held of each RAISE and HANDLED row.
+struct Row {
+  int64_t id = 0;
+  int64_t serial = 0;
+  int32_t thread_id = 0;
+  bool has_serial = false;
+  bool is_raise = false;
+};
+
 class Judge {
  public:
   Judge(trace::Reader& reader, const trace::Outline& outline, EventRange range)
-      : reader_(reader), outline_(outline) {
+      : reader_(reader), outline_(outline), last_event_id_(range.last) {
     // The index holds the ids, so rows from before the range are never read.
     trace::Statement rows = reader.database().Prepare(
         absl::StrCat(trace::Reader::kSelectEvents, "INDEXED BY idx_events_inner WHERE ",
                      trace::kInnerEventCondition,
                      " AND +id >= ? AND +id <= ? AND kind IN ('RAISE', 'HANDLED')"));
-    for (rows.With(range.first, range.horizon); rows.Step();)
-      events_.push_back(reader.ReadEvent(rows));
-    std::ranges::sort(events_, {}, &Event::id);
-    for (const Event& event : events_) {
-      if (const OptionalInt serial = SerialOf(event)) by_serial_[*serial].push_back(&event);
-      if (event.kind == EventKind::kRaise) raises_[{event.thread_id, event.id}] = &event;
-      if (IsFatal(event)) ending_ = &event;
+    for (rows.With(range.first, range.horizon); rows.Step();) {
+      const Event event = reader.ReadEvent(rows);
+      rows_.push_back({event.id, SerialOf(event).value_or(0), static_cast<int32_t>(event.thread_id),
+                       SerialOf(event).has_value(), event.kind == EventKind::kRaise});
+      if (IsFatal(event) && (!ending_ || ending_->id < event.id)) ending_ = event;
     }
+    std::ranges::sort(rows_, {}, &Row::id);
+    by_serial_.reserve(rows_.size());
+    for (const Row& row : rows_) {
+      if (row.has_serial) by_serial_.push_back(&row);
+    }
+    std::ranges::sort(by_serial_, {},
+                      [](const Row* row) { return std::pair(row->serial, row->id); });
     for (const trace::Meta& loss : reader.meta()["losses"].Elements()) {
       losses_.insert(loss["name"].Describe());
     }
   }
 
-  std::vector<Raise> JudgeUpTo(int64_t last_event_id) {
-    std::vector<Raise> raises;
-    for (const Event& event : events_) {
-      if (event.id > last_event_id) break;
-      if (event.kind != EventKind::kRaise || IsEchoOfTerminate(event)) continue;
-      raises.push_back({event, PlaceOf(event).qualname, VerdictOn(event)});
+  std::optional<Raise> Next() {
+    while (next_ < rows_.size() && rows_[next_].id <= last_event_id_) {
+      const Row& row = rows_[next_++];
+      if (!row.is_raise) continue;
+      const Event event = EventOf(row);
+      if (!IsEchoOfTerminate(event)) return Raise{event, PlaceOf(event).qualname, VerdictOn(event)};
     }
-    return raises;
+    return std::nullopt;
   }
 
  private:
+  Event EventOf(const Row& row) { return reader_.FindEvent(row.id).value_or(Event()); }
+
+  // In order.
+  std::span<const Row* const> RowsOf(int64_t serial) const {
+    return std::ranges::equal_range(by_serial_, serial, {}, &Row::serial);
+  }
+
   // The abort that follows std::terminate is part of the exception's story.
   bool IsEchoOfTerminate(const Event& raise) const {
     const OptionalInt cause = IsFatal(raise) ? raise.payload.exception->cause : std::nullopt;
-    return cause && by_serial_.contains(*cause);
+    return cause && !RowsOf(*cause).empty();
   }
 
   Place PlaceOf(const Event& event) {
@@ -87,13 +110,12 @@ class Judge {
   }
 
   // The last handler that a raise owns, and the raise that comes after it.
-  std::pair<const Event*, const Event*> Sequel(const Event& raise) const {
-    const auto rows = by_serial_.find(SerialOf(raise).value_or(-1));
-    if (rows == by_serial_.end()) return {};
-    const Event* handled = nullptr;
-    for (auto row = std::ranges::upper_bound(rows->second, raise.id, {}, &Event::id);
-         row != rows->second.end(); ++row) {
-      if ((*row)->kind == EventKind::kRaise) return {handled, *row};
+  std::pair<const Row*, const Row*> Sequel(int64_t serial, int64_t raise_id) const {
+    const std::span<const Row* const> rows = RowsOf(serial);
+    const Row* handled = nullptr;
+    for (auto row = std::ranges::upper_bound(rows, raise_id, {}, &Row::id); row != rows.end();
+         ++row) {
+      if ((*row)->is_raise) return {handled, *row};
       handled = *row;
     }
     return {handled, nullptr};
@@ -103,22 +125,24 @@ class Judge {
     if (IsFatal(raise)) return {Disposition::kUncaught, "fatal", {}, "it ended the process"};
     const OptionalInt serial = SerialOf(raise);
     if (!serial) return Ambiguous("no identity", {}, "the thrown object was not identified");
-    const auto [handled, next_raise] = Sequel(raise);
+    const auto [handled, next_raise] = Sequel(*serial, raise.id);
     if (next_raise != nullptr) {
-      return {Disposition::kReRaised, "rethrow", PlaceOf(*next_raise),
+      return {Disposition::kReRaised, "rethrow", PlaceOf(EventOf(*next_raise)),
               "the same object is thrown again"};
     }
     if (reader_.meta()["uncaught"]["serial"].Int() == serial) {
-      return {Disposition::kUncaught,
-              "terminate",
-              {},
-              absl::StrCat("it reached std::terminate",
-                           ending_ != nullptr ? absl::StrCat(", which ended the process with ",
-                                                             ending_->payload.exception->type,
-                                                             " at e", ending_->id)
-                                              : "")};
+      return {
+          Disposition::kUncaught,
+          "terminate",
+          {},
+          absl::StrCat("it reached std::terminate",
+                       ending_ && ending_->payload.exception
+                           ? absl::StrCat(", which ended the process with ",
+                                          ending_->payload.exception->type, " at e", ending_->id)
+                           : "")};
     }
-    return handled != nullptr ? VerdictOnHandler(raise, *handled) : VerdictWithoutHandler(raise);
+    return handled != nullptr ? VerdictOnHandler(raise, EventOf(*handled))
+                              : VerdictWithoutHandler(raise);
   }
 
   Verdict VerdictWithoutHandler(const Event& raise) {
@@ -232,11 +256,11 @@ class Judge {
       return Ambiguous("not stored", at,
                        "the handler threw it again, and that raise was not stored");
     }
-    for (const Event* event : by_serial_[serial]) {
-      if (event->kind != EventKind::kRaise || event->id < handled.id) continue;
+    for (const Row* row : RowsOf(serial)) {
+      if (!row->is_raise || row->id < handled.id) continue;
       Verdict verdict =
-          Ambiguous("translated", at, absl::StrCat("in its place e", event->id, " throws"));
-      verdict.successor = event->payload.exception;
+          Ambiguous("translated", at, absl::StrCat("in its place e", row->id, " throws"));
+      verdict.successor = EventOf(*row).payload.exception;
       return verdict;
     }
     return Ambiguous("translated", at, "the handler threw another, whose raise was not stored");
@@ -245,12 +269,13 @@ class Judge {
   // std::terminate unwinds nothing, so no clause is seen to be left. Only the lines say that the
   // fatal throw may have come from this one.
   std::optional<Verdict> TerminatedInHandler(const Event& handled, const Frame& frame) {
-    const auto next = raises_.upper_bound({handled.thread_id, handled.id});
-    if (next == raises_.end() || next->first.first != handled.thread_id) return std::nullopt;
-    const Event& thrown = *next->second;
-    if (!frame.unwound_by || !frame.unwound_by->cause ||
-        frame.unwound_by->cause != SerialOf(thrown))
+    if (!frame.unwound_by || !frame.unwound_by->cause) return std::nullopt;
+    const auto next = std::find_if(
+        std::ranges::upper_bound(rows_, handled.id, {}, &Row::id), rows_.end(),
+        [&](const Row& row) { return row.is_raise && row.thread_id == handled.thread_id; });
+    if (next == rows_.end() || !next->has_serial || frame.unwound_by->cause != next->serial)
       return std::nullopt;
+    const Event thrown = EventOf(*next);
     const OptionalInt line = LineIn(frame, thrown);
     if (line && line < handled.line) return std::nullopt;
     Verdict verdict = Ambiguous("perhaps translated", PlaceOf(handled),
@@ -336,19 +361,20 @@ class Judge {
   trace::Reader& reader_;
   const trace::Outline& outline_;
   std::string root_ = reader_.meta()["root"].Text().value_or("");
-  std::vector<Event> events_;
-  std::map<int64_t, std::vector<const Event*>> by_serial_;
-  std::map<std::pair<int64_t, int64_t>, const Event*> raises_;  // By thread and id.
-  const Event* ending_ = nullptr;
+  int64_t last_event_id_;
+  std::deque<Row> rows_;
+  std::vector<const Row*> by_serial_;
+  size_t next_ = 0;
+  std::optional<Event> ending_;
   std::set<std::string> losses_;
   std::optional<std::set<int64_t>> gaps_;  // The events that they follow.
 };
 
 }  // namespace
 
-std::vector<Raise> JudgeCppExceptions(trace::Reader& reader, const trace::Outline& outline,
-                                      EventRange range) {
-  return Judge(reader, outline, range).JudgeUpTo(range.last);
+NextRaise JudgeCppExceptions(trace::Reader& reader, const trace::Outline& outline,
+                             EventRange range) {
+  return [judge = std::make_shared<Judge>(reader, outline, range)] { return judge->Next(); };
 }
 
 }  // namespace sensorium::lang

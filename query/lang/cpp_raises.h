@@ -4,7 +4,8 @@
 #ifndef QUERY_LANG_CPP_RAISES_H_
 #define QUERY_LANG_CPP_RAISES_H_
 
-#include <vector>
+#include <functional>
+#include <optional>
 
 #include "query/lang/raise.h"
 #include "query/trace/outline.h"
@@ -12,12 +13,15 @@
 
 namespace sensorium::lang {
 
+// Gives the raises in order, then nothing. Only a few words of each are held until its turn.
+using NextRaise = std::function<std::optional<Raise>()>;
+
 // Throws and fatal endings.
-std::vector<Raise> JudgeCppExceptions(trace::Reader& reader, const trace::Outline& outline,
-                                      EventRange range);
+NextRaise JudgeCppExceptions(trace::Reader& reader, const trace::Outline& outline,
+                             EventRange range);
 
 // Failed results, such as a std::error_code.
-std::vector<Raise> JudgeCppErrorValues(trace::Reader& reader, EventRange range);
+NextRaise JudgeCppErrorValues(trace::Reader& reader, EventRange range);
 
 }  // namespace sensorium::lang
 

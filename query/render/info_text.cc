@@ -223,7 +223,9 @@ void WriteBookkeeping(const InfoAnswer& answer, Page& page) {
   std::map<std::string, std::vector<std::string>> missing_by_reason;
   for (const auto& [capability, key] : trace::kWitnessKeys) {
     if (meta[key].IsPresent()) continue;
-    const char* reason = "the trace is too old to have them";
+    const char* reason = meta["trace_format"].Int() < trace::kTraceFormat
+                             ? "the trace is too old to have them"
+                             : "no capability is declared";
     if (meta["capabilities"].IsObject()) {
       reason = meta["capabilities"][capability].IsTrue() ? "declared but never written"
                                                          : "the capability is false";

@@ -29,8 +29,9 @@ std::string RefocusFlags(const query::Refocus& refocus) {
 std::string EntryText(const query::RunEntry& entry) {
   if (entry.problem) return absl::StrCat(entry.id, "  not readable: ", *entry.problem);
   const query::Process& process = entry.process;
-  std::string row = absl::StrCat(entry.id, "  exit:", ExitText(process), "  events:", entry.events,
-                                 "  ", entry.subject.value_or("cmd: " + CommandText(process.argv)));
+  std::string row = absl::StrCat(
+      entry.id, "  exit:", ExitText(process), "  events:", entry.events, "  ",
+      entry.subject.value_or("cmd: " + (process.argv.empty() ? "?" : CommandText(process.argv))));
   std::vector<std::string> flags;
   if (entry.incomplete) flags.emplace_back("INCOMPLETE");
   if (entry.refocus) flags.push_back(RefocusFlags(*entry.refocus));

@@ -90,7 +90,13 @@ void CaptureRedactor::WritePayload(const Node& payload, NameJudgement result) {
 }
 
 void CaptureRedactor::WriteBindings(const Node& bindings) {
-  WriteEach(bindings, [&](const Node& value) { WriteValue(value, Judge(value.key)); });
+  WriteEach(bindings, [&](const Node& value) {
+    const NameJudgement judgement = Judge(value.key);
+    const bool is_byte_of_text = judgement == NameJudgement::kWithholdText &&
+                                 value.Find("char") != nullptr &&
+                                 (value.key.starts_with('*') || value.key.ends_with(']'));
+    WriteValue(value, is_byte_of_text ? NameJudgement::kWithholdAll : judgement);
+  });
 }
 
 NameJudgement CaptureRedactor::Judge(std::string_view place) {
