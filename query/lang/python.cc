@@ -18,7 +18,8 @@ std::string Python::FocusSpec(const trace::Meta& meta, const trace::Code& code) 
 std::optional<std::string> Python::RerecordCommand(const trace::Meta& meta,
                                                    const Wish& wish) const {
   const std::vector<std::string> argv = meta["argv"].Texts();
-  if (argv.empty()) return std::nullopt;
+  // The same command would leave out the same calls.
+  if (argv.empty() || wish.stored_calls) return std::nullopt;
   std::vector<std::string> rest;
   for (const std::string filter : {"include", "exclude"}) {
     for (const std::string& glob : meta[filter].Texts()) {

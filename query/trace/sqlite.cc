@@ -2,7 +2,10 @@
 
 #include <sqlite3.h>
 
+#include <fstream>
 #include <system_error>
+
+#include "absl/strings/str_replace.h"
 
 namespace sensorium::trace {
 namespace {
@@ -24,6 +27,16 @@ absl::StatusCode StatusCodeFor(int sqlite_code) {
     default:
       return absl::StatusCode::kDataLoss;
   }
+}
+
+// Whether it is in WAL mode and has no log, so that the file is whole and nobody is writing it.
+bool IsIdleWalFile(const std::filesystem::path& path) {
+  constexpr std::streamoff kWriteVersion = 18;
+  constexpr int kWal = 2;
+  std::error_code error;
+  return std::filesystem::is_regular_file(path, error) &&
+         std::ifstream(path).seekg(kWriteVersion).get() == kWal &&
+         !std::filesystem::exists(std::filesystem::canonical(path, error) += "-wal", error);
 }
 
 }  // namespace
@@ -69,10 +82,16 @@ std::optional<std::string> Statement::OptionalText(int column) const {
 
 Database::Database(const std::filesystem::path& path, Mode mode) {
   // A relative name that starts with "file:" would be taken for a URI.
-  const std::filesystem::path plain_path = path.is_absolute() ? path : "." / path;
+  std::string name = path.is_absolute() ? path : "." / path;
   const int access = mode == Mode::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
-  const int code =
-      sqlite3_open_v2(plain_path.c_str(), &handle_, access | SQLITE_OPEN_NOMUTEX, nullptr);
+  // Or reading would need a writable directory, and leave two files in it.
+  if (mode == Mode::kRead && IsIdleWalFile(path)) {
+    name = "file:" +
+           absl::StrReplaceAll(name, {{"%", "%25"}, {"?", "%3f"}, {"#", "%23"}, {"//", "/"}}) +
+           "?immutable=1";
+  }
+  const int code = sqlite3_open_v2(name.c_str(), &handle_,
+                                   access | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, nullptr);
   if (code != SQLITE_OK) {
     ReportFailure(code);
     return;

@@ -96,6 +96,12 @@ TEST_F(LanguagesTest, AFramesStateComesFromItsLastSuspension) {
            "cd /p && sensorium run --focus pkg.unit:h -- prog 'a b'  # the Python package's"));
 }
 
+TEST_F(LanguagesTest, ReadingAWalTraceLeavesNothingBesideIt) {
+  Record("rust", 4, "odd?#%41").Call("f").Return();
+  EXPECT_THAT(Shell("sensorium tree last && ls -A $SENSORIUM_DIR/traces"),
+              AllOf(Answers(0, "f1 e1 f()"), Lacks(".db-")));
+}
+
 TEST_F(LanguagesTest, OldFormatsShowCallsThatHaveNoFrame) {
   for (const int format : {1, 2}) {
     Record("python", format)
