@@ -1,10 +1,9 @@
-add_executable(sensorium-bench main.cc)
-add_executable(sensorium-bench-refocus refocus_main.cc)
-foreach(bench sensorium-bench sensorium-bench-refocus)
-  target_link_libraries(${bench} PRIVATE absl::str_format PkgConfig::RE2 sensorium_driver_support)
-  target_compile_definitions(${bench} PRIVATE
-    SENSORIUM_BIN_DIR="${SENSORIUM_BIN_DIR}"
-    SENSORIUM_LLVM_VERSION="${SENSORIUM_LLVM_VERSION}"
-    SENSORIUM_WORKLOAD="${CMAKE_CURRENT_SOURCE_DIR}/workload.c")
-  set_target_properties(${bench} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_BIN_DIR}")
-endforeach()
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(sensorium-bench ${sources})
+target_link_libraries(sensorium-bench PRIVATE absl::str_format sensorium_records sensorium_shadow)
+target_compile_definitions(sensorium-bench PRIVATE
+  SENSORIUM_BIN_DIR="${SENSORIUM_BIN_DIR}"
+  SENSORIUM_WORKLOAD="${CMAKE_CURRENT_SOURCE_DIR}/workload.c")
+# It spends its time waiting for other programs.
+target_compile_options(sensorium-bench PRIVATE -O0)
+set_target_properties(sensorium-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_BIN_DIR}")

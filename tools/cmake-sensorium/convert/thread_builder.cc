@@ -45,96 +45,26 @@ ThreadBuilder::ThreadBuilder(EventLog& log, size_t index, bool is_cut_off,
     : log_(log),
       outline_(log.process.outline.threads[index]),
       contents_(log.contents.threads[index]),
-      is_cut_off_(is_cut_off),
-      symbolizer_(symbolizer),
-      accounted_calls_(outline_.segments.front().calls_at_start) {
-  BeginSegment();
-}
+      timeline_(log, index, is_cut_off),
+      failures_(log, index, timeline_, symbolizer) {}
 
 void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
-  ticks_ = ticks;
+  timeline_.SetTicks(ticks);
   abi::Row row = item.row;
   row.line &= ~abi::kDiscardsResult;
   if (item.source == ThreadRows::Source::kSegmentStart) {
-    AdvanceTo(row.calls, row.depth);
-    EndSegment(row.calls);
-    ++segment_index_;
-    BeginSegment();
+    timeline_.NextSegment(row.calls, row.depth);
   } else if (row.kind == RowKind::kCall) {
     OnCall(row, item.body, item.row.line != row.line);
   } else if (row.kind == RowKind::kEnd) {
     OnEnd(row, item.body);
   } else if (row.kind == RowKind::kFailure) {
-    OnFailure(row, item.body);
+    failures_.Add(row, item.body);
   } else if (row.kind == RowKind::kStatement || row.kind == RowKind::kValue) {
     OnStatement(row, item.body);
   } else {
     OnRaiseOrCatch(row);
   }
-}
-
-bool ThreadBuilder::RunsTheCase() const {
-  return segment().case_index != 0 &&
-         log_.process.outline.cases.at(segment().case_index).state.thread == outline_.state.id;
-}
-
-void ThreadBuilder::BeginSegment() {
-  segment_row_ = {.id = ++log_.last_segment, .thread_id = outline_.state.id};
-  if (segment().case_index != 0) segment_row_.task_id = segment().case_index;
-  log_.segment_ids[{outline_.state.id, segment().index}] = segment_row_.id;
-  next_step_ = 0;
-}
-
-// Counts leave out a coroutine's resumptions, but a spool that was cut off may have lost them.
-void ThreadBuilder::EndSegment(uint64_t calls_at_end) {
-  uint64_t calls = 0;
-  for (const abi::CountEntry& count : contents_.counts[segment_index_]) calls += count.calls;
-  if (is_cut_off_ || calls == 0) calls = std::max(calls, calls_at_end - segment().calls_at_start);
-  segment_row_.calls = std::max(static_cast<int64_t>(calls), segment_row_.stored_calls);
-  calls_ += segment_row_.calls;
-  log_.writer.AddSegment(segment_row_);
-}
-
-void ThreadBuilder::AdvanceTo(uint64_t calls, uint32_t depth) {
-  while (!stack_.empty() && stack_.back().stack_depth > depth) {
-    log_.WriteUnreturned(stack_.back(), log_.WayOutJson("unrecorded"), last_event_);
-    stack_.pop_back();
-  }
-  if (calls <= accounted_calls_) return;
-  const bool in_frame =
-      !stack_.empty() && (stack_.back().segment == segment_row_.id || !RunsTheCase());
-  log_.objects.NoteGap();
-  next_step_.reset();
-  log_.writer.AddGap({++log_.last_gap, segment_row_.id,
-                      in_frame ? stack_.back().row.id : trace::OptionalInt(), log_.last_event(),
-                      static_cast<int64_t>(calls - accounted_calls_)});
-  accounted_calls_ = calls;
-}
-
-int64_t ThreadBuilder::Emit(EventKind kind, const OpenFrame* frame, uint32_t line,
-                            std::string_view payload) {
-  trace::EventRow event{.thread_id = outline_.state.id, .kind = kind, .payload = payload};
-  if (frame != nullptr) event.code_id = frame->row.code_id;
-  if (frame != nullptr && kind != EventKind::kCall) event.frame_id = frame->row.id;
-  if (line != 0) event.line = line;
-  if (RunsTheCase()) event.task_id = segment().case_index;
-  last_event_ = log_.Add(event, ticks_);
-  if (!segment_row_.first_event_id) segment_row_.first_event_id = last_event_;
-  segment_row_.last_event_id = last_event_;
-  return last_event_;
-}
-
-std::string_view ThreadBuilder::EndStep(const abi::Row& row, bool is_apart) {
-  if (is_apart) {
-    log_.json.PutTrue("apart");
-  } else if (row.before.steps != abi::kNoCheckpoint.steps) {
-    if (next_step_ != row.before.steps)
-      log_.WriteCheckpoint(segment_row_.id, row.before, log_.last_event());
-    next_step_ = row.before.steps + 1;
-  } else {
-    next_step_.reset();
-  }
-  return log_.json.End();
 }
 
 OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function, uint64_t object) {
@@ -143,12 +73,12 @@ OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function
   frame.number = row.ordinal;
   frame.stack_depth = row.depth;
   frame.is_apart = (row.detail & abi::kApart) != 0;
-  frame.segment = segment_row_.id;
+  frame.segment = timeline_.segment_row().id;
   frame.origin = {outline_.state.id, row.ordinal};
   frame.row = {
       .id = ++log_.last_frame, .code_id = function.code->id, .thread_id = outline_.state.id};
   if (function.role == abi::Role::kCoroutine) frame.row.kind = "coroutine";
-  const OpenFrame* parent = stack_.empty() ? nullptr : &stack_.back();
+  const OpenFrame* parent = timeline_.stack.empty() ? nullptr : &timeline_.stack.back();
   if (parent != nullptr) {
     frame.row.parent_id = parent->row.id;
     frame.row.depth = parent->row.depth + 1;
@@ -169,26 +99,26 @@ OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function
       starter != log_.starter_frames.end()) {
     starter->second = frame.row.id;
   }
-  return stack_.emplace_back(std::move(frame));
+  return timeline_.stack.emplace_back(std::move(frame));
 }
 
 // Ends the payload whose arguments have been put, and writes the CALL.
 void ThreadBuilder::FinishCall(OpenFrame& frame, const abi::Row& row) {
-  const uint32_t parent_depth = stack_.size() > 1 ? stack_.end()[-2].stack_depth : 0;
+  const uint32_t parent_depth =
+      timeline_.stack.size() > 1 ? timeline_.stack.end()[-2].stack_depth : 0;
   const bool is_resumed = (row.detail & abi::kResumed) != 0;
   if (row.line != 0 && !is_resumed) log_.json.PutNumber("at", row.line);
   if (row.ticks == 0 || is_resumed) log_.json.PutTrue("untimed");
   if (parent_depth + 1 != row.depth) log_.json.PutTrue("indirect");
   if ((row.detail & abi::kInherited) != 0) log_.json.PutTrue("inherited");
-  frame.row.call_event_id =
-      Emit(EventKind::kCall, &frame, frame.function->code->line, EndStep(row, frame.is_apart));
+  frame.row.call_event_id = timeline_.Emit(EventKind::kCall, &frame, frame.function->code->line,
+                                           timeline_.EndStep(row, frame.is_apart));
 }
 
 void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, bool result_is_discarded) {
   const FunctionPlan* function = log_.contents.plans.function(row.subject);
   if (function == nullptr || row.depth == 0) return;
-  AdvanceTo(row.calls - 1, row.depth - 1);
-  accounted_calls_ = std::max(accounted_calls_, row.calls);
+  timeline_.AdvanceToCall(row.calls, row.depth);
   if ((row.detail & abi::kResumed) != 0) return OnResumption(row, body, *function);
 
   const bool is_captured = row.ticks != 0;
@@ -204,8 +134,7 @@ void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, bool resu
               : log_.payloads.PutArgumentWords(*function, body);
   FinishCall(frame, row);
   if ((row.detail & abi::kInherited) != 0) return;
-  ++segment_row_.stored_calls;
-  ++log_.stored_calls[{segment().case_index, function->code->id}];
+  timeline_.CountStoredCall(*function->code);
 }
 
 void ThreadBuilder::OnResumption(const abi::Row& row, std::string_view body,
@@ -214,29 +143,31 @@ void ThreadBuilder::OnResumption(const abi::Row& row, std::string_view body,
   const auto thread = static_cast<uint32_t>(words.Take<uint64_t>());
   const std::pair origin(thread, words.Take<uint64_t>());
   if (auto found = log_.suspended.extract(origin)) {
-    stack_.push_back(std::move(found.mapped()));
+    timeline_.stack.push_back(std::move(found.mapped()));
   } else {  // Its start was not stored.
     OpenFrame& frame = Open(row, function, 0);
     log_.json.Begin();
     log_.payloads.PutArgumentWords(function, {});
     FinishCall(frame, row);
   }
-  OpenFrame& frame = stack_.back();
+  OpenFrame& frame = timeline_.stack.back();
   frame.origin = origin;
   frame.number = row.ordinal;
   frame.stack_depth = row.depth;
   frame.line = row.line;
   frame.is_apart = (row.detail & abi::kApart) != 0;
-  if ((row.detail & abi::kDestroying) == 0) Emit(EventKind::kResume, &frame, row.line, {});
+  if ((row.detail & abi::kDestroying) == 0)
+    timeline_.Emit(EventKind::kResume, &frame, row.line, {});
 }
 
 void ThreadBuilder::OnEnd(const abi::Row& row, std::string_view body) {
-  const auto open = std::find_if(stack_.rbegin(), stack_.rend(), [&](const OpenFrame& frame) {
-    return frame.number <= row.ordinal;
-  });
-  if (open == stack_.rend() || open->number != row.ordinal) return;  // Its CALL was not stored.
-  AdvanceTo(row.calls, open->stack_depth);
-  OpenFrame& frame = stack_.back();
+  const auto open =
+      std::find_if(timeline_.stack.rbegin(), timeline_.stack.rend(),
+                   [&](const OpenFrame& frame) { return frame.number <= row.ordinal; });
+  if (open == timeline_.stack.rend() || open->number != row.ordinal)
+    return;  // Its CALL was not stored.
+  timeline_.AdvanceTo(row.calls, open->stack_depth);
+  OpenFrame& frame = timeline_.stack.back();
   if (row.line != 0) frame.line = row.line;
   ByteReader reader(body);
   const auto ending = static_cast<abi::Ending>(row.detail);
@@ -249,19 +180,19 @@ void ThreadBuilder::OnEnd(const abi::Row& row, std::string_view body) {
                          ending == abi::Ending::kException
                              ? log_.ThrownJson(static_cast<uint32_t>(word))
                              : log_.WayOutJson(WayOut(ending)),
-                         last_event_);
+                         timeline_.last_event());
   }
   if (frame.is_outermost_for_object) EndWorkOnObject(frame);
-  stack_.pop_back();
+  timeline_.stack.pop_back();
 }
 
 // `frame` is the innermost, and has just ended.
 void ThreadBuilder::EndWorkOnObject(const OpenFrame& frame) {
   const TypePlan& type = *ClassOf(*frame.function);
   if (frame.function->role == abi::Role::kDestructor) {
-    FrameLife& caller = stack_[std::max<size_t>(stack_.size(), 2) - 2].life;
+    FrameLife& caller = timeline_.stack[std::max<size_t>(timeline_.stack.size(), 2) - 2].life;
     if (caller == nullptr) caller = std::make_shared<char>();
-    log_.objects.Destroy(type, frame.object, last_event_, caller);
+    log_.objects.Destroy(type, frame.object, timeline_.last_event(), caller);
   } else if (frame.row.closed_by != trace::ClosedBy::kReturn) {
     log_.objects.AbandonConstruction(type, frame.object);
   }
@@ -281,8 +212,9 @@ void ThreadBuilder::OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader b
   }
   if (row.ticks == 0) log_.json.PutTrue("untimed");
   if (frame.focus != nullptr) log_.statement_payloads.PutReturn(*frame.focus);
-  const std::string_view payload = EndStep(row, frame.is_apart);
-  frame.row.return_event_id = Emit(EventKind::kReturn, &frame, 0, payload == "{}" ? "" : payload);
+  const std::string_view payload = timeline_.EndStep(row, frame.is_apart);
+  frame.row.return_event_id =
+      timeline_.Emit(EventKind::kReturn, &frame, 0, payload == "{}" ? "" : payload);
   frame.row.closed_by = trace::ClosedBy::kReturn;
   log_.writer.AddFrame(frame.row);
 }
@@ -290,18 +222,17 @@ void ThreadBuilder::OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader b
 void ThreadBuilder::OnYield(OpenFrame& frame, std::string_view awaiting) {
   log_.json.Begin();
   log_.json.Put("awaiting", awaiting.empty() ? "<unread>" : AsUtf8(awaiting));
-  frame.last_event = Emit(EventKind::kYield, &frame, frame.line, log_.json.End());
+  frame.last_event = timeline_.Emit(EventKind::kYield, &frame, frame.line, log_.json.End());
   const auto [place, is_new] = log_.suspended.try_emplace(frame.origin, frame);
   if (!is_new) log_.WriteUnreturned(frame, std::nullopt, frame.last_event);
 }
 
 void ThreadBuilder::OnRaiseOrCatch(const abi::Row& row) {
-  AdvanceTo(row.calls, row.depth);
+  timeline_.AdvanceTo(row.calls, row.depth);
   // Placed in an outer frame, it would be blamed on the wrong function.
-  if (stack_.empty() || stack_.back().stack_depth != row.depth) return;
+  if (timeline_.stack.empty() || timeline_.stack.back().stack_depth != row.depth) return;
   const bool is_raise = row.kind == RowKind::kRaise;
-  (is_raise ? last_raised_ : last_handled_) = row.subject;
-  if (is_raise) last_handled_ = 0;
+  failures_.NoteException(row.subject, is_raise);
 
   const std::string exception = log_.ThrownJson(row.subject);
   log_.json.Begin();
@@ -313,14 +244,14 @@ void ThreadBuilder::OnRaiseOrCatch(const abi::Row& row) {
     if (end->second.held_on != 0) log_.json.PutTrue("kept");
     if (end->second.left_by != 0) log_.json.PutNumber("left_by", end->second.left_by);
   }
-  Emit(is_raise ? EventKind::kRaise : EventKind::kHandled, &stack_.back(), row.line,
-       EndStep(row, row.is_apart != 0));
+  timeline_.Emit(is_raise ? EventKind::kRaise : EventKind::kHandled, &timeline_.stack.back(),
+                 row.line, timeline_.EndStep(row, row.is_apart != 0));
 }
 
 void ThreadBuilder::OnStatement(const abi::Row& row, std::string_view body) {
-  AdvanceTo(row.calls, row.depth);
-  if (stack_.empty() || stack_.back().stack_depth != row.depth) return;
-  OpenFrame& frame = stack_.back();
+  timeline_.AdvanceTo(row.calls, row.depth);
+  if (timeline_.stack.empty() || timeline_.stack.back().stack_depth != row.depth) return;
+  OpenFrame& frame = timeline_.stack.back();
   const FocusPlan& plan = frame.function->focus;
   if (frame.focus == nullptr) {
     frame.focus = std::make_shared<FocusedFrame>(plan, FrameVariables(plan, frame.entry_captures));
@@ -338,7 +269,7 @@ void ThreadBuilder::OnStatement(const abi::Row& row, std::string_view body) {
   log_.json.PutNumber("site", site);
   log_.statement_payloads.PutStatement(*frame.focus, statement, row.detail != 0, body);
   log_.statements.CountStored(*frame.function);
-  Emit(EventKind::kLine, &frame, statement.layout.line, log_.json.End());
+  timeline_.Emit(EventKind::kLine, &frame, statement.layout.line, log_.json.End());
 }
 
 }  // namespace sensorium::convert

@@ -1,5 +1,6 @@
 #include "tools/cmake-sensorium/convert/trace_builder.h"
 
+#include <deque>
 #include <queue>
 
 #include "absl/strings/str_cat.h"
@@ -85,6 +86,10 @@ class Admission {
 };
 
 struct Lane {
+  Lane(SpoolFile& file, EventLog& log, size_t thread, const std::string& symbolizer)
+      : rows(file, log.process, log.contents, thread),
+        builder(log, thread, file.is_cut_off(), symbolizer) {}
+
   ThreadRows rows;
   ThreadBuilder builder;
   const Item* next = nullptr;
@@ -101,14 +106,12 @@ struct Lane {
 // Merges the threads by time. Returns each thread's calls.
 std::vector<uint64_t> WriteEvents(SpoolFile& file, EventLog& log, Admission& admission,
                                   const std::string& symbolizer) {
-  std::vector<Lane> lanes;
-  lanes.reserve(log.contents.threads.size());
+  std::deque<Lane> lanes;
   std::priority_queue<std::pair<uint64_t, size_t>, std::vector<std::pair<uint64_t, size_t>>,
                       std::greater<>>
       waiting;
   for (size_t index = 0; index < log.contents.threads.size(); ++index) {
-    Lane& lane = lanes.emplace_back(Lane{{file, log.process, log.contents, index},
-                                         {log, index, file.is_cut_off(), symbolizer}});
+    Lane& lane = lanes.emplace_back(file, log, index, symbolizer);
     lane.ticks = lane.builder.segment().ticks;
     waiting.emplace(lane.ticks, index);
   }

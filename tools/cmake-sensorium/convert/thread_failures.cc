@@ -1,9 +1,9 @@
-// The part of ThreadBuilder that writes failures, and what became of the frames left open.
+#include "tools/cmake-sensorium/convert/thread_failures.h"
+
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
 #include "tools/cmake-sensorium/convert/fault_line.h"
-#include "tools/cmake-sensorium/convert/thread_builder.h"
 #include "tools/cmake-sensorium/convert/utf8.h"
 
 namespace sensorium::convert {
@@ -21,25 +21,25 @@ std::string SignalName(uint32_t signal) {
 
 }  // namespace
 
-void ThreadBuilder::OnFailure(const abi::Row& row, std::string_view body) {
-  AdvanceTo(row.calls, row.depth);
+void ThreadFailures::Add(const abi::Row& row, std::string_view body) {
+  timeline_.AdvanceTo(row.calls, row.depth);
   ByteReader reader(body);
   const auto record = reader.Take<abi::FailureRecord>();
   const std::string_view file = reader.TakeText();
   const std::string_view sanitizer = reader.TakeText();
   const std::string_view text = reader.TakeText();
-  if (!stack_.empty()) stack_.back().line = row.line;
+  if (!timeline_.stack.empty()) timeline_.stack.back().line = row.line;
   if (record.kind == abi::FailureKind::kAssertion || record.kind == abi::FailureKind::kLeftEarly) {
     WriteFailure("assertion", file, record.line, text);
   } else {
     RaiseFatal(record, file, sanitizer, text);
   }
-  WriteFailureFrames(log_.last_failure, row.ordinal);
+  WriteFailureFrames(row.ordinal);
 }
 
-void ThreadBuilder::RaiseFatal(const abi::FailureRecord& record, std::string_view binary,
-                               std::string_view sanitizer, std::string_view text) {
-  OpenFrame* frame = stack_.empty() ? nullptr : &stack_.back();
+void ThreadFailures::RaiseFatal(const abi::FailureRecord& record, std::string_view binary,
+                                std::string_view sanitizer, std::string_view text) {
+  OpenFrame* frame = timeline_.stack.empty() ? nullptr : &timeline_.stack.back();
   if (frame != nullptr && record.code_offset != 0) {
     frame->line = FaultLine(symbolizer_, binary.empty() ? log_.process.exe : std::string(binary),
                             record.code_offset, *frame->function->code)
@@ -52,7 +52,7 @@ void ThreadBuilder::RaiseFatal(const abi::FailureRecord& record, std::string_vie
     log_.json.Begin();
     log_.json.PutJson("exc", exception);
     log_.json.Put("how", how);
-    if (frame != nullptr) Emit(trace::EventKind::kRaise, frame, line, log_.json.End());
+    if (frame != nullptr) timeline_.Emit(trace::EventKind::kRaise, frame, line, log_.json.End());
   };
 
   // An abort inside a handler also has a current exception, but that one was caught.
@@ -76,33 +76,33 @@ void ThreadBuilder::RaiseFatal(const abi::FailureRecord& record, std::string_vie
                message.empty() ? type : absl::StrCat(type, ": ", message));
 }
 
-int64_t ThreadBuilder::WriteFailure(std::string_view kind, std::string_view file, uint32_t line,
-                                    std::string_view text) {
+void ThreadFailures::WriteFailure(std::string_view kind, std::string_view file, uint32_t line,
+                                  std::string_view text) {
   const std::string path = AsUtf8(file);
   const std::string scrubbed = log_.json.Scrubbed(text);
   trace::FailureRow failure{.id = ++log_.last_failure,
                             .kind = kind,
-                            .task_id = segment_row_.task_id,
+                            .task_id = timeline_.segment_row().task_id,
                             .thread_id = outline_.state.id,
                             .after_event_id = log_.last_event(),
                             .text = scrubbed};
-  if (!stack_.empty()) failure.frame_id = stack_.back().row.id;
+  if (!timeline_.stack.empty()) failure.frame_id = timeline_.stack.back().row.id;
   if (!file.empty()) failure.file = path;
   if (line != 0) failure.line = line;
   log_.writer.AddFailure(failure);
-  return failure.id;
 }
 
-void ThreadBuilder::WriteFailureFrames(int64_t failure, uint64_t sequence) {
+void ThreadFailures::WriteFailureFrames(uint64_t sequence) {
   const auto [first, last] = contents_.snapshots.equal_range(sequence);
-  for (size_t index = 0; index < std::min(stack_.size(), kFailureFrames); ++index) {
-    const OpenFrame& frame = stack_.rbegin()[static_cast<ptrdiff_t>(index)];
+  for (size_t index = 0; index < std::min(timeline_.stack.size(), kFailureFrames); ++index) {
+    const OpenFrame& frame = timeline_.stack.rbegin()[static_cast<ptrdiff_t>(index)];
     const auto found = std::find_if(
         first, last, [&](const auto& entry) { return entry.second.record.number == frame.number; });
     const uint32_t line = index == 0 || sequence == 0 ? frame.line
                           : found != last ? found->second.record.line & ~abi::kDiscardsResult
                                           : 0;
-    trace::FailureFrameRow row{failure, frame.row.id, line == 0 ? trace::OptionalInt() : line, {}};
+    trace::FailureFrameRow row{
+        log_.last_failure, frame.row.id, line == 0 ? trace::OptionalInt() : line, {}};
     if (found != last && !found->second.captures.empty()) {
       log_.json.Begin();
       log_.payloads.PutCapturedArguments(*frame.function, found->second.captures);
@@ -113,7 +113,7 @@ void ThreadBuilder::WriteFailureFrames(int64_t failure, uint64_t sequence) {
 }
 
 // An ending that left no row: an exit, a kill, or a signal that the runtime could not see.
-void ThreadBuilder::WriteUnseenEnding() {
+void ThreadFailures::WriteUnseenEnding() {
   const Ending& ending = log_.process.ending;
   const bool is_seen = log_.process.outline.header.end != ProcessEnd::kNotSeen;
   if (ending.complete && ending.signal && !ending.replaced) {
@@ -121,42 +121,45 @@ void ThreadBuilder::WriteUnseenEnding() {
     if (!is_seen && outline_.state.id != 1) return;
     RaiseFatal({abi::FailureKind::kSignal, 0, static_cast<uint32_t>(*ending.signal), 0, 0}, "", "",
                "");
-  } else if (ending.complete || !stack_.empty()) {
-    const OpenFrame* frame = stack_.empty() ? nullptr : &stack_.back();
+  } else if (ending.complete || !timeline_.stack.empty()) {
+    const OpenFrame* frame = timeline_.stack.empty() ? nullptr : &timeline_.stack.back();
     WriteFailure(ending.complete ? "exit" : "killed",
                  frame == nullptr ? "" : frame->function->code->file,
                  frame == nullptr ? 0 : frame->line, ending.Describe());
   } else {
     return;
   }
-  WriteFailureFrames(log_.last_failure, 0);
+  WriteFailureFrames(0);
 }
 
-std::optional<std::string> ThreadBuilder::WayOutOfOpenFrames() {
+std::optional<std::string> ThreadFailures::WayOutOfOpenFrames() {
   const Process& process = log_.process;
   if (!fatal_.empty()) return fatal_;
-  if (!process.ending.complete || process.ending.signal || is_cut_off_ ||
+  if (!process.ending.complete || process.ending.signal || timeline_.is_cut_off() ||
       outline_.state.id != std::max(process.outline.header.end_thread, 1U)) {
     return std::nullopt;
   }
   return log_.WayOutJson(process.ending.replaced ? "exec" : "exit");
 }
 
-void ThreadBuilder::Finish() {
+void ThreadFailures::Finish() {
   const std::vector<abi::Frame>& open = contents_.open_frames;
   // Frames whose ends were cut off stay open.
-  AdvanceTo(outline_.state.calls, is_cut_off_ ? UINT32_MAX : static_cast<uint32_t>(open.size()));
-  for (OpenFrame& frame : stack_) {
-    const bool has_fault_line = !fatal_.empty() && &frame == &stack_.back();
+  timeline_.AdvanceTo(outline_.state.calls,
+                      timeline_.is_cut_off() ? UINT32_MAX : static_cast<uint32_t>(open.size()));
+  for (OpenFrame& frame : timeline_.stack) {
+    const bool has_fault_line = !fatal_.empty() && &frame == &timeline_.stack.back();
     if (frame.stack_depth > open.size() || has_fault_line) continue;
     const abi::Frame& left = open[open.size() - frame.stack_depth];
     if (left.call.number == frame.number) frame.line = left.line & ~abi::kDiscardsResult;
   }
-  if (fatal_.empty() && !is_cut_off_ && EndsInFailure(log_.process, outline_)) WriteUnseenEnding();
+  if (fatal_.empty() && !timeline_.is_cut_off() && EndsInFailure(log_.process, outline_))
+    WriteUnseenEnding();
   const std::optional<std::string> way_out = WayOutOfOpenFrames();
-  for (OpenFrame& frame : stack_) log_.WriteUnreturned(frame, way_out, last_event_);
-  stack_.clear();
-  EndSegment(outline_.state.calls);
+  for (OpenFrame& frame : timeline_.stack)
+    log_.WriteUnreturned(frame, way_out, timeline_.last_event());
+  timeline_.stack.clear();
+  timeline_.EndSegment(outline_.state.calls);
 }
 
 }  // namespace sensorium::convert

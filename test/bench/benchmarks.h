@@ -1,0 +1,19 @@
+// The parts of the benchmark. docs/performance.md gives each one's method.
+#ifndef TEST_BENCH_BENCHMARKS_H_
+#define TEST_BENCH_BENCHMARKS_H_
+
+#include <filesystem>
+
+namespace sensorium::bench {
+
+void MeasureEvents();
+void MeasureQueries();
+void MeasureRefocus();
+// GoogleTest and its samples, from Debian's sources.
+void MeasureOwnSuite();
+// Only reads the tree: it builds the same project afresh, with the same options.
+void MeasureSuite(const std::filesystem::path& build_tree);
+
+}  // namespace sensorium::bench
+
+#endif  // TEST_BENCH_BENCHMARKS_H_
