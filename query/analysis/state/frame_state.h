@@ -1,0 +1,60 @@
+// What one frame's variables hold, folded from its CALL and its LINE rows.
+
+#ifndef QUERY_ANALYSIS_STATE_FRAME_STATE_H_
+#define QUERY_ANALYSIS_STATE_FRAME_STATE_H_
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "query/analysis/state/place.h"
+#include "query/trace/payload.h"
+
+namespace sensorium::query {
+
+// What the states of one question have in common.
+struct FoldRules {
+  bool has_places = false;
+  // The names asked about. Nothing else is kept, so a state stays small.
+  std::vector<std::string> names;
+};
+
+// A lambda's arguments as its body sees them: each capture by its name, in place of the closure.
+// Returns whether there was a closure.
+bool UnpackClosure(std::vector<trace::Value>& arguments);
+
+// Whether `name`, as a user types it, means the variable `bound`: its namespaces may be left out.
+bool IsNameOf(std::string_view name, std::string_view bound);
+
+class FrameState {
+ public:
+  // `rules` must outlive the state.
+  FrameState(const FoldRules& rules, std::vector<trace::Value> arguments);
+
+  // `is_indirect`: the statement may have changed things that it does not name.
+  void ApplyLine(trace::Payload line, bool is_indirect);
+  // For a frame with no LINE rows, which say all this and more.
+  void ApplyOutParameters(std::vector<trace::Value> places);
+
+  // A name that is not a variable may be a member of `this`.
+  Reached Find(std::string_view name, Steps steps) const;
+
+ private:
+  bool IsWanted(std::string_view name) const;
+  const trace::Value* Innermost(std::string_view name) const;
+  Reached FindIn(const trace::Value& binding, Steps steps) const;
+  void Bind(trace::Value value);
+  void Unbind(const std::string& name);
+  void Write(trace::Value value);
+  void ForgetBeyond(const std::string& key);
+
+  const FoldRules* rules_;
+  bool had_closure_ = false;
+  std::vector<trace::Value> bindings_;  // Of one name, the innermost is last.
+  std::map<std::string, trace::Value> beyond_captures_;  // Such as `v[20]`.
+};
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_ANALYSIS_STATE_FRAME_STATE_H_

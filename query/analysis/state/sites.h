@@ -1,0 +1,26 @@
+// `watch --at`: `qualname`, `file`, `file:qualname` or `file:`.
+
+#ifndef QUERY_ANALYSIS_STATE_SITES_H_
+#define QUERY_ANALYSIS_STATE_SITES_H_
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "query/analysis/recording.h"
+
+namespace sensorium::query {
+
+// Where each `:` that is not half of a `::` stands.
+std::vector<size_t> LoneColons(std::string_view text);
+
+std::set<int64_t> SelectSites(Recording& recording, const std::string& spec);
+
+// Every recorded function as `path:qualname`, those whose names are most like `spec` first.
+std::vector<std::string> ListSites(Recording& recording, const std::string& spec);
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_ANALYSIS_STATE_SITES_H_

@@ -1,0 +1,75 @@
+// The statements of focused functions, and what their LINE rows leave out. See "Statements" in
+// docs/trace-format.md.
+
+#ifndef QUERY_ANALYSIS_STATE_STATEMENTS_H_
+#define QUERY_ANALYSIS_STATE_STATEMENTS_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "query/analysis/recording.h"
+
+namespace sensorium::query {
+
+struct SourceStatement {
+  struct Write {
+    std::string place;
+    std::vector<std::string> reads;
+    std::vector<size_t> calls;
+  };
+  struct Call {
+    std::string callee;  // Empty for a call through a pointer.
+    int64_t line = 0;
+    std::map<std::string, std::vector<std::string>> reads_by_parameter;
+  };
+
+  int64_t code_id = 0;
+  int64_t line = 0;
+  std::string kind;
+  std::vector<std::string> reads;
+  std::vector<Write> writes;
+  std::vector<Call> calls;
+  bool is_indirect = false;
+  std::string reason;  // For which it was skipped.
+};
+
+struct SkippedStatement {
+  std::string qualname;
+  int64_t line = 0;
+  std::string reason;
+};
+
+// What the LINE rows of some functions do not show.
+struct LineGaps {
+  bool Any() const { return unstored_rows > 0 || !skipped.empty() || window; }
+
+  int64_t unstored_rows = 0;  // Over the whole run.
+  std::vector<SkippedStatement> skipped;
+  std::optional<std::string> window;
+};
+
+class Statements {
+ public:
+  explicit Statements(Recording& recording);
+
+  const SourceStatement* Find(std::optional<int64_t> site) const;
+  const std::map<int64_t, SourceStatement>& all() const { return statements_; }
+
+  bool IsFocused(int64_t code_id) const { return focused_.contains(code_id); }
+
+  // For every function, without `code_ids`.
+  LineGaps GapsOf(const std::optional<std::set<int64_t>>& code_ids) const;
+
+ private:
+  Recording& recording_;
+  std::map<int64_t, SourceStatement> statements_;
+  std::set<int64_t> focused_;
+};
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_ANALYSIS_STATE_STATEMENTS_H_
