@@ -111,6 +111,8 @@ uint32_t TypeTable::alignmentOf(QualType T) const {
 abi::Type TypeTable::describe(QualType T) {
   if (alignmentOf(T) == 0)
     return ofKind(TypeKind::kOpaque);
+  if (T->isRValueReferenceType())
+    return pointerTo(T->getPointeeType(), abi::kIsReference | abi::kIsRvalue);
   if (T->isPointerType() || T->isReferenceType())
     return pointerTo(T->getPointeeType(), T->isReferenceType() ? abi::kIsReference : 0);
   if (const ArrayType *Array = Context.getAsArrayType(T))

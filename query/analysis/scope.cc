@@ -107,6 +107,14 @@ bool Scope::HasEvent(int64_t thread_id, int64_t event_id) const {
   return event.With(event_id).Step() && HasTask(event.OptionalInt(0));
 }
 
+std::optional<std::string> Scope::OtherThread(const trace::Event& event) const {
+  if (task_ids_.empty()) return std::nullopt;
+  const trace::Outline& outline = recording_->outline();
+  const trace::Segment* segment = outline.SegmentAt(event.thread_id, event.id);
+  if (segment == nullptr || outline.OwnerOf(*segment) != nullptr) return std::nullopt;
+  return outline.ThreadOf(event.thread_id).name;
+}
+
 CallTotals Scope::TotalsOfAllFunctions() const {
   CallTotals totals;
   for (const trace::Segment& segment : recording_->outline().segments()) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "query/analysis/recording.h"
@@ -35,6 +36,9 @@ class Scope {
   static absl::StatusOr<Scope> Select(Recording& recording, const std::optional<std::string>& task,
                                       const std::optional<std::string>& function);
 
+  // Narrows it to these functions.
+  void SelectCode(std::set<int64_t> code_ids) { code_ids_ = std::move(code_ids); }
+
   // Several if a test case ran more than once; none if the scope is not one task's.
   const std::set<int64_t>& task_ids() const { return task_ids_; }
 
@@ -50,6 +54,9 @@ class Scope {
   bool HasCode(int64_t code_id) const { return !code_ids_ || code_ids_->contains(code_id); }
   bool HasTask(trace::OptionalInt task_id) const;
   bool HasEvent(int64_t thread_id, int64_t event_id) const;
+
+  // The name of the event's thread, if the scope is a task's and that thread is not the task's own.
+  std::optional<std::string> OtherThread(const trace::Event& event) const;
 
   // Exact, in a trace that counted its calls.
   std::optional<CallTotals> Totals() const;

@@ -30,13 +30,6 @@ bool NeedsReading(std::string_view json, int64_t matches) {
   return matches == 0 && json.find("untimed") != std::string_view::npos;
 }
 
-std::optional<std::string> OtherThread(Recording& recording, const trace::Event& event) {
-  const trace::Outline& outline = recording.outline();
-  const trace::Segment* segment = outline.SegmentAt(event.thread_id, event.id);
-  if (segment == nullptr || outline.OwnerOf(*segment) != nullptr) return std::nullopt;
-  return outline.ThreadOf(event.thread_id).name;
-}
-
 // Fills in the page and the tallies. Returns how many rows in scope were stored without values.
 int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnswer& answer) {
   const GrepRequest& request = answer.request;
@@ -76,7 +69,7 @@ int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnsw
     render::FormatEventRow(recording.language(), event, qualname, render::Detail::kBrief, row);
     if (row.find(request.pattern) == std::string::npos || ++answer.matches > request.limit)
       continue;
-    auto other_thread = request.task ? OtherThread(recording, event) : std::nullopt;
+    auto other_thread = scope.OtherThread(event);
     answer.page.push_back({std::move(event), qualname, std::move(other_thread)});
   }
   return partial_rows;

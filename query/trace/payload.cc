@@ -212,6 +212,8 @@ class Decoder {
       value.text_clipped |= member.IsTrue() && key == "trunc";
     } else if (key == "held") {
       value.held = member.IsTrue();
+    } else if (key == "rvalue") {
+      value.rvalue = member.IsTrue();
     } else if (key == "inside") {
       Read(member, value.inside.emplace());
     } else if (key == "destroyed") {

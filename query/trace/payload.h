@@ -57,6 +57,7 @@ struct Value {
   bool clipped = false;       // Its text, fields or sample.
   bool text_clipped = false;  // Tells an object's cut text from its cut fields.
   bool held = false;          // It was behind a pointer, or in a wrapper such as `optional`.
+  bool rvalue = false;        // It was behind an rvalue reference.
   bool destroyed = false;     // It, or the object that it is inside.
   bool escaped = false;       // `text` already spells backslashes and bad bytes as escapes.
   bool withheld = false;

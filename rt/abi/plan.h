@@ -74,6 +74,7 @@ enum TypeFlag : uint8_t {
   kFromBack = 8,     // A stack: the sample starts at its top.
   kHasMoreMembers = 16,
   kHasDestructor = 32,  // One that the program wrote, so the end of an object can be seen.
+  kIsRvalue = 64,       // A reference that is spelled `&&`.
 };
 
 struct Type {

@@ -20,10 +20,10 @@ EventScan::EventScan(trace::Reader& reader, int64_t first_id, int64_t last_id,
                    " WHERE id BETWEEN ? AND ? AND (",
                    of_code, " OR code_id IS NULL) ORDER BY id"));
   events_.With(first_id, last_id);
-  frames_ = reader.database().Prepare(
-      absl::StrCat("SELECT call_event_id, id, return_event_id IS NOT NULL, closed_by IS NOT NULL"
-                   " FROM frames WHERE id >= ? AND ",
-                   of_code, " ORDER BY id"));
+  frames_ =
+      reader.database().Prepare(absl::StrCat("SELECT call_event_id, id, return_event_id IS NOT NULL"
+                                             " FROM frames WHERE id >= ? AND ",
+                                             of_code, " ORDER BY id"));
   frames_.With(reader.FirstFrameFrom(first_id));
 }
 
@@ -52,7 +52,13 @@ std::optional<EventScan::Opened> EventScan::OpenedFrame() {
     frame_call_id_ = frames_.Step() ? frames_.Int(0) : std::numeric_limits<int64_t>::max();
   }
   if (frame_call_id_ != id_) return std::nullopt;
-  return Opened{frames_.Int(1), frames_.Int(2) != 0, frames_.Int(3) != 0};
+  return Opened{frames_.Int(1), frames_.Int(2) != 0};
+}
+
+std::string QualnameOf(trace::Reader& reader, const trace::Event& event) {
+  if (event.code_id) return reader.CodeOf(*event.code_id).qualname;
+  const auto frame = event.frame_id ? reader.FindFrame(*event.frame_id) : std::nullopt;
+  return frame ? reader.CodeOf(frame->code_id).qualname : "?";
 }
 
 trace::OptionalInt LastInnerEvent(trace::Reader& reader, int64_t frame_id) {

@@ -18,7 +18,6 @@ class EventScan {
   struct Opened {
     int64_t id = 0;
     bool has_return = false;
-    bool is_closed = false;
   };
 
   // With `code_ids`, only those functions' events and events that name no function.
@@ -52,6 +51,9 @@ class EventScan {
   trace::EventKind kind_ = trace::EventKind::kCall;
   int64_t frame_call_id_ = 0;  // Of the row that `frames_` stands on.
 };
+
+// Of the function that an event happened in, which a LINE row may leave to its frame.
+std::string QualnameOf(trace::Reader& reader, const trace::Event& event);
 
 // The last event in the frame itself, its CALL and RETURN apart; nothing if there is none.
 trace::OptionalInt LastInnerEvent(trace::Reader& reader, int64_t frame_id);

@@ -47,7 +47,8 @@ std::set<int64_t> Select(Recording& recording, const CodeTest& test) {
 }
 
 // As for --focus, a C++ name that selects nothing as it stands may lack its leading namespaces.
-std::set<int64_t> SelectNamed(Recording& recording, const std::string& name, const CodeTest& among) {
+std::set<int64_t> SelectNamed(Recording& recording, const std::string& name,
+                              const CodeTest& among) {
   const lang::Language& language = recording.language();
   const auto select = [&](bool (*fits)(std::string_view, std::string_view)) {
     return Select(recording, [&](const trace::Code& code) {
@@ -91,12 +92,12 @@ std::set<int64_t> SelectSites(Recording& recording, const std::string& spec) {
   return ids;
 }
 
-std::vector<std::string> ListSites(Recording& recording, const std::string& spec) {
+std::vector<std::string> ListSites(Recording& recording, const std::string& spec, bool with_files) {
   std::vector<std::string> words = text::Words(spec);
   std::set<std::pair<int64_t, std::string>> ranked;
   for (const auto& [id, code] : recording.reader().AllCode()) {
-    std::string site = absl::StrCat(lang::PathFromRoot(recording.meta(), code.file), ":",
-                                    recording.language().FamilyName(code.qualname));
+    std::string site = recording.language().FamilyName(code.qualname);
+    if (with_files) site = absl::StrCat(lang::PathFromRoot(recording.meta(), code.file), ":", site);
     const std::string squeezed = text::Squeezed(site);
     const int64_t shared = std::ranges::count_if(words, [&](const std::string& word) {
       return absl::StrContains(squeezed, text::Squeezed(word));

@@ -18,8 +18,8 @@ std::vector<size_t> LoneColons(std::string_view text);
 
 std::set<int64_t> SelectSites(Recording& recording, const std::string& spec);
 
-// Every recorded function as `path:qualname`, those whose names are most like `spec` first.
-std::vector<std::string> ListSites(Recording& recording, const std::string& spec);
+// Every recorded function, as `path:qualname` or bare; those most like `spec` first.
+std::vector<std::string> ListSites(Recording& recording, const std::string& spec, bool with_files);
 
 }  // namespace sensorium::query
 

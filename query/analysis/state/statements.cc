@@ -99,6 +99,10 @@ LineGaps Statements::GapsOf(const std::optional<std::set<int64_t>>& code_ids) co
     if (!is_asked(count["code_id"].Int().value_or(0))) continue;
     gaps.unstored_rows += count["statements"].Int().value_or(0) - count["stored"].Int().value_or(0);
   }
+  if (gaps.unstored_rows > 0) {
+    gaps.remedy = recording_.language().RerecordCommand(recording_.meta(),
+                                                        {.stored_calls = gaps.unstored_rows});
+  }
   for (const auto& [id, statement] : statements_) {
     if (statement.kind != "skipped" || !is_asked(statement.code_id)) continue;
     gaps.skipped.push_back(

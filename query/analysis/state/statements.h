@@ -45,9 +45,8 @@ struct SkippedStatement {
 
 // What the LINE rows of some functions do not show.
 struct LineGaps {
-  bool Any() const { return unstored_rows > 0 || !skipped.empty() || window; }
-
-  int64_t unstored_rows = 0;  // Over the whole run.
+  int64_t unstored_rows = 0;          // Over the whole run.
+  std::optional<std::string> remedy;  // For those.
   std::vector<SkippedStatement> skipped;
   std::optional<std::string> window;
 };

@@ -202,6 +202,17 @@ void DescribeElisions(const MetaSources& sources, const EventLog& log, json& met
   }
 }
 
+void DescribeEnumerators(const EventLog& log, json& meta) {
+  for (const TypePlan* type : log.json.enums()) {
+    const bool is_signed = (type->layout.flags & abi::kIsSigned) != 0;
+    for (const NamedPlan& enumerator : type->members) {
+      const uint64_t bits = enumerator.member.value;
+      meta["enumerators"][type->name][enumerator.name] =
+          is_signed ? json(static_cast<int64_t>(bits)) : json(bits);
+    }
+  }
+}
+
 void DescribeLosses(const Losses& losses, const EventLog& log, json& meta) {
   json& all = meta["losses"] = json::array();
   const auto add = [&](const char* name, uint64_t count, const char* detail) {
@@ -242,6 +253,7 @@ void WriteMeta(const MetaSources& sources, EventLog& log) {
   DescribeRecording(sources, log, meta);
   DescribeFocus(log, meta);
   DescribeElisions(sources, log, meta);
+  DescribeEnumerators(log, meta);
   DescribeLosses(sources.losses, log, meta);
   for (const auto& [key, value] : meta.items()) log.writer.SetMeta(key, value);
 }

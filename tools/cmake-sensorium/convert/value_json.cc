@@ -16,12 +16,20 @@ using Kind = Value::Kind;
 
 namespace {
 
-// A pointer to one of these would otherwise pass for null in a predicate.
-bool ReadsAsFalse(const Value& value) {
-  const bool is_float = value.kind == Kind::kScalar && value.type->layout.kind == TypeKind::kFloat;
-  return is_float || value.kind == Kind::kNull || value.kind == Kind::kEmpty ||
-         (value.number == 0 && (value.kind == Kind::kScalar || value.kind == Kind::kText ||
-                                value.kind == Kind::kContainer));
+// A predicate would take a pointer to zero for null, and a pointer to an object for the object. Of
+// `this` and of fields it knows better, and they are most of a trace.
+bool MayPassForNoPointer(const Value& value, NameJudgement judgement, std::string_view key) {
+  switch (value.kind) {
+    case Kind::kObject:
+      return value.field == nullptr && key != "this";
+    case Kind::kScalar:
+      return value.number == 0 || value.type->layout.kind == TypeKind::kFloat;
+    case Kind::kText:
+      return value.number == 0 && judgement == NameJudgement::kKeep;
+    default:
+      return value.kind == Kind::kContainer || value.kind == Kind::kNull ||
+             value.kind == Kind::kEmpty;
+  }
 }
 
 }  // namespace
@@ -68,7 +76,7 @@ void ValueJson::PutWithheld(std::string_view key, std::optional<std::string_view
   PutRedacted("name", text ? redactor_.Digest(*text) : std::nullopt);
 }
 
-void ValueJson::Write(const Value& value, NameJudgement judgement) {
+void ValueJson::Write(const Value& value, NameJudgement judgement, std::string_view key) {
   const bool withhold_all = judgement == NameJudgement::kWithholdAll;
   bool is_destroyed = false;
   json_.StartObject();
@@ -113,7 +121,8 @@ void ValueJson::Write(const Value& value, NameJudgement judgement) {
       WriteStatus(value, withhold_all);
       break;
   }
-  if (value.is_held && judgement == NameJudgement::kKeep && ReadsAsFalse(value)) PutTrue("held");
+  if (value.is_held && !withhold_all && MayPassForNoPointer(value, judgement, key)) PutTrue("held");
+  if (value.is_rvalue && value.kind == Kind::kObject) PutTrue("rvalue");
   if (value.address != 0 && value.kind != Kind::kUninitialised) is_destroyed |= PutEnclosing(value);
   if (is_destroyed) PutTrue("destroyed");
   json_.EndObject();
@@ -152,6 +161,7 @@ void ValueJson::WriteScalar(const Value& value, bool withhold) {
   if (!value.text.empty()) Put("unit", value.text);
   if (kind != TypeKind::kEnum) return;
   Put("type", value.type->name);
+  enums_.insert(value.type);
   if (const std::string_view name = EnumeratorName(value); !name.empty()) Put("enum", name);
 }
 

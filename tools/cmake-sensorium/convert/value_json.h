@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/container/flat_hash_set.h"
 #include "query/trace/redaction.h"
 #include "tools/cmake-sensorium/convert/objects.h"
 #include "tools/cmake-sensorium/convert/values.h"
@@ -67,15 +68,17 @@ class ValueJson {
   void PutMessage(std::string_view key, std::string_view bytes);
   void PutValue(std::string_view key, const Value& value, trace::NameJudgement judgement) {
     Key(key);
-    Write(value, judgement);
+    Write(value, judgement, key);
   }
 
   // The program's text as UTF-8, under the content rule.
   std::string Scrubbed(std::string_view bytes);
   const CaptureTotals& totals() const { return totals_; }
+  // Those of which a value was written.
+  const absl::flat_hash_set<const TypePlan*>& enums() const { return enums_; }
 
  private:
-  void Write(const Value& value, trace::NameJudgement judgement);
+  void Write(const Value& value, trace::NameJudgement judgement, std::string_view key = {});
   void WriteScalar(const Value& value, bool withhold);
   void WriteText(const Value& value, bool withhold);
   void WriteFields(const Value& value, bool withhold);
@@ -93,6 +96,7 @@ class ValueJson {
   rapidjson::StringBuffer buffer_;
   rapidjson::Writer<rapidjson::StringBuffer> json_{buffer_};
   CaptureTotals totals_;
+  absl::flat_hash_set<const TypePlan*> enums_;
 };
 
 }  // namespace sensorium::convert

@@ -44,6 +44,8 @@ void SetUnfollowed(Value& value, const TypePlan& pointer, uint64_t address) {
   value.type = value.pointee = pointer.element;
   value.number = value.address = address;
   value.was_followed = false;
+  value.is_held |= !is_reference;
+  value.is_rvalue = (pointer.layout.flags & abi::kIsRvalue) != 0;
   value.via = is_reference ? Value::Via::kReference : Value::Via::kPointer;
 }
 
@@ -108,6 +110,7 @@ class Decoder {
     value.pointee = type.element;
     const bool is_reference = (type.layout.flags & abi::kIsReference) != 0;
     value.is_held |= !is_reference;
+    value.is_rvalue = (type.layout.flags & abi::kIsRvalue) != 0;
     if (value.via != Value::Via::kPointer) {
       value.via = is_reference ? Value::Via::kReference : Value::Via::kPointer;
     }

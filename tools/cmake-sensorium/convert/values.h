@@ -35,6 +35,7 @@ struct Value {
   bool is_partial = false;   // An object without some of its fields.
   bool was_followed = true;  // False for an object of which only the address is known.
   bool is_held = false;      // Behind a pointer, or in a wrapper that could be empty.
+  bool is_rvalue = false;    // Behind a reference that is spelled `&&`.
   uint32_t extent = 1;       // Itself and all inside it.
   const TypePlan* type = nullptr;
   const NamedPlan* field = nullptr;

@@ -1,0 +1,34 @@
+#ifndef QUERY_ANALYSIS_FLOW_VALUE_QUARRY_H_
+#define QUERY_ANALYSIS_FLOW_VALUE_QUARRY_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "query/analysis/flow/sightings.h"
+#include "query/lang/dialect.h"
+
+namespace sensorium::query {
+
+// The literal of `flow --value`.
+class ValueQuarry final : public Quarry {
+ public:
+  ValueQuarry(const lang::Dialect& dialect, const std::string& typed);
+
+  // `the integer 5`, so that a user sees how it was taken.
+  std::string Describe() const;
+
+  bool MayConcern(EventScan& event, std::string_view json) const override;
+  bool Is(const trace::Value& capture) const override { return dialect_.Sights(literal_, capture); }
+
+ private:
+  const lang::Dialect& dialect_;
+  lang::Scalar literal_;
+  // The JSON of any sighting has one or the other.
+  std::string needle_;
+  std::optional<double> number_;
+};
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_ANALYSIS_FLOW_VALUE_QUARRY_H_

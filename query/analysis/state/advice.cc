@@ -1,0 +1,35 @@
+#include "query/analysis/state/advice.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "query/commands/parameter.h"
+#include "query/lang/dialect.h"
+
+namespace sensorium::query {
+
+std::optional<FocusRemedy> RemedyByFocus(Recording& recording, const Statements& statements,
+                                         const std::set<int64_t>& code_ids,
+                                         const std::optional<std::string>& task) {
+  const lang::Language& language = recording.language();
+  const trace::Meta& meta = recording.meta();
+  const std::vector<std::string> matched = meta["focus_matched"].Texts();
+  FocusRemedy remedy;
+  for (const int64_t code_id : code_ids) {
+    const trace::Code& code = recording.reader().CodeOf(code_id);
+    const std::string site = absl::StrCat(lang::PathFromRoot(meta, code.file), ":", code.qualname);
+    if (statements.IsFocused(code_id) || std::ranges::count(matched, site) > 0) continue;
+    const std::string spec = language.FocusSpec(meta, code);
+    if (std::ranges::count(remedy.specs, spec) == 0) remedy.specs.push_back(spec);
+  }
+  if (remedy.specs.empty()) return std::nullopt;
+  remedy.rerecord = language.RerecordCommand(meta, {.task = task, .focus = remedy.specs});
+  if (lang::DialectOf(language).HasPlaces()) {
+    Suggestion refocus("refocus", {recording.header().reference});
+    for (const std::string& spec : remedy.specs) refocus.Flag("--focus", spec);
+    remedy.refocus = refocus.Flag("--task", task).Text();
+  }
+  return remedy;
+}
+
+}  // namespace sensorium::query

@@ -1,0 +1,44 @@
+#include "query/render/state_text.h"
+
+#include <vector>
+
+#include "query/analysis/state/statements.h"
+#include "query/render/page.h"
+#include "query/render/rows.h"
+#include "query/text/list.h"
+
+namespace sensorium::render {
+namespace {
+
+constexpr size_t kSkippedStatementsNamed = 5;
+
+}  // namespace
+
+std::string EventRow(const lang::Language& language, const trace::Event& event,
+                     const std::string& qualname, const std::optional<std::string>& other_thread) {
+  std::string row;
+  FormatEventRow(language, event, qualname, Detail::kBrief, row);
+  if (other_thread) absl::StrAppend(&row, "  [on thread ", *other_thread, "]");
+  return row;
+}
+
+void WriteLineGaps(const query::LineGaps& gaps, Page& page) {
+  if (gaps.unstored_rows > 0) {
+    page.Line("not stored: ", gaps.unstored_rows,
+              " statement(s) that ran in this run have no LINE row",
+              gaps.remedy ? "; store them with: " + *gaps.remedy : "");
+  }
+  if (!gaps.skipped.empty()) {
+    std::vector<std::string> skipped;
+    skipped.reserve(gaps.skipped.size());
+    for (const query::SkippedStatement& statement : gaps.skipped) {
+      skipped.push_back(
+          absl::StrCat(statement.qualname, " L", statement.line, " (", statement.reason, ")"));
+    }
+    page.Line("skipped by the recorder, with no rows inside: ",
+              text::ShortList(skipped, kSkippedStatementsNamed));
+  }
+  if (gaps.window) page.Line("window: LINE rows were kept only inside ", *gaps.window);
+}
+
+}  // namespace sensorium::render
