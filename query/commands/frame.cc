@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/analysis/state/event_scan.h"
 
 namespace sensorium::query {
 namespace {
@@ -42,18 +43,20 @@ int64_t CountUnframedCalls(Reader& reader, const Scope& scope) {
   return count;
 }
 
-void ReadTimeline(Reader& reader, int64_t limit, FrameDetail& detail) {
-  trace::Statement rows =
-      reader.database().Prepare(absl::StrCat(Reader::kSelectEvents, "WHERE frame_id = ? AND ",
-                                             trace::kInnerEventCondition, " ORDER BY id"));
-  for (rows.With(detail.activation.frame.id); rows.Step();) {
-    detail.has_lines |= rows.Text(Reader::kEventKind) == "LINE";
-    if (std::ssize(detail.timeline) < limit) {
-      detail.timeline.push_back(reader.ReadEvent(rows));
-    } else {
-      ++detail.timeline_omitted;
-    }
+void ReadTimeline(Reader& reader, int64_t after, int64_t limit, FrameDetail& detail) {
+  const int64_t frame_id = detail.activation.frame.id;
+  const std::string in_frame =
+      absl::StrCat("WHERE frame_id = ? AND id > ? AND ", trace::kInnerEventCondition);
+  trace::Statement rows = reader.database().Prepare(
+      absl::StrCat(Reader::kSelectEvents, in_frame, " ORDER BY id LIMIT ?"));
+  for (rows.With(frame_id, after, limit); rows.Step();) {
+    detail.timeline.push_back(reader.ReadEvent(rows));
   }
+  trace::Statement all = reader.database().Prepare("SELECT count(*) FROM events " + in_frame);
+  if (all.With(frame_id, after).Step()) {
+    detail.timeline_omitted = all.Int(0) - std::ssize(detail.timeline);
+  }
+  detail.has_lines = HasLineRows(reader, frame_id);
 }
 
 std::vector<FailureSnapshot> ReadSnapshots(Reader& reader, int64_t frame_id) {
@@ -82,7 +85,8 @@ const trace::Task* TaskOf(Recording& recording, const trace::Frame& frame) {
   return call ? recording.outline().FindTask(call->task_id) : nullptr;
 }
 
-FrameDetail ReadDetail(Recording& recording, const trace::Frame& frame, int64_t limit) {
+FrameDetail ReadDetail(Recording& recording, const trace::Frame& frame, int64_t after,
+                       int64_t limit) {
   Reader& reader = recording.reader();
   FrameDetail detail;
   detail.activation = LoadActivation(reader, frame);
@@ -93,8 +97,11 @@ FrameDetail ReadDetail(Recording& recording, const trace::Frame& frame, int64_t 
   if (frame.thread_id != recording.MainThread() && reader.has_cpp_tables()) {
     detail.thread_name = recording.outline().ThreadOf(frame.thread_id).name;
   }
-  ReadTimeline(reader, limit, detail);
-  if (!detail.has_lines) {
+  ReadTimeline(reader, after, limit, detail);
+  const Statements statements(recording);
+  detail.is_focused = statements.IsFocused(frame.code_id);
+  detail.line_gaps = statements.GapsOf(std::set{frame.code_id});
+  if (!detail.has_lines && !detail.is_focused) {
     lang::Wish wish = {.focus = {recording.language().FocusSpec(recording.meta(), detail.code)}};
     if (detail.task) wish.task = detail.task->name;
     detail.focus_command = recording.language().RerecordCommand(recording.meta(), wish);
@@ -103,11 +110,16 @@ FrameDetail ReadDetail(Recording& recording, const trace::Frame& frame, int64_t 
   ReadChildren(recording, limit, detail);
 
   const Hidden& hidden = detail.hidden_children;
-  const int64_t cut = std::max(detail.timeline_omitted, hidden.subtrees + hidden.gaps);
-  if (cut > 0) {
+  const Suggestion again("frame", {recording.header().reference, absl::StrCat("f", frame.id)});
+  if (hidden.Any()) {
     detail.continuation =
-        Suggestion("frame", {recording.header().reference, absl::StrCat("f", frame.id)})
-            .Flag("--limit", limit + cut)
+        Suggestion(again).Flag("--limit", limit + hidden.subtrees + hidden.gaps).Text();
+  }
+  if (detail.timeline_omitted > 0) {
+    detail.timeline_continuation =
+        Suggestion(again)
+            .Flag("--limit", limit, FrameRequest::kDefaultLimit)
+            .Flag("--after", absl::StrCat("e", detail.timeline.back().id))
             .Text();
   }
   return detail;
@@ -123,7 +135,7 @@ absl::Status NthOutOfRange(const FrameRequest& request, int64_t stored,
 }
 
 absl::StatusOr<FrameAnswer> ShowFrame(Recording& recording, const FrameRequest& request,
-                                      trace::OptionalInt frame_id) {
+                                      trace::OptionalInt frame_id, int64_t after) {
   const absl::StatusOr<Scope> scope = Scope::Select(recording, request.task, request.function);
   if (!scope.ok()) return scope.status();
   FrameAnswer answer;
@@ -161,7 +173,7 @@ absl::StatusOr<FrameAnswer> ShowFrame(Recording& recording, const FrameRequest& 
 
   const std::optional<trace::Frame> frame = recording.reader().FindFrame(*frame_id);
   if (frame && scope->HasEvent(frame->thread_id, frame->call_event_id)) {
-    answer.detail = ReadDetail(recording, *frame, request.limit);
+    answer.detail = ReadDetail(recording, *frame, after, request.limit);
   } else {
     answer.status = ExitStatus::kNo;
     answer.not_found = absl::StrCat("no frame f", *frame_id, in_task);
@@ -179,21 +191,25 @@ Signature FrameRequest::Describe() {
            FunctionParameter(function),
            {"--nth", &nth, "Which of that function's stored calls, from 1"},
            TaskParameter(task),
+           {"--after", &after, "Only timeline rows after this event", "eN"},
            {"--limit", &limit, "Show at most this many children, and as many timeline rows"}},
           {"sensorium frame last f12", "sensorium frame last --fn Cart::total --nth 2"}};
 }
 
 absl::StatusOr<FrameAnswer> FrameRequest::Run(const trace::Store& store) const {
   const auto frame_id = ParseId(frame, 'f');
+  const auto after_id = ParseId(after, 'e');
   absl::Status status = CheckAtLeast("--limit", limit, 1);
+  status.Update(after_id.status());
   status.Update(frame_id.status());
   if (frame.has_value() == function.has_value()) {
     status.Update(absl::InvalidArgumentError(
         "name the frame one way: by its id, such as f12, or with --fn NAME"));
   }
   if (!status.ok()) return status;
-  return Ask(store, run,
-             [&](Recording& recording) { return ShowFrame(recording, *this, *frame_id); });
+  return Ask(store, run, [&](Recording& recording) {
+    return ShowFrame(recording, *this, *frame_id, after_id->value_or(0));
+  });
 }
 
 }  // namespace sensorium::query

@@ -10,6 +10,7 @@
 #include "query/analysis/activation.h"
 #include "query/analysis/recording.h"
 #include "query/analysis/scope.h"
+#include "query/analysis/state/statements.h"
 #include "query/analysis/tree_walk.h"
 #include "query/commands/parameter.h"
 
@@ -32,13 +33,16 @@ struct FrameDetail {
 
   std::vector<trace::Event> timeline;  // All that happened in the frame itself.
   int64_t timeline_omitted = 0;
+  std::string timeline_continuation;
   bool has_lines = false;
+  bool is_focused = false;
+  LineGaps line_gaps;  // Of its function, over all of its calls.
   std::optional<std::string> focus_command;
 
   std::vector<FailureSnapshot> snapshots;
   std::vector<TreeRow> children;
   Hidden hidden_children;
-  std::string continuation;  // Shows what was omitted or hidden.
+  std::string continuation;  // Shows the hidden children.
 };
 
 struct FrameAnswer {
@@ -64,6 +68,7 @@ struct FrameRequest {
   std::optional<std::string> frame;
   std::optional<std::string> function;
   std::optional<std::string> task;
+  std::optional<std::string> after;
   int64_t nth = 1;
   int64_t limit = kDefaultLimit;
 };

@@ -4,6 +4,7 @@
 #include "query/commands/frame.h"
 #include "query/render/page.h"
 #include "query/render/rows.h"
+#include "query/render/state_text.h"
 #include "query/render/text.h"
 
 namespace sensorium::render {
@@ -84,8 +85,13 @@ void WriteArguments(const lang::Language& language, const trace::Payload& call, 
 }
 
 void WriteTimeline(const lang::Language& language, const FrameDetail& detail, Page& page) {
-  page.Line(detail.has_lines ? "timeline:"
-                             : "timeline: not captured; " + FocusAdvice(detail.focus_command));
+  if (detail.has_lines) {
+    page.Line("timeline:");
+  } else {
+    page.Line("timeline: not captured; ",
+              detail.is_focused ? "its function was focused, but this call has no LINE row"
+                                : FocusAdvice(detail.focus_command));
+  }
   std::string row;
   for (const trace::Event& event : detail.timeline) {
     const bool suspends =
@@ -94,8 +100,10 @@ void WriteTimeline(const lang::Language& language, const FrameDetail& detail, Pa
     page.Line(suspends ? "  ~ " : "  ", row);
   }
   if (detail.timeline_omitted > 0) {
-    page.Line("... ", detail.timeline_omitted, " more; continue with: ", detail.continuation);
+    page.Line("... ", detail.timeline_omitted,
+              " more; continue with: ", detail.timeline_continuation);
   }
+  WriteLineGaps(detail.line_gaps, page);
 }
 
 void WriteEnding(const lang::Language& language, const Activation& activation, Page& page) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-
 namespace sensorium::query {
 
 using trace::EventKind;
@@ -78,13 +76,6 @@ std::optional<SightingGap> GapJudge::Pass(EventScan& event, const trace::Payload
   }
   if (event.kind() == EventKind::kReturn) holders_.erase(frame_id);
   return gap;
-}
-
-bool HasLineRows(trace::Reader& reader, int64_t frame_id) {
-  static const std::string kSql =
-      absl::StrCat("SELECT 1 FROM events WHERE frame_id = ? AND ", trace::kInnerEventCondition,
-                   " AND +kind = 'LINE' LIMIT 1");
-  return reader.Cached(kSql).With(frame_id).Step();
 }
 
 }  // namespace sensorium::query

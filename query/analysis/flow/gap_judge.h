@@ -51,9 +51,6 @@ class GapJudge {
   std::optional<SightingGap> evidence_;  // The strongest since then.
 };
 
-// Whether the frame has any LINE row.
-bool HasLineRows(trace::Reader& reader, int64_t frame_id);
-
 }  // namespace sensorium::query
 
 #endif  // QUERY_ANALYSIS_FLOW_GAP_JUDGE_H_

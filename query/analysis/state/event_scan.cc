@@ -61,6 +61,13 @@ std::string QualnameOf(trace::Reader& reader, const trace::Event& event) {
   return frame ? reader.CodeOf(frame->code_id).qualname : "?";
 }
 
+bool HasLineRows(trace::Reader& reader, int64_t frame_id) {
+  static const std::string kSql =
+      absl::StrCat("SELECT 1 FROM events WHERE frame_id = ? AND ", trace::kInnerEventCondition,
+                   " AND +kind = 'LINE' LIMIT 1");
+  return reader.Cached(kSql).With(frame_id).Step();
+}
+
 trace::OptionalInt LastInnerEvent(trace::Reader& reader, int64_t frame_id) {
   static const std::string kSql =
       absl::StrCat("SELECT id FROM events WHERE frame_id = ? AND ", trace::kInnerEventCondition,

@@ -55,6 +55,8 @@ class EventScan {
 // Of the function that an event happened in, which a LINE row may leave to its frame.
 std::string QualnameOf(trace::Reader& reader, const trace::Event& event);
 
+bool HasLineRows(trace::Reader& reader, int64_t frame_id);
+
 // The last event in the frame itself, its CALL and RETURN apart; nothing if there is none.
 trace::OptionalInt LastInnerEvent(trace::Reader& reader, int64_t frame_id);
 

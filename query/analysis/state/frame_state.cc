@@ -174,6 +174,14 @@ void FrameState::ApplyLine(trace::Payload line, bool is_indirect) {
   for (Value& delta : line.deltas) Write(std::move(delta));
 }
 
+void FrameState::ForgetShadowed() {
+  for (Value& binding : bindings_) {
+    if (std::ranges::count(bindings_, binding.name, &Value::name) == 1) continue;
+    Replace(binding, {}, false);
+    ForgetBeyond(KeyOf(binding.name, {}));
+  }
+}
+
 void FrameState::ApplyOutParameters(std::vector<Value> places) {
   constexpr std::string_view kThroughThis = "this->";
   for (Value& place : places) {

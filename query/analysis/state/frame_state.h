@@ -37,6 +37,9 @@ class FrameState {
   // For a frame with no LINE rows, which say all this and more.
   void ApplyOutParameters(std::vector<trace::Value> places);
 
+  // A RETURN does not say which names have left scope, so one that is hidden could mean either.
+  void ForgetShadowed();
+
   // A name that is not a variable may be a member of `this`.
   Reached Find(std::string_view name, Steps steps) const;
 
@@ -51,7 +54,7 @@ class FrameState {
 
   const FoldRules* rules_;
   bool had_closure_ = false;
-  std::vector<trace::Value> bindings_;  // Of one name, the innermost is last.
+  std::vector<trace::Value> bindings_;                   // Of one name, the innermost is last.
   std::map<std::string, trace::Value> beyond_captures_;  // Such as `v[20]`.
 };
 

@@ -41,7 +41,7 @@ SourceStatement::Call ReadCall(const JsonNode& node) {
     if (member.key == "line") call.line = IntOf(member);
     if (member.key != "args") return;
     member.ForEachChild([&](const JsonNode& argument) {
-      call.reads_by_parameter[std::string(argument.key)] = TextsOf(argument);
+      call.arguments.push_back({std::string(argument.key), TextsOf(argument)});
     });
   });
   return call;

@@ -21,10 +21,14 @@ struct SourceStatement {
     std::vector<std::string> reads;
     std::vector<size_t> calls;
   };
+  struct Argument {
+    std::string name;
+    std::vector<std::string> reads;
+  };
   struct Call {
     std::string callee;  // Empty for a call through a pointer.
     int64_t line = 0;
-    std::map<std::string, std::vector<std::string>> reads_by_parameter;
+    std::vector<Argument> arguments;
   };
 
   int64_t code_id = 0;

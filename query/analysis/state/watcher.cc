@@ -132,6 +132,11 @@ class Watcher {
     const std::optional<Value> result = std::move(ending.result);
     is_partial_ = ending.untimed;
     if (!frame.has_lines) frame.state.ApplyOutParameters(std::move(ending.bindings));
+    // A RETURN does not say if the rows just before it were stored.
+    const auto [lacks_rows, is_new] = lacks_rows_.try_emplace(frame.code_id);
+    if (is_new) lacks_rows->second = statements_.GapsOf(std::set{frame.code_id}).unstored_rows > 0;
+    ending.after_gap = frame.has_lines && lacks_rows->second;
+    frame.state.ForgetShadowed();
     frame.state.ApplyLine(std::move(ending), true);
     Visit(frame, &result);
   }
@@ -250,6 +255,7 @@ class Watcher {
 
   std::unordered_map<int64_t, Frame> frames_;  // Those that have sites to come.
   std::set<int64_t> code_with_lines_;
+  std::map<int64_t, bool> lacks_rows_;  // By code.
   std::map<std::pair<std::string_view, Absence>, int64_t> absences_;
   std::vector<Miss> misses_;
   WatchFindings findings_;

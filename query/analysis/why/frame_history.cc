@@ -1,0 +1,159 @@
+#include "query/analysis/why/frame_history.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/analysis/state/frame_state.h"
+
+namespace sensorium::query {
+namespace {
+
+using trace::Value;
+using Step = Place::Step;
+
+std::vector<Step> WithoutPointees(std::vector<Step> steps) {
+  std::erase(steps, Step{Step::Kind::kPointee});
+  return steps;
+}
+
+// An index that was not spelled out may be any.
+bool MayOverlap(const Place& written, const Place& wanted) {
+  const std::vector<Step> left = WithoutPointees(written.steps);
+  const std::vector<Step> right = WithoutPointees(wanted.steps);
+  const auto [one, other] = std::ranges::mismatch(left, right, [](const Step& a, const Step& b) {
+    return a == b || a.kind == Step::Kind::kExpression || b.kind == Step::Kind::kExpression;
+  });
+  return one == left.end() || other == right.end();
+}
+
+std::optional<Value> PartOf(const Value& whole, Steps steps) {
+  const Reached reached = Follow(whole, steps);
+  return reached.value != nullptr ? std::optional(reached.Copy()) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::vector<Step>> StepsWithin(const Place& outer, const Place& inner) {
+  const std::vector<Step> first = WithoutPointees(outer.steps);
+  const std::vector<Step> all = WithoutPointees(inner.steps);
+  const auto [unmatched, rest] = std::ranges::mismatch(first, all);
+  if (outer.root != inner.root || unmatched != first.end()) return std::nullopt;
+  return std::vector(rest, all.end());
+}
+
+FrameHistory::FrameHistory(trace::Reader& reader, trace::Frame frame)
+    : reader_(reader), frame_(std::move(frame)) {
+  if (auto call = reader.FindEvent(frame_.call_event_id)) arguments_ = call->payload.bindings;
+  UnpackClosure(arguments_);
+  trace::Statement rows = reader.database().Prepare(
+      absl::StrCat(trace::Reader::kSelectEvents, "WHERE frame_id = ? AND ",
+                   trace::kInnerEventCondition, " AND +kind = 'LINE' ORDER BY id"));
+  for (rows.With(frame_.id); rows.Step();) Add(reader.ReadEvent(rows));
+}
+
+void FrameHistory::Add(const trace::Event& line) {
+  const trace::Payload& payload = line.payload;
+  const auto mention = [&](Mention::Kind kind, const std::string& place) {
+    mentions_[std::string(Place::RootOf(place))].push_back({rows_.size(), kind, place});
+  };
+  if (payload.after_gap) rows_after_gaps_.push_back(rows_.size());
+  for (const std::string& name : payload.unbound) mention(Mention::Kind::kUnbound, name);
+  for (const std::string& name : payload.shadows) mention(Mention::Kind::kShadows, name);
+  for (const Value& known : payload.known) mention(Mention::Kind::kKnown, known.name);
+  // Searched backwards, what the statement assigns comes before what was found changed with it.
+  for (const std::string& place : payload.observed) mention(Mention::Kind::kObserved, place);
+  for (const Value& delta : payload.deltas) {
+    if (std::ranges::count(payload.observed, delta.name) == 0) {
+      mention(Mention::Kind::kAssigned, delta.name);
+    }
+  }
+  rows_.push_back({line.id, payload.site, line.line.value_or(0)});
+}
+
+size_t FrameHistory::RowsBefore(int64_t event_id) const {
+  return std::ranges::lower_bound(rows_, event_id, {}, &Row::event_id) - rows_.begin();
+}
+
+bool FrameHistory::FollowsGap(size_t row) const {
+  return std::ranges::binary_search(rows_after_gaps_, row);
+}
+
+bool FrameHistory::MayBeGlobal(const std::string& name) const {
+  const auto found = mentions_.find(name);
+  return found != mentions_.end() && std::ranges::count(arguments_, name, &Value::name) == 0 &&
+         std::ranges::count(found->second, Mention::Kind::kKnown, &Mention::kind) > 0;
+}
+
+std::vector<std::string> FrameHistory::Names() const {
+  std::vector<std::string> names;
+  names.reserve(arguments_.size() + mentions_.size());
+  for (const Value& argument : arguments_) names.push_back(argument.name);
+  for (const auto& [name, mentions] : mentions_) {
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  return names;
+}
+
+std::optional<FrameHistory::Source> FrameHistory::Match(const Mention& mention,
+                                                        const Place& place) const {
+  const std::optional<Place> written = Place::Parse(mention.place);
+  if (!written || !MayOverlap(*written, place)) return std::nullopt;
+  Source source = {Source::Kind::kAssigned, mention.row, mention.place};
+  if (mention.kind == Mention::Kind::kObserved) source.kind = Source::Kind::kObserved;
+  if (mention.kind == Mention::Kind::kKnown) source.kind = Source::Kind::kKnown;
+  const std::optional<std::vector<Step>> rest = StepsWithin(*written, place);
+  source.is_part = !rest;
+  const std::optional<trace::Event> row = reader_.FindEvent(rows_[mention.row].event_id);
+  if (!rest || !row) return source;
+  const std::vector<Value>& values =
+      mention.kind == Mention::Kind::kKnown ? row->payload.known : row->payload.deltas;
+  const auto value = std::ranges::find(values, mention.place, &Value::name);
+  if (value == values.end()) return source;
+  // `*text = 'x'` leaves the rest of the text as it was.
+  source.is_part = value->is_character && written->steps.size() > place.steps.size();
+  if (!source.is_part) source.value = PartOf(*value, *rest);
+  return source;
+}
+
+FrameHistory::Source FrameHistory::Argument(const Place& place) const {
+  const auto argument = std::ranges::find(arguments_, place.root, &Value::name);
+  if (argument == arguments_.end()) return {};
+  return {.kind = Source::Kind::kArgument, .value = PartOf(*argument, place.steps)};
+}
+
+FrameHistory::Source FrameHistory::SourceOf(const Place& place, Moment moment) const {
+  const size_t end = moment.rows_before + (moment.next == Moment::Next::kRow ? 1 : 0);
+  const auto gap = std::ranges::lower_bound(rows_after_gaps_, end);
+  const size_t start = gap == rows_after_gaps_.begin() ? 0 : gap[-1];
+  const auto found = mentions_.find(place.root);
+  const std::span<const Mention> all =
+      found == mentions_.end() ? std::span<const Mention>() : found->second;
+  const std::span<const Mention> mentions(std::ranges::lower_bound(all, start, {}, &Mention::row),
+                                          std::ranges::lower_bound(all, end, {}, &Mention::row));
+  if (moment.next == Moment::Next::kUnknown) {
+    // Nothing says whether an inner variable of this name has left scope by now.
+    const auto last = std::find_if(mentions.rbegin(), mentions.rend(), [](const Mention& mention) {
+      return mention.kind <= Mention::Kind::kShadows;
+    });
+    if (last != mentions.rend() && last->kind == Mention::Kind::kShadows) {
+      return {Source::Kind::kShadowed};
+    }
+  }
+  int inner_variables = 0;
+  for (size_t index = mentions.size(); index-- > 0;) {
+    const Mention& mention = mentions[index];
+    if (mention.kind == Mention::Kind::kUnbound) {
+      ++inner_variables;
+    } else if (mention.kind == Mention::Kind::kShadows) {
+      inner_variables -= inner_variables > 0 ? 1 : 0;
+    } else if (inner_variables == 0 &&
+               (mention.row < moment.rows_before || mention.kind == Mention::Kind::kKnown)) {
+      if (std::optional<Source> source = Match(mention, place)) return *std::move(source);
+    }
+  }
+  if (gap != rows_after_gaps_.begin()) return {Source::Kind::kGap, start};
+  return inner_variables > 0 ? Source() : Argument(place);
+}
+
+}  // namespace sensorium::query
