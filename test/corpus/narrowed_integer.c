@@ -1,5 +1,7 @@
 // Question: why does a 5 GiB upload fit a quota of 2 GiB?
 // Answer: fits takes 32 bits, so the 5368709120 that upload_size returns arrives as 1073741824.
+// Question: does the true size reach fits?
+// Answer: no. It is seen once, as the result of upload_size.
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -31,3 +33,6 @@ int main(void) {
 // $ sensorium doctor
 // + upload_size\(.*chunks=5120.*\) -> 5368709120
 // + fits\(bytes=1073741824, quota=2147483648\) -> true
+// $ sensorium flow last --value 5368709120
+// + ^sightings: 1 event
+// + upload_size -> 5368709120

@@ -1,12 +1,14 @@
 // Question: why does a list of 40 items, 20 to a page, end in an empty page?
 // Answer: page_count adds a page even when the items divide evenly, and returns 3.
+// Question: where does the loop get its bound of 3?
+// Answer: from the result of page_count, which read items=40 and per_page=20.
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <vector>
 
-int page_count(int items, int per_page) { return items / per_page + 1; }
+int page_count(int items, int per_page) { return items / per_page + 1; }  // @count
 
 int items_on_page(int items, int per_page, int page) {
   return std::min(per_page, items - page * per_page);
@@ -39,3 +41,11 @@ TEST(Paging, FullLastPage) {
 // - PartialLastPage
 // $ sensorium grep last items=45 --task Paging.FullLastPage
 // exit 1
+// $ cmake-sensorium test --focus paginate --focus page_count --case Paging.FullLastPage
+// exit 8
+// $ sensorium why last $(sensorium grep last 'pages=3' | grep -oE '^e[0-9]+') pages
+// + page_count\(\.\.\.\)=3 +<- returned by .* L@count$
+// + items=40 +<- passed to .*page_count
+// + per_page=20
+// $ sensorium watch last --at items_on_page --expr 'result == 0'
+// + hits: 1\b

@@ -1,5 +1,7 @@
 // Question: why does the route keep its length when a leg is added?
 // Answer: add_leg leaves the cached 12 in place, so sum_legs runs only once.
+// Question: did length ever answer from the cache after a second leg? And in the other case?
+// Answer: once, with 12; never in the case of the empty route.
 
 #define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>
@@ -45,3 +47,10 @@ TEST_CASE("a route grows") {
 // $ sensorium frame last --fn Route::length --nth 2 --task 'a route grows'
 // + legs_=.*\[12, 7\], cached_=12
 // + children: \(none\)
+// $ sensorium watch last --at Route::length --expr 'legs_.size() == 2 && cached_ != nullopt' --task 'a route grows'
+// + ^sites: 2 +evaluated: 2 +hits: 1\b
+// + HIT .*cached_=12
+// $ sensorium watch last --at Route::length --expr 'legs_.size() == 2' --task 'an empty route has no length'
+// exit 1
+// $ sensorium flow last --object Route::add_leg:this --task 'a route grows'
+// 2x CALL +Route::length

@@ -1,6 +1,8 @@
 // Question: which password did the failed login send?
 // Answer: that is withheld. The trace does show why it failed: read_login kept the newline, so
 // the length is 13 and not 12.
+// Question: did the password end in a newline, and where else did it go?
+// Answer: neither is told, since the value was withheld.
 
 #include <cstdio>
 #include <string>
@@ -41,3 +43,9 @@ int main() {
 // - zzzz
 // $ grep -r zzzzzzzzzzzz "$SENSORIUM_DIR"
 // exit 1
+// $ sensorium watch last --at sign_in --expr "password[12] == '\n'"
+// exit 3
+// + redacted
+// $ sensorium flow last --object sign_in:password
+// exit 2
+// + redacted

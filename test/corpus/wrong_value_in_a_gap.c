@@ -1,6 +1,8 @@
 // Question: which of a million fees made the total wrong?
 // Answer: the one for order 600000, which is in neither tier. That call was counted and not
 // stored, so the trace must say that it cannot tell, and not that there was no such call.
+// Question: was a fee ever negative, and where did -1 go?
+// Answer: neither can be told from this recording, for the same reason.
 
 #include <stdio.h>
 
@@ -32,3 +34,9 @@ int main(void) {
 // + cmake-sensorium .*--retain all
 // $ sensorium info last
 // + 1,?000,?000x .*fee\b
+// $ sensorium watch last --at fee --expr 'result < 0'
+// exit 3
+// + some sites were not stored
+// + cmake-sensorium .*--retain all
+// $ sensorium flow last --value=-1
+// exit 3
