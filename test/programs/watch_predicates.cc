@@ -60,7 +60,7 @@ int main() {
 }
 
 // record:
-// $ w() { sensorium watch last --at "$1" --expr "$2" | grep ^sites; }; w Till 'tier == Tier::Gold && flags & 4'; w Till "code == 'a' and total == 10"; w Till 'note.size() == 300'; w walk 'head == tail'; w walk '!cursor'; w walk 'limit && text'; w walk "*text == 'a'"; w walk 'head->next != nullptr && head->next->id == 2'
+// $ w() { sensorium watch last --at "$1" --expr "$2" | grep ^sites; }; w Till 'tier == Tier::Gold && flags & 4'; w Till "code == 'a' and total == 10"; w Till 'note.size() == 300'; w walk 'head == tail'; w walk '!cursor'; w walk 'limit && text'; w walk "*text == 'a'"; w walk 'head->next != nullptr && head->id == 1'
 // 8x ^sites: 2 +evaluated: 2 +hits: 1 +not-captured: 0 +errors: 0$
 // $ sensorium watch last --at walk --expr '*cursor == 0'
 // + evaluated: 1 +hits: 1 +not-captured: 0 +errors: 1$
@@ -84,7 +84,7 @@ int main() {
 // exit 1
 // + margin 4: .*flags=5
 // + 1 more; continue with: .*--misses 2$
-// $ sensorium watch last --at fill --expr 'index == 7'
+// $ sensorium watch last --at fill --expr 'slots.size() == 30'
 // exit 3
 // + refocus \S+ --focus shop::fill$
 // $ for e in 'a ** 2' '1 < a < 3' 'f(a)' 'a = 1' 'a >' "$(printf '(%.0s' {1..51})a$(printf ')%.0s' {1..51})"; do sensorium watch nowhere --at x --expr "$e"; echo "exit $?"; done

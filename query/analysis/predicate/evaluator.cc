@@ -42,7 +42,7 @@ const char* KindName(const Operand& operand) {
   return operand.IsText() ? "text" : "no value";
 }
 
-bool IsHighByte(const Operand& operand) { return operand.character < 0; }
+bool IsHighByte(const Operand& operand) { return operand.character.value_or(0) < 0; }
 
 Number::Operator OperatorFor(Kind kind, bool truncates) {
   using Operator = Number::Operator;
