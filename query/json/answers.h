@@ -10,6 +10,7 @@ namespace sensorium::query {
 struct DoctorAnswer;
 struct ExceptionsAnswer;
 struct FailuresAnswer;
+struct FlowAnswer;
 struct FrameAnswer;
 struct GcAnswer;
 struct GrepAnswer;
@@ -18,6 +19,8 @@ struct PinAnswer;
 struct RedactAnswer;
 struct RunsAnswer;
 struct TreeAnswer;
+struct WatchAnswer;
+struct WhyAnswer;
 
 }  // namespace sensorium::query
 
@@ -33,6 +36,7 @@ namespace sensorium::json {
 void Describe(const query::DoctorAnswer& answer, Object& out);
 void Describe(const query::ExceptionsAnswer& answer, Object& out);
 void Describe(const query::FailuresAnswer& answer, Object& out);
+void Describe(const query::FlowAnswer& answer, Object& out);
 void Describe(const query::FrameAnswer& answer, Object& out);
 void Describe(const query::GcAnswer& answer, Object& out);
 void Describe(const query::GrepAnswer& answer, Object& out);
@@ -41,6 +45,8 @@ void Describe(const query::PinAnswer& answer, Object& out);
 void Describe(const query::RedactAnswer& answer, Object& out);
 void Describe(const query::RunsAnswer& answer, Object& out);
 void Describe(const query::TreeAnswer& answer, Object& out);
+void Describe(const query::WatchAnswer& answer, Object& out);
+void Describe(const query::WhyAnswer& answer, Object& out);
 void Describe(const governance::ConsentAnswer& answer, Object& out);
 void Describe(const governance::VerifyAnswer& answer, Object& out);
 

@@ -9,6 +9,7 @@
 #include "query/analysis/process.h"
 #include "query/analysis/recording.h"
 #include "query/analysis/scope.h"
+#include "query/analysis/state/statements.h"
 #include "query/json/fields.h"
 
 namespace sensorium::json {
@@ -19,6 +20,7 @@ inline constexpr char kContinuation[] = "The command that shows what this answer
 void Describe(const query::RunHeader& run, Object& out);
 void Describe(const query::Process& process, Object& out);
 void Describe(const query::Shortfall& shortfall, Object& out);
+void Describe(const query::LineGaps& gaps, Object& out);
 void Describe(const query::CallTotals& totals, Object& out);
 void Describe(const query::Activation& call, Object& out);
 void Describe(const trace::Code& code, Object& out);

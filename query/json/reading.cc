@@ -199,6 +199,8 @@ static void Describe(const query::FrameDetail& frame, Object& out) {
   out.Field("focus_command", frame.focus_command, "Records its statements");
   out.Field("timeline", timeline);
   out.Field("timeline_omitted", frame.timeline_omitted);
+  out.Sparse("timeline_continuation", frame.timeline_continuation, kContinuation);
+  out.Field("line_gaps", frame.line_gaps);
   out.Field("at_failures", frame.snapshots);
   out.Field("children", frame.children);
   out.Field("hidden_children", frame.hidden_children);

@@ -210,6 +210,11 @@ class Deriver {
 
   void FollowReads(Node& node, const Execution& run, const std::vector<std::string>& reads) {
     for (const std::string& read : reads) {
+      // `v[i]` is listed with the `v` whose operator it calls.
+      const auto indexes_it = [&](const std::string& other) {
+        return other.starts_with(read + "[");
+      };
+      if (std::ranges::any_of(reads, indexes_it)) continue;
       const std::optional<NamedPlace> place =
           ResolvePlace(recording_, *run.history, run.moment, read);
       if (!place || run.history->SourceOf(place->place, run.moment).kind == Source::Kind::kNowhere)
