@@ -60,8 +60,7 @@ void Declare(CLI::App& command, const query::Parameter& parameter,
           },
           parameter.help)
       ->type_name(parameter.placeholder)
-      ->allow_extra_args(!parameter.name.starts_with('-'))
-      ->required(parameter.required);
+      ->allow_extra_args(!parameter.name.starts_with('-'));
 }
 
 template <typename Target>

@@ -32,7 +32,7 @@ struct Parameter {
   std::string placeholder = "N";
   std::string alias = {};
   std::vector<std::string> choices = {};
-  // For a list: it needs at least one entry.
+  // For a list: a tool's caller must give at least one entry.
   bool required = false;
   // No tool has this field, as for a flag that writes a file or never lets the command end.
   bool command_line_only = false;

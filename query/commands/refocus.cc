@@ -146,9 +146,12 @@ Signature RefocusRequest::Describe() {
       "Rebuild with a deeper focus, run the same test again, and say whether it was the same "
       "execution",
       {RunParameter(run),
-       {"--focus", &focus,
-        "Also record each statement of fn, ns::fn, ns::Class, ns or file.cpp:fn; repeatable",
-        "SPEC"},
+       {.name = "--focus",
+        .target = &focus,
+        .help =
+            "Also record each statement of fn, ns::fn, ns::Class, ns or file.cpp:fn; repeatable",
+        .placeholder = "SPEC",
+        .required = true},
        {"--window", &window,
         "Record statements only while this function runs (default: the original's)", "QUALNAME"},
        only,
