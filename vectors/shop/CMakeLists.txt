@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.25)
+project(shop CXX)
+set(CMAKE_CXX_STANDARD 20)
+find_package(GTest REQUIRED CONFIG)
+enable_testing()
+
+add_executable(shop main.cc)
+add_executable(shop_test shop_test.cc)
+target_link_libraries(shop_test GTest::gtest_main)
+add_test(NAME shop_test COMMAND shop_test)
