@@ -91,7 +91,10 @@ std::optional<Comparison> CompareWithPassingRun(const trace::Store& store, Recor
     }
     const trace::Task* same = nullptr;
     for (const auto& [id, each] : other.outline().tasks()) {
-      if (task != nullptr && each.name == task->name && each.verdict == "passed") same = &each;
+      // A home-made case has no verdict of its own.
+      const bool passed = each.verdict == "passed" ||
+                          (each.verdict == "unknown" && other.meta()["failed"].Bool() == false);
+      if (task != nullptr && each.name == task->name && passed) same = &each;
     }
     const bool passed_as_a_whole = task == nullptr && other.outline().tasks().empty() &&
                                    other.meta()["failed"].Bool() == false &&

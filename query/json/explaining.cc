@@ -221,8 +221,11 @@ static void Describe(const query::Diagnosis& diagnosis, Object& out) {
 static void Describe(const query::Comparison& comparison, Object& out) {
   out.Type("PassingRun", "The newest earlier run in which the test passed");
   out.Field("run", comparison.passing_run);
-  out.Field("call_here", comparison.call_here, "The first call that differs, if one does");
+  out.Field("step", comparison.step, "If they part, all steps before this one are common");
+  out.Field("latest_step", comparison.latest_step, "The first difference is no later than this");
+  out.Field("call_here", comparison.call_here, "At `latest_step`, if either side stored it");
   out.Field("call_there", comparison.call_there);
+  out.Field("diff_command", comparison.command);
 }
 
 static void Describe(const query::OtherFailure& other, Object& out) {

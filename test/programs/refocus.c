@@ -89,7 +89,7 @@ int main(int argc, char** argv) {
 // exit 3
 // + ^refocus verdict: REFUSED(.|\n)*INCOMPLETE(.|\n)*UNVERIFIED
 // $ sensorium grep last waited=1 --kind LINE
-// $ mkdir ../../other && cp ../*.* ../../other && cp $SENSORIUM_DIR/traces/$(<a).db ../../ci.db && cd ../../other && CC=cc cmake -G Ninja -B out > /dev/null
+// $ mkdir ../../other && cp ../*.c ../*.txt ../../other && cp $SENSORIUM_DIR/traces/$(<a).db ../../ci.db && cd ../../other && CC=cc cmake -G Ninja -B out > /dev/null
 // $ cd ../.. && API_TOKEN=a SENSORIUM_DIR=$PWD/new sensorium refocus ci.db -B other/out --focus main
 // + ^cwd: .*/other/out$
 // + ^refocus verdict: MATCH

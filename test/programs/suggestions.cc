@@ -18,7 +18,7 @@ void check(int n) {
 }
 
 void test_long() {
-  const int odd_one = getenv("FAIL") != nullptr ? 90000 : -1;
+  const int odd_one = getenv("FAIL") != nullptr ? 100500 : -1;
   for (int n = 0; n < 101000; ++n) n % 2 != 0 || n == odd_one ? hot(n) : cold(n);
 }
 void test_short() {
@@ -46,7 +46,7 @@ int main() {
 // + ^exit 0: sensorium doctor
 // + ^exit 0: sensorium tree \S+ --around
 // + ^exit 0: sensorium grep \S+ check --limit 1 --after
-// + ^exit 0: sensorium exceptions .* --after
+// + ^exit 0: sensorium exceptions .* --limit 2
 // + ^exit 1: sensorium diff .* --task test_short --values
 // + ^exit [08]: cd .* && cmake-sensorium test .*--case test_long
 // + ^exit \d: .* --focus 'Box::operator<'

@@ -46,6 +46,18 @@ bool HasSurplus(const StreamTally& tally) {
   return !tally.only_in_a.empty() || !tally.only_in_b.empty();
 }
 
+// The later ones may only follow from the first, as when a case crashes and main never returns.
+void SortByTime(std::vector<Divergence>& divergences) {
+  std::ranges::sort(divergences, {}, [](const Divergence& found) {
+    const auto event_of = [](const Branch& branch) {
+      return branch.step ? branch.step->event_id : kAllSteps;
+    };
+    const bool is_in_gap = !found.a.step && !found.a.ended && !found.common.empty();
+    return std::pair(is_in_gap ? found.common.back().event_id : event_of(found.a),
+                     event_of(found.b));
+  });
+}
+
 class Comparer {
  public:
   Comparer(Side& a, Side& b, const CompareOptions& options) : a_(a), b_(b), options_(options) {
@@ -60,6 +72,7 @@ class Comparer {
     } else {
       CompareWholeRuns();
     }
+    if (a_.hashes_all_calls()) SortByTime(result_.divergences);
     AddNotes();
     if (options_.ignore_moves && result_.refusals.empty()) result_.moves = keys_.moves;
     result_.verdict = Verdict();
@@ -310,9 +323,8 @@ class Comparer {
 
 }  // namespace
 
-const char* VerdictWord(CompareVerdict verdict) {
-  if (verdict == CompareVerdict::kMatch) return "MATCH";
-  return verdict == CompareVerdict::kDiverged ? "DIVERGED" : "REFUSED";
+std::string VerdictWord(CompareVerdict verdict) {
+  return std::string(kCompareVerdictNames.at(static_cast<size_t>(verdict)));
 }
 
 ExitStatus StatusOf(CompareVerdict verdict) {

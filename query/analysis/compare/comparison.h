@@ -3,6 +3,7 @@
 #ifndef QUERY_ANALYSIS_COMPARE_COMPARISON_H_
 #define QUERY_ANALYSIS_COMPARE_COMPARISON_H_
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -30,7 +31,10 @@ struct CompareOptions {
 
 enum class CompareVerdict : uint8_t { kMatch, kDiverged, kRefused };
 
-const char* VerdictWord(CompareVerdict verdict);
+inline constexpr std::array<std::string_view, 3> kCompareVerdictNames = {"MATCH", "DIVERGED",
+                                                                         "REFUSED"};
+
+std::string VerdictWord(CompareVerdict verdict);
 ExitStatus StatusOf(CompareVerdict verdict);
 
 // How the tasks, or the threads other than the main one, came out.
@@ -48,7 +52,7 @@ struct RunComparison {
   int64_t steps = 0;  // In the streams that are equal.
   StreamTally tasks;
   StreamTally threads;
-  // The main thread's, then the first among the tasks, then the first among the other threads.
+  // The main thread's, the first among the tasks and the first among the other threads.
   std::vector<Divergence> divergences;
   std::vector<Move> calls_in_other_files;
   InitialiserComparison initialisers;
