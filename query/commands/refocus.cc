@@ -65,6 +65,10 @@ void Judge(const trace::Store& store, const RefocusRequest& request, Recording& 
     if (part) answer.whole_test_command = WholeTestCommand(request, original);
     return;
   }
+  if (request.task) {
+    licence.verified.push_back(
+        absl::StrCat("the calls of ", *request.task, ", and of no other case"));
+  }
   CheckThreads(original.meta(), rerun.meta(), part, licence);
   answer.children = CheckChildren(original, rerun, part, licence);
   CheckOutput(original, rerun, part, licence);

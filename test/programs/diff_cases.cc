@@ -58,6 +58,9 @@ int main() {
 // $ sensorium diff last --task test_small --against test_large --values
 // exit 1
 // + ^  A: .* CALL +sell .* cents=5\n  B: .* cents=900$
+// $ sensorium diff last --task test_small --against test_large --values --json
+// exit 1
+// + "verdict": ?"DIVERGED"(.|\n)*"place": ?"cents"
 // $ sensorium diff last --task test_small --against test_other --context 1
 // exit 1
 // + ^verdict: DIVERGED at causal step 1\n  common .*test_small::<lambda#1>.*\n  A: .* sell .*\n  B: .* table

@@ -84,7 +84,8 @@ int main(int argc, char** argv) {
 // $ echo x | cmake-sensorium run app -- stdin && sensorium refocus last --focus main
 // exit 2
 // + consumed stdin.*nothing was re-run.*UNVERIFIED trace with: cd .* && cmake-sensorium run --focus main app -- stdin$
-// $ echo x | cmake-sensorium run app -- unread && sensorium refocus last --focus main
+// $ echo x | cmake-sensorium run app -- unread && sensorium refocus last --focus main --json
+// + "verdict": ?"MATCH"(.|\n)*"granted": ?true
 // $ cmake-sensorium run --stop-after 0.3 app -- hang; sensorium refocus last --focus hang
 // exit 3
 // + ^refocus verdict: REFUSED(.|\n)*INCOMPLETE(.|\n)*UNVERIFIED

@@ -416,7 +416,17 @@ absl::Status ShadowTree::Build(const std::vector<std::string>& targets,
       RunLogged(std::move(command), "building", project_.state_dir() / "build.log", observer.on_end,
                 "Fix that (the project has to build with Clang), or build less with --target.");
   RestoreSources(guard);
-  return status.ok() ? CheckFocus() : status;
+  if (status.ok()) return CheckFocus();
+  // The step that failed may be a test, run for the sake of a focus that is misspelled.
+  if (!options_.focus.empty() && !absl::IsCancelled(status)) {
+    const TracedFunctions so_far(ObjectsIn(project_.shadow_dir));
+    for (const std::string& spec : options_.focus) {
+      if (const absl::Status selects = so_far.CheckFocus(spec); !selects.ok()) {
+        Say(std::string(selects.message()));
+      }
+    }
+  }
+  return status;
 }
 
 }  // namespace sensorium::driver
