@@ -1,5 +1,6 @@
 // Format 4's own rules, which go by stored steps. test/programs has those for a hash of all calls.
 
+#include "query/trace/sqlite.h"
 #include "test/unit/query/query_fixture.h"
 
 namespace sensorium::test {
