@@ -4,8 +4,9 @@ add_subdirectory(trace)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      analysis/*.cc commands/*.cc lang/*.cc render/*.cc text/*.cc)
 add_library(sensorium_query STATIC ${sources})
-target_link_libraries(sensorium_query PUBLIC sensorium_trace_reader absl::str_format absl::time
-                                      PRIVATE PkgConfig::GMP PkgConfig::RAPIDJSON)
+target_link_libraries(sensorium_query
+  PUBLIC sensorium_trace_reader absl::str_format absl::time
+  PRIVATE PkgConfig::GMP PkgConfig::RAPIDJSON PkgConfig::RE2 sensorium_driver_support)
 
 file(GLOB sources CONFIGURE_DEPENDS mcp/*.cc governance/*.cc)
 add_library(sensorium_mcp STATIC ${sources})
