@@ -41,7 +41,14 @@ int sum(int count) {
   return total;
 }
 
+int next(int n) { return n + 1; }
+int pair(int seed) {
+  int fixed = next(1), varied = next(seed);
+  return fixed;
+}
+
 int main() {
+  pair(6543);
   configure(8);
   std::printf("%d %d\n", bill(40), sum(500));
 }
@@ -52,7 +59,7 @@ int main() {
 // + refocus \S+ --focus bill$
 // $ sensorium why last $(sensorium grep last 'bill ->' | grep -oE '^e[0-9]+') due
 // exit 3
-// record: --focus bill --focus split --focus Meter --focus configure --focus sum
+// record: --focus bill --focus split --focus Meter --focus configure --focus sum --focus next --focus pair
 // $ sensorium why last $(sensorium grep last 'bill ->' | grep -oE '^e[0-9]+') result
 // + due=129 +<- written by e\d+ LINE bill L@due$
 // + meter.level=129 +<- found changed after
@@ -72,5 +79,8 @@ int main() {
 // $ sensorium why last $(sensorium grep last 'due=129' | grep -oE '^e[0-9]+') deu
 // exit 1
 // + 'deu' is not in scope
+// $ sensorium why last $(sensorium grep last 'pair ->' | grep -oE '^e[0-9]+') result
+// + n=1 +<- passed to
+// - 6543
 // $ sensorium frame last --fn sum --limit 2
 // + \.\.\. \d+ more; continue with: .*--limit 2 --after e\d+$

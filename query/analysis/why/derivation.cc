@@ -425,9 +425,10 @@ class Deriver {
                       const NamedPlace& place) {
     std::set<std::vector<std::string>> readings;
     for (const SourceStatement::Call& spelled : run.statement->calls) {
-      const auto* reads =
-          MayHaveOpened(spelled, call) ? ReadsFor(spelled, call, place.place.root) : nullptr;
-      if (reads != nullptr) readings.insert(*reads);
+      if (!MayHaveOpened(spelled, call)) continue;
+      // An argument that reads nothing is not listed.
+      const auto* reads = ReadsFor(spelled, call, place.place.root);
+      readings.insert(reads != nullptr ? *reads : std::vector<std::string>());
     }
     for (const Activation& inner : CallsOf(node, run)) {
       if (!inner.result || !AreEqual(inner.result->result, node.step.value)) continue;
