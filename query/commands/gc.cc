@@ -137,7 +137,7 @@ absl::StatusOr<GcAnswer> GcRequest::Run(const trace::Store& store) const {
   if (!rules.ok()) return rules.status();
   GcAnswer answer;
   answer.dry_run = dry_run;
-  const absl::Status status = trace::WithPins(store, [&](const Pins& pins) {
+  absl::Status status = trace::WithPins(store, [&](const Pins& pins) {
     const absl::StatusOr<std::vector<trace::StoredRun>> runs = store.ListRuns();
     if (!runs.ok()) return runs.status();
     std::vector<Trace> traces = OldestFirst(*runs, pins);
@@ -172,7 +172,7 @@ Signature PinRequest::Describe() {
 
 absl::StatusOr<PinAnswer> PinRequest::Run(const trace::Store& store) const {
   PinAnswer answer;
-  const absl::Status status = trace::WithPins(store, [&](Pins& pins) {
+  absl::Status status = trace::WithPins(store, [&](Pins& pins) {
     const absl::StatusOr<std::string> id = IdInStore(store, run);
     if (id.ok()) answer = {.run = *id, .is_pinned = true, .was_pinned = !pins.insert(*id).second};
     return id.status();
@@ -191,7 +191,7 @@ Signature UnpinRequest::Describe() {
 
 absl::StatusOr<PinAnswer> UnpinRequest::Run(const trace::Store& store) const {
   PinAnswer answer;
-  const absl::Status status = trace::WithPins(store, [&](Pins& pins) {
+  absl::Status status = trace::WithPins(store, [&](Pins& pins) {
     // The trace of a pinned id may have been deleted by hand.
     const absl::StatusOr<std::string> id = pins.contains(run) ? run : IdInStore(store, run);
     if (!id.ok()) return id.status();

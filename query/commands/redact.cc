@@ -124,7 +124,7 @@ class Redaction {
 
   absl::Status Rewrite(const fs::path& file, trace::RedactionDialect dialect) const {
     const trace::Redactor redactor(settings_, trace::RedactionKey::LoadOrCreate(store_.root()));
-    const absl::Status status = trace::RewriteTrace(file, [&](trace::Database& copy) {
+    absl::Status status = trace::RewriteTrace(file, [&](trace::Database& copy) {
       return trace::Retrofit(copy, Mode::kWrite, redactor, dialect).status();
     });
     if (status.ok()) return status;

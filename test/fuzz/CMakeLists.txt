@@ -7,4 +7,5 @@ function(add_fuzzer name)
 endfunction()
 
 add_fuzzer(payload sensorium_trace_reader)
+add_fuzzer(predicate sensorium_query)
 add_fuzzer(spool sensorium_convert)
