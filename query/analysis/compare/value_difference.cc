@@ -76,7 +76,7 @@ class Matcher {
  private:
   // NOLINTNEXTLINE(misc-no-recursion): the decoder bounds the depth.
   std::optional<Mismatch> Compare(const std::string& place, const Value& a, const Value& b) {
-    const Mismatch here = {place, &a, &b};
+    Mismatch here = {place, &a, &b};
     if (a.kind == Kind::kUnread || b.kind == Kind::kUnread) {
       lacked_values_ |= a.kind != b.kind;
       return std::nullopt;

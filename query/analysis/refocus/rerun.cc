@@ -110,7 +110,7 @@ absl::StatusOr<driver::CapturedOutput> RunDriver(driver::Command command, Record
 
 // What the driver said, on one line and without the progress that it shows a terminal.
 std::string Complaint(std::string text) {
-  static const RE2 kNoise(R"((?m)^.*\r\x1b\[K|^sensorium: )", RE2::Latin1);
+  static const RE2 kNoise(R"((?m)^.*\r\x1b\[K|^sensorium: (?:error: )?|\.\s*\z)", RE2::Latin1);
   RE2::GlobalReplace(&text, kNoise, "");
   RE2::GlobalReplace(&text, kNoise, "");
   const std::vector<std::string> lines =
