@@ -8,9 +8,11 @@ set(sources
     exceptions.cc
     focus.cc
     fork.cc
+    lasting_memory.cc
     memory_reader.cc
     pool.cc
     probes.cc
+    proc_stat.cc
     process.cc
     retention.cc
     rows.cc

@@ -3,7 +3,7 @@
 // The kernel is asked whether each page is readable, because a fault cannot be caught while the
 // program blocks SIGSEGV or has a handler that the runtime never saw. A page that goes away between
 // the question and the read does fault, and Guarded recovers from that. The question is skipped for
-// the main thread's stack and the brk heap, until the program takes read access from any page.
+// what lasting_memory.h lists.
 #ifndef RT_MEMORY_READER_H_
 #define RT_MEMORY_READER_H_
 
@@ -16,9 +16,6 @@
 #include "rt/system.h"
 
 namespace sensorium::rt {
-
-// Call it once the fault handler is in place.
-void TrustStackAndHeap();
 
 class MemoryReader {
  public:

@@ -9,6 +9,7 @@
 #include <climits>
 #include <ctime>
 
+#include "rt/proc_stat.h"
 #include "rt/system.h"
 
 namespace sensorium::rt {
@@ -47,17 +48,6 @@ uint64_t Nanoseconds(clockid_t clock) {
   timespec now{};
   Syscall(SYS_clock_gettime, clock, &now);
   return now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec;
-}
-
-char* AppendText(char* to, const char* text) {
-  Copy(to, text, Length(text) + 1);
-  return to + Length(text);
-}
-
-char* AppendNumber(char* to, uint64_t number) {
-  if (number >= 10) to = AppendNumber(to, number / 10);
-  *to = static_cast<char>('0' + number % 10);
-  return to + 1;
 }
 
 // A store to an unbacked page of a full disk would be SIGBUS; this is an error instead.
@@ -130,26 +120,12 @@ long CreateFile() {
   return Syscall(SYS_open, g_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
-// The fourth field of /proc/PID/stat, which follows a name in brackets and a letter.
-int32_t ParentOf(int32_t pid) {
-  char text[128] = {};
-  AppendText(AppendNumber(AppendText(text, "/proc/"), pid), "/stat");
-  const long file = Syscall(SYS_open, text, O_RDONLY | O_CLOEXEC);
-  if (file < 0) return 0;
-  long at = Syscall(SYS_read, file, text, sizeof text - 8);
-  Syscall(SYS_close, file);
-  while (at > 0 && text[at] != ')') --at;
-  int32_t parent = 0;
-  for (at += 4; at > 4 && text[at] >= '0' && text[at] <= '9'; ++at)
-    parent = parent * 10 + text[at] - '0';
-  return parent;
-}
-
 void FindAncestors() {
+  constexpr int kParentField = 4;
   auto pid = static_cast<int32_t>(Syscall(SYS_getppid));
   for (int32_t& ancestor : g_header->ancestors) {
     ancestor = pid;
-    if (pid > 1) pid = ParentOf(pid);
+    if (pid > 1) pid = static_cast<int32_t>(StatField(pid, kParentField));
   }
 }
 

@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "rt/evidence.h"
+#include "rt/lasting_memory.h"
 #include "rt/process.h"
 #include "rt/steps.h"
 #include "rt/system.h"
@@ -195,7 +196,7 @@ void WatchSignals() {
   for (int signal = 1; signal < NSIG; ++signal) Watch(signal);
   errno = saved_errno;
   g_watching = true;
-  TrustStackAndHeap();
+  FindLastingMemory();
 }
 
 void LendSignalStack(Recorder& recorder) {

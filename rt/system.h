@@ -75,6 +75,17 @@ inline size_t Length(const char* text, size_t limit = SIZE_MAX) {
   return length;
 }
 
+inline char* AppendText(char* to, const char* text) {
+  Copy(to, text, Length(text) + 1);
+  return to + Length(text);
+}
+
+inline char* AppendNumber(char* to, uint64_t number) {
+  if (number >= 10) to = AppendNumber(to, number / 10);
+  *to = static_cast<char>('0' + number % 10);
+  return to + 1;
+}
+
 // Returns what follows `prefix` in `text`, or null if it does not start so.
 inline const char* After(const char* text, const char* prefix) {
   while (*prefix != '\0') {

@@ -23,6 +23,9 @@ size_t CharacterLength(std::string_view bytes) {
 }  // namespace
 
 bool IsUtf8(std::string_view bytes) {
+  unsigned char all_bits = 0;
+  for (const unsigned char byte : bytes) all_bits |= byte;
+  if (all_bits < 0x80) return true;
   while (!bytes.empty()) {
     const size_t length = static_cast<unsigned char>(bytes[0]) < 0x80 ? 1 : CharacterLength(bytes);
     if (length == 0) return false;

@@ -35,14 +35,13 @@ bool MayPassForNoPointer(const Value& value, NameJudgement judgement, std::strin
 }  // namespace
 
 void ValueJson::Begin() {
-  buffer_.Clear();
-  json_.Reset(buffer_);
+  json_.Clear();
   json_.StartObject();
 }
 
 std::string_view ValueJson::End() {
   json_.EndObject();
-  return {buffer_.GetString(), buffer_.GetSize()};
+  return json_.text();
 }
 
 std::string ValueJson::Scrubbed(std::string_view bytes) {

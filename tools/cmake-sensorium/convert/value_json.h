@@ -3,9 +3,6 @@
 #ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUE_JSON_H_
 #define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUE_JSON_H_
 
-#include <rapidjson/stringbuffer.h>
-#include <rapidjson/writer.h>
-
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,6 +10,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "query/trace/redaction.h"
+#include "tools/cmake-sensorium/convert/json_text.h"
 #include "tools/cmake-sensorium/convert/objects.h"
 #include "tools/cmake-sensorium/convert/values.h"
 
@@ -32,28 +30,28 @@ class ValueJson {
   void Begin();
   std::string_view End();
 
-  void Key(std::string_view key) { json_.Key(key.data(), key.size()); }
+  [[gnu::always_inline]] void Key(std::string_view key) { json_.Key(key); }
   void Open(std::string_view key) {
     Key(key);
     json_.StartObject();
   }
   void Close() { json_.EndObject(); }
   // `text` must be UTF-8, and not the program's.
-  void Put(std::string_view key, std::string_view text) {
+  [[gnu::always_inline]] void Put(std::string_view key, std::string_view text) {
     Key(key);
-    json_.String(text.data(), text.size());
+    json_.String(text);
   }
   void PutNumber(std::string_view key, int64_t number) {
     Key(key);
-    json_.Int64(number);
+    json_.Number(number);
   }
   void PutTrue(std::string_view key) {
     Key(key);
-    json_.Bool(true);
+    json_.Raw("true");
   }
   void PutJson(std::string_view key, std::string_view json) {
     Key(key);
-    json_.RawValue(json.data(), json.size(), rapidjson::kObjectType);
+    json_.Raw(json);
   }
   // An empty list is left out.
   template <typename Texts>
@@ -61,7 +59,7 @@ class ValueJson {
     if (texts.empty()) return;
     Key(key);
     json_.StartArray();
-    for (const auto& text : texts) json_.String(text.data(), text.size());
+    for (const auto& text : texts) json_.String(text);
     json_.EndArray();
   }
   // The program's text, under the content rule.
@@ -93,8 +91,7 @@ class ValueJson {
 
   const trace::Redactor& redactor_;
   Objects& objects_;
-  rapidjson::StringBuffer buffer_;
-  rapidjson::Writer<rapidjson::StringBuffer> json_{buffer_};
+  JsonText json_;
   CaptureTotals totals_;
   absl::flat_hash_set<const TypePlan*> enums_;
 };

@@ -1,0 +1,13 @@
+#ifndef RT_PROC_STAT_H_
+#define RT_PROC_STAT_H_
+
+#include <cstdint>
+
+namespace sensorium::rt {
+
+// A number from /proc/PID/stat, counted as proc(5) counts them, from the fourth on. 0 if unknown.
+uint64_t StatField(int64_t pid, int field);
+
+}  // namespace sensorium::rt
+
+#endif  // RT_PROC_STAT_H_
