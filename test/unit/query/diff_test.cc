@@ -1,5 +1,6 @@
 // Format 4's own rules, which go by stored steps. test/programs has those for a hash of all calls.
 
+#include "absl/strings/str_cat.h"
 #include "query/trace/sqlite.h"
 #include "test/unit/query/query_fixture.h"
 
@@ -18,8 +19,8 @@ class DiffTest : public QueryTest {
     std::string rows;
     for (int task = 0; const auto& [name, callee] : tasks) {
       trace.BeginCase(name).Call("work").Leaf(callee, 1).Return().EndCase("passed");
-      rows += "INSERT INTO task_fingerprints VALUES (" + std::to_string(++task) + ", '" + name +
-              "', '" + callee + "', 4);";
+      absl::StrAppend(&rows, "INSERT INTO task_fingerprints VALUES (", ++task, ", '", name, "', '",
+                      callee, "', 4);");
     }
     trace.Finish();
     trace::Database database(store_.TracePath(id), trace::Database::Mode::kWrite);
