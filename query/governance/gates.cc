@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "query/governance/digests.h"
 #include "query/governance/grants.h"
 #include "query/governance/receipts.h"
 #include "query/render/page.h"
@@ -20,9 +21,10 @@ using mcp::Outcome;
 using mcp::Step;
 using Words = std::vector<std::string>;
 
-constexpr char kActionAuthority[] = "action:";
 // A person cannot be expected to read more, and must not approve what they have not read.
 constexpr size_t kLongestQuestion = 8192;
+
+std::string AuthorityOf(const Action& action) { return "action:" + action.id; }
 
 // The options that `record` adds to the command.
 std::string OptionsText(const Call& call) {
@@ -99,8 +101,8 @@ mcp::Tool Gates::ActionsTool() const {
 mcp::Tool Gates::ActTool() {
   const auto act = [this](const Call& call) -> Step {
     const std::string id = call.arguments.at("id");
-    const Action* action = Find(id);
-    if (action == nullptr) {
+    const auto action = std::ranges::find(actions_, id, &Action::id);
+    if (action == actions_.end()) {
       return Outcome::Refused("catalog", "no action has the id '" + id + "'; `actions` lists them");
     }
     const absl::StatusOr<Words> command =
@@ -145,24 +147,22 @@ mcp::Tool Gates::ForActionsOnly(mcp::Tool refocus) {
     if (!resolved.ok())
       return Outcome::Refused("refocus", std::string(resolved.status().message()));
     const std::string& run = resolved->run.id;
-    const Action* action = makers_[run];
-    if (const auto receipt = action == nullptr ? FindRunReceipt(store, run) : std::nullopt;
-        receipt && receipt->allowed_by.starts_with(kActionAuthority)) {
-      action = Find(receipt->allowed_by.substr(sizeof kActionAuthority - 1));
-    }
-    if (action == nullptr || resolved->run.path != store.TracePath(run)) {
+    const RunReceipt receipt = own_runs_.contains(run)
+                                   ? own_runs_.at(run)
+                                   : FindRunReceipt(store, run).value_or(RunReceipt());
+    const auto action = std::ranges::find(actions_, receipt.allowed_by, AuthorityOf);
+    if (action == actions_.end() || resolved->run.path != store.TracePath(run)) {
       return Outcome::Refused("refocus",
                               "no action of this catalog recorded " + resolved->reference);
+    }
+    // The command to rerun is read from the trace.
+    if (ContentDigest(resolved->run.path).value_or("") != receipt.digest) {
+      return Outcome::Refused("refocus", run + " has changed since its action recorded it");
     }
     call.arguments["run"] = run;
     return AsAction(*action, std::get<Job>(plan(call)));
   };
   return refocus;
-}
-
-const Action* Gates::Find(const std::string& id) const {
-  const auto action = std::ranges::find(actions_, id, &Action::id);
-  return action == actions_.end() ? nullptr : &*action;
 }
 
 mcp::Limits Gates::LimitsOf(const Action& action) const {
@@ -181,9 +181,9 @@ Step Gates::AsAction(const Action& action, Job job) {
     return Outcome::Refused("availability", absl::StrCat(action.id, " cannot run: ", *obstacle));
   }
   job.limits = LimitsOf(action);
-  job.authority = kActionAuthority + action.id;
-  job.on_end = [this, &action](const Outcome& outcome) {
-    for (const auto& [run, digest] : outcome.runs) makers_[run] = &action;
+  job.authority = AuthorityOf(action);
+  job.on_end = [this](const Outcome& outcome) {
+    for (const auto& [run, digest] : outcome.runs) own_runs_[run] = {0, digest, outcome.authority};
   };
   return job;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "query/governance/action.h"
+#include "query/governance/receipts.h"
 #include "query/mcp/command_tools.h"
 
 namespace sensorium::governance {
@@ -26,15 +27,14 @@ class Gates {
   mcp::Tool ForActionsOnly(mcp::Tool refocus);
 
  private:
-  const Action* Find(const std::string& id) const;
   mcp::Limits LimitsOf(const Action& action) const;
   mcp::Step AsAction(const Action& action, mcp::Job job);
   mcp::Step WithConsent(const mcp::Call& call, mcp::Job job) const;
 
   std::vector<Action> actions_;
   mcp::Settings settings_;
-  std::map<std::string, const Action*>
-      makers_;  // By run id. Receipts know of earlier servers' runs.
+  // By run id, for when no receipts are written.
+  std::map<std::string, RunReceipt> own_runs_;
 };
 
 }  // namespace sensorium::governance

@@ -7,6 +7,7 @@
 
 namespace sensorium::query {
 
+struct DiffAnswer;
 struct DoctorAnswer;
 struct ExceptionsAnswer;
 struct FailuresAnswer;
@@ -17,6 +18,7 @@ struct GrepAnswer;
 struct InfoAnswer;
 struct PinAnswer;
 struct RedactAnswer;
+struct RefocusAnswer;
 struct RunsAnswer;
 struct TreeAnswer;
 struct WatchAnswer;
@@ -33,6 +35,7 @@ struct VerifyAnswer;
 
 namespace sensorium::json {
 
+void Describe(const query::DiffAnswer& answer, Object& out);
 void Describe(const query::DoctorAnswer& answer, Object& out);
 void Describe(const query::ExceptionsAnswer& answer, Object& out);
 void Describe(const query::FailuresAnswer& answer, Object& out);
@@ -43,6 +46,7 @@ void Describe(const query::GrepAnswer& answer, Object& out);
 void Describe(const query::InfoAnswer& answer, Object& out);
 void Describe(const query::PinAnswer& answer, Object& out);
 void Describe(const query::RedactAnswer& answer, Object& out);
+void Describe(const query::RefocusAnswer& answer, Object& out);
 void Describe(const query::RunsAnswer& answer, Object& out);
 void Describe(const query::TreeAnswer& answer, Object& out);
 void Describe(const query::WatchAnswer& answer, Object& out);

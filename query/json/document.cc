@@ -1,6 +1,7 @@
 #include "query/json/document.h"
 
 #include <nlohmann/json.hpp>
+#include <stdexcept>
 
 #include "absl/strings/str_cat.h"
 #include "query/trace/errors.h"
@@ -118,7 +119,10 @@ class SchemaOutput final : public Output {
   void BeginMap() override { open_.push_back({{{"type", "object"}}, "additionalProperties"}); }
 
   bool BeginObject(const char* type, const char* meaning) override {
-    const bool is_new = definitions_.emplace(type, Json()).second;
+    const auto [known, is_new] = definitions_.emplace(type, Json{{"description", meaning}});
+    if (known->second.at("description") != meaning) {
+      throw std::logic_error(absl::StrCat("two JSON types are named ", type));
+    }
     Json schema = {{"description", meaning}, {"type", "object"}, {"additionalProperties", false}};
     open_.push_back({is_new ? std::move(schema) : Json(), "", type});
     return is_new;

@@ -92,10 +92,12 @@ test('a parameter is one word of an action, and nothing else runs', async (t) =>
   assert.match(textOf(await client.call('actions', {})), /^say: .*\n  available: yes$[^]*^pinned: .*\n  available: no, the SHA-256/m);
 });
 
-test("an action's trace has a receipt", async (t) => {
+test("an action's trace has a receipt, and can be refocused until it is altered", async (t) => {
   const store = newStore();
   const file = catalog([{id: 'test', description: 'Runs the tests', argv: ['ctest', '--test-dir', project]}]);
   const client = await officialClient(t, store, ['--actions', file]);
+  const focus = ['Price'];
+  assertRefused(await client.call('refocus', {focus}), 'refocus');
   const [, id] = textOf(await client.call('act', {id: 'test', defer: true})).match(/^running: operation (\S+) /);
   let result;
   do result = textOf(await client.call('operation_status', {id, wait: 50}));
@@ -105,6 +107,13 @@ test("an action's trace has a receipt", async (t) => {
   assert.deepEqual(receipts.map((line) => [line.outcome, line.allowed_by, line.operation, line.runs, line.shown_sha256]),
                    [['completed', 'action:test', id, [made], sha256(result)]]);
 
+  const later = await officialClient(t, store, ['--actions', file]);
+  assertRefused(await later.call('refocus', {run: made, focus, build_dir: store}), 'schema');
+  assertRefused(await later.call('refocus', {run: made, focus: []}), 'schema');
+  const [, rerun] = textOf(await later.call('refocus', {run: made, focus}))
+      .match(/^exit 0: [^]*\nrun: (\S+)\n[^]*\nrefocus verdict: MATCH/);
+  assert.deepEqual([audit(store).at(-1).allowed_by, audit(store).at(-1).runs], ['action:test', [rerun]]);
+
   const verified = sensorium(store, 'verify', made);
   assert.equal(verified.status, 0);
   assert.match(verified.stdout, new RegExp(`digest: ${receipts[0].digests[made]}\nthe same as in the receipt`));
@@ -112,6 +121,7 @@ test("an action's trace has a receipt", async (t) => {
   fs.writeFileSync(trace, fs.readFileSync(trace, 'latin1').replaceAll('"v":253', '"v":750'), 'latin1');
   const altered = sensorium(store, 'verify', made);
   assert.deepEqual([altered.status, /^ALTERED/m.test(altered.stdout)], [1, true]);
+  assertRefused(await client.call('refocus', {run: made, focus}), 'refocus');
 });
 
 test('one spool always converts to one digest', () => {

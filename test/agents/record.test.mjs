@@ -14,8 +14,8 @@ test('the official client lists the tools, records a failing test and asks why',
   assert.equal(run(recordedStore, ['cmake', '-S', source, '-B', project]).status, 0);
   const client = await officialClient(t, recordedStore, ['--allow-run']);
   const names = (await client.listTools()).tools.map((tool) => tool.name);
-  assert.deepEqual(names.slice(0, 6), ['runs', 'info', 'tree', 'frame', 'grep', 'exceptions']);
-  assert.ok(names.includes('record'));
+  assert.deepEqual(names.slice(0, 9), ['runs', 'info', 'tree', 'frame', 'grep', 'exceptions', 'flow', 'watch', 'diff']);
+  assert.deepEqual(names.slice(-4), ['refocus', 'record', 'operation_status', 'operation_cancel']);
 
   const progress = [];
   const recorded = await client.call(
