@@ -1,6 +1,5 @@
 // The commands that set one run beside another.
 
-#include "query/json/comparing.h"
 #include "query/catalog/chapter.h"
 #include "query/commands/diff.h"
 #include "query/commands/refocus.h"

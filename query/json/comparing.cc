@@ -1,7 +1,8 @@
-#include "query/json/comparing.h"
+// The answers that set two runs side by side.
 
 #include "query/commands/diff.h"
 #include "query/commands/refocus.h"
+#include "query/json/answers.h"
 #include "query/json/parts.h"
 
 namespace sensorium::json {
