@@ -96,7 +96,7 @@ absl::StatusOr<Grant> RevokeGrant(const trace::Store& store, const std::string& 
     return absl::NotFoundError(
         absl::StrCat("no grant has the id '", id, "'; `sensorium consent list` gives the ids"));
   }
-  const absl::Status removed = driver::RemoveAll(GrantsDirectory(store) / (id + ".json"));
+  absl::Status removed = driver::RemoveAll(GrantsDirectory(store) / (id + ".json"));
   if (!removed.ok()) return removed;
   return *grant;
 }

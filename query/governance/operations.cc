@@ -124,7 +124,7 @@ Step Operations::Follow(const Call& call, bool cancels) {
         kGate, absl::StrCat("no operation has the id '", id, "'; a server remembers its own last ",
                             kMostRemembered));
   }
-  const Handle operation = *found;
+  const Handle& operation = *found;
   if (cancels && operation->execution) operation->execution->Cancel();
   const auto deadline = mcp::Clock::now() + std::chrono::seconds(call.arguments.value("wait", 0));
   return mcp::Wait([operation, cancels, deadline]() -> std::optional<Outcome> {
