@@ -33,7 +33,6 @@ class Command {
   // The parameters point into this object.
   virtual Signature Describe() = 0;
 
-  virtual bool HasJson() const = 0;
   virtual void WalkAnswerType(json::Output& output) const = 0;
 
   // An error means that the call was wrong.

@@ -36,9 +36,7 @@ class TypedAnswer final : public Answer {
 
   ExitStatus status() const override { return answer_.status; }
   std::string Text() const override { return to_text_(answer_); }
-  void Walk(json::Output& output) const override {
-    if constexpr (json::Described<AnswerTo<Request>>) json::Walk(answer_, output);
-  }
+  void Walk(json::Output& output) const override { json::Walk(answer_, output); }
 
   std::string Notice() const override {
     if constexpr (requires { answer_.notice; }) return answer_.notice;
@@ -57,9 +55,8 @@ class TypedCommand final : public Command {
 
   Signature Describe() override { return request_.Describe(); }
 
-  bool HasJson() const override { return json::Described<AnswerTo<Request>>; }
   void WalkAnswerType(json::Output& output) const override {
-    if constexpr (json::Described<AnswerTo<Request>>) json::Walk(AnswerTo<Request>(), output);
+    json::Walk(AnswerTo<Request>(), output);
   }
 
   absl::StatusOr<std::unique_ptr<Answer>> Run(const trace::Store& store) const override {
@@ -75,6 +72,8 @@ class TypedCommand final : public Command {
 
 template <typename Request>
 CommandFactory Entry(TextRenderer<Request> to_text) {
+  static_assert(json::Described<AnswerTo<Request>>,
+                "--json needs a Describe for this answer: see query/json/answers.h");
   return [to_text] { return std::make_unique<TypedCommand<Request>>(to_text); };
 }
 

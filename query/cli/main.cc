@@ -61,7 +61,6 @@ int Dispatch(const query::Command& command, const std::string& name, bool as_jso
 std::string Schema(const std::vector<std::unique_ptr<query::Command>>& commands) {
   std::vector<json::CommandType> types;
   for (const auto& command : commands) {
-    if (!command->HasJson()) continue;
     types.push_back({command->Describe().name,
                      [&command](json::Output& output) { command->WalkAnswerType(output); }});
   }
@@ -80,7 +79,6 @@ int Main(const std::vector<std::string>& arguments) {
   std::vector<query::Signature> signatures;
   for (const auto& command : commands) {
     signatures.push_back(command->Describe());
-    if (!command->HasJson()) continue;
     signatures.back().parameters.push_back(
         {.name = "--json",
          .target = &as_json,
