@@ -86,6 +86,7 @@ void Describe(const query::WatchAnswer& answer, Object& out) {
   out.Type("WatchAnswer", "Where a predicate held");
   out.Field("run", answer.run);
   out.Field("refusal", answer.refusal, kRefusal);
+  out.Sparse("recorded_site_count", answer.recorded_site_count);
   out.Sparse("recorded_sites", answer.recorded_sites,
              "If --at selected nothing, some that it could");
   out.Field("findings", answer.findings);
