@@ -28,7 +28,8 @@ public:
           for (const auto &[Place, Value] : Found.Writes)
             writeAssignment(Place, Value);
         });
-      writeReads("reads", {.EndRead = Found.Reads.size()}, SIZE_MAX);
+      if (!Found.Reads.empty())
+        writeReads("reads", {.EndRead = Found.Reads.size()}, SIZE_MAX);
       if (Found.IsIndirect)
         Json.attribute("indirect", true);
       if (!Found.Calls.empty())
@@ -44,14 +45,14 @@ private:
     llvm::SetVector<StringRef> Places;
     for (size_t Index = Range.FirstRead; Index < Range.EndRead && Places.size() < Most; ++Index)
       Places.insert(Found.Reads[Index]);
-    if (!Places.empty())
-      Json.attribute(Key, llvm::json::Array(Places));
+    Json.attribute(Key, llvm::json::Array(Places));
   }
 
   void writeAssignment(StringRef Place, Span Value) {
     Json.object([&] {
       Json.attribute("place", Place);
-      writeReads("reads", Value, SIZE_MAX);
+      if (Value.FirstRead != Value.EndRead)
+        writeReads("reads", Value, SIZE_MAX);
       if (Value.FirstCall != Value.EndCall)
         Json.attribute("calls", llvm::json::Array(llvm::seq(Value.FirstCall, Value.EndCall)));
     });
@@ -81,8 +82,15 @@ abi::Cell planCell(const Cell &Found, TypeTable &Table) {
     return {};
   const abi::Slot Slot = {Table.text(Found.Name), Table.plan(Found.Type),
                           Found.IsInWord ? abi::kInWord : 0U};
-  return {Slot,       Found.Outer, Found.Offset,     Table.text(Found.BitField),
-          Found.Kind, Found.Flags, Found.IndexCount, 0};
+  return {Slot,
+          Found.Outer,
+          Found.Offset,
+          Table.text(Found.BitField),
+          Table.text(Found.UnsetFields),
+          Found.Kind,
+          Found.Flags,
+          Found.IndexCount,
+          0};
 }
 
 abi::Statement planStatement(const Statement &Found, TypeTable &Table) {

@@ -25,6 +25,7 @@ struct Cell {
   abi::CellId Outer = 0;
   uint32_t Offset = 0;
   std::string BitField = {};
+  std::string UnsetFields = {};
 };
 
 // Positions in a statement's reads and calls.

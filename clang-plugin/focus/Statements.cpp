@@ -18,15 +18,18 @@ namespace {
 
 using Markers = SmallVector<Marker, 4>;
 
-bool startsUninitialised(const VarDecl *Variable) {
-  if (!Variable->hasLocalStorage() || Variable->isExceptionVariable())
-    return false;
-  const auto *Construction = dyn_cast_or_null<CXXConstructExpr>(Variable->getInit());
+bool leavesUninitialised(const Expr *Initialiser) {
+  const auto *Construction = dyn_cast_or_null<CXXConstructExpr>(Initialiser);
   if (!Construction)
-    return !Variable->hasInit();
+    return !Initialiser;
   const CXXConstructorDecl *Constructor = Construction->getConstructor();
   return Constructor->isTrivial() && Constructor->isDefaultConstructor() &&
          !Construction->requiresZeroInitialization() && !Constructor->getParent()->isEmpty();
+}
+
+bool startsUninitialised(const VarDecl *Variable) {
+  return Variable->hasLocalStorage() && !Variable->isExceptionVariable() &&
+         leavesUninitialised(Variable->getInit());
 }
 
 // Those that a statement runs as statements, rather than for a value.
@@ -58,8 +61,7 @@ public:
       Builder.Body.Prologue.push_back(addressMarker(Parameter, MarkerAction::Locate, Id));
     }
     if (auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
-      for (CXXCtorInitializer *Initialiser : Constructor->inits())
-        addInitialiser(Initialiser);
+      addConstruction(Constructor);
     Stmt *Body = Function->getBody();
     if (auto *Coroutine = dyn_cast<CoroutineBodyStmt>(Body))
       Body = Coroutine->getBody();
@@ -98,6 +100,22 @@ private:
          .IsInWord = true,
          .IsParameter = !Method->getParent()->isLambda() && !isa<CXXConstructorDecl>(Method)});
     Builder.Body.Prologue.push_back(thisMarker(Method, MarkerAction::Locate, Builder.Scope));
+  }
+
+  // The object is read before the body runs, while it is known which members have no value yet.
+  void addConstruction(CXXConstructorDecl *Constructor) {
+    const abi::CellId Id = Builder.Variables.lookup(Constructor->getCanonicalDecl());
+    std::string &Unset = Builder.Body.Cells[Id].UnsetFields = " ";
+    for (const FieldDecl *Field : Constructor->getParent()->fields())
+      if (!Constructor->isDelegatingConstructor() &&
+          llvm::none_of(Constructor->inits(), [&](const CXXCtorInitializer *Initialiser) {
+            return Initialiser->getAnyMember() == Field &&
+                   !leavesUninitialised(Initialiser->getInit());
+          }))
+        Unset += Field->getNameAsString() + " ";
+    Builder.Body.Prologue.push_back(Builder.marker(Constructor, MarkerAction::ReadNow, Id));
+    for (CXXCtorInitializer *Initialiser : Constructor->inits())
+      addInitialiser(Initialiser);
   }
 
   // Nothing can follow an initialiser but the next, so their rows come where the body starts.

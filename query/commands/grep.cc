@@ -99,7 +99,9 @@ absl::StatusOr<GrepAnswer> Grep(Recording& recording, const GrepRequest& request
   if (answer.matches == 0) {
     answer.shortfall =
         scope->FindShortfall(partial_rows, request.kind == "RAISE" || request.kind == "HANDLED");
-    answer.status = StatusOfEmptyAnswer(answer.shortfall.has_value());
+    if (request.kind.value_or("LINE") == "LINE")
+      answer.line_gaps = Statements(recording).GapsOf(scope->code_ids());
+    answer.status = StatusOfEmptyAnswer(answer.shortfall || answer.line_gaps.unstored_rows > 0);
   } else if (answer.matches > request.limit) {
     answer.continuation = Suggestion("grep", {answer.run.reference, request.pattern})
                               .Flag("--kind", request.kind)

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "query/analysis/recording.h"
 #include "query/analysis/scope.h"
+#include "query/analysis/state/statements.h"
 #include "query/commands/parameter.h"
 
 namespace sensorium::query {
@@ -46,6 +47,7 @@ struct GrepAnswer {
   int64_t removed_by_function = 0;
   std::optional<std::string> continuation;
   std::optional<Shortfall> shortfall;
+  LineGaps line_gaps;
 
   // LINE rows were asked of a trace that has none.
   bool needs_focus = false;

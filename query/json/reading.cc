@@ -233,6 +233,7 @@ void Describe(const query::GrepAnswer& answer, Object& out) {
   out.Field("removed_by_fn", answer.removed_by_function);
   out.Field("continuation", answer.continuation, kContinuation);
   out.Field("shortfall", answer.shortfall);
+  out.Field("line_gaps", answer.line_gaps);
   out.Field("needs_focus", answer.needs_focus, "LINE rows were asked of a trace that has none");
   out.Field("focus_command", answer.focus_command);
 }

@@ -3,6 +3,7 @@
 #include "query/commands/grep.h"
 #include "query/render/page.h"
 #include "query/render/rows.h"
+#include "query/render/state_text.h"
 #include "query/render/text.h"
 
 namespace sensorium::render {
@@ -42,6 +43,7 @@ std::string ToText(const query::GrepAnswer& answer) {
     WriteWhatWasSearched(answer, page);
   }
   if (answer.shortfall) WriteShortfall(*answer.shortfall, page);
+  WriteLineGaps(answer.line_gaps, page);
   if (answer.continuation) {
     page.Line("... ", answer.matches - shown, " more; continue with: ", *answer.continuation);
   }

@@ -31,9 +31,10 @@ enum CellFlag : uint8_t {
 // Something whose value a LINE row may hold.
 struct Cell {
   Slot slot;
-  CellId outer;        // The variable before it in scope, or the kOutside one before it.
-  uint32_t offset;     // From the address that the program gives.
-  TableRef bit_field;  // It has no address: `slot` is its parent, and this is its name.
+  CellId outer;           // The variable before it in scope, or the kOutside one before it.
+  uint32_t offset;        // From the address that the program gives.
+  TableRef bit_field;     // It has no address: `slot` is its parent, and this is its name.
+  TableRef unset_fields;  // Of `this` in a constructor: those with no initialiser, between spaces.
   CellKind kind;
   uint8_t flags;
   uint8_t index_count;

@@ -100,6 +100,8 @@ done:
 
 struct Meter {
   Meter(int start) try : count(start), doubled(start * 2) {  // @init
+    std::fflush(stdout);
+    later = 1;
   } catch (...) {
   }
   int scaled(int by) {
@@ -109,7 +111,7 @@ struct Meter {
     };
     return apply(1);
   }
-  int count, doubled;
+  int count, doubled, later;
 };
 
 template <typename T>
@@ -172,6 +174,8 @@ int main(int argc, char**) {
 // + Meter::Meter L@init +this->count=3$
 // + Meter::Meter L@init +this->doubled=6$
 // + <lambda#1> L@lambda +this->count=6$
+// $ sensorium watch last --at Meter::Meter --expr 'later != 12345'
+// + evaluated: 1 +hits: 1\b
 // $ sensorium grep last 'twice<' --kind LINE
 // + twice<int> L@shared +total=109$
 // + twice<int> L@twice +value=2$

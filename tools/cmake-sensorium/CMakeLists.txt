@@ -38,6 +38,7 @@ target_link_libraries(sensorium_launch PUBLIC sensorium_driver_support sensorium
 
 add_library(sensorium_driver STATIC
   closing_lines.cc
+  flags_command.cc
   leftover_commands.cc
   options.cc
   record_commands.cc

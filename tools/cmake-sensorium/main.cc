@@ -2,6 +2,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "tools/cmake-sensorium/flags_command.h"
 #include "tools/cmake-sensorium/leftover_commands.h"
 #include "tools/cmake-sensorium/options.h"
 #include "tools/cmake-sensorium/record_commands.h"
@@ -24,6 +25,7 @@ int Main(const Arguments& arguments) {
     std::cout << std::get_if<Information>(&*parsed)->text;
     return 0;
   }
+  if (options->subcommand == Subcommand::kFlags) return FlagsCommand(*options);
   PrepareSignals();
   if (options->subcommand == Subcommand::kConvert) return ConvertCommand(*options);
   if (options->subcommand == Subcommand::kClean) return CleanCommand(*options);

@@ -67,6 +67,29 @@ void AddRetentionOptions(CLI::App& app, Options& options, RawValues& raw) {
       ->type_name("SIZE");
 }
 
+void AddTracingOptions(CLI::App& app, ShadowOptions& shadow) {
+  AddRepeatable(app, "--include", shadow.include, "GLOB", "Also trace these files");
+  AddRepeatable(app, "--exclude", shadow.exclude, "GLOB", "Do not trace these files");
+  AddRepeatable(app, "--text-view", shadow.text_views, "TYPE:DATA,SIZE",
+                "Show this type's pointer and length as text");
+}
+
+void AddFlagsOptions(CLI::App& app, Options& options) {
+  FlagsOptions& flags = options.flags;
+  app.add_flag("--compile", flags.compile, "Those for compiling");
+  CLI::Option* link = app.add_flag("--link", flags.link, "Those for linking");
+  app.add_flag("--static", flags.is_static, "For a program that is linked with -static")
+      ->needs(link);
+  app.add_flag("--compiler", flags.compiler, "Print the Clang that they work with instead")
+      ->excludes("--compile", "--link");
+  app.add_option("--root", flags.root, "The source directory (default: the current directory)")
+      ->type_name("DIR")
+      ->check(CLI::ExistingDirectory);
+  AddRepeatable(app, "--focus", options.shadow.focus, "SPEC",
+                "Compile this focus in; `exec --focus` switches it on");
+  AddTracingOptions(app, options.shadow);
+}
+
 void AddRecordingOptions(CLI::App& app, Options& options, RawValues& raw) {
   AddLocationOptions(app, options.location);
   ShadowOptions& shadow = options.shadow;
@@ -75,10 +98,7 @@ void AddRecordingOptions(CLI::App& app, Options& options, RawValues& raw) {
                  "The configuration of a multi-config tree (default: Debug)")
       ->type_name("NAME");
   AddRepeatable(app, "--target", options.targets, "NAME", "Build only these targets");
-  AddRepeatable(app, "--include", shadow.include, "GLOB", "Also trace these files");
-  AddRepeatable(app, "--exclude", shadow.exclude, "GLOB", "Do not trace these files");
-  AddRepeatable(app, "--text-view", shadow.text_views, "TYPE:DATA,SIZE",
-                "Show this type's pointer and length as text");
+  AddTracingOptions(app, shadow);
   AddRetentionOptions(app, options, raw);
   app.add_option("--timeout-scale", shadow.timeout_scale,
                  "Multiplies the project's test and discovery timeouts (default: 4)")
@@ -132,6 +152,11 @@ absl::Status CheckValues(const Options& options) {
   if (options.subcommand == Subcommand::kExec && options.passed_on.empty()) {
     return Problem("`exec` has no command to run", "Write it after --.");
   }
+  const FlagsOptions& flags = options.flags;
+  if (options.subcommand == Subcommand::kFlags && !flags.compile && !flags.link &&
+      !flags.compiler) {
+    return Problem("`flags` was not told which", "Give --compile, --link or --compiler.");
+  }
   const bool takes_more = options.subcommand == Subcommand::kExec ||
                           options.subcommand == Subcommand::kTest ||
                           options.subcommand == Subcommand::kRun;
@@ -178,6 +203,9 @@ absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Argume
       add("exec", Subcommand::kExec, "Record a command that starts programs built with probes");
   AddRetentionOptions(exec, options, raw);
   exec.footer("The command follows --.");
+  AddFlagsOptions(
+      add("flags", Subcommand::kFlags, "Print the flags that give another build system the probes"),
+      options);
   add("convert", Subcommand::kConvert, "Turn leftover spools into traces")
       .add_option("SPOOL_DIR", options.spool_dir,
                   "A directory of spools (default: all in the store)");
@@ -196,7 +224,7 @@ absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Argume
     return Problem(error.what(), kSeeHelp);
   }
   if (app.get_subcommands().empty()) {
-    return Problem("give a command: test, run, build, exec, convert or clean", kSeeHelp);
+    return Problem("give a command: test, run, build, exec, flags, convert or clean", kSeeHelp);
   }
   options.passed_on = test.remaining();
   if (separator != arguments.end()) {

@@ -16,7 +16,15 @@
 
 namespace sensorium::driver {
 
-enum class Subcommand : uint8_t { kTest, kRun, kBuild, kExec, kConvert, kClean };
+enum class Subcommand : uint8_t { kTest, kRun, kBuild, kExec, kFlags, kConvert, kClean };
+
+struct FlagsOptions {
+  bool compile = false;
+  bool link = false;
+  bool compiler = false;
+  bool is_static = false;
+  std::string root = ".";
+};
 
 struct Options {
   Subcommand subcommand = Subcommand::kTest;
@@ -34,6 +42,7 @@ struct Options {
   std::string refocus_of;
   double stop_after = 0;  // Seconds for each command; 0 for no limit.
 
+  FlagsOptions flags;
   std::string run_target;
   std::string spool_dir;
   Arguments passed_on;  // For ctest, or for the program.

@@ -16,7 +16,8 @@ class FrameVariables {
   struct Variable {
     abi::CellId id = 0;
     std::string capture = {};
-    bool is_untold = false;  // It was last read while another hid it.
+    bool is_untold = false;   // It was last read while another hid it.
+    bool is_unbuilt = false;  // It is `this`, as the body of its constructor found it.
   };
 
   // `arguments` are the frame's captures at entry, or empty.

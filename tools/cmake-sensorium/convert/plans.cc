@@ -104,9 +104,9 @@ FocusPlan Plans::FocusAt(Module& module, abi::TableRef ref) {
     if (!cells.ok() || layout.outer >= std::max(id, 1U) ||
         id + layout.index_count >= head.cell_count)
       return {};
-    CellPlan& cell =
-        focus.cells.emplace_back(CellPlan{Named(module, layout.slot.name, layout.slot.type), layout,
-                                          TextAt(module.table, layout.bit_field)});
+    CellPlan& cell = focus.cells.emplace_back(CellPlan{
+        Named(module, layout.slot.name, layout.slot.type), layout,
+        TextAt(module.table, layout.bit_field), TextAt(module.table, layout.unset_fields)});
     cell.value.judgement =
         JudgePlace(cell.value.name, At(module.table, layout.slot.type).Take<abi::Type>().size == 1);
     if (layout.kind < abi::CellKind::kPlace) ++variables_named[cell.value.name];

@@ -57,6 +57,7 @@ struct CellPlan {
   NamedPlan value;
   abi::Cell layout{};
   std::string bit_field;
+  std::string unset_fields;
   bool has_namesake = false;  // Another variable of its function has its name.
 };
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tools/cmake-sensorium/convert/scalar_text.h"
 
@@ -19,6 +20,19 @@ constexpr size_t kLongestKey = 60;
 bool Uses(const StatementPlan& statement, abi::CellId id, abi::CellUse how) {
   return std::ranges::any_of(statement.uses,
                              [&](const abi::Use& use) { return use.cell == id && use.use == how; });
+}
+
+void MarkUninitialised(std::vector<Value>& object, const std::string& fields) {
+  for (size_t index = 1; index < object.size(); index += object[index].extent) {
+    Value& held = object[index];
+    if (held.field != nullptr && absl::StrContains(fields, " " + held.field->name + " ")) {
+      held = {.kind = Kind::kUninitialised,
+              .extent = held.extent,
+              .field = held.field,
+              .text = {},
+              .captured = {}};
+    }
+  }
 }
 
 bool IsVariable(const CellPlan& cell) { return cell.layout.kind < abi::CellKind::kPlace; }
@@ -38,6 +52,10 @@ void StatementPayloads::ReadEntries(const FocusPlan& plan, ByteReader reader) {
 void StatementPayloads::AddEarlyValue(FocusedFrame& frame, std::string_view body) {
   ReadEntries(frame.plan, ByteReader(body));
   for (const Entry& entry : entries_) {
+    if (!frame.plan.cells[entry.id].unset_fields.empty()) {
+      frame.variables.Bind(entry.id) = {entry.id, std::string(entry.capture), true, true};
+      continue;
+    }
     // A loop inside a macro is one statement, and only its last write is kept.
     std::erase_if(frame.early, [&](const auto& earlier) { return earlier.id == entry.id; });
     std::string place = entry.is_assigned ? PlaceOf(frame, entry.id) : "";
@@ -113,9 +131,11 @@ void StatementPayloads::PutKnown(FocusedFrame& frame, const StatementPlan& state
   for (FrameVariables::Variable& variable : variables.variables()) {
     if (!variable.is_untold || variables.IsHidden(variable.id)) continue;
     if (!std::exchange(is_open, true)) json_.Open("known");
-    const NamedPlan& plan = frame.plan.cells[variable.id].value;
-    json_.PutValue(plan.name, DecodeCapture(plan, variable.capture, values_), plan.judgement);
-    variable.is_untold = false;
+    const CellPlan& cell = frame.plan.cells[variable.id];
+    DecodeCapture(cell.value, variable.capture, values_);
+    if (variable.is_unbuilt) MarkUninitialised(values_, cell.unset_fields);
+    json_.PutValue(cell.value.name, values_.front(), cell.value.judgement);
+    variable.is_untold = variable.is_unbuilt = false;
   }
   if (is_open) json_.Close();
 }

@@ -1,0 +1,49 @@
+#include "tools/cmake-sensorium/flags_command.h"
+
+#include <iostream>
+
+#include "tools/cmake-sensorium/shadow/clang.h"
+#include "tools/cmake-sensorium/shadow/probe_flags.h"
+#include "tools/cmake-sensorium/support/console.h"
+#include "tools/cmake-sensorium/support/words.h"
+
+namespace sensorium::driver {
+namespace {
+
+absl::StatusOr<Arguments> WordsFor(const Options& options) {
+  if (options.flags.compiler) {
+    const absl::StatusOr<Clang> clang = FindClang();
+    if (!clang.ok()) return clang.status();
+    return Arguments{clang->path};
+  }
+  const absl::StatusOr<Installation> installation = FindInstallation();
+  if (!installation.ok()) return installation.status();
+  Arguments words;
+  if (options.flags.compile) {
+    const ShadowOptions& traced = options.shadow;
+    words = ProbeCompileFlags(*installation, {Resolved(options.flags.root),
+                                              {},
+                                              traced.include,
+                                              traced.exclude,
+                                              traced.text_views,
+                                              traced.focus});
+  }
+  if (options.flags.link) {
+    CompilerCommand link;
+    if (options.flags.is_static) link = ParseCompilerCommand({"-static"}, Language::kC, {});
+    const Arguments linking = ProbeLinkFlags(*installation, link);
+    words.insert(words.end(), linking.begin(), linking.end());
+  }
+  return words;
+}
+
+}  // namespace
+
+int FlagsCommand(const Options& options) {
+  const absl::StatusOr<Arguments> words = WordsFor(options);
+  if (!words.ok()) return ReportFailure(words.status());
+  std::cout << QuoteWords(*words) << '\n';
+  return 0;
+}
+
+}  // namespace sensorium::driver
