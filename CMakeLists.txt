@@ -42,3 +42,25 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(test)
 endif()
+
+# Parsing the same library headers again is nearly half of the time that most files take.
+function(precompile targets)
+  foreach(target IN LISTS targets)
+    if(TARGET ${target})
+      target_precompile_headers(${target} PRIVATE ${ARGN})
+      # Or ccache would miss whenever the header is made again.
+      target_compile_options(${target} PRIVATE
+                             "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+    endif()
+  endforeach()
+endfunction()
+set(usual <algorithm> <filesystem> <functional> <map> <memory> <optional> <set> <variant> <vector>
+          <absl/status/statusor.h> <absl/strings/str_cat.h> <absl/strings/str_join.h>)
+precompile("sensorium_query;sensorium_trace;sensorium_trace_reader" ${usual})
+precompile("sensorium_driver;sensorium_shadow;sensorium-bench" ${usual})
+precompile("sensorium_json;sensorium_mcp" ${usual} <nlohmann/json.hpp>)
+precompile(sensorium_convert ${usual} <absl/container/flat_hash_map.h>)
+precompile("convert_test;driver_command_test;driver_unit_test" ${usual} <gmock/gmock.h>)
+precompile(query_test ${usual} <gmock/gmock.h> <nlohmann/json.hpp>)
+precompile(sensorium-plugin <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h>)
+precompile(sensorium-pass <llvm/IR/IRBuilder.h>)

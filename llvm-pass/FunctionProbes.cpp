@@ -203,6 +203,8 @@ private:
       probe("tail_call", {});
     else if (Name == "__cxa_throw")
       probe("throw", {Call.getArgOperand(0), Call.getArgOperand(1)});
+    else if (Name == "__cxa_rethrow")
+      probe("rethrow", {});
     else if (Name == "__cxa_end_catch")
       probe("end_catch", {});
     if (auto *Plain = dyn_cast<CallInst>(&Call);

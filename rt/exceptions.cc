@@ -171,6 +171,20 @@ void __sensorium_throw(abi::Frame* frame, uint64_t number, void* object, void* t
   });
 }
 
+// A landing pad would tell as much, but none runs if nothing is there to catch it.
+void __sensorium_rethrow(abi::Frame* frame, uint64_t number) {
+  InFrame(number, [&](Recorder& recorder) {
+    const OpenHandler& open =
+        recorder.handlers[(recorder.handler_count - 1) % std::size(recorder.handlers)];
+    recorder.memory.Begin();
+    if (open.thrown != nullptr && open.thrown == CurrentThrownObject(recorder.memory) &&
+        MakeInnermost(recorder, {frame, number}, Ending::kUnrecorded, 0)) {
+      Raise(recorder, RaiseOrigin::kRethrow, open.unwinder_object, open.thrown,
+            TypeOf(open.thrown));
+    }
+  });
+}
+
 void __sensorium_pad(abi::Frame* frame, uint64_t number, void* exception) {
   InFrame(number, [&](Recorder& recorder) {
     Arrive(recorder, {frame, number}, exception);
@@ -183,7 +197,7 @@ void __sensorium_catch(abi::Frame* frame, uint64_t number, void* exception, uint
     char* thrown = ThrownObject(exception);
     SetLeaving(recorder, number, 0);
     OpenHandler& open = recorder.handlers[recorder.handler_count++ % std::size(recorder.handlers)];
-    open = {number, thrown, 0, 0, 0};
+    open = {number, exception, thrown, 0, 0, 0};
     if (!Arrive(recorder, {frame, number}, exception) || thrown == nullptr) return;
     *FindFlight(recorder, exception, thrown) = {};
     open.references = ReferencesTo(thrown);

@@ -33,6 +33,7 @@ struct Flight {
 // A catch clause that this thread is inside.
 struct OpenHandler {
   uint64_t frame_number;
+  const void* unwinder_object;
   char* thrown;
   uint32_t references;  // To the exception, when the clause was entered.
   uint32_t leaving;  // The serial of an exception that has reached its frame and is not yet caught.

@@ -71,6 +71,7 @@ sensorium::abi::Activation __sensorium_innermost();
 void __sensorium_landed(sensorium::abi::Frame* frame, uint64_t number);
 
 void __sensorium_throw(sensorium::abi::Frame* frame, uint64_t number, void* object, void* type);
+void __sensorium_rethrow(sensorium::abi::Frame* frame, uint64_t number);
 // `exception` is the landing pad's _Unwind_Exception.
 void __sensorium_pad(sensorium::abi::Frame* frame, uint64_t number, void* exception);
 void __sensorium_catch(sensorium::abi::Frame* frame, uint64_t number, void* exception,

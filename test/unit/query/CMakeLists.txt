@@ -4,6 +4,5 @@ target_link_libraries(query_test PRIVATE sensorium_query GTest::gmock GTest::gte
 target_compile_definitions(query_test PRIVATE SENSORIUM_PROGRAM="$<TARGET_FILE:sensorium>")
 # The tests spend their time in the code under test, so optimising them only slows the build.
 target_compile_options(query_test PRIVATE -O0)
-target_precompile_headers(query_test PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
 add_dependencies(query_test sensorium)
 gtest_discover_tests(query_test DISCOVERY_MODE PRE_TEST)
