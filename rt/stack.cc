@@ -54,13 +54,15 @@ Frame* OpenCall(Recorder& recorder, abi::Site* site, const Words& words) {
   if (tally == nullptr || frame == nullptr) return nullptr;
   const bool starts_case = tally->is_test != 0 && BeginTestFunction(recorder, site->function());
 
+  const bool is_apart = StepIntoCall(recorder, *site);
+  // No call from here to the push: if the stack overflowed in one, this would be counted and not
+  // open.
   abi::Thread& thread = *recorder.thread;
   if (tally->calls++ == 0) {
     tally->next_used = thread.used_tallies;
     InOrder();
     thread.used_tallies = tally;
   }
-  const bool is_apart = StepIntoCall(recorder, *site);
   SetWords(*frame, words);
   if (is_apart) frame->call.flags = abi::kApart;
   Push(thread, *frame, site, tally);

@@ -200,6 +200,7 @@ static void Describe(const query::FrameDetail& frame, Object& out) {
   out.Field("timeline", timeline);
   out.Field("timeline_omitted", frame.timeline_omitted);
   out.Sparse("timeline_continuation", frame.timeline_continuation, kContinuation);
+  out.Field("is_focused", frame.is_focused);
   out.Field("line_gaps", frame.line_gaps);
   out.Field("at_failures", frame.snapshots);
   out.Field("children", frame.children);

@@ -3,7 +3,7 @@
 namespace sensorium::trace {
 namespace {
 
-constexpr size_t kMostWaiting = 16;
+constexpr size_t kMostWaiting = 8;
 
 }  // namespace
 

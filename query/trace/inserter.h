@@ -33,7 +33,7 @@ class RowBatch {
 
   static constexpr size_t kRowsPerStatement = 64;
   static constexpr size_t kStatements = 8;
-  static constexpr size_t kMaxText = size_t{1} << 20;
+  static constexpr size_t kMaxText = size_t{256} << 10;
   static constexpr size_t kBytesPerCell = 9;
 
   struct Cell {

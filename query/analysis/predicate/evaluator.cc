@@ -21,7 +21,8 @@ constexpr int64_t kWidestShift = 4096;
 
 struct Operand {
   bool IsNumeric() const {
-    return has_scalar && (scalar.kind == Scalar::Kind::kNumber || scalar.kind == Scalar::Kind::kBool);
+    return has_scalar &&
+           (scalar.kind == Scalar::Kind::kNumber || scalar.kind == Scalar::Kind::kBool);
   }
   bool IsText() const { return has_scalar && scalar.kind == Scalar::Kind::kText; }
   bool IsNull() const { return has_scalar && scalar.kind == Scalar::Kind::kNull && !is_held; }
@@ -80,7 +81,10 @@ bool Satisfies(Kind ordering, std::partial_ordering order) {
 class Pass {
  public:
   Pass(const lang::Dialect& dialect, const Enumerators& enumerators, Lookup lookup)
-      : dialect_(dialect), is_cpp_(dialect.HasPlaces()), enumerators_(enumerators), lookup_(lookup) {}
+      : dialect_(dialect),
+        is_cpp_(dialect.HasPlaces()),
+        enumerators_(enumerators),
+        lookup_(lookup) {}
 
   Evaluation Run(const Expression& predicate) {
     root_ = &predicate;
@@ -191,9 +195,9 @@ class Pass {
     if (scalar) operand.scalar = *std::move(scalar);
     // A field has an identity when it is a pointer, but for an object that has a destructor.
     const bool is_pointer =
-        value.held || (is_cpp_ && value.kind == Value::Kind::kObject && value.oid &&
-                       (value.name == "this" || !place.place.steps.empty() ||
-                        IsMember(place, value)));
+        value.held ||
+        (is_cpp_ && value.kind == Value::Kind::kObject && value.oid &&
+         (value.name == "this" || !place.place.steps.empty() || IsMember(place, value)));
     operand.is_held = is_pointer && !reached->is_pointee;
     if (reached->is_pointee && value.kind == Value::Kind::kText) {
       operand.character = static_cast<signed char>(operand.scalar.text.c_str()[0]);
@@ -333,13 +337,16 @@ class Pass {
   }
 
   std::optional<bool> Order(const Expression& ordering, const Operand& left, const Operand& right) {
-    if (AreTexts(left, right)) return Satisfies(ordering.kind, left.scalar.text <=> right.scalar.text);
+    if (AreTexts(left, right))
+      return Satisfies(ordering.kind, left.scalar.text <=> right.scalar.text);
     const std::optional<Number> low = AsNumber(left);
     const std::optional<Number> high = low ? AsNumber(right) : std::nullopt;
     if (!low || !high) return std::nullopt;
     if (&ordering == root_) {
-      const Number margin = *low == *high ? Number() : low->Apply(Number::Operator::kSubtract, *high);
-      if (!std::isnan(margin.AsDouble())) result_.margin = margin < Number() ? margin.Negated() : margin;
+      const Number margin =
+          *low == *high ? Number() : low->Apply(Number::Operator::kSubtract, *high);
+      if (!std::isnan(margin.AsDouble()))
+        result_.margin = margin < Number() ? margin.Negated() : margin;
     }
     return Satisfies(ordering.kind, *low <=> *high);
   }
@@ -353,14 +360,16 @@ class Pass {
       return kind == Kind::kBitAnd && mask.IsNumeric() && bits >= 0 && bits <= UINT8_MAX;
     };
     const std::optional<Number> first = AsNumber(left, !masks_a_byte(right));
-    const std::optional<Number> second = first ? AsNumber(right, !masks_a_byte(left)) : std::nullopt;
+    const std::optional<Number> second =
+        first ? AsNumber(right, !masks_a_byte(left)) : std::nullopt;
     if (!first || !second) return std::nullopt;
     const bool are_integers = first->is_integer() && second->is_integer();
     if ((kind == Kind::kDivide || kind == Kind::kRemainder) && second->IsZero()) {
       return Fail("division by zero");
     }
     if (kind >= Kind::kBitAnd && !are_integers) return Fail("bit operators take integers");
-    if (kind >= Kind::kShiftLeft && !(second->AsInt64() >= 0 && second->AsInt64() <= kWidestShift)) {
+    if (kind >= Kind::kShiftLeft &&
+        !(second->AsInt64() >= 0 && second->AsInt64() <= kWidestShift)) {
       return Fail("cannot shift by " + second->Text());
     }
     return Operand{Scalar::Of(first->Apply(OperatorFor(kind, is_cpp_ && are_integers), *second))};

@@ -20,7 +20,9 @@ constexpr std::string_view kCommonMarks[] = {"<=", ">=", "==", "!=", "<", ">", "
                                              "/",  "%",  "(",  ")",  "[", "]", "{", "}"};
 constexpr size_t kBytesQuoted = 200;
 
-bool IsNameByte(char c) { return absl::ascii_isalnum(c) || c == '_' || c == '$' || (c & 0x80) != 0; }
+bool IsNameByte(char c) {
+  return absl::ascii_isalnum(c) || c == '_' || c == '$' || (c & 0x80) != 0;
+}
 
 std::optional<Scalar> Constant(std::string_view word) {
   if (word == "None" || word == "null" || word == "nullptr" || word == "NULL" ||
@@ -120,8 +122,9 @@ absl::StatusOr<std::vector<Token>> Tokenise(std::string_view predicate, text::He
         return FaultAt(predicate, at, "this text has no closing quote, or a bad escape");
       }
     } else if (!TakeMark(rest, token)) {
-      return FaultAt(predicate, at,
-                     rest.front() == '=' ? "write == to compare" : "predicates have no such operator");
+      return FaultAt(
+          predicate, at,
+          rest.front() == '=' ? "write == to compare" : "predicates have no such operator");
     }
     at += token.text.size();
   }
@@ -133,8 +136,8 @@ absl::Status FaultAt(std::string_view predicate, size_t at, const std::string& p
   return absl::InvalidArgumentError(absl::StrCat(
       "bad predicate `", text::Clipped(predicate, kBytesQuoted), "` at column ",
       text::CountCharacters(predicate.substr(0, at)) + 1, " (",
-      at == predicate.size() ? "its end" : "`" + text::Clipped(predicate.substr(at), 20) + "`", "): ",
-      problem));
+      at == predicate.size() ? "its end" : "`" + text::Clipped(predicate.substr(at), 20) + "`",
+      "): ", problem));
 }
 
 }  // namespace sensorium::query

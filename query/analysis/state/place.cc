@@ -162,8 +162,7 @@ Reached TakeStep(const Reached& from, const Step& step) {
   if (step.kind == Step::Kind::kPointee) {
     const bool is_array = value.kind == Value::Kind::kSequence && value.type.ends_with(']');
     if (value.kind == Value::Kind::kFormatted) return Absent(Absence::kBeyondCapture);
-    return is_array ? ElementOf(value, 0)
-                                     : Reached{.value = &value, .is_pointee = true};
+    return is_array ? ElementOf(value, 0) : Reached{.value = &value, .is_pointee = true};
   }
   if (value.kind == Value::Kind::kMap) return EntryOf(value, step);
   int64_t index = 0;

@@ -34,7 +34,7 @@ TEST_F(WriterTest, AbandonedWriterLeavesNothing) {
 
 TEST_F(WriterTest, FirstErrorSticksAndNoTraceAppears) {
   Writer writer(path_);
-  for (int i = 0; i < 200; ++i) writer.AddEvent({.id = 1});
+  for (int i = 0; i < 2000; ++i) writer.AddEvent({.id = 1});
   EXPECT_FALSE(writer.status().ok());
   EXPECT_FALSE(writer.Finish().ok());
   EXPECT_FALSE(fs::exists(path_));
@@ -68,6 +68,7 @@ TEST_F(WriterTest, SizeEstimateIsCloseAndNeverLow) {
       writer.AddFrame({.id = calls + 1 - i, .parent_id = i / 2, .code_id = i % 300});
       writer.EstimatedBytes();
     }
+    ASSERT_EQ(writer.status(), absl::OkStatus());  // Waits for the rows that are on their way.
     const uint64_t estimate = writer.EstimatedBytes();
     ASSERT_EQ(writer.Finish(), absl::OkStatus());
     EXPECT_GE(estimate, fs::file_size(path_));
