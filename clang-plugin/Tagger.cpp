@@ -33,6 +33,8 @@ class Tagger : public ASTConsumer, public ASTMutationListener {
 public:
   Tagger(CompilerInstance &Compiler, Options Given)
       : Compiler(Compiler), Opts(std::move(Given)), Files(Opts), Focusing(Opts.Focus) {}
+  Tagger(const Tagger &) = delete;
+  Tagger &operator=(const Tagger &) = delete;
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     for (Decl *D : Group)

@@ -1,8 +1,6 @@
 #include "query/analysis/why/derivation.h"
 
 #include <algorithm>
-#include <deque>
-#include <functional>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -10,7 +8,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "query/analysis/why/call_sites.h"
+#include "query/analysis/why/executions.h"
 #include "query/analysis/why/source_places.h"
+#include "query/analysis/why/step_tree.h"
 #include "query/render/values.h"
 
 namespace sensorium::query {
@@ -19,26 +19,13 @@ namespace {
 using trace::Value;
 using Kind = WhyStep::Kind;
 using Moment = FrameHistory::Moment;
+using Node = StepTree::Node;
 using Source = FrameHistory::Source;
 
 // How far back a part of something that keeps changing is sought.
 constexpr int kMostRowsPassedOver = 10000;
 constexpr int kMostRowsOfOtherFrames = 100000;
 
-// One run of a statement.
-struct Execution {
-  const FrameHistory* history = nullptr;
-  const SourceStatement* statement = nullptr;
-  Moment moment;
-  int64_t end_event = 0;
-
-  int64_t start_event() const {
-    return moment.rows_before == 0 ? history->frame().call_event_id
-                                   : history->rows()[moment.rows_before - 1].event_id;
-  }
-};
-
-// It goes breadth first, so that one long chain does not use up the limit.
 class Deriver {
  public:
   Deriver(Recording& recording, const Statements& statements)
@@ -46,45 +33,15 @@ class Deriver {
 
   Derivation Run(const trace::Frame& frame, const trace::Event& event, const std::string& name,
                  int64_t most_steps) && {
-    nodes_.emplace_back().step.place = name;
-    Start(nodes_.front(), HistoryOf(frame), event, name);
-    for (; !pending_.empty(); pending_.pop_front()) {
-      Node& parent = *pending_.front().first;
-      if (std::ssize(nodes_) >= most_steps) {
-        ++parent.step.unexplored;
-        continue;
-      }
-      Node& node = nodes_.emplace_back();
-      node.step.level = parent.step.level + 1;
-      pending_.front().second(node);
-      // A constant, or a variable that is not followed.
-      if (node.step.place.empty()) {
-        nodes_.pop_back();
-      } else {
-        parent.children.push_back(&node);
-      }
-    }
-    for (std::vector<Node*> stack = {&nodes_.front()}; !stack.empty();) {
-      Node& node = *stack.back();
-      stack.pop_back();
-      stack.insert(stack.end(), node.children.rbegin(), node.children.rend());
-      result_.steps.push_back(std::move(node.step));
-    }
+    tree_.root().step.place = name;
+    Start(tree_.root(), HistoryOf(frame), event, name);
+    result_.steps = std::move(tree_).Grow(most_steps);
     return std::move(result_);
   }
 
  private:
-  struct Node {
-    WhyStep step;
-    std::vector<Node*> children;
-  };
-
   const FrameHistory& HistoryOf(const trace::Frame& frame) {
     return histories_.try_emplace(frame.id, reader_, frame).first->second;
-  }
-
-  void Later(Node& parent, std::function<void(Node&)> work) {
-    pending_.emplace_back(&parent, std::move(work));
   }
 
   bool AreEqual(const std::optional<Value>& left, const std::optional<Value>& right) const {
@@ -202,7 +159,7 @@ class Deriver {
     if (run.statement != nullptr && is_assigned) FollowWrite(node, run, source.written, place);
     if (run.statement != nullptr && !is_assigned) FollowChange(node, run, place);
     if (!source.is_part) return;
-    Later(node, [this, &history, place, earlier = source.row](Node& rest) {
+    tree_.Later(node, [this, &history, place, earlier = source.row](Node& rest) {
       Explain(rest, history, {earlier, Moment::Next::kRow}, place);
       if (!rest.step.place.empty()) rest.step.place += " (before that)";
     });
@@ -219,7 +176,7 @@ class Deriver {
           ResolvePlace(recording_, *run.history, run.moment, read);
       if (!place || run.history->SourceOf(place->place, run.moment).kind == Source::Kind::kNowhere)
         continue;
-      Later(node, [this, run, place = *place](Node& child) {
+      tree_.Later(node, [this, run, place = *place](Node& child) {
         Explain(child, *run.history, run.moment, place);
       });
     }
@@ -251,11 +208,12 @@ class Deriver {
         node.step.notes.push_back(
             absl::StrCat("it also made the call e", call.frame.call_event_id));
       } else if (call.result->result) {
-        Later(node,
-              [this, call](Node& child) { ExplainResult(child, call, call.qualname + "(...)"); });
+        tree_.Later(node, [this, call](Node& child) {
+          ExplainResult(child, call, call.qualname + "(...)");
+        });
       } else if (!call.call.bindings.empty() &&
                  call.call.bindings.front().text == "uninitialised") {
-        Later(node, [this, call, made = Extended({{"this"}, "this"}, part)](Node& child) {
+        tree_.Later(node, [this, call, made = Extended({{"this"}, "this"}, part)](Node& child) {
           ExplainAtExit(child, call, made);
         });
       }
@@ -272,43 +230,12 @@ class Deriver {
     }
   }
 
-  // The names by which a callee knows a place of its caller's.
-  std::vector<NamedPlace> AliasesIn(const Execution& run, const Activation& call,
-                                    const NamedPlace& place) {
-    std::vector<NamedPlace> aliases;
-    for (const SourceStatement::Call& spelled : run.statement->calls) {
-      if (!MayHaveOpened(spelled, call)) continue;
-      for (const Value& parameter : call.call.bindings) {
-        const std::vector<std::string>* reads = ReadsFor(spelled, call, parameter.name);
-        const auto passed =
-            reads == nullptr || reads->empty()
-                ? std::nullopt
-                : ResolvePlace(recording_, *run.history, run.moment, reads->front());
-        const auto part = passed ? StepsWithin(passed->place, place.place) : std::nullopt;
-        if (part) aliases.push_back(Extended({{parameter.name}, parameter.name}, *part));
-      }
-    }
-    return aliases;
-  }
-
-  static const Value* ChangeOf(const Activation& call, const Place& place) {
-    if (!call.result) return nullptr;
-    for (const auto* changes : {&call.result->deltas, &call.result->bindings}) {
-      for (const Value& change : *changes) {
-        const std::optional<Place> changed = Place::Parse(change.name);
-        if (changed && (StepsWithin(*changed, place) || StepsWithin(place, *changed)))
-          return &change;
-      }
-    }
-    return nullptr;
-  }
-
   // Follows the last call that is seen to have changed the place.
   bool FollowChangingCall(Node& node, const Execution& run, const std::vector<Activation>& calls,
                           const NamedPlace& place) {
     for (size_t index = calls.size(); index-- > 0;) {
       const Activation& call = calls[index];
-      std::vector<NamedPlace> aliases = AliasesIn(run, call, place);
+      std::vector<NamedPlace> aliases = AliasesIn(recording_, run, call, place);
       std::erase_if(
           aliases, [&](const NamedPlace& alias) { return ChangeOf(call, alias.place) == nullptr; });
       if (aliases.empty() && run.history->MayBeGlobal(place.place.root)) {
@@ -318,7 +245,7 @@ class Deriver {
           aliases = {place};
       }
       if (aliases.empty()) continue;
-      Later(node, [this, call, alias = aliases.front()](Node& child) {
+      tree_.Later(node, [this, call, alias = aliases.front()](Node& child) {
         ExplainAtExit(child, call, alias);
       });
       return true;
@@ -398,29 +325,6 @@ class Deriver {
                     : void(FollowChangingCall(node, run, CallsOf(node, run), place));
   }
 
-  // The statement that was running in the caller; it has no row if it never completed.
-  Execution CallingStatement(const FrameHistory& caller, const Activation& call) const {
-    const auto makes_it = [&](const SourceStatement& statement) {
-      return statement.code_id == caller.frame().code_id &&
-             std::ranges::any_of(statement.calls,
-                                 [&](const auto& one) { return MayHaveOpened(one, call); });
-    };
-    Execution run = {&caller,
-                     nullptr,
-                     {caller.RowsBefore(call.frame.call_event_id), Moment::Next::kRow},
-                     call.frame.call_event_id};
-    if (run.moment.rows_before < caller.rows().size())
-      run.statement = statements_.Find(caller.rows()[run.moment.rows_before].site);
-    if (run.statement != nullptr && makes_it(*run.statement)) return run;
-    run.moment.next = Moment::Next::kUnknown;
-    run.statement = nullptr;
-    int candidates = 0;
-    for (const auto& [id, statement] : statements_.all()) {
-      if (makes_it(statement)) run.statement = ++candidates == 1 ? &statement : nullptr;
-    }
-    return run;
-  }
-
   void FollowArgument(Node& node, const Execution& run, const Activation& call,
                       const NamedPlace& place) {
     std::set<std::vector<std::string>> readings;
@@ -432,8 +336,9 @@ class Deriver {
     }
     for (const Activation& inner : CallsOf(node, run)) {
       if (!inner.result || !AreEqual(inner.result->result, node.step.value)) continue;
-      Later(node,
-            [this, inner](Node& child) { ExplainResult(child, inner, inner.qualname + "(...)"); });
+      tree_.Later(node, [this, inner](Node& child) {
+        ExplainResult(child, inner, inner.qualname + "(...)");
+      });
     }
     for (const std::vector<std::string>& reads : readings) {
       const auto whole = reads.size() == 1
@@ -443,7 +348,7 @@ class Deriver {
       const NamedPlace part = Extended(
           *whole, StepsWithin({place.place.root}, place.place).value_or(place.place.steps));
       if (!AreEqual(run.history->SourceOf(part.place, run.moment).value, node.step.value)) continue;
-      return Later(
+      return tree_.Later(
           node, [this, run, part](Node& child) { Explain(child, *run.history, run.moment, part); });
     }
     if (readings.size() == 1) return FollowReads(node, run, *readings.begin());
@@ -462,7 +367,7 @@ class Deriver {
       node.step.notes.emplace_back("its caller was not stored");
       return;
     }
-    const Execution run = CallingStatement(HistoryOf(*parent), call);
+    const Execution run = CallingStatement(statements_, HistoryOf(*parent), call);
     if (LacksRows(node, *parent, run.moment)) return;
     if (run.statement != nullptr) return FollowArgument(node, run, call, place);
     node.step.notes.emplace_back(
@@ -494,7 +399,7 @@ class Deriver {
       node.step.notes.emplace_back(
           "below is the last stored write under that name; code without rows may have written "
           "since");
-      return Later(node, [this, &history, moment, place](Node& child) {
+      return tree_.Later(node, [this, &history, moment, place](Node& child) {
         Explain(child, history, moment, place);
       });
     }
@@ -514,8 +419,7 @@ class Deriver {
   trace::Reader& reader_;
   const Statements& statements_;
   std::map<int64_t, FrameHistory> histories_;
-  std::deque<Node> nodes_;
-  std::deque<std::pair<Node*, std::function<void(Node&)>>> pending_;
+  StepTree tree_;
   std::set<std::pair<int64_t, std::string>> shown_;
   Derivation result_;
 };
