@@ -226,6 +226,8 @@ abi::CellId Effects::addTarget(Stmt **Target, std::string &Written) {
       E->getType().isConstQualified())
     return 0;
   Written = Where.Written;
+  if (E->IgnoreParens()->IgnoreImplicit()->isPRValue()) // A proxy, as vector<bool> hands out.
+    return 0;
   // Only an assignment that names a union's member can make it the active one in a constant.
   if (Where.IsInUnion && Builder.Function->isConstexpr())
     return 0;

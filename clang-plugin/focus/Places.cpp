@@ -154,10 +154,11 @@ private:
     passThrough(!Base->IgnoreParenImpCasts()->getType()->isArrayType());
     put("[");
     const std::string Written = indexText(Index);
-    const bool CanBeRead =
-        Index->isGLValue()
-            ? Index->isOrdinaryOrBitFieldObject() && !Index->refersToBitField()
-            : Index->getType()->isIntegralOrEnumerationType() || Index->getType()->isPointerType();
+    const bool CanBeRead = Index->isGLValue()
+                               ? Index->isOrdinaryOrBitFieldObject() && !Index->refersToBitField()
+                               : (Index->getType()->isIntegralOrEnumerationType() ||
+                                  Index->getType()->isPointerType()) &&
+                                     Context.getTypeSize(Index->getType()) <= 64;
     Result.Written += Written;
     if (isa<IntegerLiteral>(Index->IgnoreParenImpCasts())) {
       Result.WithHoles += Written;

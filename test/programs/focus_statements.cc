@@ -41,8 +41,11 @@ struct Node {
 void places() {
   std::vector<int> v(12);
   int i = 1;
-  v[i++] = 7;  // @element
-  v[10] = 8;   // @far
+  v[i++] = 7;                              // @element
+  v[10] = 8;                               // @far
+  v.data()[static_cast<__int128>(i)] = 9;  // @wide
+  std::vector<bool> bits(3);
+  bits[1] = true;  // @proxy
   std::map<std::string, int> m;
   m[std::string("ke") + "y"] = 3;  // @key
   Node tail = {2, nullptr}, head = {1, &tail};
@@ -144,6 +147,8 @@ int main(int argc, char**) {
 // $ sensorium frame last --fn places
 // + L@element +(i=2, v\[1\]=7|v\[1\]=7, i=2)$
 // + L@far +v\[10\]=8$
+// + L@wide +v.data\(\)\[\(\.\.\.\)\]=9, v\[2\]=9$
+// + L@proxy +bits\[1\]=true$
 // + L@key +m\["key"\]=3, m=
 // + L@chain +p->next->id=9, .*tail.id=9
 // + L@star +p->id=4, head.id=4$
