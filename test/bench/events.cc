@@ -70,8 +70,8 @@ void CheckThatEachSeesEverything(const Scratch& scratch, const Arguments& xray) 
   scratch.Run(theirs);
   scratch.Run({"sh", "-c", "llvm-xray-" SENSORIUM_LLVM_VERSION " account -k -m build/xray xray/*"},
               absl::StrCat(" ", Calls(kDepth), " ["));
-  scratch.Run({"gdb", "-batch", "-ex", "break loop:body if i == 7", "-ex", "run", "-ex", "print i",
-               "--args", "build/debug", "loop", "9"},
+  scratch.Run({"gdb", "-batch", "-ex", "break workload.c:1000 if i == 7", "-ex", "run", "-ex",
+               "print i", "--args", "build/debug", "loop", "9"},
               "= 7");
 }
 
@@ -116,8 +116,8 @@ void MeasureEvents() {
   const Row& kept_statement =
       add({"focused statement, conversion included", focused, Statements, 30'000, 300'000});
   const Row& gdb = add({"gdb, a conditional breakpoint",
-                        {"gdb", "-batch", "-ex", "break loop:body if i < 0", "-ex", "run", "--args",
-                         "build/debug", "loop"},
+                        {"gdb", "-batch", "-ex", "break workload.c:1000 if i < 0", "-ex", "run",
+                         "--args", "build/debug", "loop"},
                         Stops,
                         500,
                         5'000});

@@ -16,7 +16,7 @@ static void* print_fib(void* size) {
 static unsigned long loop(long rounds) {
   unsigned long sum = 0;
   for (long i = 0; i < rounds; ++i) {
-  body:
+#line 1000 /* Where gdb is told to stop. */
     sum = sum * 31 + (unsigned long)i;
   }
   return sum;
