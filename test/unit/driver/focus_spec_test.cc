@@ -44,12 +44,12 @@ TEST(FocusSpecTest, SelectsWholeComponents) {
                                   {"cart.cpp:add", "shop::add", true, true},
                                   {"src/cart.cpp:shop::add", "shop::add", true, true},
                                   {"./src/cart.cpp:add", "shop::add", true, true},
-                                  {"/work/src/cart.cpp:add", "shop::add", true, true},
+                                  {"/home/shop/src/cart.cpp:add", "shop::add", true, true},
                                   {"cart.cpp:", "shop::add", true, true},
                                   {"art.cpp:add", "shop::add", false, false},
                                   {"cart.cpp:sub", "shop::add", false, false}}) {
-    EXPECT_EQ(FocusSelects(spec, "/work/src/cart.cpp", qualname), focus) << spec << " " << qualname;
-    EXPECT_EQ(WindowSelects(spec, "/work/src/cart.cpp", qualname), window)
+    EXPECT_EQ(FocusSelects(spec, "/home/shop/src/cart.cpp", qualname), focus) << spec << " " << qualname;
+    EXPECT_EQ(WindowSelects(spec, "/home/shop/src/cart.cpp", qualname), window)
         << spec << " " << qualname;
   }
 }
