@@ -35,8 +35,9 @@ const abi::FocusPlan& PlanOf(const abi::Frame& frame) {
 uint64_t HashOf(const char* bytes, size_t size) {
   uint64_t lanes[2] = {size, 0};  // Two, so that neither waits for the other's multiplication.
   uint64_t words[2];
-  for (; size >= sizeof words; size -= sizeof words, bytes += sizeof words) {
-    __builtin_memcpy(words, bytes, sizeof words);
+  constexpr size_t kStep = sizeof words;
+  for (; size >= kStep; size -= kStep, bytes += kStep) {
+    __builtin_memcpy(words, bytes, kStep);
     lanes[0] = Folded(lanes[0], words[0]);
     lanes[1] = Folded(lanes[1], words[1]);
   }
