@@ -215,7 +215,7 @@ class Judge {
     }
     return {Disposition::kSwallowed, handler, at,
             absl::StrCat("caught in f", frame->id, ", which returned normally; the handler ",
-                         handler == "reads" ? "reads the exception, then drops it"
+                         handler == "reads" ? "reads the exception, and may pass on what it read"
                                             : "ignores the exception")};
   }
 
