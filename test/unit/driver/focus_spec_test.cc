@@ -48,7 +48,8 @@ TEST(FocusSpecTest, SelectsWholeComponents) {
                                   {"cart.cpp:", "shop::add", true, true},
                                   {"art.cpp:add", "shop::add", false, false},
                                   {"cart.cpp:sub", "shop::add", false, false}}) {
-    EXPECT_EQ(FocusSelects(spec, "/home/shop/src/cart.cpp", qualname), focus) << spec << " " << qualname;
+    EXPECT_EQ(FocusSelects(spec, "/home/shop/src/cart.cpp", qualname), focus)
+        << spec << " " << qualname;
     EXPECT_EQ(WindowSelects(spec, "/home/shop/src/cart.cpp", qualname), window)
         << spec << " " << qualname;
   }
