@@ -87,8 +87,7 @@ Reply QueryTest::Shell(const std::string& line) const {
   const std::string command = text::ShellCommand(
       {"env", "-u", "SENSORIUM_NO_INVOCATION_LOG", "SENSORIUM_DIR=" + store_.root().string(),
        "bash", "-c", "PATH=" + text::ShellWord(programs) + ":$PATH; " + line});
-  // NOLINTNEXTLINE(bugprone-command-processor): the tests are of command lines as a shell reads
-  // them.
+  // NOLINTNEXTLINE(bugprone-command-processor): a shell is what reads these lines for users.
   const int status = std::system(
       (command + " >" + text::ShellWord(out.string()) + " 2>" + text::ShellWord(err.string()))
           .c_str());
