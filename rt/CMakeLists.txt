@@ -8,6 +8,7 @@ set(sources
     exceptions.cc
     focus.cc
     fork.cc
+    hold.cc
     lasting_memory.cc
     memory_reader.cc
     pool.cc
@@ -24,6 +25,7 @@ set(sources
     steps.cc
     storage.cc
     thread.cc
+    usage.cc
     waits.cc)
 
 add_library(sensorium_rt SHARED ${sources})

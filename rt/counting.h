@@ -77,6 +77,7 @@ inline bool Pop(Recorder& recorder, abi::Thread& thread, abi::Frame& frame, uint
   const auto copy_to = [&](abi::FinishedCall* finished) {
     Pair* to = reinterpret_cast<Pair*>(finished);
     to[0] = first;
+    InOrder();  // An entry that is half written has the number of a call that is still open.
     to[1] = second;
     to[2] = third;
     to[3] = fourth;

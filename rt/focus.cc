@@ -33,6 +33,7 @@ FocusChunk* DropOldest(abi::Thread& thread) {
   if (oldest == nullptr) return nullptr;
   FocusChunk* dropped = *oldest;
   *oldest = dropped->older;
+  dropped->serial = 0;
   InOrder();
   Atomic(g_recent_cost) -= dropped->Cost();
   ReleasePages(dropped->stream.first);
@@ -63,10 +64,10 @@ bool BeginChunk(Recorder& recorder) {
   FocusChunk* chunk = is_over ? DropOldest(thread) : nullptr;
   if (chunk == nullptr) chunk = NewLasting<FocusChunk>();
   if (chunk == nullptr) return false;
-  *chunk = {.older = thread.focus};
+  recorder.focus_chunk = ++Atomic(g_last_chunk);
+  *chunk = {.older = thread.focus, .serial = recorder.focus_chunk};
   InOrder();
   thread.focus = chunk;
-  recorder.focus_chunk = ++Atomic(g_last_chunk);
   // A deep stack is written again for each chunk, so it makes the chunk longer.
   recorder.focus_rows = abi::kFocusChunkRows + 2 * uint64_t{innermost->call.depth};
   for (abi::Frame* open = innermost; open->call.depth > 0; open = open->parent) {

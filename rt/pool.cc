@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <climits>
-#include <ctime>
 
 #include "rt/proc_stat.h"
 #include "rt/system.h"
@@ -43,12 +42,6 @@ uint64_t g_max_bytes;  // --max-bytes, or less if the disk has less: the traces 
 
 Page* PageAt(uint64_t index) { return reinterpret_cast<Page*>(g_header) + index; }
 uint64_t IndexOf(const Page* page) { return page == nullptr ? 0 : page - PageAt(0); }
-
-uint64_t Nanoseconds(clockid_t clock) {
-  timespec now{};
-  Syscall(SYS_clock_gettime, clock, &now);
-  return now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec;
-}
 
 // A store to an unbacked page of a full disk would be SIGBUS; this is an error instead.
 bool Back(void* at, uint64_t pages) {

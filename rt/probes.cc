@@ -2,6 +2,7 @@
 #include "rt/abi/probes.h"
 
 #include "rt/counting.h"
+#include "rt/hold.h"
 #include "rt/pool.h"
 #include "rt/stack.h"
 #include "rt/steps.h"
@@ -37,6 +38,7 @@ __attribute__((noinline)) void TurnRingPage(Recorder& recorder, uint32_t gate) {
   AdvanceRing(recorder);
   InOrder();
   t_local.gate = gate;
+  ObeyHold();
 }
 
 }  // namespace

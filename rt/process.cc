@@ -16,6 +16,7 @@
 #include "rt/signals.h"
 #include "rt/spawn.h"
 #include "rt/system.h"
+#include "rt/usage.h"
 #include "rt/waits.h"
 
 namespace sensorium::rt {
@@ -119,6 +120,7 @@ bool RecordProcessEnd(abi::ProcessEnd end, int code) {
   if (!Atomic(g_header->end).compare_exchange_strong(expected, end)) return false;
   g_header->end_code = code;
   g_header->end_thread = t_local.thread == nullptr ? 0 : t_local.thread->id;
+  RecordUsage();
   SampleClock();
   if (end == abi::ProcessEnd::kExit && t_local.gate != kBusyGate && HasOneThread()) TrimSpool();
   return true;

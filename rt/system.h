@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <ctime>
 
 #if !defined(__x86_64__) || !defined(__linux__)
 #error "The runtime supports only x86-64 Linux."
@@ -97,6 +98,13 @@ inline const char* After(const char* text, const char* prefix) {
 inline bool Equal(const char* left, const char* right) {
   const char* rest = After(left, right);
   return rest != nullptr && *rest == '\0';
+}
+
+// 0 if there is no such clock.
+inline uint64_t Nanoseconds(clockid_t clock) {
+  timespec now{};
+  Syscall(SYS_clock_gettime, clock, &now);
+  return now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec;
 }
 
 // Without the fence, hand-offs between threads can be stamped out of order.

@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "rt/cases.h"
+#include "rt/hold.h"
 #include "rt/pool.h"
 #include "rt/retention.h"
 #include "rt/signals.h"
@@ -43,6 +44,8 @@ void FinishThread(Recorder& recorder) {
   abi::Thread& thread = *recorder.thread;
   CloseFramesDeeperThan(recorder, 0, abi::Ending::kThreadExit, 0);
   CloseSegment(recorder);
+  thread.cpu_ns = Nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+  InOrder();
   thread.ended = 1;
   InOrder();
   abi::RingPage* rest = thread.ring->next;
@@ -69,6 +72,7 @@ void OnThreadExit(void* value) {
 }  // namespace
 
 Probe::Probe(Entry entry) {
+  if (Epoch() != 0 && t_local.gate != kBusyGate) ObeyHold();
   const uint32_t epoch = Epoch();
   if (epoch == 0 || (t_local.gate == kBusyGate && entry == Entry::kIfIdle)) return;
   t_local.gate = kBusyGate;
@@ -114,6 +118,7 @@ Recorder* StartThread(uint64_t calls) {
     thread->ring = ring;
     thread->id = ++Atomic(g_last_thread_id);
     thread->origin = t_local.origin;
+    thread->system_id = Syscall(SYS_gettid);
     FollowCase(*recorder);
   }
   if (recorder->current_case == nullptr) {

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "rt/abi/usage.h"
 #include "rt/libc_functions.h"
 #include "rt/pool.h"
 #include "rt/storage.h"
@@ -21,19 +22,23 @@ int Waitid(idtype_t kind, id_t child, siginfo_t* info, int options) SENSORIUM_RE
 
 namespace {
 
-void Witness(pid_t child, int exit_status, int signal) {
+void Witness(pid_t child, int exit_status, int signal, abi::Usage usage = {}) {
   auto* end = Epoch() == 0 ? nullptr : NewLasting<abi::ChildEnd>();
   if (end == nullptr) return;
-  *end = {child, exit_status, signal, 0, Ticks(), nullptr};
+  *end = {child, exit_status, signal, 0, Ticks(), nullptr, usage};
   Publish(g_header->child_ends, end, &abi::ChildEnd::older);
 }
 
 pid_t WaitFor(pid_t child, int* status, int options, rusage* usage) {
   int own_status = 0;
   if (status == nullptr) status = &own_status;
+  rusage own_usage;
+  if (usage == nullptr) usage = &own_usage;
   const pid_t ended = Libc_wait4()(child, status, options, usage);
-  if (ended > 0 && WIFEXITED(*status)) Witness(ended, WEXITSTATUS(*status), 0);
-  if (ended > 0 && WIFSIGNALED(*status)) Witness(ended, -1, WTERMSIG(*status));
+  if (ended > 0 && WIFEXITED(*status))
+    Witness(ended, WEXITSTATUS(*status), 0, abi::UsageIn(*usage));
+  if (ended > 0 && WIFSIGNALED(*status))
+    Witness(ended, -1, WTERMSIG(*status), abi::UsageIn(*usage));
   return ended;
 }
 

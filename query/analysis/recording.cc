@@ -41,7 +41,8 @@ absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::Resolved
                       .language = *language,
                       .incomplete = meta["incomplete"].IsTrue(),
                       .truncation = std::nullopt,
-                      .parentage_assumed = (*reader)->format() == 1};
+                      .parentage_assumed = (*reader)->format() == 1,
+                      .snapshot_of = meta["snapshot"]["run"].Text()};
   if (meta["trace_truncated"].IsTrue()) {
     header.truncation = TruncationOf(meta["trace_limits"], !(*reader)->has_cpp_tables());
   }

@@ -34,6 +34,8 @@ struct RunHeader {
   bool incomplete = false;
   std::optional<Truncation> truncation;
   bool parentage_assumed = false;
+  // The run of a program that had not ended when this trace was made.
+  std::optional<std::string> snapshot_of = {};
 };
 
 // One run, ready to be asked.

@@ -3,6 +3,7 @@
 #ifndef QUERY_CATALOG_CATALOG_H_
 #define QUERY_CATALOG_CATALOG_H_
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -35,8 +36,10 @@ class Command {
 
   virtual void WalkAnswerType(json::Output& output) const = 0;
 
-  // An error means that the call was wrong.
-  virtual absl::StatusOr<std::unique_ptr<Answer>> Run(const trace::Store& store) const = 0;
+  // An error means that the call was wrong. A command that follows a running program gives its
+  // answer in instalments, and returns the last.
+  virtual absl::StatusOr<std::unique_ptr<Answer>> Run(
+      const trace::Store& store, const std::function<void(const Answer&)>& on_instalment) const = 0;
 };
 
 // Each with its defaults, in the order that help lists them.

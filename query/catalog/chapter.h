@@ -59,8 +59,16 @@ class TypedCommand final : public Command {
     json::Walk(AnswerTo<Request>(), output);
   }
 
-  absl::StatusOr<std::unique_ptr<Answer>> Run(const trace::Store& store) const override {
-    auto answer = request_.Run(store);
+  absl::StatusOr<std::unique_ptr<Answer>> Run(
+      const trace::Store& store,
+      const std::function<void(const Answer&)>& on_instalment) const override {
+    Request request = request_;
+    if constexpr (requires { request.on_instalment; }) {
+      request.on_instalment = [&](AnswerTo<Request> instalment) {
+        on_instalment(TypedAnswer<Request>(std::move(instalment), to_text_));
+      };
+    }
+    auto answer = request.Run(store);
     if (!answer.ok()) return answer.status();
     return std::make_unique<TypedAnswer<Request>>(*std::move(answer), to_text_);
   }

@@ -36,14 +36,17 @@ int Fail(const std::string& command, bool as_json, const absl::Status& error) {
 
 absl::StatusOr<int> PrintAnswer(const query::Command& command, const std::string& name,
                                 bool as_json, const trace::Store& store) try {
-  const absl::StatusOr<std::unique_ptr<query::Answer>> answer = command.Run(store);
+  const auto print = [&](const query::Answer& answer) {
+    const int exit_status = static_cast<int>(answer.status());
+    const auto walk = [&answer](json::Output& output) { answer.Walk(output); };
+    Print(as_json ? json::AnswerDocument(name, exit_status, walk) : answer.Text());
+    const std::string notice = answer.Notice();
+    if (!notice.empty()) std::fprintf(stderr, "%s\n", notice.c_str());
+    return exit_status;
+  };
+  const absl::StatusOr<std::unique_ptr<query::Answer>> answer = command.Run(store, print);
   if (!answer.ok()) return answer.status();
-  const int exit_status = static_cast<int>((*answer)->status());
-  const auto walk = [&answer](json::Output& output) { (*answer)->Walk(output); };
-  Print(as_json ? json::AnswerDocument(name, exit_status, walk) : (*answer)->Text());
-  const std::string notice = (*answer)->Notice();
-  if (!notice.empty()) std::fprintf(stderr, "%s\n", notice.c_str());
-  return exit_status;
+  return print(**answer);
 } catch (const std::exception& error) {
   return absl::InternalError(error.what());
 }

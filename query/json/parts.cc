@@ -75,6 +75,7 @@ void Describe(const query::RunHeader& run, Object& out) {
   out.Field("path", run.path);
   out.Field("lang", run.language != nullptr ? run.language->name() : "");
   out.Field("incomplete", run.incomplete, "The recording did not finish");
+  out.Field("snapshot_of", run.snapshot_of, "The run of a program that was still running");
   out.Field("truncated", run.truncation);
   out.Sparse("parentage_assumed", run.parentage_assumed, "The trace is too old to record callers");
   out.Sparse("passed_over", run.passed_over, "Newer files that `last` could not read as traces");
@@ -154,8 +155,8 @@ void Describe(const trace::Task& task, Object& out) {
 
 void Describe(const trace::Failure& failure, Object& out) {
   out.Type("Failure", "A moment at which something failed");
-  out.Field("kind",
-            Choice(failure.kind, {"assertion", "fatal", "killed", "exit", "verdict", "unwound"}));
+  out.Field("kind", Choice(failure.kind, {"assertion", "fatal", "killed", "exit", "verdict",
+                                          "unwound", "snapshot"}));
   out.Field("text", failure.text);
   out.Field("file", failure.file);
   out.Field("line", failure.line);

@@ -26,6 +26,8 @@ std::string WhatHappened(const trace::Failure& failure, const query::Process& pr
     case Kind::kFatal:
     case Kind::kUnwound:
       return text;
+    case Kind::kSnapshot:
+      return "still running";
     case Kind::kVerdict:
       break;
   }

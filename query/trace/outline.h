@@ -31,7 +31,8 @@ struct Thread {
 struct Failure {
   // kVerdict has no row: it stands for a case or process that failed without leaving one.
   // Nor has kUnwound: an exception that ended another recorder's test.
-  enum class Kind : uint8_t { kAssertion, kFatal, kKilled, kExit, kVerdict, kUnwound };
+  // Nor kSnapshot, which is no failure: where a thread stood when a snapshot was taken.
+  enum class Kind : uint8_t { kAssertion, kFatal, kKilled, kExit, kVerdict, kUnwound, kSnapshot };
 
   int64_t id = 0;
   Kind kind = Kind::kVerdict;

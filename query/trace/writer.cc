@@ -220,6 +220,10 @@ class Writer::Impl {
 };
 
 Writer::Writer(std::filesystem::path destination, std::optional<uint64_t> expected_events) {
+  Restart(std::move(destination), expected_events);
+}
+
+void Writer::Restart(std::filesystem::path destination, std::optional<uint64_t> expected_events) {
   const bool is_small = expected_events && *expected_events < kSmallTraceEvents;
   const bool is_large = expected_events > kLargeTraceEvents;
   impl_ = std::make_unique<Impl>(std::move(destination), is_small   ? kSmallPageBytes

@@ -62,8 +62,11 @@ class Writer {
   // kResourceExhausted means that the disk is full.
   absl::Status status() const;
 
-  // Builds the indexes and puts the trace in place. Add nothing afterwards.
+  // Builds the indexes and puts the trace in place. Add nothing more to it.
   absl::Status Finish();
+
+  // Begins another trace, as the constructor does.
+  void Restart(std::filesystem::path destination, std::optional<uint64_t> expected_events);
 
  private:
   class Impl;

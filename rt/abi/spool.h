@@ -6,11 +6,12 @@
 #include <cstdint>
 
 #include "rt/abi/retention.h"
+#include "rt/abi/usage.h"
 
 namespace sensorium::abi {
 
 inline constexpr uint64_t kSpoolMagic = 0x4c4f5053'534e4553;  // "SENSSPOL"
-inline constexpr uint32_t kSpoolVersion = 3;
+inline constexpr uint32_t kSpoolVersion = 4;
 inline constexpr char kSpoolSuffix[] = ".spool";
 inline constexpr char kFingerprintAlgorithm[] = "fold64-v2";
 inline constexpr uint32_t kPageSize = 4096;
@@ -306,6 +307,7 @@ struct FocusChunk {
   uint64_t rows = 0;
   ChunkClaim claim = ChunkClaim::kRecent;
   FocusChunk* older = nullptr;
+  uint64_t serial = 0;  // Never used twice, and cleared before its pages are given away.
 
   uint64_t Cost() const { return CaseCost(rows, stream.committed); }
 };
@@ -325,6 +327,8 @@ struct Thread {
   Stream kept;        // Never dropped.
   FocusChunk* focus;  // The newest.
   Thread* older;
+  int64_t system_id;
+  uint64_t cpu_ns;  // Set when it ends, or its process does.
 };
 
 // What a wait for a child told this process.
@@ -335,6 +339,7 @@ struct ChildEnd {
   uint32_t unused;
   uint64_t ticks;
   ChildEnd* older;
+  Usage usage;
 };
 
 // A program that this process started, or that replaced it.
@@ -387,7 +392,8 @@ struct Header {
   ProcessEnd end;
   int32_t end_code;  // The exit status or the signal.
   uint32_t end_thread;
-  uint32_t unused;
+  uint32_t hold;  // Set by a reader for which the threads are to stand still.
+  Usage usage;    // Set with `end`.
   uint64_t losses[kLossCount];
 };
 

@@ -40,14 +40,16 @@ add_library(sensorium_driver STATIC
   closing_lines.cc
   flags_command.cc
   leftover_commands.cc
+  look_command.cc
   options.cc
   record_commands.cc
   run/ctest.cc
   run/invocation.cc
-  run/verdicts.cc)
+  run/verdicts.cc
+  snapshot_command.cc)
 target_link_libraries(sensorium_driver
   PUBLIC sensorium_convert sensorium_launch sensorium_shadow sensorium_trace
-  PRIVATE absl::str_format CLI11::CLI11 PkgConfig::RE2)
+  PRIVATE absl::str_format CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::RE2)
 
 # One of these starts for every compile and every test, so they are kept apart from the driver and
 # load only the libraries that they use.

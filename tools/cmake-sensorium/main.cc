@@ -4,6 +4,7 @@
 
 #include "tools/cmake-sensorium/flags_command.h"
 #include "tools/cmake-sensorium/leftover_commands.h"
+#include "tools/cmake-sensorium/live_commands.h"
 #include "tools/cmake-sensorium/options.h"
 #include "tools/cmake-sensorium/record_commands.h"
 #include "tools/cmake-sensorium/support/console.h"
@@ -29,6 +30,8 @@ int Main(const Arguments& arguments) {
   PrepareSignals();
   if (options->subcommand == Subcommand::kConvert) return ConvertCommand(*options);
   if (options->subcommand == Subcommand::kClean) return CleanCommand(*options);
+  if (options->subcommand == Subcommand::kSnapshot) return SnapshotCommand(*options);
+  if (options->subcommand == Subcommand::kLook) return LookCommand(*options);
   if (options->subcommand == Subcommand::kExec) return ExecCommand(*options);
   return RecordCommand(*options);
 }

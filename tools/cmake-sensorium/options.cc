@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -88,6 +89,12 @@ void AddFlagsOptions(CLI::App& app, Options& options) {
   AddRepeatable(app, "--focus", options.shadow.focus, "SPEC",
                 "Compile this focus in; `exec --focus` switches it on");
   AddTracingOptions(app, options.shadow);
+}
+
+void AddLookOptions(CLI::App& app, LookOptions& look) {
+  app.add_option("--at", look.reference, "A run or an invocation (default: all that is running)");
+  app.add_flag("--follow", look.follow, "Look again until it has ended");
+  app.add_flag("--with-ended", look.with_ended, "Also the processes that have ended");
 }
 
 void AddRecordingOptions(CLI::App& app, Options& options, RawValues& raw) {
@@ -209,6 +216,12 @@ absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Argume
   add("convert", Subcommand::kConvert, "Turn leftover spools into traces")
       .add_option("SPOOL_DIR", options.spool_dir,
                   "A directory of spools (default: all in the store)");
+  add("snapshot", Subcommand::kSnapshot, "Write a trace of a recorded program that is running")
+      .add_option("PID", options.pid,
+                  "The program, or the driver or launcher above it (default: all that is running)")
+      ->check(CLI::Range(1, std::numeric_limits<pid_t>::max()).description(""));
+  AddLookOptions(*add("look", Subcommand::kLook, "For sensorium tail and anatomy").group(""),
+                 options.look);
   AddLocationOptions(
       add("clean", Subcommand::kClean, "Remove the shadow tree and its leftover spools"),
       options.location);
@@ -224,7 +237,8 @@ absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Argume
     return Problem(error.what(), kSeeHelp);
   }
   if (app.get_subcommands().empty()) {
-    return Problem("give a command: test, run, build, exec, flags, convert or clean", kSeeHelp);
+    return Problem("give a command: test, run, build, exec, flags, snapshot, convert or clean",
+                   kSeeHelp);
   }
   options.passed_on = test.remaining();
   if (separator != arguments.end()) {

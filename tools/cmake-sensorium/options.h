@@ -16,7 +16,17 @@
 
 namespace sensorium::driver {
 
-enum class Subcommand : uint8_t { kTest, kRun, kBuild, kExec, kFlags, kConvert, kClean };
+enum class Subcommand : uint8_t {
+  kTest,
+  kRun,
+  kBuild,
+  kExec,
+  kFlags,
+  kConvert,
+  kClean,
+  kSnapshot,
+  kLook
+};
 
 struct FlagsOptions {
   bool compile = false;
@@ -24,6 +34,13 @@ struct FlagsOptions {
   bool compiler = false;
   bool is_static = false;
   std::string root = ".";
+};
+
+// What `sensorium tail` and `sensorium anatomy` ask of the hidden command `look`.
+struct LookOptions {
+  std::string reference;  // The start of a run's or an invocation's id; empty for all that runs.
+  bool follow = false;
+  bool with_ended = false;
 };
 
 struct Options {
@@ -45,6 +62,8 @@ struct Options {
   FlagsOptions flags;
   std::string run_target;
   std::string spool_dir;
+  pid_t pid = 0;  // For `snapshot`; 0 for all that runs.
+  LookOptions look;
   Arguments passed_on;  // For ctest, or for the program.
 };
 

@@ -33,19 +33,21 @@ EventLog::EventLog(trace::Writer& writer, const Process& process, SpoolContents&
     : writer(writer),
       process(process),
       contents(contents),
-      objects(writer, process.outline.threads.size() > 1),
+      objects(writer, process.outline.threads.size() > 1 || process.IsSeenRunning()),
       json(redactor, objects),
       payloads(json),
       statement_payloads(json, redactor),
-      statements(writer, contents),
-      output_(JoinSplitLines(std::move(output))) {
+      output_(JoinSplitLines(std::move(output))) {}
+
+void EventLog::TakeOutline() {
+  statements.Update(writer, contents.plans, process.outline.statements);
   const abi::Header& header = process.outline.header;
   if (header.latest.ticks > header.start.ticks) {
     ns_per_tick_ = static_cast<double>(header.latest.monotonic_ns - header.start.monotonic_ns) /
                    static_cast<double>(header.latest.ticks - header.start.ticks);
   }
   for (const ThreadOutline& thread : process.outline.threads) {
-    starter_frames[{thread.state.origin.thread, thread.state.origin.frame_number}] = 0;
+    starter_frames.try_emplace({thread.state.origin.thread, thread.state.origin.frame_number});
   }
 }
 

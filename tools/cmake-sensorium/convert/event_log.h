@@ -47,6 +47,9 @@ class EventLog {
   EventLog(trace::Writer& writer, const Process& process, SpoolContents& contents,
            const trace::Redactor& redactor, std::vector<OutputChunk> output);
 
+  // Comes before any event, and again whenever the outline has changed.
+  void TakeOutline();
+
   // Gives the event the next id and its time, after any output from before then.
   int64_t Add(trace::EventRow event, uint64_t ticks);
   int64_t last_event() const { return last_event_; }
@@ -79,7 +82,8 @@ class EventLog {
   std::map<std::pair<uint32_t, uint64_t>, OpenFrame> suspended;              // By origin.
   absl::flat_hash_map<std::pair<uint32_t, uint64_t>, int64_t> starter_frames;
   absl::flat_hash_map<std::pair<uint32_t, uint64_t>, int64_t> segment_ids;  // By thread and index.
-  std::string uncaught;                                                     // An `exc` object.
+  std::map<uint32_t, int64_t> innermost_frames;  // By thread, of those that stay open.
+  std::string uncaught;                          // An `exc` object.
 
  private:
   void WriteOutputUpTo(int64_t monotonic_ns);

@@ -23,6 +23,7 @@ std::string TextAt(std::string_view table, abi::TableRef ref) {
 void Plans::AddModule(std::string_view record) {
   ByteReader reader(record);
   const auto id = reader.Take<uint64_t>();
+  if (modules_.contains(id)) return;
   const std::string& table = modules_[id].table = reader.rest();
   const std::string made_unseen = TextAt(table, reader.Take<abi::TableHead>().made_unseen);
   for (const absl::string_view name : absl::StrSplit(made_unseen, '\n', absl::SkipEmpty())) {
@@ -30,7 +31,7 @@ void Plans::AddModule(std::string_view record) {
   }
 }
 
-void Plans::AddFunction(std::string_view record, const absl::flat_hash_set<uint64_t>& focused) {
+void Plans::AddFunction(std::string_view record, bool is_focused) {
   ByteReader reader(record);
   const auto ids = reader.Take<abi::FunctionRecord>();
   const auto head = reader.Take<abi::Function>();
@@ -50,7 +51,7 @@ void Plans::AddFunction(std::string_view record, const absl::flat_hash_set<uint6
   }
   Code code{std::ssize(codes_) + 1, TextAt(module.table, head.file), AsUtf8(reader.TakeText()),
             head.line};
-  if (focused.contains(ids.id) && head.focus != 0) plan.focus = FocusAt(module, head.focus);
+  if (is_focused && head.focus != 0) plan.focus = FocusAt(module, head.focus);
   LinkTypes(module);
   if (!reader.ok()) return;
   const TypePlan* self = plan.parameters.empty() ? nullptr : plan.parameters.front().type;

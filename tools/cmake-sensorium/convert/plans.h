@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
 #include "query/trace/redaction.h"
 #include "rt/abi/plan.h"
@@ -88,7 +87,7 @@ class Plans {
 
   // The bodies of kModule and kFunction records. Add every module first.
   void AddModule(std::string_view record);
-  void AddFunction(std::string_view record, const absl::flat_hash_set<uint64_t>& focused);
+  void AddFunction(std::string_view record, bool is_focused);
 
   // Null if the spool does not describe it.
   const FunctionPlan* function(uint64_t id) const;

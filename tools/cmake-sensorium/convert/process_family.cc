@@ -6,7 +6,6 @@
 #include <ranges>
 #include <set>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
@@ -21,21 +20,6 @@ namespace fs = std::filesystem;
 using abi::ProcessEnd;
 using abi::Verdict;
 
-// The same spool always gets the same id, so converting it again replaces its trace.
-std::string RunIdOf(const abi::Header& header) {
-  const std::chrono::nanoseconds start(header.start_realtime_ns);
-  std::string id = trace::NewRunId(std::chrono::system_clock::time_point(start));
-  id.resize(id.rfind('-') + 1);
-  return id +
-         absl::StrFormat("%05x%x", header.start_realtime_ns / 1000 % 1'000'000, header.pid & 15);
-}
-
-bool IsStillMapped(const Process& process) {
-  const std::optional<std::string> maps =
-      driver::ReadFile(absl::StrCat("/proc/", process.outline.header.pid, "/maps"));
-  return maps && absl::StrContains(*maps, process.spool.filename().string());
-}
-
 absl::StatusOr<Process> ReadProcess(const fs::path& spool) {
   absl::StatusOr<SpoolFile> file = SpoolFile::Open(spool);
   if (!file.ok()) return file.status();
@@ -46,7 +30,8 @@ absl::StatusOr<Process> ReadProcess(const fs::path& spool) {
   process.exe = std::move(description.exe);
   process.argv = std::move(description.argv);
   process.run_id = RunIdOf(file->header());
-  process.still_running = file->header().end == ProcessEnd::kNotSeen && IsStillMapped(process);
+  process.still_running =
+      file->header().end == ProcessEnd::kNotSeen && IsStillMapped(file->header(), spool);
   return process;
 }
 
@@ -60,21 +45,26 @@ Waits WaitsIn(const Launch& launch) {
   }
   if (const LaunchRecord& record = launch.record; record.end_ts != 0) {
     const auto pid = static_cast<int32_t>(record.pid);
-    waits[{pid, UINT64_MAX}] = {pid, record.exit_status, record.exit_signal, 0, 0, nullptr};
+    waits[{pid, UINT64_MAX}] = {pid,
+                                record.exit_status,
+                                record.exit_signal,
+                                0,
+                                0,
+                                nullptr,
+                                {record.cpu_ns, record.peak_bytes}};
   }
   return waits;
 }
 
 Ending EndingOf(const abi::Header& header, const Waits& waits, bool was_replaced) {
-  Ending ending;
-  ending.replaced = was_replaced || header.end == ProcessEnd::kExec;
-  ending.complete = ending.replaced || header.end != ProcessEnd::kNotSeen;
-  if (header.end == ProcessEnd::kExit) ending.status = header.end_code;
-  if (header.end == ProcessEnd::kSignal) ending.signal = header.end_code;
+  Ending ending = OwnEnding(header);
+  ending.replaced |= was_replaced;
+  ending.complete |= was_replaced;
   const auto found = waits.lower_bound({header.pid, header.start.ticks});
   ending.waited = !was_replaced && found != waits.end() && found->second.pid == header.pid;
   if (!ending.waited) return ending;
   const abi::ChildEnd& end = found->second;
+  ending.usage = end.usage;
   ending.status = end.exit_status >= 0 ? std::optional(end.exit_status) : std::nullopt;
   ending.signal = end.signal != 0 ? std::optional(end.signal) : std::nullopt;
   // These stop a program from outside; any other signal is the program's own ending.
@@ -141,28 +131,6 @@ void Blame(Launch& launch) {
   }
 }
 
-void PrepareCut(Process& process) {
-  auto& cases = process.outline.cases;
-  for (auto& [index, outline] : cases) {
-    if (outline.state.verdict != Verdict::kLeftEarly) continue;
-    outline.state.verdict = process.failed ? Verdict::kFailed : Verdict::kUnknown;
-    if (!process.failed) outline.state.failures = 0;
-  }
-  const auto is_failing = [&](const abi::Case& state) {
-    return state.index != 0 && (state.verdict == Verdict::kFailed ||
-                                (process.failed && state.verdict == Verdict::kRunning));
-  };
-  const bool cases_explain_it =
-      std::ranges::any_of(cases, [&](const auto& entry) { return is_failing(entry.second.state); });
-  for (const auto& [index, outline] : cases) {
-    process.cut[index] = {
-        .failing = is_failing(outline.state) || (index == 0 && process.failed && !cases_explain_it),
-        .selected = outline.state.selected != 0,
-        .cost = abi::CaseCost(outline.rows, outline.bytes),
-        .failures = outline.state.failures};
-  }
-}
-
 // The launch's output goes with the process that was waited for, or else with its first.
 void AssignOutput(Launch& launch) {
   auto owner = std::ranges::find_if(launch.processes, [&](const Process& one) {
@@ -221,6 +189,49 @@ void ListUntracedChildren(Launch& launch) {
 }
 
 }  // namespace
+
+std::string RunIdOf(const abi::Header& header) {
+  const std::chrono::nanoseconds start(header.start_realtime_ns);
+  std::string id = trace::NewRunId(std::chrono::system_clock::time_point(start));
+  id.resize(id.rfind('-') + 1);
+  return id +
+         absl::StrFormat("%05x%x", header.start_realtime_ns / 1000 % 1'000'000, header.pid & 15);
+}
+
+Ending OwnEnding(const abi::Header& header) {
+  Ending ending;
+  ending.replaced = header.end == ProcessEnd::kExec;
+  ending.complete = header.end != ProcessEnd::kNotSeen;
+  if (header.end == ProcessEnd::kExit) ending.status = header.end_code;
+  if (header.end == ProcessEnd::kSignal) ending.signal = header.end_code;
+  return ending;
+}
+
+bool IsStillMapped(const abi::Header& header, const fs::path& spool) {
+  return SpoolOf(header.pid).value_or("").filename() == spool.filename();
+}
+
+void PrepareCut(Process& process) {
+  auto& cases = process.outline.cases;
+  for (auto& [index, outline] : cases) {
+    if (outline.state.verdict != Verdict::kLeftEarly) continue;
+    outline.state.verdict = process.failed ? Verdict::kFailed : Verdict::kUnknown;
+    if (!process.failed) outline.state.failures = 0;
+  }
+  const auto is_failing = [&](const abi::Case& state) {
+    return state.index != 0 && (state.verdict == Verdict::kFailed ||
+                                (process.failed && state.verdict == Verdict::kRunning));
+  };
+  const bool cases_explain_it =
+      std::ranges::any_of(cases, [&](const auto& entry) { return is_failing(entry.second.state); });
+  for (const auto& [index, outline] : cases) {
+    process.cut[index] = {
+        .failing = is_failing(outline.state) || (index == 0 && process.failed && !cases_explain_it),
+        .selected = outline.state.selected != 0,
+        .cost = abi::CaseCost(outline.rows, outline.bytes),
+        .failures = outline.state.failures};
+  }
+}
 
 std::vector<size_t> InSpawnOrder(const Launch& launch) {
   std::vector<size_t> order;

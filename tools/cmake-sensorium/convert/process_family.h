@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "tools/cmake-sensorium/convert/final_cut.h"
+#include "tools/cmake-sensorium/convert/proc_files.h"
 #include "tools/cmake-sensorium/convert/records.h"
 #include "tools/cmake-sensorium/convert/spool_outline.h"
 
@@ -21,6 +22,7 @@ struct Ending {
   std::optional<int> signal;
   bool replaced = false;  // By exec.
   bool complete = false;
+  abi::Usage usage{};  // As the wait told.
 
   bool IsBad() const { return !complete || signal || status.value_or(0) != 0; }
   std::string Describe() const;
@@ -31,7 +33,19 @@ struct UntracedChild {
   uint64_t ticks = 0;
 };
 
+// That a process was read before its invocation's conversion.
+struct Sighting {
+  bool is_snapshot = false;  // Otherwise the trace is only for `tail` or `anatomy` to read.
+  std::string run_id;        // Of the trace that its ending will leave.
+  // If it was running:
+  abi::Usage usage{};
+  std::map<int64_t, ThreadStatus> threads;
+};
+
 struct Process {
+  bool IsSeenRunning() const { return sighting && still_running; }
+  bool IsOnlyLookedAt() const { return sighting && !sighting->is_snapshot; }
+
   std::filesystem::path spool;
   SpoolOutline outline;
   std::string exe;
@@ -39,6 +53,7 @@ struct Process {
   std::string run_id;
   Ending ending;
   bool still_running = false;
+  std::optional<Sighting> sighting;
   bool failed = false;
   bool has_trace = true;
   bool owns_output = false;
@@ -58,6 +73,18 @@ struct Launch {
 
 // Those with traces, in the order of spawning, which processes that start together may not keep.
 std::vector<size_t> InSpawnOrder(const Launch& launch);
+
+// The same spool always gets the same id, so converting it again replaces its trace.
+std::string RunIdOf(const abi::Header& header);
+
+// As the process itself saw it.
+Ending OwnEnding(const abi::Header& header);
+
+// Whether the process that wrote this spool is still there.
+bool IsStillMapped(const abi::Header& header, const std::filesystem::path& spool);
+
+// Makes `process.cut` from its outline, without the result.
+void PrepareCut(Process& process);
 
 // Fills in everything but the cut's result.
 Launch ReadLaunch(const std::filesystem::path& directory);

@@ -20,11 +20,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InvocationRecord, id, command, c
                                                 build_dir, compiler, symbolizer, build_type,
                                                 include, exclude, retain_all, max_bytes, case_name,
                                                 test_fns, focus, window, refocus_of, stop_after,
-                                                timeout_scale)
+                                                timeout_scale, driver_pid, driver_start)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LaunchRecord, test_name, verdict, is_build, pid,
                                                 exit_status, exit_signal, end_ts, start_ts,
                                                 verdict_ts, on_terminal, stdin_watched,
-                                                stdin_consumed)
+                                                stdin_consumed, cpu_ns, peak_bytes)
 
 namespace {
 

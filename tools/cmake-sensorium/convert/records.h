@@ -42,6 +42,8 @@ struct InvocationRecord {
   std::string refocus_of;
   double stop_after = 0;
   double timeout_scale = 0;
+  int64_t driver_pid = 0;
+  uint64_t driver_start = 0;  // Tells the driver from a later process with its pid.
 };
 
 // One command that the driver started and waited for: a ctest test, a `run` target or the build.
@@ -59,6 +61,9 @@ struct LaunchRecord {
   bool on_terminal = false;
   bool stdin_watched = false;
   bool stdin_consumed = false;
+  // As its wait told; until then, as last sampled. 0 if neither has happened.
+  uint64_t cpu_ns = 0;
+  uint64_t peak_bytes = 0;
 };
 
 // Creates `directory` (mode 0700) with its invocation.json and control file.

@@ -134,25 +134,19 @@ class ThreadLoader {
   }
 
   void AddWhatWasLeft() {
-    const bool is_evidence = EndsInFailure(process_, outline_) && !file_.is_cut_off();
-    if (outline_.segments.back().state == abi::SegmentState::kOpen) {
-      for (const auto& [address, tally] :
-           file_.ReadList(outline_.state.used_tallies, &abi::Tally::next_used)) {
-        thread_.counts.back().push_back({tally.function, tally.calls});
-        if (is_evidence) AddFinished(tally.last);
-      }
-    }
-    for (const auto& [address, frame] : file_.ReadList(outline_.state.top, &abi::Frame::parent)) {
-      if (frame.call.depth == 0) break;
-      thread_.open_frames.push_back(frame);
-      if (is_evidence && thread_.open_frames.size() <= abi::kEvidenceCalls)
-        open_at_failure_.insert(frame.call.number);
+    const bool is_evidence =
+        outline_.remains || (EndsInFailure(process_, outline_) && !file_.is_cut_off());
+    ThreadRemains left =
+        outline_.remains
+            ? *outline_.remains
+            : ThreadRemains::Read(file_, outline_.state, outline_.HasOpenSegment(), is_evidence);
+    if (outline_.HasOpenSegment()) thread_.counts.back() = std::move(left.counts);
+    for (const abi::FinishedCall& finished : left.finished) AddFinished(finished);
+    for (size_t count = 0; const abi::Frame& frame : left.open_frames) {
+      if (is_evidence && ++count <= abi::kEvidenceCalls) open_at_failure_.insert(frame.call.number);
       AddCall(frame.call);
     }
-    if (!is_evidence) return;
-    for (const auto& [address, page] : file_.ReadList(outline_.state.ring, &abi::RingPage::next)) {
-      for (const abi::FinishedCall& finished : page.calls) AddFinished(finished);
-    }
+    thread_.open_frames = std::move(left.open_frames);
   }
 
   SpoolFile& file_;
@@ -178,28 +172,26 @@ std::strong_ordering CompareRows(const abi::Row& left, const abi::Row& right) {
 
 bool EndsInFailure(const Process& process, const ThreadOutline& thread) {
   const abi::Header& header = process.outline.header;
-  if (thread.state.ended != 0) return false;
+  if (thread.state.ended != 0 || process.IsSeenRunning()) return false;
   if (header.end == abi::ProcessEnd::kNotSeen && process.ending.IsBad()) return true;
   const bool went_wrong =
       process.failed || process.ending.IsBad() || header.end == abi::ProcessEnd::kSanitizer;
   return went_wrong && thread.state.id == std::max(header.end_thread, 1U);
 }
 
-SpoolContents::SpoolContents(SpoolFile& file, const Process& process,
-                             const trace::Redactor& redactor)
-    : plans(redactor) {
+void SpoolContents::Load(SpoolFile& file, const Process& process) {
   std::vector<std::string> functions;
   std::map<uint32_t, uint32_t> failures_seen;
-  for (const ThreadOutline& thread : process.outline.threads) {
-    threads.push_back(ThreadLoader(file, process, thread, *this, failures_seen).Load(functions));
+  failures_without_evidence = 0;
+  threads.resize(process.outline.threads.size());
+  for (size_t index = 0; const ThreadOutline& thread : process.outline.threads) {
+    threads[index++] = ThreadLoader(file, process, thread, *this, failures_seen).Load(functions);
   }
-  absl::flat_hash_set<uint64_t> focused;
-  for (const auto& [address, count] :
-       file.ReadList(process.outline.header.focus_counts, &abi::FocusCount::older)) {
-    statements[count.function] += count.statements;
-    focused.insert(count.function);
+  for (const std::string& function : functions) {
+    // A running thread describes a function a moment before it says whether that is focused.
+    const uint32_t id = ByteReader(function).Take<abi::FunctionRecord>().id;
+    plans.AddFunction(function, process.sighting || process.outline.statements.contains(id));
   }
-  for (const std::string& function : functions) plans.AddFunction(function, focused);
 }
 
 void SpoolContents::AddException(std::string_view record) {

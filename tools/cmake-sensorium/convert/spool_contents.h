@@ -4,6 +4,7 @@
 #define TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_CONTENTS_H_
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -53,16 +54,17 @@ struct ThrownException {
 };
 
 struct SpoolContents {
-  // Of the evidence for failed assertions, only what the process's cut allows is taken.
-  SpoolContents(SpoolFile& file, const Process& process, const trace::Redactor& redactor);
+  explicit SpoolContents(const trace::Redactor& redactor) : plans(redactor) {}
 
+  // Of the evidence for failed assertions, only what the process's cut allows is taken. Loading a
+  // running process again leaves its plans and its threads where they are.
+  void Load(SpoolFile& file, const Process& process);
   void AddException(std::string_view record);
 
   Plans plans;
-  std::vector<ThreadContents> threads;  // As in the outline.
+  std::deque<ThreadContents> threads;  // As in the outline.
   std::map<uint32_t, CaseName> cases;
   absl::flat_hash_map<uint32_t, ThrownException> exceptions;
-  std::map<uint64_t, uint64_t> statements;  // Completed in each focused function.
   uint64_t failures_without_evidence = 0;
 };
 

@@ -33,6 +33,18 @@ absl::StatusOr<SpoolFile> SpoolFile::Open(const std::filesystem::path& path) {
   return spool;
 }
 
+void SpoolFile::ReadHeaderAgain() { std::ignore = pread(file_.get(), &header_, sizeof header_, 0); }
+
+void SpoolFile::SetHold(bool is_held) {
+  const uint32_t hold = is_held ? 1 : 0;
+  std::ignore = pwrite(file_.get(), &hold, sizeof hold, offsetof(abi::Header, hold));
+}
+
+const std::string* SpoolFile::CopyOf(const abi::Stream& stream) const {
+  const auto found = copies_.find(stream.first);
+  return found == copies_.end() ? nullptr : &found->second;
+}
+
 size_t SpoolFile::ReadBytes(const void* address, void* to, size_t size) {
   const uint64_t offset = OffsetOf(address);
   const ssize_t read =
@@ -72,6 +84,23 @@ uint64_t SpoolFile::Discard(const abi::Stream& stream) {
   return freed;
 }
 
+RecordReader::RecordReader(SpoolFile& file, const abi::Stream& stream)
+    : file_(&file),
+      next_page_(stream.first),
+      unread_(std::min(stream.committed, file.size())),
+      copy_(file.CopyOf(stream)) {
+  if (copy_ != nullptr) unread_ = copy_->size();
+}
+
+RecordReader::RecordReader(SpoolFile& file, const abi::Stream& stream, Position from)
+    : RecordReader(file, stream) {
+  if (from.bytes == 0) return;
+  next_page_ = from.page;
+  unread_ = TurnPage() ? unread_ - std::min(unread_, from.bytes) : 0;
+  page_used_ = std::min((from.bytes - 1) % sizeof page_.bytes + 1, page_size_);
+  position_ = from;
+}
+
 bool RecordReader::Next() {
   if (unread_ == 0) return false;
   abi::RecordHeader header{};
@@ -85,17 +114,23 @@ bool RecordReader::Next() {
   return false;
 }
 
+bool RecordReader::TurnPage() {
+  const size_t read = file_->ReadBytes(next_page_, &page_, sizeof page_);
+  if (read <= offsetof(abi::Page, bytes)) return false;
+  position_.page = next_page_;
+  next_page_ = read == sizeof page_ ? page_.next : nullptr;
+  page_size_ = read - offsetof(abi::Page, bytes);
+  page_used_ = 0;
+  return true;
+}
+
 bool RecordReader::Read(char* to, size_t size) {
   if (size > unread_) return false;
   unread_ -= size;
+  position_.bytes += size;
+  if (copy_ != nullptr) return copy_->copy(to, size, position_.bytes - size) == size;
   while (size > 0) {
-    if (page_used_ == page_size_) {
-      const size_t read = file_->ReadBytes(next_page_, &page_, sizeof page_);
-      if (read <= offsetof(abi::Page, bytes)) return false;
-      next_page_ = read == sizeof page_ ? page_.next : nullptr;
-      page_size_ = read - offsetof(abi::Page, bytes);
-      page_used_ = 0;
-    }
+    if (page_used_ == page_size_ && !TurnPage()) return false;
     const size_t part = std::min(size, page_size_ - page_used_);
     std::memcpy(to, page_.bytes + page_used_, part);
     page_used_ += part;

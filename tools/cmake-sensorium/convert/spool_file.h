@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "rt/abi/spool.h"
@@ -62,6 +63,14 @@ class SpoolFile {
   bool is_cut_off() const { return size_ < header_.file_size || has_broken_link_; }
   void NoteBrokenLink() { has_broken_link_ = true; }
 
+  // For a process that is still writing.
+  void ReadHeaderAgain();
+  void SetHold(bool is_held);
+  // From now on these are the records of the streams that start at those pages.
+  using StreamCopies = absl::flat_hash_map<const abi::Page*, std::string>;
+  void UseCopies(StreamCopies copies) { copies_ = std::move(copies); }
+  const std::string* CopyOf(const abi::Stream& stream) const;
+
   // Returns how many bytes there were.
   size_t ReadBytes(const void* address, void* to, size_t size);
 
@@ -111,24 +120,36 @@ class SpoolFile {
   abi::Header header_{};
   uint64_t size_ = 0;
   bool has_broken_link_ = false;
+  StreamCopies copies_;
 };
 
 class RecordReader {
  public:
-  RecordReader(SpoolFile& file, const abi::Stream& stream)
-      : file_(&file), next_page_(stream.first), unread_(std::min(stream.committed, file.size())) {}
+  // How far a stream has been read.
+  struct Position {
+    const abi::Page* page = nullptr;  // That of the last byte.
+    uint64_t bytes = 0;
+  };
+
+  RecordReader(SpoolFile& file, const abi::Stream& stream);
+  // Goes on with a stream that has grown.
+  RecordReader(SpoolFile& file, const abi::Stream& stream, Position from);
 
   // False at the end of the stream, or at the first record that is not all there.
   bool Next();
   abi::RecordKind kind() const { return kind_; }
   std::string_view body() const { return body_; }
+  Position position() const { return position_; }
 
  private:
   bool Read(char* to, size_t size);
+  bool TurnPage();
 
   SpoolFile* file_;
   const abi::Page* next_page_;
   uint64_t unread_;
+  const std::string* copy_;
+  Position position_;
   abi::Page page_;
   size_t page_used_ = 0;
   size_t page_size_ = 0;

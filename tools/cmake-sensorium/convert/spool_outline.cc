@@ -5,7 +5,49 @@
 
 namespace sensorium::convert {
 
+ThreadRemains ThreadRemains::Read(SpoolFile& file, const abi::Thread& thread, bool has_open_segment,
+                                  bool with_finished_calls) {
+  ThreadRemains remains;
+  absl::flat_hash_set<uint64_t> open;
+  for (const auto& [address, frame] : file.ReadList(thread.top, &abi::Frame::parent)) {
+    if (frame.call.depth == 0) break;
+    remains.open_frames.push_back(frame);
+    open.insert(frame.call.number);
+  }
+  // The entry of a call that is still open is only partly written.
+  const auto add = [&](const abi::FinishedCall& entry) {
+    if (with_finished_calls && entry.calls_at_end != 0 && !open.contains(entry.call.number))
+      remains.finished.push_back(entry);
+  };
+  for (const auto& [address, tally] :
+       file.ReadList(has_open_segment ? thread.used_tallies : nullptr, &abi::Tally::next_used)) {
+    remains.counts.push_back({tally.function, tally.calls});
+    add(tally.last);
+  }
+  for (const auto& [address, page] :
+       file.ReadList(with_finished_calls ? thread.ring : nullptr, &abi::RingPage::next)) {
+    std::ranges::for_each(page.calls, add);
+  }
+  return remains;
+}
+
+ThreadOutline ThreadOutline::Read(SpoolFile& file, const abi::Thread& state) {
+  ThreadOutline thread{state, {}, {}, std::nullopt};
+  for (const auto& [address, chunk] : file.ReadList(state.focus, &abi::FocusChunk::older))
+    thread.focus.push_back(chunk);
+  std::ranges::reverse(thread.focus);
+  for (const auto& [address, segment] : file.ReadList(state.segment, &abi::Segment::older))
+    thread.segments.push_back(segment);
+  std::ranges::reverse(thread.segments);
+  if (thread.segments.empty()) thread.segments.emplace_back();
+  return thread;
+}
+
 SpoolOutline SpoolOutline::Read(SpoolFile& file) {
+  return Read(file, [&](const auto& thread) { return ThreadOutline::Read(file, thread.value); });
+}
+
+SpoolOutline SpoolOutline::Read(SpoolFile& file, const ThreadReader& read_thread) {
   SpoolOutline outline;
   outline.header = file.header();
   outline.cases[0] = {};
@@ -21,20 +63,18 @@ SpoolOutline SpoolOutline::Read(SpoolFile& file) {
     outline.child_starts.push_back(start);
   }
   std::map<uint32_t, ThreadOutline> threads;
-  for (const auto& [address, state] : file.ReadList(outline.header.threads, &abi::Thread::older)) {
-    ThreadOutline thread{state, {}, {}};
-    for (const auto& [place, chunk] : file.ReadList(state.focus, &abi::FocusChunk::older))
-      thread.focus.push_back(chunk);
-    std::ranges::reverse(thread.focus);
-    for (const auto& [place, segment] : file.ReadList(state.segment, &abi::Segment::older)) {
-      thread.segments.push_back(segment);
+  for (const auto& located : file.ReadList(outline.header.threads, &abi::Thread::older)) {
+    ThreadOutline thread = read_thread(located);
+    for (const abi::Segment& segment : thread.segments) {
       CaseOutline& owner = outline.cases[segment.case_index];
       owner.rows += segment.rows;
       owner.bytes += segment.stream.committed;
     }
-    std::ranges::reverse(thread.segments);
-    if (thread.segments.empty()) thread.segments.emplace_back();
-    threads.emplace(state.id, std::move(thread));
+    threads.emplace(located.value.id, std::move(thread));
+  }
+  for (const auto& [address, count] :
+       file.ReadList(outline.header.focus_counts, &abi::FocusCount::older)) {
+    outline.statements[count.function] += count.statements;
   }
   for (auto& [id, thread] : threads) outline.threads.push_back(std::move(thread));
   return outline;

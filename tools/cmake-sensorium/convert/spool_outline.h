@@ -3,7 +3,10 @@
 #define TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_OUTLINE_H_
 
 #include <cstdint>
+#include <deque>
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,10 +15,25 @@
 
 namespace sensorium::convert {
 
+// What a thread that has not ended keeps in place, and overwrites as it runs.
+struct ThreadRemains {
+  static ThreadRemains Read(SpoolFile& file, const abi::Thread& thread, bool has_open_segment,
+                            bool with_finished_calls);
+
+  std::vector<abi::CountEntry> counts;
+  std::vector<abi::Frame> open_frames;      // Innermost first.
+  std::vector<abi::FinishedCall> finished;  // The ring, and each function's last call.
+};
+
 struct ThreadOutline {
+  static ThreadOutline Read(SpoolFile& file, const abi::Thread& state);
+
+  bool HasOpenSegment() const { return segments.back().state == abi::SegmentState::kOpen; }
+
   abi::Thread state;
-  std::vector<abi::Segment> segments;  // In order; never empty.
-  std::vector<abi::FocusChunk> focus;  // In order.
+  std::vector<abi::Segment> segments;    // In order; never empty.
+  std::vector<abi::FocusChunk> focus;    // In order.
+  std::optional<ThreadRemains> remains;  // If they had to be read at the same moment.
 };
 
 struct CaseOutline {
@@ -32,7 +50,10 @@ struct ProcessDescription {
 };
 
 struct SpoolOutline {
+  using ThreadReader = std::function<ThreadOutline(const SpoolFile::Located<abi::Thread>&)>;
+
   static SpoolOutline Read(SpoolFile& file);
+  static SpoolOutline Read(SpoolFile& file, const ThreadReader& read_thread);
 
   bool HasFailedCase() const;
   // Those that it made itself, not the frames that a fork handed it.
@@ -43,8 +64,9 @@ struct SpoolOutline {
   abi::Header header{};
   std::vector<abi::ChildEnd> child_ends;
   std::vector<abi::ChildStart> child_starts;  // The newest first.
-  std::vector<ThreadOutline> threads;         // By id.
+  std::deque<ThreadOutline> threads;          // By id.
   std::map<uint32_t, CaseOutline> cases;      // By index, with 0.
+  std::map<uint64_t, uint64_t> statements;    // Completed in each focused function.
 };
 
 ProcessDescription ReadDescription(SpoolFile& file, const SpoolOutline& outline);

@@ -20,24 +20,24 @@ bool HaveSameStatements(const FunctionPlan& left, const FunctionPlan& right) {
 
 }  // namespace
 
-StatementTable::StatementTable(trace::Writer& writer, const SpoolContents& contents) {
-  // Each translation unit has a plan of its own for an inline function.
-  std::map<int64_t, const FunctionPlan*> written;
-  int64_t last_id = 0;
-  for (const auto& [id, completed] : contents.statements) {
-    const FunctionPlan* function = contents.plans.function(id);
+void StatementTable::Update(trace::Writer& writer, const Plans& plans,
+                            const std::map<uint64_t, uint64_t>& completed) {
+  for (auto& [code, count] : counts_) count.completed = 0;
+  for (const auto& [id, statements] : completed) {
+    const FunctionPlan* function = plans.function(id);
     if (function == nullptr) continue;
     Count& count = counts_[function->code->id];
     count.code = function->code;
-    count.completed += completed;
-    const auto [same_code, is_new] = written.try_emplace(function->code->id, function);
+    count.completed += statements;
+    if (first_ids_.contains(function)) continue;
+    const auto [same_code, is_new] = written_.try_emplace(function->code->id, function);
     const bool is_repeat = !is_new && HaveSameStatements(*function, *same_code->second);
-    first_ids_.emplace(function, is_repeat ? IdOf(*same_code->second, 0) : last_id + 1);
+    first_ids_.emplace(function, is_repeat ? IdOf(*same_code->second, 0) : last_id_ + 1);
     if (is_repeat) continue;
     for (const StatementPlan& statement : function->focus.statements) {
       const size_t kind =
           std::min(static_cast<size_t>(statement.layout.kind), std::size(kKinds) - 1);
-      writer.AddStatement({++last_id, function->code->id, statement.layout.line, kKinds[kind],
+      writer.AddStatement({++last_id_, function->code->id, statement.layout.line, kKinds[kind],
                            nlohmann::json::accept(statement.detail) ? statement.detail : "{}"});
     }
   }

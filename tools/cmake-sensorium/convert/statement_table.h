@@ -6,7 +6,7 @@
 #include <map>
 
 #include "query/trace/writer.h"
-#include "tools/cmake-sensorium/convert/spool_contents.h"
+#include "tools/cmake-sensorium/convert/plans.h"
 
 namespace sensorium::convert {
 
@@ -18,7 +18,9 @@ class StatementTable {
     uint64_t stored = 0;
   };
 
-  StatementTable(trace::Writer& writer, const SpoolContents& contents);
+  // Takes in the functions that it does not have yet. `completed` is by the spool's ids.
+  void Update(trace::Writer& writer, const Plans& plans,
+              const std::map<uint64_t, uint64_t>& completed);
 
   int64_t IdOf(const FunctionPlan& function, uint32_t index) const {
     return first_ids_.at(&function) + index;
@@ -29,6 +31,9 @@ class StatementTable {
  private:
   absl::flat_hash_map<const FunctionPlan*, int64_t> first_ids_;
   std::map<int64_t, Count> counts_;
+  // Each translation unit has a plan of its own for an inline function.
+  std::map<int64_t, const FunctionPlan*> written_;
+  int64_t last_id_ = 0;
 };
 
 }  // namespace sensorium::convert

@@ -152,8 +152,10 @@ Totals WriteSummaryTables(EventLog& log, const std::vector<uint64_t>& calls) {
     log.writer.AddCodeObject({code->id, code->file, code->qualname, code->line});
   }
   Totals totals;
-  WriteCounts(log, totals);
-  WriteCheckpointsAndInitialisers(log);
+  if (!log.process.IsOnlyLookedAt()) {
+    WriteCounts(log, totals);
+    WriteCheckpointsAndInitialisers(log);
+  }
   WriteTasks(log, WriteFingerprints(log));
   WriteThreads(log, calls, totals);
   return totals;

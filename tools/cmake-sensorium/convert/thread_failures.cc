@@ -156,6 +156,8 @@ void ThreadFailures::Finish() {
   if (fatal_.empty() && !timeline_.is_cut_off() && EndsInFailure(log_.process, outline_))
     WriteUnseenEnding();
   const std::optional<std::string> way_out = WayOutOfOpenFrames();
+  if (!way_out && !timeline_.stack.empty() && !timeline_.is_cut_off())
+    log_.innermost_frames[outline_.state.id] = timeline_.stack.back().row.id;
   for (OpenFrame& frame : timeline_.stack)
     log_.WriteUnreturned(frame, way_out, timeline_.last_event());
   timeline_.stack.clear();

@@ -2,7 +2,9 @@
 #ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_TRACE_BUILDER_H_
 #define TOOLS_CMAKE_SENSORIUM_CONVERT_TRACE_BUILDER_H_
 
+#include <memory>
 #include <optional>
+#include <string>
 
 #include "absl/status/statusor.h"
 #include "query/trace/store.h"
@@ -10,6 +12,7 @@
 #include "tools/cmake-sensorium/convert/converter.h"
 #include "tools/cmake-sensorium/convert/process_family.h"
 #include "tools/cmake-sensorium/convert/source_hashes.h"
+#include "tools/cmake-sensorium/convert/spool_contents.h"
 
 namespace sensorium::convert {
 
@@ -20,8 +23,38 @@ struct Conversion {
   SharedBytes bytes_left = 0;
   abi::Drop ceiling = abi::kOverMaxBytes;  // What set that number.
   SourceHashes source_hashes = {};
+  std::string snapshot_id = {};  // Stands for the invocation's id in traces that are snapshots.
 };
 
+class EventLog;
+class EventMerger;
+
+class TraceBuilder {
+ public:
+  TraceBuilder(Conversion& conversion, const Launch& launch, const Process& process,
+               SpoolFile& file);
+  ~TraceBuilder();
+  TraceBuilder(const TraceBuilder&) = delete;
+  TraceBuilder& operator=(const TraceBuilder&) = delete;
+
+  // Unless `is_last`, the frames that are open stay unwritten, and the next call, after the outline
+  // has been brought up to date, writes a trace of only the events that are new.
+  absl::StatusOr<TraceSummary> Write(const std::filesystem::path& path, bool is_last);
+
+ private:
+  Conversion& conversion_;
+  const Launch& launch_;
+  const Process& process_;
+  SpoolFile& file_;
+  const ProcessDescription description_;
+  const trace::Redactor redactor_;
+  SpoolContents contents_;
+  std::optional<trace::Writer> writer_;
+  std::unique_ptr<EventLog> log_;
+  std::unique_ptr<EventMerger> merger_;
+};
+
+// Writes the whole trace into the store.
 absl::StatusOr<TraceSummary> BuildTrace(Conversion& conversion, const Launch& launch,
                                         const Process& process);
 

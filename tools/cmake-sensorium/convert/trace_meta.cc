@@ -37,6 +37,7 @@ void DescribeProcess(const MetaSources& sources, const EventLog& log, json& meta
   meta["pid"] = header.pid;
   meta["ppid"] = header.ancestors[0];
   meta["start_ts"] = start;
+  meta["start_ns"] = header.start.monotonic_ns;
   meta["end_ts"] = ending.waited && header.pid == sources.launch.record.pid
                        ? sources.launch.record.end_ts
                        : last_seen;
@@ -47,6 +48,7 @@ void DescribeProcess(const MetaSources& sources, const EventLog& log, json& meta
     meta["exit_self_reported"] = {{"code", OrNull(ending.status)},
                                   {"signal", OrNull(ending.signal)}};
   }
+  if (ending.replaced) meta["replaced"] = true;
   meta["failed"] = process.failed;
   meta["main_thread_ident"] = 1;
   meta["threads_started"] =
@@ -54,6 +56,55 @@ void DescribeProcess(const MetaSources& sources, const EventLog& log, json& meta
   meta["live_threads"] = sources.totals.live_threads;
   if (!log.uncaught.empty()) meta["uncaught"] = json::parse(log.uncaught);
   meta["incomplete"] = !ending.complete || sources.losses.spool_cut_off;
+}
+
+// The best measurement that there is, and where it came from.
+std::pair<abi::Usage, const char*> BestUsage(const Process& process, const LaunchRecord& launch) {
+  const abi::Header& header = process.outline.header;
+  if (process.IsSeenRunning()) return {process.sighting->usage, "running"};
+  if (header.end != abi::ProcessEnd::kNotSeen) return {header.usage, "own"};
+  if (process.ending.waited) return {process.ending.usage, "waited"};
+  const bool was_sampled = header.pid == launch.pid && !process.ending.replaced;
+  return {was_sampled ? abi::Usage{launch.cpu_ns, launch.peak_bytes} : abi::Usage{}, "sampled"};
+}
+
+void DescribeUsage(const Process& process, const LaunchRecord& launch, json& meta) {
+  const auto [usage, basis] = BestUsage(process, launch);
+  if (usage.cpu_ns == 0) return;
+  meta["usage"] = {{"basis", basis}, {"cpu_ns", usage.cpu_ns}};
+  if (usage.peak_bytes != 0) meta["usage"]["peak_bytes"] = usage.peak_bytes;
+  meta["usage"]["spool_bytes"] = process.outline.header.charged_bytes;
+}
+
+void DescribeThreads(const EventLog& log, json& meta) {
+  const Process& process = log.process;
+  json& threads = meta["thread_states"] = json::array();
+  for (const ThreadOutline& outline : process.outline.threads) {
+    const abi::Thread& thread = outline.state;
+    json& entry = threads.emplace_back(json{{"id", thread.id}, {"tid", thread.system_id}});
+    // An exec that failed leaves its measurements behind.
+    const bool is_measured =
+        thread.ended != 0 ||
+        (!process.IsSeenRunning() && process.outline.header.end != abi::ProcessEnd::kNotSeen);
+    if (is_measured && thread.cpu_ns != 0) entry["cpu_ns"] = thread.cpu_ns;
+    if (thread.ended != 0) {
+      entry["state"] = "ended";
+    } else if (process.IsSeenRunning() && process.sighting->threads.contains(thread.system_id)) {
+      const ThreadStatus& status = process.sighting->threads.at(thread.system_id);
+      entry.update({{"state", status.state}, {"cpu_ns", status.cpu_ns}});
+    }
+    if (log.innermost_frames.contains(thread.id))
+      entry["frame_id"] = log.innermost_frames.at(thread.id);
+  }
+}
+
+// Snapshots are an invocation of their own, so that no question about the program's counts twice.
+void DescribeSighting(const Conversion& conversion, const Process& process, json& meta) {
+  if (!process.IsSeenRunning()) return;
+  meta["snapshot"] = {{"run", process.sighting->run_id}};
+  if (conversion.invocation) meta["snapshot"]["invocation"] = conversion.invocation->id;
+  if (process.sighting->is_snapshot) meta["invocation"] = conversion.snapshot_id;
+  meta.erase("refocus_of");
 }
 
 void DescribeLaunch(const LaunchRecord& launch, json& meta) {
@@ -170,7 +221,7 @@ void DescribeFocus(const EventLog& log, json& meta) {
 
 void DescribeElisions(const MetaSources& sources, const EventLog& log, json& meta) {
   const Totals& totals = sources.totals;
-  if (totals.stored >= totals.calls) return;
+  if (totals.stored >= totals.calls || log.process.IsOnlyLookedAt()) return;
   uint32_t drops = log.process.outline.header.drops;
   if (sources.losses.trace_at_ceiling) drops |= sources.conversion.ceiling;
   for (const auto& [index, unit] : log.process.cut) {
@@ -250,6 +301,9 @@ void WriteMeta(const MetaSources& sources, EventLog& log) {
   DescribeLaunch(sources.launch.record, meta);
   DescribeFamily(sources.launch, log, meta);
   if (sources.conversion.invocation) DescribeInvocation(*sources.conversion.invocation, meta);
+  DescribeSighting(sources.conversion, log.process, meta);
+  DescribeUsage(log.process, sources.launch.record, meta);
+  DescribeThreads(log, meta);
   DescribeRecording(sources, log, meta);
   DescribeFocus(log, meta);
   DescribeElisions(sources, log, meta);

@@ -1,5 +1,7 @@
 #include "tools/cmake-sensorium/run/invocation.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <thread>
@@ -7,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "tools/cmake-sensorium/convert/output_log.h"
+#include "tools/cmake-sensorium/convert/proc_files.h"
 #include "tools/cmake-sensorium/support/console.h"
 #include "tools/cmake-sensorium/support/errors.h"
 
@@ -41,6 +44,8 @@ Invocation::Invocation(const trace::Store& store, fs::path directory, UniqueFd l
 absl::StatusOr<std::unique_ptr<Invocation>> Invocation::Start(const trace::Store& store,
                                                               convert::InvocationRecord record) {
   record.id = trace::NewRunId(std::chrono::system_clock::now());
+  record.driver_pid = getpid();
+  record.driver_start = convert::StartTimeOf(getpid()).value_or(0);
   const fs::path directory = SpoolsDirectory(store) / record.id;
   SENSORIUM_TRY(trace::CreatePrivateDirectories(directory.parent_path()));
   // ClaimLeftover takes this lock too, so it never sees the directory before it is locked.

@@ -87,7 +87,12 @@ void AddToIndex(const fs::path& index, const fs::path& launch_dir) {
   record.pid = child;
   convert::SaveLaunch(directory, record).IgnoreError();
 
-  const ExitStatus status = supervisor.Wait(child, relay, input, request.stop_after);
+  const auto on_usage = [&](const abi::Usage& usage, bool has_ended) {
+    record.cpu_ns = usage.cpu_ns;
+    record.peak_bytes = usage.peak_bytes;
+    if (!has_ended) convert::SaveLaunch(directory, record).IgnoreError();
+  };
+  const ExitStatus status = supervisor.Wait(child, relay, input, request.stop_after, on_usage);
   SaveEnding(directory, status, record);
   lock.Reset();
   ServeStragglers(relay);

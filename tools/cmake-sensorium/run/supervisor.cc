@@ -10,12 +10,15 @@
 #include <optional>
 #include <vector>
 
+#include "tools/cmake-sensorium/convert/proc_files.h"
+
 namespace sensorium::driver {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kGracePeriod(2);
+constexpr std::chrono::milliseconds kSamplePeriod(1000);
 constexpr int kGracePollMilliseconds = 50;
 // A pipe holds at most 1 MiB, so this many reads take all that an ended program wrote, and a
 // straggler that keeps writing cannot hold us up.
@@ -47,19 +50,27 @@ void Supervisor::PrepareChild() const {
   sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
 }
 
-ExitStatus Supervisor::Wait(pid_t child, OutputRelay& relay, StdinWatch& input,
-                            double stop_after) const {
+ExitStatus Supervisor::Wait(
+    pid_t child, OutputRelay& relay, StdinWatch& input, double stop_after,
+    const std::function<void(const abi::Usage&, bool has_ended)>& on_usage) const {
   std::optional<Clock::time_point> deadline;
   if (stop_after > 0) {
     deadline = Clock::now() + std::chrono::milliseconds(std::lround(stop_after * 1000));
   }
   bool interrupted = false;
   int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
+  rusage usage = {};
+  Clock::time_point next_sample = Clock::now() + kSamplePeriod;
+  while (wait4(child, &status, WNOHANG, &usage) == 0) {
+    if (Clock::now() >= next_sample) {
+      on_usage(convert::UsageOf(child), false);
+      next_sample = Clock::now() + kSamplePeriod;
+    }
     std::vector<pollfd> events = relay.Events();
     events.push_back({signals_.get(), POLLIN, 0});
     events.push_back(input.Event());
-    poll(events.data(), events.size(), deadline || !signals_.valid() ? kGracePollMilliseconds : -1);
+    poll(events.data(), events.size(),
+         deadline || !signals_.valid() ? kGracePollMilliseconds : kSamplePeriod.count());
     relay.Pump();
     input.Check();
     for (signalfd_siginfo info = {}; read(signals_.get(), &info, sizeof info) > 0;) {
@@ -84,6 +95,7 @@ ExitStatus Supervisor::Wait(pid_t child, OutputRelay& relay, StdinWatch& input,
   for (int reads = 0; reads < kMaxFinalReads && relay.Pump(); ++reads) {
   }
   input.Check();
+  on_usage(abi::UsageIn(usage), true);
   return ExitStatus::FromWaitStatus(status);
 }
 

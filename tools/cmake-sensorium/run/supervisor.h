@@ -5,7 +5,9 @@
 #include <sys/types.h>
 
 #include <csignal>
+#include <functional>
 
+#include "rt/abi/usage.h"
 #include "tools/cmake-sensorium/run/output_relay.h"
 #include "tools/cmake-sensorium/run/stdin_watch.h"
 #include "tools/cmake-sensorium/support/files.h"
@@ -23,7 +25,9 @@ class Supervisor {
 
   // If this process's parent dies first, the child is asked to end, and then killed. It is
   // killed too, with all that it started, after `stop_after` seconds unless that is 0.
-  ExitStatus Wait(pid_t child, OutputRelay& relay, StdinWatch& input, double stop_after) const;
+  // `on_usage` hears what the child has used so far, each second and once it has ended.
+  ExitStatus Wait(pid_t child, OutputRelay& relay, StdinWatch& input, double stop_after,
+                  const std::function<void(const abi::Usage&, bool has_ended)>& on_usage) const;
 
  private:
   sigset_t original_mask_ = {};

@@ -1,0 +1,21 @@
+// Lets another process read the spool of a running program. The reader sets Header::hold, and each
+// thread waits at its next slow probe or ring page, so that its stack and its ring stand still.
+#ifndef RT_HOLD_H_
+#define RT_HOLD_H_
+
+#include "rt/pool.h"
+#include "rt/system.h"
+
+namespace sensorium::rt {
+
+void WaitOutHold();
+
+// Call it with the gate free, so that a signal handler's calls are still recorded meanwhile.
+inline void ObeyHold() {
+  if (Atomic(g_header->hold).load(std::memory_order_relaxed) != 0) [[unlikely]]
+    WaitOutHold();
+}
+
+}  // namespace sensorium::rt
+
+#endif  // RT_HOLD_H_

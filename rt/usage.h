@@ -1,0 +1,11 @@
+#ifndef RT_USAGE_H_
+#define RT_USAGE_H_
+
+namespace sensorium::rt {
+
+// Notes the CPU time and peak memory of the process, and the CPU time of each thread that is left.
+void RecordUsage();
+
+}  // namespace sensorium::rt
+
+#endif  // RT_USAGE_H_

@@ -1,0 +1,41 @@
+// Decides which calls still fit a trace, setting room aside for the better claims that are yet to
+// come.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ADMISSION_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_ADMISSION_H_
+
+#include <cstdint>
+
+#include "tools/cmake-sensorium/convert/byte_budget.h"
+#include "tools/cmake-sensorium/convert/thread_rows.h"
+
+namespace sensorium::convert {
+
+class Admission {
+ public:
+  Admission(const Process& process, const SpoolContents& contents, int64_t output_bytes,
+            ByteBudget& budget);
+
+  // `is_full` is the thread's own: once a segment has had a call refused, it takes no more.
+  bool Admits(const ThreadRows::Item& item, const abi::Segment& segment, bool& is_full);
+
+ private:
+  int64_t& SetAsideFor(const StoredRow& kept) {
+    if (kept.claim == StoredRow::Claim::kFocus) return focus_;
+    return kept.claim == StoredRow::Claim::kEvidence ? evidence_ : kept_;
+  }
+  bool IsFailing(const abi::Segment& segment) const {
+    return process_.cut.at(segment.case_index).failing;
+  }
+
+  const Process& process_;
+  ByteBudget& budget_;
+  int64_t summaries_;
+  int64_t evidence_ = 0;
+  int64_t focus_ = 0;
+  int64_t kept_ = 0;
+  int64_t failing_ = 0;
+};
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ADMISSION_H_
