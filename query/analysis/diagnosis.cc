@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "query/analysis/live/standing.h"
 #include "query/lang/visit_raises.h"
 
 namespace sensorium::query {
@@ -42,13 +43,17 @@ class Examination {
     found_.lead_up = TraceLeadUp(recording_, found_.window, GatherClues(), most_);
     ReadDropped();
     const trace::Task* task = recording_.outline().FindTask(found_.window.task_id);
-    if (has_counts && (task != nullptr || failure().kind == Kind::kKilled))
+    if (has_counts && (task != nullptr || IsStoppedFromOutside()))
       found_.highlights = FindHighlights(recording_, task);
     return std::move(found_);
   }
 
  private:
   const Failure& failure() const { return found_.test.failure; }
+
+  bool IsStoppedFromOutside() const {
+    return failure().kind == Kind::kKilled || failure().kind == Kind::kSnapshot;
+  }
 
   void LeaveOut(const std::vector<StackFrame>& stack) {
     for (const StackFrame& frame : stack)
@@ -67,9 +72,12 @@ class Examination {
     } else if (failure().frame_id) {
       found_.stack = StackAt(recording_, failure());
     }
-    for (const Failure& other : recording_.outline().failures()) {
-      if (failure().kind == Kind::kKilled && other.kind == Kind::kKilled &&
-          other.id != failure().id && other.frame_id) {
+    if (!IsStoppedFromOutside()) return;
+    std::vector<Failure> others = recording_.outline().failures();
+    for (const auto& [thread, place] : PlacesOfThreads(recording_)) others.push_back(place);
+    for (const Failure& other : others) {
+      if (other.kind == failure().kind && other.thread_id != failure().thread_id &&
+          other.frame_id) {
         found_.other_threads.push_back(
             {recording_.outline().ThreadOf(other.thread_id).name, StackAt(recording_, other)});
       }
@@ -151,6 +159,7 @@ class Examination {
 
   Clues GatherClues() const {
     Clues clues;
+    if (failure().kind == Kind::kSnapshot) return clues;
     if (failure().kind == Kind::kAssertion) {
       clues.AddText(failure().text);
     } else if (found_.harness && !found_.harness->failure_lines.empty()) {

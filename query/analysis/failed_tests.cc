@@ -86,7 +86,9 @@ Failure EndOf(Recording& recording, const trace::Task* task) {
 }
 
 std::optional<lang::Raise> RaiseBehind(Recording& recording, const Failure& failure) {
-  if (failure.kind == Kind::kKilled || failure.kind == Kind::kExit) return std::nullopt;
+  if (failure.kind == Kind::kKilled || failure.kind == Kind::kExit ||
+      failure.kind == Kind::kSnapshot)
+    return std::nullopt;
   if (!recording.language().HasVerdicts()) return RaiseThatUnwound(recording, failure);
   std::vector<lang::Raise> raises =
       recording.language().JudgeRaises(recording.reader(), recording.outline(),
@@ -109,6 +111,7 @@ std::optional<lang::Raise> RaiseBehind(Recording& recording, const Failure& fail
 std::optional<std::string> DoubtAboutVerdict(Recording& recording) {
   const Process process = Process::From(recording.meta());
   if (process.test_verdict == "passed" || process.test_verdict == "skipped") return std::nullopt;
+  if (recording.header().snapshot_of) return "the program was still running";
   if (recording.header().incomplete) return "the recording ended before the process did";
   if (!recording.language().HasVerdicts()) {
     if (recording.header().truncation) return "some calls were counted, not stored";

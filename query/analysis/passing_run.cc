@@ -86,7 +86,7 @@ std::optional<Comparison> CompareWithPassingRun(const trace::Store& store, Recor
     if (other.meta()["exe"].Text() != meta["exe"].Text() || other.meta()["parent_run"].Text() ||
         other.meta()["start_ts"].Real() >= meta["start_ts"].Real() ||
         other.meta()["fingerprint_algorithm"].Text() != meta["fingerprint_algorithm"].Text() ||
-        !other.reader().has_cpp_tables()) {
+        other.header().snapshot_of || !other.reader().has_cpp_tables()) {
       continue;
     }
     const trace::Task* same = nullptr;

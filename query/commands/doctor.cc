@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/analysis/live/standing.h"
 #include "query/analysis/scope.h"
 #include "query/analysis/unwound_tests.h"
 
@@ -112,7 +113,11 @@ class Consultation {
     std::erase_if(tests, [&](const FailedTest& test) {
       return request_.task && (!test.task || !scope->HasTask(test.task->id));
     });
-    if (!tests.empty()) {
+    const trace::Task* running = RunningCase();
+    if (answer_.run.snapshot_of &&
+        (!request_.task || (running != nullptr && scope->HasTask(running->id)))) {
+      ExplainSnapshot(running, !tests.empty());
+    } else if (!tests.empty()) {
       const auto chosen = tests.begin() + static_cast<std::ptrdiff_t>(ChooseTest(tests));
       Explain(*chosen);
       tests.erase(chosen);
@@ -129,10 +134,38 @@ class Consultation {
   void Explain(const FailedTest& test) {
     const int64_t rows = std::clamp(request_.budget / kBytesPerRow, kFewestRows, kMostRows);
     const Diagnosis& found = answer_.diagnosis.emplace(Diagnose(recording_, test, rows));
-    if (recording_.language().HasVerdicts())
+    if (recording_.language().HasVerdicts() && test.failure.kind != Kind::kSnapshot)
       answer_.comparison = CompareWithPassingRun(store_, recording_, found.window);
     SuggestRerecording(found);
     SuggestQueries(found);
+  }
+
+  const trace::Task* RunningCase() {
+    for (const auto& [id, task] : std::views::reverse(recording_.outline().tasks())) {
+      if (!task.verdict) return &task;
+    }
+    return nullptr;
+  }
+
+  // Where the program stood, which is no failure.
+  void ExplainSnapshot(const trace::Task* running, bool has_failed_cases) {
+    const int64_t thread = running != nullptr ? running->thread_id : recording_.MainThread();
+    FailedTest moment = {running != nullptr ? std::optional(*running) : std::nullopt,
+                         PlacesOfThreads(recording_)[thread]};
+    moment.failure.kind = Kind::kSnapshot;
+    moment.failure.thread_id = thread;
+    moment.failure.after_event_id = recording_.reader().EventCount();
+    if (running != nullptr) moment.failure.task_id = running->id;
+    // The case that is running may have gone on past a failed assertion.
+    std::ranges::copy_if(
+        recording_.outline().failures(), std::back_inserter(moment.others),
+        [&](const trace::Failure& one) { return one.task_id == moment.failure.task_id; });
+    for (trace::Failure& other : moment.others) {
+      if (other.file) other.file = ShortPath(recording_, *other.file);
+    }
+    answer_.status =
+        has_failed_cases || !moment.others.empty() ? ExitStatus::kYes : ExitStatus::kUndecided;
+    Explain(moment);
   }
 
   void ExplainRunWithoutFailure(const std::vector<InvocationMember>& family) {

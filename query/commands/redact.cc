@@ -94,7 +94,7 @@ class Redaction {
     auto recording =
         Recording::Open({{result.id, file}, result.id, {}}, trace::Meta::Extent::kBrief);
     if (!recording.ok()) return recording.status();
-    if ((*recording)->header().incomplete) {
+    if ((*recording)->header().incomplete && !(*recording)->header().snapshot_of) {
       result.outcome = Outcome::kSkipped;
       return absl::OkStatus();
     }

@@ -45,6 +45,7 @@ RunGroup ReadRun(const trace::StoredRun& run, trace::RunIndex& index) {
     entry.process.argv.front() = std::filesystem::path(*exe).filename();
   }
   entry.incomplete = meta["incomplete"].IsTrue();
+  entry.snapshot_of = meta["snapshot"]["run"].Text();
   entry.refocus = RefocusOf(meta);
   group.invocation = meta["invocation"].Text();
   const lang::Language& language = **known;

@@ -28,6 +28,7 @@ struct RunEntry {
   std::optional<std::string> subject;  // Shown in place of the command.
   int64_t events = 0;
   bool incomplete = false;
+  std::optional<std::string> snapshot_of;
   std::optional<Refocus> refocus;
 };
 

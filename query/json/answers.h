@@ -7,6 +7,7 @@
 
 namespace sensorium::query {
 
+struct AnatomyAnswer;
 struct DiffAnswer;
 struct DoctorAnswer;
 struct ExceptionsAnswer;
@@ -20,6 +21,7 @@ struct PinAnswer;
 struct RedactAnswer;
 struct RefocusAnswer;
 struct RunsAnswer;
+struct TailAnswer;
 struct TreeAnswer;
 struct WatchAnswer;
 struct WhyAnswer;
@@ -35,6 +37,7 @@ struct VerifyAnswer;
 
 namespace sensorium::json {
 
+void Describe(const query::AnatomyAnswer& answer, Object& out);
 void Describe(const query::DiffAnswer& answer, Object& out);
 void Describe(const query::DoctorAnswer& answer, Object& out);
 void Describe(const query::ExceptionsAnswer& answer, Object& out);
@@ -48,6 +51,7 @@ void Describe(const query::PinAnswer& answer, Object& out);
 void Describe(const query::RedactAnswer& answer, Object& out);
 void Describe(const query::RefocusAnswer& answer, Object& out);
 void Describe(const query::RunsAnswer& answer, Object& out);
+void Describe(const query::TailAnswer& answer, Object& out);
 void Describe(const query::TreeAnswer& answer, Object& out);
 void Describe(const query::WatchAnswer& answer, Object& out);
 void Describe(const query::WhyAnswer& answer, Object& out);

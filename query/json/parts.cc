@@ -208,8 +208,6 @@ void Describe(const trace::Exception& exception, Object& out) {
 
 void Describe(const NamedEvent& named, Object& out) {
   const trace::Event& event = named.event;
-  const trace::Payload& payload = event.payload;
-  const bool is_call = event.kind == trace::EventKind::kCall;
   out.Type("Event", "One row of a trace");
   out.Field("id", event.id);
   out.Field("kind", Choice(event.kind, trace::kEventKindNames));
@@ -218,7 +216,13 @@ void Describe(const NamedEvent& named, Object& out) {
   out.Field("frame_id", event.frame_id);
   out.Field("thread_id", event.thread_id);
   out.Field("task_id", event.task_id);
-  out.Field("time_ns", payload.untimed ? nullptr : &event.ts_ns, "By the trace's own clock");
+  out.Field("time_ns", event.payload.untimed ? nullptr : &event.ts_ns, "By the trace's own clock");
+  AddPayload(event, out);
+}
+
+void AddPayload(const trace::Event& event, Object& out) {
+  const trace::Payload& payload = event.payload;
+  const bool is_call = event.kind == trace::EventKind::kCall;
   out.Field("arguments", is_call ? &payload.bindings : nullptr);
   out.Sparse("values_unread", payload.bindings_unread, "Some arguments or locals were not read");
   out.Field("result", payload.result);

@@ -35,6 +35,8 @@ struct NamedEvent {
   std::string function;
 };
 void Describe(const NamedEvent& named, Object& out);
+// The fields for the values in an event.
+void AddPayload(const trace::Event& event, Object& out);
 
 }  // namespace sensorium::json
 

@@ -50,6 +50,7 @@ static void Describe(const query::RunEntry& entry, Object& out) {
   out.Field("subject", entry.subject, "What it ran, where its command says little");
   out.Field("events", is_read ? &entry.events : nullptr);
   out.Field("incomplete", is_read ? &entry.incomplete : nullptr);
+  out.Field("snapshot_of", entry.snapshot_of, "The run of a program that was still running");
   out.Field("refocus", entry.refocus);
 }
 

@@ -166,7 +166,8 @@ class DoctorWriter {
   void WriteFailure(const Diagnosis& found) {
     const trace::Failure& failure = found.test.failure;
     const query::Process& process = answer_.process;
-    page_.Line("FAILED ", text::Clipped(TestName(found.test, process), kLongestName), ": ",
+    page_.Line(failure.kind == Kind::kSnapshot ? "SNAPSHOT " : "FAILED ",
+               text::Clipped(TestName(found.test, process), kLongestName), ": ",
                FailureHeadline(failure, process),
                found.thread ? " on thread " + *found.thread : "");
     if (IsFailedCheck(failure)) {
@@ -188,7 +189,8 @@ class DoctorWriter {
       page_.Line("its parent is run ", *process.parent_run);
     for (size_t i = 0; const trace::Failure& other : found.test.others) {
       if (other.kind == Kind::kAssertion && sheet_.Offer(kOtherFailures.Of(i++), "other failure")) {
-        page_.Line("also: ", FailureSummary(other, process));
+        page_.Line(failure.kind == Kind::kSnapshot ? "failed before that: " : "also: ",
+                   FailureSummary(other, process));
       }
     }
   }
@@ -361,7 +363,9 @@ class DoctorWriter {
   }
 
   void WriteOtherFailures() {
-    sheet_.Heading(answer_.diagnosis ? "also failed:" : "recorded along with it, these failed:");
+    sheet_.Heading(answer_.run.snapshot_of ? "failed before the snapshot:"
+                   : answer_.diagnosis     ? "also failed:"
+                                           : "recorded along with it, these failed:");
     for (size_t i = 0; const query::OtherFailure& other : answer_.others) {
       const bool is_child = other.process.parent_run == answer_.run.id;
       if (!sheet_.Offer((is_child ? kReports : kOtherFailures).Of(i++), "other failure")) continue;

@@ -47,7 +47,9 @@ void WriteRunHeader(const query::RunHeader& run, Page& page, bool with_path) {
     page.Line("warning: `last` passed over newer files that are not readable traces: ",
               text::ShortList(run.passed_over, kSkippedFilesNamed));
   }
-  if (run.incomplete) {
+  if (run.snapshot_of) {
+    page.Line("INCOMPLETE: a snapshot, taken while run ", *run.snapshot_of, " was still running");
+  } else if (run.incomplete) {
     page.Line("INCOMPLETE: the recording did not finish; what happened after its end is unknown");
   }
   if (run.truncation) WriteTruncation(*run.truncation, page);

@@ -34,6 +34,7 @@ std::string EntryText(const query::RunEntry& entry) {
       entry.subject.value_or("cmd: " + (process.argv.empty() ? "?" : CommandText(process.argv))));
   std::vector<std::string> flags;
   if (entry.incomplete) flags.emplace_back("INCOMPLETE");
+  if (entry.snapshot_of) flags.push_back("snapshot-of:" + *entry.snapshot_of);
   if (entry.refocus) flags.push_back(RefocusFlags(*entry.refocus));
   if (!flags.empty()) absl::StrAppend(&row, "  [", absl::StrJoin(flags, ","), "]");
   if (process.parent_run) {

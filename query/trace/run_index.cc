@@ -21,6 +21,7 @@ constexpr size_t kFewestIndexed = 32;
 constexpr const char* kKeys[] = {"lang",
                                  "recorder",
                                  "incomplete",
+                                 "snapshot",
                                  "argv",
                                  "exe",
                                  "start_ts",

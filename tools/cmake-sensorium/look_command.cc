@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -76,8 +77,12 @@ class Watch {
       TakeWhole(*invocation, spools);
       if (!id.empty()) invocation_ids_.push_back(id);
     } else if (!reference.empty()) {
-      for (const FoundSpool& spool : spools) {
-        if (is_named(spool)) Add(*invocation, spool);
+      const auto named = std::ranges::find_if(spools, is_named);
+      for (size_t others = 0; const FoundSpool& spool : std::span(named, spools.end())) {
+        const bool may_be_its_child = options_.with_ended &&
+                                      spool.path.parent_path() == named->path.parent_path() &&
+                                      (spool.is_running || ++others <= kMostEndedProcesses);
+        if (is_named(spool) || may_be_its_child) Add(*invocation, spool);
       }
     }
     invocations_.push_back(std::move(invocation));

@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "query/analysis/compare/refusals.h"
+#include "query/analysis/driver_path.h"
 #include "query/text/escape.h"
 #include "query/text/words.h"
 #include "re2/re2.h"
@@ -75,12 +76,6 @@ fs::path DirectoryIn(const fs::path& build_dir, const fs::path& source_dir,
     if (driver::IsDirectory(moved)) return moved;
   }
   return driver::Normalized(".");
-}
-
-// The one that was installed with this program, if there is one.
-fs::path FindDriver(const std::string& name) {
-  fs::path beside = driver::Resolved("/proc/self/exe").parent_path() / name;
-  return driver::IsFile(beside) ? beside : driver::FindOnPath(name);
 }
 
 std::set<std::string> RunIds(const trace::Store& store) {

@@ -83,6 +83,7 @@ class EventLog {
   absl::flat_hash_map<std::pair<uint32_t, uint64_t>, int64_t> starter_frames;
   absl::flat_hash_map<std::pair<uint32_t, uint64_t>, int64_t> segment_ids;  // By thread and index.
   std::map<uint32_t, int64_t> innermost_frames;  // By thread, of those that stay open.
+  std::map<uint32_t, int64_t> last_events;       // By thread.
   std::string uncaught;                          // An `exc` object.
 
  private:

@@ -52,8 +52,13 @@ void EventMerger::AddNewRows(SpoolFile& file, Admission& admission) {
 std::vector<uint64_t> EventMerger::FinishThreads(bool is_last) {
   std::vector<uint64_t> calls;
   for (Lane& lane : lanes_) {
-    const bool has_ended = log_.process.outline.threads[calls.size()].state.ended != 0;
-    if ((is_last || has_ended) && !std::exchange(lane.is_finished, true)) lane.builder.Finish();
+    const abi::Thread& thread = log_.process.outline.threads[calls.size()].state;
+    if (!is_last && thread.ended == 0) {
+      lane.builder.WriteSegmentSoFar();
+    } else if (!std::exchange(lane.is_finished, true)) {
+      lane.builder.Finish();
+    }
+    log_.last_events[thread.id] = lane.builder.last_event();
     calls.push_back(lane.builder.calls());
   }
   return calls;

@@ -21,7 +21,11 @@ class ThreadBuilder {
   // Says how the thread ended, and writes its open frames.
   void Finish() { failures_.Finish(); }
 
+  // For a trace that ends before the thread does.
+  void WriteSegmentSoFar() { timeline_.WriteSegmentSoFar(); }
+
   const abi::Segment& segment() const { return timeline_.segment(); }
+  int64_t last_event() const { return timeline_.last_event(); }
   uint64_t calls() const { return timeline_.calls(); }
 
  private:

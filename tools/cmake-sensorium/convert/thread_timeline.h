@@ -24,6 +24,7 @@ class ThreadTimeline {
   void CountStoredCall(const Code& code);
   void NextSegment(uint64_t calls, uint32_t depth);
   void EndSegment(uint64_t calls_at_end);
+  void WriteSegmentSoFar() { log_.writer.AddSegment(segment_row_); }
 
   // Ends the payload of a call, a return, a raise or a catch, which is about to be written.
   std::string_view EndStep(const abi::Row& row, bool is_apart);

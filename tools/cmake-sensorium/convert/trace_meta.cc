@@ -93,6 +93,8 @@ void DescribeThreads(const EventLog& log, json& meta) {
       const ThreadStatus& status = process.sighting->threads.at(thread.system_id);
       entry.update({{"state", status.state}, {"cpu_ns", status.cpu_ns}});
     }
+    if (const int64_t last = log.last_events.at(thread.id); last != 0)
+      entry["last_event_id"] = last;
     if (log.innermost_frames.contains(thread.id))
       entry["frame_id"] = log.innermost_frames.at(thread.id);
   }
