@@ -1,12 +1,24 @@
 add_subdirectory(trace)
 
+find_package(ZLIB REQUIRED)
+
+# The files of the page that `view` writes go into the binary.
+file(GLOB page_files CONFIGURE_DEPENDS picture/page/*)
+set(embedded_page "${CMAKE_CURRENT_BINARY_DIR}/embedded_page.cc")
+add_custom_command(
+  OUTPUT "${embedded_page}"
+  COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${embedded_page}"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/picture/embed.cmake"
+  DEPENDS picture/embed.cmake ${page_files}
+  VERBATIM)
+
 # The commands and their answers, for any front end.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-     analysis/*.cc commands/*.cc lang/*.cc render/*.cc text/*.cc)
-add_library(sensorium_query STATIC ${sources})
+     analysis/*.cc commands/*.cc lang/*.cc picture/*.cc render/*.cc text/*.cc)
+add_library(sensorium_query STATIC ${sources} "${embedded_page}")
 target_link_libraries(sensorium_query
   PUBLIC sensorium_trace_reader absl::str_format absl::time
-  PRIVATE PkgConfig::GMP PkgConfig::RAPIDJSON PkgConfig::RE2 sensorium_driver_support)
+  PRIVATE PkgConfig::GMP PkgConfig::RAPIDJSON PkgConfig::RE2 ZLIB::ZLIB sensorium_driver_support)
 
 file(GLOB sources CONFIGURE_DEPENDS mcp/*.cc governance/*.cc)
 add_library(sensorium_mcp STATIC ${sources})

@@ -1,0 +1,19 @@
+// CommonJS, because only that looks in NODE_PATH, and tools/dev installs the packages in build/.
+const js = require('@eslint/js');
+const globals = require('globals');
+
+module.exports = [
+  js.configs.recommended,
+  {
+    rules: {
+      'eqeqeq': 'error',
+      'no-regex-spaces': 'off',  // Patterns here match indented text.
+      'no-var': 'error',
+      'prefer-const': 'error',
+    },
+  },
+  {files: ['query/picture/page/*.js'], languageOptions: {globals: globals.browser}},
+  {files: ['test/**/*.mjs'], languageOptions: {globals: globals.node}},
+  // These also hold functions that run in the page.
+  {files: ['test/pictures/*.mjs'], languageOptions: {globals: globals.browser}},
+];

@@ -1,0 +1,32 @@
+// The pieces of the text answers' rows, for pictures that lay them out in their own way.
+
+#ifndef QUERY_PICTURE_CALL_WORDS_H_
+#define QUERY_PICTURE_CALL_WORDS_H_
+
+#include <string>
+#include <vector>
+
+#include "query/analysis/activation.h"
+#include "query/analysis/recording.h"
+#include "query/render/rows.h"
+
+namespace sensorium::picture {
+
+struct CallWords {
+  std::string arguments;  // `(a=1, b=2)`
+  std::string ending;     // `-> 3  out: n=1`, `!! Type('message')`, `(open) at L7  [untimed]`
+};
+
+// As in a row of `tree`, except that no value is shortened for having been shown before.
+CallWords WordsOfCall(const lang::Language& language, const query::Activation& call,
+                      const render::RowStyle& style);
+
+// What follows the function's name in a row of `grep`.
+std::string WordsOfEvent(const lang::Language& language, const trace::Event& event);
+
+// The lines that say what the recording lacks: `INCOMPLETE:`, `TRUNCATED:` and each `loss:`.
+std::vector<std::string> Caveats(query::Recording& recording);
+
+}  // namespace sensorium::picture
+
+#endif  // QUERY_PICTURE_CALL_WORDS_H_

@@ -1,0 +1,33 @@
+// Keeps the source in the page from showing what redaction kept out of the trace.
+
+#ifndef QUERY_PICTURE_SOURCE_MASK_H_
+#define QUERY_PICTURE_SOURCE_MASK_H_
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "query/picture/source_text.h"
+#include "query/trace/meta.h"
+#include "query/trace/redaction.h"
+
+namespace sensorium::picture {
+
+// The rule as the trace was written under it, with the names that have been added since.
+trace::Redactor RedactorOf(const trace::Meta& meta);
+
+// Where the trace shows that a withheld value was handled.
+struct Withholdings {
+  std::vector<LineRange> functions;  // Their strings are masked,
+  std::set<int64_t> lines;           // and the numbers too in the statements here.
+};
+
+// Also masks whatever has the shape of a secret, and the literals of each statement that has a
+// secret's name in it. The number of lines stays as it is.
+void MaskSecrets(const trace::Redactor& redactor, const Withholdings& withholdings,
+                 std::vector<std::string>& lines);
+
+}  // namespace sensorium::picture
+
+#endif  // QUERY_PICTURE_SOURCE_MASK_H_
