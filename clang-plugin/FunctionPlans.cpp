@@ -1,5 +1,6 @@
 #include "clang-plugin/FunctionPlans.h"
 
+#include "clang-plugin/ClangVersions.h"
 #include "clang-plugin/Names.h"
 #include "clang-plugin/TypeTable.h"
 #include "clang-plugin/focus/FocusPlans.h"
@@ -188,7 +189,7 @@ VarDecl *makePlansVariable(ASTContext &Context, const Options &Opts,
                                           SourceLocation()));
   Variable->addAttr(UsedAttr::CreateImplicit(Context));
   Variable->addAttr(NoDebugAttr::CreateImplicit(Context));
-  Variable->addAttr(AsmLabelAttr::CreateImplicit(Context, tags::PlansVariable, false));
+  Variable->addAttr(symbolName(Context, tags::PlansVariable));
   return Variable;
 }
 

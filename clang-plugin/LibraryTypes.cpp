@@ -229,12 +229,40 @@ MaybePlan statusOr(const LibraryType &Subject) {
 MaybePlan opaque(const LibraryType & /*Subject*/) { return abi::Type{}; }
 
 Recogniser recogniserFor(StringRef Name) {
+  if (llvm::is_contained({"std::basic_ios",
+                          "std::ios_base",
+                          "std::basic_istream",
+                          "std::basic_ostream",
+                          "std::basic_iostream",
+                          "std::basic_streambuf",
+                          "std::locale",
+                          "_IO_FILE",
+                          "std::basic_ifstream",
+                          "std::basic_ofstream",
+                          "std::basic_fstream",
+                          "std::basic_istringstream",
+                          "std::basic_ostringstream",
+                          "std::basic_stringstream",
+                          "std::function",
+                          "std::basic_regex",
+                          "std::mutex",
+                          "std::recursive_mutex",
+                          "std::shared_mutex",
+                          "std::condition_variable",
+                          "pthread_mutex_t",
+                          "pthread_cond_t",
+                          "pthread_rwlock_t",
+                          "__jmp_buf_tag"},
+                         Name))
+    return opaque;
   return llvm::StringSwitch<Recogniser>(Name)
       .Case("std::basic_string", string)
-      .Cases("std::basic_string_view", "absl::string_view", stringView)
+      .Case("std::basic_string_view", stringView)
+      .Case("absl::string_view", stringView)
       .Case("std::tuple", tuple)
       .Case("std::unique_ptr", uniquePointer)
-      .Cases("std::shared_ptr", "std::reference_wrapper", sharedPointer)
+      .Case("std::shared_ptr", sharedPointer)
+      .Case("std::reference_wrapper", sharedPointer)
       .Case("std::weak_ptr", weakPointer)
       .Case("std::atomic", atomic)
       .Case("std::optional", optional)
@@ -243,16 +271,10 @@ Recogniser recogniserFor(StringRef Name) {
       .Case("std::chrono::duration", duration)
       .Case("std::chrono::time_point", timePoint)
       .Case("std::filesystem::path", path)
-      .Cases("std::error_code", "std::error_condition", errorCode)
+      .Case("std::error_code", errorCode)
+      .Case("std::error_condition", errorCode)
       .Case("absl::Status", status)
       .Case("absl::StatusOr", statusOr)
-      .Cases("std::basic_ios", "std::ios_base", "std::basic_istream", "std::basic_ostream",
-             "std::basic_iostream", "std::basic_streambuf", "std::locale", "_IO_FILE", opaque)
-      .Cases("std::basic_ifstream", "std::basic_ofstream", "std::basic_fstream",
-             "std::basic_istringstream", "std::basic_ostringstream", "std::basic_stringstream",
-             "std::function", "std::basic_regex", opaque)
-      .Cases("std::mutex", "std::recursive_mutex", "std::shared_mutex", "std::condition_variable",
-             "pthread_mutex_t", "pthread_cond_t", "pthread_rwlock_t", "__jmp_buf_tag", opaque)
       .Default(nullptr);
 }
 

@@ -23,10 +23,13 @@ public:
                     SourceRange /*Range*/, const MacroArgs * /*Arguments*/) override {
     const StringRef Flag =
         llvm::StringSwitch<StringRef>(Name.getIdentifierInfo()->getName())
-            .Cases("GTEST_TEST_", "TEST_P", "TYPED_TEST", "TYPED_TEST_P",
-                   "SENSORIUM_SAW_GTEST_TEST")
-            .Cases("INTERNAL_CATCH_TESTCASE2", "INTERNAL_CATCH_TEST_CASE_METHOD2",
-                   "INTERNAL_CATCH_TEMPLATE_TEST_CASE_2", "SENSORIUM_SAW_CATCH_TEST")
+            .Case("GTEST_TEST_", "SENSORIUM_SAW_GTEST_TEST")
+            .Case("TEST_P", "SENSORIUM_SAW_GTEST_TEST")
+            .Case("TYPED_TEST", "SENSORIUM_SAW_GTEST_TEST")
+            .Case("TYPED_TEST_P", "SENSORIUM_SAW_GTEST_TEST")
+            .Case("INTERNAL_CATCH_TESTCASE2", "SENSORIUM_SAW_CATCH_TEST")
+            .Case("INTERNAL_CATCH_TEST_CASE_METHOD2", "SENSORIUM_SAW_CATCH_TEST")
+            .Case("INTERNAL_CATCH_TEMPLATE_TEST_CASE_2", "SENSORIUM_SAW_CATCH_TEST")
             .Case("TEST_PROTECT", "SENSORIUM_SAW_UNITY_RUNNER")
             .Default("");
     if (Flag.empty() || PP.isMacroDefined(Flag))

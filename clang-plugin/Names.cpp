@@ -207,7 +207,7 @@ std::string Names::type(QualType T) {
   if (const QualType Pointee = T->getPointeeType(); !Pointee.isNull()) {
     std::string Mark = T->isLValueReferenceType() ? "&" : T->isRValueReferenceType() ? "&&" : "*";
     if (const auto *Member = T->getAs<MemberPointerType>())
-      Mark = " " + type(QualType(Member->getClass(), 0)) + "::*";
+      Mark = " " + qualified(Member->getMostRecentCXXRecordDecl()) + "::*";
     if (const auto *Function = Pointee->getAs<FunctionType>())
       return signature(Function, "(" + StringRef(Mark).ltrim().str() + ")");
     return type(Pointee) + Mark + (T.isConstQualified() ? " const" : "");

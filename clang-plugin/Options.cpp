@@ -1,15 +1,34 @@
 #include "clang-plugin/Options.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/GlobPattern.h"
 
 using namespace llvm;
 
 namespace sensorium {
 
+namespace {
+
+std::string percentDecoded(StringRef Text) {
+  std::string Result;
+  while (!Text.empty()) {
+    uint8_t Byte = 0;
+    const bool IsEscape =
+        Text.size() >= 3 && Text[0] == '%' && tryGetHexFromNibbles(Text[1], Text[2], Byte);
+    Result += IsEscape ? static_cast<char>(Byte) : Text[0];
+    Text = Text.drop_front(IsEscape ? 3 : 1);
+  }
+  return Result;
+}
+
+} // namespace
+
 Expected<Options> Options::parse(ArrayRef<std::string> Arguments) {
   Options Result;
   for (const StringRef Argument : Arguments) {
-    const auto [Key, Value] = Argument.split('=');
+    const auto [Key, Encoded] = Argument.split('=');
+    const std::string Decoded = percentDecoded(Encoded);
+    const StringRef Value = Decoded;
     if (Key == "root") {
       Result.Root = Value;
     } else if (Key == "build") {
@@ -17,7 +36,7 @@ Expected<Options> Options::parse(ArrayRef<std::string> Arguments) {
     } else if (Key == "focus") {
       Result.Focus.emplace_back(Value);
     } else if (Key == "index") {
-      Result.IndexFile = Value;
+      Result.IndexFile = Encoded;
     } else if (Key == "include" || Key == "exclude") {
       if (Error Fault = GlobPattern::create(Value).takeError())
         return createStringError("--" + Key + " '" + Value + "': " + toString(std::move(Fault)));

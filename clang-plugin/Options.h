@@ -1,4 +1,5 @@
-// The plugin's arguments: -fplugin-arg-sensorium-KEY=VALUE.
+// The plugin's arguments: -fplugin-arg-sensorium-KEY=VALUE. Except for `index`, a value may have
+// %XX for any byte.
 #ifndef CLANG_PLUGIN_OPTIONS_H
 #define CLANG_PLUGIN_OPTIONS_H
 

@@ -1,5 +1,7 @@
 #include "clang-plugin/RecordFields.h"
 
+#include "clang-plugin/ClangVersions.h"
+
 #include "clang/AST/RecordLayout.h"
 #include "clang/AST/VTableBuilder.h"
 #include "llvm/ADT/StringSet.h"
@@ -69,9 +71,8 @@ private:
       std::string Name = nameOf(D);
       if (Name.empty())
         continue;
-      const unsigned Width = D->isBitField() ? std::min<uint64_t>(D->getBitWidthValue(Context),
-                                                                  Context.getTypeSize(D->getType()))
-                                             : 0;
+      const unsigned Width =
+          D->isBitField() ? std::min<uint64_t>(bitWidth(D), Context.getTypeSize(D->getType())) : 0;
       if (Fields.size() == abi::kMaxMembers || Bit % 8 + Width > 128) {
         HasMore = true;
         continue;

@@ -1,5 +1,6 @@
 #include "clang-plugin/TypeTable.h"
 
+#include "clang-plugin/ClangVersions.h"
 #include "clang-plugin/LibraryTypes.h"
 #include "clang-plugin/RecordFields.h"
 
@@ -52,7 +53,7 @@ void TypeTable::setMembers(abi::Type &Owner, ArrayRef<abi::Member> Members) {
 void TypeTable::setMadeUnseen(ArrayRef<const CXXRecordDecl *> Classes) {
   std::string List;
   for (const CXXRecordDecl *Class : Classes)
-    List += Naming.type(Context.getRecordType(Class)) + "\n";
+    List += Naming.type(typeOf(Class)) + "\n";
   const abi::TableHead Head = {0, text(List)};
   std::memcpy(Bytes.data(), &Head, sizeof Head);
 }

@@ -37,5 +37,6 @@ target_link_libraries(sensorium_catalog PUBLIC sensorium_json sensorium_mcp sens
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(sensorium ${sources})
-target_link_libraries(sensorium PRIVATE sensorium_catalog CLI11::CLI11)
+target_link_libraries(sensorium PRIVATE sensorium_catalog sensorium_completion CLI11::CLI11
+                                        PkgConfig::RE2)
 set_target_properties(sensorium PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_BIN_DIR}")

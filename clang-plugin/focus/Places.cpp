@@ -1,5 +1,7 @@
 #include "clang-plugin/focus/Places.h"
 
+#include "clang-plugin/ClangVersions.h"
+
 #include "rt/abi/statements.h"
 
 #include "clang/AST/ASTContext.h"
@@ -90,7 +92,7 @@ private:
     std::string Name;
     llvm::raw_string_ostream Out(Name);
     if (Reference->hasQualifier())
-      Reference->getQualifier()->print(Out, Context.getPrintingPolicy());
+      qualifierOf(Reference).print(Out, Context.getPrintingPolicy());
     put(Name + Result.Root->getNameAsString());
   }
 

@@ -1,5 +1,6 @@
 #include "clang-plugin/focus/Rewriter.h"
 
+#include "clang-plugin/ClangVersions.h"
 #include "clang-plugin/focus/Places.h"
 
 #include "clang/AST/ASTContext.h"
@@ -29,7 +30,7 @@ Rewriter::Rewriter(ASTContext &Context)
     Parameters.back()->setScopeInfo(0, Parameters.size() - 1);
   }
   MarkerFunction->setParams(Parameters);
-  MarkerFunction->addAttr(AsmLabelAttr::CreateImplicit(Context, tags::MarkerFunction, false));
+  MarkerFunction->addAttr(symbolName(Context, tags::MarkerFunction));
   MarkerFunction->addAttr(NoThrowAttr::CreateImplicit(Context));
   MarkerFunction->addAttr(NoDebugAttr::CreateImplicit(Context));
   if (IsCPlusPlus)

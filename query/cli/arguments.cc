@@ -9,6 +9,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "query/trace/store.h"
+#include "re2/re2.h"
+#include "tools/completion/completer.h"
 
 namespace sensorium::cli {
 namespace {
@@ -66,8 +69,7 @@ void Declare(CLI::App& command, const query::Parameter& parameter,
 template <typename Target>
 void Declare(CLI::App& command, const query::Parameter& parameter, Target* target) {
   std::string help = parameter.help;
-  if (!parameter.choices.empty())
-    absl::StrAppend(&help, ": ", absl::StrJoin(parameter.choices, ", "));
+  const std::string choices = absl::StrCat("{", absl::StrJoin(parameter.choices, ","), "}");
   if constexpr (std::is_same_v<Target, int64_t>) absl::StrAppend(&help, " (default ", *target, ")");
   command
       .add_option_function<std::string>(
@@ -76,10 +78,25 @@ void Declare(CLI::App& command, const query::Parameter& parameter, Target* targe
             Assign(parameter, Unmark(word), *target);
           },
           help)
-      ->type_name(parameter.placeholder)
+      ->type_name(parameter.choices.empty() ? parameter.placeholder : choices)
       ->multi_option_policy(parameter.name.starts_with('-') ? CLI::MultiOptionPolicy::TakeLast
                                                             : CLI::MultiOptionPolicy::Throw)
       ->required(std::is_same_v<Target, std::string>);
+}
+
+// For a shell to offer, the newest first.
+std::vector<std::string> RunNames(const std::string& placeholder) {
+  if (!placeholder.starts_with("RUN")) return {};
+  // A shell puts the word on the command line as it is, and anyone can name a file in the store.
+  static const RE2 kPlainWord(R"([\w.-]+)");
+  std::vector<std::string> names = {"last"};
+  const auto runs = trace::Store(trace::Store::DefaultRoot()).ListRuns();
+  if (!runs.ok()) return names;
+  for (const trace::StoredRun& run : *runs) {
+    if (RE2::FullMatch(run.id, kPlainWord)) names.push_back(run.id);
+  }
+  std::reverse(names.begin() + 1, names.end());
+  return names;
 }
 
 absl::Status UsageError(const CLI::App& app, const std::string& problem) {
@@ -97,7 +114,10 @@ absl::StatusOr<ParsedArguments> ParseArguments(const std::vector<std::string>& a
   app.require_subcommand(0, 1);
   const CLI::Option* schema =
       app.add_flag("--schema")->description("Print the JSON Schema of what --json prints");
-  app.footer("Exit status: 0 yes, 1 no, 2 the call is wrong, 3 this recording cannot decide.");
+  app.footer(
+      "Exit status: 0 yes, 1 no, 2 the call is wrong, 3 this recording cannot decide.\n\n"
+      "Examples:\n  sensorium doctor\n  sensorium tree last --task Suite.Case\n  sensorium view "
+      "last");
   std::set<std::string> short_flags = {"-h"};
   for (const query::Signature& signature : signatures) {
     CLI::App& command = *app.add_subcommand(signature.name, signature.summary);
@@ -109,6 +129,9 @@ absl::StatusOr<ParsedArguments> ParseArguments(const std::vector<std::string>& a
       }
     }
   }
+
+  const completion::Completer completer(app, RunNames);
+  if (const auto offer = completer.Offer(arguments)) return ParsedArguments{std::nullopt, *offer};
 
   std::vector<std::string> reversed(arguments.size());
   std::ranges::transform(arguments, reversed.rbegin(),
@@ -124,6 +147,7 @@ absl::StatusOr<ParsedArguments> ParseArguments(const std::vector<std::string>& a
   } catch (const CLI::ParseError& error) {
     return UsageError(app, error.what());
   }
+  if (const auto script = completer.Script()) return ParsedArguments{std::nullopt, *script};
   if (schema->count() > 0) return ParsedArguments{std::nullopt, "", /*wants_schema=*/true};
   for (size_t index = 0; index < signatures.size(); ++index) {
     if (app.got_subcommand(signatures[index].name)) return ParsedArguments{index, ""};

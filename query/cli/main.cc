@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
@@ -8,10 +10,12 @@
 
 #include "query/catalog/catalog.h"
 #include "query/cli/arguments.h"
+#include "query/cli/highlight.h"
 #include "query/cli/invocation_log.h"
 #include "query/cli/serve.h"
 #include "query/json/document.h"
 #include "query/text/escape.h"
+#include "tools/cmake-sensorium/support/colour.h"
 
 namespace sensorium::cli {
 namespace {
@@ -23,8 +27,13 @@ void Print(const std::string& text) {
   std::fflush(stdout);
 }
 
+std::string ForReader(int fd, const std::string& text) {
+  return driver::WantsColour(fd) ? Highlighted(text) : text;
+}
+
 void Complain(const char* prefix, const absl::Status& status) {
-  std::fprintf(stderr, "%s%s\n", prefix, text::Printable(std::string(status.message())).c_str());
+  std::fprintf(stderr, "%s%s\n", ForReader(STDERR_FILENO, prefix).c_str(),
+               text::Printable(std::string(status.message())).c_str());
 }
 
 // With --json, standard output has a document whatever happens.
@@ -39,7 +48,7 @@ absl::StatusOr<int> PrintAnswer(const query::Command& command, const std::string
   const auto print = [&](const query::Answer& answer) {
     const int exit_status = static_cast<int>(answer.status());
     const auto walk = [&answer](json::Output& output) { answer.Walk(output); };
-    Print(as_json ? json::AnswerDocument(name, exit_status, walk) : answer.Text());
+    Print(as_json ? json::AnswerDocument(name, exit_status, walk) : ForReader(STDOUT_FILENO, answer.Text()));
     const std::string notice = answer.Notice();
     if (!notice.empty()) std::fprintf(stderr, "%s\n", notice.c_str());
     return exit_status;

@@ -3,6 +3,7 @@ add_executable(sensorium-bench ${sources})
 target_link_libraries(sensorium-bench PRIVATE absl::str_format sensorium_records sensorium_shadow)
 target_compile_definitions(sensorium-bench PRIVATE
   SENSORIUM_BIN_DIR="${SENSORIUM_BIN_DIR}"
+  SENSORIUM_LLVM_VERSION="${SENSORIUM_LLVM_VERSION}"
   SENSORIUM_WORKLOAD="${CMAKE_CURRENT_SOURCE_DIR}/workload.c")
 # It spends its time waiting for other programs.
 target_compile_options(sensorium-bench PRIVATE -O0)

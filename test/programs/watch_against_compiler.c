@@ -91,7 +91,7 @@ int main(void) {
 }
 
 // record: --retain all
-// $ ./app > oracle.c && clang-19 -w -ftrapv oracle.c -o oracle && ./oracle > truths && sensorium grep last '' --fn probe --kind CALL | grep -oE '^e[0-9]+' > calls
+// $ ./app > oracle.c && $(cmake-sensorium flags --compiler) -w -ftrapv oracle.c -o oracle && ./oracle > truths && sensorium grep last '' --fn probe --kind CALL | grep -oE '^e[0-9]+' > calls
 // $ while read -r truth predicate; do hits=$(sensorium watch last --at probe --expr="$predicate"); seen=; for call in $(<calls); do [[ $hits == *"HIT   $call "* ]] && seen+=1 || seen+=0; done; [[ $seen == "$truth" && $hits == *"evaluated: 12 "* ]] && echo agrees || echo "differs: $predicate: $truth $hits"; done < truths
 // - differs
 // 150x ^agrees$

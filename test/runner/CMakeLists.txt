@@ -4,9 +4,15 @@ target_link_libraries(trace_invariants PRIVATE SQLite::SQLite3)
 add_executable(program-runner main.cc mcp_parity.cc script.cc)
 target_link_libraries(program-runner PRIVATE nlohmann_json::nlohmann_json PkgConfig::RE2
                                              sensorium_driver_support trace_invariants)
-target_compile_definitions(program-runner PRIVATE SENSORIUM_BIN_DIR="${SENSORIUM_BIN_DIR}"
-                                                  SENSORIUM_LLVM_VERSION="${SENSORIUM_LLVM_VERSION}")
 add_dependencies(program-runner cmake-sensorium sensorium)
+
+# The variant other-clang uses the same programs with the probes for the other version of Clang.
+set(other_llvm_version ${known_llvm_versions})
+list(REMOVE_ITEM other_llvm_version ${SENSORIUM_LLVM_VERSION})
+add_test(NAME other-clang COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/other-clang" ${other_llvm_version}
+         "${PROJECT_BINARY_DIR}" "${PROJECT_SOURCE_DIR}")
+set_tests_properties(other-clang PROPERTIES FIXTURES_SETUP other-clang COST 1000 ENVIRONMENT
+                     "CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER}")
 
 # Adds a test for each variant of each program in a directory under test/.
 function(add_program_tests directory)
@@ -21,8 +27,15 @@ function(add_program_tests directory)
       set(variants O0)
     endif()
     foreach(variant IN LISTS variants)
-      add_test(NAME "${directory}.${name}.${variant}" COMMAND program-runner "${program}" ${variant})
-      set_tests_properties("${directory}.${name}.${variant}" PROPERTIES TIMEOUT 600)
+      set(test "${directory}.${name}.${variant}")
+      if(variant STREQUAL "other-clang")
+        add_test(NAME ${test} COMMAND program-runner "${program}" ${variant}
+                                      "${PROJECT_BINARY_DIR}/other-clang/bin")
+        set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED other-clang)
+      else()
+        add_test(NAME ${test} COMMAND program-runner "${program}" ${variant} "${SENSORIUM_BIN_DIR}")
+      endif()
+      set_tests_properties(${test} PROPERTIES TIMEOUT 600)
     endforeach()
   endforeach()
 endfunction()

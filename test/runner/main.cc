@@ -1,7 +1,7 @@
 // Builds one test program as a CMake project, records it with the real binaries and checks the
 // answers written in its comments.
 //
-// usage: program-runner SOURCE VARIANT
+// usage: program-runner SOURCE VARIANT BIN_DIR
 
 #include <re2/re2.h>
 #include <sys/resource.h>
@@ -28,6 +28,7 @@ const std::map<std::string, std::string> kVariantFlags = {
     {"O2", "-O2"},
     {"libc++", "-O1 -stdlib=libc++"},
     {"static", "-static"},
+    {"other-clang", "-O1"},
     {"lto", "-O2 -flto=thin -fuse-ld=lld"},
     {"asan", "-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all"},
     {"tsan", "-g -O1 -fsanitize=thread"},
@@ -35,7 +36,8 @@ const std::map<std::string, std::string> kVariantFlags = {
 
 class Session {
  public:
-  explicit Session(fs::path root) : root_(std::move(root)), source_(root_ / "project") {}
+  Session(fs::path root, std::string bin_dir)
+      : root_(std::move(root)), bin_dir_(std::move(bin_dir)), source_(root_ / "project") {}
 
   // Other files of the program are in a directory of the same name.
   bool SetUp(const fs::path& program, const Script& script, const std::string& flags) {
@@ -50,9 +52,9 @@ class Session {
         ")\nset(CMAKE_CXX_STANDARD 20)\nenable_testing()\nadd_executable(app ",
         program.filename().string(), ")\nadd_test(NAME app COMMAND app)\n", script.cmake);
     return driver::UpdateFile(source_ / "CMakeLists.txt", project).ok() &&
-           Check({.command = absl::StrCat("CC=clang-" SENSORIUM_LLVM_VERSION
-                                          " CXX=clang++-" SENSORIUM_LLVM_VERSION " CFLAGS='",
-                                          flags, "' CXXFLAGS='", flags, "' cmake -G Ninja .."),
+           Check({.command = absl::StrCat(
+                      "export CC=$(cmake-sensorium flags --compiler); CXX=$CC++ CFLAGS='", flags,
+                      "' CXXFLAGS='", flags, "' cmake -G Ninja .."),
                   .status = 0,
                   .expectations = {}});
   }
@@ -105,7 +107,7 @@ class Session {
          .directory = source_ / "build",
          .environment = {{"SENSORIUM_DIR", root_ / "store"},
                          {"SENSORIUM_NO_INVOCATION_LOG", std::nullopt},
-                         {"PATH", SENSORIUM_BIN_DIR ":" + driver::GetEnvironment("PATH")}},
+                         {"PATH", bin_dir_ + ":" + driver::GetEnvironment("PATH")}},
          .on_output = [&](std::string_view chunk) { outcome.out += chunk; }});
     if (status.ok()) outcome.status = status->AsShellStatus();
     outcome.err = driver::ReadFile(root_ / "stderr").value_or("");
@@ -128,10 +130,11 @@ class Session {
   }
 
   const fs::path root_;
+  const std::string bin_dir_;
   const fs::path source_;
 };
 
-int Run(const fs::path& program, const std::string& variant) {
+int Run(const fs::path& program, const std::string& variant, const std::string& bin_dir) {
   const absl::StatusOr<Script> script = ParseScript(driver::ReadFile(program).value_or(""));
   std::string root = fs::temp_directory_path() / "sensorium-program-XXXXXX";
   if (!script.ok() || !kVariantFlags.contains(variant) || mkdtemp(root.data()) == nullptr) {
@@ -140,7 +143,7 @@ int Run(const fs::path& program, const std::string& variant) {
   }
   const rlimit no_core_files{};
   setrlimit(RLIMIT_CORE, &no_core_files);
-  Session session(root);
+  Session session(root, bin_dir);
   bool passed = session.SetUp(program, *script, kVariantFlags.at(variant));
   for (const Step& step : script->steps) passed = passed && session.Check(step);
   if (program.parent_path().filename() == "corpus") passed = passed && session.CheckThroughMcp();
@@ -153,4 +156,6 @@ int Run(const fs::path& program, const std::string& variant) {
 }  // namespace
 }  // namespace sensorium::test
 
-int main(int argc, char** argv) { return argc == 3 ? sensorium::test::Run(argv[1], argv[2]) : 2; }
+int main(int argc, char** argv) {
+  return argc == 4 ? sensorium::test::Run(argv[1], argv[2], argv[3]) : 2;
+}

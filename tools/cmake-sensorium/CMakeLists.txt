@@ -1,6 +1,7 @@
 add_subdirectory(convert)
 
 add_library(sensorium_driver_support STATIC
+  support/colour.cc
   support/console.cc
   support/files.cc
   support/installation.cc
@@ -16,6 +17,7 @@ add_library(sensorium_shadow STATIC
   shadow/compiler_command.cc
   shadow/compiler_wrapper.cc
   shadow/digest.cc
+  shadow/fetched_sources.cc
   shadow/flag_oracle.cc
   shadow/focus.cc
   shadow/presets.cc
@@ -28,9 +30,6 @@ add_library(sensorium_shadow STATIC
 target_link_libraries(sensorium_shadow
   PUBLIC sensorium_driver_support PkgConfig::SODIUM
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::RE2 sensorium_trace)
-target_compile_definitions(sensorium_shadow
-  PUBLIC SENSORIUM_LLVM_VERSION="${SENSORIUM_LLVM_VERSION}"
-  PRIVATE SENSORIUM_LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")
 
 add_library(sensorium_launch STATIC run/launch.cc run/output_relay.cc run/stdin_watch.cc
             run/supervisor.cc)
@@ -41,15 +40,18 @@ add_library(sensorium_driver STATIC
   flags_command.cc
   leftover_commands.cc
   look_command.cc
+  option_checks.cc
   options.cc
   record_commands.cc
   run/ctest.cc
   run/invocation.cc
   run/verdicts.cc
+  settings_file.cc
   snapshot_command.cc)
 target_link_libraries(sensorium_driver
   PUBLIC sensorium_convert sensorium_launch sensorium_shadow sensorium_trace
-  PRIVATE absl::str_format CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::RE2)
+  PRIVATE absl::str_format CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::RE2
+          sensorium_completion tomlplusplus::tomlplusplus)
 
 # One of these starts for every compile and every test, so they are kept apart from the driver and
 # load only the libraries that they use.
@@ -70,4 +72,4 @@ add_executable(cmake-sensorium main.cc)
 target_link_libraries(cmake-sensorium PRIVATE sensorium_driver)
 set_target_properties(cmake-sensorium PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_BIN_DIR}")
 add_dependencies(cmake-sensorium sensorium-compiler-wrapper sensorium-launcher sensorium-plugin
-                 sensorium-pass sensorium_rt sensorium_rt_static)
+                 sensorium-pass sensorium-version-check sensorium_rt sensorium_rt_static)

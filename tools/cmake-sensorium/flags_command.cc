@@ -11,13 +11,13 @@ namespace sensorium::driver {
 namespace {
 
 absl::StatusOr<Arguments> WordsFor(const Options& options) {
+  const absl::StatusOr<Installation> installation = FindInstallation();
+  if (!installation.ok()) return installation.status();
   if (options.flags.compiler) {
-    const absl::StatusOr<Clang> clang = FindClang();
+    const absl::StatusOr<Clang> clang = FindClang(*installation);
     if (!clang.ok()) return clang.status();
     return Arguments{clang->path};
   }
-  const absl::StatusOr<Installation> installation = FindInstallation();
-  if (!installation.ok()) return installation.status();
   Arguments words;
   if (options.flags.compile) {
     const ShadowOptions& traced = options.shadow;
@@ -34,6 +34,9 @@ absl::StatusOr<Arguments> WordsFor(const Options& options) {
     const Arguments linking = ProbeLinkFlags(*installation, link);
     words.insert(words.end(), linking.begin(), linking.end());
   }
+  // Builds pass these to steps that need only some, and Meson's checks make that warning an error.
+  words.insert(words.begin(), "--start-no-unused-arguments");
+  words.emplace_back("--end-no-unused-arguments");
   return words;
 }
 

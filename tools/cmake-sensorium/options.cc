@@ -2,29 +2,18 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <cmath>
 #include <limits>
-#include <utility>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "query/trace/quantity.h"
-#include "re2/re2.h"
+#include "absl/strings/str_join.h"
+#include "tools/cmake-sensorium/option_checks.h"
+#include "tools/cmake-sensorium/settings_file.h"
+#include "tools/cmake-sensorium/shadow/clang.h"
 #include "tools/cmake-sensorium/support/errors.h"
+#include "tools/completion/completer.h"
 
 namespace sensorium::driver {
 namespace {
-
-constexpr char kSeeHelp[] = "See `cmake-sensorium --help` and `cmake-sensorium COMMAND --help`.";
-constexpr uint64_t kMinMaxBytes = uint64_t{4} << 20;
-
-// Values that need more checking than CLI11 gives them.
-struct RawValues {
-  std::vector<std::string> definitions;
-  std::string tier = "call";
-  std::string retain = "auto";
-  std::string max_bytes = "4G";
-};
 
 void AddRepeatable(CLI::App& app, const char* name, std::vector<std::string>& values,
                    const char* value_name, const char* help) {
@@ -112,76 +101,60 @@ void AddRecordingOptions(CLI::App& app, Options& options, RawValues& raw) {
       ->type_name("N");
 }
 
-absl::Status ApplyRawValues(const RawValues& raw, Options& options) {
-  options.record = raw.tier != "off";
-  options.retain_all = raw.retain == "all";
-  const absl::StatusOr<uint64_t> max_bytes = ParseMaxBytes(raw.max_bytes);
-  if (!max_bytes.ok()) return max_bytes.status();
-  options.max_bytes = *max_bytes;
-  for (const std::string& text : raw.definitions) {
-    const auto definition = ParseDefinition(text);
-    if (!definition) {
-      return Problem(absl::StrCat("-D ", text, " has no value"), "Write -D VAR=VALUE.");
-    }
-    options.shadow.definitions.insert_or_assign(definition->first, definition->second);
-  }
-  return absl::OkStatus();
+std::string Footer(const std::string& note, const std::vector<std::string>& examples) {
+  return absl::StrCat(note, note.empty() ? "" : "\n\n", "Examples:\n  cmake-sensorium ",
+                      absl::StrJoin(examples, "\n  cmake-sensorium "));
 }
 
-absl::Status CheckValues(const Options& options) {
-  const double scale = options.shadow.timeout_scale;
-  if (std::isnan(scale) || scale < 0.01 || scale > 10000) {
-    return Problem(absl::StrCat("--timeout-scale ", scale, " is out of range"),
-                   "Give a factor from 0.01 to 10000.");
+std::string VersionLine() {
+  const absl::StatusOr<Installation> installation = FindInstallation();
+  if (!installation.ok()) return "cmake-sensorium " SENSORIUM_VERSION;
+  return absl::StrCat("cmake-sensorium " SENSORIUM_VERSION " (for Clang ",
+                      ReadWantedClang(*installation).major, ")");
+}
+
+// Gives `command` the project's own options, where it takes them and the command line is silent.
+absl::Status ApplySettings(CLI::App& command, RawValues& raw, Options& options) {
+  const ProjectLocation typed = options.location;
+  const absl::StatusOr<Project> project = ReadProject(typed.directory);
+  const bool is_build_tree = project.ok() && !project->build_dir.empty();
+  fs::path source_dir = project.ok() ? project->source_dir : Normalized(".");
+  if (options.subcommand == Subcommand::kFlags) source_dir = Normalized(options.flags.root);
+  // Those that change no recording go on working while the file has a mistake.
+  if (command.get_option_no_throw("--focus") == nullptr &&
+      command.get_option_no_throw("-B") == nullptr) {
+    return absl::OkStatus();
   }
-  static const RE2 kTextView(".+:[^:,]+,[^:,]+");
-  for (const std::string& view : options.shadow.text_views) {
-    if (RE2::FullMatch(view, kTextView)) continue;
-    return Problem(absl::StrCat("--text-view ", view, " does not name a type and two members"),
-                   "Write it like leveldb::Slice:data_,size_.");
-  }
-  static const RE2 kSpec(R"([^\x00-\x1f]*[^\x00-\x20][^\x00-\x1f]*)", RE2::Latin1);
-  for (const std::string& spec : options.shadow.focus) {
-    if (RE2::FullMatch(spec, kSpec)) continue;
-    return Problem(absl::StrCat("--focus '", absl::CEscape(spec), "' is not a name"),
-                   "Write fn, ns::fn, ns::Class, ns or file.cpp:fn.");
-  }
-  if (!options.shadow.window.empty() && options.shadow.focus.empty()) {
-    return Problem(absl::StrCat("--window ", options.shadow.window, " has no focus to narrow"),
-                   "Add --focus with the functions whose statements you want.");
-  }
-  for (const std::string& word : options.passed_on) {
-    // ctest would ignore these, and the trace would silently lack what was asked for.
-    if (options.subcommand == Subcommand::kTest && RE2::FullMatch(word, "--(focus|window)(=.*)?")) {
-      return Problem(absl::StrCat(word, " is not an option of ctest"), "Write it before --.");
+  const absl::StatusOr<std::vector<Setting>> settings = ReadSettings(source_dir);
+  if (!settings.ok()) return settings.status();
+  for (const Setting& setting : *settings) {
+    CLI::Option* option = command.get_option_no_throw(setting.option);
+    const bool chooses_tree = setting.option == "-B" || setting.option == "--preset";
+    if (option == nullptr || setting.values.empty()) continue;
+    if (chooses_tree && (is_build_tree || !typed.preset.empty())) continue;
+    if (setting.option == "-D") {
+      // Each variable is an option of its own, and the last value wins.
+      raw.definitions.insert(raw.definitions.begin(), setting.values.begin(), setting.values.end());
+    } else if (option->count() == 0) {
+      try {
+        option->add_result(setting.values)->run_callback();
+      } catch (const CLI::Error& error) {
+        return Problem(absl::StrCat(setting.place, ": ", error.what()), kSeeHelp);
+      }
+    } else {
+      continue;
     }
-  }
-  if (options.subcommand == Subcommand::kExec && options.passed_on.empty()) {
-    return Problem("`exec` has no command to run", "Write it after --.");
-  }
-  const FlagsOptions& flags = options.flags;
-  if (options.subcommand == Subcommand::kFlags && !flags.compile && !flags.link &&
-      !flags.compiler) {
-    return Problem("`flags` was not told which", "Give --compile, --link or --compiler.");
-  }
-  const bool takes_more = options.subcommand == Subcommand::kExec ||
-                          options.subcommand == Subcommand::kTest ||
-                          options.subcommand == Subcommand::kRun;
-  if (!takes_more && !options.passed_on.empty()) {
-    return Problem("only `test`, `run` and `exec` take arguments after --", kSeeHelp);
+    if (const absl::Status status = CheckValues(raw, options); !status.ok()) {
+      return absl::Status(status.code(), absl::StrCat(setting.place, ": ", status.message()));
+    }
+    for (const std::string& value : setting.values) {
+      options.from_settings.insert(options.from_settings.end(), {setting.option, value});
+    }
   }
   return absl::OkStatus();
 }
 
 }  // namespace
-
-absl::StatusOr<uint64_t> ParseMaxBytes(const std::string& text) {
-  const absl::StatusOr<int64_t> bytes = trace::ParseBytes(text);
-  if (bytes.ok() && std::cmp_greater_equal(*bytes, kMinMaxBytes)) return *bytes;
-  const absl::string_view fault = bytes.ok() ? "is too small" : bytes.status().message();
-  return Problem(absl::StrCat("--max-bytes ", text, " ", fault),
-                 "Give a whole number with K, M or G, at least 4M.");
-}
 
 absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Arguments& arguments) {
   Options options;
@@ -190,41 +163,61 @@ absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Argume
 
   CLI::App app("Builds a CMake project with probes and records what its programs do.",
                "cmake-sensorium");
-  app.set_version_flag(
-      "--version", "cmake-sensorium " SENSORIUM_VERSION " (for Clang " SENSORIUM_LLVM_VERSION ")");
+  app.set_version_flag("--version", VersionLine);
+  app.footer(Footer("A project can keep options in sensorium.toml; the command line wins.",
+                    {"test -B build", "run -B build mytool -- input.txt", "exec -- make check"}));
   app.require_subcommand(0, 1);
-  const auto add = [&](const char* name, Subcommand subcommand, const char* help) -> CLI::App& {
-    return *app.add_subcommand(name, help)->callback([&options, subcommand] {
+  const auto add = [&](const char* name, Subcommand subcommand, const char* help,
+                       const std::string& footer) -> CLI::App& {
+    return *app.add_subcommand(name, help)->footer(footer)->callback([&options, subcommand] {
       options.subcommand = subcommand;
     });
   };
-  CLI::App& test = add("test", Subcommand::kTest, "Build, run ctest and record each process");
+  CLI::App& test =
+      add("test", Subcommand::kTest, "Build, run ctest and record each process",
+          Footer("Other options, and everything after --, go to ctest.",
+                 {"test -B build -j4 --output-on-failure",
+                  "test --preset dev -R parser --case Parse.Empty", "test --focus shop::Total"}));
   AddRecordingOptions(test, options, raw);
-  test.allow_extras()->footer("Other options, and everything after --, go to ctest.");
-  CLI::App& run = add("run", Subcommand::kRun, "Build, run and record one executable target");
+  test.allow_extras();
+  CLI::App& run = add(
+      "run", Subcommand::kRun, "Build, run and record one executable target",
+      Footer("Everything after -- goes to the program.",
+             {"run -B build mytool -- input.txt", "run --retain all --test-fn 'test_*' checks"}));
   AddRecordingOptions(run, options, raw);
   run.add_option("TARGET", options.run_target, "The target")->required();
-  run.footer("Everything after -- goes to the program.");
-  AddRecordingOptions(add("build", Subcommand::kBuild, "Only build"), options, raw);
+
+  AddRecordingOptions(add("build", Subcommand::kBuild, "Only build",
+                          Footer("", {"build -B build", "build --target mytool --focus parse"})),
+                      options, raw);
   CLI::App& exec =
-      add("exec", Subcommand::kExec, "Record a command that starts programs built with probes");
+      add("exec", Subcommand::kExec, "Record a command that starts programs built with probes",
+          Footer("The command follows --.",
+                 {"exec -- make check", "exec --focus parse -- mpirun -n 4 ./solver"}));
   AddRetentionOptions(exec, options, raw);
-  exec.footer("The command follows --.");
+
   AddFlagsOptions(
-      add("flags", Subcommand::kFlags, "Print the flags that give another build system the probes"),
+      add("flags", Subcommand::kFlags, "Print the flags that give another build system the probes",
+          Footer("",
+                 {"flags --compiler", "flags --compile --root . --focus parse", "flags --link"})),
       options);
-  add("convert", Subcommand::kConvert, "Turn leftover spools into traces")
+  add("convert", Subcommand::kConvert, "Turn leftover spools into traces",
+      Footer("", {"convert", "convert ./spools"}))
       .add_option("SPOOL_DIR", options.spool_dir,
                   "A directory of spools (default: all in the store)");
-  add("snapshot", Subcommand::kSnapshot, "Write a trace of a recorded program that is running")
+  add("snapshot", Subcommand::kSnapshot, "Write a trace of a recorded program that is running", Footer("", {"snapshot", "snapshot 4242"}))
       .add_option("PID", options.pid,
                   "The program, or the driver or launcher above it (default: all that is running)")
       ->check(CLI::Range(1, std::numeric_limits<pid_t>::max()).description(""));
   AddLookOptions(*add("look", Subcommand::kLook, "For sensorium tail and anatomy").group(""),
                  options.look);
   AddLocationOptions(
-      add("clean", Subcommand::kClean, "Remove the shadow tree and its leftover spools"),
+      add("clean", Subcommand::kClean, "Remove the shadow tree and its leftover spools",
+          Footer("", {"clean -B build"})),
       options.location);
+
+  const completion::Completer completer(app);
+  if (const auto offer = completer.Offer(arguments)) return Information{*offer};
 
   const auto separator = std::ranges::find(arguments, "--");
   try {
@@ -236,6 +229,7 @@ absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Argume
   } catch (const CLI::ParseError& error) {
     return Problem(error.what(), kSeeHelp);
   }
+  if (const auto script = completer.Script()) return Information{*script};
   if (app.get_subcommands().empty()) {
     return Problem("give a command: test, run, build, exec, flags, snapshot, convert or clean",
                    kSeeHelp);
@@ -244,8 +238,9 @@ absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Argume
   if (separator != arguments.end()) {
     options.passed_on.insert(options.passed_on.end(), separator + 1, arguments.end());
   }
-  SENSORIUM_TRY(ApplyRawValues(raw, options));
-  SENSORIUM_TRY(CheckValues(options));
+  SENSORIUM_TRY(CheckValues(raw, options));
+  SENSORIUM_TRY(ApplySettings(*app.get_subcommands().front(), raw, options));
+  SENSORIUM_TRY(CheckCombination(options));
   return options;
 }
 

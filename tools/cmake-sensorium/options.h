@@ -45,7 +45,8 @@ struct LookOptions {
 
 struct Options {
   Subcommand subcommand = Subcommand::kTest;
-  Arguments as_typed;  // Without the program's name.
+  Arguments as_typed;       // Without the program's name.
+  Arguments from_settings;  // What sensorium.toml added to that.
 
   ProjectLocation location;
   ShadowOptions shadow;
@@ -67,15 +68,12 @@ struct Options {
   Arguments passed_on;  // For ctest, or for the program.
 };
 
-// The answer to --help or --version.
+// The answer to --help or --version, or to a shell that completes a word.
 struct Information {
   std::string text;
 };
 
 absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Arguments& arguments);
-
-// Reads the value of --max-bytes.
-absl::StatusOr<uint64_t> ParseMaxBytes(const std::string& text);
 
 }  // namespace sensorium::driver
 

@@ -12,6 +12,7 @@
 #include "tools/cmake-sensorium/shadow/clang.h"
 #include "tools/cmake-sensorium/support/console.h"
 #include "tools/cmake-sensorium/support/errors.h"
+#include "tools/cmake-sensorium/support/words.h"
 
 namespace sensorium::driver {
 namespace {
@@ -28,7 +29,8 @@ struct Prerequisites {
 std::optional<Prerequisites> CheckPrerequisites(const Options& options, const trace::Store& store) {
   const absl::StatusOr<Project> project = FindProject(options.location);
   const absl::StatusOr<Installation> installation = FindInstallation();
-  const absl::StatusOr<Clang> clang = FindClang();
+  // The installation says which Clang it needs.
+  const absl::StatusOr<Clang> clang = installation.ok() ? FindClang(*installation) : Clang();
   const absl::StatusOr<CtestArguments> ctest = ParseCtestArguments(
       options.subcommand == Subcommand::kTest ? options.passed_on : Arguments());
   const absl::Status writable = options.record ? store.PrepareForWriting() : absl::OkStatus();
@@ -59,16 +61,22 @@ convert::InvocationRecord RecordOf(const Options& options) {
   return record;
 }
 
+void NameSettings(const Options& options) {
+  if (!options.from_settings.empty())
+    Say("from sensorium.toml: " + QuoteWords(options.from_settings));
+}
+
 // With no invocation it is not recorded.
 absl::StatusOr<ExitStatus> RunProgram(Arguments arguments, const Installation& installation,
-                                      const Invocation* invocation) {
+                                      const Invocation* invocation,
+                                      const EnvironmentChanges& environment) {
   if (invocation != nullptr) {
     LaunchRequest request = invocation->NewLaunchRequest();
     request.command = std::move(arguments);
     arguments = LauncherArguments(installation.launcher(), request);
   }
-  absl::StatusOr<ExitStatus> status = RunCommand(
-      {.arguments = arguments, .environment = NoRecordingEnvironment(), .keep_stdin = true});
+  absl::StatusOr<ExitStatus> status =
+      RunCommand({.arguments = arguments, .environment = environment, .keep_stdin = true});
   StartFreshLine();
   return status;
 }
@@ -107,7 +115,8 @@ class Session {
     }
     const absl::StatusOr<ExitStatus> status =
         options_.subcommand == Subcommand::kRun
-            ? RunProgram(program, found_.installation, invocation_.get())
+            ? RunProgram(program, found_.installation, invocation_.get(),
+                         found_.project.WithEnvironment(NoRecordingEnvironment()))
             : RunCtest(tree_, found_.installation, found_.ctest, options_.shadow.timeout_scale,
                        invocation_.get());
     if (!status.ok()) return status.status();
@@ -161,6 +170,7 @@ class Session {
 }  // namespace
 
 int RecordCommand(const Options& options) {
+  NameSettings(options);
   const trace::Store store(trace::Store::DefaultRoot());
   const std::optional<Prerequisites> found = CheckPrerequisites(options, store);
   if (!found) return kDriverFailure;
@@ -185,6 +195,7 @@ int RecordCommand(const Options& options) {
 }
 
 int ExecCommand(const Options& options) {
+  NameSettings(options);
   const absl::StatusOr<Installation> installation = FindInstallation();
   if (!installation.ok()) return ReportFailure(installation.status());
   std::unique_ptr<Invocation> invocation;
@@ -193,7 +204,7 @@ int ExecCommand(const Options& options) {
     if (const absl::Status writable = store.PrepareForWriting(); !writable.ok())
       return ReportFailure(writable);
     convert::InvocationRecord record = RecordOf(options);
-    if (const absl::StatusOr<Clang> clang = FindClang(); clang.ok())
+    if (const absl::StatusOr<Clang> clang = FindClang(*installation); clang.ok())
       record.symbolizer = clang->symbolizer;
     absl::StatusOr<std::unique_ptr<Invocation>> started =
         Invocation::Start(store, std::move(record));
@@ -202,7 +213,7 @@ int ExecCommand(const Options& options) {
   }
   const absl::StatusOr<ExitStatus> status = [&] {
     const InterruptScope interruptible;
-    return RunProgram(options.passed_on, *installation, invocation.get());
+    return RunProgram(options.passed_on, *installation, invocation.get(), NoRecordingEnvironment());
   }();
   Conclude(invocation.get(), status.ok());
   return status.ok() ? status->AsShellStatus() : ReportFailure(status.status());

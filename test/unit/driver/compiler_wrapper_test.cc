@@ -91,7 +91,8 @@ TEST_F(CompilerWrapperTest, ClangDecidesWhatItTakesAndIsAskedOnce) {
                                        "-O2",
                                        "-finline-limit=9"};
   const std::set<std::string> rejected =
-      FlagOracle(FindClang().value().path, root_).Rejected(Language::kC, flags);
+      FlagOracle(FindClang({driver_.parent_path() / "../lib/sensorium"}).value().path, root_)
+          .Rejected(Language::kC, flags);
   EXPECT_THAT(rejected, ElementsAre("-Wlogical-op", "-finline-limit=9", "-fipa-pta",
                                     "-fsanitize=bounds-strict", "-std=c++17"));
   EXPECT_EQ(FlagOracle("/no/clang", root_).Rejected(Language::kC, flags), rejected);

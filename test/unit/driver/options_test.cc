@@ -1,6 +1,7 @@
 #include "tools/cmake-sensorium/options.h"
 
 #include "test/unit/driver/workspace.h"
+#include "tools/cmake-sensorium/option_checks.h"
 #include "tools/cmake-sensorium/run/ctest.h"
 #include "tools/cmake-sensorium/support/words.h"
 

@@ -110,7 +110,7 @@ absl::StatusOr<ExitStatus> RunCtest(const ShadowTree& tree, const Installation& 
   Command command{
       .arguments = {tree.ctest()},
       .directory = directory,
-      .environment = NoRecordingEnvironment(),
+      .environment = tree.project().WithEnvironment(NoRecordingEnvironment()),
       .keep_stdin = true,
       .keep_stderr = !arguments.quiet && !SameDestination(STDOUT_FILENO, STDERR_FILENO)};
   // Launchers end their tests when ctest goes.

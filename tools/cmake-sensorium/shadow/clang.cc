@@ -1,9 +1,11 @@
 #include "tools/cmake-sensorium/shadow/clang.h"
 
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "re2/re2.h"
 #include "tools/cmake-sensorium/support/errors.h"
 #include "tools/cmake-sensorium/support/process.h"
@@ -22,38 +24,43 @@ std::string VersionOf(const fs::path& program) {
   return version;
 }
 
-fs::path FindSymbolizer(const fs::path& clang) {
+fs::path FindSymbolizer(const fs::path& clang, const std::string& major) {
   fs::path beside = Resolved(clang).parent_path() / "llvm-symbolizer";
-  return IsFile(beside) ? beside : FindOnPath("llvm-symbolizer-" SENSORIUM_LLVM_VERSION);
+  return IsFile(beside) ? beside : FindOnPath("llvm-symbolizer-" + major);
 }
 
-std::vector<fs::path> Candidates(const std::string& chosen) {
+std::vector<fs::path> Candidates(const std::string& chosen, const WantedClang& wanted) {
   if (chosen.empty()) {
-    return {SENSORIUM_LLVM_TOOLS_DIR "/clang", FindOnPath("clang-" SENSORIUM_LLVM_VERSION),
-            FindOnPath("clang")};
+    return {wanted.directory / "clang", FindOnPath("clang-" + wanted.major), FindOnPath("clang")};
   }
   return {absl::StrContains(chosen, '/') ? Normalized(chosen) : FindOnPath(chosen)};
 }
 
 }  // namespace
 
-absl::StatusOr<Clang> FindClang() {
+WantedClang ReadWantedClang(const Installation& installation) {
+  const std::pair<std::string, std::string> lines =
+      absl::StrSplit(ReadFile(installation.wanted_clang()).value_or(""), '\n');
+  return {lines.first, lines.second};
+}
+
+absl::StatusOr<Clang> FindClang(const Installation& installation) {
+  const WantedClang wanted = ReadWantedClang(installation);
   const std::string chosen = GetEnvironment(kOverrideVariable);
-  std::string cause = "no matching Clang: the probes need Clang " SENSORIUM_LLVM_VERSION;
+  std::string cause = "no matching Clang: the probes need Clang " + wanted.major;
   if (!chosen.empty()) absl::StrAppend(&cause, "; ", kOverrideVariable, " is ", chosen);
-  for (const fs::path& candidate : Candidates(chosen)) {
+  for (const fs::path& candidate : Candidates(chosen, wanted)) {
     // A compiler cache posing as Clang would not notice that the pass has changed.
     if (!IsFile(candidate) || Resolved(candidate).filename() == "ccache") continue;
     const std::string version = VersionOf(candidate);
-    if (version.starts_with(SENSORIUM_LLVM_VERSION ".")) {
-      return Clang{candidate, version, FindSymbolizer(candidate)};
+    if (version.starts_with(wanted.major + ".")) {
+      return Clang{candidate, version, FindSymbolizer(candidate, wanted.major)};
     }
     absl::StrAppend(&cause, "; ", candidate.string(), " is ",
                     version.empty() ? "not Clang" : "version ", version);
   }
-  return Problem(cause, absl::StrCat("Install it (apt install clang-" SENSORIUM_LLVM_VERSION
-                                     "), or give its path in ",
-                                     kOverrideVariable, "."));
+  return Problem(cause, absl::StrCat("Install it (apt install clang-", wanted.major,
+                                     "), or give its path in ", kOverrideVariable, "."));
 }
 
 }  // namespace sensorium::driver

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "tools/cmake-sensorium/support/files.h"
+#include "tools/cmake-sensorium/support/installation.h"
 
 namespace sensorium::driver {
 
@@ -13,11 +13,20 @@ struct Clang {
   fs::path path;
   std::string version;  // Such as "19.1.7".
   fs::path symbolizer;  // Empty if there is none.
+
+  std::string major_version() const { return version.substr(0, version.find('.')); }
 };
+
+// What an installation's probes were built for.
+struct WantedClang {
+  std::string major;
+  fs::path directory;
+};
+WantedClang ReadWantedClang(const Installation& installation);
 
 // $SENSORIUM_CLANG if it is set; otherwise the Clang of the LLVM we were built with, or one on
 // PATH.
-absl::StatusOr<Clang> FindClang();
+absl::StatusOr<Clang> FindClang(const Installation& installation);
 
 }  // namespace sensorium::driver
 

@@ -1,11 +1,10 @@
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/str_split.h"
 #include "re2/re2.h"
 #include "tools/cmake-sensorium/shadow/probe_flags.h"
 #include "tools/cmake-sensorium/support/words.h"
@@ -23,25 +22,38 @@ bool RemovesLineTables(const std::string& flag) {
   return flag == "-g0" || flag == "-ggdb0" || flag == "-s";
 }
 
-bool IsUnwantedLinkerOption(const std::string& option) {
-  return option == "-s" || option == "-S" || option == "--strip-all" || option == "--strip-debug" ||
-         option == "--fatal-warnings";
-}
-
+// Symbols stay, and may stay undefined: unlike GCC, Clang links no sanitizer into a library.
 Arguments WithoutUnwantedLinkerOptions(const Arguments& words) {
+  static const RE2 kUnwanted("-s|-S|--strip-(all|debug)|--fatal-warnings|--?no-undefined|-z,?defs");
+  static const RE2 kInList(absl::StrCat(",(?:", kUnwanted.pattern(), "),"));
   Arguments kept;
   for (const std::string& word : words) {
-    if (word.starts_with("-Wl,")) {
-      Arguments options = absl::StrSplit(word, ',');
-      std::erase_if(options, IsUnwantedLinkerOption);
-      if (options.size() > 1) kept.push_back(absl::StrJoin(options, ","));
-    } else if (!kept.empty() && kept.back() == "-Xlinker" && IsUnwantedLinkerOption(word)) {
+    const std::string previous = kept.empty() ? "" : kept.back();
+    if ((previous == "-Xlinker" && RE2::FullMatch(word, kUnwanted)) ||
+        (previous == "-z" && word == "defs") || (previous == "-Wl,-z" && word == "-Wl,defs")) {
       kept.pop_back();
+    } else if (word.starts_with("-Wl,")) {
+      std::string list = word + ",";
+      while (RE2::Replace(&list, kInList, ",")) {
+      }
+      list.pop_back();
+      if (list != "-Wl") kept.push_back(list);
     } else {
       kept.push_back(word);
     }
   }
   return kept;
+}
+
+// A program cannot hold both GCC's runtime for a sanitizer and Clang's.
+Arguments WithClangsSanitizers(Arguments words) {
+  for (const auto& [library, flag] : {std::pair{"-lasan", "-fsanitize=address"},
+                                      {"-lubsan", "-fsanitize=undefined"},
+                                      {"-ltsan", "-fsanitize=thread"},
+                                      {"-llsan", "-fsanitize=leak"}}) {
+    std::ranges::replace(words, library, flag);
+  }
+  return words;
 }
 
 Arguments WordsWithout(const CompilerCommand& command,
@@ -108,9 +120,10 @@ Arguments BuildArguments(const WrapperSettings& settings, const CompilerCommand&
   std::set<std::string> flags;
   for (const size_t position : command.flags) flags.insert(command.words[position]);
   const std::set<std::string> rejected = rejected_flags(flags);
-  Append(arguments, WithoutUnwantedLinkerOptions(WordsWithout(command, [&](const auto& flag) {
-           return rejected.contains(flag) || MakesWarningsErrors(flag) || RemovesLineTables(flag);
-         })));
+  const Arguments own = WordsWithout(command, [&](const auto& flag) {
+    return rejected.contains(flag) || MakesWarningsErrors(flag) || RemovesLineTables(flag);
+  });
+  Append(arguments, command.links ? WithClangsSanitizers(WithoutUnwantedLinkerOptions(own)) : own);
   // After the project's libraries, so that one of theirs named like a libc function is still
   // theirs.
   if (command.links) Append(arguments, ProbeLinkFlags(settings.installation, command));

@@ -30,7 +30,7 @@ std::vector<std::string> Strings(const Json& object, const char* key) {
 class PresetReader {
  public:
   PresetReader(fs::path source_dir, std::string name)
-      : source_dir_(std::move(source_dir)), preset_{std::move(name), {}, {}} {}
+      : source_dir_(std::move(source_dir)), preset_{std::move(name), {}, {}, {}} {}
 
   absl::StatusOr<Preset> Read() {
     ReadPresetsFile(source_dir_ / "CMakePresets.json");
@@ -43,6 +43,7 @@ class PresetReader {
     if (const std::string directory = Field(Json::json_pointer("/binaryDir")); !directory.empty()) {
       preset_.build_dir = Normalized(source_dir_ / Expand(directory, 0));
     }
+    ReadEnvironment();
     return preset_;
   }
 
@@ -62,6 +63,19 @@ class PresetReader {
     }
     for (const std::string& included : Strings(document, "include")) {
       ReadPresetsFile(Normalized(path.parent_path() / Expand(included, 0)));
+    }
+  }
+
+  void ReadEnvironment() {
+    for (const auto& [name, definition] : definitions_) {
+      const Json variables = definition.fields.value("environment", Json::object());
+      for (const auto& [variable, value] : variables.items()) {
+        // A null takes back an inherited value, and leaves the caller's.
+        if (Owner(preset_.name, Json::json_pointer("/environment") / variable, 0) == &definition &&
+            !value.is_null()) {
+          preset_.environment[variable] = Expand(value.get<std::string>(), 0);
+        }
+      }
     }
   }
 

@@ -1,4 +1,4 @@
-// Where a configure preset puts its build tree. CMake has no command that tells.
+// A configure preset's build tree and environment. CMake has no command that tells them.
 #ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_PRESETS_H_
 #define TOOLS_CMAKE_SENSORIUM_SHADOW_PRESETS_H_
 
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/cmake-sensorium/support/files.h"
+#include "tools/cmake-sensorium/support/process.h"
 
 namespace sensorium::driver {
 
@@ -14,6 +14,7 @@ struct Preset {
   std::string name;
   fs::path build_dir;           // Empty if the preset names none.
   std::vector<fs::path> files;  // Every presets file that was read.
+  EnvironmentChanges environment;
 };
 
 absl::StatusOr<Preset> LoadPreset(const fs::path& source_dir, const std::string& name);

@@ -1,15 +1,36 @@
 #include "tools/cmake-sensorium/shadow/probe_flags.h"
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 namespace sensorium::driver {
 
+namespace {
+
+// So that a word needs no quotes, which $(...) would not remove and each build tool reads its own
+// way.
+std::string PercentEncoded(const std::string& value) {
+  std::string encoded;
+  for (const unsigned char byte : value) {
+    if (absl::ascii_isalnum(byte) || absl::StrContains("/._-:", static_cast<char>(byte))) {
+      encoded += static_cast<char>(byte);
+    } else {
+      absl::StrAppend(&encoded, "%", absl::Hex(byte, absl::kZeroPad2));
+    }
+  }
+  return encoded;
+}
+
+}  // namespace
+
 Arguments ProbeCompileFlags(const Installation& installation, const ProbeSettings& settings) {
-  Arguments flags = {"-gline-tables-only", "-fplugin=" + installation.plugin().string(),
+  Arguments flags = {"-gline-tables-only", "-fplugin=" + installation.version_check().string(),
+                     "-fplugin=" + installation.plugin().string(),
                      "-fpass-plugin=" + installation.pass().string()};
   const auto add = [&flags](const char* key, const std::vector<std::string>& values) {
     for (const std::string& value : values) {
-      flags.push_back(absl::StrCat("-fplugin-arg-sensorium-", key, "=", value));
+      flags.push_back(absl::StrCat("-fplugin-arg-sensorium-", key, "=", PercentEncoded(value)));
     }
   };
   add("root", {settings.root});

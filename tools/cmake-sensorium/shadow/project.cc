@@ -61,22 +61,17 @@ absl::StatusOr<Project> ReadBuildTree(const fs::path& directory) {
   return project;
 }
 
-absl::StatusOr<Project> ReadProject(const fs::path& directory) {
-  if (IsBuildTree(directory)) return ReadBuildTree(directory);
-  if (!IsFile(directory / "CMakeLists.txt")) return NoBuildTree(directory);
-  Project project;
-  project.source_dir = directory;
-  return project;
-}
-
 absl::StatusOr<Project> ReadPresetProject(const fs::path& source_dir, const std::string& name) {
   absl::StatusOr<Preset> preset = LoadPreset(source_dir, name);
   if (!preset.ok()) return preset.status();
   if (!preset->build_dir.empty() && IsBuildTree(preset->build_dir)) {
-    return ReadBuildTree(preset->build_dir);
+    absl::StatusOr<Project> project = ReadBuildTree(preset->build_dir);
+    if (project.ok()) project->environment = preset->environment;
+    return project;
   }
   Project project;
   project.source_dir = source_dir;
+  project.environment = preset->environment;
   project.preset = *std::move(preset);
   return project;
 }
@@ -120,9 +115,17 @@ absl::Status CheckShadowDirectory(const Project& project) {
 
 }  // namespace
 
+absl::StatusOr<Project> ReadProject(const std::string& directory) {
+  const fs::path path = Normalized(directory.empty() ? "." : directory);
+  if (IsBuildTree(path)) return ReadBuildTree(path);
+  if (!IsFile(path / "CMakeLists.txt")) return NoBuildTree(path);
+  Project project;
+  project.source_dir = path;
+  return project;
+}
+
 absl::StatusOr<Project> FindProject(const ProjectLocation& location) {
-  absl::StatusOr<Project> project =
-      ReadProject(Normalized(location.directory.empty() ? "." : location.directory));
+  absl::StatusOr<Project> project = ReadProject(location.directory);
   if (project.ok() && !location.preset.empty()) {
     project = ReadPresetProject(fs::path(project->source_dir), location.preset);
   }

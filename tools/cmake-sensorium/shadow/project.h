@@ -20,8 +20,14 @@ struct Project {
   fs::path build_dir;  // Empty if the project has not been configured.
   fs::path shadow_dir;
   CMakeCache cache;
-  std::optional<Preset> preset;  // Set only if there is no build tree to take the options from.
+  std::optional<Preset> preset;    // Set only if there is no build tree to take the options from.
+  EnvironmentChanges environment;  // The preset's, with or without a build tree.
 
+  // `changes`, and the preset's where those are silent.
+  EnvironmentChanges WithEnvironment(EnvironmentChanges changes) const {
+    changes.insert(environment.begin(), environment.end());
+    return changes;
+  }
   fs::path state_dir() const { return shadow_dir / kStateDirectoryName; }
   // Whether generated files and sources share a directory.
   bool BuildsInSource() const { return !build_dir.empty() && IsWithin(source_dir, build_dir); }
@@ -33,6 +39,10 @@ struct ProjectLocation {
   std::string preset;
   std::string shadow;
 };
+
+// The project whose build tree or source directory this is, with no shadow tree yet. An empty
+// `directory` is the current one.
+absl::StatusOr<Project> ReadProject(const std::string& directory);
 
 // Changes nothing on disk.
 absl::StatusOr<Project> FindProject(const ProjectLocation& location);

@@ -3,14 +3,12 @@
 #include <string>
 #include <string_view>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "re2/re2.h"
+#include "tools/cmake-sensorium/shadow/fetched_sources.h"
 
 namespace sensorium::driver {
 namespace {
-
-constexpr std::string_view kFetchedSourcePrefix = "FETCHCONTENT_SOURCE_DIR_";
 
 bool IsDropped(const std::string& name, const CacheEntry& entry) {
   static const RE2 kAboutTheCompiler(
@@ -57,17 +55,12 @@ std::string ReplaceDirectory(std::string value, const std::string& from, const s
 }
 
 void ReuseDownloads(const Project& project, CMakeCache& cache) {
-  const fs::path downloads = CacheValue(project.cache, "FETCHCONTENT_BASE_DIR");
-  if (!downloads.empty()) {
+  if (!CacheValue(project.cache, "FETCHCONTENT_BASE_DIR").empty()) {
     // It also holds the dependencies' objects, so it is not shared even if it is outside the tree.
     cache["FETCHCONTENT_BASE_DIR"] = {"PATH", project.shadow_dir / "_deps"};
-    for (auto& [name, entry] : cache) {
-      if (!name.starts_with(kFetchedSourcePrefix) || !entry.value.empty()) continue;
-      const fs::path sources =
-          downloads / (absl::AsciiStrToLower(name.substr(kFetchedSourcePrefix.size())) + "-src");
-      if (!ListDirectory(sources).empty()) entry.value = sources;
-    }
   }
+  for (const auto& [variable, directory] : FetchedSources(project))
+    cache[variable].value = directory;
   if (cache.contains("VCPKG_INSTALLED_DIR")) cache["VCPKG_MANIFEST_INSTALL"] = {"BOOL", "OFF"};
 }
 

@@ -18,6 +18,7 @@
 #include "tools/cmake-sensorium/shadow/build_log.h"
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
 #include "tools/cmake-sensorium/shadow/digest.h"
+#include "tools/cmake-sensorium/shadow/fetched_sources.h"
 #include "tools/cmake-sensorium/shadow/flag_oracle.h"
 #include "tools/cmake-sensorium/shadow/focus.h"
 #include "tools/cmake-sensorium/shadow/shadow_cache.h"
@@ -160,8 +161,8 @@ fs::path ShadowTree::ctest() const {
 
 // CMake derives the names of llvm-ar and its like from the compiler's.
 fs::path ShadowTree::CompilerScript(Language language) const {
-  return project_.state_dir() / (language == Language::kC ? "clang-" SENSORIUM_LLVM_VERSION
-                                                          : "clang++-" SENSORIUM_LLVM_VERSION);
+  return project_.state_dir() /
+         absl::StrCat(language == Language::kC ? "clang-" : "clang++-", clang_.major_version());
 }
 
 fs::path ShadowTree::FlagMemory() const { return project_.state_dir() / "flags" / clang_.version; }
@@ -174,6 +175,10 @@ absl::Status ShadowTree::UpdateCompilers(const std::set<std::string>& focus) {
                        options_.text_views};
   if (!project_.build_dir.empty() && !project_.BuildsInSource()) {
     probes.build_dirs.push_back(project_.build_dir);
+  }
+  for (const auto& [variable, directory] : FetchedSources(project_)) {
+    if (project_.BuildsInSource() || !IsWithin(directory, project_.build_dir))
+      probes.build_dirs.push_back(directory);
   }
   const std::string version = Digest()
                                   .Add(clang_.version)
@@ -301,15 +306,16 @@ void ShadowTree::RestoreSources(const SourceGuard& guard) const {
 
 absl::Status ShadowTree::RunCMake(const Arguments& arguments) {
   SENSORIUM_TRY(RequestCodeModel(project_.shadow_dir));
+  SENSORIUM_TRY(LinkFetchedSources(project_));
+  // With --preset, CMake sets the preset's variables itself.
+  EnvironmentChanges environment = project_.preset ? EnvironmentChanges() : project_.environment;
+  environment[kConfiguringVariable] = "1";
+  environment[abi::kSpoolVariable] = environment[abi::kControlVariable] = std::nullopt;
   const SourceGuard guard(project_.source_dir, options_.store);
-  absl::Status status =
-      RunLogged({.arguments = arguments,
-                 .directory = project_.shadow_dir,
-                 .environment = {{kConfiguringVariable, "1"},
-                                 {abi::kSpoolVariable, std::nullopt},
-                                 {abi::kControlVariable, std::nullopt}}},
-                "configuring", project_.state_dir() / "configure.log", nullptr,
-                "Fix that, or change an option for the shadow tree alone with -D.");
+  absl::Status status = RunLogged(
+      {.arguments = arguments, .directory = project_.shadow_dir, .environment = environment},
+      "configuring", project_.state_dir() / "configure.log", nullptr,
+      "Fix that, or change an option for the shadow tree alone with -D.");
   RestoreSources(guard);
   SENSORIUM_TRY(status);
   return LoadModel();
@@ -395,7 +401,7 @@ absl::Status ShadowTree::Build(const std::vector<std::string>& targets,
   SENSORIUM_TRY(ApplyFocus());
   Command command{.arguments = {cmake_, "--build", project_.shadow_dir},
                   .directory = project_.shadow_dir,
-                  .environment = observer.environment,
+                  .environment = project_.WithEnvironment(observer.environment),
                   .on_output = observer.on_output,
                   .on_start = observer.on_start};
   Arguments& arguments = command.arguments;

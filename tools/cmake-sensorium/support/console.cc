@@ -3,13 +3,14 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <mutex>
 #include <string>
 #include <utility>
 
+#include "tools/cmake-sensorium/support/colour.h"
 #include "tools/cmake-sensorium/support/errors.h"
 #include "tools/cmake-sensorium/support/files.h"
-#include "tools/cmake-sensorium/support/process.h"
 
 namespace sensorium::driver {
 namespace {
@@ -22,15 +23,26 @@ std::mutex console_mutex;
 bool progress_shown = false;
 
 bool OnTerminal() {
-  static const bool on_terminal = isatty(STDERR_FILENO) != 0 && GetEnvironment("TERM") != "dumb";
+  static const bool on_terminal = IsCapableTerminal(STDERR_FILENO);
   return on_terminal;
+}
+
+std::string WithLabelPainted(std::string_view message) {
+  for (const auto& [label, colour] : {std::pair{"error:", Colour::kRed},
+                                      {"failed:", Colour::kRed},
+                                      {"warning:", Colour::kYellow},
+                                      {"next:", Colour::kCyan}}) {
+    if (!message.starts_with(label) || !WantsColour(STDERR_FILENO)) continue;
+    return Painted(colour, label).append(message.substr(std::strlen(label)));
+  }
+  return std::string(message);
 }
 
 }  // namespace
 
 void Say(std::string_view message) {
   ClearProgress();
-  WriteAll(STDERR_FILENO, std::string(kPrefix).append(message).append("\n"));
+  WriteAll(STDERR_FILENO, std::string(kPrefix).append(WithLabelPainted(message)).append("\n"));
 }
 
 int ReportFailure(const absl::Status& status) {

@@ -8,12 +8,12 @@ namespace sensorium::driver {
 absl::StatusOr<Installation> FindInstallation() {
   Installation found{Resolved("/proc/self/exe").parent_path().parent_path() / "lib/sensorium"};
   for (const fs::path& file :
-       {found.plugin(), found.pass(), found.shared_runtime(), found.static_runtime(),
-        found.static_link_flags(), found.compiler_wrapper(), found.launcher(),
-        found.project_hooks(), found.test_hooks()}) {
+       {found.wanted_clang(), found.version_check(), found.plugin(), found.pass(),
+        found.shared_runtime(), found.static_runtime(), found.static_link_flags(),
+        found.compiler_wrapper(), found.launcher(), found.project_hooks(), found.test_hooks()}) {
     if (!IsFile(file)) {
       return Problem(absl::StrCat(file.string(), " is missing"),
-                     "Build Sensorium again (tools/dev build), and keep bin/ beside lib/.");
+                     "Build or install Sensorium again, and keep bin/ beside lib/.");
     }
   }
   return found;

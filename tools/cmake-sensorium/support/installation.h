@@ -10,6 +10,8 @@ namespace sensorium::driver {
 struct Installation {
   fs::path directory;
 
+  fs::path wanted_clang() const { return directory / "clang.txt"; }
+  fs::path version_check() const { return directory / "libsensorium-version-check.so"; }
   fs::path plugin() const { return directory / "libsensorium-plugin.so"; }
   fs::path pass() const { return directory / "libsensorium-pass.so"; }
   fs::path listeners() const { return directory / "listeners"; }

@@ -1,0 +1,10 @@
+foreach(shell bash fish zsh)
+  file(READ sensorium.${shell} script)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sensorium.${shell})
+  string(APPEND scripts "{\"${shell}\", R\"script(${script})script\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT scripts.inc CONTENT "@scripts@" @ONLY)
+
+add_library(sensorium_completion STATIC completer.cc)
+target_include_directories(sensorium_completion PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(sensorium_completion PRIVATE absl::strings CLI11::CLI11)
