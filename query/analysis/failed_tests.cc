@@ -112,6 +112,8 @@ std::optional<std::string> DoubtAboutVerdict(Recording& recording) {
   const Process process = Process::From(recording.meta());
   if (process.test_verdict == "passed" || process.test_verdict == "skipped") return std::nullopt;
   if (recording.header().snapshot_of) return "the program was still running";
+  if (recording.header().incomplete && process.mpi_rank && !process.failed)
+    return "this rank was killed when another failed";
   if (recording.header().incomplete) return "the recording ended before the process did";
   if (!recording.language().HasVerdicts()) {
     if (recording.header().truncation) return "some calls were counted, not stored";

@@ -9,7 +9,8 @@ Process Process::From(const trace::Meta& meta) {
                      .exit_basis = meta["exit_status_basis"].Text(),
                      .test = meta["ctest_test"].Text(),
                      .test_verdict = meta["ctest_verdict"].Text(),
-                     .parent_run = meta["parent_run"].Text()};
+                     .parent_run = meta["parent_run"].Text(),
+                     .mpi_rank = meta["mpi_rank"].Int()};
   const int64_t status =
       process.exit_status.value_or(meta["exit_self_reported"]["code"].Int().value_or(0));
   process.failed = meta["failed"].Bool().value_or(process.exit_signal || status != 0 ||

@@ -25,6 +25,7 @@ struct Process {
   std::optional<std::string> test;
   std::optional<std::string> test_verdict;
   std::optional<std::string> parent_run;
+  std::optional<int64_t> mpi_rank;
   bool failed = false;
   std::optional<std::string> signal_name = {};  // Where a recorder gives that for the number.
 };

@@ -6,7 +6,8 @@
 namespace sensorium::query {
 namespace {
 
-const Chapter kPictures(70, {Entry<ViewRequest>(render::ToText), Entry<ExportRequest>(render::ToText)});
+const Chapter kPictures(70,
+                        {Entry<ViewRequest>(render::ToText), Entry<ExportRequest>(render::ToText)});
 
 }  // namespace
 }  // namespace sensorium::query

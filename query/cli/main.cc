@@ -48,7 +48,8 @@ absl::StatusOr<int> PrintAnswer(const query::Command& command, const std::string
   const auto print = [&](const query::Answer& answer) {
     const int exit_status = static_cast<int>(answer.status());
     const auto walk = [&answer](json::Output& output) { answer.Walk(output); };
-    Print(as_json ? json::AnswerDocument(name, exit_status, walk) : ForReader(STDOUT_FILENO, answer.Text()));
+    Print(as_json ? json::AnswerDocument(name, exit_status, walk)
+                  : ForReader(STDOUT_FILENO, answer.Text()));
     const std::string notice = answer.Notice();
     if (!notice.empty()) std::fprintf(stderr, "%s\n", notice.c_str());
     return exit_status;

@@ -91,6 +91,7 @@ void Describe(const query::Process& process, Object& out) {
   out.Field("test", process.test, "The ctest test that it ran as");
   out.Field("test_verdict", process.test_verdict);
   out.Field("parent_run", process.parent_run);
+  out.Field("mpi_rank", process.mpi_rank);
   out.Field("failed", process.failed);
 }
 

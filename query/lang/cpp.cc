@@ -240,9 +240,9 @@ std::optional<std::vector<std::string>> Cpp::RerunCommand(const trace::Meta& met
 }
 
 std::vector<std::string> Cpp::InfoKeys() const {
-  return {"exe",         "root",      "build_dir",          "build_type",
-          "retain",      "max_bytes", "exit_self_reported", "parent_run",
-          "refocus_task"};
+  return {"exe",      "root",        "build_dir",          "build_type",
+          "retain",   "max_bytes",   "exit_self_reported", "parent_run",
+          "mpi_rank", "refocus_task"};
 }
 
 }  // namespace sensorium::lang

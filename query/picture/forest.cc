@@ -54,7 +54,8 @@ class Planter {
     return section->second;
   }
 
-  // The row of `frame`, unless that lies in another section. Other recorders' frames are not parted.
+  // The row of `frame`, unless that lies in another section. Other recorders' frames are not
+  // parted.
   Index Within(const trace::Task* task, int64_t thread_id, Index frame) {
     if (frame != kNone && !recording_.reader().has_cpp_tables()) return frames_[frame].row;
     const Index section = SectionOf(task, thread_id);
@@ -68,7 +69,8 @@ class Planter {
       const Index parent = Within(task, skeleton_.threads()[frame.thread], frame.parent);
       const Index section =
           rows_[parent].kind == Kind::kSection ? parent : frames_[frame.parent].section;
-      frames_.push_back({Add(Kind::kCall, parent, std::ssize(frames_), frame.call_event_id), section});
+      frames_.push_back(
+          {Add(Kind::kCall, parent, std::ssize(frames_), frame.call_event_id), section});
       ++sections_[rows_[section].subject].calls;
     }
   }
@@ -86,7 +88,8 @@ class Planter {
       const Index parent = frame != kNone ? frames_[frame].row
                                           : SectionOf(outline_.FindTask(event.task_id),
                                                       skeleton_.threads()[event.thread]);
-      Add(event.kind == EventKind::kLine ? Kind::kStatement : Kind::kEvent, parent, index, event.id);
+      Add(event.kind == EventKind::kLine ? Kind::kStatement : Kind::kEvent, parent, index,
+          event.id);
     }
   }
 
@@ -113,7 +116,8 @@ class Planter {
     });
     std::vector<Index> next_child(rows_.size(), kNone);  // A position in `by_parent`.
     for (Index at = std::ssize(by_parent) - 1; at >= 0; --at) {
-      if (const Index parent = rows_[by_parent[at]].parent; parent != kNone) next_child[parent] = at;
+      if (const Index parent = rows_[by_parent[at]].parent; parent != kNone)
+        next_child[parent] = at;
     }
 
     std::vector<Row> ordered;

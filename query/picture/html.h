@@ -21,7 +21,8 @@ class HtmlWriter {
   // `summary` is for a reader whose browser runs no script.
   HtmlWriter(const std::string& title, const std::vector<std::string>& summary, const Sink& sink);
 
-  // A block is deflated and in base 64, so no recorded text can be read as markup. Returns its size.
+  // A block is deflated and in base 64, so no recorded text can be read as markup. Returns its
+  // size.
   size_t AddBlock(const std::string& name, const std::string& json);
 
   void Finish();

@@ -32,7 +32,8 @@ bool IsDatabase(const fs::path& path) {
 const char* Objection(const fs::path& path, const trace::Store& store, const fs::path& trace) {
   if (driver::IsDirectory(path)) return "it is a directory";
   if (driver::Exists(path) && !driver::IsFile(path)) return "it is not a regular file";
-  if (IsDatabase(path) || std::ranges::count(trace::CompanionsOf(driver::Resolved(trace)), path) > 0)
+  if (IsDatabase(path) ||
+      std::ranges::count(trace::CompanionsOf(driver::Resolved(trace)), path) > 0)
     return "it is a trace or another database";
   if (driver::IsWithin(path, driver::Resolved(store.TracesDirectory())) ||
       path == driver::Resolved(trace::RedactionKey::PathIn(store.root()))) {

@@ -55,14 +55,16 @@ class PageWriter {
     }
     HtmlWriter html(
         absl::StrCat(tally_.opens_at ? "FAILED " + *tally_.opens_at : Program(), " - Sensorium"),
-        findings_.first ? findings_.of_failure.at(*findings_.first).doctor : findings_.doctor, sink);
+        findings_.first ? findings_.of_failure.at(*findings_.first).doctor : findings_.doctor,
+        sink);
 
     int64_t blocks = 0;
     words_ = WriteRowWords(recording_, skeleton_, forest_, failures_, thinning.is_evidence,
                            [&](const std::string& block) {
                              return html.AddBlock(absl::StrCat("rows-", blocks++), block);
                            });
-    tally_.rows = std::ssize(forest_.rows) - std::ranges::count(forest_.rows, Kind::kOmitted, &Row::kind);
+    tally_.rows =
+        std::ssize(forest_.rows) - std::ranges::count(forest_.rows, Kind::kOmitted, &Row::kind);
     tally_.rows_left_out = thinning.rows_left_out;
     tally_.abridged_rows = words_.abridged_rows;
 
@@ -99,7 +101,8 @@ class PageWriter {
     std::vector<Index> cited;
     for (const auto& [failure, finding] : findings_.of_failure) {
       for (const int64_t id : finding.cited) {
-        if (const Index frame = skeleton_.FindFrame(id); frame != kNone) cited.push_back(rows[frame]);
+        if (const Index frame = skeleton_.FindFrame(id); frame != kNone)
+          cited.push_back(rows[frame]);
       }
     }
     return cited;
@@ -121,7 +124,8 @@ class PageWriter {
         wishes.lines.emplace(*listed.failure.file, listed.failure.line.value_or(0));
     }
     sources_ = Sources::Read(recording_, words_.functions, wishes);
-    for (Index index = 0; const SourceFile& file : sources_.files) file_indexes_[file.path] = index++;
+    for (Index index = 0; const SourceFile& file : sources_.files)
+      file_indexes_[file.path] = index++;
   }
 
   Index FileIndex(const std::optional<std::string>& path) const {
@@ -182,8 +186,8 @@ class PageWriter {
       json_.Field("isFocused", statements_.IsFocused(id));
       render::Page gaps;
       if (statements_.IsFocused(id)) render::WriteLineGaps(statements_.GapsOf(std::set{id}), gaps);
-      json_.Field("lineGaps", std::vector<std::string>(absl::StrSplit(std::move(gaps).Text(), '\n',
-                                                                      absl::SkipEmpty())));
+      json_.Field("lineGaps", std::vector<std::string>(
+                                  absl::StrSplit(std::move(gaps).Text(), '\n', absl::SkipEmpty())));
     });
   }
 
@@ -197,9 +201,10 @@ class PageWriter {
             section.thread_id == recording_.MainThread() && !recording_.outline().tasks().empty();
         json_.Field("name", is_outside ? "outside any task"
                                        : "thread " + ThreadName(recording_, section.thread_id));
-        json_.Field("startedBy",
-                    query::FrameLabel(recording_.reader(),
-                                      recording_.outline().ThreadOf(section.thread_id).starter_frame_id));
+        json_.Field(
+            "startedBy",
+            query::FrameLabel(recording_.reader(),
+                              recording_.outline().ThreadOf(section.thread_id).starter_frame_id));
         return;
       }
       json_.Field("name", task->name);
@@ -221,7 +226,8 @@ class PageWriter {
       const ListedFailure& listed = failures_[index];
       std::vector<std::string> lines = AssertionLines(listed.failure);
       if (lines.size() > kAssertionLines) {
-        lines[kAssertionLines] = absl::StrCat("... ", lines.size() - kAssertionLines, " more lines");
+        lines[kAssertionLines] =
+            absl::StrCat("... ", lines.size() - kAssertionLines, " more lines");
         lines.resize(kAssertionLines + 1);
       }
       json_.Field("row", rows[index]);
@@ -264,7 +270,8 @@ class PageWriter {
     int64_t frame_id = 0;  // Repeating the last costs nothing where no number is needed.
     PutColumn("subject", forest_.rows, [&](const Row& row) {
       if (row.kind == Kind::kCall) frame_id = skeleton_.frames()[row.subject].id;
-      const bool has_own = row.kind != Kind::kCall && row.kind != Kind::kStatement && row.kind != Kind::kEvent;
+      const bool has_own =
+          row.kind != Kind::kCall && row.kind != Kind::kStatement && row.kind != Kind::kEvent;
       return has_own ? row.subject : frame_id;
     });
     PutColumn("code", words_.facts, &RowFacts::code_id);

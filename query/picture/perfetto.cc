@@ -1,5 +1,6 @@
-// Slices are pairs of `B` and `E`, never an `X`: Perfetto keeps the file's order among events of one
-// time only while it has met no `X`, and shows a `B` without its `E` as a slice that did not end.
+// Slices are pairs of `B` and `E`, never an `X`: Perfetto keeps the file's order among events of
+// one time only while it has met no `X`, and shows a `B` without its `E` as a slice that did not
+// end.
 
 #include "query/picture/perfetto.h"
 

@@ -17,10 +17,13 @@ using query::Activation;
 using trace::Value;
 
 // The whole values are a click away, so a row keeps its room for more of the arguments.
-constexpr render::RowStyle kStyle = {
-    .arguments = 8,
-    .density = {.small = 48, .room = 56, .text = 80, .changes = 120, .drops_every_scope = true,
-                .is_budgeted = true}};
+constexpr render::RowStyle kStyle = {.arguments = 8,
+                                     .density = {.small = 48,
+                                                 .room = 56,
+                                                 .text = 80,
+                                                 .changes = 120,
+                                                 .drops_every_scope = true,
+                                                 .is_budgeted = true}};
 
 constexpr size_t kBytesForWholeValues = 32 << 20;
 constexpr size_t kLongestFailure = 400;
@@ -45,7 +48,8 @@ class Block {
   std::string Json() const {
     JsonWriter json;
     json.Object([&] {
-      json.Field("strings", [&] { json.List(strings_, [&](const auto* text) { json.Put(*text); }); });
+      json.Field("strings",
+                 [&] { json.List(strings_, [&](const auto* text) { json.Put(*text); }); });
       json.Field("rows", rows_);
     });
     return json.Take();
@@ -111,8 +115,8 @@ class RowWriter {
       case Row::Kind::kFailure: {
         const ListedFailure& listed = failures_[row.subject];
         const bool has_text = !AssertionLines(listed.failure).empty();
-        return block_.BeginRow(listed.headline,
-                               has_text ? render::OneLine(listed.failure.text, kLongestFailure) : "");
+        return block_.BeginRow(
+            listed.headline, has_text ? render::OneLine(listed.failure.text, kLongestFailure) : "");
       }
       case Row::Kind::kSection:
       case Row::Kind::kGap:
@@ -137,16 +141,17 @@ class RowWriter {
     const bool is_parted = forest_.rows[row.parent].kind == Row::Kind::kSection;
     // A caller that is not in the page has no source there, and needs no note.
     FunctionUse unseen;
-    const auto caller =
-        frame.parent == kNone ? words_.functions.end()
-                              : words_.functions.find(skeleton_.frames()[frame.parent].code_id);
+    const auto caller = frame.parent == kNone
+                            ? words_.functions.end()
+                            : words_.functions.find(skeleton_.frames()[frame.parent].code_id);
     FunctionUse& caller_use = caller == words_.functions.end() ? unseen : caller->second;
     caller_use.Reach(facts().line);
     NoteWithheld(call.call.bindings, caller_use, facts().line);
 
     AddValues("argument", call.call.bindings, function);
     if (const auto snapshot = snapshots_.find(frame.id); snapshot != snapshots_.end())
-      AddValues("at a failure", reader_.ReadPayload(snapshot->second, 'f', frame.id).bindings, function);
+      AddValues("at a failure", reader_.ReadPayload(snapshot->second, 'f', frame.id).bindings,
+                function);
     if (call.result) {
       if (call.result->result) AddValues("result", {&*call.result->result, 1}, function);
       AddValues("out", call.result->bindings, function);

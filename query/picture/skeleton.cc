@@ -113,8 +113,8 @@ void Skeleton::ReadEvents(Reader& reader) {
     const bool suspends = event.kind == EventKind::kYield || event.kind == EventKind::kResume;
     event.is_timed = event.ns >= std::max<int64_t>(latest, 0);
     if (reader.has_cpp_tables() && event.is_timed) {
-      event.is_timed =
-          suspends ? event.ns > latest : !judge.IsUntimed(row.Text(Reader::kEventPayload), event.id);
+      event.is_timed = suspends ? event.ns > latest
+                                : !judge.IsUntimed(row.Text(Reader::kEventPayload), event.id);
     }
     latest = std::max(latest, event.ns);
 

@@ -30,7 +30,7 @@ struct BareFrame {
 
 struct BareEvent {
   int64_t id = 0;
-  int64_t ns = 0;     // Since the first timed event. Meaningless unless `is_timed`.
+  int64_t ns = 0;       // Since the first timed event. Meaningless unless `is_timed`.
   int64_t task_id = 0;  // 0 outside any.
   Index thread = 0;
   Index frame = kNone;  // The one that it happened in, or that it opened.

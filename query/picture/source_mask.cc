@@ -33,17 +33,18 @@ size_t RawStringLength(std::string_view text) {
   std::string rust;
   std::string python;
   if (!RE2::Consume(&rest, kOpening, &cpp, &rust, &python)) return 0;
-  const std::string closing = !python.empty() ? python : rust.empty() ? ")" + cpp + '"' : '"' + rust;
+  const std::string closing = !python.empty() ? python
+                              : rust.empty()  ? ")" + cpp + '"'
+                                              : '"' + rust;
   const size_t end = text.find(closing, text.size() - rest.size());
   return end == std::string_view::npos ? text.size() : end + closing.size();
 }
 
 // Near enough for every language that a trace may be in.
 std::vector<Token> Tokenise(std::string_view text) {
-  static const RE2 kToken(
-      R"re((?s)(//[^\n]*|/\*.*?\*/|[ \n]+)|([A-Za-z_]\w*)|(\d[\w.']*))re"
-      R"re(|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|[^`\\])*`)|.)re",
-      RE2::Latin1);
+  static const RE2 kToken(R"re((?s)(//[^\n]*|/\*.*?\*/|[ \n]+)|([A-Za-z_]\w*)|(\d[\w.']*))re"
+                          R"re(|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|[^`\\])*`)|.)re",
+                          RE2::Latin1);
   std::vector<Token> tokens;
   for (int64_t line = 1; !text.empty(); text.remove_prefix(tokens.back().text.size())) {
     Token token = {text.substr(0, RawStringLength(text)), Token::Kind::kString, line};

@@ -70,7 +70,8 @@ LineRange ExtentOfFunction(const std::vector<std::string>& lines, int64_t named,
     const std::string& next = lines[range.last];
     if (IndentOf(next) <= indent && !Matches(next, kGoesOn) && !closes(range.last + 1)) break;
   }
-  while (range.last > std::max(named, reached) && IndentOf(lines[range.last - 1]) == std::string::npos)
+  while (range.last > std::max(named, reached) &&
+         IndentOf(lines[range.last - 1]) == std::string::npos)
     --range.last;
   return range;
 }

@@ -44,7 +44,8 @@ class SourceReader {
       digests_[query::ShortPath(recording, path)] = digest.Text().value_or("");
     if (wishes.checkout) directories_.emplace_back(*wishes.checkout);
     for (const char* key : {"root", "workspace_root", "cwd"}) {
-      if (const auto directory = recording.meta()[key].Text()) directories_.emplace_back(*directory);
+      if (const auto directory = recording.meta()[key].Text())
+        directories_.emplace_back(*directory);
     }
     directories_.emplace_back(".");
   }

@@ -41,7 +41,7 @@ struct TaskSpan {
 struct Timeline {
   static Timeline Of(const Skeleton& skeleton);
 
-  std::vector<Slice> slices;           // In the order of their first events.
+  std::vector<Slice> slices;          // In the order of their first events.
   std::map<int64_t, TaskSpan> tasks;  // By id. One with no stored event is not here.
   int64_t end_ns = 0;
 };

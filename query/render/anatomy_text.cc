@@ -78,7 +78,9 @@ void WriteProcess(const ProcessAnatomy& process, Page& page) {
   const query::Standing& standing = process.standing;
   std::string indent(2 * std::min(process.level, kDeepestIndent), ' ');
   page.Line(indent, "run ", process.run.id,
-            standing.pid ? absl::StrCat("  pid ", *standing.pid) : "", "  ", ShortCommand(standing),
+            standing.pid ? absl::StrCat("  pid ", *standing.pid) : "",
+            standing.process.mpi_rank ? absl::StrCat("  rank ", *standing.process.mpi_rank) : "",
+            "  ", ShortCommand(standing),
             process.run.snapshot_of ? "  [snapshot of run " + *process.run.snapshot_of + "]"
             : standing.state == query::Standing::State::kCutShort ? "  [INCOMPLETE]"
                                                                   : "");

@@ -43,10 +43,12 @@ bool IsFailedCheck(const trace::Failure& failure) {
 
 std::string TestName(const query::FailedTest& test, const query::Process& process) {
   if (test.name) return *test.name;
-  if (test.task) return test.task->name;
+  const std::string rank = process.mpi_rank ? absl::StrCat(" (rank ", *process.mpi_rank, ")") : "";
+  if (test.task) return test.task->name + rank;
   const std::string program =
       process.argv.empty() ? "?" : std::filesystem::path(process.argv.front()).filename().string();
-  return process.parent_run ? program + " (a child process)" : process.test.value_or(program);
+  return (process.parent_run ? program + " (a child process)" : process.test.value_or(program)) +
+         rank;
 }
 
 std::string FailureHeadline(const trace::Failure& failure, const query::Process& process) {

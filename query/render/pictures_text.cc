@@ -58,8 +58,8 @@ std::string ToText(const query::ExportAnswer& answer) {
   WriteCounts("left out: ",
               {{tally.calls_not_stored, "call(s) counted, not stored"},
                {tally.untimed_calls, "untimed call(s)"},
-               {tally.deep_calls,
-                absl::StrCat("call(s) over ", picture::kDeepestSlice, " deep, too deep for Perfetto")},
+               {tally.deep_calls, absl::StrCat("call(s) over ", picture::kDeepestSlice,
+                                               " deep, too deep for Perfetto")},
                {tally.other_events, "other event(s) with no time"},
                {tally.untimed_tasks, "task(s) with no timed event"}},
               page);

@@ -43,6 +43,7 @@ std::string EntryText(const query::RunEntry& entry) {
     absl::StrAppend(&row, "  test: ", *process.test, " (",
                     process.test_verdict.value_or("no verdict"), ")");
   }
+  if (process.mpi_rank) absl::StrAppend(&row, "  rank ", *process.mpi_rank);
   return row;
 }
 

@@ -35,6 +35,8 @@ const questions = [
   ['why', 'last', 'e610', 'result'],
   ['refocus', 'last', '--focus', 'Validate'],
   ['diff', 'last', 'last', '--values', '--ignore-moves'],
+  ['tail', 'last', '-n', '3'],
+  ['anatomy', 'last'],
   ['view', 'last', '-o', `${newDirectory()}/page.html`],
   ['export', 'last', '--perfetto', `${newDirectory()}/run.json`],
   ['verify'],

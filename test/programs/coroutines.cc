@@ -45,7 +45,7 @@ int main() {
   failing.handle.destroy();
 }
 
-// variants: O0 O2 asan
+// variants: O0 O2 asan other-clang
 // record:
 // $ sensorium frame last --fn count
 // 3x YIELD +count

@@ -43,7 +43,7 @@ static int work(const char* text, double scale) {
 
 int main(void) { return work("hi", 0.5) != 17; }
 
-// variants: O0 O2
+// variants: O0 O2 other-clang
 // record: --focus work
 // $ sensorium frame last --fn work
 // + L@corner +corner=<uninitialised>$

@@ -141,7 +141,7 @@ int main(int argc, char**) {
   std::printf("%d %d %g %d\n", Meter(3).scaled(2), twice(1), twice(1.5), triangle(argc + 1));
 }
 
-// variants: O0 O2 asan
+// variants: O0 O2 asan other-clang
 // cmake: target_compile_features(app PRIVATE cxx_std_20)
 // record: --focus places --focus flow --focus Meter --focus 'twice<int>' --focus triangle
 // $ sensorium frame last --fn places

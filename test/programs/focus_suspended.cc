@@ -40,7 +40,7 @@ int main() {
   std::thread(waiting).join();
 }
 
-// variants: O0 O2
+// variants: O0 O2 other-clang
 // cmake: target_compile_options(app PRIVATE -fopenmp-simd)
 // record: --focus run --focus scale --window run
 // $ sensorium frame last --fn run

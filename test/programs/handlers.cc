@@ -51,7 +51,7 @@ int main() {
   checks();
 }
 
-// variants: O0 libc++
+// variants: O0 libc++ other-clang
 // record:
 // $ sensorium exceptions last
 // + SWALLOWED .*ignores

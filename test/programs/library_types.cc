@@ -93,7 +93,7 @@ int main() {
   wrappers();
 }
 
-// variants: O0 libc++ asan
+// variants: O0 libc++ asan other-clang
 // cmake: set_target_properties(app PROPERTIES CXX_STANDARD 23)
 // record:
 // $ for n in $(seq 36); do sensorium frame last --fn see --nth $n; done | grep ^args

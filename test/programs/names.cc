@@ -57,7 +57,7 @@ int main() {  // @main
          shop::twice(1) + shop::early() + shop::choose<false>() + shop::run();
 }
 
-// variants: O0 O2
+// variants: O0 O2 other-clang
 // record:
 // exit 18
 // $ sensorium grep last CALL

@@ -69,7 +69,7 @@ int main() {
   std::printf("%d %d %d\n", follow(second), nest({{{{9}}}}), size({"cut here", 3}));
 }
 
-// variants: O0 O2
+// variants: O0 O2 other-clang
 // record: --text-view Slice:data,size
 // $ sensorium grep last CALL
 // 1x Both::Both\(this=<uninitialised>, given=4\)

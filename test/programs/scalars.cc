@@ -46,7 +46,7 @@ int main() {
               many(1, 2, 3, 4, 5, -6, total), pack(7, 8));
 }
 
-// variants: O0 O2
+// variants: O0 O2 other-clang
 // record:
 // $ for f in wide floats letters shift bits gap many pack; do sensorium frame last --fn $f; done
 // + low=-170141183460469231731687303715884105728, high=340282366920938463463374607431768211455$

@@ -58,7 +58,7 @@ int main() {
   }
 }
 
-// variants: O0 O2 libc++ static asan tsan
+// variants: O0 O2 libc++ static asan tsan other-clang
 // record:
 // $ sensorium tree last
 // + fail\(why="deep"\) !! Own\('deep'\)

@@ -61,6 +61,7 @@ std::string Failure(const TraceSummary& trace) {
   std::string line = absl::StrCat("failed: ", trace.run_id, " ",
                                   trace.test_name.empty() ? trace.program : trace.test_name,
                                   trace.from_build ? ", run by the build" : "");
+  if (trace.mpi_rank) absl::StrAppend(&line, ", rank ", *trace.mpi_rank);
   if (!trace.failure.empty()) absl::StrAppend(&line, " (", trace.failure, ")");
   if (!trace.failed_cases.empty()) {
     absl::StrAppend(&line, ": ",

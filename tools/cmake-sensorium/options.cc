@@ -205,11 +205,12 @@ absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Argume
       Footer("", {"convert", "convert ./spools"}))
       .add_option("SPOOL_DIR", options.spool_dir,
                   "A directory of spools (default: all in the store)");
-  add("snapshot", Subcommand::kSnapshot, "Write a trace of a recorded program that is running", Footer("", {"snapshot", "snapshot 4242"}))
+  add("snapshot", Subcommand::kSnapshot, "Write a trace of a recorded program that is running",
+      Footer("", {"snapshot", "snapshot 4242"}))
       .add_option("PID", options.pid,
                   "The program, or the driver or launcher above it (default: all that is running)")
       ->check(CLI::Range(1, std::numeric_limits<pid_t>::max()).description(""));
-  AddLookOptions(*add("look", Subcommand::kLook, "For sensorium tail and anatomy").group(""),
+  AddLookOptions(*add("look", Subcommand::kLook, "For sensorium tail and anatomy", "").group(""),
                  options.look);
   AddLocationOptions(
       add("clean", Subcommand::kClean, "Remove the shadow tree and its leftover spools",

@@ -55,7 +55,9 @@ Job Brew() {
   Price(2, 2);
 }
 
-int Descend(int depth) { return depth == 0 ? *static_cast<volatile int*>(nullptr) : Descend(depth - 1) + 1; }
+int Descend(int depth) {
+  return depth == 0 ? *static_cast<volatile int*>(nullptr) : Descend(depth - 1) + 1;
+}
 
 TEST(Kiosk, LogsIn) {
   const std::string typed = "passed-as-a-password";

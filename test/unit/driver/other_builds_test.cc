@@ -80,7 +80,8 @@ TEST_F(OtherBuildTest, EachMpiRankHasATraceThatNamesIt) {
 
   // The other ranks are killed because of it, so the one that crashed is the failure to explain.
   EXPECT_NE(Driver({"exec", "--", "mpirun.mpich", "-n", "4", "./ranks", "crash"}).status, 0);
-  EXPECT_THAT(Ask("doctor"), AllOf(HasSubstr("SIGSEGV"), HasSubstr("(table=nullptr, rank=2)")));
+  EXPECT_THAT(Ask("doctor"), AllOf(HasSubstr("FAILED ranks (rank 2): SIGSEGV"),
+                                   HasSubstr("(table=nullptr, rank=2)")));
   EXPECT_THAT(Ask("tree last"), HasSubstr("share(rank=2)"));
 }
 

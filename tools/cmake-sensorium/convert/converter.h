@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct TraceSummary {
   std::string run_id;
   std::string program;    // The executable's base name.
   std::string test_name;  // Its ctest test, if any.
+  std::optional<uint32_t> mpi_rank;
   bool from_build = false;
   bool failed = false;
   std::string failure;  // Why, in a few words: "exit 1", "signal 11", "timeout".

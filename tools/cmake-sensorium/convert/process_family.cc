@@ -11,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "query/trace/store.h"
 #include "rt/abi/retention.h"
+#include "tools/cmake-sensorium/convert/mpi_rank.h"
 #include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::convert {
@@ -29,6 +30,7 @@ absl::StatusOr<Process> ReadProcess(const fs::path& spool) {
   ProcessDescription description = ReadDescription(*file, process.outline);
   process.exe = std::move(description.exe);
   process.argv = std::move(description.argv);
+  process.mpi_rank = MpiRankIn(description.environment);
   process.run_id = RunIdOf(file->header());
   process.still_running =
       file->header().end == ProcessEnd::kNotSeen && IsStillMapped(file->header(), spool);
@@ -118,6 +120,18 @@ bool ParentMinded(const Process& parent, const Process& child) {
          (during == 0 || parent.outline.cases.at(during).state.verdict != Verdict::kPassed);
 }
 
+// When one rank fails, the launcher of an MPI job kills the others.
+void AcquitKilledRanks(Launch& launch) {
+  const auto was_only_killed = [](const Process& one) {
+    return one.mpi_rank && !one.ending.complete && !one.outline.HasFailedCase();
+  };
+  const bool has_culprit = std::ranges::any_of(launch.processes, [&](const Process& one) {
+    return one.mpi_rank && one.failed && !was_only_killed(one);
+  });
+  for (Process& process : launch.processes)
+    process.failed &= !has_culprit || !was_only_killed(process);
+}
+
 void Blame(Launch& launch) {
   const std::string& verdict = launch.record.verdict;
   if (verdict == "passed" || verdict == "skipped") return;
@@ -125,6 +139,7 @@ void Blame(Launch& launch) {
     process.failed = process.has_trace && WentWrong(process) &&
                      (!process.parent || ParentMinded(launch.processes[*process.parent], process));
   }
+  AcquitKilledRanks(launch);
   // ctest may fail a test for its output, or for not failing.
   if (!verdict.empty() && std::ranges::none_of(launch.processes, &Process::failed)) {
     for (Process& process : launch.processes) process.failed = process.has_trace && !process.parent;
@@ -149,7 +164,8 @@ void AssignPlaces(Launch& launch) {
     Process& process = launch.processes[index];
     const std::string name =
         absl::StrCat(process.parent ? launch.processes[*process.parent].place + "/" : "",
-                     fs::path(process.exe).filename().string());
+                     fs::path(process.exe).filename().string(),
+                     process.mpi_rank ? absl::StrCat("[", *process.mpi_rank, "]") : "");
     process.place = absl::StrCat(name, "#", ++turns[name]);
   }
 }

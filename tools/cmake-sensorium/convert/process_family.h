@@ -50,6 +50,7 @@ struct Process {
   SpoolOutline outline;
   std::string exe;
   std::vector<std::string> argv;
+  std::optional<uint32_t> mpi_rank;  // A rank's children have it too.
   std::string run_id;
   Ending ending;
   bool still_running = false;

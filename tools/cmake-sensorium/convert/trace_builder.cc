@@ -28,6 +28,7 @@ TraceSummary Summarise(const Launch& launch, const EventLog& log, const Totals& 
   TraceSummary summary;
   summary.run_id = process.run_id;
   summary.program = std::filesystem::path(process.exe).filename();
+  summary.mpi_rank = process.mpi_rank;
   summary.test_name = launch.record.test_name;
   summary.from_build = launch.record.is_build;
   summary.failed = process.failed;

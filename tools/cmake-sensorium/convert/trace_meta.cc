@@ -129,6 +129,7 @@ void DescribeFamily(const Launch& launch, EventLog& log, json& meta) {
                : json(AsUtf8(found->second.name));
   };
   meta["place"] = process.place;
+  if (process.mpi_rank) meta["mpi_rank"] = *process.mpi_rank;
   if (process.parent) meta["parent_run"] = launch.processes[*process.parent].run_id;
   for (const size_t index : InSpawnOrder(launch)) {
     const Process& other = launch.processes[index];

@@ -20,8 +20,8 @@ struct Project {
   fs::path build_dir;  // Empty if the project has not been configured.
   fs::path shadow_dir;
   CMakeCache cache;
-  std::optional<Preset> preset;    // Set only if there is no build tree to take the options from.
-  EnvironmentChanges environment;  // The preset's, with or without a build tree.
+  std::optional<Preset> preset;  // Set only if there is no build tree to take the options from.
+  EnvironmentChanges environment = {};  // The preset's, with or without a build tree.
 
   // `changes`, and the preset's where those are silent.
   EnvironmentChanges WithEnvironment(EnvironmentChanges changes) const {
