@@ -73,7 +73,7 @@ set(usual <algorithm> <filesystem> <functional> <map> <memory> <optional> <set> 
           <absl/status/statusor.h> <absl/strings/str_cat.h> <absl/strings/str_join.h>)
 precompile("sensorium_query;sensorium_trace;sensorium_trace_reader" ${usual})
 precompile("sensorium_driver;sensorium_shadow;sensorium-bench" ${usual})
-precompile("sensorium_json;sensorium_mcp" ${usual} <nlohmann/json.hpp>)
+precompile("sensorium_catalog;sensorium_json;sensorium_mcp" ${usual} <nlohmann/json.hpp>)
 precompile(sensorium_convert ${usual} <absl/container/flat_hash_map.h>)
 precompile("convert_test;driver_command_test;driver_unit_test" ${usual} <gmock/gmock.h>)
 precompile(query_test ${usual} <gmock/gmock.h> <nlohmann/json.hpp>)

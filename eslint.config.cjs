@@ -15,5 +15,5 @@ module.exports = [
   {files: ['query/picture/page/*.js'], languageOptions: {globals: globals.browser}},
   {files: ['test/**/*.mjs'], languageOptions: {globals: globals.node}},
   // These also hold functions that run in the page.
-  {files: ['test/pictures/*.mjs'], languageOptions: {globals: globals.browser}},
+  {files: ['test/{bench,pictures}/*.mjs'], languageOptions: {globals: globals.browser}},
 ];

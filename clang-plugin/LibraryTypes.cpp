@@ -10,7 +10,7 @@ namespace {
 
 using Recogniser = MaybePlan (*)(const LibraryType &);
 
-MaybePlan wrapping(const LibraryType &Subject, const std::optional<Place> &Inner) {
+MaybePlan wrapping(const LibraryType &Subject, const std::optional<FieldPlace> &Inner) {
   if (!Inner)
     return std::nullopt;
   abi::Type Plan = LibraryType::start(TypeKind::kWrapper, Inner->Offset);
@@ -18,8 +18,8 @@ MaybePlan wrapping(const LibraryType &Subject, const std::optional<Place> &Inner
   return Plan;
 }
 
-MaybePlan countedText(const LibraryType &Subject, const std::optional<Place> &Data,
-                      const std::optional<Place> &Length) {
+MaybePlan countedText(const LibraryType &Subject, const std::optional<FieldPlace> &Data,
+                      const std::optional<FieldPlace> &Length) {
   if (!Data || !Length || !Data->Type->isPointerType() || !Length->Type->isScalarType())
     return std::nullopt;
   const QualType Unit = Data->Type->getPointeeType();
@@ -45,8 +45,9 @@ MaybePlan stringView(const LibraryType &Subject) {
 }
 
 // Both libraries keep each element in a base class whose first argument is its index.
-SmallVector<Place> tupleElements(ASTContext &Context, const RecordDecl *Tuple, uint32_t Offset) {
-  SmallVector<Place> Elements;
+SmallVector<FieldPlace> tupleElements(ASTContext &Context, const RecordDecl *Tuple,
+                                      uint32_t Offset) {
+  SmallVector<FieldPlace> Elements;
   const auto Visit = [&](const RecordDecl *Part, uint64_t At) {
     const auto *Leaf = dyn_cast<ClassTemplateSpecializationDecl>(Part);
     if (!Leaf || (Leaf->getName() != "_Head_base" && Leaf->getName() != "__tuple_leaf"))
@@ -63,11 +64,11 @@ SmallVector<Place> tupleElements(ASTContext &Context, const RecordDecl *Tuple, u
 }
 
 MaybePlan tuple(const LibraryType &Subject) {
-  const SmallVector<Place> Elements = tupleElements(Subject.Table.Context, Subject.Record, 0);
+  const SmallVector<FieldPlace> Elements = tupleElements(Subject.Table.Context, Subject.Record, 0);
   if (Elements.size() != Subject.arguments().size() || Elements.size() > abi::kMaxMembers)
     return std::nullopt;
   SmallVector<abi::Member> Members;
-  for (const Place &Element : Elements)
+  for (const FieldPlace &Element : Elements)
     Members.push_back({Subject.Table.text(std::to_string(Members.size())),
                        Subject.Table.plan(Element.Type), Element.Offset, 0, 0, 0});
   abi::Type Plan = LibraryType::start(TypeKind::kRecord, 0);
@@ -75,7 +76,7 @@ MaybePlan tuple(const LibraryType &Subject) {
   return Plan;
 }
 
-MaybePlan owning(const LibraryType &Subject, const std::optional<Place> &Pointer) {
+MaybePlan owning(const LibraryType &Subject, const std::optional<FieldPlace> &Pointer) {
   if (!Pointer || !Pointer->Type->isPointerType())
     return std::nullopt;
   abi::Type Plan = Subject.Table.pointerTo(Pointer->Type->getPointeeType(), abi::kCostsNoHop);
@@ -85,7 +86,7 @@ MaybePlan owning(const LibraryType &Subject, const std::optional<Place> &Pointer
 
 MaybePlan uniquePointer(const LibraryType &Subject) {
   ASTContext &Context = Subject.Table.Context;
-  std::optional<Place> Holder = Subject.field({"_M_t", "__ptr_"});
+  std::optional<FieldPlace> Holder = Subject.field({"_M_t", "__ptr_"});
   if (!Holder || !Holder->Type->isRecordType())
     return owning(Subject, Holder);
   // libc++ has a compressed pair here, and libstdc++ a class around a tuple.
@@ -94,8 +95,8 @@ MaybePlan uniquePointer(const LibraryType &Subject) {
     return std::nullopt;
   const uint32_t Offset = Holder->Offset + Inner->Offset;
   if (!Inner->Type->isRecordType())
-    return owning(Subject, Place{Offset, Inner->Type});
-  const SmallVector<Place> Elements =
+    return owning(Subject, FieldPlace{Offset, Inner->Type});
+  const SmallVector<FieldPlace> Elements =
       tupleElements(Context, Inner->Type->getAsRecordDecl(), Offset);
   return Elements.empty() ? std::nullopt : owning(Subject, Elements[0]);
 }
@@ -109,7 +110,7 @@ MaybePlan weakPointer(const LibraryType &Subject) {
 }
 
 MaybePlan atomic(const LibraryType &Subject) {
-  return wrapping(Subject, Place{0, Subject.argument(0)});
+  return wrapping(Subject, FieldPlace{0, Subject.argument(0)});
 }
 
 struct Alternative {
@@ -120,7 +121,7 @@ struct Alternative {
 // In both libraries the alternatives lie at the object's start.
 MaybePlan choice(const LibraryType &Subject, ArrayRef<StringRef> Discriminant,
                  ArrayRef<Alternative> Alternatives) {
-  const std::optional<Place> Index = Subject.field(Discriminant);
+  const std::optional<FieldPlace> Index = Subject.field(Discriminant);
   if (!Index || Alternatives.size() >= abi::kNoAlternative)
     return std::nullopt;
   SmallVector<abi::Member> Members;
@@ -326,7 +327,7 @@ abi::Type LibraryType::start(TypeKind Kind, uint32_t First) {
   return Plan;
 }
 
-void LibraryType::setExtent(abi::Type &Plan, const Place &Length) const {
+void LibraryType::setExtent(abi::Type &Plan, const FieldPlace &Length) const {
   Plan.extent = Length.Type->isPointerType() ? abi::Extent::kEndPointer : abi::Extent::kCounted;
   Plan.extent_at = Length.Offset;
   // libc++ keeps sizes at the start of a compressed pair.

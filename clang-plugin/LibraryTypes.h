@@ -20,7 +20,7 @@ struct LibraryType {
   const clang::RecordDecl *Record;
 
   // Each library's name for one field.
-  std::optional<Place> field(llvm::ArrayRef<llvm::StringRef> Names) const {
+  std::optional<FieldPlace> field(llvm::ArrayRef<llvm::StringRef> Names) const {
     return findField(Table.Context, Record, Names);
   }
   // With packs spread out.
@@ -30,7 +30,7 @@ struct LibraryType {
   // A plan of this kind with its data or first link at `First`.
   static abi::Type start(abi::TypeKind Kind, uint32_t First);
   // The length is the number at `Length`, or runs to the pointer there.
-  void setExtent(abi::Type &Plan, const Place &Length) const;
+  void setExtent(abi::Type &Plan, const FieldPlace &Length) const;
 };
 
 // `Name` is without `std::`.

@@ -142,11 +142,11 @@ const RecordDecl *familyOf(ASTContext &Context, const RecordDecl *Record) {
   return Family ? Family : Record;
 }
 
-std::optional<Place> findField(ASTContext &Context, const RecordDecl *Record,
-                               ArrayRef<StringRef> Names) {
+std::optional<FieldPlace> findField(ASTContext &Context, const RecordDecl *Record,
+                                    ArrayRef<StringRef> Names) {
   constexpr int DeepestLevel = 6;
   SmallVector<std::pair<const RecordDecl *, uint64_t>> Level = {{Record, 0}};
-  std::optional<Place> Found;
+  std::optional<FieldPlace> Found;
   for (int Depth = 0; Depth < DeepestLevel && !Found; ++Depth) {
     for (const auto &[Holder, HolderOffset] : std::exchange(Level, {})) {
       forEachSubobject(Context, Holder, HolderOffset, [&](const RecordDecl *Part, uint64_t Offset) {

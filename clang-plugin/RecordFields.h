@@ -14,14 +14,14 @@ abi::Type describeFields(TypeTable &Table, const clang::RecordDecl *Record);
 // two is one object, while a first member at that address is another.
 const clang::RecordDecl *familyOf(clang::ASTContext &Context, const clang::RecordDecl *Record);
 
-struct Place {
+struct FieldPlace {
   uint32_t Offset;
   clang::QualType Type;
 };
 
 // The least deeply nested field with one of these names, looking inside fields and bases.
-std::optional<Place> findField(clang::ASTContext &Context, const clang::RecordDecl *Record,
-                               llvm::ArrayRef<llvm::StringRef> Names);
+std::optional<FieldPlace> findField(clang::ASTContext &Context, const clang::RecordDecl *Record,
+                                    llvm::ArrayRef<llvm::StringRef> Names);
 
 // Calls `Visit` on the record and on each non-virtual base, bases first, with its offset.
 void forEachSubobject(clang::ASTContext &Context, const clang::RecordDecl *Record, uint64_t Offset,

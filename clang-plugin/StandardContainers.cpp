@@ -162,8 +162,8 @@ private:
     return Plan;
   }
 
-  MaybePlan counted(TypeKind Kind, const std::optional<Place> &First,
-                    const std::optional<Place> &Length) const {
+  MaybePlan counted(TypeKind Kind, const std::optional<FieldPlace> &First,
+                    const std::optional<FieldPlace> &Length) const {
     if (!First || !Length)
       return std::nullopt;
     abi::Type Plan = holding(Kind, First->Offset);

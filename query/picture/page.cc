@@ -59,8 +59,8 @@ class PageWriter {
         sink);
 
     int64_t blocks = 0;
-    words_ = WriteRowWords(recording_, skeleton_, forest_, failures_, thinning.is_evidence,
-                           [&](const std::string& block) {
+    words_ = WriteRowWords(recording_, skeleton_, forest_, failures_, statements_,
+                           thinning.is_evidence, [&](const std::string& block) {
                              return html.AddBlock(absl::StrCat("rows-", blocks++), block);
                            });
     tally_.rows =

@@ -70,12 +70,13 @@ class Block {
 class RowWriter {
  public:
   RowWriter(query::Recording& recording, const Skeleton& skeleton, const Forest& forest,
-            const std::vector<ListedFailure>& failures)
+            const std::vector<ListedFailure>& failures, const query::Statements& statements)
       : reader_(recording.reader()),
         language_(recording.language()),
         skeleton_(skeleton),
         forest_(forest),
-        failures_(failures) {}
+        failures_(failures),
+        statements_(statements) {}
 
   RowWords Write(const std::vector<bool>& is_evidence, const BlockSink& sink) && {
     ReadSnapshots();
@@ -133,6 +134,8 @@ class RowWriter {
     facts() = {.code_id = frame.code_id,
                .line = call.call.indirect ? 0 : call.call.call_line.value_or(0),
                .last_line = call.line_reached.value_or(0)};
+    if (const auto* returned = call.result ? statements_.Find(call.result->site) : nullptr)
+      facts().last_line = returned->line;
     if (call.state == Activation::State::kUnwound) facts().flags |= RowFacts::kRaised;
     if (frame.closed_by == trace::ClosedBy::kOpen) facts().flags |= RowFacts::kUnended;
 
@@ -211,6 +214,7 @@ class RowWriter {
   const Skeleton& skeleton_;
   const Forest& forest_;
   const std::vector<ListedFailure>& failures_;
+  const query::Statements& statements_;
   std::map<int64_t, std::string> snapshots_;  // Payloads, by frame id.
   bool has_room_ = true;
   Block block_;
@@ -222,8 +226,9 @@ class RowWriter {
 
 RowWords WriteRowWords(query::Recording& recording, const Skeleton& skeleton, const Forest& forest,
                        const std::vector<ListedFailure>& failures,
-                       const std::vector<bool>& is_evidence, const BlockSink& sink) {
-  return RowWriter(recording, skeleton, forest, failures).Write(is_evidence, sink);
+                       const query::Statements& statements, const std::vector<bool>& is_evidence,
+                       const BlockSink& sink) {
+  return RowWriter(recording, skeleton, forest, failures, statements).Write(is_evidence, sink);
 }
 
 }  // namespace sensorium::picture

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "query/analysis/state/statements.h"
 #include "query/picture/forest.h"
 #include "query/picture/sources.h"
 
@@ -40,7 +41,8 @@ using BlockSink = std::function<size_t(const std::string&)>;
 // `is_evidence` has those.
 RowWords WriteRowWords(query::Recording& recording, const Skeleton& skeleton, const Forest& forest,
                        const std::vector<ListedFailure>& failures,
-                       const std::vector<bool>& is_evidence, const BlockSink& sink);
+                       const query::Statements& statements, const std::vector<bool>& is_evidence,
+                       const BlockSink& sink);
 
 }  // namespace sensorium::picture
 

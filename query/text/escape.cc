@@ -70,11 +70,14 @@ void MoveCharacter(std::string_view& text, WideEscape wide, std::string& out) {
 void AppendLiteral(std::string_view text, char quote, bool is_escaped, WideEscape wide,
                    std::string& out) {
   out += quote;
-  if (IsPlainAscii(text) && text.find(quote) == std::string_view::npos &&
-      text.find('\\') == std::string_view::npos) {
-    out += std::exchange(text, {});
-  }
+  const auto needs_care = [quote](char c) {
+    return !absl::ascii_isprint(c) || c == quote || c == '\\';
+  };
   while (!text.empty()) {
+    const size_t plain = std::ranges::find_if(text, needs_care) - text.begin();
+    out += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) break;
     if (text.front() == quote || (text.front() == '\\' && !is_escaped)) out += '\\';
     MoveCharacter(text, wide, out);
   }

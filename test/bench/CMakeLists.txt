@@ -4,6 +4,8 @@ target_link_libraries(sensorium-bench PRIVATE absl::str_format sensorium_records
 target_compile_definitions(sensorium-bench PRIVATE
   SENSORIUM_BIN_DIR="${SENSORIUM_BIN_DIR}"
   SENSORIUM_LLVM_VERSION="${SENSORIUM_LLVM_VERSION}"
+  SENSORIUM_NODE_DIR="${CMAKE_CURRENT_BINARY_DIR}/../agents"
+  SENSORIUM_PAGE_TIMER="${CMAKE_CURRENT_SOURCE_DIR}/time_page.mjs"
   SENSORIUM_WORKLOAD="${CMAKE_CURRENT_SOURCE_DIR}/workload.c")
 # It spends its time waiting for other programs.
 target_compile_options(sensorium-bench PRIVATE -O0)

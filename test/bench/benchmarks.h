@@ -7,6 +7,7 @@
 namespace sensorium::bench {
 
 void MeasureEvents();
+void MeasurePage();
 void MeasureQueries();
 void MeasureRefocus();
 // GoogleTest and its samples, from Debian's sources.

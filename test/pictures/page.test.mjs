@@ -20,6 +20,7 @@ const row = (page, hasText) => page.locator('.row', {hasText}).first();
 const selected = (page, text) => see(page, '.row[aria-selected=true]', text);
 
 async function search(page, text, outcome) {
+  await page.focus('#tree');
   await page.keyboard.press('/');
   await page.keyboard.type(text);
   await see(page, '#search-status', outcome);
@@ -46,6 +47,7 @@ test("a focused line has its values beside it, and they lead to the line's state
     await line.waitFor();
     assert.deepEqual(await line.locator('.chip').allTextContents(), ['Price -> 200', 'total=200', 'Price -> 500', 'total=700']);
     await see(page, '.line', /return total \+ Tip\(total\);.*-> 770/);
+    assert.equal(await page.locator('.listing').count(), 2, 'Price is not focused');
     await line.locator('.chip', {hasText: 'total=200'}).click();
     await selected(page, 'total=200');
     await see(page, '.chip.later', 'total=700');
@@ -138,8 +140,8 @@ test('a thinned page keeps the failure, and shows in place what is missing', () 
     await see(page, '#caveats', /TRUNCATED: \d+ call[^]*THINNED: [\d,]+ stored rows/);
     await selected(page, 'FAILED');
     await see(page, '.row', /Price\(cents=7, count=6\).*-> 42/);
-    await row(page, /count=119999.*\[untimed\]/).click();
-    await see(page, '#values', 'count = 119999');
+    await row(page, /count=119999.*○/).click();
+    await see(page, '#values', /untimed[^]*count = 119999|count = 119999[^]*untimed/);
     assert.doesNotMatch(await page.textContent('#values'), /took/);
     await page.click('#axis-time');
     await see(page, '#timeline-note', /Not drawn: [\d,]+ untimed calls, [\d,]+ calls not stored/);

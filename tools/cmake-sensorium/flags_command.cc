@@ -35,8 +35,11 @@ absl::StatusOr<Arguments> WordsFor(const Options& options) {
     words.insert(words.end(), linking.begin(), linking.end());
   }
   // Builds pass these to steps that need only some, and Meson's checks make that warning an error.
-  words.insert(words.begin(), "--start-no-unused-arguments");
-  words.emplace_back("--end-no-unused-arguments");
+  // Those for linking alone stay such that GCC takes them.
+  if (options.flags.compile) {
+    words.insert(words.begin(), "--start-no-unused-arguments");
+    words.emplace_back("--end-no-unused-arguments");
+  }
   return words;
 }
 

@@ -4,7 +4,7 @@ import {readBlock} from './blocks.js';
 import {colouredSource, colouredValue} from './colouring.js';
 import {bisect, button, clamp, counted, el} from './dom.js';
 import {Kind} from './model.js';
-import {endingTone, nameOfRow, splitName} from './row_content.js';
+import {endingTone, nameOfRow, splitName, withoutUntimed} from './row_content.js';
 
 /** @import {Failure, Model, Select} from './model.js' */
 
@@ -159,7 +159,7 @@ export class Listing {
     if (model.failureOf(row)) return this.#chip(row, 'bad', head.replace(/ at \S+$/, '').replace(/^assertion$/, 'failed'));
     if (!model.isCall(row)) return tail !== '' && this.#chip(row, tone, colouredValue(tail.replace(/ {2}unbound:.*|^unbound:.*/, '') || '·'));
     const name = splitName(model.functionOf(row)?.name ?? '?')[1];
-    return this.#chip(row, `call ${tone}`, name, ' ', colouredValue(tail.replace(/^-> void {2}(?=out)/, '')));
+    return this.#chip(row, `call ${tone}`, name, ' ', colouredValue(withoutUntimed(tail)[0].replace(/^-> void {2}(?=out)/, '')));
   }
 
   /**

@@ -133,14 +133,14 @@ export class Painter {
    * @param {Span} span
    * @param {Omit<Box, 'x' | 'width'>} place
    * @param {string} colour
-   * @param {() => string} label
+   * @param {(room: number) => string} label
    */
   #paintBox([start, end], place, colour, label, ink = this.scene.palette.ink) {
     const x = Math.max(LABEL_WIDTH, this.#xOf(start));
     const width = Math.max(1, Math.min(this.right, this.#xOf(end)) - x - 1);
     const {y, height, row} = place;
     this.#fill(colour, x, y, width, height);
-    if (width > 24 && height > 9) this.#text(label(), x + 4, y + height / 2 + 0.5, width - 7, ink);
+    if (width > 24 && height > 9) this.#text(label(width - 7), x + 4, y + height / 2 + 0.5, width - 7, ink);
     if (row === this.scene.selected) {
       this.pen.strokeStyle = this.scene.palette.accent;
       this.pen.lineWidth = 2;
@@ -210,9 +210,9 @@ export class Painter {
       const row = model.slices.row[slice];
       const colour = model.rows.flags[row] & Flag.raised ? palette.raised : palette.calls[model.rows.code[row] % HUES.length];
       const width = (axis.ends[slice] - axis.starts[slice]) / perPixel;
-      const right = this.#paintBox([axis.starts[slice], axis.ends[slice]], {y, height, row}, colour, () => {
+      const right = this.#paintBox([axis.starts[slice], axis.ends[slice]], {y, height, row}, colour, (room) => {
         const name = model.functionOf(row)?.name ?? '?';
-        return this.pen.measureText(name).width < width - 7 ? name : splitName(name)[1];
+        return this.pen.measureText(name).width < room ? name : splitName(name)[1];
       });
       // A ragged edge: it ran at least this long.
       const end = model.slices.end[slice];

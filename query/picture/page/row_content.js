@@ -30,6 +30,30 @@ export function nameOfRow(model, row) {
 }
 
 /**
+ * With only its innermost class or namespace, since a row has little room.
+ * @param {Model} model
+ * @param {number} row
+ */
+function shortNameOfRow(model, row) {
+  const name = model.functionOf(row)?.name ?? '?';
+  const [scope, own] = splitName(name);
+  const inner = splitName(scope.slice(0, -2))[1].replace(/(?<=\w)<.{12,}>$/, '<…>');
+  const element = el('span', 'name', el('span', 'scope', inner && `${inner}::`), own);
+  element.title = name;
+  return element;
+}
+
+/**
+ * A call's ending, and whether it had the mark `[untimed]`.
+ * @param {string} tail
+ * @returns {[string, boolean]}
+ */
+export function withoutUntimed(tail) {
+  const rest = tail.replace(/ *\[untimed\](?=(?: {2}\[\w+\])*$)/, '');
+  return [rest, rest !== tail];
+}
+
+/**
  * The class for a row's ending.
  * @param {Model} model
  * @param {number} row
@@ -79,10 +103,13 @@ export function contentOfRow(model, row, {head, tail}) {
     case Kind.call: {
       const clue = model.clues.has(row) && el('span', 'clue', '*');
       if (clue) clue.title = 'It has a value that the failure mentions';
+      const [ending, isUntimed] = withoutUntimed(tail);
+      const mark = isUntimed && el('span', 'untimed', '○');
+      if (mark) mark.title = 'Untimed: rescued from the counted calls';
       return {
         className: 'call',
-        parts: [clue, nameOfRow(model, row), el('span', 'arguments', colouredValue(head)),
-          el('span', `ending ${endingTone(model, row)}`, colouredValue(tail)), ids],
+        parts: [clue, shortNameOfRow(model, row), el('span', 'arguments', colouredValue(head)),
+          el('span', `ending ${endingTone(model, row)}`, colouredValue(ending)), mark, ids],
       };
     }
     case Kind.statement:

@@ -8,7 +8,7 @@ import {Kind} from './model.js';
 /** @import {Failure, Model, Select} from './model.js' */
 
 const WIDE_REACH = 120;
-const NARROW_REACH = 5;
+const NARROW_REACH = 2;
 const FOCUSED_CALLS_SHOWN = 5;
 
 export class SourcePane {
@@ -33,7 +33,7 @@ export class SourcePane {
     const nothing = el('p', 'note', 'Choose a call to see its source, with its values beside each line.');
     if (!await this.#fill(Promise.all(plans.length > 0 ? listings : [nothing]))) return;
     const current = /** @type {HTMLElement | null} */ (this.#box.querySelector('.listing:first-child .current'));
-    this.#box.scrollTop = current ? current.offsetTop - this.#box.clientHeight / 2 : 0;
+    this.#box.scrollTop = current ? current.offsetTop - this.#box.clientHeight * 0.6 : 0;
   }
 
   /**
@@ -89,7 +89,7 @@ export class SourcePane {
     const byFunction = new Map();
     for (let at = row; at > model.sectionRow[row] && byFunction.size < FOCUSED_CALLS_SHOWN; --at) {
       const func = model.functionOf(at);
-      const isFocused = func?.isFocused || model.rows.kind[at + 1] === Kind.statement;
+      const isFocused = func?.isFocused || (model.rows.kind[at + 1] === Kind.statement && model.parent[at + 1] === at);
       if (func && model.isCall(at) && isFocused && at !== model.parent[row] && !byFunction.has(func.id)) byFunction.set(func.id, at);
     }
     return [...byFunction.values()].reverse();

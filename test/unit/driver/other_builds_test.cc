@@ -15,8 +15,7 @@ class OtherBuildTest : public ShopTest {
 };
 
 TEST_F(OtherBuildTest, MakeBuildsWithTheFlagsAndARerunHasTheCompiledFocus) {
-  Write("Makefile",
-        "app: main.o price.o total.o\n\t$(CXX) -o $@ $^ $(LDLIBS)\ncheck: app\n\t./app\n");
+  Write("Makefile", "app: main.o price.o total.o\n\tg++ -o $@ $^ $(LDLIBS)\ncheck: app\n\t./app\n");
   ExpectStatus(0, R"sh(make CXX="$(cmake-sensorium flags --compiler)++" \
     CXXFLAGS="-Wall -Werror $(cmake-sensorium flags --compile --focus tax --focus price)" \
     LDLIBS="$(cmake-sensorium flags --link)")sh");

@@ -22,6 +22,9 @@ std::string PercentEncoded(const std::string& value) {
   return encoded;
 }
 
+// Unlike -Wl it takes a comma, and unlike -Xlinker it is one word, which Meson cannot part.
+std::string ForLinker(const std::string& argument) { return "--for-linker=" + argument; }
+
 }  // namespace
 
 Arguments ProbeCompileFlags(const Installation& installation, const ProbeSettings& settings) {
@@ -45,15 +48,15 @@ Arguments ProbeCompileFlags(const Installation& installation, const ProbeSetting
 Arguments ProbeLinkFlags(const Installation& installation, const CompilerCommand& link) {
   if (link.HasFlag("-r")) return {};
   if (link.HasFlag("-static") || link.HasFlag("--static") || link.HasFlag("-static-pie")) {
-    return {"-Wl,--push-state,--whole-archive", "-Xlinker", installation.static_runtime(),
+    return {"-Wl,--push-state,--whole-archive", ForLinker(installation.static_runtime()),
             "-Wl,--pop-state", "@" + installation.static_link_flags().string()};
   }
   // A program with no probes of its own needs the runtime too, for the libraries that it loads.
-  Arguments flags = {"-Wl,--push-state,--no-as-needed", "-Xlinker", installation.shared_runtime()};
+  Arguments flags = {"-Wl,--push-state,--no-as-needed", ForLinker(installation.shared_runtime())};
   // LLVM's unwinder crashes when pthread_exit meets one of the landing pads that the pass adds.
   if (link.HasFlag("-stdlib=libc++")) flags.emplace_back("-lgcc_s");
   flags.insert(flags.end(),
-               {"-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker", installation.directory});
+               {"-Wl,--pop-state", ForLinker("-rpath=" + installation.directory.string())});
   return flags;
 }
 

@@ -428,7 +428,7 @@ absl::Status ShadowTree::Build(const std::vector<std::string>& targets,
     const TracedFunctions so_far(ObjectsIn(project_.shadow_dir));
     for (const std::string& spec : options_.focus) {
       if (const absl::Status selects = so_far.CheckFocus(spec); !selects.ok()) {
-        Say(std::string(selects.message()));
+        Say(absl::StrCat("before the build failed: ", selects.message()));
       }
     }
   }
