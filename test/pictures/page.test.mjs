@@ -146,7 +146,7 @@ test('a thinned page keeps the failure, and shows in place what is missing', () 
     await page.click('#axis-time');
     await see(page, '#timeline-note', /Not drawn: [\d,]+ untimed calls, [\d,]+ calls not stored/);
     await search(page, 'count=50000', /No match\. Not searched: [\d,]+ calls not stored, [\d,]+ rows left out/);
-    await search(page, 'count=118001', '1 match');
+    await search(page, 'f100001', '1 match');
     await page.keyboard.press('Enter');
     await page.keyboard.press('Escape');
     await see(page, '.row.gap', /gap: [\d,]+ calls counted, not stored/);
