@@ -47,11 +47,6 @@ class Dissection {
   }
 
  private:
-  static trace::Meta MetaOf(const trace::ResolvedRun& run) {
-    const auto reader = trace::Reader::Open(run.run.path, trace::Meta::Extent::kBrief);
-    return reader.ok() ? (*reader)->meta() : trace::Meta();
-  }
-
   void Offer(const trace::ResolvedRun& run, bool is_live, const trace::Meta& meta) {
     const Candidate candidate = {run, is_live, meta["snapshot"].IsPresent(),
                                  meta["parent_run"].Text()};

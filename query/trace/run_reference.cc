@@ -14,6 +14,7 @@
 #include "absl/time/time.h"
 #include "query/trace/errors.h"
 #include "query/trace/meta.h"
+#include "query/trace/reader.h"
 #include "query/trace/run_index.h"
 #include "query/trace/sqlite.h"
 
@@ -210,6 +211,11 @@ absl::StatusOr<ResolvedRuns> ResolveRunOrInvocation(const Store& store,
   }
   if (resolved.runs.empty()) return run.status();
   return resolved;
+}
+
+Meta MetaOf(const ResolvedRun& run) {
+  const auto reader = Reader::Open(run.run.path, Meta::Extent::kBrief);
+  return reader.ok() ? (*reader)->meta() : Meta();
 }
 
 }  // namespace sensorium::trace

@@ -35,6 +35,9 @@ struct ResolvedRuns {
 absl::StatusOr<ResolvedRuns> ResolveRunOrInvocation(const Store& store,
                                                     const std::string& reference);
 
+// At Meta::Extent::kBrief; empty if the trace cannot be read.
+Meta MetaOf(const ResolvedRun& run);
+
 struct InvocationMember {
   ResolvedRun run;
   Meta meta;  // As in its RunSummary: open the trace for any other key.

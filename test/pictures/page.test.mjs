@@ -150,7 +150,11 @@ test('a thinned page keeps the failure, and shows in place what is missing', () 
     await page.keyboard.press('Enter');
     await page.keyboard.press('Escape');
     await see(page, '.row.gap', /gap: [\d,]+ calls counted, not stored/);
-    await see(page, '.row.gap', /[\d,]+ rows stored, but left out of this page/);
+    const omitted = page.locator('.row.gap', {hasText: /[\d,]+ rows stored, but left out of this page/});
+    for (let pages = 0; await omitted.count() === 0; pages += 1) {
+      assert.ok(pages < 200, 'no row stands for those left out');
+      await page.keyboard.press('PageUp');
+    }
     assert.ok(await page.locator('.row').count() < 50);
   });
 });

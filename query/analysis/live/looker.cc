@@ -11,18 +11,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "query/analysis/driver_path.h"
-#include "query/trace/reader.h"
 #include "tools/cmake-sensorium/support/process.h"
 
 namespace sensorium::query {
 namespace {
 
 constexpr char kDriver[] = "cmake-sensorium";
-
-trace::Meta MetaOf(const trace::ResolvedRun& run) {
-  const auto reader = trace::Reader::Open(run.run.path, trace::Meta::Extent::kBrief);
-  return reader.ok() ? (*reader)->meta() : trace::Meta();
-}
 
 bool IsNewerThan(const trace::ResolvedRun& stored, const Look& look) {
   const trace::Meta meta = MetaOf(stored);
