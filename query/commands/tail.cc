@@ -35,8 +35,7 @@ class Tailer {
     const absl::StatusOr<Subject> subject = FindSubject(
         store_, request_.run, request_.follow ? Looker::Mode::kFollowing : Looker::Mode::kRunning);
     if (!subject.ok()) return subject.status();
-    const absl::Status status =
-        subject->live ? Watch(*subject->live) : ReadStored(*subject->stored);
+    absl::Status status = subject->live ? Watch(*subject->live) : ReadStored(*subject->stored);
     if (!status.ok()) return status;
     answer_.status = has_shown_events_ ? ExitStatus::kYes : StatusOfEmptyAnswer(has_left_out_);
     return TakeInstalment();

@@ -65,7 +65,7 @@ std::optional<fs::path> SpoolOf(pid_t pid) {
   const std::string maps = ReadThroughAnyThread(pid, "maps", "\n");
   for (const absl::string_view line : absl::StrSplit(maps, '\n')) {
     // The name of a spool starts with the pid of its writer.
-    const fs::path file(std::string(line.substr(std::min(line.find('/'), line.size()))));
+    fs::path file(std::string(line.substr(std::min(line.find('/'), line.size()))));
     if (file.extension() == abi::kSpoolSuffix &&
         file.filename().string().starts_with(absl::StrCat(pid, "-"))) {
       return file;

@@ -116,7 +116,7 @@ absl::StatusOr<TraceSummary> TraceBuilder::Write(const std::filesystem::path& pa
   const Losses losses = {file_.is_cut_off(), budget.ran_out(), output.dropped_bytes};
   WriteMeta({conversion_, launch_, description_, redactor_, totals, losses}, *log_);
   budget.HasRoom(0);
-  if (const absl::Status status = writer_->Finish(); !status.ok()) return status;
+  if (absl::Status status = writer_->Finish(); !status.ok()) return status;
 
   TraceSummary summary = Summarise(launch_, *log_, totals);
   std::error_code ignored;
