@@ -41,6 +41,10 @@ pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
 
 add_compile_options(-Wall -Wextra)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC 12 sees these in sound uses of std::string and of LLVM's sets.
+  add_compile_options(-Wno-array-bounds -Wno-maybe-uninitialized -Wno-stringop-overflow)
+endif()
 add_compile_definitions(SENSORIUM_VERSION="${PROJECT_VERSION}")
 include_directories("${PROJECT_SOURCE_DIR}")
 

@@ -120,7 +120,7 @@ private:
   SmallVector<abi::Slot> parameters(const FunctionDecl *Function, abi::Role Role) {
     // By a coroutine's end, what its arguments pointed at may be long gone.
     const auto outFlag = [&](QualType T) -> uint32_t {
-      return Role != abi::Role::kCoroutine && mayChangeBehind(T) ? abi::kIsOut : 0;
+      return Role != abi::Role::kCoroutine && mayChangeBehind(T) ? uint32_t{abi::kIsOut} : 0;
     };
     SmallVector<abi::Slot> Slots;
     if (const CXXMethodDecl *Method = withCapturedThis(Function)) {

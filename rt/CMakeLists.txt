@@ -33,10 +33,12 @@ add_library(sensorium_rt_static STATIC ${sources})
 target_compile_definitions(sensorium_rt_static PRIVATE SENSORIUM_STATIC)
 
 foreach(target sensorium_rt sensorium_rt_static)
-  # Optimised in every build type, and without calls to memcpy, which sanitizers intercept.
+  # Optimised in every build type, and without calls to memcpy, which sanitizers intercept, or
+  # to __tls_get_addr, which may allocate.
   target_compile_options(
     ${target} PRIVATE -O2 -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector
-                      -fno-strict-aliasing -fasynchronous-unwind-tables -fcf-protection=none)
+                      -fno-strict-aliasing -fasynchronous-unwind-tables -fcf-protection=none
+                      -ftls-model=initial-exec)
   set_target_properties(
     ${target}
     PROPERTIES OUTPUT_NAME sensorium_rt

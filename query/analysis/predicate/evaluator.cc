@@ -132,7 +132,7 @@ class Pass {
   }
 
   static MaybeOperand OfBool(std::optional<bool> truth) {
-    return truth ? MaybeOperand({Scalar::Bool(*truth)}) : std::nullopt;
+    return truth ? MaybeOperand(Operand{Scalar::Bool(*truth)}) : std::nullopt;
   }
 
   MaybeOperand Compute(const Expression& expression) {
@@ -153,7 +153,7 @@ class Pass {
       }
       case Kind::kNegate: {
         const std::optional<Number> number = AsNumber(Compute(operands[0]));
-        return number ? MaybeOperand({Scalar::Of(number->Negated())}) : std::nullopt;
+        return number ? MaybeOperand(Operand{Scalar::Of(number->Negated())}) : std::nullopt;
       }
       case Kind::kAnd:
       case Kind::kOr:

@@ -19,6 +19,7 @@ struct pair { unsigned x, y; };
 unsigned g = 1;
 static unsigned tick(void) { return ++g; }
 static unsigned poke(unsigned* at) { return *at += 3; }
+static unsigned undo(unsigned* at) { return --*at; }
 )";
 
 class Generator {
@@ -52,7 +53,7 @@ class Generator {
 
   // Each has a sequence point between its effects.
   std::string Effect() {
-    switch (Below(7)) {
+    switch (Below(8)) {
       case 0:
         return StrCat("(", Target(), ")", OneOf({"++", "--"}));
       case 1:
@@ -63,6 +64,10 @@ class Generator {
         return Substitute("($0 % 2 ? tick() : ++$1)", Value(), Target());
       case 4:
         return "(v[c++ % 3] = 8)";
+      case 5:
+        return Substitute(
+            OneOf({"(++$0, undo(&$0))", "(tick(), ++$0, --$0)", "(++$0, $0 = g + 1, $0 = tick())"}),
+            Target());
       default:
         return Substitute("($0 $1 $2)", Target(), OneOf({"=", "+=", "^="}), Value());
     }

@@ -59,8 +59,9 @@ TEST_F(DoctorTest, NeverExceedsItsBudgetAndDropsTheLeastImportantFirst) {
     const Reply reply = Ask("doctor --budget " + std::to_string(budget));
     EXPECT_EQ(reply.exit_status, 0);
     EXPECT_LE(reply.out.size(), budget);
-    if (budget > 120)
+    if (budget > 120) {
       EXPECT_THAT(reply.out, AllOf(HasSubstr("main.cpp:15"), HasSubstr("held back")));
+    }
   }
   EXPECT_THAT(Ask("doctor --budget 520").out,
               AllOf(HasSubstr("encode(source"), Not(HasSubstr("highlights"))));

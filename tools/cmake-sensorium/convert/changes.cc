@@ -8,6 +8,37 @@ using abi::TypeKind;
 using trace::NameJudgement;
 using Kind = Value::Kind;
 
+namespace {
+
+// Whether its elements were captured in the order of their indexes.
+bool IsIndexed(const Value& value) {
+  if (value.kind != Kind::kContainer) return false;
+  const abi::Type& layout = value.type->layout;
+  return layout.kind != TypeKind::kLinked && layout.kind != TypeKind::kTree &&
+         (layout.flags & abi::kFromBack) == 0;
+}
+
+std::string PlaceInside(const std::string& place, const Value& outer, const Value& inner,
+                        size_t index) {
+  const bool is_pointee = outer.via == Value::Via::kPointer;
+  if (outer.kind == Kind::kObject)
+    return absl::StrCat(place, is_pointee ? "->" : ".", inner.field->name);
+  return absl::StrCat(is_pointee ? "(*" + place + ")" : place, "[", index, "]");
+}
+
+}  // namespace
+
+const Value* PartAt(const Value& whole, const std::string& name, std::string_view place) {
+  if (place == (whole.via == Value::Via::kPointer ? "*" + name : name)) return &whole;
+  if (whole.kind != Kind::kObject && !IsIndexed(whole)) return nullptr;
+  size_t index = 0;
+  for (const Value* inner = whole.begin(); inner != whole.end(); inner = inner->end(), ++index) {
+    if (const Value* part = PartAt(*inner, PlaceInside(name, whole, *inner, index), place))
+      return part;
+  }
+  return nullptr;
+}
+
 void Changes::Find(const NamedPlan& variable, std::string_view before, std::string_view after,
                    Report report) {
   if (before == after) return;
@@ -32,15 +63,12 @@ void Changes::Compare(const Value& before, const Value& after, NameJudgement jud
   if (!by_field && !DiffersInFewElements(before, after, judgement)) {
     return report(is_pointee && place_ != "this" ? "*" + place_ : place_, after, judgement);
   }
-  const std::string outer =
-      !by_field && after.via == Value::Via::kPointer ? "(*" + place_ + ")" : place_;
+  const std::string outer = place_;
   size_t index = 0;
   for (const Value *was = before.begin(), *is = after.begin();
        was != before.end() && is != after.end(); was = was->end(), is = is->end(), ++index) {
     if (was->captured == is->captured) continue;
-    place_ = by_field ? absl::StrCat(outer, after.via == Value::Via::kPointer ? "->" : ".",
-                                     is->field->name)
-                      : absl::StrCat(outer, "[", index, "]");
+    place_ = PlaceInside(outer, after, *is, index);
     Compare(*was, *is, by_field ? is->field->judgement : judgement, report);
   }
 }
@@ -49,15 +77,10 @@ bool Changes::DiffersInFewElements(const Value& before, const Value& after,
                                    NameJudgement judgement) const {
   constexpr int kFew = 2;
   if (sequences_ == Sequences::kWhole || judgement != NameJudgement::kKeep ||
-      before.kind != Kind::kContainer || after.kind != Kind::kContainer ||
-      before.type != after.type || before.number != after.number ||
-      before.address != after.address) {
+      before.kind != Kind::kContainer || !IsIndexed(after) || before.type != after.type ||
+      before.number != after.number || before.address != after.address) {
     return false;
   }
-  const abi::Type& layout = after.type->layout;
-  if (layout.kind == TypeKind::kLinked || layout.kind == TypeKind::kTree ||
-      (layout.flags & abi::kFromBack) != 0)
-    return false;
   int differing = 0;
   const Value* was = before.begin();
   const Value* is = after.begin();

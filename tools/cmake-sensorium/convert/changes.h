@@ -34,6 +34,9 @@ class Changes {
   std::string place_;
 };
 
+// The part of the variable `name` that `place` spells, or null if `whole` has none.
+const Value* PartAt(const Value& whole, const std::string& name, std::string_view place);
+
 }  // namespace sensorium::convert
 
 #endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_CHANGES_H_

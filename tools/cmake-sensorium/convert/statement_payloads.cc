@@ -56,9 +56,11 @@ void StatementPayloads::AddEarlyValue(FocusedFrame& frame, std::string_view body
       frame.variables.Bind(entry.id) = {entry.id, std::string(entry.capture), true, true};
       continue;
     }
-    // A loop inside a macro is one statement, and only its last write is kept.
-    std::erase_if(frame.early, [&](const auto& earlier) { return earlier.id == entry.id; });
+    // Only a statement's last write to a place is kept, also from a loop inside a macro.
     std::string place = entry.is_assigned ? PlaceOf(frame, entry.id) : "";
+    std::erase_if(frame.early, [&](const auto& earlier) {
+      return earlier.id == entry.id || (!place.empty() && earlier.place == place);
+    });
     frame.early.push_back({entry.id, std::string(entry.capture), std::move(place)});
   }
 }
@@ -79,7 +81,11 @@ void StatementPayloads::PutStatement(FocusedFrame& frame, const StatementPlan& s
   places_.clear();
   json_.Open("deltas");
   for (const FocusedFrame::EarlyValue& early : frame.early) {
-    if (Uses(statement, early.id, abi::CellUse::kAssigned))
+    const auto is_later_reading = [&](const Entry& entry) {
+      return entry.is_assigned && PlaceOf(frame, entry.id) == early.place;
+    };
+    if (Uses(statement, early.id, abi::CellUse::kAssigned) &&
+        std::ranges::none_of(entries_, is_later_reading))
       PutPlace(frame.plan.cells[early.id], early.place, early.capture);
   }
   for (const Entry& entry : entries_) {
@@ -89,6 +95,7 @@ void StatementPayloads::PutStatement(FocusedFrame& frame, const StatementPlan& s
   for (const Entry& entry : entries_) {
     if (!entry.is_assigned && !entry.is_told) PutObserved(frame, entry);
   }
+  PutRestored(frame, statement);
   json_.Close();
   frame.early.clear();
 
@@ -166,6 +173,24 @@ void StatementPayloads::PutObserved(FocusedFrame& frame, const Entry& entry) {
   // A place that was read early may have changed again, and a row can name it only once.
   if (is_stale) PutPlace(cell, cell.value.name, entry.capture);
   variable->capture = entry.capture;
+}
+
+// A place that was read early and then got its old value back leaves its variable unchanged.
+void StatementPayloads::PutRestored(FocusedFrame& frame, const StatementPlan& statement) {
+  for (const FocusedFrame::EarlyValue& early : frame.early) {
+    for (const FrameVariables::Variable& variable : frame.variables.variables()) {
+      const CellPlan& cell = frame.plan.cells[variable.id];
+      if (!absl::StrContains(early.place, cell.value.name) ||
+          frame.variables.IsHidden(variable.id) ||
+          Uses(statement, variable.id, abi::CellUse::kFreed))
+        continue;
+      const Value* part = PartAt(DecodeCapture(cell.value, variable.capture, values_),
+                                 cell.value.name, early.place);
+      if (part != nullptr && part->kind == Kind::kScalar &&
+          !part->captured.ends_with(early.capture))
+        PutPlace(cell, cell.value.name, variable.capture);
+    }
+  }
 }
 
 void StatementPayloads::PutPlace(const CellPlan& cell, const std::string& place,

@@ -51,6 +51,7 @@ class StatementPayloads {
   void PutKnown(FocusedFrame& frame, const StatementPlan& statement);
   void PutAssigned(FocusedFrame& frame, const Entry& entry);
   void PutObserved(FocusedFrame& frame, const Entry& entry);
+  void PutRestored(FocusedFrame& frame, const StatementPlan& statement);
   void PutPlace(const CellPlan& cell, const std::string& place, std::string_view capture);
   void PutDelta(std::string_view place, const Value& value, trace::NameJudgement judgement);
   std::string PlaceOf(const FocusedFrame& frame, abi::CellId id);
