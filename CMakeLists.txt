@@ -1,4 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
+
+# Recording needs Clang anyway, and it is the compiler that the tests are run with.
+find_program(SENSORIUM_DEFAULT_CXX NAMES clang++-19 clang++-22)
+if(SENSORIUM_DEFAULT_CXX AND NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  set(CMAKE_CXX_COMPILER "${SENSORIUM_DEFAULT_CXX}")
+endif()
 project(sensorium VERSION 0.1.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
