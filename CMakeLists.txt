@@ -49,7 +49,8 @@ pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
 add_compile_options(-Wall -Wextra)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC 12 sees these in sound uses of std::string and of LLVM's sets.
-  add_compile_options(-Wno-array-bounds -Wno-maybe-uninitialized -Wno-stringop-overflow)
+  add_compile_options(-Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict
+                      -Wno-stringop-overflow -Wno-stringop-overread)
 endif()
 add_compile_definitions(SENSORIUM_VERSION="${PROJECT_VERSION}")
 include_directories("${PROJECT_SOURCE_DIR}")
