@@ -43,7 +43,7 @@ FocusChunk* DropOldest(abi::Thread& thread) {
 void Close(Recorder& recorder, FocusChunk& chunk, abi::Frame& innermost) {
   const bool is_among_first =
       Atomic(g_first_cost).load() < abi::kFocusEvents / 2 &&
-      Atomic(g_first_bytes).load() < abi::SpoolLimit(abi::Claim::kKept, MaxBytes()) / 4;
+      Atomic(g_first_bytes).load() < abi::SpoolLimit(abi::Claim::kKept, MaxBytes(), 0) / 4;
   if (chunk.claim == ChunkClaim::kRecent && is_among_first) {
     chunk.claim = ChunkClaim::kFirst;
     Atomic(g_first_cost) += chunk.Cost();

@@ -52,6 +52,7 @@ bool Back(void* at, uint64_t pages) {
 void Charge(uint64_t pages) {
   Atomic(g_header->charged_bytes) += pages * kPageSize;
   Atomic(g_control->spool_bytes) += pages * kPageSize;
+  Atomic(g_control->firm_bytes) += static_cast<int64_t>(pages * kPageSize);  // Until claimed.
 }
 
 bool BackUpTo(uint64_t wanted) {
@@ -89,13 +90,14 @@ Page* TakeFreePage() {
 
 Page* TakeNewPage(abi::Claim claim) {
   const bool counts = claim == abi::Claim::kCounts;
-  const bool at_limit =
-      Atomic(g_control->spool_bytes).load() >= abi::SpoolLimit(claim, g_max_bytes);
+  const bool at_limit = Atomic(g_control->spool_bytes).load() >=
+                        abi::SpoolLimit(claim, g_max_bytes, Atomic(g_control->firm_bytes).load());
   uint64_t index = Atomic(g_next_page).load();
   do {
     if (at_limit && !(counts && index < Atomic(g_backed_pages).load())) return nullptr;
     if (!BackUpTo(index + 1 + (counts ? 0 : kReservePages))) return nullptr;
   } while (!Atomic(g_next_page).compare_exchange_weak(index, index + 1));
+  if (!abi::IsFirm(claim)) Atomic(g_control->firm_bytes) -= static_cast<int64_t>(kPageSize);
   return PageAt(index);
 }
 

@@ -94,6 +94,15 @@ trace::OptionalInt KeyCall(const LeadUp& lead_up) {
   return std::nullopt;
 }
 
+bool ShowsHollowCall(const LeadUp& lead_up) {
+  const auto is_hollow = [](const EarlierCall& earlier) {
+    const Activation& call = earlier.activation;
+    return trace::IsHollow(call.call) || (call.result && trace::IsHollow(*call.result));
+  };
+  return std::ranges::any_of(lead_up.direct, is_hollow) ||
+         std::ranges::any_of(lead_up.deeper, is_hollow);
+}
+
 class Consultation {
  public:
   Consultation(const trace::Store& store, Recording& recording, const DoctorRequest& request)
@@ -136,7 +145,11 @@ class Consultation {
     const Diagnosis& found = answer_.diagnosis.emplace(Diagnose(recording_, test, rows));
     if (recording_.language().HasVerdicts() && test.failure.kind != Kind::kSnapshot)
       answer_.comparison = CompareWithPassingRun(store_, recording_, found.window);
-    SuggestRerecording(found);
+    if (found.harness) SuggestRecordingHarness(found);
+    if (!answer_.rerecord_command && test.failure.kind != Kind::kSnapshot &&
+        ShowsHollowCall(found.lead_up)) {
+      SuggestRecordingValues(test);
+    }
     SuggestQueries(found);
   }
 
@@ -206,8 +219,15 @@ class Consultation {
                                    answer_.process.failed ? ", and the process failed" : "");
   }
 
-  void SuggestRerecording(const Diagnosis& found) {
-    if (!found.harness) return;
+  void SuggestRecordingValues(const FailedTest& test) {
+    const absl::StatusOr<Scope> scope = Scope::Select(
+        recording_, test.task ? std::optional(test.task->name) : std::nullopt, std::nullopt);
+    if (!scope.ok()) return;
+    if (const std::optional<Shortfall> shortfall = scope->FindShortfall(/*partial_rows=*/1))
+      answer_.rerecord_command = shortfall->remedy;
+  }
+
+  void SuggestRecordingHarness(const Diagnosis& found) {
     lang::Wish wish = {.test_functions = found.harness->globs};
     if (found.examined) wish.task = found.examined->test.name;
     if (answer_.has_cases) {

@@ -38,8 +38,9 @@ struct DoctorAnswer {
   std::vector<OtherFailure> others;  // The first few.
   int64_t others_not_listed = 0;
 
-  std::optional<std::string> rerecord_command;  // For a harness: makes cases, or stores one whole.
-  std::vector<std::string> next_commands;       // The most useful first.
+  // Makes cases of a harness's tests, or stores one whole and with its values.
+  std::optional<std::string> rerecord_command;
+  std::vector<std::string> next_commands;  // The most useful first.
 };
 
 struct DoctorRequest {

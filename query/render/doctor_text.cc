@@ -297,6 +297,9 @@ class DoctorWriter {
     WriteCallList("still running on other threads", lead_up.running, kDeeperCalls);
     sheet_.HoldBack(lead_up.calls_past_most, "call");
     sheet_.PassOver(lead_up.calls_not_listed, "earlier or repeated call");
+    sheet_.Heading("");
+    if (!found.harness && answer_.rerecord_command && sheet_.Offer(kBanner, "command"))
+      page_.Line("[untimed] calls lack values; store them with: ", *answer_.rerecord_command);
   }
 
   void WriteDropped(const Diagnosis& found) {

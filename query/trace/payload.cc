@@ -261,6 +261,16 @@ class Decoder {
 
 }  // namespace
 
+bool IsHollow(const Payload& payload) {
+  const auto is_hollow = [](const Value& value) {
+    return value.kind == Value::Kind::kObject ? !value.has_parts
+                                              : value.kind == Value::Kind::kUnread;
+  };
+  return payload.untimed &&
+         (payload.bindings_unread || std::ranges::any_of(payload.bindings, is_hollow) ||
+          (payload.result && is_hollow(*payload.result)));
+}
+
 bool DecodePayloadInto(std::string_view json, Payload& payload) {
   return json.empty() || Decoder().Decode(json, payload);
 }

@@ -116,6 +116,10 @@ struct Payload {
   bool apart = false;  // No step of its segment's hash.
 };
 
+// Whether the row was rescued from the counted calls and has lost by it: of an object it has at
+// most the identity.
+bool IsHollow(const Payload& payload);
+
 // Both give nothing for text that is not the JSON they expect. Empty text is an empty payload.
 std::optional<Payload> DecodePayload(std::string_view json);
 std::optional<Exception> DecodeException(std::string_view json);

@@ -24,7 +24,9 @@ struct Control {
   char case_name[1024];
   char test_fns[3040];  // Globs, each ended by a NUL; an empty one ends the list.
   char window[1024];
-  char focus[11264];  // Specs, listed like `test_fns`.
+  char focus[11256];  // Specs, listed like `test_fns`.
+  // The part of `spool_bytes` that is not for cases or kept rows. Changed atomically.
+  int64_t firm_bytes;
 };
 static_assert(sizeof(Control) == 16384);
 

@@ -37,11 +37,17 @@ enum class Claim : uint8_t {
   kCase,
 };
 
+constexpr bool IsFirm(Claim claim) { return claim <= Claim::kEvidence; }
+
 // Spools stop growing for a claim once they take this much of --max-bytes. A trace is about three
-// times its spool, and each claim leaves room for the better ones.
-constexpr uint64_t SpoolLimit(Claim claim, uint64_t max_bytes) {
-  constexpr uint64_t kSixteenths[] = {16, 10, 5, 4};
-  return max_bytes / 16 * kSixteenths[static_cast<int>(claim)];
+// times its spool, and each claim leaves room for the better ones. The weaker two share out what
+// the firm bytes leave, or the counts of many processes would alone use up their part.
+constexpr uint64_t SpoolLimit(Claim claim, uint64_t max_bytes, int64_t firm_bytes) {
+  if (claim == Claim::kCounts) return max_bytes;
+  const uint64_t for_evidence = max_bytes / 16 * 10;
+  if (claim == Claim::kEvidence) return for_evidence;
+  const uint64_t firm = std::min<uint64_t>(std::max<int64_t>(firm_bytes, 0), for_evidence);
+  return firm + (for_evidence - firm) / 10 * (claim == Claim::kKept ? 5 : 4);
 }
 
 }  // namespace sensorium::abi

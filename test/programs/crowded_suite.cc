@@ -28,3 +28,4 @@ INSTANTIATE_TEST_SUITE_P(Late, Last, testing::Values(0));
 // + max_bytes
 // $ sensorium doctor
 // + Last_Fails_Test::TestBody
+// - store them with

@@ -142,22 +142,12 @@ class Search {
     if (scan_.id() <= after_) {
       sightings_.events_before += search.found > 0 ? 1 : 0;
     } else {
-      sightings_.partial_rows += payload.untimed && LacksValues(payload) ? 1 : 0;
+      sightings_.partial_rows += trace::IsHollow(payload) ? 1 : 0;
       sightings_.captures += search.found;
       if (search.found > 0 && ++sightings_.events <= limit_) row = &AddRow();
     }
     quarry_.Observe(scan_, payload, search.found > 0, row);
     return search.counts;
-  }
-
-  // A row that was rescued from the counted calls has the identity of an object, not its fields.
-  static bool LacksValues(const trace::Payload& payload) {
-    const auto is_hollow = [](const Value& value) {
-      return value.kind == Value::Kind::kObject ? !value.has_parts
-                                                : value.kind == Value::Kind::kUnread;
-    };
-    return payload.bindings_unread || std::ranges::any_of(payload.bindings, is_hollow) ||
-           (payload.result && is_hollow(*payload.result));
   }
 
   Sighting& AddRow() {

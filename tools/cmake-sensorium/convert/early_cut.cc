@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <csignal>
@@ -57,26 +58,32 @@ void EarlyCut::Work() {
       taken_.insert(launch);
     }
     // One test may start hundreds of processes, and their verdict cannot wait for its own.
-    if (!IsCrowded()) continue;
+    if (!CasesFill(0.5)) continue;
     for (const fs::path& entry : driver::ListDirectory(directory_)) {
       if (driver::IsDirectory(entry) && !taken_.contains(entry)) Take(entry);
     }
   }
 }
 
-bool EarlyCut::IsCrowded() const {
-  return std::atomic_ref(control_->spool_bytes) >
-         abi::SpoolLimit(abi::Claim::kCase, control_->max_bytes) / 2;
+bool EarlyCut::CasesFill(double share) const {
+  const int64_t firm = std::max<int64_t>(std::atomic_ref(control_->firm_bytes), 0);
+  const auto beyond_firm = [&](uint64_t bytes) {
+    return static_cast<double>(static_cast<int64_t>(bytes) - firm);
+  };
+  return beyond_firm(std::atomic_ref(control_->spool_bytes)) >
+         share * beyond_firm(abi::SpoolLimit(abi::Claim::kCase, control_->max_bytes, firm));
 }
 
 void EarlyCut::Take(const fs::path& launch_directory) {
-  std::atomic_ref spool_bytes(control_->spool_bytes);
   const Launch launch = ReadLaunch(launch_directory);
   for (const Process& process : launch.processes) {
     if (!process.ending.complete || !taken_.insert(process.spool).second) continue;
     if (launch.record.is_build && launch.record.end_ts != 0 && !process.has_trace &&
         driver::RemoveAll(process.spool).ok()) {
-      spool_bytes -= process.outline.header.charged_bytes;
+      // How much of it was firm is not known. To take off too much errs towards the evidence.
+      const uint64_t freed = process.outline.header.charged_bytes;
+      std::atomic_ref(control_->spool_bytes) -= freed;
+      std::atomic_ref(control_->firm_bytes) -= static_cast<int64_t>(freed);
     }
     for (const auto& [index, unit] : process.cut) {
       if (unit.failing || unit.selected || unit.cost == 0) continue;
@@ -91,8 +98,7 @@ void EarlyCut::Take(const fs::path& launch_directory) {
     if (cost_ - (equals - 1) * costliest <= abi::kPassingAllowance) break;
     for (size_t dropped = 0; dropped < equals; ++dropped) DropCostliest(abi::kOverAllowance);
   }
-  const uint64_t nearly_full = abi::SpoolLimit(abi::Claim::kCase, control_->max_bytes) / 8 * 7;
-  while (spool_bytes > nearly_full && passing_.size() > 1) DropCostliest(abi::kOverMaxBytes);
+  while (CasesFill(7.0 / 8) && passing_.size() > 1) DropCostliest(abi::kOverMaxBytes);
 }
 
 void EarlyCut::DropCostliest(abi::Drop cause) {

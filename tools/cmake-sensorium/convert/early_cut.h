@@ -31,7 +31,7 @@ class EarlyCut {
  private:
   void Work();
   void Take(const std::filesystem::path& launch_directory);
-  bool IsCrowded() const;
+  bool CasesFill(double share) const;  // Of the room that they may have.
   void DropCostliest(abi::Drop cause);
 
   const std::filesystem::path directory_;
