@@ -16,3 +16,6 @@ file(CONFIGURE OUTPUT "${SENSORIUM_LIB_DIR}/clang.txt"
 foreach(listener catch2.h doctest.h gtest.h runtime.h select.h unity.h)
   configure_file("listeners/${listener}" "${SENSORIUM_LIB_DIR}/listeners/${listener}" COPYONLY)
 endforeach()
+
+# They use the namespace llvm, whose Type would clash with Clang's.
+set_source_files_properties(Options.cpp TracedFiles.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

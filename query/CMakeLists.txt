@@ -16,6 +16,7 @@ add_custom_command(
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      analysis/*.cc commands/*.cc lang/*.cc picture/*.cc render/*.cc text/*.cc)
 add_library(sensorium_query STATIC ${sources} "${embedded_page}")
+set_target_properties(sensorium_query PROPERTIES UNITY_BUILD OFF)  # Its files reuse local names.
 target_link_libraries(sensorium_query
   PUBLIC sensorium_trace_reader absl::str_format absl::time
   PRIVATE PkgConfig::GMP PkgConfig::RAPIDJSON PkgConfig::RE2 ZLIB::ZLIB sensorium_driver_support)

@@ -10,3 +10,4 @@ target_compile_definitions(sensorium-bench PRIVATE
 # It spends its time waiting for other programs.
 target_compile_options(sensorium-bench PRIVATE -O0)
 set_target_properties(sensorium-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_BIN_DIR}")
+set_target_properties(sensorium-bench PROPERTIES UNITY_BUILD OFF)  # Its files reuse local names.

@@ -15,7 +15,7 @@
 namespace sensorium::driver {
 namespace {
 
-constexpr size_t kNamesShown = 5;
+constexpr size_t kFunctionsShown = 5;
 
 bool AnySelects(const std::vector<std::string>& specs, const IndexedFunction& function) {
   return std::ranges::any_of(specs, [&](const std::string& spec) {
@@ -95,10 +95,10 @@ absl::Status TracedFunctions::Miss(const char* option, const std::string& spec) 
   spellings.reserve(specs_by_spelling.size());
   for (const auto& [spelling, specs] : specs_by_spelling) spellings.push_back(spelling);
   std::vector<std::string> closest;
-  for (const std::string& spelling :
-       ClosestNames(wanted.empty() ? spec : absl::StrJoin(wanted, "::"), spellings, kNamesShown)) {
+  for (const std::string& spelling : ClosestNames(
+           wanted.empty() ? spec : absl::StrJoin(wanted, "::"), spellings, kFunctionsShown)) {
     for (const std::string& near : specs_by_spelling[spelling]) {
-      if (closest.size() < kNamesShown) closest.push_back(near);
+      if (closest.size() < kFunctionsShown) closest.push_back(near);
     }
   }
   return Problem(absl::StrCat(option, " ", spec, " selects no traced function in what was built"),
