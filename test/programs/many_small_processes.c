@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
 // $ cmake-sensorium test -R script --max-bytes 32M
 // exit 8
 // + 101 traces
+// $ test "$(cat "$SENSORIUM_DIR"/traces/* | wc -c)" -le 33554432
 // $ sensorium doctor
 // + degrees=731
 // - untimed
