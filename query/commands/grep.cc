@@ -17,11 +17,6 @@ using trace::Reader;
 // So many rows take no time to decode, which shows any damage in them. Later ones may be ruled out.
 constexpr int64_t kRowsAlwaysDecoded = 20'000;
 
-bool LacksValues(const trace::Payload& payload) {
-  const bool result_unread = payload.result && payload.result->kind == trace::Value::Kind::kUnread;
-  return payload.untimed && (payload.bindings_unread || result_unread);
-}
-
 // Even if it cannot match: damage is reported, and an empty answer counts the rows that lack
 // values.
 bool NeedsReading(std::string_view json, int64_t matches) {
@@ -65,7 +60,7 @@ int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnsw
       continue;
     }
     trace::Event event = reader.ReadEvent(rows);
-    if (LacksValues(event.payload)) ++partial_rows;
+    if (trace::IsHollow(event.payload)) ++partial_rows;
     render::FormatEventRow(recording.language(), event, qualname, render::Detail::kBrief, row);
     if (row.find(request.pattern) == std::string::npos || ++answer.matches > request.limit)
       continue;
