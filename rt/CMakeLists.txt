@@ -1,32 +1,4 @@
-set(sources
-    capture.cc
-    cases.cc
-    container_walk.cc
-    coroutines.cc
-    evidence.cc
-    exception_layout.cc
-    exceptions.cc
-    focus.cc
-    fork.cc
-    hold.cc
-    lasting_memory.cc
-    memory_reader.cc
-    pool.cc
-    probes.cc
-    proc_stat.cc
-    process.cc
-    retention.cc
-    rows.cc
-    signals.cc
-    sites.cc
-    spawn.cc
-    stack.cc
-    statements.cc
-    steps.cc
-    storage.cc
-    thread.cc
-    usage.cc
-    waits.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
 
 add_library(sensorium_rt SHARED ${sources})
 add_library(sensorium_rt_static STATIC ${sources})
