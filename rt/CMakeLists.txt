@@ -4,13 +4,15 @@ add_library(sensorium_rt SHARED ${sources})
 add_library(sensorium_rt_static STATIC ${sources})
 target_compile_definitions(sensorium_rt_static PRIVATE SENSORIUM_STATIC)
 
+# For code that runs inside other programs: optimised in every build type, and without calls to
+# memcpy, which sanitizers intercept, or to __tls_get_addr, which may allocate.
+set(guest_options -O2 -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector
+                  -fno-strict-aliasing -fasynchronous-unwind-tables -fcf-protection=none
+                  -ftls-model=initial-exec)
+add_subdirectory(view)
+
 foreach(target sensorium_rt sensorium_rt_static)
-  # Optimised in every build type, and without calls to memcpy, which sanitizers intercept, or
-  # to __tls_get_addr, which may allocate.
-  target_compile_options(
-    ${target} PRIVATE -O2 -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector
-                      -fno-strict-aliasing -fasynchronous-unwind-tables -fcf-protection=none
-                      -ftls-model=initial-exec)
+  target_compile_options(${target} PRIVATE ${guest_options})
   set_target_properties(
     ${target}
     PROPERTIES OUTPUT_NAME sensorium_rt

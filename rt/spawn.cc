@@ -5,10 +5,10 @@
 #include <spawn.h>
 #include <unistd.h>
 
-#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 
+#include "rt/argument_list.h"
 #include "rt/libc_functions.h"
 #include "rt/pool.h"
 #include "rt/process.h"
@@ -158,22 +158,6 @@ int Exec(Function exec, Target target, Texts arguments, Texts variables) {
   return result;
 }
 
-// With `has_variables`, they follow the null that ends the arguments.
-int ExecList(int (*exec)(const char*, Texts, Texts), const char* target, const char* first,
-             va_list rest, bool has_variables) {
-  va_list counter;
-  va_copy(counter, rest);
-  size_t count = 1;
-  for (const char* argument = first; argument != nullptr; argument = va_arg(counter, const char*)) {
-    ++count;
-  }
-  va_end(counter);
-  auto** arguments = static_cast<const char**>(alloca(count * sizeof(char*)));
-  arguments[0] = first;
-  for (size_t index = 1; index < count; ++index) arguments[index] = va_arg(rest, const char*);
-  return exec(target, const_cast<Texts>(arguments), has_variables ? va_arg(rest, Texts) : environ);
-}
-
 }  // namespace
 
 void FindSpawnFunctions() {
@@ -215,29 +199,9 @@ int Fexecve(int file, Texts arguments, Texts variables) {
 int Execv(const char* path, Texts arguments) { return Execve(path, arguments, environ); }
 int Execvp(const char* name, Texts arguments) { return Execvpe(name, arguments, environ); }
 
-int Execl(const char* path, const char* first, ...) {
-  va_list rest;
-  va_start(rest, first);
-  const int result = ExecList(Execve, path, first, rest, false);
-  va_end(rest);
-  return result;
-}
-
-int Execlp(const char* name, const char* first, ...) {
-  va_list rest;
-  va_start(rest, first);
-  const int result = ExecList(Execvpe, name, first, rest, false);
-  va_end(rest);
-  return result;
-}
-
-int Execle(const char* path, const char* first, ...) {
-  va_list rest;
-  va_start(rest, first);
-  const int result = ExecList(Execve, path, first, rest, true);
-  va_end(rest);
-  return result;
-}
+SENSORIUM_EXEC_WITH_LIST(Execl, Execve, false)
+SENSORIUM_EXEC_WITH_LIST(Execlp, Execvpe, false)
+SENSORIUM_EXEC_WITH_LIST(Execle, Execve, true)
 
 int Spawn(pid_t* child, const char* path, const Actions* actions,
           const posix_spawnattr_t* attributes, Texts arguments, Texts variables) {

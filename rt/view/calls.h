@@ -1,0 +1,32 @@
+// The system calls that take paths, and what each does with them. libc's functions of the same
+// names have the same arguments, so this serves both the preloaded library and the tracer.
+#ifndef RT_VIEW_CALLS_H_
+#define RT_VIEW_CALLS_H_
+
+#include <fcntl.h>
+
+#include "rt/view/redirect.h"
+
+namespace sensorium::view {
+
+// fchmodat2, which is newer than some systems' headers.
+inline constexpr long kFchmodatWithFlags = 452;
+
+using CallArguments = long[6];
+
+struct PathArgument {
+  int position = -1;  // -1 if the call has no such argument.
+  int directory = AT_FDCWD;
+  Request request = {};
+};
+
+struct CallPaths {
+  PathArgument first = {};
+  PathArgument second = {};
+};
+
+CallPaths PathsOf(long number, const CallArguments& arguments);
+
+}  // namespace sensorium::view
+
+#endif  // RT_VIEW_CALLS_H_

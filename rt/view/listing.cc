@@ -1,0 +1,61 @@
+#include "rt/view/listing.h"
+
+#include <sys/stat.h>
+
+namespace sensorium::view {
+namespace {
+
+void RemoveStandIn(Place& place) {
+  if (OwnCall(SYS_unlink, place.InLists()) == 0) return;
+  ForEachName(place, place.InLists(), [&] { RemoveStandIn(place); });
+  OwnCall(SYS_rmdir, place.InLists());
+}
+
+uint32_t StandInType(uint32_t mode) {
+  return S_ISCHR(mode) || S_ISBLK(mode) ? S_IFIFO : mode & S_IFMT;
+}
+
+void MakeStandIn(Place& place) {
+  if (S_ISDIR(place.mode())) {
+    OwnCall(SYS_mkdir, place.InLists(), (place.mode() & ALLPERMS) | S_IRWXU);
+  } else if (S_ISLNK(place.mode())) {
+    OwnCall(SYS_symlink, place.path(), place.InLists());
+  } else {
+    OwnCall(SYS_mknod, place.InLists(), StandInType(place.mode()));
+  }
+}
+
+}  // namespace
+
+void MakeListing(Place& directory) {
+  if (S_ISDIR(ModeOf(directory.InLists()))) return;
+  const auto make = [&] {
+    OwnCall(SYS_unlink, directory.InLists());  // The name may have been a file's.
+    OwnCall(SYS_mkdir, directory.InLists(), ACCESSPERMS);
+  };
+  directory.ForEachAncestor(make);
+  make();
+}
+
+bool UpdateListing(Place& directory) {
+  MakeListing(directory);
+  ForEachName(directory, directory.InLists(), [&] {
+    directory.Look();
+    if (StandInType(directory.mode()) != (ModeOf(directory.InLists()) & S_IFMT)) {
+      RemoveStandIn(directory);
+    }
+  });
+  bool has_names = false;
+  const auto add = [&] {
+    directory.Look();
+    if (directory.mode() == 0) return;
+    has_names = true;
+    MakeStandIn(directory);
+  };
+  ForEachName(directory, directory.InFiles(), add);
+  ForEachName(directory, directory.path(), add);
+  directory.Look();
+  return has_names;
+}
+
+}  // namespace sensorium::view
