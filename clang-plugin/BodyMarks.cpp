@@ -5,6 +5,8 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using sensorium::abi::Handler;
@@ -125,6 +127,26 @@ SmallVector<tags::Mark> findMarks(const FunctionDecl *Function, Names &Naming,
                        tags::MarkKind::DiscardedResult, 0});
   });
   return Marks;
+}
+
+std::string fieldsUsedBy(const FunctionDecl *Function) {
+  llvm::SetVector<StringRef> Fields;
+  const auto note = [&](const Stmt *S, const Stmt * /*Parent*/) {
+    const auto *Member = dyn_cast<MemberExpr>(S);
+    if (Member && isa<FieldDecl>(Member->getMemberDecl()) &&
+        Member->getMemberDecl()->getIdentifier())
+      Fields.insert(Member->getMemberDecl()->getName());
+  };
+  forEachStatement(Function->getBody(), false, note);
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
+    for (const CXXCtorInitializer *Initialiser : Constructor->inits()) {
+      if (!Initialiser->isWritten())
+        continue;
+      if (const FieldDecl *Field = Initialiser->getAnyMember(); Field && Field->getIdentifier())
+        Fields.insert(Field->getName());
+      forEachStatement(Initialiser->getInit(), false, note);
+    }
+  return llvm::join(Fields, " ");
 }
 
 } // namespace sensorium

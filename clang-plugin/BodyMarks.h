@@ -14,6 +14,9 @@ using IsTracedFn = llvm::function_ref<bool(clang::SourceLocation)>;
 llvm::SmallVector<tags::Mark> findMarks(const clang::FunctionDecl *Function, Names &Naming,
                                         IsTracedFn IsTraced);
 
+// The names of the fields that the function mentions, of any class, between spaces.
+std::string fieldsUsedBy(const clang::FunctionDecl *Function);
+
 } // namespace sensorium
 
 #endif

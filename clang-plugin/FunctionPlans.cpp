@@ -66,6 +66,7 @@ public:
     Plan.file = Table.text(Traced.File);
     Plan.line = Context.getSourceManager().getPresumedLineNumber(locationOf(Function));
     Plan.is_main = Function->isMain();
+    Plan.fields_used = Table.text(fieldsUsedBy(Function));
     Plan.parameter_count = Parameters.size();
     // A coroutine's declaration gives its handle's type. Its value goes to its promise, unread.
     if (const auto *Coroutine = dyn_cast<CoroutineBodyStmt>(Function->getBody())) {

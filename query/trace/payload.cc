@@ -117,6 +117,10 @@ class Decoder {
       ReadBindings(member, payload.deltas);
     } else if (key == "known") {
       ReadBindings(member, payload.known);
+    } else if (key == "operands") {
+      ReadBindings(member, payload.operands);
+    } else if (key == "text") {
+      Read(member, payload.condition_text.emplace());
     } else if (key == "observed") {
       payload.observed = TextsOf(member);
     } else if (key == "unbound") {
@@ -212,6 +216,9 @@ class Decoder {
       value.text_clipped |= member.IsTrue() && key == "trunc";
     } else if (key == "held") {
       value.held = member.IsTrue();
+    } else if (key == "ptr" || key == "step") {
+      Pointer& pointer = value.pointer ? *value.pointer : value.pointer.emplace();
+      (key == "ptr" ? pointer.address : pointer.step) = IntOf(member).value_or(0);
     } else if (key == "rvalue") {
       value.rvalue = member.IsTrue();
     } else if (key == "inside") {

@@ -18,6 +18,12 @@ struct Interior {
   int64_t offset = 0;
 };
 
+// Where a pointer points, and the size of what it is declared to point at (0 if unknown).
+struct Pointer {
+  int64_t address = 0;
+  int64_t step = 1;
+};
+
 // One captured value.
 struct Value {
   enum class Kind : uint8_t {
@@ -47,6 +53,7 @@ struct Value {
   std::optional<int64_t> oid;
   std::optional<int64_t> length;
   std::optional<Interior> inside;
+  std::optional<Pointer> pointer;  // If it was behind one. An object has its `oid` instead.
 
   // Fields, or the sample of a container. A map's keys and values alternate.
   std::vector<Value> parts;
@@ -96,6 +103,8 @@ struct Payload {
   std::vector<std::string> unbound;
   std::vector<std::string> shadows;
   std::optional<bool> condition;  // Its outcome.
+  std::optional<Value> condition_text;
+  std::vector<Value> operands;  // Of a condition, as it read them.
   bool after_gap = false;
 
   std::optional<Value> result;

@@ -50,7 +50,7 @@ void Plans::AddFunction(std::string_view record, bool is_focused) {
     plan.has_outs |= (slot.flags & abi::kIsOut) != 0;
   }
   Code code{std::ssize(codes_) + 1, TextAt(module.table, head.file), AsUtf8(reader.TakeText()),
-            head.line};
+            head.line, TextAt(module.table, head.fields_used)};
   if (is_focused && head.focus != 0) plan.focus = FocusAt(module, head.focus);
   LinkTypes(module);
   if (!reader.ok()) return;

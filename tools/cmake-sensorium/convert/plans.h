@@ -50,6 +50,7 @@ struct Code {
   std::string file;
   std::string qualname;
   uint32_t line = 0;
+  std::string fields_used = {};
 };
 
 struct CellPlan {

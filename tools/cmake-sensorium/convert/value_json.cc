@@ -121,6 +121,10 @@ void ValueJson::Write(const Value& value, NameJudgement judgement, std::string_v
       break;
   }
   if (value.is_held && !withhold_all && MayPassForNoPointer(value, judgement, key)) PutTrue("held");
+  if (value.pointer != 0 && value.kind != Kind::kObject) {
+    PutNumber("ptr", static_cast<int64_t>(value.pointer));
+    if (value.step != 1) PutNumber("step", value.step);
+  }
   if (value.is_rvalue && value.kind == Kind::kObject) PutTrue("rvalue");
   if (value.address != 0 && value.kind != Kind::kUninitialised) is_destroyed |= PutEnclosing(value);
   if (is_destroyed) PutTrue("destroyed");

@@ -36,6 +36,12 @@ void SetScalar(Value& value, const TypePlan& type, std::string_view bytes) {
   if (type.layout.kind == TypeKind::kNullptr) value.kind = Kind::kNull;
 }
 
+void NotePointer(Value& value, const TypePlan& pointer) {
+  if (value.pointer != 0 || (pointer.layout.flags & abi::kIsReference) != 0) return;
+  value.pointer = value.address;
+  value.step = pointer.element != nullptr ? pointer.element->layout.size : pointer.layout.stride;
+}
+
 // All that is known of the target is its address.
 void SetUnfollowed(Value& value, const TypePlan& pointer, uint64_t address) {
   const bool is_reference = (pointer.layout.flags & abi::kIsReference) != 0;
@@ -43,6 +49,7 @@ void SetUnfollowed(Value& value, const TypePlan& pointer, uint64_t address) {
   value.kind = is_object ? Kind::kObject : is_reference ? Kind::kUnread : Kind::kAddress;
   value.type = value.pointee = pointer.element;
   value.number = value.address = address;
+  NotePointer(value, pointer);
   value.was_followed = false;
   value.is_held |= !is_reference;
   value.is_rvalue = (pointer.layout.flags & abi::kIsRvalue) != 0;
@@ -108,6 +115,7 @@ class Decoder {
     if (kind == TypeKind::kErrorCode) return FillErrorCode(value);
     value.address = reader_.Take<uint64_t>();
     value.pointee = type.element;
+    NotePointer(value, type);
     const bool is_reference = (type.layout.flags & abi::kIsReference) != 0;
     value.is_held |= !is_reference;
     value.is_rvalue = (type.layout.flags & abi::kIsRvalue) != 0;
@@ -139,6 +147,7 @@ class Decoder {
     value.is_held = true;
     value.pointee = nullptr;
     value.address = reader_.Take<uint64_t>();
+    NotePointer(value, type);
   }
 
   bool TakeStop() {
