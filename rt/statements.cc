@@ -80,7 +80,9 @@ class Reading {
       Remember(cell, RawHash(use.cell));
       AddUninitialised(use.cell, true);
     }
-    if (cell.is_assigned && use.use != CellUse::kFreed) AddAssigned(use.cell);
+    if (!cell.is_assigned || use.use == CellUse::kFreed) return;
+    if (cells_[use.cell].kind == abi::CellKind::kPlace) last_written_ = cell.address;
+    AddAssigned(use.cell);
   }
 
   // `everything` is for a row that must stand without those before it.
@@ -140,7 +142,12 @@ class Reading {
       }
     }
     char* const before = end_;
-    if (!Add(id, cell.address, false) && !everything) end_ = before;
+    if (Add(id, cell.address, false)) return;
+    // A write through a pointer is the number's last write, even if it leaves it as it was.
+    const bool was_written =
+        cell.address == last_written_ && (cells_[id].flags & abi::kHasNoParts) != 0;
+    if (was_written || !everything) end_ = before;
+    if (was_written) Add(id, cell.address, true);
   }
 
   void AddUninitialised(CellId id, bool is_assigned) {
@@ -167,6 +174,7 @@ class Reading {
   const abi::Cell* cells_;
   abi::FocusState& state_;
   char* end_;
+  uint64_t last_written_ = 0;
 };
 
 abi::Row RowFor(Recorder& recorder, abi::RowKind kind, uint32_t subject) {
@@ -180,7 +188,8 @@ void StoreStatement(Recorder& recorder, abi::Frame& frame, abi::FocusState& stat
   const abi::FocusPlan& plan = PlanOf(frame);
   const abi::Statement& statement = At<abi::Statement>(frame, plan.statements)[index];
   abi::Row row = RowFor(recorder, abi::RowKind::kStatement, index);
-  if (statement.kind == abi::StatementKind::kReturn) {
+  const bool is_return = statement.kind == abi::StatementKind::kReturn;
+  if (is_return && !outcome) {
     AppendToFocus(recorder, abi::RecordKind::kRow, {BytesOf(row)});
     return;
   }
@@ -190,6 +199,14 @@ void StoreStatement(Recorder& recorder, abi::Frame& frame, abi::FocusState& stat
   }
   // Destructors ran if a scope has ended.
   const bool everything = state.chunk != recorder.focus_chunk;
+  if (is_return) {  // Its value is made: what its calls changed goes with the RETURN.
+    reading.ReadAgain(statement.scope, statement, false);
+    reading.ReadAgain(plan.last_outside, statement, false);
+    row.kind = abi::RowKind::kValue;
+    if (reading.entries().size != 0)
+      AppendToFocus(recorder, abi::RecordKind::kRow, {BytesOf(row), reading.entries()});
+    return;
+  }
   if (everything || (statement.flags & abi::kMayChangeOthers) != 0 ||
       state.scope != statement.scope_before) {
     reading.ReadAgain(statement.scope, statement, everything);

@@ -135,7 +135,7 @@ struct Function {
   bool is_main;
   uint16_t parameter_count;
   Slot result;
-  TableRef focus;  // Its FocusPlan (statements.h), or 0 if it was compiled without a focus.
+  TableRef focus;        // Its FocusPlan (statements.h), or 0 if it was compiled without a focus.
   TableRef fields_used;  // The names of the fields that its body mentions, between spaces.
 
   const Slot* parameters() const { return reinterpret_cast<const Slot*>(this + 1); }

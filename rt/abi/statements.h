@@ -26,13 +26,14 @@ enum CellFlag : uint8_t {
   kOnlyAssigned = 1,  // A number that nothing but an assignment to its name can change.
   kNoInitialiser = 2,
   kHasNoParts = 4,
+  kIsOperand = 8,  // A kIndex cell that is no index, but something that a condition reads.
 };
 
 // Something whose value a LINE row may hold.
 struct Cell {
   Slot slot;
   CellId outer;           // The variable before it in scope, or the kOutside one before it.
-  uint32_t offset;        // From the address that the program gives.
+  uint32_t offset;        // From the address that the program gives. For an operand, its statement.
   TableRef bit_field;     // It has no address: `slot` is its parent, and this is its name.
   TableRef unset_fields;  // Of `this` in a constructor: those with no initialiser, between spaces.
   CellKind kind;
