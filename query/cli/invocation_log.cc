@@ -13,7 +13,6 @@
 #include "absl/time/time.h"
 #include "query/trace/errors.h"
 #include "query/trace/redaction.h"
-#include "query/trace/secret_patterns.h"
 
 namespace sensorium::cli {
 namespace {
@@ -41,15 +40,11 @@ bool LogsAreDisabled() {
 absl::Status LogInvocation(const trace::Store& store, const std::vector<std::string>& arguments,
                            int exit_status, const absl::Status& outcome) {
   if (LogsAreDisabled()) return absl::OkStatus();
-  // Searching for a secret, to check that it was withheld, must not put it in the store.
-  Json argv = Json::array();
-  for (const std::string& word : arguments) {
-    argv.push_back(trace::ReplaceSecretPatterns(word, trace::kRedactedMarker).value_or(word));
-  }
   const std::optional<std::string> error = trace::ErrorKind(outcome);
   const Json entry = {
       {"utc", absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", absl::Now(), absl::UTCTimeZone())},
-      {"argv", std::move(argv)},
+      // Searching for a secret, to check that it was withheld, must not put it in the store.
+      {"argv", trace::RedactedForLog(arguments)},
       {"exit", exit_status},
       {"error", error ? Json(*error) : Json()}};
   if (absl::Status status = trace::CreatePrivateDirectories(store.root()); !status.ok()) {

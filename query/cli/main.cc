@@ -15,6 +15,7 @@
 #include "query/cli/serve.h"
 #include "query/json/document.h"
 #include "query/text/escape.h"
+#include "query/trace/leftovers.h"
 #include "tools/cmake-sensorium/support/colour.h"
 
 namespace sensorium::cli {
@@ -66,6 +67,8 @@ int Dispatch(const query::Command& command, const std::string& name, bool as_jso
   const trace::Store store(trace::Store::DefaultRoot());
   const absl::StatusOr<int> answered = PrintAnswer(command, name, as_json, store);
   const int exit_status = answered.ok() ? *answered : Fail(name, as_json, answered.status());
+  if (const std::optional<std::string> note = trace::NoteOnLeftoverSpools(store))
+    std::fprintf(stderr, "%s\n", text::Printable(*note).c_str());
   const absl::Status logged = LogInvocation(store, arguments, exit_status, answered.status());
   if (!logged.ok()) Complain("warning: the invocation log was not written: ", logged);
   return exit_status;

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <ranges>
 #include <set>
 #include <system_error>
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
+#include "query/analysis/process.h"
 #include "query/trace/errors.h"
+#include "query/trace/leftovers.h"
 #include "query/trace/pins.h"
 #include "query/trace/quantity.h"
 #include "query/trace/run_index.h"
@@ -21,9 +24,12 @@ namespace fs = std::filesystem;
 
 using Pins = std::set<std::string>;
 
+enum class Worth : uint8_t { kPassed, kPartOfFailedTest, kFailed };
+
 struct Trace {
   trace::StoredRun run;
   fs::file_time_type modified;
+  Worth worth = Worth::kPassed;
   int64_t bytes = 0;
   bool is_protected = false;
   std::optional<std::string> rule = {};
@@ -35,18 +41,28 @@ int64_t SizeOf(const fs::path& file) {
   return error ? 0 : static_cast<int64_t>(size);
 }
 
-std::vector<Trace> OldestFirst(const std::vector<trace::StoredRun>& runs, const Pins& pins) {
+Worth WorthOf(const trace::Meta& meta) {
+  if (Process::From(meta).failed) return Worth::kFailed;
+  const std::optional<std::string> verdict = meta["ctest_verdict"].Text();
+  return verdict == "failed" || verdict == "timeout" ? Worth::kPartOfFailedTest : Worth::kPassed;
+}
+
+// What passed goes before what failed, and the older before the newer. What `last` means stays.
+std::vector<Trace> InOrderOfDeletion(const std::vector<trace::StoredRun>& runs, const Pins& pins,
+                                     const std::string& last, trace::RunIndex& index) {
   std::vector<Trace> traces;
   for (const trace::StoredRun& run : runs) {
     std::error_code error;
-    Trace trace = {run, fs::last_write_time(run.path, error), SizeOf(run.path),
-                   pins.contains(run.id)};
+    Trace trace = {run, fs::last_write_time(run.path, error), WorthOf(index.Of(run).meta),
+                   SizeOf(run.path), pins.contains(run.id)};
     for (const fs::path& companion : trace::CompanionsOf(run.path))
       trace.bytes += SizeOf(companion);
     if (!error) traces.push_back(std::move(trace));
   }
-  std::ranges::sort(traces, {},
-                    [](const Trace& trace) { return std::tie(trace.modified, trace.run.id); });
+  std::ranges::sort(traces, {}, [&](const Trace& trace) {
+    return std::tuple(trace.run.id == last, trace.worth, trace.modified,
+                      std::string_view(trace.run.id));
+  });
   if (!traces.empty()) traces.back().is_protected = true;
   return traces;
 }
@@ -81,15 +97,16 @@ absl::StatusOr<Rules> ReadRules(const GcRequest& request) {
 void Condemn(const GcRequest& request, const Rules& rules, std::vector<Trace>& traces) {
   const auto now = fs::file_time_type::clock::now();
   int64_t total = 0;
-  for (int64_t newer = std::ssize(traces); Trace & trace : traces) {
-    --newer;
+  int64_t kept = 0;
+  for (Trace& trace : std::views::reverse(traces)) {
     const double age = std::chrono::duration<double>(now - trace.modified).count();
     if (!trace.is_protected && rules.seconds && age > static_cast<double>(*rules.seconds)) {
       trace.rule = "--older-than " + request.older_than.value_or("");
-    } else if (!trace.is_protected && request.keep && newer >= *request.keep) {
+    } else if (!trace.is_protected && request.keep && kept >= *request.keep) {
       trace.rule = absl::StrCat("--keep ", *request.keep);
     } else {
       total += trace.bytes;
+      ++kept;
     }
   }
   for (Trace& trace : traces) {
@@ -125,8 +142,8 @@ Signature GcRequest::Describe() {
   return {"gc",
           "Delete old traces, but never the newest or a pinned one",
           {{"--older-than", &older_than, "Delete those older than this: 90m, 12h, 30d, 8w", "AGE"},
-           {"--keep", &keep, "Delete all but the newest N"},
-           {"--max-bytes", &max_bytes, "Delete the oldest until the rest fit: 500M, 2G", "SIZE"},
+           {"--keep", &keep, "Keep only N: the newest failures, then the newest of the rest"},
+           {"--max-bytes", &max_bytes, "Delete in that order until the rest fit: 500M, 2G", "SIZE"},
            {"--dry-run", &dry_run, "Say what would be deleted, and delete nothing"}},
           {"sensorium gc --older-than 30d --max-bytes 2G", "sensorium gc --keep 100 --dry-run"},
           Effect::kManages};
@@ -140,9 +157,11 @@ absl::StatusOr<GcAnswer> GcRequest::Run(const trace::Store& store) const {
   absl::Status status = trace::WithPins(store, [&](const Pins& pins) {
     const absl::StatusOr<std::vector<trace::StoredRun>> runs = store.ListRuns();
     if (!runs.ok()) return runs.status();
-    std::vector<Trace> traces = OldestFirst(*runs, pins);
-    Condemn(*this, *rules, traces);
+    if (!dry_run) trace::RemoveAbandonedFiles(store);
+    const std::string last = trace::ResolveRun(store, "last").value_or(trace::ResolvedRun{}).run.id;
     trace::RunIndex index(store);
+    std::vector<Trace> traces = InOrderOfDeletion(*runs, pins, last, index);
+    Condemn(*this, *rules, traces);
     for (const Trace& trace : traces) {
       if (trace.rule) {
         answer.collected.push_back({trace.run.id, trace.bytes, *trace.rule,

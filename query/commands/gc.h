@@ -24,7 +24,7 @@ struct CollectedRun {
 struct GcAnswer {
   ExitStatus status = ExitStatus::kYes;
   bool dry_run = false;
-  std::vector<CollectedRun> collected;  // Oldest first.
+  std::vector<CollectedRun> collected;  // In the order of their deletion.
   int64_t kept = 0;
   int64_t kept_bytes = 0;
   int64_t pinned = 0;

@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <memory>
+#include <set>
 #include <system_error>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "query/analysis/recording.h"
+#include "query/trace/leftovers.h"
 #include "query/trace/retrofit.h"
 #include "query/trace/rewrite.h"
+#include "query/trace/run_index.h"
 
 namespace sensorium::query {
 namespace {
@@ -39,6 +43,19 @@ class Redaction {
     settings_.enabled = true;
   }
 
+  // Finds what the rule withholds from a trace, which Visit then withholds from its whole
+  // invocation. Visit also reports whatever goes wrong here.
+  void Study(const trace::StoredRun& run) {
+    const auto recording = Open(run);
+    if (!recording.ok()) return;
+    const trace::Redactor redactor(settings_, trace::RedactionKey::Load(store_.root()));
+    trace::Retrofit((*recording)->reader().database(), Mode::kRead, redactor,
+                    DialectOf(**recording))
+        .IgnoreError();
+    secrets_[GroupOf(**recording)].insert(redactor.remembered().begin(),
+                                          redactor.remembered().end());
+  }
+
   void Visit(const trace::StoredRun& run) {
     RedactedRun& result = answer_.runs.emplace_back(RedactedRun{run.id});
     // Replacing a link would leave the secrets in the file that it leads to.
@@ -60,16 +77,12 @@ class Redaction {
     if (!status.ok()) answer_.directory_refusal = std::string(status.message());
   }
 
-  // Sweeps the directory when it is first met.
-  const trace::RewriteCopies& CopiesIn(const fs::path& directory) {
+  void Sweep(const fs::path& directory) {
     std::error_code ignored;
-    const auto [copies, is_new] =
-        copies_.try_emplace(fs::weakly_canonical(directory, ignored), directory);
-    for (const fs::path& file :
-         is_new ? copies->second.of_dead_processes() : std::vector<fs::path>()) {
+    if (!swept_.insert(fs::weakly_canonical(directory, ignored)).second) return;
+    for (const fs::path& file : trace::AbandonedFilesIn(directory)) {
       if (dry_run_ || fs::remove(file, ignored)) ++answer_.files_swept;
     }
-    return copies->second;
   }
 
   RedactAnswer Finish() && {
@@ -87,23 +100,42 @@ class Redaction {
   }
 
  private:
+  static std::string GroupOf(const Recording& recording) {
+    return recording.meta()["invocation"].Text().value_or(recording.header().id);
+  }
+
+  static absl::StatusOr<std::unique_ptr<Recording>> Open(const trace::StoredRun& run) {
+    return Recording::Open({run, run.id, {}}, trace::Meta::Extent::kBrief);
+  }
+
+  static trace::RedactionDialect DialectOf(const Recording& recording) {
+    return {recording.language().SparesEverydayWords(), recording.language().UnitResult()};
+  }
+
+  // A cpp trace is put in place whole, even that of a process which was killed.
+  static bool IsBeingWritten(const trace::StoredRun& run) {
+    const trace::Meta meta = trace::MetaOf({run, run.id, {}});
+    return meta["incomplete"].Bool() != false && meta["lang"].Text() != "cpp" &&
+           trace::IsOpenElsewhere(run.path);
+  }
+
   absl::Status Redact(const fs::path& file, RedactedRun& result) {
     result.old_mode = static_cast<int64_t>(ModeOf(file));
-    if (absl::Status status = CopiesIn(file.parent_path()).CheckNoneLive(file); !status.ok())
-      return status;
-    auto recording =
-        Recording::Open({{result.id, file}, result.id, {}}, trace::Meta::Extent::kBrief);
+    Sweep(file.parent_path());
+    if (absl::Status status = trace::CheckNoOtherRewrite(file); !status.ok()) return status;
+    const bool is_being_written = IsBeingWritten({result.id, file});
+    auto recording = Open({result.id, file});
     if (!recording.ok()) return recording.status();
-    if ((*recording)->header().incomplete && !(*recording)->header().snapshot_of) {
+    if (is_being_written) {
       result.outcome = Outcome::kSkipped;
       return absl::OkStatus();
     }
-    const lang::Language& language = (*recording)->language();
-    const trace::RedactionDialect dialect = {language.SparesEverydayWords(), language.UnitResult()};
-    const auto bytes = trace::LoadKeyFile(trace::RedactionKey::PathIn(store_.root()));
-    const auto found = trace::Retrofit(
-        (*recording)->reader().database(), Mode::kRead,
-        {settings_, bytes ? std::optional(trace::RedactionKey(*bytes)) : std::nullopt}, dialect);
+    const trace::RedactionDialect dialect = DialectOf(**recording);
+    const auto known = KnownIn(GroupOf(**recording));
+    trace::Redactor redactor(settings_, trace::RedactionKey::Load(store_.root()));
+    redactor.Spread(known);
+    const auto found =
+        trace::Retrofit((*recording)->reader().database(), Mode::kRead, redactor, dialect);
     if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;
     if (!found.ok()) return found.status();
     recording->reset();
@@ -112,7 +144,7 @@ class Redaction {
     result.values = found->values;
     if (found->changes) {
       result.outcome = Outcome::kRewritten;
-      return dry_run_ ? absl::OkStatus() : Rewrite(file, dialect);
+      return dry_run_ ? absl::OkStatus() : Rewrite(file, dialect, known);
     }
     if (ModeOf(file) == kPrivateFile) return absl::OkStatus();
     result.outcome = Outcome::kModeChanged;
@@ -122,8 +154,18 @@ class Redaction {
     return SetMode(file, kPrivateFile);
   }
 
-  absl::Status Rewrite(const fs::path& file, trace::RedactionDialect dialect) const {
-    const trace::Redactor redactor(settings_, trace::RedactionKey::LoadOrCreate(store_.root()));
+  // The traces of an invocation come together, so one is kept at a time.
+  std::shared_ptr<const trace::KnownSecrets> KnownIn(const std::string& group) {
+    if (known_ == nullptr || group != known_group_)
+      known_ = std::make_shared<trace::KnownSecrets>(secrets_[known_group_ = group]);
+    return known_;
+  }
+
+  absl::Status Rewrite(const fs::path& file, trace::RedactionDialect dialect,
+                       std::shared_ptr<const trace::KnownSecrets> known) {
+    trace::Redactor redactor(settings_, trace::RedactionKey::LoadOrCreate(store_.root()));
+    redactor.Spread(std::move(known));
+    index_.Forget(file.stem());  // It has the command line.
     absl::Status status = trace::RewriteTrace(file, [&](trace::Database& copy) {
       return trace::Retrofit(copy, Mode::kWrite, redactor, dialect).status();
     });
@@ -135,7 +177,11 @@ class Redaction {
   const trace::Store& store_;
   bool dry_run_;
   trace::RedactionSettings settings_ = trace::RedactionSettings::From(trace::CurrentEnvironment());
-  std::map<fs::path, trace::RewriteCopies> copies_;
+  trace::RunIndex index_{store_};
+  std::set<fs::path> swept_;
+  std::map<std::string, trace::SecretTexts> secrets_;  // By invocation.
+  std::string known_group_;
+  std::shared_ptr<const trace::KnownSecrets> known_;
   RedactAnswer answer_;
 };
 
@@ -159,13 +205,15 @@ absl::StatusOr<RedactAnswer> RedactRequest::Run(const trace::Store& store) const
   if (run) {
     const absl::StatusOr<trace::ResolvedRun> resolved = trace::ResolveRun(store, *run);
     if (!resolved.ok()) return resolved.status();
+    redaction.Study(resolved->run);
     redaction.Visit(resolved->run);
     return std::move(redaction).Finish();
   }
   const absl::StatusOr<std::vector<trace::StoredRun>> runs = store.ListRuns();
   if (!runs.ok()) return runs.status();
   redaction.CloseDirectory();
-  redaction.CopiesIn(store.TracesDirectory());
+  redaction.Sweep(store.TracesDirectory());
+  for (const trace::StoredRun& each : *runs) redaction.Study(each);
   for (const trace::StoredRun& each : *runs) redaction.Visit(each);
   return std::move(redaction).Finish();
 }

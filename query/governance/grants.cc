@@ -9,7 +9,6 @@
 #include "query/mcp/tool.h"
 #include "query/trace/redaction.h"
 #include "query/trace/redaction_key.h"
-#include "query/trace/secret_patterns.h"
 #include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::governance {
@@ -47,12 +46,9 @@ absl::StatusOr<Grant> AddGrant(const trace::Store& store, const std::vector<std:
   Grant grant{digest.substr(0, kIdDigits),
               is_prefix,
               directory,
-              command,
+              trace::RedactedForLog(command),
               digest,
               absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", absl::Now(), absl::UTCTimeZone())};
-  for (std::string& word : grant.command) {
-    word = trace::ReplaceSecretPatterns(word, trace::kRedactedMarker).value_or(word);
-  }
   const Json stored = {{"prefix", is_prefix},
                        {"cwd", directory},
                        {"command", grant.command},

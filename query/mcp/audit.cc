@@ -1,5 +1,6 @@
 #include "query/mcp/audit.h"
 
+#include <algorithm>
 #include <array>
 
 #include "absl/time/clock.h"
@@ -7,7 +8,6 @@
 #include "query/mcp/protocol.h"
 #include "query/trace/redaction.h"
 #include "query/trace/redaction_key.h"
-#include "query/trace/secret_patterns.h"
 
 namespace sensorium::mcp {
 namespace {
@@ -16,16 +16,20 @@ constexpr std::array<const char*, 5> kOutcomeNames = {"completed", "refused", "f
                                                       "cancelled"};
 
 std::string TextWithoutSecrets(const std::string& text) {
-  return trace::ReplaceSecretPatterns(text, trace::kRedactedMarker).value_or(text);
+  return trace::RedactedForLog({text}).front();
 }
 
-Json WithoutSecrets(const Json& value) {
-  if (value.is_string()) return TextWithoutSecrets(value.get<std::string>());
+// A list may be a command line, and a member's key may say that its value is a secret.
+Json WithoutSecrets(const Json& value, const std::string& key = "") {
+  if (value.is_string())
+    return trace::RedactedForLog({"--" + key, value.get<std::string>()}).back();
   if (!value.is_structured()) return value;
+  if (value.is_array() && std::ranges::all_of(value, &Json::is_string))
+    return trace::RedactedForLog(value.get<std::vector<std::string>>());
   Json clean(value.type());
-  for (const auto& [key, part] : value.items()) {
-    (value.is_array() ? clean.emplace_back() : clean[TextWithoutSecrets(key)]) =
-        WithoutSecrets(part);
+  for (const auto& [name, part] : value.items()) {
+    (value.is_array() ? clean.emplace_back() : clean[TextWithoutSecrets(name)]) =
+        WithoutSecrets(part, name);
   }
   return clean;
 }

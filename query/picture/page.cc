@@ -36,7 +36,8 @@ constexpr size_t kAssertionLines = 200;
 class PageWriter {
  public:
   PageWriter(const trace::Store& store, query::Recording& recording, const PageOptions& options)
-      : recording_(recording),
+      : store_(store),
+        recording_(recording),
         options_(options),
         process_(query::Process::From(recording.meta())),
         skeleton_(recording),
@@ -123,7 +124,7 @@ class PageWriter {
       if (listed.failure.file && listed.failure.line > 0)
         wishes.lines.emplace(*listed.failure.file, listed.failure.line.value_or(0));
     }
-    sources_ = Sources::Read(recording_, words_.functions, wishes);
+    sources_ = Sources::Read(store_, recording_, words_.functions, wishes);
     for (Index index = 0; const SourceFile& file : sources_.files)
       file_indexes_[file.path] = index++;
   }
@@ -297,6 +298,7 @@ class PageWriter {
     PutColumn("endNs", slices, &Slice::end_ns);
   }
 
+  const trace::Store& store_;
   query::Recording& recording_;
   const PageOptions& options_;
   const query::Process process_;

@@ -9,6 +9,7 @@
 #include "query/analysis/activation.h"
 #include "query/picture/call_words.h"
 #include "query/picture/json_writer.h"
+#include "query/trace/text_spans.h"
 
 namespace sensorium::picture {
 namespace {
@@ -28,8 +29,15 @@ constexpr render::RowStyle kStyle = {.arguments = 8,
 constexpr size_t kBytesForWholeValues = 32 << 20;
 constexpr size_t kLongestFailure = 400;
 
-bool IsWithheld(const Value& value) {
-  return value.withheld || std::ranges::any_of(value.parts, IsWithheld);
+bool HasMarker(std::string_view text) {
+  return text.find(trace::kRedactedMarker) != std::string_view::npos;
+}
+
+void NoteValue(const Value& value, FunctionUse& function) {
+  function.withholds |=
+      value.withheld || (value.kind == Value::Kind::kText && HasMarker(value.text));
+  if (value.withheld && !value.text.empty()) function.digests.insert(value.text);
+  for (const Value& part : value.parts) NoteValue(part, function);
 }
 
 // It may then stand in the source as a number.
@@ -182,6 +190,7 @@ class RowWriter {
 
     FunctionUse& function = words_.functions[*event.code_id];
     function.Reach(event.line);
+    function.withholds |= payload.exception && HasMarker(payload.exception->message.value_or(""));
     NoteWithheld(payload.deltas, function, facts().line);
     AddValues("argument", payload.bindings, function);
     for (const Value& place : payload.deltas) {
@@ -192,13 +201,13 @@ class RowWriter {
   }
 
   static void NoteWithheld(std::span<const Value> values, FunctionUse& function, int64_t line) {
-    function.withholds |= std::ranges::any_of(values, IsWithheld);
+    for (const Value& value : values) NoteValue(value, function);
     if (std::ranges::any_of(values, IsWithheldScalar)) function.withholding_lines.insert(line);
   }
 
   void AddValues(const char* role, std::span<const Value> values, FunctionUse& function) {
     for (const Value& value : values) {
-      function.withholds |= IsWithheld(value);
+      NoteValue(value, function);
       if (!has_room_) {
         facts().flags |= RowFacts::kAbridged;
         continue;

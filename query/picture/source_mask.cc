@@ -11,6 +11,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "query/trace/labelled_secrets.h"
+#include "query/trace/retrofit.h"
+#include "query/trace/secret_patterns.h"
 
 namespace sensorium::picture {
 namespace {
@@ -18,7 +21,7 @@ namespace {
 using trace::NameJudgement;
 
 struct Token {
-  enum class Kind : uint8_t { kOther, kName, kNumber, kString };
+  enum class Kind : uint8_t { kOther, kName, kNumber, kString, kComment };
 
   std::string_view text;
   Kind kind = Kind::kOther;
@@ -52,10 +55,11 @@ std::vector<Token> Tokenise(std::string_view text) {
       re2::StringPiece groups[5];
       kToken.Match({text.data(), text.size()}, 0, text.size(), RE2::ANCHOR_START, groups, 5);
       token.text = text.substr(0, std::max<size_t>(groups[0].size(), 1));
-      token.kind = !groups[2].empty()   ? Token::Kind::kName
-                   : !groups[3].empty() ? Token::Kind::kNumber
-                   : !groups[4].empty() ? Token::Kind::kString
-                                        : Token::Kind::kOther;
+      token.kind = !groups[2].empty()                              ? Token::Kind::kName
+                   : !groups[3].empty()                            ? Token::Kind::kNumber
+                   : !groups[4].empty()                            ? Token::Kind::kString
+                   : token.text.size() > 1 && token.text[0] == '/' ? Token::Kind::kComment
+                                                                   : Token::Kind::kOther;
     }
     line += std::ranges::count(token.text, '\n');
     tokens.push_back(token);
@@ -63,13 +67,35 @@ std::vector<Token> Tokenise(std::string_view text) {
   return tokens;
 }
 
+bool IsProse(const Token& token) {
+  return token.kind == Token::Kind::kString || token.kind == Token::Kind::kComment;
+}
+
+// The trace has only digests of what it withholds, so each literal and each word is tried.
+void RecogniseWithheldTexts(const std::vector<Token>& tokens, const std::set<std::string>& digests,
+                            trace::Redactor& redactor) {
+  const auto try_text = [&](std::string_view text) {
+    if (!trace::SpreadPartOf(text).empty() && digests.contains(redactor.Digest(text).value_or("")))
+      redactor.Remember(text);
+  };
+  for (const Token& token : tokens) {
+    if (!IsProse(token) || digests.empty()) continue;
+    const std::string text = trace::Unescaped(token.text.substr(1, token.text.size() - 2));
+    if (token.kind == Token::Kind::kString) try_text(text);
+    for (const absl::string_view word :
+         absl::StrSplit(absl::string_view(token.text.data(), token.text.size()),
+                        absl::ByAnyChar(" \n\"'`(),:;=@\\")))
+      try_text({word.data(), word.size()});
+  }
+  redactor.SpreadRemembered();
+}
+
 class Masker {
  public:
   Masker(const trace::Redactor& redactor, const Withholdings& withholdings)
       : redactor_(redactor), withholdings_(withholdings) {}
 
-  std::string Mask(std::string_view text) && {
-    const std::vector<Token> tokens = Tokenise(text);
+  std::string Mask(const std::vector<Token>& tokens) && {
     for (auto first = tokens.begin(); first != tokens.end();) {
       const auto end = EndOfStatement(first, tokens.end());
       const NameJudgement judgement = Judge({first, end});
@@ -128,12 +154,17 @@ class Masker {
     // No secret fits in one character.
     const bool is_text = token.kind == Token::Kind::kString && token.text.size() > 3 &&
                          !(token.text.size() == 4 && token.text[1] == '\\');
-    if (is_text && (judgement != NameJudgement::kKeep || IsInWithholdingFunction(token.line))) {
+    if (is_text &&
+        (trace::WithholdsText(judgement, token.text) || IsInWithholdingFunction(token.line))) {
       absl::StrAppend(&masked_, "\"", trace::kRedactedMarker, "\"");
       masked_.append(std::ranges::count(token.text, '\n'), '\n');
     } else if (token.kind == Token::Kind::kNumber && token.text.size() > 1 &&
                judgement == NameJudgement::kWithholdAll) {
       masked_ += trace::kRedactedMarker;
+    } else if (const auto rest =
+                   IsProse(token) ? redactor_.RedactContent(token.text) : std::nullopt) {
+      masked_.append(*rest).append(
+          std::ranges::count(token.text, '\n') - std::ranges::count(*rest, '\n'), '\n');
     } else {
       masked_ += token.text;
     }
@@ -146,7 +177,7 @@ class Masker {
 };
 
 // A line at a time, since one marker for the many lines of a private key would move all below it.
-void MaskShapes(const trace::Redactor& redactor, std::vector<std::string>& lines) {
+void MaskShapes(std::vector<std::string>& lines) {
   static const RE2 kKeyBegins("-----BEGIN [A-Z ]*PRIVATE KEY-----");
   static const RE2 kKeyEnds("-----END [A-Z ]*PRIVATE KEY-----");
   bool is_in_key = false;
@@ -154,27 +185,33 @@ void MaskShapes(const trace::Redactor& redactor, std::vector<std::string>& lines
     const bool was_in_key = is_in_key;
     is_in_key = (is_in_key || RE2::PartialMatch(line, kKeyBegins)) &&
                 !RE2::PartialMatch(line, kKeyEnds) && !line.ends_with(';');
-    line = was_in_key ? trace::kRedactedMarker : redactor.RedactContent(line).value_or(line);
+    line = was_in_key ? trace::kRedactedMarker
+                      : trace::ReplaceSpans(line, trace::MatchSecretPatterns(line).secrets,
+                                            {line.size()})[0];
   }
 }
 
 }  // namespace
 
-trace::Redactor RedactorOf(const trace::Meta& meta) {
+trace::Redactor RedactorOf(const trace::Meta& meta, const trace::Store& store) {
   const trace::Meta stamp = meta["redaction"];
   trace::RedactionSettings settings = trace::RedactionSettings::From(trace::CurrentEnvironment());
   settings.enabled = stamp["mode"].Text() != "off";
-  for (const std::string& name : stamp["names"].Texts()) settings.extra_names.insert(name);
-  settings.allowed_names.clear();
-  for (const std::string& name : stamp["allow"].Texts()) settings.allowed_names.insert(name);
-  return {std::move(settings), std::nullopt};
+  trace::NameRule names = trace::NamesInStamp(stamp);
+  names.extra_names.merge(settings.names.extra_names);
+  settings.names = std::move(names);
+  const std::optional<trace::RedactionKey> key = trace::RedactionKey::Load(store.root());
+  return {std::move(settings), key && key->Id() == stamp["key_id"].Text() ? key : std::nullopt};
 }
 
-void MaskSecrets(const trace::Redactor& redactor, const Withholdings& withholdings,
+void MaskSecrets(trace::Redactor redactor, const Withholdings& withholdings,
                  std::vector<std::string>& lines) {
   if (!redactor.enabled() || lines.empty()) return;
-  lines = absl::StrSplit(Masker(redactor, withholdings).Mask(absl::StrJoin(lines, "\n")), '\n');
-  MaskShapes(redactor, lines);
+  const std::string text = absl::StrJoin(lines, "\n");
+  const std::vector<Token> tokens = Tokenise(text);
+  RecogniseWithheldTexts(tokens, withholdings.digests, redactor);
+  lines = absl::StrSplit(Masker(redactor, withholdings).Mask(tokens), '\n');
+  MaskShapes(lines);
 }
 
 }  // namespace sensorium::picture

@@ -11,21 +11,24 @@
 #include "query/picture/source_text.h"
 #include "query/trace/meta.h"
 #include "query/trace/redaction.h"
+#include "query/trace/store.h"
 
 namespace sensorium::picture {
 
 // The rule as the trace was written under it, with the names that have been added since.
-trace::Redactor RedactorOf(const trace::Meta& meta);
+// It has the store's key if the trace's digests are under that.
+trace::Redactor RedactorOf(const trace::Meta& meta, const trace::Store& store);
 
 // Where the trace shows that a withheld value was handled.
 struct Withholdings {
-  std::vector<LineRange> functions;  // Their strings are masked,
-  std::set<int64_t> lines;           // and the numbers too in the statements here.
+  const std::set<std::string>& digests;   // Text that has one of these is masked anywhere.
+  std::vector<LineRange> functions = {};  // Their strings are masked,
+  std::set<int64_t> lines = {};           // and the numbers too in the statements here.
 };
 
 // Also masks whatever has the shape of a secret, and the literals of each statement that has a
 // secret's name in it. The number of lines stays as it is.
-void MaskSecrets(const trace::Redactor& redactor, const Withholdings& withholdings,
+void MaskSecrets(trace::Redactor redactor, const Withholdings& withholdings,
                  std::vector<std::string>& lines);
 
 }  // namespace sensorium::picture

@@ -34,12 +34,16 @@ bool HasDigest(const std::string& contents, const std::string& digest) {
 
 class SourceReader {
  public:
-  SourceReader(query::Recording& recording, const FunctionUses& functions,
-               const SourceWishes& wishes)
+  SourceReader(const trace::Store& store, query::Recording& recording,
+               const FunctionUses& functions, const SourceWishes& wishes)
       : recording_(recording),
         functions_(functions),
         wishes_(wishes),
-        redactor_(RedactorOf(recording.meta())) {
+        redactor_(RedactorOf(recording.meta(), store)) {
+    for (const auto& [id, use] : functions)
+      withheld_.insert(use.digests.begin(), use.digests.end());
+    for (const auto& [name, digest] : recording.meta()["redaction"]["env"].Members())
+      withheld_.insert(digest.Describe());
     for (const auto& [path, digest] : recording.meta()["source_hashes"].Members())
       digests_[query::ShortPath(recording, path)] = digest.Text().value_or("");
     if (wishes.checkout) directories_.emplace_back(*wishes.checkout);
@@ -72,7 +76,7 @@ class SourceReader {
     std::vector<std::string> lines = SourceLines(contents);
 
     std::vector<LineRange> excerpts;
-    Withholdings withholdings;
+    Withholdings withholdings = {withheld_};
     for (const int64_t id : code_ids) {
       const FunctionUse& use = functions_.at(id);
       const LineRange extent =
@@ -126,6 +130,7 @@ class SourceReader {
   const FunctionUses& functions_;
   const SourceWishes& wishes_;
   const trace::Redactor redactor_;
+  std::set<std::string> withheld_;  // Digests of values.
   std::map<std::string, std::string> digests_;
   std::vector<fs::path> directories_;
   size_t bytes_shown_ = 0;
@@ -152,9 +157,9 @@ const char* SourceFile::Problem() const {
   return "";
 }
 
-Sources Sources::Read(query::Recording& recording, const FunctionUses& functions,
-                      const SourceWishes& wishes) {
-  return SourceReader(recording, functions, wishes).Read();
+Sources Sources::Read(const trace::Store& store, query::Recording& recording,
+                      const FunctionUses& functions, const SourceWishes& wishes) {
+  return SourceReader(store, recording, functions, wishes).Read();
 }
 
 }  // namespace sensorium::picture

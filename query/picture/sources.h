@@ -13,6 +13,7 @@
 
 #include "query/analysis/recording.h"
 #include "query/picture/source_text.h"
+#include "query/trace/store.h"
 
 namespace sensorium::picture {
 
@@ -23,6 +24,7 @@ struct FunctionUse {
   int64_t last_line = 0;
   bool withholds = false;  // It handled a value that was withheld.
   std::set<int64_t> withholding_lines;
+  std::set<std::string> digests;  // Of those values.
 };
 
 using FunctionUses = std::map<int64_t, FunctionUse>;  // By code id.
@@ -46,8 +48,8 @@ struct SourceWishes {
 };
 
 struct Sources {
-  static Sources Read(query::Recording& recording, const FunctionUses& functions,
-                      const SourceWishes& wishes);
+  static Sources Read(const trace::Store& store, query::Recording& recording,
+                      const FunctionUses& functions, const SourceWishes& wishes);
 
   std::vector<SourceFile> files;
   std::map<int64_t, LineRange> extents;  // By code id, for the files that are shown.

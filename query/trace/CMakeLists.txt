@@ -2,15 +2,20 @@
 add_library(sensorium_trace STATIC
   batch_queue.cc
   inserter.cc
+  known_secrets.cc
+  labelled_secrets.cc
+  leftovers.cc
   payload_compactor.cc
   qualname.cc
   redaction.cc
   redaction_key.cc
   quantity.cc
   schema.cc
+  secret_names.cc
   secret_patterns.cc
   sqlite.cc
   store.cc
+  text_spans.cc
   writer.cc)
 target_link_libraries(sensorium_trace
   PUBLIC absl::status absl::statusor absl::strings nlohmann_json::nlohmann_json

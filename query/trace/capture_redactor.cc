@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "absl/strings/str_cat.h"
 
@@ -32,9 +33,20 @@ bool IsBytes(const JsonNode& sequence) {
   const JsonNode* sample = sequence.Find("sample");
   if (sample == nullptr || sample->children == 0 || TextAt(sample[1], "k") != "num") return false;
   const std::string_view type = TextAt(sequence, "type");
-  return std::ranges::any_of(std::array{"char>", "char,", "int8_t", "byte"}, [&](const char* word) {
-    return type.find(word) != std::string_view::npos;
+  return std::ranges::any_of(
+      std::array{"char>", "char,", "char[", "int8_t", "byte"},
+      [&](const char* word) { return type.find(word) != std::string_view::npos; });
+}
+
+std::string BytesIn(const JsonNode& sequence) {
+  std::string bytes;
+  sequence.Find("sample")->ForEachChild([&](const JsonNode& element) {
+    const std::string_view digits = TextAt(element, "v");
+    int byte = 0;
+    std::from_chars(digits.begin(), digits.end(), byte);
+    bytes += static_cast<char>(byte);
   });
+  return bytes;
 }
 
 }  // namespace
@@ -47,7 +59,7 @@ std::optional<CaptureRedactor::Redacted> CaptureRedactor::Redact(std::string_vie
   values_ = 0;
   if (shape == Shape::kPayload) WritePayload(*root, result);
   if (shape == Shape::kException) WriteException(*root);
-  if (shape == Shape::kTexts) WriteTexts(*root);
+  if (shape == Shape::kTexts || shape == Shape::kPlaces) WriteTexts(*root, shape);
   return Redacted{out_, values_};
 }
 
@@ -59,8 +71,7 @@ void CaptureRedactor::WriteEach(const Node& node, const Write& write, bool leave
   node.ForEachChild([&](const Node& child) {
     if (&child != &node + 1) out_ += ',';
     if (is_object) {
-      // A place may be spelled with a map's key.
-      values_ += WriteScrubbed(child.key) ? 1 : 0;
+      values_ += WritePlace(child.key) ? 1 : 0;
       out_ += ':';
     }
     write(child);
@@ -71,17 +82,19 @@ void CaptureRedactor::WriteEach(const Node& node, const Write& write, bool leave
 void CaptureRedactor::WritePayload(const Node& payload, NameJudgement result) {
   WriteEach(payload, [&](const Node& member) {
     const std::string_view key = member.key;
-    if (key == "args" || key == "out" || key == "deltas" || key == "known") {
+    if (key == "args" || key == "out" || key == "deltas" || key == "known" || key == "operands") {
       WriteBindings(member);
     } else if (key == "value") {
       const bool is_unit =
           !dialect_.unit_result.empty() && TextAt(member, "v") == dialect_.unit_result;
       WriteValue(member, is_unit ? NameJudgement::kKeep : result);
+    } else if (key == "text") {
+      WriteValue(member, NameJudgement::kKeep);
     } else if (key == "exc" || key == "thrown") {
       WriteException(member);
     } else if (key == "observed") {
       const int64_t counted = values_;  // These repeat places of `deltas`.
-      WriteTexts(member);
+      WriteTexts(member, Shape::kPlaces);
       values_ = counted;
     } else {
       AppendJson(member, out_);
@@ -106,24 +119,25 @@ NameJudgement CaptureRedactor::Judge(std::string_view place) {
 }
 
 bool CaptureRedactor::IsWithheldWhole(const Node& value, NameJudgement judgement) const {
-  if (judgement == NameJudgement::kKeep) return false;
   const std::string_view kind = TextAt(value, "k");
   const std::string_view text = TextAt(value, "v");
-  if (kind == "none" || kind == "bool" || kind == "unread" ||
+  if (kind == "num" && redactor_.IsKnownNumber(text)) return true;
+  if (kind == "seq" && IsBytes(value) && redactor_.WithholdsBytes(judgement, BytesIn(value)))
+    return true;
+  if (judgement == NameJudgement::kKeep || kind == "none" || kind == "bool" || kind == "unread" ||
       (kind == "dbg" && (text == "null" || text == "undefined"))) {
     return false;
   }
   return judgement == NameJudgement::kWithholdAll || !dialect_.spares_everyday_words ||
-         kind == "str" || (kind == "seq" && IsBytes(value));
+         (kind == "str" && WithholdsText(judgement, text));
 }
 
 void CaptureRedactor::WriteValue(const Node& value, NameJudgement judgement) {
-  const std::string_view mark = MarkOf(value);
-  if (value.type != Type::kObject || mark == "name") return AppendJson(value, out_);
+  if (value.type != Type::kObject || MarkOf(value) == "name") return AppendJson(value, out_);
   if (IsWithheldWhole(value, judgement)) return WriteWithheld(value);
   bool was_scrubbed = false;
   const auto write = [&](const Node& member) {
-    if ((member.key == "v" || member.key == "repr") && IsString(member) && mark.empty()) {
+    if ((member.key == "v" || member.key == "repr") && IsString(member)) {
       was_scrubbed |= WriteScrubbed(member.text);
     } else if (member.key == "fields") {
       WriteBindings(member);
@@ -134,7 +148,7 @@ void CaptureRedactor::WriteValue(const Node& value, NameJudgement judgement) {
     }
   };
   WriteEach(value, write, /*leaves_open=*/true);
-  CloseObject(was_scrubbed);
+  CloseObject(value, was_scrubbed);
 }
 
 void CaptureRedactor::WriteSample(const Node& sample, NameJudgement judgement) {
@@ -150,11 +164,26 @@ void CaptureRedactor::WriteSample(const Node& sample, NameJudgement judgement) {
   });
 }
 
+void CaptureRedactor::RememberTextsIn(const Node& value) const {
+  if (TextAt(value, "k") == "str") return redactor_.Remember(TextAt(value, "v"));
+  const bool is_map = TextAt(value, "k") == "map";
+  value.ForEachChild([&](const Node& member) {
+    if (member.key != "fields" && member.key != "sample") return;
+    member.ForEachChild([&](const Node& part) {
+      // A map's keys are names.
+      const bool is_pair = is_map && part.type == Type::kArray && part.children == 2;
+      RememberTextsIn(is_pair ? (&part)[1 + (&part)[1].extent] : part);
+    });
+  });
+}
+
 void CaptureRedactor::WriteWithheld(const Node& value) {
   const std::string_view kind = TextAt(value, "k");
   const bool is_container = kind == "seq" || kind == "map";
   const bool is_scalar = kind == "str" || kind == "num" || kind == "dbg";
   const bool has_identity = is_container || kind == "obj" || kind == "dbg";
+  RememberTextsIn(value);
+  if (kind == "num") redactor_.RememberNumber(TextAt(value, "v"));
   out_ += "{\"k\":";
   AppendJsonString(kind, out_);
   value.ForEachChild([&](const Node& member) {
@@ -181,8 +210,7 @@ void CaptureRedactor::WriteException(const Node& exception) {
   if (exception.type == Type::kArray) {
     return WriteEach(exception, [&](const Node& element) { WriteException(element); });
   }
-  if (exception.type != Type::kObject || !MarkOf(exception).empty())
-    return AppendJson(exception, out_);
+  if (exception.type != Type::kObject) return AppendJson(exception, out_);
   bool was_scrubbed = false;
   const auto write = [&](const Node& member) {
     if (member.key == "msg" && IsString(member)) {
@@ -192,15 +220,27 @@ void CaptureRedactor::WriteException(const Node& exception) {
     }
   };
   WriteEach(exception, write, /*leaves_open=*/true);
-  CloseObject(was_scrubbed);
+  CloseObject(exception, was_scrubbed);
 }
 
-void CaptureRedactor::WriteTexts(const Node& node) {
+void CaptureRedactor::WriteTexts(const Node& node, Shape shape) {
   if (IsString(node)) {
-    values_ += WriteScrubbed(node.text) ? 1 : 0;
+    values_ += (shape == Shape::kPlaces ? WritePlace(node.text) : WriteScrubbed(node.text)) ? 1 : 0;
   } else {
-    WriteEach(node, [&](const Node& child) { WriteTexts(child); });
+    WriteEach(node, [&](const Node& child) { WriteTexts(child, shape); });
   }
+}
+
+// Names stay even if a secret is spelled like one, so only what lies between quotes is text.
+bool CaptureRedactor::WritePlace(std::string_view place) {
+  const size_t first = place.find_first_of("\"'");
+  const size_t last = place.find_last_of("\"'");
+  const std::optional<std::string> keys =
+      first < last ? redactor_.RedactContent(place.substr(first + 1, last - first - 1))
+                   : std::nullopt;
+  AppendJsonString(keys ? std::string(place).replace(first + 1, last - first - 1, *keys) : place,
+                   out_);
+  return keys.has_value();
 }
 
 bool CaptureRedactor::WriteScrubbed(std::string_view text) {
@@ -209,11 +249,10 @@ bool CaptureRedactor::WriteScrubbed(std::string_view text) {
   return scrubbed.has_value();
 }
 
-void CaptureRedactor::CloseObject(bool was_scrubbed) {
-  if (was_scrubbed) {
-    ++values_;
+void CaptureRedactor::CloseObject(const Node& object, bool was_scrubbed) {
+  values_ += was_scrubbed ? 1 : 0;
+  if (was_scrubbed && object.Find("redacted") == nullptr)
     out_ += R"(,"redacted":{"by":"content","digest":null})";
-  }
   out_ += '}';
 }
 

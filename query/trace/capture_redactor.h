@@ -1,4 +1,4 @@
-// Redaction rule v1, applied to JSON that is already in a trace. All that the rule does not touch
+// Redaction rule v2, applied to JSON that is already in a trace. All that the rule does not touch
 // is written back as it was read.
 
 #ifndef QUERY_TRACE_CAPTURE_REDACTOR_H_
@@ -18,7 +18,7 @@ namespace sensorium::trace {
 
 // Where the rule differs between languages.
 struct RedactionDialect {
-  bool spares_everyday_words = false;  // Under a word such as `token`, only text is withheld.
+  bool spares_everyday_words = false;  // A word such as `token` withholds only some text.
   std::string_view unit_result = {};   // The text of a result that is no value.
 };
 
@@ -28,6 +28,7 @@ class CaptureRedactor {
     kPayload,
     kException,  // Or a list of them.
     kTexts,      // Anything: each string in it is under the content rule.
+    kPlaces,     // Anything: each string in it is a name, or a place that may have text for a key.
   };
 
   struct Redacted {
@@ -55,9 +56,11 @@ class CaptureRedactor {
   void WriteSample(const Node& sample, NameJudgement judgement);
   void WriteWithheld(const Node& value);
   void WriteException(const Node& exception);
-  void WriteTexts(const Node& node);
+  void WriteTexts(const Node& node, Shape shape);
   bool WriteScrubbed(std::string_view text);
-  void CloseObject(bool was_scrubbed);
+  bool WritePlace(std::string_view place);
+  void CloseObject(const Node& object, bool was_scrubbed);
+  void RememberTextsIn(const Node& value) const;
   bool IsWithheldWhole(const Node& value, NameJudgement judgement) const;
   NameJudgement Judge(std::string_view place);
 

@@ -3,13 +3,15 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <nlohmann/json.hpp>
-#include <vector>
+#include <utility>
 
-#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "query/trace/labelled_secrets.h"
 #include "query/trace/qualname.h"
 #include "query/trace/secret_patterns.h"
 
@@ -17,59 +19,6 @@ namespace sensorium::trace {
 namespace {
 
 constexpr size_t kEnvironmentHashDigits = 16;
-
-struct SecretWord {
-  std::string_view word;
-  NameJudgement judgement = NameJudgement::kWithholdAll;
-  bool counts_alone = true;
-};
-
-constexpr SecretWord kSecretWords[] = {
-    {"KEY", NameJudgement::kWithholdText, false},
-    {"TOKEN", NameJudgement::kWithholdText},
-    {"PASS", NameJudgement::kWithholdText},
-    {"PRIVATE", NameJudgement::kWithholdText},
-    {"SIGNATURE", NameJudgement::kWithholdText},
-    {"COOKIE", NameJudgement::kWithholdText},
-    {"PWD", NameJudgement::kWithholdAll, false},
-    {"ACCESSKEY"},
-    {"APIKEY"},
-    {"AUTH"},
-    {"AUTHORIZATION"},
-    {"AUTHTOKEN"},
-    {"BEARER"},
-    {"COOKIES"},
-    {"CREDENTIAL"},
-    {"CREDENTIALS"},
-    {"CREDS"},
-    {"DSN"},
-    {"JWT"},
-    {"PASSPHRASE"},
-    {"PASSWD"},
-    {"PASSWORD"},
-    {"SECRET"},
-    {"SECRETKEY"},
-    {"SECRETS"},
-};
-
-// Whether a new word begins at `at`, as in api|Key and HTTP|Token.
-bool StartsCamelWord(std::string_view name, size_t at) {
-  if (!absl::ascii_isupper(name[at])) return false;
-  return !absl::ascii_isupper(name[at - 1]) ||
-         (at + 1 < name.size() && absl::ascii_islower(name[at + 1]));
-}
-
-std::vector<std::string> SplitIntoWords(std::string_view name) {
-  std::vector<std::string> words;
-  for (size_t at = 0; at < name.size(); ++at) {
-    if (!absl::ascii_isalnum(name[at])) continue;
-    if (at == 0 || !absl::ascii_isalnum(name[at - 1]) || StartsCamelWord(name, at)) {
-      words.emplace_back();
-    }
-    words.back() += absl::ascii_toupper(name[at]);
-  }
-  return words;
-}
 
 std::string ValueOf(const Environment& environment, const std::string& name) {
   const auto found = environment.find(name);
@@ -79,7 +28,7 @@ std::string ValueOf(const Environment& environment, const std::string& name) {
 std::set<std::string> ParseNameList(const std::string& list) {
   std::set<std::string> names;
   for (const absl::string_view entry : absl::StrSplit(list, ',')) {
-    names.insert(absl::StrJoin(SplitIntoWords({entry.data(), entry.size()}), ""));
+    names.insert(absl::StrJoin(WordsOfName({entry.data(), entry.size()}), ""));
   }
   names.erase("");
   return names;
@@ -92,8 +41,24 @@ std::string AsStored(const std::string& text) {
   return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
 }
 
-nlohmann::json OrNull(const std::optional<std::string>& text) {
-  return text ? nlohmann::json(*text) : nlohmann::json();
+template <typename Key>
+nlohmann::json DigestsAsJson(const std::map<Key, std::optional<std::string>>& digests) {
+  nlohmann::json json = nlohmann::json::object();
+  for (const auto& [key, digest] : digests)
+    json[absl::StrCat(key)] = digest ? nlohmann::json(*digest) : nlohmann::json();
+  return json;
+}
+
+std::optional<std::string> WithMarkers(std::string_view text, Spans spans) {
+  if (spans.empty()) return std::nullopt;
+  std::string result = std::move(ReplaceSpans(text, std::move(spans), {text.size()}).front());
+  return result == text ? std::nullopt : std::optional(std::move(result));
+}
+
+// The words at the start of a command that name programs, targets, functions and files.
+size_t CountOfNames(const std::vector<std::string>& words) {
+  if (words.size() < 2 || words[0] != "cmake-sensorium") return 1;
+  return std::ranges::find(words, "--") - words.begin() + (words[1] == "exec" ? 2 : 1);
 }
 
 }  // namespace
@@ -110,8 +75,8 @@ Environment CurrentEnvironment() {
 RedactionSettings RedactionSettings::From(const Environment& environment) {
   const std::string off = ValueOf(environment, "SENSORIUM_NO_REDACT");
   return {.enabled = off.empty() || off == "0",
-          .extra_names = ParseNameList(ValueOf(environment, "SENSORIUM_REDACT_NAMES")),
-          .allowed_names = ParseNameList(ValueOf(environment, "SENSORIUM_REDACT_ALLOW"))};
+          .names = {ParseNameList(ValueOf(environment, "SENSORIUM_REDACT_NAMES")),
+                    ParseNameList(ValueOf(environment, "SENSORIUM_REDACT_ALLOW"))}};
 }
 
 Redactor Redactor::ForStore(const std::filesystem::path& root, const Environment& environment) {
@@ -121,22 +86,7 @@ Redactor Redactor::ForStore(const std::filesystem::path& root, const Environment
 }
 
 NameJudgement Redactor::JudgeName(std::string_view name) const {
-  if (!enabled()) return NameJudgement::kKeep;
-  const std::vector<std::string> words = SplitIntoWords(name);
-  const std::string normalised = absl::StrJoin(words, "");
-  if (settings_.allowed_names.contains(normalised)) return NameJudgement::kKeep;
-  if (settings_.extra_names.contains(normalised) || normalised == "PGPASSWORD") {
-    return NameJudgement::kWithholdAll;
-  }
-  NameJudgement strictest = NameJudgement::kKeep;
-  for (const std::string& word : words) {
-    for (const SecretWord& secret : kSecretWords) {
-      if (word == secret.word && (secret.counts_alone || words.size() > 1)) {
-        strictest = std::max(strictest, secret.judgement);
-      }
-    }
-  }
-  return strictest;
+  return enabled() ? settings_.names.Judge(name) : NameJudgement::kKeep;
 }
 
 NameJudgement Redactor::JudgeResult(std::string_view qualname) const {
@@ -146,33 +96,90 @@ NameJudgement Redactor::JudgeResult(std::string_view qualname) const {
 }
 
 NameJudgement Redactor::JudgePlace(std::string_view place) const {
-  const auto is_in_name = [](char c) {
-    return absl::ascii_isalnum(c) || c == '_' || c == '$' || (c & 0x80) != 0;
-  };
-  NameJudgement judgement = NameJudgement::kKeep;
-  for (int brackets = 0; !place.empty() && judgement != NameJudgement::kWithholdAll;) {
-    size_t size = std::ranges::find_if_not(place, is_in_name) - place.begin();
-    if (place.front() == '"') {
-      for (size = 1; size < place.size() && place[size] != '"';)
-        size += place[size] == '\\' ? 2 : 1;
-      judgement = std::max(judgement, JudgeName(place.substr(0, ++size)));
-    } else if (size == 0) {
-      brackets += static_cast<int>(place.front() == '[') - static_cast<int>(place.front() == ']');
-    } else if (brackets == 0 && !place.substr(size).starts_with("::")) {
-      judgement = JudgeName(place.substr(0, size));
-    }
-    place.remove_prefix(std::clamp<size_t>(size, 1, place.size()));
+  return enabled() ? settings_.names.JudgePlace(place) : NameJudgement::kKeep;
+}
+
+void Redactor::Remember(std::string_view text) const {
+  text = SpreadPartOf(text);
+  if (!text.empty() && !remembered_.contains(text)) remembered_.emplace(text);
+}
+
+// A round number, as a limit or a time-out is, would be found in unrelated places.
+void Redactor::RememberNumber(std::string_view digits) const {
+  uint64_t number = 0;
+  if (!absl::SimpleAtoi({digits.data(), digits.size()}, &number) || number % 1000 == 0) return;
+  if (std::min(std::popcount(number), std::popcount(number + 1)) > 2) Remember(digits);
+}
+
+Spans Redactor::FindSecrets(std::string_view text, bool with_known) const {
+  if (!enabled()) return {};
+  PatternMatches matches = MatchSecretPatterns(text);
+  Spans spans = std::move(matches.secrets);
+  FindLabelledValues(settings_.names, text, spans);
+  for (const AssertionReport& report : matches.assertions)
+    FindAssertedValues(settings_.names, report, spans);
+  for (const std::string_view span : spans) {
+    Remember(span);
+    if (span.find('\\') != std::string_view::npos) Remember(Unescaped(span));
   }
-  return judgement;
+  if (with_known && known_ != nullptr) known_->Find(text, spans);
+  return spans;
 }
 
 std::optional<std::string> Redactor::RedactContent(std::string_view text) const {
-  return enabled() ? ReplaceSecretPatterns(text, kRedactedMarker) : std::nullopt;
+  return WithMarkers(text, FindSecrets(text));
+}
+
+std::optional<std::string> Redactor::RedactExpression(std::string_view text) const {
+  Spans spans = FindSecrets(text);
+  if (enabled()) FindComparedLiterals(settings_.names, text, spans);
+  return WithMarkers(text, std::move(spans));
+}
+
+bool Redactor::WithholdsBytes(NameJudgement judgement, std::string_view bytes) const {
+  return WithholdsText(judgement, bytes) || (known_ && known_->HasOneThatStartsLike(bytes));
+}
+
+int64_t Redactor::RedactStream(const std::vector<std::string*>& writes) const {
+  std::string whole;
+  std::vector<size_t> ends;
+  ends.reserve(writes.size());
+  for (const std::string* write : writes) ends.push_back(whole.append(*write).size());
+  Spans spans = FindSecrets(whole);
+  if (spans.empty()) return 0;
+  int64_t changed = 0;
+  for (size_t index = 0; std::string & piece : ReplaceSpans(whole, std::move(spans), ends)) {
+    changed += piece != *writes[index] ? 1 : 0;
+    *writes[index++] = std::move(piece);
+  }
+  return changed;
+}
+
+std::vector<std::string> Redactor::RedactCommand(const std::vector<std::string>& words) const {
+  std::vector<std::string> redacted = words;
+  const size_t names = CountOfNames(words);
+  for (size_t at = 0; enabled() && at < words.size(); ++at) {
+    Spans spans = FindSecrets(words[at], /*with_known=*/at >= names);
+    const std::string_view value =
+        SecretOfOption(settings_.names, at == 0 ? "" : words[at - 1], words[at]);
+    if (!value.empty()) spans.push_back(value);
+    Remember(value);
+    redacted[at] = WithMarkers(words[at], std::move(spans)).value_or(words[at]);
+  }
+  return redacted;
 }
 
 std::optional<std::string> Redactor::Digest(std::string_view text) const {
   if (!key_) return std::nullopt;
   return key_->Digest(text);
+}
+
+std::optional<std::string> Redactor::RedactVariable(std::string_view name,
+                                                    std::string_view value) const {
+  if (JudgeName(name) == NameJudgement::kKeep) return RedactContent(value);
+  Remember(value);
+  FindSecrets(value, /*with_known=*/false);  // The password in a DSN is one by itself.
+  return value == kRedactedMarker ? std::nullopt : std::optional<std::string>(kRedactedMarker);
 }
 
 RedactedEnvironment Redactor::RedactEnvironment(Environment environment) const {
@@ -181,29 +188,58 @@ RedactedEnvironment Redactor::RedactEnvironment(Environment environment) const {
   for (const auto& [name, value] : environment) redacted.values[AsStored(name)] = AsStored(value);
   std::string lines;
   for (auto& [name, value] : redacted.values) {
-    if (JudgeName(name) != NameJudgement::kKeep) {
-      redacted.digests[name] = Digest(value);
-      value = kRedactedMarker;
-    }
+    if (std::optional<std::string> rest = RedactVariable(name, value))
+      redacted.digests[name] = Digest(std::exchange(value, *std::move(rest)));
     absl::StrAppend(&lines, lines.empty() ? "" : "\n", name, "=", value);
   }
   redacted.hash = Sha256Hex(lines).substr(0, kEnvironmentHashDigits);
   return redacted;
 }
 
-nlohmann::json Redactor::Stamp(const RedactedEnvironment& environment, uint64_t values) const {
-  if (!enabled()) return {{"rule", "v1"}, {"mode", "off"}};
-  nlohmann::json digests = nlohmann::json::object();
-  for (const auto& [name, digest] : environment.digests) digests[name] = OrNull(digest);
-  return {{"rule", "v1"},
-          {"mode", "on"},
-          {"keyed", key_.has_value()},
-          {"key_id", key_ ? nlohmann::json(key_->Id()) : nlohmann::json()},
-          {"env", std::move(digests)},
-          {"names", settings_.extra_names},
-          {"allow", settings_.allowed_names},
-          {"by", "converter"},
-          {"values", values}};
+void Redactor::NoteWithheldWords(const std::vector<std::string>& command,
+                                 const std::vector<std::string>& redacted,
+                                 WordDigests& digests) const {
+  for (size_t at = 0; at < command.size(); ++at) {
+    if (redacted[at] != command[at]) digests.try_emplace(at, Digest(command[at]));
+  }
+}
+
+nlohmann::json Redactor::Stamp(const RedactedEnvironment& environment, uint64_t values,
+                               const WordDigests& command) const {
+  if (!enabled()) return {{"rule", kRedactionRule}, {"mode", "off"}};
+  nlohmann::json stamp = {{"rule", kRedactionRule},
+                          {"mode", "on"},
+                          {"keyed", key_.has_value()},
+                          {"key_id", key_ ? nlohmann::json(key_->Id()) : nlohmann::json()},
+                          {"env", DigestsAsJson(environment.digests)},
+                          {"names", settings_.names.extra_names},
+                          {"allow", settings_.names.allowed_names},
+                          {"by", "converter"},
+                          {"values", values}};
+  if (!command.empty()) stamp["command"] = DigestsAsJson(command);
+  return stamp;
+}
+
+std::vector<std::string> RedactedForLog(const std::vector<std::string>& words) {
+  const Environment environment = CurrentEnvironment();
+  const NameRule names = RedactionSettings::From(environment).names;
+  Redactor redactor({.enabled = true, .names = names}, std::nullopt);
+  for (const auto& [name, value] : environment) redactor.RedactVariable(name, value);
+  std::vector<std::string> command = {""};  // So that no word is taken for the program's name.
+  command.insert(command.end(), words.begin(), words.end());
+  redactor.RedactCommand(command);
+  redactor.SpreadRemembered();
+  command = redactor.RedactCommand(command);
+  for (std::string& word : command) word = redactor.RedactExpression(word).value_or(word);
+  return {command.begin() + 1, command.end()};
+}
+
+bool MayBeRedactionOf(const std::vector<std::string>& stored,
+                      const std::vector<std::string>& command) {
+  return std::ranges::equal(stored, command, [](const std::string& kept, const std::string& word) {
+    const size_t marker = kept.find(kRedactedMarker);
+    return marker == std::string::npos ? kept == word : word.starts_with(kept.substr(0, marker));
+  });
 }
 
 }  // namespace sensorium::trace

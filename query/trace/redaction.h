@@ -1,5 +1,9 @@
-// Redaction rule v1, as a writer applies it. The word list and the patterns are the rule: a change
-// to either needs a new rule name.
+// Redaction rule v2, as a writer applies it. The word lists and the patterns are the rule: a change
+// to any of them needs a new rule name.
+//
+// A secret is recognised by its name (secret_names.h), its shape (secret_patterns.h) or a name
+// beside it in the same text (labelled_secrets.h). Its text is then remembered, so that the copies
+// which nothing would recognise can be withheld too (known_secrets.h).
 
 #ifndef QUERY_TRACE_REDACTION_H_
 #define QUERY_TRACE_REDACTION_H_
@@ -7,17 +11,21 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "query/trace/known_secrets.h"
 #include "query/trace/redaction_key.h"
+#include "query/trace/secret_names.h"
+#include "query/trace/text_spans.h"
 
 namespace sensorium::trace {
 
-inline constexpr char kRedactedMarker[] = "<redacted>";
+inline constexpr char kRedactionRule[] = "v2";
 
 // Never stored, even with the rule off.
 inline constexpr char kKeyVariable[] = "SENSORIUM_REDACT_KEY";
@@ -32,14 +40,7 @@ struct RedactionSettings {
   static RedactionSettings From(const Environment& environment);
 
   bool enabled = true;
-  std::set<std::string> extra_names;  // Normalised, as are the allowed ones.
-  std::set<std::string> allowed_names;
-};
-
-enum class NameJudgement : uint8_t {
-  kKeep,
-  kWithholdText,  // An everyday word such as `token`: numbers and structure stay readable.
-  kWithholdAll,
+  NameRule names = {};
 };
 
 struct RedactedEnvironment {
@@ -48,7 +49,10 @@ struct RedactedEnvironment {
   std::string hash;                                           // For meta.env_hash.
 };
 
-// Immutable, so any number of threads may share one. With the rule off it withholds nothing.
+// Of the words of the driver's command that are withheld, by position.
+using WordDigests = std::map<size_t, std::optional<std::string>>;
+
+// For one thread at a time. With the rule off it withholds nothing.
 class Redactor {
  public:
   // Uses the store's key, which it creates if there is none, and the knobs in `environment`.
@@ -60,19 +64,44 @@ class Redactor {
 
   bool enabled() const { return settings_.enabled; }
 
-  // Judges the name of an argument, a local, a field or a map key. It allocates: where a name
-  // recurs, keep the answer.
+  // As in NameRule.
   NameJudgement JudgeName(std::string_view name) const;
+  NameJudgement JudgePlace(std::string_view place) const;
 
   // Judges a function's result by the last part of its qualified name.
   NameJudgement JudgeResult(std::string_view qualname) const;
 
-  // Judges a written place such as `cfg->token` or `m["password"]` by its last name and the keys
-  // after that, or by an earlier one if all that it holds is withheld.
-  NameJudgement JudgePlace(std::string_view place) const;
-
-  // The text with each secret-shaped span replaced, or nothing if that would change nothing.
+  // The text with each secret in it replaced, or nothing if that would change nothing.
   std::optional<std::string> RedactContent(std::string_view text) const;
+
+  // For source text or a predicate: if it names a secret, it loses its literals too.
+  std::optional<std::string> RedactExpression(std::string_view text) const;
+
+  // Whether a number, or the first elements of a sequence of bytes, give away a known secret. The
+  // bytes are also judged as text under their name.
+  bool IsKnownNumber(std::string_view digits) const { return known_ && known_->Has(digits); }
+  bool WithholdsBytes(NameJudgement judgement, std::string_view bytes) const;
+
+  // Redacts the writes to one stream as one text, in place. Returns how many of them changed.
+  int64_t RedactStream(const std::vector<std::string*>& writes) const;
+
+  // Also withholds the values of options such as `--password`.
+  std::vector<std::string> RedactCommand(const std::vector<std::string>& words) const;
+  void NoteWithheldWords(const std::vector<std::string>& command,
+                         const std::vector<std::string>& redacted, WordDigests& digests) const;
+
+  // What is left of a variable's value, or nothing if that is all of it.
+  std::optional<std::string> RedactVariable(std::string_view name, std::string_view value) const;
+
+  // Is told each text that the caller withholds for its name. It remembers its own finds itself.
+  void Remember(std::string_view text) const;
+  void RememberNumber(std::string_view digits) const;
+  const SecretTexts& remembered() const { return remembered_; }
+
+  // From now on these are withheld wherever they appear.
+  void Spread(std::shared_ptr<const KnownSecrets> known) { known_ = std::move(known); }
+  void SpreadRemembered() { Spread(std::make_shared<KnownSecrets>(remembered_)); }
+  const KnownSecrets* known() const { return known_.get(); }
 
   // 16 hex digits that stand for a withheld text, or nothing without a key.
   std::optional<std::string> Digest(std::string_view text) const;
@@ -84,12 +113,25 @@ class Redactor {
   RedactedEnvironment RedactEnvironment(Environment environment) const;
 
   // The object for meta.redaction. `values` counts the captures withheld.
-  nlohmann::json Stamp(const RedactedEnvironment& environment, uint64_t values) const;
+  nlohmann::json Stamp(const RedactedEnvironment& environment, uint64_t values,
+                       const WordDigests& command = {}) const;
 
  private:
+  Spans FindSecrets(std::string_view text, bool with_known = true) const;
+
   RedactionSettings settings_;
   std::optional<RedactionKey> key_;
+  std::shared_ptr<const KnownSecrets> known_;
+  mutable SecretTexts remembered_;  // No answer depends on it until it is spread.
 };
+
+// A user's words as a log may keep them: also without the secrets of this process's environment,
+// and without the literals of a predicate that names a secret.
+std::vector<std::string> RedactedForLog(const std::vector<std::string>& words);
+
+// Whether a trace's `stored` command could be what redaction left of this one.
+bool MayBeRedactionOf(const std::vector<std::string>& stored,
+                      const std::vector<std::string>& command);
 
 }  // namespace sensorium::trace
 

@@ -75,6 +75,11 @@ std::optional<KeyBytes> LoadOrCreateKeyFile(const std::filesystem::path& path) {
   return LoadKeyFile(path);
 }
 
+std::optional<RedactionKey> RedactionKey::Load(const std::filesystem::path& store_root) {
+  const std::optional<Bytes> bytes = LoadKeyFile(PathIn(store_root));
+  return bytes ? std::optional(RedactionKey(*bytes)) : std::nullopt;
+}
+
 std::optional<RedactionKey> RedactionKey::LoadOrCreate(const std::filesystem::path& store_root) {
   const std::optional<KeyBytes> bytes = LoadOrCreateKeyFile(PathIn(store_root));
   return bytes ? std::optional(RedactionKey(*bytes)) : std::nullopt;

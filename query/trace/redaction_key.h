@@ -30,6 +30,7 @@ class RedactionKey {
     return store_root / "redaction.key";
   }
 
+  static std::optional<RedactionKey> Load(const std::filesystem::path& store_root);
   static std::optional<RedactionKey> LoadOrCreate(const std::filesystem::path& store_root);
 
   explicit RedactionKey(const Bytes& bytes) : bytes_(bytes) {}

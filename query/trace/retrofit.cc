@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -9,7 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/trace/meta.h"
+#include "query/trace/rewrite.h"
 
 namespace sensorium::trace {
 namespace {
@@ -47,10 +48,14 @@ std::vector<std::string> EnvironmentHashes(const Environment& environment) {
   return hashes;
 }
 
+enum class Purpose : uint8_t { kWholeRule, kKnownSecrets };
+
 class Pass {
  public:
-  Pass(Database& trace, Database::Mode mode, const Redactor& redactor, RedactionDialect dialect)
+  Pass(Database& trace, Database::Mode mode, const Redactor& redactor, RedactionDialect dialect,
+       Purpose purpose)
       : trace_(trace),
+        purpose_(purpose),
         writes_(mode == Database::Mode::kWrite),
         redactor_(redactor),
         captures_(redactor, dialect),
@@ -67,14 +72,15 @@ class Pass {
     if (absl::Status status = is_stamped ? CheckStamp(stamp) : absl::OkStatus(); !status.ok())
       return status;
     if (absl::Status status = RedactEnvironment(); !status.ok()) return status;
+    RedactCommands();
     RedactMeta();
     RedactEvents();
     RedactColumn("cpp_failure_frames", "payload", Shape::kPayload);
     RedactStrings();
     RedactColumn("frames", "unwind_exc", Shape::kException);
-    RedactColumn("cpp_statements", "detail", Shape::kTexts);
+    RedactColumn("cpp_statements", "detail", Shape::kPlaces);
     RedactColumn("cpp_failures", "text", std::nullopt);
-    RedactColumn("output", "data", std::nullopt);
+    RedactOutput();
     found_.changes = !is_stamped || found_.values > 0 || !found_.variables.empty();
     if (found_.changes) Stamp(stamp);
     if (!trace_.status().ok()) return trace_.status();
@@ -83,10 +89,10 @@ class Pass {
 
  private:
   absl::Status CheckStamp(const Meta& stamp) const {
-    if (stamp["rule"].Text() != "v1") {
-      return absl::FailedPreconditionError(absl::StrCat("it was redacted under rule ",
-                                                        stamp["rule"].Describe(),
-                                                        ", and this sensorium knows only v1"));
+    if (stamp["rule"].Text() != "v1" && stamp["rule"].Text() != kRedactionRule) {
+      return absl::FailedPreconditionError(
+          absl::StrCat("it was redacted under rule ", stamp["rule"].Describe(),
+                       ", and this sensorium knows only v1 and v2"));
     }
     if (stamp["keyed"].IsTrue() && stamp["key_id"].Text() != redactor_.KeyId()) {
       return absl::FailedPreconditionError(
@@ -116,8 +122,9 @@ class Pass {
     }
     if (environment.erase(kKeyVariable) > 0) found_.variables.emplace_back(kKeyVariable);
     for (auto& [name, value] : environment) {
-      if (value == kRedactedMarker || redactor_.JudgeName(name) == NameJudgement::kKeep) continue;
-      withheld_.digests[name] = redactor_.Digest(std::exchange(value, kRedactedMarker));
+      std::optional<std::string> rest = redactor_.RedactVariable(name, value);
+      if (!rest) continue;
+      withheld_.digests.try_emplace(name, redactor_.Digest(std::exchange(value, *std::move(rest))));
       found_.variables.push_back(name);
     }
     if (found_.variables.empty()) return absl::OkStatus();
@@ -128,11 +135,55 @@ class Pass {
     return absl::OkStatus();
   }
 
+  // The JSON of a command line without its secrets.
+  std::string RedactedCommand(const Meta& command, WordDigests* digests = nullptr) {
+    if (!command.IsArray()) return command.Json();
+    const std::vector<std::string> words = command.Texts();
+    const std::vector<std::string> redacted = redactor_.RedactCommand(words);
+    if (redacted == words) return command.Json();
+    if (digests != nullptr) redactor_.NoteWithheldWords(words, redacted, *digests);
+    std::string json;
+    for (size_t at = 0; at < words.size(); ++at) {
+      found_.values += redacted[at] != words[at] ? 1 : 0;
+      AppendJsonString(redacted[at], json += at == 0 ? '[' : ',');
+    }
+    return json + "]";
+  }
+
+  void RedactCommands() {
+    for (const auto& [position, digest] : meta_["redaction"]["command"].Members())
+      command_digests_[std::strtoul(position.c_str(), nullptr, 10)] = digest.Text();
+    const auto update = [&](std::string_view key, const std::string& json) {
+      if (json != meta_[key].Json()) SetMeta(key, json);
+    };
+    update("driver_command", RedactedCommand(meta_["driver_command"], &command_digests_));
+    for (const char* key : {"argv", "cargo_args", "harness_args", "harness_command"})
+      update(key, RedactedCommand(meta_[key]));
+    std::vector<std::string> children;
+    for (const Meta& child : meta_["children"].Elements())
+      children.push_back(RedactedCommand(child));
+    if (!children.empty()) update("children", "[" + absl::StrJoin(children, ",") + "]");
+  }
+
+  void RedactOutput() {
+    std::map<std::string, std::map<int64_t, std::string>> streams;
+    for (Statement row = trace_.Prepare("SELECT stream, rowid, data FROM output"); row.Step();)
+      streams[std::string(row.Text(0))][row.Int(1)] = row.Text(2);
+    Statement update = UpdateOf("output", "data");
+    for (auto& [stream, rows] : streams) {
+      std::vector<std::string*> writes;
+      for (auto& [id, data] : rows) writes.push_back(&data);
+      const int64_t changed = redactor_.RedactStream(writes);
+      found_.values += changed;
+      if (changed == 0) continue;
+      for (const auto& [id, data] : rows) update.With(std::string_view(data), id).Step();
+    }
+  }
+
   void RedactMeta() {
     constexpr std::pair<const char*, Shape> kKeys[] = {
         {"uncaught", Shape::kException},
         {"unhandled_rejections", Shape::kException},
-        {"children", Shape::kTexts},
         {"failure_context", Shape::kTexts},
         {"refocus_licence_reasons", Shape::kTexts},  // They may quote a line of output.
     };
@@ -146,6 +197,8 @@ class Pass {
                                           NameJudgement result = NameJudgement::kKeep,
                                           int64_t copies = 1) {
     if (json.empty()) return std::nullopt;
+    if (purpose_ == Purpose::kKnownSecrets && !redactor_.known()->MayBeInJson(json))
+      return std::nullopt;
     const auto redacted = captures_.Redact(json, shape, result);
     if (!redacted) trace_.ReportDamage("it holds a row that is not JSON");
     if (!redacted || redacted->values == 0) return std::nullopt;
@@ -188,7 +241,8 @@ class Pass {
 
   void RedactEvents() {
     std::map<int64_t, NameJudgement> results;
-    for (Statement row = trace_.Prepare("SELECT id, qualname FROM code_objects"); row.Step();) {
+    for (Statement row = trace_.Prepare("SELECT id, qualname FROM code_objects");
+         purpose_ == Purpose::kWholeRule && row.Step();) {
       results[row.Int(0)] = redactor_.JudgeResult(row.Text(1));
     }
     Statement update = UpdateOf("events", "payload");
@@ -229,12 +283,14 @@ class Pass {
 
   void Stamp(const Meta& earlier) {
     nlohmann::json stamp = redactor_.Stamp(
-        withheld_, static_cast<uint64_t>(earlier["values"].Int().value_or(0)) + found_.values);
-    stamp["by"] = "retrofit";
+        withheld_, static_cast<uint64_t>(earlier["values"].Int().value_or(0)) + found_.values,
+        command_digests_);
+    if (purpose_ == Purpose::kWholeRule) stamp["by"] = "retrofit";
     SetMeta("redaction", stamp.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   }
 
   Database& trace_;
+  Purpose purpose_;
   bool writes_;
   const Redactor& redactor_;
   CaptureRedactor captures_;
@@ -242,6 +298,7 @@ class Pass {
   std::set<std::string> tables_;
   std::map<int64_t, int64_t> references_;  // To each row of `strings`.
   RedactedEnvironment withheld_;
+  WordDigests command_digests_;
   RetrofitFindings found_;
 };
 
@@ -249,7 +306,34 @@ class Pass {
 
 absl::StatusOr<RetrofitFindings> Retrofit(Database& trace, Database::Mode mode,
                                           const Redactor& redactor, RedactionDialect dialect) {
-  return Pass(trace, mode, redactor, dialect).Run();
+  return Pass(trace, mode, redactor, dialect, Purpose::kWholeRule).Run();
+}
+
+NameRule NamesInStamp(const Meta& stamp) {
+  const std::vector<std::string> extra = stamp["names"].Texts();
+  const std::vector<std::string> allowed = stamp["allow"].Texts();
+  return {{extra.begin(), extra.end()}, {allowed.begin(), allowed.end()}};
+}
+
+absl::Status WithholdCopies(const std::filesystem::path& trace,
+                            std::shared_ptr<const KnownSecrets> secrets,
+                            const std::filesystem::path& store_root) {
+  std::optional<Database> original(std::in_place, trace, Database::Mode::kRead);
+  original->Execute("BEGIN");
+  const Meta stamp = Meta::Read(*original, Meta::Extent::kWhole)["redaction"];
+  if (stamp["mode"].Text() != "on") return original->status();
+  Redactor redactor({.enabled = true, .names = NamesInStamp(stamp)},
+                    stamp["keyed"].IsTrue() ? RedactionKey::Load(store_root) : std::nullopt);
+  redactor.Spread(std::move(secrets));
+  const auto pass = [&](Database& database, Database::Mode mode) {
+    return Pass(database, mode, redactor, {.spares_everyday_words = true}, Purpose::kKnownSecrets)
+        .Run();
+  };
+  const absl::StatusOr<RetrofitFindings> found = pass(*original, Database::Mode::kRead);
+  original.reset();
+  if (!found.ok() || !found->changes) return found.status();
+  return RewriteTrace(trace,
+                      [&](Database& copy) { return pass(copy, Database::Mode::kWrite).status(); });
 }
 
 }  // namespace sensorium::trace

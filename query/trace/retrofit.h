@@ -1,14 +1,17 @@
-// Applies redaction rule v1 to every table of a finished trace.
+// Applies redaction rule v2 to every table of a finished trace.
 
 #ifndef QUERY_TRACE_RETROFIT_H_
 #define QUERY_TRACE_RETROFIT_H_
 
 #include <cstdint>
+#include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "query/trace/capture_redactor.h"
+#include "query/trace/meta.h"
 #include "query/trace/redaction.h"
 #include "query/trace/sqlite.h"
 
@@ -23,6 +26,16 @@ struct RetrofitFindings {
 // Under Mode::kRead it only finds out. An error is a reason to leave the trace as it is.
 absl::StatusOr<RetrofitFindings> Retrofit(Database& trace, Database::Mode mode,
                                           const Redactor& redactor, RedactionDialect dialect);
+
+// The lists of names that a trace was written with.
+NameRule NamesInStamp(const Meta& stamp);
+
+// Withholds secrets that became known after the converter had written this trace with that store's
+// key. A trace that holds none is only read, and of its rows only those that may hold one are
+// parsed.
+absl::Status WithholdCopies(const std::filesystem::path& trace,
+                            std::shared_ptr<const KnownSecrets> secrets,
+                            const std::filesystem::path& store_root);
 
 }  // namespace sensorium::trace
 

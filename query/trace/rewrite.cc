@@ -1,12 +1,12 @@
 #include "query/trace/rewrite.h"
 
 #include <fcntl.h>
-#include <re2/re2.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <csignal>
 #include <system_error>
 
@@ -70,7 +70,7 @@ absl::Status RewriteTrace(const fs::path& trace,
     remove_copy();
   };
   // Of two that start together, at least one now sees the other's copy.
-  absl::Status status = RewriteCopies(trace.parent_path()).CheckNoneLive(trace);
+  absl::Status status = CheckNoOtherRewrite(trace);
   if (status.ok()) status = EditCopy(trace, copy, edit);
   if (!status.ok()) return status;
   const std::array times = {original.st_atim, original.st_mtim};
@@ -80,26 +80,15 @@ absl::Status RewriteTrace(const fs::path& trace,
   return Replace(trace, copy);
 }
 
-RewriteCopies::RewriteCopies(const fs::path& directory) {
-  static const RE2 kName(R"(\.(.+)\.redact\.([1-9]\d*)\.tmp(?:-wal|-shm|-journal)?)", RE2::Latin1);
+absl::Status CheckNoOtherRewrite(const fs::path& trace) {
+  const std::string start = absl::StrCat(".", trace.filename().string(), ".redact.");
   std::error_code error;
-  for (fs::directory_iterator entry(directory, error), end; !error && entry != end;
+  for (fs::directory_iterator entry(trace.parent_path(), error), end; !error && entry != end;
        entry.increment(error)) {
-    std::string trace;
+    const std::string name = entry->path().filename();
     int pid = 0;
-    if (!RE2::FullMatch(entry->path().filename().string(), kName, &trace, &pid) || pid == getpid())
-      continue;
-    if (kill(pid, 0) != 0 && errno == ESRCH) {
-      dead_.push_back(entry->path());
-    } else {
-      live_.emplace_back(trace, pid);
-    }
-  }
-}
-
-absl::Status RewriteCopies::CheckNoneLive(const fs::path& trace) const {
-  for (const auto& [name, pid] : live_) {
-    if (name == trace.filename()) {
+    if (name.starts_with(start)) std::from_chars(&name[start.size()], &name.back(), pid);
+    if (pid > 0 && pid != getpid() && (kill(pid, 0) == 0 || errno != ESRCH)) {
       return absl::UnavailableError(
           absl::StrCat("another redact (process ", pid, ") is rewriting it; wait for that to end"));
     }

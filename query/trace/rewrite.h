@@ -6,9 +6,6 @@
 
 #include <filesystem>
 #include <functional>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "query/trace/sqlite.h"
@@ -20,20 +17,8 @@ namespace sensorium::trace {
 absl::Status RewriteTrace(const std::filesystem::path& trace,
                           const std::function<absl::Status(Database&)>& edit);
 
-// The copies that rewrites have made in a directory.
-class RewriteCopies {
- public:
-  explicit RewriteCopies(const std::filesystem::path& directory);
-
-  // An error if another live process has a copy of this trace.
-  absl::Status CheckNoneLive(const std::filesystem::path& trace) const;
-
-  const std::vector<std::filesystem::path>& of_dead_processes() const { return dead_; }
-
- private:
-  std::vector<std::filesystem::path> dead_;
-  std::vector<std::pair<std::string, int>> live_;  // The trace's file name, and the process.
-};
+// An error if another live process is rewriting this trace.
+absl::Status CheckNoOtherRewrite(const std::filesystem::path& trace);
 
 }  // namespace sensorium::trace
 

@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <array>
 #include <bitset>
 #include <cstdint>
@@ -14,15 +15,18 @@ namespace {
 struct Pattern {
   // Every match holds one of these, in some letter case. Each has at least three characters.
   std::array<absl::string_view, 5> clues;
-  // Its group is the secret; without a group, the whole match is.
+  // Its groups are what is found; without a group, the whole match is.
   const char* expression;
+  bool is_assertion = false;
 };
 
-// Applied in this order.
 constexpr Pattern kPatterns[] = {
-    {{"://"}, R"(://[^/\s\v:@]{1,64}:([^@\s\v/]{1,256})@)"},
+    {{"://"}, R"(://[^/\s\v:@]{0,64}:([^@\s\v/]{1,256}(?:@[^@\s\v/"',;]*)*)@)"},
+    {{"@tcp(", "@unix("}, R"(\w:([^\s\v:]{1,256})@(?:tcp|unix)\()"},
+    // Without its last line, a key ends where the lines stop looking like one's.
     {{"-begin "},
-     R"((?s)-----BEGIN [A-Z ]*PRIVATE KEY-----(.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|\z))"},
+     R"((?m)-----BEGIN [A-Z ]*PRIVATE KEY-----((?s:.*?))-----END [A-Z ]*PRIVATE KEY-----|)"
+     R"(-----BEGIN [A-Z ]*PRIVATE KEY-----(.*(?:\n[ \t]*(?:[\w+/=]*|(?:Proc-Type|DEK-Info):.*)\r?$)*))"},
     {{"bearer", "basic"}, R"(\b(?i:bearer|basic)[\s\v]+([\w.~+/=-]{16,}))"},
     {{"eyj"}, R"(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})"},
     {{"sk-ant-"}, R"(\bsk-ant-[\w-]{20,})"},
@@ -40,6 +44,18 @@ constexpr Pattern kPatterns[] = {
     {{"dop_v1_"}, R"(\bdop_v1_[a-f0-9]{20,})"},
     {{"shpat_"}, R"(\bshpat_[a-f0-9]{20,})"},
     {{"sg."}, R"(\bSG\.[\w-]{16,}\.[\w-]{16,})"},
+    // GoogleTest's reports.
+    {{"equality of"}, R"(Expected equality of these values:((?:\n +.*)+))", true},
+    {{"value of:"}, R"(Value of: (.*(?:\n(?:Expected| +Actual): .*)+))", true},
+    {{"actual:"}, R"(Expected: (\(.*\), actual: .*))", true},
+    {{"evaluates to"}, R"(evaluates to false, where((?:\n.* evaluates to .*)+))", true},
+    // Catch2's and doctest's, as printed and as their listeners word them.
+    {{"expansion:"},
+     R"((\b[A-Z_]+\( .* \)(?:\s|\x1b\[[\d;]*m)+with expansion:(?:.*\n(?:\x1b\[[\d;]*m)*  )*.*))",
+     true},
+    {{"values:"},
+     R"((?m)(\b[A-Z_]+\( .* \))(?: with values:|.* is NOT correct!\n.* values: .*?\() (.*?)(?: \)|$))",
+     true},
 };
 
 constexpr size_t kPatternCount = std::size(kPatterns);
@@ -76,7 +92,8 @@ class Prefilter {
     PatternSet patterns;
     for (size_t index = 0; index < kPatternCount; ++index) {
       for (const absl::string_view clue : kPatterns[index].clues) {
-        if (!clue.empty() && absl::StartsWithIgnoreCase({text.data(), text.size()}, clue)) {
+        if (!clue.empty() && ((clue[0] ^ text[0]) & 31) == 0 &&
+            absl::StartsWithIgnoreCase({text.data(), text.size()}, clue)) {
           patterns.set(index);
         }
       }
@@ -100,35 +117,34 @@ const RE2& Compiled(size_t index) {
   return *(*kExpressions)[index];
 }
 
-std::string ReplaceMatches(const RE2& expression, const std::string& text,
-                           std::string_view marker) {
-  const int secret_group = expression.NumberOfCapturingGroups();
-  std::array<re2::StringPiece, 2> groups;
-  std::string result;
-  size_t copied = 0;
-  size_t searched = 0;
-  while (expression.Match(text, searched, text.size(), RE2::UNANCHORED, groups.data(),
-                          secret_group + 1)) {
-    const size_t secret_start = groups[secret_group].data() - text.data();
-    result.append(text, copied, secret_start - copied).append(marker);
-    copied = secret_start + groups[secret_group].size();
-    searched = groups[0].data() - text.data() + groups[0].size();
+void AddMatches(size_t index, std::string_view text, PatternMatches& matches) {
+  const RE2& expression = Compiled(index);
+  const int count = expression.NumberOfCapturingGroups();
+  std::array<re2::StringPiece, 3> groups;
+  const auto group = [&](int n) { return std::string_view(groups[n].data(), groups[n].size()); };
+  for (size_t searched = 0; expression.Match({text.data(), text.size()}, searched, text.size(),
+                                             RE2::UNANCHORED, groups.data(), count + 1);
+       searched = groups[0].data() - text.data() + groups[0].size()) {
+    if (kPatterns[index].is_assertion) {
+      matches.assertions.push_back({group(1), group(2)});
+      continue;
+    }
+    for (int n = std::min(count, 1); n <= count; ++n) {
+      if (!group(n).empty()) matches.secrets.push_back(group(n));
+    }
   }
-  return result.append(text, copied);
 }
 
 }  // namespace
 
-std::optional<std::string> ReplaceSecretPatterns(std::string_view text, std::string_view marker) {
+PatternMatches MatchSecretPatterns(std::string_view text) {
   static const Prefilter kPrefilter;
+  PatternMatches matches;
   const PatternSet candidates = kPrefilter.Candidates(text);
-  if (candidates.none()) return std::nullopt;
-  std::string result(text);
-  for (size_t index = 0; index < kPatternCount; ++index) {
-    if (candidates[index]) result = ReplaceMatches(Compiled(index), result, marker);
+  for (size_t index = 0; candidates.any() && index < kPatternCount; ++index) {
+    if (candidates[index]) AddMatches(index, text, matches);
   }
-  if (result == text) return std::nullopt;
-  return result;
+  return matches;
 }
 
 }  // namespace sensorium::trace

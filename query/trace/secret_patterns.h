@@ -1,17 +1,28 @@
-// The content half of redaction rule v1: texts that have the shape of a credential.
+// The patterns of redaction rule v2: texts that have the shape of a credential, and the reports in
+// which test frameworks print values.
 
 #ifndef QUERY_TRACE_SECRET_PATTERNS_H_
 #define QUERY_TRACE_SECRET_PATTERNS_H_
 
-#include <optional>
-#include <string>
 #include <string_view>
+#include <vector>
+
+#include "query/trace/text_spans.h"
 
 namespace sensorium::trace {
 
-// The text with `marker` in place of each secret, or nothing if that equals the text. Ordinary text
-// costs one table look-up a byte. Thread-safe.
-std::optional<std::string> ReplaceSecretPatterns(std::string_view text, std::string_view marker);
+struct AssertionReport {
+  std::string_view text;             // Its expressions and their values.
+  std::string_view unquoted_values;  // Such as `a == b`, where a framework prints text bare.
+};
+
+struct PatternMatches {
+  Spans secrets;
+  std::vector<AssertionReport> assertions;
+};
+
+// Ordinary text costs one table look-up a byte. Thread-safe.
+PatternMatches MatchSecretPatterns(std::string_view text);
 
 }  // namespace sensorium::trace
 

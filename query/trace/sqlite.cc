@@ -10,6 +10,9 @@
 namespace sensorium::trace {
 namespace {
 
+// For a lock that another process holds, as `refocus` does while it writes its verdict.
+constexpr int kLongestWaitMilliseconds = 30'000;
+
 absl::StatusCode StatusCodeFor(int sqlite_code) {
   switch (sqlite_code) {
     case SQLITE_FULL:
@@ -96,6 +99,7 @@ Database::Database(const std::filesystem::path& path, Mode mode) {
     ReportFailure(code);
     return;
   }
+  sqlite3_busy_timeout(handle_, kLongestWaitMilliseconds);
   // A trace may come from anywhere, and a view in place of a table could compute for ever.
   sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
   sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);

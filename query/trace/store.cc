@@ -28,7 +28,7 @@ fs::path HomeDirectory() {
 }
 
 absl::Status TryWritingIn(const fs::path& directory) {
-  std::string name = directory / ".probe.XXXXXX";
+  std::string name = directory / absl::StrCat(".probe.", getpid(), ".XXXXXX");
   const int descriptor = mkostemp(name.data(), O_CLOEXEC);
   if (descriptor < 0) return absl::ErrnoToStatus(errno, "creating a file in " + directory.string());
   absl::Status status;

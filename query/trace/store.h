@@ -44,6 +44,7 @@ class Store {
 
   const std::filesystem::path& root() const { return root_; }
   std::filesystem::path TracesDirectory() const { return root_ / "traces"; }
+  std::filesystem::path SpoolsDirectory() const { return root_ / "spools"; }
   std::filesystem::path TracePath(const std::string& run_id) const {
     return TracesDirectory() / (run_id + ".db");
   }

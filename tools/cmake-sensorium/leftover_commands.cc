@@ -6,8 +6,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "query/trace/leftovers.h"
 #include "query/trace/store.h"
 #include "tools/cmake-sensorium/closing_lines.h"
+#include "tools/cmake-sensorium/convert/secret_ledger.h"
 #include "tools/cmake-sensorium/run/invocation.h"
 #include "tools/cmake-sensorium/support/console.h"
 #include "tools/cmake-sensorium/support/errors.h"
@@ -17,7 +19,7 @@ namespace {
 
 absl::StatusOr<std::vector<fs::path>> SpoolsToConvert(const std::string& named,
                                                       const trace::Store& store) {
-  const fs::path all = Normalized(SpoolsDirectory(store));
+  const fs::path all = Normalized(store.SpoolsDirectory());
   const fs::path directory = named.empty() ? all : Normalized(named);
   if (directory == all) {
     std::vector<fs::path> invocations = ListDirectory(all);
@@ -48,6 +50,7 @@ int ConvertCommand(const Options& options) {
   const absl::StatusOr<std::vector<fs::path>> directories =
       SpoolsToConvert(options.spool_dir, store);
   if (!directories.ok()) return ReportFailure(directories.status());
+  trace::RemoveAbandonedFiles(store);
   if (const absl::Status status = store.PrepareForWriting(); !status.ok())
     return ReportFailure(status);
 
@@ -79,11 +82,16 @@ int CleanCommand(const Options& options) {
     removed.push_back(project->shadow_dir);
   }
   int leftovers = 0;
-  for (const fs::path& spools :
-       ListDirectory(SpoolsDirectory(trace::Store(trace::Store::DefaultRoot())))) {
+  const trace::Store store(trace::Store::DefaultRoot());
+  trace::RemoveAbandonedFiles(store);
+  for (const fs::path& spools : ListDirectory(store.SpoolsDirectory())) {
     if (BelongsToAnotherProject(spools, *project)) continue;
     const UniqueFd claim = ClaimLeftover(spools);
     if (!claim.valid()) continue;
+    // Some of its traces may be in the store already.
+    convert::SecretLedger secrets(spools);
+    secrets.ReadFile();
+    for (const absl::Status& error : secrets.WithholdCopies()) ReportFailure(error);
     status.Update(RemoveAll(spools));
     ++leftovers;
   }

@@ -48,7 +48,7 @@ class Watch {
       : options_(options), directory_(std::move(directory)) {}
 
   absl::Status Run(const trace::Store& store) {
-    for (auto& invocation : LiveInvocation::AllIn(SpoolsDirectory(store), store))
+    for (auto& invocation : LiveInvocation::AllIn(store.SpoolsDirectory(), store))
       Consider(std::move(invocation));
     for (uint64_t most_bytes = kNewestBytes;; most_bytes = LiveTrace::kEverything) {
       SENSORIUM_TRY(WriteTraces(most_bytes));

@@ -8,9 +8,9 @@
 #include "absl/strings/str_join.h"
 #include "tools/cmake-sensorium/convert/live_invocation.h"
 #include "tools/cmake-sensorium/live_commands.h"
-#include "tools/cmake-sensorium/run/invocation.h"
 #include "tools/cmake-sensorium/support/console.h"
 #include "tools/cmake-sensorium/support/errors.h"
+#include "tools/cmake-sensorium/support/process.h"
 
 namespace sensorium::driver {
 namespace {
@@ -39,7 +39,7 @@ Subjects RunningIn(std::unique_ptr<LiveInvocation> invocation, const std::vector
 
 std::vector<Subjects> AllRunning(const trace::Store& store) {
   std::vector<Subjects> all;
-  for (auto& invocation : LiveInvocation::AllIn(SpoolsDirectory(store), store))
+  for (auto& invocation : LiveInvocation::AllIn(store.SpoolsDirectory(), store))
     all.push_back(RunningIn(std::move(invocation), {}));
   return all;
 }
@@ -119,6 +119,7 @@ absl::StatusOr<std::vector<std::string>> Take(const Subjects& subjects, const st
     std::cout << summary->run_id << '\n' << std::flush;
     written.push_back(summary->run_id);
   }
+  for (const absl::Status& error : conversion.secrets.WithholdCopies()) SENSORIUM_TRY(error);
   return written;
 }
 

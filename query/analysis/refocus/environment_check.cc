@@ -76,10 +76,7 @@ void CheckEnvironment(const trace::Store& store, const trace::Meta& original,
     licence.reasons.emplace_back("no environment was recorded to compare");
     return;
   }
-  std::optional<trace::RedactionKey> store_key;
-  if (const auto bytes = trace::LoadKeyFile(trace::RedactionKey::PathIn(store.root()))) {
-    store_key.emplace(*bytes);
-  }
+  const std::optional<trace::RedactionKey> store_key = trace::RedactionKey::Load(store.root());
   std::set<std::string> names;
   for (const trace::Meta* meta : {&original, &rerun}) {
     for (const auto& [name, value] : (*meta)["env"].Members()) names.insert(name);

@@ -6,11 +6,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "query/analysis/compare/refusals.h"
 #include "query/analysis/driver_path.h"
 #include "query/text/escape.h"
 #include "query/text/words.h"
+#include "query/trace/redaction.h"
 #include "re2/re2.h"
 #include "tools/cmake-sensorium/support/errors.h"
 #include "tools/cmake-sensorium/support/process.h"
@@ -23,6 +25,9 @@ namespace fs = std::filesystem;
 constexpr size_t kLongestComplaint = 3000;
 // Tells the traces of this rerun from those of another that goes on at the same time.
 constexpr char kRerunVariable[] = "SENSORIUM_RERUN";
+
+// With a word's position after it, gives that word of the original's command.
+constexpr char kArgumentVariable[] = "SENSORIUM_SECRET_ARGUMENT_";
 
 absl::Status Refusal(Recording& original, const std::string& reason,
                      const std::vector<std::string>& focus, bool in_its_directory = true) {
@@ -117,6 +122,48 @@ std::string Complaint(std::string text) {
                        kLongestComplaint);
 }
 
+// Only its digest can tell that a variable holds the withheld word, or the withheld part of it.
+std::optional<std::string> FindWithheldWord(const std::string& stored, size_t position,
+                                            const trace::Meta& stamp, const trace::Store& store) {
+  const trace::Environment environment = trace::CurrentEnvironment();
+  const std::optional<trace::RedactionKey> key = trace::RedactionKey::Load(store.root());
+  const std::optional<std::string> digest = stamp["command"][absl::StrCat(position)].Text();
+  if (!key || !digest || key->Id() != stamp["key_id"].Text()) {
+    const auto given = environment.find(absl::StrCat(kArgumentVariable, position));
+    return given == environment.end() ? std::nullopt : std::optional(given->second);
+  }
+  for (const auto& [name, value] : environment) {
+    for (const std::string& word :
+         {value, absl::StrReplaceAll(stored, {{trace::kRedactedMarker, value}})}) {
+      if (key->Digest(word) == digest) return word;
+    }
+  }
+  return std::nullopt;
+}
+
+// The command with the words that redaction took from the original's. An error names one of them.
+absl::StatusOr<std::vector<std::string>> WithWithheldWords(std::vector<std::string> command,
+                                                           const trace::Meta& meta,
+                                                           const trace::Store& store) {
+  const std::vector<std::string> stored = meta["driver_command"].Texts();
+  auto next = command.begin();
+  for (size_t position = 0; position < stored.size(); ++position) {
+    if (!meta["redaction"]["command"][absl::StrCat(position)].IsPresent()) continue;
+    const auto place = std::find(next, command.end(), stored[position]);
+    if (place == command.end()) continue;  // The rerun does without it.
+    const auto word = FindWithheldWord(stored[position], position, meta["redaction"], store);
+    if (!word) {
+      return absl::FailedPreconditionError(absl::StrCat(
+          "it needs argument ", position, " of its command, ", text::ShellWord(stored[position]),
+          ", which holds a secret and was not stored (set ", kArgumentVariable, position,
+          " to that whole argument, as it was, and refocus again)"));
+    }
+    *place = *word;
+    next = place + 1;
+  }
+  return command;
+}
+
 bool HasSamePlace(const trace::Meta& one, const trace::Meta& other) {
   return std::ranges::all_of(
       std::array{"ctest_test", "run_by_build", "place"},
@@ -170,13 +217,20 @@ absl::StatusOr<RerunPlan> PlanRerun(Recording& original, const lang::Rerun& want
 
 absl::StatusOr<RerunTraces> Rerun(const trace::Store& store, Recording& original,
                                   const RerunPlan& plan) {
+  absl::StatusOr<std::vector<std::string>> arguments =
+      WithWithheldWords(plan.command, original.meta(), store);
+  if (!arguments.ok())
+    return Refusal(original, std::string(arguments.status().message()), plan.focus);
   const std::set<std::string> before = RunIds(store);
   const std::string token = trace::NewRunId(std::chrono::system_clock::now());
   driver::Command command = {
-      .arguments = plan.command,
+      .arguments = *std::move(arguments),
       .directory = plan.directory,
       .environment = {
           {"SENSORIUM_DIR", store.root()}, {"PWD", plan.directory}, {kRerunVariable, token}}};
+  for (const auto& [name, value] : trace::CurrentEnvironment()) {
+    if (name.starts_with(kArgumentVariable)) command.environment[name] = std::nullopt;
+  }
   command.arguments.front() = FindDriver(plan.command.front());
   const absl::StatusOr<driver::CapturedOutput> ran = RunDriver(std::move(command), original);
   if (!ran.ok()) return Refusal(original, std::string(ran.status().message()), {});

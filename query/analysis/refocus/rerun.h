@@ -13,7 +13,7 @@
 namespace sensorium::query {
 
 struct RerunPlan {
-  std::vector<std::string> command;
+  std::vector<std::string> command;  // As it may be shown: without what the original withholds.
   std::string directory;
   std::optional<std::string> source_dir;
   std::vector<std::string> focus;

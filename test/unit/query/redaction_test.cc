@@ -21,8 +21,11 @@ TEST(RedactionTest, NamesAreJudgedByWholeWords) {
        {"db_password", "HTTPAuth", "v2Secret", "DB_PWD", "pgPassword", "auth_token"}) {
     EXPECT_EQ(redactor.JudgeName(name), NameJudgement::kWithholdAll) << name;
   }
-  for (const char* name : {"token", "user_key", "XMLSignature", "private_", "secondPass"}) {
+  for (const char* name : {"m_apiKey", "access_token", "private_key", "dbPass", "session_cookie"}) {
     EXPECT_EQ(redactor.JudgeName(name), NameJudgement::kWithholdText) << name;
+  }
+  for (const char* name : {"token", "m_invalidKey", "XMLSignature", "private_", "secondPass"}) {
+    EXPECT_EQ(redactor.JudgeName(name), NameJudgement::kWithholdCredential) << name;
   }
   for (const char* name : {"key", "key_", "pwd", "keyboard", "author", "tokens", "compass", ""}) {
     EXPECT_EQ(redactor.JudgeName(name), NameJudgement::kKeep) << name;
@@ -39,7 +42,7 @@ TEST(RedactionTest, PlaceIsJudgedByItsLastNameAndByWhatWithholdsItsOwner) {
     EXPECT_EQ(With().JudgePlace(place), NameJudgement::kWithholdAll) << place;
   }
   for (const char* place : {"this->token", "cookie[3]", R"(m["token"])"}) {
-    EXPECT_EQ(With().JudgePlace(place), NameJudgement::kWithholdText) << place;
+    EXPECT_EQ(With().JudgePlace(place), NameJudgement::kWithholdCredential) << place;
   }
   for (const char* place : {"token.text", "auth::total", "api.key", "v[Kind::Secret]", "m[\"\\"}) {
     EXPECT_EQ(With().JudgePlace(place), NameJudgement::kKeep) << place;
@@ -58,7 +61,7 @@ TEST(RedactionTest, KnobsAddAllowAndSwitchOff) {
   const Redactor off = With({{"SENSORIUM_NO_REDACT", "1"}});
   EXPECT_EQ(off.JudgeName("password"), NameJudgement::kKeep);
   EXPECT_EQ(off.RedactContent("ftp://me:pw@host"), std::nullopt);
-  EXPECT_EQ(off.Stamp({}, 0).dump(), R"({"mode":"off","rule":"v1"})");
+  EXPECT_EQ(off.Stamp({}, 0).dump(), R"({"mode":"off","rule":"v2"})");
 }
 
 TEST(RedactionTest, EveryKnownShapeIsReplacedAndItsShortFormIsNot) {
@@ -109,6 +112,61 @@ TEST(RedactionTest, SomeShapesLoseOnlyTheirSecretPart) {
   EXPECT_EQ(redactor.RedactContent("a://u:<redacted>@h"), std::nullopt);
 }
 
+TEST(RedactionTest, AnEverydayWordWithholdsOnlyWhatLooksLikeACredential) {
+  for (const char* text :
+       {"9f86d081884c7d659a2feaa0c55ad015", "dGhpcyBpcyBhIHRlc3Q=", "Tr0ub4dor!3",
+        "123e4567-e89b-12d3-a456-426614174000", "id=x7Kq2mP9vL4sW8"}) {
+    EXPECT_TRUE(trace::WithholdsText(NameJudgement::kWithholdCredential, text)) << text;
+  }
+  for (const char* text : {"", "while", "colour", "getElementsByTagName", "3.14159265358979",
+                           "utf8_to_utf16", "int32_t", "2024-01-02T03:04:05Z", "void f(int, char*)",
+                           "tag:yaml.org,2002:str", "src/x86_64/sha256.c", "0x7fffffff"}) {
+    EXPECT_FALSE(trace::WithholdsText(NameJudgement::kWithholdCredential, text)) << text;
+  }
+}
+
+TEST(RedactionTest, AValueBesideASecretsNameIsReplacedAndItsLookAlikeIsNot) {
+  for (const std::string text :
+       {"host=db password=@ port=5", "Server=db;Pwd=@;Uid=me", "Server=db;Pwd={@};",
+        "/a?token=@&b=1", "redis://:@@host", "me:@@tcp(db)/shop", R"({"api_key": "@"})",
+        "db.password: @\n", "PGPASSWORD=@ psql", "AccountKey=@;", "password = '@'"}) {
+    const size_t at = text.find('@');
+    EXPECT_EQ(With().RedactContent(std::string(text).replace(at, 1, "hunter2")),
+              std::string(text).replace(at, 1, "<redacted>"));
+  }
+  for (const char* text :
+       {"password_length=12", "token=while", "key=colour", "password: required", "use_auth=true",
+        "password=%s", "PWD=/home/me", "Secret::Open", "http://host:80/a@b", "password="}) {
+    EXPECT_EQ(With().RedactContent(text), std::nullopt) << text;
+  }
+}
+
+TEST(RedactionTest, CopiesAreFoundUnlessTheSecretIsShortOrAPath) {
+  Redactor redactor = With();
+  for (const char* text : {"open \"sesame\" now", "short", "/run/user/agent.sock"})
+    redactor.Remember(text);
+  for (const char* number : {"480913", "300000", "4294967295"}) redactor.RememberNumber(number);
+  redactor.SpreadRemembered();
+  EXPECT_EQ(redactor.RedactContent(R"(a open "sesame" now, open \"sesame\" now, open "sesame)"),
+            "a <redacted>, <redacted>, <redacted>");
+  EXPECT_EQ(redactor.RedactContent("q=open%20%22sesame%22%20now 480913"),
+            "q=<redacted> <redacted>");
+  EXPECT_EQ(redactor.RedactContent("short /run/user/agent.sock 300000 4294967295"), std::nullopt);
+}
+
+TEST(RedactionTest, AShapeIsFoundAcrossWrites) {
+  std::string writes[] = {"a db://me:hun", "ter", "2@host\n", "b\n"};
+  EXPECT_EQ(With().RedactStream({&writes[0], &writes[1], &writes[2], &writes[3]}), 3);
+  EXPECT_THAT(writes, testing::ElementsAre("a db://me:<redacted>", "", "@host\n", "b\n"));
+}
+
+TEST(RedactionTest, ACommandLosesTheValuesOfSecretOptions) {
+  EXPECT_THAT(With().RedactCommand({"app", "--token", "abc", "--no-auth", "input", "-DAPI_KEY=abc",
+                                    "--key-file=/etc/key", "--jobs=4"}),
+              testing::ElementsAre("app", "--token", "<redacted>", "--no-auth", "input",
+                                   "-DAPI_KEY=<redacted>", "--key-file=/etc/key", "--jobs=4"));
+}
+
 TEST(RedactionTest, EnvironmentIsHashedAfterRedacting) {
   const Redactor redactor = With();
   const trace::RedactedEnvironment environment =
@@ -118,7 +176,7 @@ TEST(RedactionTest, EnvironmentIsHashedAfterRedacting) {
   EXPECT_NE(environment.hash, redactor.RedactEnvironment({{"A", "2"}, {"CI_TOKEN", ""}}).hash);
   // SHA-256 of 32 zero bytes, and the HMAC of nothing under that key.
   EXPECT_EQ(redactor.Stamp(environment, 3), nlohmann::json::parse(R"({
-      "rule": "v1", "mode": "on", "keyed": true, "key_id": "66687aad", "by": "converter",
+      "rule": "v2", "mode": "on", "keyed": true, "key_id": "66687aad", "by": "converter",
       "env": {"CI_TOKEN": "b613679a0814d9ec"}, "names": [], "allow": [], "values": 3})"));
 }
 

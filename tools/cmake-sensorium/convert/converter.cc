@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
-#include <thread>
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
+#include "query/trace/leftovers.h"
 #include "rt/abi/control.h"
 #include "tools/cmake-sensorium/convert/early_cut.h"
 #include "tools/cmake-sensorium/convert/focus_cut.h"
+#include "tools/cmake-sensorium/convert/in_parallel.h"
 #include "tools/cmake-sensorium/convert/process_family.h"
 #include "tools/cmake-sensorium/convert/trace_builder.h"
+#include "tools/cmake-sensorium/convert/untraced_test.h"
 #include "tools/cmake-sensorium/support/files.h"
+#include "tools/cmake-sensorium/support/words.h"
 
 namespace sensorium::convert {
 namespace {
@@ -24,7 +27,7 @@ constexpr int64_t kSmallestTrace = 64 << 10;
 
 struct Job {
   const Launch* launch;
-  const Process* process;
+  const Process* process;  // Null for a test that ran no traced code.
 };
 
 // In an order that does not depend on when they ran.
@@ -33,8 +36,9 @@ std::vector<Launch> ReadLaunches(const fs::path& spools) {
   for (const fs::path& entry : driver::ListDirectory(spools)) {
     if (driver::IsDirectory(entry)) launches.push_back(ReadLaunch(entry));
   }
-  std::erase_if(launches,
-                [](const Launch& one) { return one.processes.empty() && one.errors.empty(); });
+  std::erase_if(launches, [](const Launch& one) {
+    return one.processes.empty() && one.errors.empty() && !IsUntracedFailure(one);
+  });
   const auto key = [](const Launch& launch) {
     const Process* first = launch.processes.empty() ? nullptr : &launch.processes.front();
     return std::tuple(launch.record.test_name,
@@ -98,19 +102,27 @@ class Converter::Impl {
   ConversionReport Finish(const Progress& progress) {
     early_cut_.reset();
     const absl::StatusOr<InvocationRecord> invocation = LoadInvocation(spools_);
-    Conversion conversion{store_, invocation.ok() ? std::optional(*invocation) : std::nullopt};
+    Conversion conversion{store_, invocation.ok() ? std::optional(*invocation) : std::nullopt,
+                          SecretLedger(spools_)};
+    conversion.secrets.ReadFile();
     const InvocationRecord settings = invocation.value_or(InvocationRecord{});
     std::vector<Launch> launches = ReadLaunches(spools_);
     Cut(launches, settings.retain_all);
     CutFocus(launches, settings);
 
-    if (const absl::Status status = store_.PrepareForWriting(); !status.ok()) return {{}, {status}};
+    trace::RemoveAbandonedFiles(store_);
+    if (const absl::Status status = store_.PrepareForWriting(); !status.ok())
+      return {{}, {WithRemedy(status)}};
     conversion.bytes_left = static_cast<int64_t>(settings.max_bytes);
     std::vector<Job> failed;
     std::vector<Job> others;
     for (const Launch& launch : launches) {
       report_.errors.insert(report_.errors.end(), launch.errors.begin(), launch.errors.end());
       conversion.bytes_left -= OutputBytes(launch);
+      if (IsUntracedFailure(launch)) {
+        failed.push_back({&launch, nullptr});
+        conversion.bytes_left -= kSmallestTrace;
+      }
       for (const Process& process : launch.processes) {
         if (!process.has_trace) {
           Remove(process);
@@ -126,10 +138,15 @@ class Converter::Impl {
     // Failures have the first claim on the room that is left.
     Run(conversion, failed, progress);
     Run(conversion, others, progress);
+    for (const absl::Status& error : conversion.secrets.WithholdCopies()) {
+      report_.errors.emplace_back(
+          error.code(), absl::StrCat(error.message(), "; make room and run ", ConvertCommand()));
+    }
     std::ranges::sort(report_.traces, {}, &TraceSummary::run_id);
     const uint32_t unrecorded = ProcessesWithoutSpool(spools_);
-    if (invocation.ok() && report_.errors.empty() && !any_still_running_) {
-      driver::RemoveAll(spools_).IgnoreError();
+    if (report_.errors.empty() && !any_still_running_) {
+      conversion.secrets.RemoveFile();
+      if (invocation.ok()) driver::RemoveAll(spools_).IgnoreError();
     }
     if (unrecorded > 0) {
       report_.errors.push_back(absl::ResourceExhaustedError(absl::StrCat(
@@ -141,6 +158,17 @@ class Converter::Impl {
   }
 
  private:
+  // With the directory, since another store does not know of it.
+  std::string ConvertCommand() const {
+    return absl::StrCat("`cmake-sensorium convert ", driver::QuoteWord(spools_.string()), "`");
+  }
+
+  absl::Status WithRemedy(const absl::Status& error) const {
+    return {error.code(),
+            absl::StrCat(error.message(), "; the spools are kept: make room, or set SENSORIUM_DIR ",
+                         "to another disk, then run ", ConvertCommand())};
+  }
+
   // A trace that leaves out passing calls is better than none.
   void FitToDisk(Conversion& conversion) const {
     std::error_code unknown;
@@ -153,27 +181,18 @@ class Converter::Impl {
   }
 
   void Run(Conversion& conversion, const std::vector<Job>& jobs, const Progress& progress) {
-    constexpr size_t kMostWorkers = 8;
-    std::atomic<size_t> next = 0;
-    const auto work = [&] {
-      for (size_t index = next++; index < jobs.size(); index = next++) {
-        const Process& process = *jobs[index].process;
-        absl::StatusOr<TraceSummary> summary = BuildTrace(conversion, *jobs[index].launch, process);
-        if (summary.ok() && Remove(process)) {
-          conversion.bytes_left += static_cast<int64_t>(process.outline.header.charged_bytes);
-        }
-        const std::scoped_lock lock(mutex_);
-        summary.ok() ? report_.traces.push_back(*std::move(summary))
-                     : report_.errors.push_back(summary.status());
-        if (progress) progress(++done_, total_);
-      }
-    };
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 <
-           std::min({jobs.size(), kMostWorkers, size_t{std::thread::hardware_concurrency()}})) {
-      helpers.emplace_back(work);
-    }
-    work();
+    ForEachInParallel(jobs, [&](const Job& job) {
+      absl::StatusOr<TraceSummary> summary =
+          job.process == nullptr ? BuildUntracedTrace(conversion, *job.launch)
+                                 : BuildTrace(conversion, *job.launch, *job.process);
+      if (summary.ok()) MarkAsTraced(*job.launch);
+      if (summary.ok() && job.process != nullptr && Remove(*job.process))
+        conversion.bytes_left += static_cast<int64_t>(job.process->outline.header.charged_bytes);
+      const std::scoped_lock lock(mutex_);
+      summary.ok() ? report_.traces.push_back(*std::move(summary))
+                   : report_.errors.push_back(WithRemedy(summary.status()));
+      if (progress) progress(++done_, total_);
+    });
   }
 
   // The spool of a process that is still running stays, to be converted again.

@@ -9,7 +9,7 @@
 namespace sensorium::convert {
 namespace {
 
-// A pipe splits output anywhere, and neither a character nor a secret is recognised in two parts.
+// A pipe splits output anywhere, also inside a character.
 std::vector<OutputChunk> JoinSplitLines(std::vector<OutputChunk> chunks) {
   constexpr size_t kLongestChunk = 1 << 20;
   std::vector<OutputChunk> joined;
@@ -72,7 +72,7 @@ void EventLog::WriteOutputUpTo(int64_t monotonic_ns) {
   while (next_output_ < output_.size() && output_[next_output_].monotonic_ns <= monotonic_ns) {
     const OutputChunk& chunk = output_[next_output_++];
     writer.AddOutput(
-        {static_cast<int64_t>(next_output_), last_event_, chunk.stream, json.Scrubbed(chunk.data)});
+        {static_cast<int64_t>(next_output_), last_event_, chunk.stream, AsUtf8(chunk.data)});
   }
 }
 

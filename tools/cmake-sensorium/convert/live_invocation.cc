@@ -26,7 +26,8 @@ std::vector<fs::path> SpoolFilesUnder(const fs::path& directory) {
 }  // namespace
 
 LiveInvocation::LiveInvocation(fs::path directory, const trace::Store& store)
-    : directory_(std::move(directory)), conversion_{store, RecordIn(directory_), INT64_MAX} {}
+    : directory_(std::move(directory)),
+      conversion_{store, RecordIn(directory_), SecretLedger(directory_), INT64_MAX} {}
 
 std::vector<std::unique_ptr<LiveInvocation>> LiveInvocation::AllIn(const fs::path& spools,
                                                                    const trace::Store& store) {

@@ -97,7 +97,11 @@ void LiveTrace::Adopt(SpoolOutline outline) {
 
 absl::StatusOr<TraceSummary> LiveTrace::Write(const std::filesystem::path& path, bool is_last) {
   if (!builder_) builder_.emplace(conversion_, *launch_, process_, file_);
-  return builder_->Write(path, is_last);
+  absl::StatusOr<TraceSummary> summary = builder_->Write(path, is_last);
+  // Snapshots that are taken together are dealt with together.
+  if (!process_.IsOnlyLookedAt()) return summary;
+  const std::vector<absl::Status> errors = conversion_.secrets.WithholdCopies();
+  return errors.empty() ? summary : errors.front();
 }
 
 }  // namespace sensorium::convert

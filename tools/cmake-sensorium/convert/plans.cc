@@ -92,7 +92,8 @@ NameJudgement Plans::JudgePlace(std::string_view place, bool is_byte) {
       judgement = Judge(name);
   }
   const bool is_in_text = is_byte && (place.starts_with('*') || place.ends_with(']'));
-  return is_in_text && judgement != NameJudgement::kKeep ? NameJudgement::kWithholdAll : judgement;
+  return is_in_text && judgement >= NameJudgement::kWithholdText ? NameJudgement::kWithholdAll
+                                                                 : judgement;
 }
 
 FocusPlan Plans::FocusAt(Module& module, abi::TableRef ref) {

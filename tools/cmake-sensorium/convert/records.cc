@@ -25,12 +25,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LaunchRecord, test_name, verdict
                                                 exit_status, exit_signal, end_ts, start_ts,
                                                 verdict_ts, on_terminal, stdin_watched,
                                                 stdin_consumed, cpu_ns, peak_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CommandRecord, argv, cwd, environment)
 
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr char kInvocationFile[] = "invocation.json";
+constexpr char kCommandFile[] = "command.json";
 constexpr char kLaunchFile[] = "launch.json";
 
 absl::Status ReplaceFile(const fs::path& path, std::string_view bytes) {
@@ -113,6 +115,33 @@ absl::Status SaveLaunch(const fs::path& launch_directory, const LaunchRecord& re
 
 absl::StatusOr<LaunchRecord> LoadLaunch(const fs::path& launch_directory) {
   return Load<LaunchRecord>(launch_directory / kLaunchFile);
+}
+
+absl::Status SaveUnstartedTest(const fs::path& invocation_directory, const std::string& name,
+                               double now) {
+  std::string directory = invocation_directory / "unstarted-XXXXXX";
+  if (mkdtemp(directory.data()) == nullptr)
+    return absl::ErrnoToStatus(errno, "cannot create " + directory);
+  LaunchRecord record;
+  record.test_name = name;
+  record.verdict = "failed";
+  record.start_ts = record.verdict_ts = now;
+  return SaveLaunch(directory, record);
+}
+
+absl::Status SaveCommand(const fs::path& launch_directory, const std::vector<std::string>& argv) {
+  std::error_code ignored;
+  CommandRecord record = {argv, fs::current_path(ignored), {}};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    if (const size_t equals = variable.find('='); equals != std::string_view::npos)
+      record.environment.emplace(variable.substr(0, equals), variable.substr(equals + 1));
+  }
+  return Save(launch_directory / kCommandFile, record);
+}
+
+absl::StatusOr<CommandRecord> LoadCommand(const fs::path& launch_directory) {
+  return Load<CommandRecord>(launch_directory / kCommandFile);
 }
 
 }  // namespace sensorium::convert

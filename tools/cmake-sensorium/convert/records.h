@@ -3,7 +3,9 @@
 //
 //   <store>/spools/<invocation id>/invocation.json
 //                                  control              (rt/abi/control.h)
+//                                  withheld.jsonl       (secret_ledger.h)
 //                                  <launch>/launch.json
+//                                           command.json
 //                                           output      (output_log.h)
 //                                           *.spool
 #ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_RECORDS_H_
@@ -11,6 +13,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -66,6 +69,13 @@ struct LaunchRecord {
   uint64_t peak_bytes = 0;
 };
 
+// What a launch started, for the case that it leaves no spool to say so.
+struct CommandRecord {
+  std::vector<std::string> argv;
+  std::string cwd;
+  std::map<std::string, std::string> environment;
+};
+
 // Creates `directory` (mode 0700) with its invocation.json and control file.
 absl::Status CreateInvocation(const std::filesystem::path& directory,
                               const InvocationRecord& record);
@@ -74,6 +84,15 @@ absl::StatusOr<InvocationRecord> LoadInvocation(const std::filesystem::path& dir
 // Replaces <launch_directory>/launch.json in one step.
 absl::Status SaveLaunch(const std::filesystem::path& launch_directory, const LaunchRecord& record);
 absl::StatusOr<LaunchRecord> LoadLaunch(const std::filesystem::path& launch_directory);
+
+// Stands for the launch of a test that ctest failed without starting it, as for a missing file.
+absl::Status SaveUnstartedTest(const std::filesystem::path& invocation_directory,
+                               const std::string& name, double now);
+
+// With this process's directory and environment.
+absl::Status SaveCommand(const std::filesystem::path& launch_directory,
+                         const std::vector<std::string>& argv);
+absl::StatusOr<CommandRecord> LoadCommand(const std::filesystem::path& launch_directory);
 
 }  // namespace sensorium::convert
 

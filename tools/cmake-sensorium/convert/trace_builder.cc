@@ -1,5 +1,6 @@
 #include "tools/cmake-sensorium/convert/trace_builder.h"
 
+#include <map>
 #include <set>
 
 #include "absl/strings/str_cat.h"
@@ -44,13 +45,6 @@ TraceSummary Summarise(const Launch& launch, const EventLog& log, const Totals& 
   return summary;
 }
 
-// The knobs may have been set for the recording or for the conversion.
-trace::Redactor RedactorFor(const trace::Store& store, const ProcessDescription& description) {
-  trace::Environment knobs = trace::CurrentEnvironment();
-  knobs.insert(description.environment.begin(), description.environment.end());
-  return trace::Redactor::ForStore(store.root(), knobs);
-}
-
 // The log's segments are used again, so a chunk counts only if a second reading has it too.
 void DropOverwritten(const Launch& launch, OutputLog& output) {
   std::set<std::pair<int64_t, std::string>> again;
@@ -79,6 +73,26 @@ OutputLog OutputOf(const Launch& launch, const Process& process) {
 
 }  // namespace
 
+trace::Redactor RedactorFor(const Conversion& conversion, const ProcessDescription& description) {
+  // The knobs may have been set for the recording or for the conversion.
+  trace::Environment knobs = trace::CurrentEnvironment();
+  knobs.insert(description.environment.begin(), description.environment.end());
+  trace::Redactor redactor = trace::Redactor::ForStore(conversion.store.root(), knobs);
+  redactor.RedactEnvironment(description.environment);
+  redactor.RedactCommand(description.argv);
+  if (conversion.invocation) redactor.RedactCommand(conversion.invocation->command);
+  redactor.SpreadRemembered();
+  return redactor;
+}
+
+uint64_t RedactOutput(const trace::Redactor& redactor, OutputLog& output) {
+  std::map<std::string, std::vector<std::string*>> streams;
+  for (OutputChunk& chunk : output.chunks) streams[chunk.stream].push_back(&chunk.data);
+  uint64_t changed = 0;
+  for (const auto& [stream, writes] : streams) changed += redactor.RedactStream(writes);
+  return changed;
+}
+
 TraceBuilder::TraceBuilder(Conversion& conversion, const Launch& launch, const Process& process,
                            SpoolFile& file)
     : conversion_(conversion),
@@ -86,7 +100,7 @@ TraceBuilder::TraceBuilder(Conversion& conversion, const Launch& launch, const P
       process_(process),
       file_(file),
       description_(ReadDescription(file, process.outline)),
-      redactor_(RedactorFor(conversion.store, description_)),
+      redactor_(RedactorFor(conversion, description_)),
       contents_(redactor_) {}
 
 TraceBuilder::~TraceBuilder() = default;
@@ -94,6 +108,7 @@ TraceBuilder::~TraceBuilder() = default;
 absl::StatusOr<TraceSummary> TraceBuilder::Write(const std::filesystem::path& path, bool is_last) {
   contents_.Load(file_, process_);
   OutputLog output = OutputOf(launch_, process_);
+  const uint64_t redacted_output = RedactOutput(redactor_, output);
   int64_t output_bytes = 0;
   for (const OutputChunk& chunk : output.chunks) output_bytes += std::ssize(chunk.data) + 40;
 
@@ -114,7 +129,9 @@ absl::StatusOr<TraceSummary> TraceBuilder::Write(const std::filesystem::path& pa
   if (is_last) log_->Finish();
   const Totals totals = WriteSummaryTables(*log_, calls);
   const Losses losses = {file_.is_cut_off(), budget.ran_out(), output.dropped_bytes};
-  WriteMeta({conversion_, launch_, description_, redactor_, totals, losses}, *log_);
+  WriteMeta({conversion_, launch_, description_, redactor_, totals, losses, redacted_output},
+            *log_);
+  conversion_.secrets.Report(path, conversion_.store, redactor_);
   budget.HasRoom(0);
   if (absl::Status status = writer_->Finish(); !status.ok()) return status;
 
@@ -131,12 +148,7 @@ absl::StatusOr<TraceSummary> BuildTrace(Conversion& conversion, const Launch& la
   absl::StatusOr<TraceSummary> written =
       TraceBuilder(conversion, launch, process, *file)
           .Write(conversion.store.TracePath(process.run_id), /*is_last=*/true);
-  if (!written.ok()) {
-    return absl::Status(written.status().code(),
-                        absl::StrCat(written.status().message(),
-                                     "; the spool is kept: make room, or set SENSORIUM_DIR, and "
-                                     "run `cmake-sensorium convert`"));
-  }
+  if (!written.ok()) return written;
   TraceSummary summary = *std::move(written);
   if (file->is_cut_off()) {
     summary.incomplete = true;

@@ -10,7 +10,9 @@
 #include "query/trace/store.h"
 #include "tools/cmake-sensorium/convert/byte_budget.h"
 #include "tools/cmake-sensorium/convert/converter.h"
+#include "tools/cmake-sensorium/convert/output_log.h"
 #include "tools/cmake-sensorium/convert/process_family.h"
+#include "tools/cmake-sensorium/convert/secret_ledger.h"
 #include "tools/cmake-sensorium/convert/source_hashes.h"
 #include "tools/cmake-sensorium/convert/spool_contents.h"
 
@@ -20,11 +22,18 @@ namespace sensorium::convert {
 struct Conversion {
   const trace::Store store;
   const std::optional<InvocationRecord> invocation;
+  SecretLedger secrets;
   SharedBytes bytes_left = 0;
   abi::Drop ceiling = abi::kOverMaxBytes;  // What set that number.
   SourceHashes source_hashes = {};
   std::string snapshot_id = {};  // Stands for the invocation's id in traces that are snapshots.
 };
+
+// It knows the secrets of the process's environment and of the command lines that started it.
+trace::Redactor RedactorFor(const Conversion& conversion, const ProcessDescription& description);
+
+// A pipe splits output anywhere, so each stream is redacted whole. Returns how many chunks changed.
+uint64_t RedactOutput(const trace::Redactor& redactor, OutputLog& output);
 
 class EventLog;
 class EventMerger;

@@ -12,6 +12,8 @@ namespace {
 
 using nlohmann::json;
 
+constexpr char kLostOutput[] = "bytes from the middle of a long output";
+
 template <typename T>
 json OrNull(const std::optional<T>& value) {
   return value ? json(*value) : json();
@@ -23,15 +25,13 @@ std::string SourceKey(const std::filesystem::path& file, const json& meta) {
   return !root.empty() && driver::IsWithin(file, root) ? file.lexically_relative(root) : file;
 }
 
-void DescribeProcess(const MetaSources& sources, const EventLog& log, json& meta) {
-  const Process& process = log.process;
+void DescribeProcess(const MetaSources& sources, const Process& process, json& meta) {
   const abi::Header& header = process.outline.header;
   const double start = static_cast<double>(header.start_realtime_ns) / 1e9;
   const double last_seen =
       start + static_cast<double>(header.latest.monotonic_ns - header.start.monotonic_ns) / 1e9;
   const Ending& ending = process.ending;
   meta["run_id"] = process.run_id;
-  meta["argv"] = sources.description.argv;
   meta["exe"] = sources.description.exe;
   meta["cwd"] = sources.description.cwd;
   meta["pid"] = header.pid;
@@ -54,7 +54,6 @@ void DescribeProcess(const MetaSources& sources, const EventLog& log, json& meta
   meta["threads_started"] =
       std::max<size_t>(header.threads_started + 1, process.outline.threads.size()) - 1;
   meta["live_threads"] = sources.totals.live_threads;
-  if (!log.uncaught.empty()) meta["uncaught"] = json::parse(log.uncaught);
   meta["incomplete"] = !ending.complete || sources.losses.spool_cut_off;
 }
 
@@ -143,9 +142,7 @@ void DescribeFamily(const Launch& launch, EventLog& log, json& meta) {
   std::set<json> tasks;
   for (const UntracedChild& child : process.untraced_children) {
     tasks.insert(case_at(child.ticks));
-    if (child.argv.empty()) continue;
-    json& argv = commands.emplace_back();
-    for (const std::string& word : child.argv) argv.push_back(log.json.Scrubbed(word));
+    if (!child.argv.empty()) commands.push_back(child.argv);
   }
   meta["spawn_syscalls"] = process.untraced_children.size() - commands.size();
   meta["audit_errors"] = process.outline.header.child_starts_lost;
@@ -154,7 +151,6 @@ void DescribeFamily(const Launch& launch, EventLog& log, json& meta) {
 
 void DescribeInvocation(const InvocationRecord& invocation, json& meta) {
   meta["invocation"] = invocation.id;
-  meta["driver_command"] = invocation.command;
   meta["driver_cwd"] = invocation.cwd;
   meta["driver_version"] = SENSORIUM_VERSION;
   meta["retain"] = invocation.retain_all ? "all" : "auto";
@@ -172,7 +168,35 @@ void DescribeInvocation(const InvocationRecord& invocation, json& meta) {
   meta["exclude"] = invocation.exclude;
 }
 
-void DescribeRecording(const MetaSources& sources, const EventLog& log, json& meta) {
+// The command lines and the environment, without their secrets. `values` were withheld elsewhere.
+void DescribeRedacted(const MetaSources& sources, uint64_t values, json& meta) {
+  const trace::Redactor& redactor = sources.redactor;
+  const auto redact = [&](const std::vector<std::string>& words) {
+    std::vector<std::string> redacted = redactor.RedactCommand(words);
+    for (size_t at = 0; at < words.size(); ++at) values += redacted[at] != words[at] ? 1 : 0;
+    return redacted;
+  };
+  meta["argv"] = redact(sources.description.argv);
+  if (meta.contains("children")) {
+    for (json& child : meta["children"]) {
+      child = redact(child.get<std::vector<std::string>>());
+      for (json& word : child) word = AsUtf8(word.get<std::string>());
+    }
+  }
+  trace::WordDigests digests;
+  if (const auto& invocation = sources.conversion.invocation) {
+    const std::vector<std::string> command = redact(invocation->command);
+    redactor.NoteWithheldWords(invocation->command, command, digests);
+    meta["driver_command"] = command;
+  }
+  const trace::RedactedEnvironment environment =
+      redactor.RedactEnvironment(sources.description.environment);
+  meta["env"] = environment.values;
+  meta["env_hash"] = environment.hash;
+  meta["redaction"] = redactor.Stamp(environment, values + sources.redacted_output, digests);
+}
+
+void DescribeRecorder(const MetaSources& sources, const Process& process, json& meta) {
   meta["recorder"] = "sensorium-cpp " SENSORIUM_VERSION;
   meta["lang"] = "cpp";
   meta["capabilities"] = {{"line", true},
@@ -182,25 +206,24 @@ void DescribeRecording(const MetaSources& sources, const EventLog& log, json& me
                           {"threads", true},
                           {"children", true},
                           {"stdin", sources.launch.record.stdin_watched},
-                          {"refocus", meta.contains("driver_command")},
+                          {"refocus", sources.conversion.invocation && !process.spool.empty()},
                           {"err_flow", true},
                           {"object_identity", true},
-                          {"output", log.process.owns_output}};
+                          {"output", process.owns_output}};
   meta["caps"] = {
       {"str", abi::kMaxTextUnits}, {"sample", abi::kMaxSample}, {"depth", abi::kMaxDepth}};
   meta["fingerprint_basis"] = "per-task";
   meta["fingerprint_algorithm"] = abi::kFingerprintAlgorithm;
-  meta["truncated_count"] = log.json.totals().clipped;
   meta["calls_total"] = sources.totals.calls;
   meta["calls_stored"] = sources.totals.stored;
+}
+
+void DescribeRecording(const MetaSources& sources, const EventLog& log, json& meta) {
+  if (!log.uncaught.empty()) meta["uncaught"] = json::parse(log.uncaught);
+  meta["truncated_count"] = log.json.totals().clipped;
   for (size_t kind = 0; kind < log.event_counts.size(); ++kind) {
     meta["event_counts"][std::string(trace::kEventKindNames.at(kind))] = log.event_counts.at(kind);
   }
-  const trace::RedactedEnvironment environment =
-      sources.redactor.RedactEnvironment(sources.description.environment);
-  meta["env"] = environment.values;
-  meta["env_hash"] = environment.hash;
-  meta["redaction"] = sources.redactor.Stamp(environment, log.json.totals().redacted);
 
   json& hashes = meta["source_hashes"] = json::object();
   for (const Code* code : log.contents.plans.codes()) {
@@ -293,26 +316,46 @@ void DescribeLosses(const Losses& losses, const EventLog& log, json& meta) {
     statements += count.completed - std::min(count.completed, count.stored);
   add("statements_not_stored", statements,
       "statements of focused functions past the limit, between the first and the last ones");
-  add("output_bytes", losses.output_bytes, "bytes from the middle of a long output");
+  add("output_bytes", losses.output_bytes, kLostOutput);
 }
 
 }  // namespace
 
 void WriteMeta(const MetaSources& sources, EventLog& log) {
   json meta;
-  DescribeProcess(sources, log, meta);
+  DescribeProcess(sources, log.process, meta);
   DescribeLaunch(sources.launch.record, meta);
   DescribeFamily(sources.launch, log, meta);
   if (sources.conversion.invocation) DescribeInvocation(*sources.conversion.invocation, meta);
   DescribeSighting(sources.conversion, log.process, meta);
   DescribeUsage(log.process, sources.launch.record, meta);
   DescribeThreads(log, meta);
+  DescribeRecorder(sources, log.process, meta);
   DescribeRecording(sources, log, meta);
+  DescribeRedacted(sources, log.json.totals().redacted, meta);
   DescribeFocus(log, meta);
   DescribeElisions(sources, log, meta);
   DescribeEnumerators(log, meta);
   DescribeLosses(sources.losses, log, meta);
   for (const auto& [key, value] : meta.items()) log.writer.SetMeta(key, value);
+}
+
+void WriteUntracedMeta(const MetaSources& sources, const Process& process, trace::Writer& writer) {
+  json meta = {{"untraced", true},
+               {"truncated_count", 0},
+               {"source_hashes", json::object()},
+               {"losses", json::array()}};
+  DescribeProcess(sources, process, meta);
+  DescribeLaunch(sources.launch.record, meta);
+  if (sources.conversion.invocation) DescribeInvocation(*sources.conversion.invocation, meta);
+  DescribeRecorder(sources, process, meta);
+  DescribeRedacted(sources, 0, meta);
+  // Only the runtime sees these.
+  for (const char* capability : {"threads", "children"}) meta["capabilities"][capability] = false;
+  for (const char* key : {"ppid", "start_ns", "threads_started", "live_threads"}) meta.erase(key);
+  if (const uint64_t lost = sources.losses.output_bytes; lost != 0)
+    meta["losses"].push_back({{"name", "output_bytes"}, {"count", lost}, {"detail", kLostOutput}});
+  for (const auto& [key, value] : meta.items()) writer.SetMeta(key, value);
 }
 
 }  // namespace sensorium::convert

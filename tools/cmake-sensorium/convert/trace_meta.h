@@ -24,9 +24,13 @@ struct MetaSources {
   const trace::Redactor& redactor;
   const Totals& totals;
   const Losses& losses;
+  uint64_t redacted_output = 0;  // Chunks.
 };
 
 void WriteMeta(const MetaSources& sources, EventLog& log);
+
+// For a trace with no events (untraced_test.h).
+void WriteUntracedMeta(const MetaSources& sources, const Process& process, trace::Writer& writer);
 
 }  // namespace sensorium::convert
 

@@ -25,10 +25,31 @@ bool MayPassForNoPointer(const Value& value, NameJudgement judgement, std::strin
     case Kind::kScalar:
       return value.number == 0 || value.type->layout.kind == TypeKind::kFloat;
     case Kind::kText:
-      return value.number == 0 && judgement == NameJudgement::kKeep;
+      return value.number == 0 && !trace::WithholdsText(judgement, "");
     default:
       return value.kind == Kind::kContainer || value.kind == Kind::kNull ||
              value.kind == Kind::kEmpty;
+  }
+}
+
+std::string BytesIn(const Value& container) {
+  std::string bytes;
+  for (const Value* inner = container.begin(); inner != container.end(); inner = inner->end())
+    bytes += static_cast<char>(inner->number);
+  return bytes;
+}
+
+// What lies in a value that is withheld whole is a secret too, but for a map's keys.
+void RememberTextsIn(const Value& value, const trace::Redactor& redactor) {
+  if (value.kind == Kind::kText) {
+    const uint32_t stride = value.type->layout.stride;
+    return redactor.Remember(stride == 1 ? value.text : FromWideText(value.text, stride));
+  }
+  const bool is_map = value.kind == Kind::kContainer && value.type->layout.mapped != 0;
+  bool is_key = is_map;
+  for (const Value* inner = value.begin(); inner != value.end(); inner = inner->end()) {
+    if (!is_key) RememberTextsIn(*inner, redactor);
+    is_key = is_map && !is_key;
   }
 }
 
@@ -104,7 +125,7 @@ void ValueJson::Write(const Value& value, NameJudgement judgement, std::string_v
       WriteScalar(value, withhold_all);
       break;
     case Kind::kText:
-      WriteText(value, judgement != NameJudgement::kKeep);
+      WriteText(value, judgement);
       break;
     case Kind::kObject:
     case Kind::kLabelled:
@@ -155,7 +176,8 @@ void ValueJson::WriteScalar(const Value& value, bool withhold) {
   }
   Put("k", "num");
   const std::string text = NumberText(value);
-  if (withhold) return PutWithheld("v", text);
+  if (withhold) redactor_.RememberNumber(text);
+  if (withhold || redactor_.IsKnownNumber(text)) return PutWithheld("v", text);
   // Readers take JSON's numbers as doubles, so what a double cannot hold is a string.
   const bool is_number =
       kind != TypeKind::kFloat || std::isfinite(std::strtod(text.c_str(), nullptr));
@@ -168,14 +190,17 @@ void ValueJson::WriteScalar(const Value& value, bool withhold) {
   if (const std::string_view name = EnumeratorName(value); !name.empty()) Put("enum", name);
 }
 
-void ValueJson::WriteText(const Value& value, bool withhold) {
+void ValueJson::WriteText(const Value& value, NameJudgement judgement) {
   const uint32_t stride = value.type->layout.stride;
   const bool clipped = value.number > value.text.size() / stride;
   const std::string wide = stride == 1 ? "" : FromWideText(value.text, stride);
   std::string_view text = stride == 1 ? value.text : wide;
   if (clipped) text = WithoutSplitCharacter(text);
   Put("k", "str");
-  if (withhold) return PutWithheld("v", AsUtf8(text));
+  if (trace::WithholdsText(judgement, text)) {
+    redactor_.Remember(text);
+    return PutWithheld("v", AsUtf8(text));
+  }
   PutMessage("v", text);
   if (!clipped) return;
   ++totals_.clipped;
@@ -200,7 +225,10 @@ bool ValueJson::PutIdentity(const Value& value) {
 }
 
 void ValueJson::WriteFields(const Value& value, bool withhold) {
-  if (withhold) return PutWithheld("repr", std::nullopt);
+  if (withhold) {
+    RememberTextsIn(value, redactor_);
+    return PutWithheld("repr", std::nullopt);
+  }
   if (value.is_partial) PutTrue("trunc");
   if (!value.was_followed) return;
   Open("fields");
@@ -225,8 +253,10 @@ void ValueJson::WriteContainer(const Value& value, NameJudgement judgement) {
   if (value.address != 0 && !nests) PutNumber("oid", static_cast<int64_t>(value.address));
   value.number == abi::kUnknownLength ? PutJson("len", "null")
                                       : PutNumber("len", static_cast<int64_t>(value.number));
-  const bool is_text = type.element != nullptr && type.element->layout.size == 1;
-  if (judgement == NameJudgement::kWithholdAll || (is_text && judgement != NameJudgement::kKeep)) {
+  if (judgement == NameJudgement::kWithholdAll ||
+      (type.element != nullptr && type.element->layout.size == 1 && !is_map &&
+       redactor_.WithholdsBytes(judgement, BytesIn(value)))) {
+    RememberTextsIn(value, redactor_);
     return PutRedacted("name", std::nullopt);
   }
   uint64_t shown = 0;

@@ -78,7 +78,7 @@ class ValueJson {
  private:
   void Write(const Value& value, trace::NameJudgement judgement, std::string_view key = {});
   void WriteScalar(const Value& value, bool withhold);
-  void WriteText(const Value& value, bool withhold);
+  void WriteText(const Value& value, trace::NameJudgement judgement);
   void WriteFields(const Value& value, bool withhold);
   void WriteContainer(const Value& value, trace::NameJudgement judgement);
   void WriteStatus(const Value& value, bool withhold);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/trace/leftovers.h"
 #include "tools/cmake-sensorium/convert/output_log.h"
 #include "tools/cmake-sensorium/convert/proc_files.h"
 #include "tools/cmake-sensorium/support/console.h"
@@ -43,10 +44,11 @@ Invocation::Invocation(const trace::Store& store, fs::path directory, UniqueFd l
 
 absl::StatusOr<std::unique_ptr<Invocation>> Invocation::Start(const trace::Store& store,
                                                               convert::InvocationRecord record) {
+  if (const auto note = trace::NoteOnLeftoverSpools(store)) Say(*note);
   record.id = trace::NewRunId(std::chrono::system_clock::now());
   record.driver_pid = getpid();
   record.driver_start = convert::StartTimeOf(getpid()).value_or(0);
-  const fs::path directory = SpoolsDirectory(store) / record.id;
+  const fs::path directory = store.SpoolsDirectory() / record.id;
   SENSORIUM_TRY(trace::CreatePrivateDirectories(directory.parent_path()));
   // ClaimLeftover takes this lock too, so it never sees the directory before it is locked.
   const UniqueFd creating = LockDirectory(directory.parent_path());
@@ -102,8 +104,6 @@ convert::ConversionReport Invocation::Finish() {
   WaitForLaunchers(directory_);
   return Convert(converter_);
 }
-
-fs::path SpoolsDirectory(const trace::Store& store) { return store.root() / "spools"; }
 
 UniqueFd ClaimLeftover(const fs::path& spools) {
   UniqueFd lock;

@@ -48,9 +48,6 @@ class Invocation {
   convert::Converter converter_;
 };
 
-// Where the store keeps invocations.
-fs::path SpoolsDirectory(const trace::Store& store);
-
 // Locks a directory of spools that nothing is recording into. Otherwise the result is invalid.
 UniqueFd ClaimLeftover(const fs::path& spools);
 

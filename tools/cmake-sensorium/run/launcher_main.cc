@@ -59,6 +59,7 @@ void AddToIndex(const fs::path& index, const fs::path& launch_dir) {
     ExecCommand(request);
   }
   UniqueFd lock = LockDirectory(directory);
+  if (!request.test_name.empty()) convert::SaveCommand(directory, request.command).IgnoreError();
   AddToIndex(request.index, directory);
 
   const Supervisor supervisor;

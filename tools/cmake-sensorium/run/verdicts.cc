@@ -24,6 +24,8 @@ std::optional<TestResult> ParseResultLine(std::string_view line) {
                    : word == "Timeout" ? "timeout"
                    : word == "Skipped" ? "skipped"
                                        : "failed";
+  result.could_not_start =
+      word == "Not Run" && line.find("Not Run (Disabled)") == std::string_view::npos;
   return result;
 }
 
@@ -46,6 +48,8 @@ void VerdictFiler::ReadNewLaunches() {
 
 void VerdictFiler::File(const TestResult& result) {
   ReadNewLaunches();
+  if (result.could_not_start && !waiting_.contains(result.name))
+    convert::SaveUnstartedTest(invocation_dir_, result.name, SecondsSinceEpoch()).IgnoreError();
   for (auto [it, end] = waiting_.equal_range(result.name); it != end; ++it) {
     const fs::path directory = it->second;
     // Tests in different directories can share a name, and this may be one that is still running.

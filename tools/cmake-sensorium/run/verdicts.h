@@ -16,6 +16,7 @@ namespace sensorium::driver {
 struct TestResult {
   std::string name;
   std::string verdict;  // As in LaunchRecord.
+  bool could_not_start = false;
 };
 
 // Reads a line such as "2/5 Test #3: parser .......***Failed    0.01 sec".

@@ -1,0 +1,29 @@
+#include "query/trace/text_spans.h"
+
+#include <algorithm>
+
+namespace sensorium::trace {
+
+std::vector<std::string> ReplaceSpans(std::string_view text, Spans spans,
+                                      const std::vector<size_t>& ends) {
+  const auto start_of = [&](std::string_view span) {
+    return static_cast<size_t>(span.data() - text.data());
+  };
+  std::ranges::sort(spans, {}, start_of);
+  std::vector<std::string> pieces;
+  size_t done = 0;
+  auto span = spans.begin();
+  for (const size_t end : ends) {
+    std::string& piece = pieces.emplace_back();
+    while (span != spans.end() && start_of(*span) < end) {
+      piece.append(text, done, start_of(*span) - done).append(kRedactedMarker);
+      for (done = start_of(*span); span != spans.end() && start_of(*span) <= done; ++span)
+        done = std::max(done, start_of(*span) + span->size());
+    }
+    if (done < end) piece.append(text, done, end - done);
+    done = std::max(done, end);
+  }
+  return pieces;
+}
+
+}  // namespace sensorium::trace

@@ -1,0 +1,66 @@
+// What can still be done with a run whose secrets were withheld.
+#include "test/unit/driver/workspace.h"
+
+namespace sensorium::driver {
+namespace {
+
+class SecretsTest : public WorkspaceTest {
+ protected:
+  SecretsTest() {
+    Write("main.c", R"(
+      #include <signal.h>
+      #include <stdio.h>
+      #include <string.h>
+      int accepted(void) { return 1; }
+      int check(const char* pin) { return strlen(pin) == 23 && accepted(); }
+      int main(int argc, char** argv) {
+        puts(argv[1]);
+        fflush(stdout);
+        return check(argv[1]) && argc > 2 ? raise(SIGKILL) : 0;
+      })");
+    WriteProject("C", "add_executable(app main.c)");
+    Configure();
+  }
+
+  bool StoreHoldsTheCanary() const { return Shell("grep -rq canary $SENSORIUM_DIR").status == 0; }
+};
+
+TEST_F(SecretsTest, RefocusFindsAWithheldArgumentOrAsksForIt) {
+  RunApp({"--", "--password=canary-value"});
+  const std::string refocus = "sensorium refocus " +
+                              ListDirectory(store_ / "traces").at(0).stem().string() +
+                              " --focus check";
+  const Outcome refused = Shell(refocus);
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, AllOf(HasSubstr("argument 4 of its command, '--password=<redacted>'"),
+                                 HasSubstr("SENSORIUM_SECRET_ARGUMENT_4")));
+  EXPECT_EQ(Shell("SENSORIUM_SECRET_ARGUMENT_4=--password=canary-other " + refocus).status, 2);
+  const Outcome given = Shell("SENSORIUM_SECRET_ARGUMENT_4=--password=canary-value " + refocus);
+  EXPECT_EQ(given.status, 0) << given.out << given.err;
+  EXPECT_THAT(given.out, HasSubstr("MATCH"));
+  EXPECT_EQ(Shell("ANY_NAME=canary-value " + refocus).status, 0);
+  EXPECT_FALSE(StoreHoldsTheCanary());
+}
+
+TEST_F(SecretsTest, RedactTakesEveryCopyFromAKilledRun) {
+  EXPECT_EQ(Driver({"run", "app", "--", "a-canary-in-plain-words", "die"}).status, 137);
+  EXPECT_TRUE(StoreHoldsTheCanary());
+  EXPECT_EQ(Shell("SENSORIUM_REDACT_NAMES=pin sensorium redact last").status, 0);
+  EXPECT_FALSE(StoreHoldsTheCanary());
+  EXPECT_EQ(Shell("SENSORIUM_REDACT_NAMES=pin sensorium redact last").status, 1);
+}
+
+TEST_F(SecretsTest, TheLogOfQueriesKeepsNone) {
+  RunApp({"--", "word"});
+  Shell(R"sh(
+    sensorium watch last --at check --expr 'len(pin) > 0 and password != "canary one"'
+    sensorium grep last 'host=db password=canary-two'
+    SHOP_TOKEN=canary-three sensorium flow last --value '"canary-three"'
+    sensorium watch last --at check --expr 'token == "while"')sh");
+  EXPECT_FALSE(StoreHoldsTheCanary());
+  EXPECT_THAT(ReadFile(store_ / "invocations.jsonl").value_or(""),
+              AllOf(HasSubstr("host=db"), HasSubstr("while")));
+}
+
+}  // namespace
+}  // namespace sensorium::driver

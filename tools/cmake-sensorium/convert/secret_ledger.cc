@@ -1,0 +1,89 @@
+#include "tools/cmake-sensorium/convert/secret_ledger.h"
+
+#include <fcntl.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "query/trace/retrofit.h"
+#include "query/trace/run_index.h"
+#include "tools/cmake-sensorium/convert/in_parallel.h"
+#include "tools/cmake-sensorium/support/files.h"
+
+namespace sensorium::convert {
+namespace {
+
+// Texts and paths are in hex, since they need not be UTF-8.
+struct LedgerLine {
+  std::string trace;
+  std::string store;
+  size_t secrets_known = 0;
+  std::vector<std::string> new_secrets;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LedgerLine, trace, store, secrets_known, new_secrets)
+
+}  // namespace
+
+void SecretLedger::ReadFile() {
+  std::ifstream file(file_);
+  for (std::string text; std::getline(file, text);) {
+    // A kill or a full disk may have cut a line short.
+    const nlohmann::json json = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
+    if (!json.contains("new_secrets")) continue;
+    const auto line = json.get<LedgerLine>();
+    for (const std::string& secret : line.new_secrets)
+      secrets_.insert(absl::HexStringToBytes(secret));
+    traces_[absl::HexStringToBytes(line.trace)] = {absl::HexStringToBytes(line.store),
+                                                   line.secrets_known};
+  }
+}
+
+void SecretLedger::RemoveFile() const { driver::RemoveAll(file_).IgnoreError(); }
+
+void SecretLedger::Report(const std::filesystem::path& trace, const trace::Store& store,
+                          const trace::Redactor& redactor) {
+  if (!redactor.enabled()) return;
+  const Written written = {driver::Normalized(store.root()), redactor.known()->size()};
+  LedgerLine line = {absl::BytesToHexString(driver::Normalized(trace).string()),
+                     absl::BytesToHexString(written.store.string()),
+                     written.secrets_known,
+                     {}};
+  const std::scoped_lock lock(mutex_);
+  traces_[driver::Normalized(trace)] = written;
+  for (const std::string& secret : redactor.remembered()) {
+    if (secrets_.insert(secret).second) line.new_secrets.push_back(absl::BytesToHexString(secret));
+  }
+  // One that is written for `tail` is gone in a moment.
+  if (trace.parent_path() != store.TracesDirectory()) return;
+  const driver::UniqueFd file(open(file_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+  driver::WriteAll(file.get(), "\n" + nlohmann::json(line).dump());
+}
+
+std::vector<absl::Status> SecretLedger::WithholdCopies() {
+  std::vector<std::pair<std::filesystem::path, Written>> to_search;
+  for (const auto& [path, written] : std::exchange(traces_, {})) {
+    if (written.secrets_known != secrets_.size() && driver::Exists(path))
+      to_search.emplace_back(path, written);
+  }
+  if (to_search.empty()) return {};
+  const auto known = std::make_shared<const trace::KnownSecrets>(secrets_);
+  std::vector<absl::Status> errors;
+  ForEachInParallel(to_search, [&](const auto& job) {
+    const absl::Status status = trace::WithholdCopies(job.first, known, job.second.store);
+    if (status.ok()) return;
+    const std::scoped_lock lock(mutex_);
+    errors.emplace_back(
+        status.code(),
+        absl::StrCat(job.first.string(), " may still hold a secret that is withheld ",
+                     "elsewhere, since it could not be rewritten (", status.message(), ")"));
+  });
+  // The index has command lines, if a query has seen these traces already.
+  const trace::Store store(to_search.back().second.store);
+  trace::RunIndex index(store);
+  for (const auto& [path, written] : to_search) index.Forget(path.stem());
+  return errors;
+}
+
+}  // namespace sensorium::convert
