@@ -8,6 +8,10 @@
 
 namespace sensorium {
 
+// Calls `Visit` with each statement and its parent, without recursion.
+void forEachStatement(const clang::Stmt *Root, bool IntoLambdas,
+                      llvm::function_ref<void(const clang::Stmt *, const clang::Stmt *)> Visit);
+
 // Whether the text at a place in a file is traced code.
 using IsTracedFn = llvm::function_ref<bool(clang::SourceLocation)>;
 

@@ -1,5 +1,6 @@
 #include "clang-plugin/focus/Focus.h"
 
+#include "clang-plugin/focus/ConstantArms.h"
 #include "clang-plugin/focus/Statements.h"
 #include "rt/abi/focus_spec.h"
 
@@ -20,7 +21,7 @@ bool isUrgent(const FunctionDecl *Function) {
 } // namespace
 
 void Focus::applyIfUrgent(TracedFunction &Traced, IsTracedFn IsTraced) {
-  if (!Specs.empty() && isUrgent(Traced.Definition) &&
+  if (isUrgent(Traced.Definition) &&
       !Traced.Definition->getASTContext().getDiagnostics().hasErrorOccurred())
     apply(&Traced, IsTraced);
 }
@@ -28,7 +29,7 @@ void Focus::applyIfUrgent(TracedFunction &Traced, IsTracedFn IsTraced) {
 void Focus::applyToRest(MutableArrayRef<TracedFunction> Functions, IsTracedFn IsTraced) {
   std::vector<TracedFunction *> Rest;
   for (TracedFunction &Traced : Functions)
-    if (!Specs.empty() && !Traced.Focus && !isUrgent(Traced.Definition) &&
+    if (!Traced.Focus && !isUrgent(Traced.Definition) &&
         mayBeEmitted(Traced.Definition->getASTContext(), Traced.Definition))
       Rest.push_back(&Traced);
   if (!Rest.empty())
@@ -39,7 +40,7 @@ void Focus::apply(ArrayRef<TracedFunction *> Functions, IsTracedFn IsTraced) {
   ASTContext &Context = Functions.front()->Definition->getASTContext();
   Names Naming(Context);
   for (TracedFunction *Traced : Functions) {
-    const std::string Name = Naming.qualified(Traced->Definition);
+    const std::string Name = Specs.empty() ? "" : Naming.qualified(Traced->Definition);
     if (llvm::none_of(Specs, [&](const std::string &Spec) {
           return abi::FocusSelects(Spec.c_str(), Traced->File.str().c_str(), Name.c_str());
         }))
@@ -55,6 +56,8 @@ void Focus::apply(ArrayRef<TracedFunction *> Functions, IsTracedFn IsTraced) {
       Rewriting.emplace(Context);
     Rewriting->rewrite(Traced->Definition, *Traced->Focus);
   }
+  for (const TracedFunction *Traced : Functions)
+    branchBetweenConstantArms(Traced->Definition);
 }
 
 } // namespace sensorium

@@ -32,6 +32,12 @@ public:
         writeReads("reads", {.EndRead = Found.Reads.size()}, SIZE_MAX);
       if (Found.IsIndirect)
         Json.attribute("indirect", true);
+      if (!Found.IsIndirect && Found.AssignsShared)
+        Json.attribute("shared", true);
+      if (Found.MayChange)
+        Json.attribute("may_change", llvm::json::Array(*Found.MayChange));
+      if (!Found.Text.empty())
+        Json.attribute("text", llvm::json::fixUTF8(Found.Text));
       if (!Found.Calls.empty())
         Json.attributeArray("calls", [&] {
           for (const Statement::Call &Call : Found.Calls)

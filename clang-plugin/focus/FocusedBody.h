@@ -51,11 +51,15 @@ struct Statement {
   bool MakesCalls = false;
   bool IsIndirect = false;      // It calls, or writes through a pointer or a reference.
   bool MayChangeOthers = false; // That, or it touches more than a variable of its own.
+  bool AssignsShared = false;   // It assigns something that a pointer may lead to.
   std::vector<abi::Use> Uses = {};
   std::vector<std::string> Reads = {};
   std::vector<Call> Calls = {};
   std::vector<std::pair<std::string, Span>> Writes = {};
   llvm::StringRef SkipReason = {};
+  std::string Text = {}; // Of a condition.
+  // Of a `return` that makes calls, after which the variables cannot be read again.
+  std::optional<std::vector<std::string>> MayChange = {};
 };
 
 // A call to the marker function. An instance shares with its template's other instances each node
@@ -64,7 +68,7 @@ struct Marker {
   uint32_t Key = 0;
   clang::ValueDecl *AddressOf = nullptr;
   clang::QualType This = {}; // If it is given `this`, of this type.
-  bool Outcome = false;      // Of a constant condition.
+  bool Outcome = false;      // Of a constant condition; for a `return`, that its value is made.
 };
 
 // A change to one child of a node.

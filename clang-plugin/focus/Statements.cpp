@@ -1,6 +1,7 @@
 #include "clang-plugin/focus/Statements.h"
 
 #include "clang-plugin/FunctionPlans.h"
+#include "clang-plugin/focus/Conditions.h"
 #include "clang-plugin/focus/Effects.h"
 #include "clang-plugin/focus/Places.h"
 
@@ -71,9 +72,11 @@ public:
       if (!Builder.Unshared.contains(Id))
         Variable.Flags &= ~abi::kOnlyAssigned;
     for (Statement &Found : Builder.Body.Statements)
-      for (const abi::Use &Use : Found.Uses)
-        Found.MayChangeOthers |=
+      for (const abi::Use &Use : Found.Uses) {
+        Found.AssignsShared |=
             Use.use == abi::CellUse::kAssigned && !Builder.Unshared.contains(Use.cell);
+        Found.MayChangeOthers |= Found.AssignsShared;
+      }
   }
 
 private:
@@ -288,9 +291,34 @@ private:
     Effects Walk(Builder, Found);
     Walk.add(Slot);
     const Marker Done = complete(S, Walk, Found);
+    if (IsReturn && Builder.Body.Statements.back().IsIndirect)
+      readAgainAfterReturn(dyn_cast<ReturnStmt>(*Slot));
     Builder.edit(IsReturn ? Edit::Kind::BeforeStatement : Edit::Kind::AfterStatement, Slot, Done);
     if (Walk.isUnsettling())
       Builder.edit(Edit::Kind::BeforeStatement, Slot, unsettle(S));
+  }
+
+  // The calls of the `return` just added may change variables. No marker can follow an object that
+  // is built in its caller's place, so there the statement lists what it handed over.
+  void readAgainAfterReturn(ReturnStmt *Return) {
+    Statement &Found = Builder.Body.Statements.back();
+    const Expr *Value = Return ? Return->getRetValue() : nullptr;
+    const bool IsVoid = Value && Value->getType()->isVoidType();
+    if (IsVoid || (Value && Value->isPRValue() && Value->getType()->isScalarType())) {
+      Marker Made =
+          Builder.marker(Value, MarkerAction::Complete, Builder.Body.Statements.size() - 1);
+      Made.Outcome = true;
+      return Builder.edit(IsVoid ? Edit::Kind::AfterStatement : Edit::Kind::AfterValue,
+                          slotOf(Return, Value), Made);
+    }
+    Found.MayChange.emplace();
+    if (Value && isa<DeclRefExpr>(Value->IgnoreUnlessSpelledInSource()))
+      return;
+    for (const abi::Use &Use : Found.Uses)
+      if (const Cell &Given = Builder.Body.Cells[Use.cell];
+          Use.use == abi::CellUse::kHandedOver &&
+          !(Given.IsParameter && Given.Type->isReferenceType()))
+        Found.MayChange->push_back(Given.Name);
   }
 
   void addDeclarations(Stmt **Slot, DeclStmt *Declarations) {
@@ -306,11 +334,15 @@ private:
     Builder.edit(Edit::Kind::AfterDeclaration, Slot, After);
   }
 
+  // It has one row, which holds what it is found to have changed.
   void skip(Stmt **Slot, StringRef Reason) {
     Statement Found = begin(StatementKind::kSkipped, (*Slot)->getBeginLoc());
     Found.SkipReason = Reason;
-    Builder.Body.Statements.push_back(std::move(Found));
-    Builder.edit(Edit::Kind::AfterStatement, Slot, unsettle(*Slot));
+    Found.IsIndirect = true;
+    Effects Walk(Builder, Found);
+    const Marker Done = complete(*Slot, Walk, Found);
+    Builder.Body.Statements.back().MakesCalls = true;
+    Builder.edit(Edit::Kind::AfterStatement, Slot, {unsettle(*Slot), Done});
   }
 
   // A constant condition must stay one, since the branch that it rules out may not link. Its
@@ -321,6 +353,8 @@ private:
     Statement Found = begin(StatementKind::kCondition,
                             Variable ? Variable->getBeginLoc() : Condition->getBeginLoc());
     Found.HasOutcome = !IsSwitch;
+    Found.Text =
+        textOf(Variable ? Variable->getSourceRange() : Condition->getSourceRange(), Builder);
     Effects Walk(Builder, Found);
     Markers Before = Variable ? declare(Variable, Walk, Found) : Markers();
     bool Outcome = false;
@@ -333,6 +367,8 @@ private:
     }
     Walk.add(Slot);
     const Marker Done = complete(Condition, Walk, Found);
+    if (!Variable)
+      addOperands(Slot, Builder);
     Builder.edit(IsSwitch ? Edit::Kind::AfterValue : Edit::Kind::PassTruth, Slot, Done);
     Builder.edit(Edit::Kind::BeforeValue, Slot, Before);
     return {};

@@ -52,9 +52,16 @@ std::vector<FailedTest> FindFailedTests(Recording& recording) {
     by_task[belongs_to_task ? failure.task_id : std::nullopt].push_back(failure);
   }
 
+  // Exit 0 does not undo a failed assertion. One in a --test-fn case may stand for leaving it
+  // early.
+  const auto has_failed = [&](trace::OptionalInt task_id) {
+    return process.failed || std::ranges::any_of(by_task[task_id], [&](const Failure& failure) {
+             return failure.kind == Kind::kAssertion && failure.task_id == task_id;
+           });
+  };
   std::vector<FailedTest> tests;
   for (const auto& [id, task] : outline.tasks()) {
-    if (task.Failed() || (task.WentWrong() && process.failed)) {
+    if (task.Failed() || (task.WentWrong() && has_failed(id))) {
       tests.push_back(Gather(recording, &task, by_task[id]));
     }
   }
@@ -62,7 +69,7 @@ std::vector<FailedTest> FindFailedTests(Recording& recording) {
   // The exit status that reports failed cases is no failure of its own.
   if (!tests.empty())
     std::erase_if(outside, [](const Failure& each) { return each.kind == Kind::kExit; });
-  if (process.failed && (tests.empty() || !outside.empty())) {
+  if (has_failed(std::nullopt) && (tests.empty() || !outside.empty())) {
     tests.push_back(Gather(recording, nullptr, outside));
   }
   return tests;
@@ -109,6 +116,7 @@ std::optional<lang::Raise> RaiseBehind(Recording& recording, const Failure& fail
 }
 
 std::optional<std::string> DoubtAboutVerdict(Recording& recording) {
+  if (recording.header().later_command) return "the newest command left no trace";
   const Process process = Process::From(recording.meta());
   if (process.test_verdict == "passed" || process.test_verdict == "skipped") return std::nullopt;
   if (recording.header().snapshot_of) return "the program was still running";

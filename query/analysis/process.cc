@@ -15,6 +15,7 @@ Process Process::From(const trace::Meta& meta) {
       process.exit_status.value_or(meta["exit_self_reported"]["code"].Int().value_or(0));
   process.failed = meta["failed"].Bool().value_or(process.exit_signal || status != 0 ||
                                                   meta["uncaught"].IsObject());
+  process.untraced = meta["untraced"].IsTrue();
   return process;
 }
 

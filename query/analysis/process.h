@@ -27,6 +27,7 @@ struct Process {
   std::optional<std::string> parent_run;
   std::optional<int64_t> mpi_rank;
   bool failed = false;
+  bool untraced = false;                        // A test that ran no traced code.
   std::optional<std::string> signal_name = {};  // Where a recorder gives that for the number.
 };
 

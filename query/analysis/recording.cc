@@ -1,5 +1,7 @@
 #include "query/analysis/recording.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 
 namespace sensorium::query {
@@ -42,11 +44,30 @@ absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::Resolved
                       .incomplete = meta["incomplete"].IsTrue(),
                       .truncation = std::nullopt,
                       .parentage_assumed = (*reader)->format() == 1,
-                      .snapshot_of = meta["snapshot"]["run"].Text()};
+                      .snapshot_of = meta["snapshot"]["run"].Text(),
+                      .later_command = run.later_command,
+                      .fields_used = meta["fields_used"]};
   if (meta["trace_truncated"].IsTrue()) {
     header.truncation = TruncationOf(meta["trace_limits"], !(*reader)->has_cpp_tables());
   }
   return std::unique_ptr<Recording>(new Recording(std::move(header), *std::move(reader)));
+}
+
+RunHeader Recording::HeaderForCases(const std::set<int64_t>& task_ids) {
+  RunHeader header = header_;
+  header.is_about_whole_case =
+      header.truncation && !task_ids.empty() && reader_->has_cpp_tables() &&
+      std::ranges::none_of(outline().segments(), [&](const trace::Segment& segment) {
+        return task_ids.contains(segment.task_id.value_or(0)) &&
+               segment.stored_calls < segment.calls;
+      });
+  return header;
+}
+
+RunHeader Recording::HeaderAt(int64_t thread_id, int64_t event_id) {
+  const trace::Segment* segment =
+      header_.truncation ? outline().SegmentAt(thread_id, event_id) : nullptr;
+  return segment != nullptr && segment->task_id ? HeaderForCases({*segment->task_id}) : header_;
 }
 
 const trace::Outline& Recording::outline() {

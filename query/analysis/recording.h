@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -36,6 +37,10 @@ struct RunHeader {
   bool parentage_assumed = false;
   // The run of a program that had not ended when this trace was made.
   std::optional<std::string> snapshot_of = {};
+  std::optional<std::string> later_command = {};  // Newer than `last`, and left no trace.
+  // The answer is about a test case that was stored whole, which `truncation` does not concern.
+  bool is_about_whole_case = false;
+  trace::Meta fields_used = {};  // By function: the fields that its body mentions.
 };
 
 // One run, ready to be asked.
@@ -45,6 +50,9 @@ class Recording {
                                                          trace::Meta::Extent extent);
 
   const RunHeader& header() const { return header_; }
+  // For an answer about these test cases, or about the one in which an event lies.
+  RunHeader HeaderForCases(const std::set<int64_t>& task_ids);
+  RunHeader HeaderAt(int64_t thread_id, int64_t event_id);
   const lang::Language& language() const { return *header_.language; }
   const trace::Meta& meta() const { return reader_->meta(); }
   trace::Reader& reader() { return *reader_; }

@@ -7,12 +7,15 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "query/analysis/state/sites.h"
 #include "query/text/list.h"
 
 namespace sensorium::query {
 namespace {
 
 constexpr size_t kNamesListed = 20;
+// About as many calls of focused functions are stored, however long the run.
+constexpr int64_t kFocusedCallsStored = 500'000;
 
 absl::Status NoSuchTask(const std::string& name, const trace::Outline& outline) {
   if (outline.tasks().empty()) {
@@ -76,6 +79,7 @@ absl::Status Scope::SelectFunction(const std::string& name) {
       containing[family].insert(id);
     }
   }
+  if (named.empty()) named = SelectAsFocus(*recording_, name);
   if (!named.empty() || containing.size() <= 1) {
     code_ids_ = named.empty() && !containing.empty() ? containing.begin()->second : named;
     return absl::OkStatus();
@@ -168,6 +172,8 @@ std::map<std::string, int64_t> Scope::UncountedLosses(bool seeks_raises) const {
 
 std::optional<Shortfall> Scope::FindShortfall(int64_t partial_rows, bool seeks_raises) const {
   Shortfall shortfall;
+  shortfall.untraced = recording_->meta()["untraced"].IsTrue();
+  if (shortfall.untraced) return shortfall;
   shortfall.losses = UncountedLosses(seeks_raises);
   shortfall.unfinished = IsUnfinished();
   shortfall.partial_rows = partial_rows;
@@ -181,11 +187,25 @@ std::optional<Shortfall> Scope::FindShortfall(int64_t partial_rows, bool seeks_r
   const bool lacks_calls = shortfall.calls_left_out > 0 || partial_rows > 0 ||
                            (truncation && !totals) ||
                            shortfall.losses.contains("raises_not_stored");
-  if (!lacks_calls && !shortfall.unfinished && shortfall.losses.empty()) return std::nullopt;
+  shortfall.is_older = recording_->header().later_command.has_value();
+  if (!lacks_calls && !shortfall.unfinished && shortfall.losses.empty())
+    return shortfall.is_older ? std::optional(shortfall) : std::nullopt;
 
   lang::Wish wish = {.task = task_name_};
   if (lacks_calls) wish.stored_calls = TotalsOfAllFunctions().calls;
-  shortfall.remedy = recording_->language().RerecordCommand(recording_->meta(), wish);
+  const lang::Language& language = recording_->language();
+  shortfall.remedy = language.RerecordCommand(recording_->meta(), wish);
+  shortfall.is_too_large =
+      totals && !shortfall.remedy && language.RerecordCommand(recording_->meta(), {});
+  if (shortfall.is_too_large && code_ids_ && code_ids_->size() <= kNamesListed &&
+      totals->calls <= kFocusedCallsStored) {
+    std::set<std::string> specs;
+    for (const int64_t id : *code_ids_)
+      specs.insert(language.FocusSpec(recording_->meta(), recording_->reader().CodeOf(id)));
+    wish = {.task = task_name_, .focus = {specs.begin(), specs.end()}};
+    for (const std::string& spec : recording_->meta()["focus"].Texts()) specs.erase(spec);
+    if (!specs.empty()) shortfall.remedy = language.RerecordCommand(recording_->meta(), wish);
+  }
   return shortfall;
 }
 

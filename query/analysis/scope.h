@@ -14,12 +14,26 @@
 
 namespace sensorium::query {
 
+// A place whose value the trace holds only in part, or not at all.
+struct UnseenValue {
+  enum class Reason : uint8_t { kClipped, kBeyondCapture, kWithheld };
+
+  int64_t event_id = 0;
+  std::string qualname;
+  std::string place;
+  Reason reason = Reason::kClipped;
+};
+
 // Why finding nothing in a scope proves nothing.
 struct Shortfall {
   bool unfinished = false;                // The recording ended before the scope did.
   int64_t calls_left_out = 0;             // Counted and not stored.
   int64_t partial_rows = 0;               // Stored without some of their values.
   std::map<std::string, int64_t> losses;  // By name: what is in no count, so may be in any scope.
+  bool is_older = false;              // It was named as `last`, and a later command left no trace.
+  bool untraced = false;              // The test ran no traced code.
+  std::optional<UnseenValue> unseen;  // The first that could have been what was sought.
+  bool is_too_large = false;          // To be stored whole, so a remedy needs a narrower scope.
   std::optional<std::string> remedy;
 };
 
@@ -50,6 +64,8 @@ class Scope {
   // No event in scope lies outside these.
   int64_t first_event_id() const { return first_event_id_; }
   int64_t last_event_id() const { return last_event_id_; }
+
+  RunHeader Header() const { return recording_->HeaderForCases(task_ids_); }
 
   bool HasCode(int64_t code_id) const { return !code_ids_ || code_ids_->contains(code_id); }
   bool HasTask(trace::OptionalInt task_id) const;

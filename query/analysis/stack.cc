@@ -89,6 +89,7 @@ void ApplySnapshot(Reader& reader, int64_t failure_id, StackFrame& shown) {
   if (row.Int(0) > 0) shown.line = row.Int(0);
   trace::Payload then = reader.ReadPayload(row.Text(1), 'f', frame_id);
   if (then.bindings.empty()) return;
+  shown.is_from_entry = false;
   shown.activation.call.bindings = std::move(then.bindings);
   shown.activation.call.bindings_unread = then.bindings_unread;
 }

@@ -18,8 +18,8 @@ struct Fold {
 };
 
 struct StackFrame {
-  // Its arguments are as they stood at the failure, where that was captured.
   Activation activation;
+  bool is_from_entry = true;  // Its arguments are, unless they were captured again at the failure.
   std::string file;
   trace::OptionalInt line;
   std::vector<std::vector<std::string>> aliases;  // Each: the arguments that are one object.

@@ -10,6 +10,7 @@ absl::StatusOr<Survey> VisitRuns(const trace::ResolvedRuns& resolved,
     const auto recording = Recording::Open(run, trace::Meta::Extent::kBrief);
     if (!recording.ok()) return recording.status();
     survey.runs.push_back((*recording)->header());
+    survey.runs.back().fields_used = {};  // It would keep the meta of thousands of runs alive.
     if (survey.invocation && survey.command.empty()) {
       survey.command = (*recording)->language().InvocationCommand((*recording)->meta());
     }

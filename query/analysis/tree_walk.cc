@@ -16,6 +16,10 @@ constexpr int64_t kAlwaysCounted = 1000;
 // After this many frames that belong elsewhere, a listing leaps over the rest of their run.
 constexpr int64_t kSkipsBeforeLeap = 1000;
 
+constexpr size_t kFewestRepeats = 4;
+constexpr size_t kLongestPeriod = 4;
+constexpr int64_t kMostEventsFolded = 400;
+
 // Adds what `read` makes of each row until `capacity` are in. True if rows were left over.
 template <typename Item, typename Read>
 bool Collect(trace::Statement& rows, size_t capacity, std::vector<Item>& items, const Read& read) {
@@ -74,6 +78,7 @@ TreeWalk TreeWalk::OfSubtree(Recording& recording, int64_t frame_id, int64_t dep
 TreeWalk TreeWalk::OfChildren(Recording& recording, const trace::Frame& parent,
                               WalkBudget& budget) {
   TreeWalk walk(recording, nullptr, /*depth=*/0, budget);
+  walk.folds_ = false;
   walk.stack_.push_back(walk.ListChildren(parent.id, /*will_be_shown=*/true));
   walk.stack_.back().parent_task = walk.TaskOf(parent);
   return walk;
@@ -86,6 +91,7 @@ std::optional<TreeRow> TreeWalk::Next() {
       stack_.pop_back();
       continue;
     }
+    FoldRepeats(level);
     const Item item = level.items[level.next++];
     const std::optional<trace::Frame> frame =
         item.frame_id ? recording_->reader().FindFrame(*item.frame_id) : std::nullopt;
@@ -93,9 +99,72 @@ std::optional<TreeRow> TreeWalk::Next() {
     --budget_->rows;
     if (item.assertion != nullptr) return TreeRow{std::ssize(stack_) - 1, *item.assertion};
     if (item.is_unframed_call) return RowOfUnframed(item.event_id);
-    return frame ? Enter(*frame) : TreeRow{std::ssize(stack_) - 1, Gap{item.gap_calls}};
+    if (!frame) return TreeRow{std::ssize(stack_) - 1, Gap{item.gap_calls}};
+    TreeRow row = Enter(*frame);
+    row.repetition = item.repetition;
+    return row;
   }
   return std::nullopt;
+}
+
+// All the events of a call as one text. Empty for what is never folded: a call that did not return,
+// is long, or has a gap or a failure inside it.
+std::string TreeWalk::ContentsOf(const Item& item) {
+  trace::Reader& reader = recording_->reader();
+  const std::optional<trace::Frame> frame =
+      item.frame_id ? reader.FindFrame(*item.frame_id) : std::nullopt;
+  const int64_t end = frame ? frame->return_event_id.value_or(0) : 0;
+  if (!frame || end == 0 || frame->kind != "function" || end - item.event_id > kMostEventsFolded)
+    return "";
+  const std::vector<trace::Failure>& failures = recording_->outline().failures();
+  const auto failure =
+      std::ranges::lower_bound(failures, item.event_id, {}, &trace::Failure::after_event_id);
+  if (failure != failures.end() && failure->after_event_id < end) return "";
+  std::string contents;
+  trace::Statement& events = reader.Cached(
+      "SELECT kind, code_id, payload,"
+      " kind = 'RETURN' AND EXISTS (SELECT 1 FROM cpp_gaps WHERE frame_id = events.frame_id)"
+      " FROM events WHERE id BETWEEN ? AND ? AND +thread_id = ? ORDER BY id");
+  for (events.With(item.event_id, end, frame->thread_id); events.Step();) {
+    if (events.Int(3) != 0) return "";
+    contents.append(events.Text(0))
+        .append(std::to_string(events.Int(1)))
+        .append(reader.JsonOf(events.Text(2)));
+  }
+  return contents;
+}
+
+bool TreeWalk::AreAlike(Item& first, Item& later) {
+  if (!first.contents) first.contents = ContentsOf(first);
+  if (first.contents->empty() || first.repetition) return false;
+  if (!later.contents) later.contents = ContentsOf(later);
+  if (first.contents != later.contents) return false;
+  later.contents.reset();  // A long run would hold each of its calls.
+  return true;
+}
+
+// If the next few calls are made over and over, their first turn stands for all.
+void TreeWalk::FoldRepeats(Level& level) {
+  if (!folds_ || !recording_->reader().has_cpp_tables()) return;
+  const std::span<Item> rest = std::span(level.items).subspan(level.next);
+  for (size_t period = 1; period <= kLongestPeriod; ++period) {
+    const size_t end =
+        level.has_more ? std::min(rest.size(), period + level.foldable) : rest.size();
+    size_t alike = period;
+    while (alike < end && AreAlike(rest[alike % period], rest[alike])) ++alike;
+    const size_t times = alike / period;
+    if (times < kFewestRepeats) continue;
+    for (size_t i = 0; i < period; ++i) {
+      rest[i].repetition = {static_cast<int64_t>(times), static_cast<int64_t>(period),
+                            rest[((times - 1) * period) + i].frame_id.value_or(0)};
+    }
+    // The first turn moves to where the last one was.
+    const size_t folded = (times - 1) * period;
+    std::ranges::move(rest.first(period), rest.subspan(folded).begin());
+    level.next += folded;
+    level.foldable -= std::min(level.foldable, folded);
+    return;
+  }
 }
 
 TreeWalk::Level TreeWalk::LevelOf(std::span<const Lineage::Call> calls) {
@@ -191,7 +260,8 @@ size_t TreeWalk::ListingCapacity(bool will_be_shown) const {
          std::max(budget_->counting, kAlwaysCounted) + 1;
 }
 
-void TreeWalk::ChargeCounting(const Level& level) {
+void TreeWalk::ChargeCounting(Level& level) {
+  level.foldable = std::max(budget_->counting, kAlwaysCounted);
   budget_->counting -= std::min(budget_->counting, std::ssize(level.items));
 }
 

@@ -28,12 +28,20 @@ struct UnframedCall {
   std::string qualname;
 };
 
+// A call that was made again and again, with the same values and the same calls under it.
+struct Repetition {
+  int64_t times = 0;
+  int64_t period = 1;  // So many neighbouring calls took turns.
+  int64_t last_frame_id = 0;
+};
+
 struct TreeRow {
   int64_t level = 0;
   std::variant<Activation, Gap, trace::Failure, UnframedCall> content;
   // What the row's place does not tell: a parent shown elsewhere, a task that its parent is not in.
   std::optional<std::string> caller = {};
   std::optional<trace::Task> enters_task = {};
+  std::optional<Repetition> repetition = {};
 };
 
 // What the depth or the budget kept out of sight.
@@ -78,6 +86,8 @@ class TreeWalk {
     int64_t gap_calls = 0;
     const trace::Failure* assertion = nullptr;
     bool is_unframed_call = false;
+    std::optional<Repetition> repetition = {};
+    std::optional<std::string> contents = {};  // Once it has been compared.
   };
 
   // The children of one frame, or the top of the walk.
@@ -87,6 +97,7 @@ class TreeWalk {
     std::vector<Item> items;
     size_t next = 0;
     bool has_more = false;  // Than `items` holds.
+    size_t foldable = 0;    // With `has_more`: so many may be folded before `items` would run out.
   };
 
   TreeWalk(Recording& recording, const Section* section, int64_t depth, WalkBudget& budget)
@@ -101,17 +112,21 @@ class TreeWalk {
   bool InSection(const trace::Segment* segment) const;
   bool FrameInSection(trace::OptionalInt frame_id) const;
   size_t ListingCapacity(bool will_be_shown) const;
-  void ChargeCounting(const Level& level);
+  void ChargeCounting(Level& level);
   void ListTopOf(const trace::Segment& segment, size_t capacity, Level& level);
   void ListAssertions(const std::function<bool(const trace::Failure&)>& belongs,
                       Level& level) const;
   Level ListChildren(int64_t frame_id, bool will_be_shown);
+  std::string ContentsOf(const Item& item);
+  bool AreAlike(Item& first, Item& later);
+  void FoldRepeats(Level& level);
   TreeRow RowOfUnframed(int64_t event_id);
   TreeRow Enter(const trace::Frame& frame);
 
   Recording* recording_;
   const Section* section_;  // Null if every descendant belongs.
   int64_t depth_;
+  bool folds_ = true;
   WalkBudget* budget_;
   std::vector<Level> stack_;
   Hidden below_depth_;

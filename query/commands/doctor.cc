@@ -9,6 +9,8 @@
 #include "query/analysis/live/standing.h"
 #include "query/analysis/scope.h"
 #include "query/analysis/unwound_tests.h"
+#include "query/text/escape.h"
+#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::query {
 namespace {
@@ -22,6 +24,7 @@ constexpr int64_t kFewestRows = 8;
 constexpr int64_t kMostRows = 500;
 constexpr size_t kFailingCasesStored = 20;  // The recorder keeps little of those after them.
 constexpr size_t kOthersListed = 6;
+constexpr size_t kLongestCommand = 120;
 constexpr int64_t kRowsOfSuggestedTree = 20;
 
 // Another recorder's process may have failed though none of its tests did.
@@ -103,6 +106,32 @@ bool ShowsHollowCall(const LeadUp& lead_up) {
          std::ranges::any_of(lead_up.deeper, is_hollow);
 }
 
+bool IsOfThisDirectory(const trace::Meta& meta) {
+  const std::filesystem::path here = driver::Normalized(".");
+  const auto holds_it = [&](const char* key) {
+    const std::string base = meta[key].Text().value_or("");
+    return !base.empty() && driver::IsWithin(here, base);
+  };
+  return holds_it("root") || holds_it("build_dir") || meta["driver_cwd"].Text() == here ||
+         meta["cwd"].Text() == here;
+}
+
+// One store serves every project, and a command that records nothing leaves no trace. So the newest
+// recording may not be the one that the user has in mind. Empty if nothing suggests that.
+std::string OriginOf(Recording& recording) {
+  const trace::Meta& meta = recording.meta();
+  const bool is_here = IsOfThisDirectory(meta);
+  if (!recording.reader().has_cpp_tables() || (is_here && !recording.header().later_command))
+    return "";
+  std::vector<std::string> command = recording.language().InvocationCommand(meta);
+  if (command.empty()) command = meta["argv"].Texts();
+  std::string project = meta["root"].Text().value_or("");
+  if (project.empty()) project = meta["cwd"].Text().value_or("");
+  return absl::StrCat(is_here ? "" : "ELSEWHERE: this run is of another project or directory, ",
+                      is_here ? "" : project + "; ",
+                      "recorded by: ", text::Clipped(text::ShellCommand(command), kLongestCommand));
+}
+
 class Consultation {
  public:
   Consultation(const trace::Store& store, Recording& recording, const DoctorRequest& request)
@@ -110,6 +139,7 @@ class Consultation {
     answer_.run = recording.header();
     answer_.process = Process::From(recording.meta());
     answer_.budget = request.budget;
+    if (request.run.value_or("last") == "last") answer_.origin = OriginOf(recording);
   }
 
   absl::StatusOr<DoctorAnswer> Answer(const std::vector<InvocationMember>& family) && {
@@ -143,6 +173,8 @@ class Consultation {
   void Explain(const FailedTest& test) {
     const int64_t rows = std::clamp(request_.budget / kBytesPerRow, kFewestRows, kMostRows);
     const Diagnosis& found = answer_.diagnosis.emplace(Diagnose(recording_, test, rows));
+    if (test.task) answer_.run = recording_.HeaderForCases({test.task->id});
+    if (recording_.meta()["untraced"].IsTrue()) return;
     if (recording_.language().HasVerdicts() && test.failure.kind != Kind::kSnapshot)
       answer_.comparison = CompareWithPassingRun(store_, recording_, found.window);
     if (found.harness) SuggestRecordingHarness(found);
@@ -150,7 +182,18 @@ class Consultation {
         ShowsHollowCall(found.lead_up)) {
       SuggestRecordingValues(test);
     }
+    if (test.failure.kind != Kind::kSnapshot) NoteOtherThreadsGaps(test, found.window);
     SuggestQueries(found);
+  }
+
+  // The failure's own thread has its last calls rescued. Another's may be among those only counted.
+  void NoteOtherThreadsGaps(const FailedTest& test, const Window& window) {
+    for (const trace::Segment& segment : recording_.outline().segments()) {
+      if (segment.thread_id != window.thread_id && segment.task_id == window.task_id)
+        answer_.other_threads_calls_not_stored += segment.calls - segment.stored_calls;
+    }
+    if (answer_.other_threads_calls_not_stored > 0 && !answer_.rerecord_command)
+      SuggestRecordingValues(test);
   }
 
   const trace::Task* RunningCase() {
@@ -199,6 +242,7 @@ class Consultation {
   }
 
   void ExplainCaseWithoutFailure(const trace::Task& task) {
+    answer_.run = recording_.HeaderForCases({task.id});
     if (!recording_.language().HasVerdicts()) {
       const std::optional<std::string> doubt = DoubtAboutVerdict(recording_);
       answer_.status = StatusOfEmptyAnswer(doubt.has_value());

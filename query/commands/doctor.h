@@ -32,6 +32,8 @@ struct DoctorAnswer {
   std::optional<Diagnosis> diagnosis;
   std::optional<Comparison> comparison;
   std::string finding;  // Without a diagnosis, or if its case is not known to have failed.
+  std::string origin;   // Set if `last` is of another project, or of an older command.
+  int64_t other_threads_calls_not_stored = 0;  // During the test.
   bool has_cases = false;
   bool has_output = false;
 

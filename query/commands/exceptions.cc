@@ -49,6 +49,7 @@ class Collector {
     // In an invocation, most processes do not have the case.
     if (!scope.ok()) return is_invocation_ ? absl::OkStatus() : scope.status();
     has_scope_ = true;
+    if (scope->Header().is_about_whole_case) runs_with_whole_case_.insert(recording.header().id);
 
     bool ending_is_in_scope = !request_.task;
     const auto add = [&](const lang::Raise& raise) {
@@ -74,6 +75,8 @@ class Collector {
 
   absl::StatusOr<ExceptionsAnswer> Finish(Survey survey) && {
     answer_.survey = std::move(survey);
+    for (RunHeader& run : answer_.survey.runs)
+      run.is_about_whole_case = runs_with_whole_case_.contains(run.id);
     if (answer_.survey.refusal) {
       answer_.status = ExitStatus::kUndecided;
       return std::move(answer_);
@@ -138,6 +141,7 @@ class Collector {
   const ExceptionsRequest& request_;
   int64_t after_;
   bool is_invocation_;
+  std::set<std::string> runs_with_whole_case_;
   bool has_scope_ = false;
   ShapeSet shapes_;
   std::map<std::string, int64_t> reasons_;

@@ -9,13 +9,19 @@
 namespace sensorium::query {
 namespace {
 
-void Conclude(Recording& recording, const Scope& scope, Sightings sightings, FlowAnswer& answer) {
+void Conclude(Recording& recording, const Scope& scope, const Quarry& quarry, int64_t after,
+              Sightings sightings, FlowAnswer& answer) {
   const FlowRequest& request = answer.request;
   answer.has_line_events = recording.CountEvents(trace::EventKind::kLine) > 0;
   answer.shortfall = scope.FindShortfall(sightings.partial_rows);
   answer.line_gaps = Statements(recording).GapsOf(std::nullopt);
   if (sightings.events == 0) {
-    answer.status = StatusOfEmptyAnswer(answer.shortfall || answer.line_gaps.unstored_rows > 0);
+    const auto could_match = [&](const UnseenContents& unseen, const trace::Event& /*event*/) {
+      return quarry.CouldBeIn(unseen);
+    };
+    if (!answer.shortfall)
+      answer.shortfall = FindUnseenValue(recording, scope, {.after = after}, could_match);
+    answer.status = StatusOfEmptyAnswer(answer.shortfall || answer.line_gaps.Any());
   } else if (sightings.events > request.limit) {
     answer.continuation = Suggestion("flow", {answer.run.reference})
                               .Flag("--value", request.value)
@@ -40,12 +46,13 @@ absl::StatusOr<FlowAnswer> Flow(Recording& recording, const FlowRequest& request
   }
   const absl::StatusOr<Scope> scope = Scope::Select(recording, request.task, std::nullopt);
   if (!scope.ok()) return scope.status();
+  answer.run = scope->Header();
 
   if (request.value) {
     ValueQuarry quarry(lang::DialectOf(recording.language()), *request.value);
     answer.subject = quarry.Describe();
-    Conclude(recording, *scope, FindSightings(recording, *scope, quarry, after, request.limit),
-             answer);
+    Conclude(recording, *scope, quarry, after,
+             FindSightings(recording, *scope, quarry, after, request.limit), answer);
     return answer;
   }
   const absl::StatusOr<ObjectSpec> spec = ObjectSpec::Parse(request.object.value_or(""));
@@ -62,7 +69,7 @@ absl::StatusOr<FlowAnswer> Flow(Recording& recording, const FlowRequest& request
   Sightings sightings = FindSightings(recording, *scope, quarry, after, request.limit);
   answer.subject = quarry.Describe();
   answer.continuity = quarry.Conclude(sightings.page);
-  Conclude(recording, *scope, std::move(sightings), answer);
+  Conclude(recording, *scope, quarry, after, std::move(sightings), answer);
   return answer;
 }
 

@@ -139,7 +139,7 @@ absl::StatusOr<FrameAnswer> ShowFrame(Recording& recording, const FrameRequest& 
   const absl::StatusOr<Scope> scope = Scope::Select(recording, request.task, request.function);
   if (!scope.ok()) return scope.status();
   FrameAnswer answer;
-  answer.run = recording.header();
+  answer.run = scope->Header();
   const std::string in_task = request.task ? absl::StrCat(" in task '", *request.task, "'") : "";
 
   if (!frame_id) {
@@ -173,6 +173,7 @@ absl::StatusOr<FrameAnswer> ShowFrame(Recording& recording, const FrameRequest& 
 
   const std::optional<trace::Frame> frame = recording.reader().FindFrame(*frame_id);
   if (frame && scope->HasEvent(frame->thread_id, frame->call_event_id)) {
+    answer.run = recording.HeaderAt(frame->thread_id, frame->call_event_id);
     answer.detail = ReadDetail(recording, *frame, after, request.limit);
   } else {
     answer.status = ExitStatus::kNo;

@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "query/analysis/state/event_scan.h"
+#include "query/analysis/unseen_values.h"
 #include "query/render/row_filter.h"
 #include "query/render/rows.h"
 #include "query/text/escape.h"
@@ -61,8 +65,14 @@ int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnsw
     }
     trace::Event event = reader.ReadEvent(rows);
     if (trace::IsHollow(event.payload)) ++partial_rows;
-    render::FormatEventRow(recording.language(), event, qualname, render::Detail::kBrief, row);
-    if (row.find(request.pattern) == std::string::npos || ++answer.matches > request.limit)
+    const auto holds_it = [&](render::Detail detail) {
+      render::FormatEventRow(recording.language(), event, qualname, detail, row);
+      return row.find(request.pattern) != std::string::npos;
+    };
+    // In C and C++, all that was recorded of the event counts.
+    if (!(holds_it(render::Detail::kBrief) ||
+          (reader.has_cpp_tables() && holds_it(render::Detail::kFull))) ||
+        ++answer.matches > request.limit)
       continue;
     auto other_thread = scope.OtherThread(event);
     answer.page.push_back({std::move(event), qualname, std::move(other_thread)});
@@ -70,11 +80,27 @@ int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnsw
   return partial_rows;
 }
 
+// Numbers and truth values bring few letters into a row, so the pattern's others must be there.
+bool CouldMatch(Recording& recording, const std::string& pattern, const UnseenContents& unseen,
+                const trace::Event& event) {
+  if (unseen.anything || unseen.text || unseen.symbols) return true;
+  std::string row;
+  render::FormatEventRow(recording.language(), event, QualnameOf(recording.reader(), event),
+                         render::Detail::kFull, row);
+  absl::StrAppend(&row, unseen.numbers ? " nan inf e" : "", unseen.truths ? " true false" : "");
+  const auto is_no_letter = [](char c) { return !absl::ascii_isalpha(c); };
+  std::string letters = pattern;
+  std::ranges::replace_if(letters, is_no_letter, ' ');
+  const std::vector<std::string> words = absl::StrSplit(letters, ' ', absl::SkipEmpty());
+  return std::ranges::all_of(words,
+                             [&](const std::string& word) { return absl::StrContains(row, word); });
+}
+
 absl::StatusOr<GrepAnswer> Grep(Recording& recording, const GrepRequest& request, int64_t after) {
   const absl::StatusOr<Scope> scope = Scope::Select(recording, request.task, request.function);
   if (!scope.ok()) return scope.status();
   GrepAnswer answer;
-  answer.run = recording.header();
+  answer.run = scope->Header();
   answer.request = request;
 
   if (request.kind == "LINE" && recording.CountEvents(trace::EventKind::kLine) == 0) {
@@ -96,7 +122,13 @@ absl::StatusOr<GrepAnswer> Grep(Recording& recording, const GrepRequest& request
         scope->FindShortfall(partial_rows, request.kind == "RAISE" || request.kind == "HANDLED");
     if (request.kind.value_or("LINE") == "LINE")
       answer.line_gaps = Statements(recording).GapsOf(scope->code_ids());
-    answer.status = StatusOfEmptyAnswer(answer.shortfall || answer.line_gaps.unstored_rows > 0);
+    const auto could_match = [&](const UnseenContents& unseen, const trace::Event& event) {
+      return CouldMatch(recording, request.pattern, unseen, event);
+    };
+    if (!answer.shortfall)
+      answer.shortfall =
+          FindUnseenValue(recording, *scope, {after, request.kind, true}, could_match);
+    answer.status = StatusOfEmptyAnswer(answer.shortfall || answer.line_gaps.Any());
   } else if (answer.matches > request.limit) {
     answer.continuation = Suggestion("grep", {answer.run.reference, request.pattern})
                               .Flag("--kind", request.kind)

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "query/analysis/refocus/stamp.h"
+#include "query/analysis/state/sites.h"
+#include "query/analysis/state/statements.h"
 #include "query/render/comparison_text.h"
+#include "query/text/escape.h"
 
 namespace sensorium::query {
 namespace {
@@ -79,6 +83,41 @@ void Judge(const trace::Store& store, const RefocusRequest& request, Recording& 
   answer.licence = std::move(licence);
 }
 
+// A rerun without a build has only the statements that were compiled into the program before.
+absl::Status CheckFocusWasCompiledIn(const trace::Store& store, const RefocusRequest& request,
+                                     const RerunTraces& traces, bool was_rebuilt) {
+  std::vector<trace::ResolvedRun> runs = traces.counterparts;
+  for (const std::string& id : traces.others) runs.push_back({{id, store.TracePath(id)}, id, {}});
+  std::set<std::string> called;
+  std::set<std::string> focused;
+  for (const trace::ResolvedRun& run : runs) {
+    const auto rerun = Recording::Open(run, trace::Meta::Extent::kBrief);
+    if (!rerun.ok()) return absl::OkStatus();  // The comparison says what is wrong with it.
+    const Statements statements(**rerun);
+    for (const std::string& spec : request.focus) {
+      for (const int64_t code_id : SelectAsFocus(**rerun, spec)) {
+        called.insert(spec);
+        if (statements.IsFocused(code_id)) focused.insert(spec);
+      }
+    }
+  }
+  for (const std::string& spec : request.focus) {
+    if (runs.empty() || focused.contains(spec) || (was_rebuilt && !called.contains(spec))) continue;
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the rerun, ", runs.front().run.id, ", has no statements of '", spec,
+        "', and is UNVERIFIED: ",
+        !called.contains(spec) ? "it called no function of that name; check the spelling"
+        : was_rebuilt
+            ? "the copy that ran was not compiled in the shadow tree; build it as part of the "
+              "project"
+            : absl::StrCat(
+                  "they were never compiled in. Build the program with the flags of `",
+                  text::ShellCommand({"cmake-sensorium", "flags", "--compile", "--focus", spec}),
+                  "`, and record it again")));
+  }
+  return absl::OkStatus();
+}
+
 void StampTraces(const trace::Store& store, const std::vector<trace::ResolvedRun>& counterparts,
                  RefocusAnswer& answer) {
   absl::Status status;
@@ -117,6 +156,9 @@ absl::StatusOr<RefocusAnswer> Refocus(const trace::Store& store, const RefocusRe
   std::fputs(render::Announcement(answer.plan, sources).c_str(), stderr);
   const absl::StatusOr<RerunTraces> traces = Rerun(store, original, answer.plan);
   if (!traces.ok()) return traces.status();
+  if (absl::Status status = CheckFocusWasCompiledIn(store, request, *traces, answer.was_rebuilt);
+      !status.ok())
+    return status;
   answer.siblings = traces->others;
 
   if (traces->counterparts.size() == 1) {

@@ -24,7 +24,7 @@ class TreeBuilder {
  public:
   TreeBuilder(Recording& recording, const Scope& scope, const TreeRequest& request)
       : recording_(recording), scope_(scope), request_(request), budget_{.rows = request.limit} {
-    answer_.run = recording.header();
+    answer_.run = scope.Header();
     answer_.request = request;
   }
 
@@ -37,7 +37,7 @@ class TreeBuilder {
     // The ancestors are sure of half the rows, and get what the subtree leaves.
     const int64_t reserved = std::clamp<int64_t>(frame->depth, 0, request_.limit / 2);
     budget_.rows -= reserved;
-    AddSubtree(frame->id);
+    AddSubtree(*frame);
     PrependAncestors(*frame, budget_.rows + reserved);
     return Finish();
   }
@@ -47,7 +47,7 @@ class TreeBuilder {
     if (!frame || !scope_.HasEvent(frame->thread_id, frame->call_event_id)) {
       return NotFound(absl::StrCat("no frame f", frame_id));
     }
-    AddSubtree(frame_id);
+    AddSubtree(*frame);
     return Finish();
   }
 
@@ -91,9 +91,10 @@ class TreeBuilder {
     return std::move(answer_);
   }
 
-  void AddSubtree(int64_t frame_id) {
+  void AddSubtree(const trace::Frame& frame) {
+    answer_.run = recording_.HeaderAt(frame.thread_id, frame.call_event_id);
     TreeSection& section = answer_.sections.emplace_back();
-    TreeWalk walk = TreeWalk::OfSubtree(recording_, frame_id, request_.depth, budget_);
+    TreeWalk walk = TreeWalk::OfSubtree(recording_, frame.id, request_.depth, budget_);
     while (std::optional<TreeRow> row = walk.Next()) section.rows.push_back(*std::move(row));
     section.hidden = walk.CountHidden();
   }

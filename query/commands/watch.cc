@@ -20,6 +20,13 @@ Suggestion SameQuestion(const WatchAnswer& answer) {
       .Flag("--limit", request.limit, WatchRequest::kDefaultLimit);
 }
 
+// Whether a site that was not captured had a value, for which the predicate may have held.
+bool MayHaveHeld(const AbsenceCount& count, const WatchAnswer& answer) {
+  if (!lang::DialectOf(*answer.run.language).HasPlaces()) return false;
+  if (count.absence == Absence::kNotInScope) return answer.focus.has_value();
+  return count.absence > Absence::kNoSuchField && count.absence != Absence::kUninitialised;
+}
+
 void Conclude(const WatchFindings& findings, WatchAnswer& answer) {
   const WatchRequest& request = answer.request;
   if (findings.hits > request.limit) {
@@ -35,8 +42,10 @@ void Conclude(const WatchFindings& findings, WatchAnswer& answer) {
                                   .Flag("--misses", findings.margins)
                                   .Text();
   }
-  answer.status = StatusOfEmptyAnswer(findings.evaluated == 0 || answer.shortfall ||
-                                      answer.line_gaps.unstored_rows > 0);
+  const auto may_have_held = [&](const AbsenceCount& count) { return MayHaveHeld(count, answer); };
+  answer.status =
+      StatusOfEmptyAnswer(findings.evaluated == 0 || answer.shortfall || answer.line_gaps.Any() ||
+                          std::ranges::any_of(findings.absences, may_have_held));
 }
 
 absl::StatusOr<WatchAnswer> Watch(Recording& recording, const WatchRequest& request,
@@ -57,15 +66,16 @@ absl::StatusOr<WatchAnswer> Watch(Recording& recording, const WatchRequest& requ
   absl::StatusOr<Scope> scope = Scope::Select(recording, request.task, std::nullopt);
   if (!scope.ok()) return scope.status();
   const std::set<int64_t> code_ids = SelectSites(recording, request.at);
+  scope->SelectCode(code_ids);
+  answer.run = scope->Header();
   if (code_ids.empty()) {
-    answer.status = ExitStatus::kNo;
+    if (recording.reader().has_cpp_tables()) answer.shortfall = scope->FindShortfall();
+    answer.status = StatusOfEmptyAnswer(answer.shortfall.has_value());
     answer.recorded_sites = ListSites(recording, request.at, true);
     answer.recorded_site_count = std::ssize(answer.recorded_sites);
     answer.recorded_sites.resize(std::min(answer.recorded_sites.size(), kSitesListed));
     return answer;
   }
-  scope->SelectCode(code_ids);
-
   const Statements statements(recording);
   WatchFindings findings =
       WatchSites(recording, *scope, statements, *predicate,

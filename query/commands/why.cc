@@ -59,6 +59,21 @@ absl::StatusOr<WhyAnswer> Why(Recording& recording, const WhyRequest& request, i
   const Statements statements(recording);
   answer.derivation = Derive(recording, statements, *frame, *event, request.name,
                              std::min(request.limit, kMostSteps));
+  answer.run = recording.HeaderAt(event->thread_id, event_id);
+  if (const std::optional<Absence> absence = answer.derivation.absence) {
+    if (absence == Absence::kNoSuchField) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "'", request.name,
+          "' names a field that its object does not have; see those that it has with: ",
+          Suggestion("frame", {answer.run.reference, absl::StrCat("f", frame->id)}).Text()));
+    }
+    answer.status = ExitStatus::kNo;
+    answer.not_found = absl::StrCat(
+        "'", request.name,
+        absence == Absence::kNullPointer ? "' goes through a null" : "' is out of range", " at e",
+        event_id);
+    return answer;
+  }
   Advise(recording, statements, *event, answer);
   const WhyStep& first = answer.derivation.steps.front();
   if (first.kind != WhyStep::Kind::kUnknown) return answer;

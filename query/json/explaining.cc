@@ -132,7 +132,9 @@ static void Describe(const query::Fold& fold, Object& out) {
 }
 
 static void Describe(const query::StackFrame& frame, Object& out) {
-  out.Type("StackFrame", "An open frame, with its arguments as they stood at the failure");
+  out.Type("StackFrame", "An open frame");
+  out.Field("arguments_from_entry", frame.is_from_entry,
+            "If not, they are as they stood at the failure");
   out.Field("call", frame.activation);
   out.Field("file", frame.file);
   out.Field("line", frame.line);
@@ -245,6 +247,7 @@ void Describe(const query::DoctorAnswer& answer, Object& out) {
   out.Sparse("finding", answer.finding, "What is known in place of a failure");
   out.Field("other_failures", answer.others);
   out.Field("other_failures_omitted", answer.others_not_listed);
+  out.Sparse("origin", answer.origin, "Set if `last` is of another project or an older command");
   out.Field("rerecord_command", answer.rerecord_command);
   out.Field("next_commands", answer.next_commands, "The most useful first");
 }

@@ -79,6 +79,7 @@ void Describe(const query::RunHeader& run, Object& out) {
   out.Field("truncated", run.truncation);
   out.Sparse("parentage_assumed", run.parentage_assumed, "The trace is too old to record callers");
   out.Sparse("passed_over", run.passed_over, "Newer files that `last` could not read as traces");
+  out.Field("later_command", run.later_command, "A command newer than `last` that left no trace");
 }
 
 void Describe(const query::Process& process, Object& out) {
@@ -95,12 +96,25 @@ void Describe(const query::Process& process, Object& out) {
   out.Field("failed", process.failed);
 }
 
+static void Describe(const query::UnseenValue& unseen, Object& out) {
+  static constexpr auto kReasons =
+      std::to_array<std::string_view>({"clipped", "beyond_capture", "redacted"});
+  out.Type("UnseenValue",
+           "A value that was not recorded whole, and by its type could have matched");
+  out.Field("event_id", unseen.event_id);
+  out.Field("function", unseen.qualname);
+  out.Field("place", unseen.place);
+  out.Field("reason", Choice(unseen.reason, kReasons));
+}
+
 void Describe(const query::Shortfall& shortfall, Object& out) {
   out.Type("Shortfall", "Why finding nothing in this scope proves nothing");
   out.Field("unfinished", shortfall.unfinished, "The recording ended before the scope did");
   out.Field("calls_not_stored", shortfall.calls_left_out);
   out.Field("partial_rows", shortfall.partial_rows, "Rows stored without some of their values");
   out.Field("losses", shortfall.losses, "By name, what is in no count");
+  out.Sparse("untraced", shortfall.untraced, "The test ran no traced code");
+  out.Field("unseen_value", shortfall.unseen, "The first");
   out.Field("remedy", shortfall.remedy, "The command that records the scope whole");
 }
 
@@ -231,6 +245,8 @@ void AddPayload(const trace::Event& event, Object& out) {
             "What changed behind pointers and references");
   out.Sparse("writes", payload.deltas, "What a statement wrote");
   out.Field("condition", payload.condition, "How a condition came out");
+  out.Field("condition_text", payload.condition_text ? &payload.condition_text->text : nullptr);
+  out.Sparse("operands", payload.operands, "What a condition read");
   out.Sparse("unbound", payload.unbound, "Names that left scope");
   out.Sparse("after_gap", payload.after_gap, "Earlier statements of its frame were not stored");
   out.Field("exception", payload.exception);

@@ -120,8 +120,16 @@ void Describe(const query::InfoAnswer& answer, Object& out) {
   out.Field("redaction", ShownKeys(meta["redaction"], {"env"}), "Empty if the rule never ran");
   out.Field("redacted_variables", NamesIn(meta["redaction"]["env"]));
   out.Field("key_is_exposed", answer.key_is_exposed, "Others may read the store's redaction key");
-  out.Field("meta", ShownKeys(meta, {"env", "redaction", "sites", "source_hashes"}),
+  out.Field("meta", ShownKeys(meta, {"env", "fields_used", "redaction", "sites", "source_hashes"}),
             "The trace's other keys, as its format defines them");
+}
+
+static void Describe(const query::Repetition& repetition, Object& out) {
+  out.Type("Repetition",
+           "The row stands for several calls that are alike; `frame` of their caller lists each");
+  out.Field("times", repetition.times);
+  out.Field("period", repetition.period, "So many neighbouring calls took turns");
+  out.Field("last_frame_id", repetition.last_frame_id);
 }
 
 static void Describe(const query::TreeRow& row, Object& out) {
@@ -137,6 +145,7 @@ static void Describe(const query::TreeRow& row, Object& out) {
                                  : std::nullopt);
   out.Field("caller", row.caller, "If that is not the row above it");
   out.Field("enters_task", row.enters_task);
+  out.Field("repetition", row.repetition);
 }
 
 static void Describe(const query::Hidden& hidden, Object& out) {

@@ -18,7 +18,7 @@ constexpr char kRefusal[] = "Why nothing was checked";
 constexpr auto kAbsences = std::to_array<std::string_view>(
     {"not_in_scope", "only_at_return", "no_result", "no_such_field", "beyond_capture", "not_read",
      "uninitialised", "redacted", "object", "container", "truncated", "no_length",
-     "sample_undecided", "sign_unknown", "several_enumerators"});
+     "sample_undecided", "sign_unknown", "several_enumerators", "pointer"});
 constexpr auto kGapKinds =
     std::to_array<std::string_view>({"address_reused", "new_object", "spanned", "unwitnessed"});
 constexpr auto kBases =

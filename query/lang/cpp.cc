@@ -18,6 +18,7 @@ constexpr char kDriver[] = "cmake-sensorium";
 constexpr double kBytesPerStoredCall = 1024;
 constexpr double kGibibyte = 1024.0 * 1024 * 1024;
 constexpr double kDefaultMaxBytes = 4 * kGibibyte;
+constexpr double kLargestAdvisedBytes = 16 * kGibibyte;
 // A hang whose end nobody saw is known only to have lasted until its last record.
 constexpr double kShortestRerunSeconds = 2;
 
@@ -188,6 +189,9 @@ std::string Cpp::FocusSpec(const trace::Meta& /*meta*/, const trace::Code& code)
 }
 
 std::optional<std::string> Cpp::RerecordCommand(const trace::Meta& meta, const Wish& wish) const {
+  if (static_cast<double>(wish.stored_calls.value_or(0)) * kBytesPerStoredCall >
+      std::max(kLargestAdvisedBytes, meta["max_bytes"].Real().value_or(0)))
+    return std::nullopt;
   std::vector<std::string> argv = meta["driver_command"].Texts();
   std::optional<std::string> directory = meta["driver_cwd"].Text();
   if (argv.size() < 2 || argv[1] == "convert") {

@@ -196,7 +196,8 @@ class Judge {
       return Ambiguous("kept", at, "a std::exception_ptr holds it beyond the handler");
     }
     if (handler == "passes") {
-      return Ambiguous("passed on", at, "the handler hands the object to code that may store it");
+      return Ambiguous("passed on", at,
+                       "the handler hands the object, or a report of it, to other code");
     }
     if (frame->closed_by != ClosedBy::kReturn) {
       return Ambiguous(
@@ -210,13 +211,15 @@ class Judge {
     }
     const int64_t end = frame->return_event_id.value_or(handled.id);
     if (std::optional<Verdict> heeded = SignOfHeed(raise, handled, *frame)) return *heeded;
+    if (handler == "reads") {
+      return Ambiguous("passed on", at, "the handler passes on what it read, or acts on it");
+    }
     if (MayLackRaises(handled) && !RanStoredToItsEnd(handled, end)) {
       return Ambiguous("not stored", at, "a rethrow may be among the raises that were not stored");
     }
     return {Disposition::kSwallowed, handler, at,
-            absl::StrCat("caught in f", frame->id, ", which returned normally; the handler ",
-                         handler == "reads" ? "reads the exception, and may pass on what it read"
-                                            : "ignores the exception")};
+            absl::StrCat("caught in f", frame->id,
+                         ", which returned normally; the handler ignores the exception")};
   }
 
   // Tests, harnesses and `main` drop the object, yet act on the fact that it was thrown.

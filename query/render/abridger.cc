@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <numeric>
 #include <string_view>
+#include <tuple>
+#include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "query/render/values.h"
 #include "query/text/escape.h"
 
@@ -15,6 +20,7 @@ using trace::Value;
 using Kind = Value::Kind;
 
 constexpr size_t kLongestNestedText = 40;
+constexpr int kFieldsAlwaysRepeated = 3;
 constexpr size_t kFieldPunctuation = sizeof(", =") - 1;
 
 enum class Interest : uint8_t { kText, kScalar, kAggregate, kZero, kNothing };
@@ -99,7 +105,8 @@ void KeepParts(const std::vector<bool>& keep, Value& value) {
 
 }  // namespace
 
-Value Abridger::Shorten(const Value& value, const std::string& qualname, const Density& density) {
+Value Abridger::Shorten(const Value& value, const std::string& qualname, const Density& density,
+                        std::span<const Value> changes) {
   if (language_.spelling().keeps_rows_whole && !density.is_budgeted) return value;
   Value shown = value;
   ClipText(shown, density.text);
@@ -108,17 +115,39 @@ Value Abridger::Shorten(const Value& value, const std::string& qualname, const D
   if (density.drops_every_scope) DropScope(scope, shown);
   if (!shown.IsAggregate()) return shown;
   if (TextOf(shown).size() <= density.small) {
-    if (shown.oid && shown.has_parts) fields_last_shown_.erase({*shown.oid, value.type});
+    if (shown.oid && shown.has_parts) shown_.erase({*shown.oid, value.type});
     return shown;
   }
-  if (shown.kind == Kind::kObject && shown.oid && shown.has_parts)
-    DropFieldsShownBefore(value.type, shown);
+
+  purpose_ = {{}, density};
+  for (std::string& field : fields_used_[language_.FamilyName(qualname)].Texts())
+    purpose_.fields.insert(std::move(field));
+  for (const Value& change : changes) {
+    std::set<std::string> names = absl::StrSplit(change.name, absl::ByAnyChar("*()->.[]"));
+    purpose_.fields.merge(names);
+  }
+  purpose_.fields.erase("");
+
+  Shown* before = shown.kind == Kind::kObject && shown.oid && shown.has_parts
+                      ? &shown_[{*shown.oid, value.type}]
+                      : nullptr;
+  if (before != nullptr) DropFieldsShownBefore(*before, shown);
   // A container's elements are all alike, so it has no padding to lose and gets more room.
   const size_t room = shown.kind == Kind::kObject ? density.room : density.room * 3 / 2;
-  if (shown.parts.size() == value.parts.size() && TextOf(shown).size() <= room) return shown;
-  DropScope(scope, shown);
-  Fit(shown, room);
+  if (shown.parts.size() != value.parts.size() || TextOf(shown).size() > room) {
+    DropScope(scope, shown);
+    Fit(shown, room);
+  }
+  if (before == nullptr) return shown;
+  for (const Value& field : shown.parts) before->printed.insert(field.name);
   return shown;
+}
+
+int Abridger::ConcernWith(const Value& field) const {
+  if (!sought_.empty() && absl::StrContains(absl::StrCat(field.name, "=", TextOf(field)), sought_))
+    return 4;
+  const bool may_have_crashed = purpose_.density.keeps_nulls && field.kind == Kind::kNone;
+  return (purpose_.fields.contains(field.name) ? 2 : 0) + (may_have_crashed ? 1 : 0);
 }
 
 std::string Abridger::TextOf(const Value& value) const {
@@ -127,17 +156,23 @@ std::string Abridger::TextOf(const Value& value) const {
   return text;
 }
 
-void Abridger::DropFieldsShownBefore(const std::string& whole_type, Value& object) {
+void Abridger::DropFieldsShownBefore(Shown& shown, Value& object) const {
   std::vector<std::string> now;
   now.reserve(object.parts.size());
   for (const Value& field : object.parts) now.push_back(TextOf(field));
-  std::vector<std::string>& before = fields_last_shown_[{object.oid.value_or(0), whole_type}];
-  if (before.size() == now.size()) {
-    std::vector<bool> differs(now.size());
-    for (size_t i = 0; i < now.size(); ++i) differs[i] = now[i] != before[i];
-    KeepParts(differs, object);
+  const std::vector<std::string> before = std::exchange(shown.fields, now);
+  if (before.size() != now.size()) return shown.printed.clear();
+  const auto is_of_concern = [&](const Value& field) { return ConcernWith(field) > 0; };
+  const bool are_few = std::ranges::count_if(object.parts, is_of_concern) <= kFieldsAlwaysRepeated;
+  std::vector<bool> keep(now.size());
+  for (size_t i = 0; i < now.size(); ++i) {
+    const Value& field = object.parts[i];
+    if (now[i] != before[i]) shown.printed.erase(field.name);
+    const bool is_repeated = are_few && now[i].size() <= kLongestNestedText;
+    keep[i] = now[i] != before[i] ||
+              (is_of_concern(field) && (is_repeated || !shown.printed.contains(field.name)));
   }
-  before = std::move(now);
+  KeepParts(keep, object);
 }
 
 void Abridger::Fit(Value& value, size_t room) const {
@@ -151,19 +186,28 @@ void Abridger::FitFields(Value& object, size_t room) const {
   std::vector<Value>& fields = object.parts;
   std::vector<size_t> order(fields.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](size_t i) { return std::pair(InterestOf(fields[i]), i); });
-
+  std::vector<int> concern;
+  concern.reserve(fields.size());
+  for (const Value& field : fields) concern.push_back(ConcernWith(field));
+  std::ranges::sort(order, {},
+                    [&](size_t i) { return std::tuple(-concern[i], InterestOf(fields[i]), i); });
+  const auto of_concern = std::ranges::count_if(concern, [](int one) { return one > 0; });
   std::vector<bool> keep(fields.size());
   size_t used = std::min(object.type.size(), room / 3);
   for (const size_t i : order) {
     const Interest interest = InterestOf(fields[i]);
-    // Once something has been said, a null is not worth its bytes.
-    if (used >= room || (interest == Interest::kNothing && used > room / 2)) break;
+    // Once something has been said, a null is not worth its bytes. Beside the fields that the call
+    // is concerned with, the others only help to tell which object it is.
+    const bool is_filling = concern[i] == 0 && (interest == Interest::kNothing ||
+                                                (of_concern > 0 && !purpose_.density.is_budgeted));
+    const bool must_stay = concern[i] > 0 && of_concern <= kFieldsAlwaysRepeated;
+    if (!must_stay && (used >= room || (is_filling && used > room / 2))) break;
     const bool is_first = i == order.front();
-    const bool is_alone = fields.size() == 1;
+    const bool is_alone = fields.size() == 1 || (is_first && of_concern == 1);
     Fit(fields[i], is_alone ? room - used : room / (interest == Interest::kText ? 2 : 3));
     const size_t cost = fields[i].name.size() + kFieldPunctuation + TextOf(fields[i]).size();
-    if (used + cost > room && !(is_first && (is_alone || interest < Interest::kAggregate)))
+    if (used + cost > room && !must_stay &&
+        !(is_first && (is_alone || interest < Interest::kAggregate)))
       continue;
     used += cost;
     keep[i] = true;

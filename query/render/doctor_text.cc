@@ -107,15 +107,31 @@ bool HasWithheld(const query::Activation& call) {
                          (call.result->result && IsWithheld(*call.result->result)));
 }
 
+bool ShowsEntryValues(const query::StackFrame& frame) {
+  return frame.is_from_entry && !frame.activation.call.bindings.empty();
+}
+
+// Then the heading says it once.
+bool HasOnlyEntryValues(const std::vector<query::StackFrame>& stack) {
+  return std::ranges::any_of(stack, ShowsEntryValues) &&
+         std::ranges::all_of(stack, &query::StackFrame::is_from_entry);
+}
+
+const char* EntryRemark(const std::vector<query::StackFrame>& stack) {
+  return HasOnlyEntryValues(stack) ? " (values as at each call's entry):" : ":";
+}
+
 class DoctorWriter {
  public:
   DoctorWriter(const query::DoctorAnswer& answer, BudgetedPage& sheet)
-      : answer_(answer), sheet_(sheet), page_(sheet.page()), abridger_(*answer.run.language) {}
+      : answer_(answer), sheet_(sheet), page_(sheet.page()), abridger_(answer.run) {}
 
   void Write() {
     query::RunHeader header = answer_.run;
-    if (header.truncation && !sheet_.Offer(kBanner, "note")) header.truncation.reset();
+    if (header.truncation && !header.is_about_whole_case && !sheet_.Offer(kBanner, "note"))
+      header.truncation.reset();
     WriteRunHeader(header, page_);
+    if (!answer_.origin.empty()) page_.Line(answer_.origin);
     if (!answer_.finding.empty()) page_.Line(answer_.finding);
     if (answer_.diagnosis) {
       const Diagnosis& found = *answer_.diagnosis;
@@ -197,7 +213,9 @@ class DoctorWriter {
 
   void WriteHarness(const Diagnosis& found) {
     const query::HarnessSigns& signs = *found.harness;
-    if (!found.test.task && sheet_.Offer(kAdvice, "note")) {
+    if (answer_.process.untraced) {
+      page_.Line("it ran no traced code, so only its output is on record");
+    } else if (!found.test.task && sheet_.Offer(kAdvice, "note")) {
       page_.Line(answer_.has_cases ? "no test case is known to have failed"
                                    : "no test cases were recorded",
                  ", so the process is the unit and the failing moment may be missing");
@@ -235,11 +253,12 @@ class DoctorWriter {
   }
 
   void WriteFrame(const query::StackFrame& frame, const RowStyle& style, const char* indent,
-                  Abridger& abridger) {
+                  Abridger& abridger, bool tells_entry = true) {
     const query::Activation& activation = frame.activation;
     page_.Line(indent, "f", activation.frame.id, " ",
                Noted(activation, FormatCall(activation.qualname, activation.call, style, abridger)),
-               " at ", frame.file, frame.line > 0 ? absl::StrCat(":", frame.line.value_or(0)) : "");
+               " at ", frame.file, frame.line > 0 ? absl::StrCat(":", frame.line.value_or(0)) : "",
+               tells_entry && ShowsEntryValues(frame) ? "  [values at entry]" : "");
     for (const std::vector<std::string>& names : frame.aliases) {
       page_.Line(indent, "  ", absl::StrJoin(names, " and "), " are one object");
     }
@@ -251,19 +270,24 @@ class DoctorWriter {
   }
 
   void WriteStacks(const Diagnosis& found) {
-    sheet_.Heading(found.stack_is_of_raise ? "stack at the throw, innermost first:"
-                                           : "stack, innermost first:");
+    sheet_.Heading(absl::StrCat(found.stack_is_of_raise ? "stack at the throw" : "stack",
+                                ", innermost first", EntryRemark(found.stack)));
+    RowStyle innermost = kInnermostStyle;
+    innermost.density.keeps_nulls = found.test.failure.kind == Kind::kFatal && !found.raise;
     for (size_t i = 0; i < found.stack.size(); ++i) {
       // The first few come quickly, and then the outermost, which says what was being done.
       const size_t rank = i + 1 == found.stack.size() ? std::min<size_t>(i, 2) : i;
       if (sheet_.Offer(kStack.Of(rank) / (rank < 8 ? 2 : 1), "frame"))
-        WriteFrame(found.stack[i], i == 0 ? kInnermostStyle : kPlainStyle, "  ", abridger_);
+        WriteFrame(found.stack[i], i == 0 ? innermost : kPlainStyle, "  ", abridger_,
+                   !HasOnlyEntryValues(found.stack));
     }
     for (size_t nth = 0; const query::ThreadStack& thread : found.other_threads) {
-      sheet_.Heading(absl::StrCat("thread ", thread.name, " at the same moment:"));
+      sheet_.Heading(
+          absl::StrCat("thread ", thread.name, " at the same moment", EntryRemark(thread.stack)));
       for (size_t i = 0; i < thread.stack.size(); ++i) {
         if (sheet_.Offer(kOtherThreads.Of(nth + (3 * i)), "frame"))
-          WriteFrame(thread.stack[i], kPlainStyle, "  ", abridger_);
+          WriteFrame(thread.stack[i], kPlainStyle, "  ", abridger_,
+                     !HasOnlyEntryValues(thread.stack));
       }
       ++nth;
     }
@@ -298,8 +322,16 @@ class DoctorWriter {
     sheet_.HoldBack(lead_up.calls_past_most, "call");
     sheet_.PassOver(lead_up.calls_not_listed, "earlier or repeated call");
     sheet_.Heading("");
-    if (!found.harness && answer_.rerecord_command && sheet_.Offer(kBanner, "command"))
-      page_.Line("[untimed] calls lack values; store them with: ", *answer_.rerecord_command);
+    const std::optional<std::string> command =
+        found.harness ? std::nullopt : answer_.rerecord_command;
+    if (answer_.other_threads_calls_not_stored > 0) {
+      if (!sheet_.Offer(kAdvice, "command")) return;
+      page_.Line(answer_.other_threads_calls_not_stored,
+                 " call(s) on other threads were counted, not stored",
+                 command ? "; store them with: " + *command : "");
+    } else if (command && sheet_.Offer(kBanner, "command")) {
+      page_.Line("[untimed] calls lack values; store them with: ", *command);
+    }
   }
 
   void WriteDropped(const Diagnosis& found) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
+#include "query/render/page.h"
 #include "query/render/rows.h"
 
 namespace sensorium::render {
@@ -30,6 +31,11 @@ std::string WhatHappened(const trace::Failure& failure, const query::Process& pr
       return "still running";
     case Kind::kVerdict:
       break;
+  }
+  if (process.untraced) {
+    if (process.test_verdict == "timeout") return "timeout; ctest killed it";
+    return process.exit_status.value_or(0) != 0 || process.exit_signal ? "exit " + ExitText(process)
+                                                                       : "ctest's verdict";
   }
   return text.empty() ? "by its verdict; no failed assertion or ending is on record" : text;
 }

@@ -90,7 +90,9 @@ void WriteRows(const FlowAnswer& answer, const query::Sightings& sightings, Page
       page.Line("    -- ", Span(*row.gap), " ",
                 GapText(*row.gap, answer.continuity->allocator_may_reuse));
     }
-    page.Line("  ", EventRow(*answer.run.language, row.event, row.qualname, row.other_thread),
+    page.Line("  ",
+              EventRow(answer.run, row.event, row.qualname, row.other_thread,
+                       answer.request.value.value_or("")),
               "   [", text::ShortList(row.labels, kLabelsInARow), "]",
               row.milestone.empty() ? "" : "  ", row.milestone,
               row.is_use_after_destroy ? "  USE AFTER DESTROY" : "");

@@ -127,9 +127,9 @@ void WriteEnding(const lang::Language& language, const Activation& activation, P
   }
 }
 
-void WriteChildren(const lang::Language& language, const FrameDetail& detail, Page& page) {
+void WriteChildren(const query::RunHeader& run, const FrameDetail& detail, Page& page) {
   page.Line(detail.children.empty() ? "children: (none)" : "children:");
-  Abridger abridger(language);
+  Abridger abridger(run);
   for (const query::TreeRow& row : detail.children) page.Line("  ", FormatTreeRow(row, abridger));
   if (const query::Hidden& hidden = detail.hidden_children; hidden.Any()) {
     page.Line("... ", hidden.is_lower_bound ? "at least " : "", hidden.subtrees + hidden.gaps,
@@ -160,7 +160,7 @@ std::string ToText(const query::FrameAnswer& answer) {
               snapshot.arguments.empty() ? "" : ": ", FormatBindings(language, snapshot.arguments));
   }
   WriteEnding(language, detail.activation, page);
-  WriteChildren(language, detail, page);
+  WriteChildren(answer.run, detail, page);
   return std::move(page).Text();
 }
 

@@ -2,7 +2,6 @@
 
 #include "query/commands/grep.h"
 #include "query/render/page.h"
-#include "query/render/rows.h"
 #include "query/render/state_text.h"
 #include "query/render/text.h"
 
@@ -28,11 +27,9 @@ void WriteWhatWasSearched(const query::GrepAnswer& answer, Page& page) {
 std::string ToText(const query::GrepAnswer& answer) {
   Page page;
   WriteRunHeader(answer.run, page);
-  std::string row;
-  for (const query::GrepMatch& match : answer.page) {
-    FormatEventRow(*answer.run.language, match.event, match.qualname, Detail::kBrief, row);
-    page.Line(row, match.other_thread ? "  [on thread " + *match.other_thread + "]" : "");
-  }
+  for (const query::GrepMatch& match : answer.page)
+    page.Line(EventRow(answer.run, match.event, match.qualname, match.other_thread,
+                       answer.request.pattern));
   const int64_t shown = std::ssize(answer.page);
   page.Line("matches: ", answer.matches,
             shown < answer.matches ? absl::StrCat(" (showing ", shown, ")") : "");

@@ -29,6 +29,15 @@ std::string DescribeLimit(const std::string& limit) {
   return limit;
 }
 
+std::string UnseenText(const query::UnseenValue& unseen) {
+  using Reason = query::UnseenValue::Reason;
+  return absl::StrCat("it may be in a value that was ",
+                      unseen.reason == Reason::kClipped    ? "clipped"
+                      : unseen.reason == Reason::kWithheld ? "withheld"
+                                                           : "beyond the capture",
+                      ", such as ", unseen.place, " at e", unseen.event_id, " ", unseen.qualname);
+}
+
 void WriteTruncation(const query::Truncation& truncation, Page& page) {
   std::vector<std::string> limits;
   limits.reserve(truncation.limits_hit.size());
@@ -47,12 +56,16 @@ void WriteRunHeader(const query::RunHeader& run, Page& page, bool with_path) {
     page.Line("warning: `last` passed over newer files that are not readable traces: ",
               text::ShortList(run.passed_over, kSkippedFilesNamed));
   }
+  if (run.later_command) {
+    page.Line("OLDER: this run is from an earlier command; the newest, `", *run.later_command,
+              "`, left no trace");
+  }
   if (run.snapshot_of) {
     page.Line("INCOMPLETE: a snapshot, taken while run ", *run.snapshot_of, " was still running");
   } else if (run.incomplete) {
     page.Line("INCOMPLETE: the recording did not finish; what happened after its end is unknown");
   }
-  if (run.truncation) WriteTruncation(*run.truncation, page);
+  if (run.truncation && !run.is_about_whole_case) WriteTruncation(*run.truncation, page);
 }
 
 void WriteSurveyHeader(const query::Survey& survey, Page& page) {
@@ -61,7 +74,7 @@ void WriteSurveyHeader(const query::Survey& survey, Page& page) {
     std::vector<std::string> truncated;
     for (const query::RunHeader& run : survey.runs) {
       if (run.incomplete) incomplete.push_back(run.id);
-      if (run.truncation) truncated.push_back(run.id);
+      if (run.truncation && !run.is_about_whole_case) truncated.push_back(run.id);
     }
     page.Line("invocation ", *survey.invocation,
               survey.refusal ? "" : absl::StrCat(": ", survey.runs.size(), " process(es)"),
@@ -93,8 +106,15 @@ void WriteShortfall(const query::Shortfall& shortfall, Page& page) {
   for (const auto& [name, count] : shortfall.losses)
     lacks.push_back(absl::StrCat(count, " lost as ", name));
   if (shortfall.unfinished) lacks.emplace_back("the recording ended early");
+  if (shortfall.is_older) lacks.emplace_back("the newest command is not in it");
+  if (shortfall.untraced) lacks.emplace_back("it ran no traced code");
+  if (shortfall.unseen) lacks.push_back(UnseenText(*shortfall.unseen));
   page.Line("this scope is not whole", lacks.empty() ? "" : ": ", absl::StrJoin(lacks, "; "));
-  if (shortfall.remedy) page.Line("record it again with: ", *shortfall.remedy);
+  if (shortfall.remedy) {
+    page.Line("record it again with: ", *shortfall.remedy);
+  } else if (shortfall.is_too_large) {
+    page.Line("it is too large to store whole; ask about one test case or one function");
+  }
 }
 
 std::string FocusAdvice(const std::optional<std::string>& command) {

@@ -3,8 +3,10 @@
 #include "query/render/rows.h"
 
 #include <algorithm>
+#include <span>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -19,6 +21,7 @@ using trace::Payload;
 
 constexpr size_t kArgumentsInARow = 4;
 constexpr size_t kOutPlacesInARow = 8;
+constexpr Density kEventDensity = {.small = 200, .room = 200, .text = SIZE_MAX};
 constexpr size_t kKindWidth = 7;
 constexpr size_t kLongestAssertion = 240;
 
@@ -40,9 +43,9 @@ void AppendBindings(const lang::Language& language, const std::vector<trace::Val
 
 // Only what a row prints may go through the abridger, which takes it as shown.
 Payload ShortenedCall(Payload call, const std::string& qualname, const RowStyle& style,
-                      Abridger& abridger) {
+                      std::span<const trace::Value> changes, Abridger& abridger) {
   for (size_t i = 0; i < std::min(style.arguments, call.bindings.size()); ++i) {
-    call.bindings[i] = abridger.Shorten(call.bindings[i], qualname, style.density);
+    call.bindings[i] = abridger.Shorten(call.bindings[i], qualname, style.density, changes);
   }
   return call;
 }
@@ -108,6 +111,12 @@ void AppendExceptionOf(const lang::Language& language, const Payload& payload, c
 void AppendWrites(const lang::Language& language, const Payload& line, Detail detail,
                   std::string& out) {
   if (line.condition) out += *line.condition ? " -> true" : " -> false";
+  if (line.condition_text || !line.operands.empty()) {
+    const std::string text = line.condition_text ? line.condition_text->text : "";
+    absl::StrAppend(&out, "  (", text, text.empty() || line.operands.empty() ? "" : ": ");
+    AppendBindings(language, line.operands, line.operands.size(), detail, out);
+    out += ')';
+  }
   if (!line.deltas.empty()) out += "  ";
   AppendBindings(language, line.deltas, line.deltas.size(), detail, out);
   if (!line.unbound.empty()) absl::StrAppend(&out, "  unbound:", absl::StrJoin(line.unbound, ","));
@@ -120,9 +129,11 @@ void AppendEventBody(const lang::Language& language, const trace::Event& event, 
   const Payload& payload = event.payload;
   switch (event.kind) {
     case EventKind::kCall:
-      return AppendCall(language, payload, kArgumentsInARow, Detail::kBrief, out);
+      return AppendCall(language, payload, detail == Detail::kFull ? SIZE_MAX : kArgumentsInARow,
+                        detail, out);
     case EventKind::kReturn:
-      return AppendReturn(language, &payload, kOutPlacesInARow, Detail::kBrief, out);
+      return AppendReturn(language, &payload, detail == Detail::kFull ? SIZE_MAX : kOutPlacesInARow,
+                          detail, out);
     case EventKind::kRaise:
     case EventKind::kHandled:
       AppendExceptionOf(language, payload,
@@ -156,8 +167,8 @@ void AppendUnwinding(const lang::Language& language, const Activation& activatio
 std::string FormatCall(const std::string& qualname, const Payload& call, const RowStyle& style,
                        Abridger& abridger) {
   std::string out = qualname;
-  AppendCall(abridger.language(), ShortenedCall(call, qualname, style, abridger), style.arguments,
-             Detail::kAbridged, out);
+  AppendCall(abridger.language(), ShortenedCall(call, qualname, style, {}, abridger),
+             style.arguments, Detail::kAbridged, out);
   return out;
 }
 
@@ -165,10 +176,15 @@ std::string FormatActivation(const Activation& activation, const RowStyle& style
                              Abridger& abridger) {
   const lang::Language& language = abridger.language();
   const trace::Frame& frame = activation.frame;
-  std::string out = absl::StrCat("f", frame.id, " e", frame.call_event_id, " ",
-                                 FormatCall(activation.qualname, activation.call, style, abridger),
-                                 KindTag(language, frame));
   std::optional<Payload> result = activation.result;
+  std::string out =
+      absl::StrCat("f", frame.id, " e", frame.call_event_id, " ", activation.qualname);
+  const auto changes =
+      result ? std::span<const trace::Value>(result->bindings) : std::span<const trace::Value>();
+  AppendCall(language,
+             ShortenedCall(activation.call, activation.qualname, style, changes, abridger),
+             style.arguments, Detail::kAbridged, out);
+  out += KindTag(language, frame);
   const size_t places =
       result ? ShortenResult(*result, activation.qualname, style.density, abridger) : 0;
   switch (activation.state) {
@@ -209,6 +225,30 @@ void FormatEventRow(const lang::Language& language, const trace::Event& event,
   if (!text::IsPrintable(row)) row = text::Printable(row);
 }
 
+std::string AbridgedEventRow(const query::RunHeader& run, const trace::Event& event,
+                             const std::string& qualname, const std::string& sought) {
+  const lang::Language& language = *run.language;
+  trace::Event shown = event;
+  const auto shorten = [&](trace::Value& value) {
+    Abridger afresh(run, sought);
+    if (value.kind == trace::Value::Kind::kObject &&
+        afresh.TextOf(value).size() > kEventDensity.small)
+      value = afresh.Shorten(value, qualname, kEventDensity);
+  };
+  std::ranges::for_each(shown.payload.bindings, shorten);
+  std::ranges::for_each(shown.payload.deltas, shorten);
+  if (shown.payload.result) shorten(*shown.payload.result);
+  std::string row;
+  FormatEventRow(language, shown, qualname, Detail::kBrief, row);
+  if (absl::StrContains(row, sought) || language.spelling().keeps_rows_whole) return row;
+  for (const Detail detail : {Detail::kBrief, Detail::kFull}) {
+    std::string longer;
+    FormatEventRow(language, event, qualname, detail, longer);
+    if (absl::StrContains(longer, sought)) return longer;
+  }
+  return row;
+}
+
 std::string FormatTreeRow(const query::TreeRow& row, Abridger& abridger) {
   std::string out(2 * std::min(row.level, kDeepestIndent), ' ');
   if (row.level > kDeepestIndent) absl::StrAppend(&out, "[level ", row.level, "] ");
@@ -229,6 +269,10 @@ std::string FormatTreeRow(const query::TreeRow& row, Abridger& abridger) {
                     " (unframed)");
   } else {
     out += FormatActivation(std::get<Activation>(row.content), {}, abridger);
+  }
+  if (const std::optional<query::Repetition>& repeated = row.repetition) {
+    absl::StrAppend(&out, "  [×", repeated->times, repeated->period > 1 ? " in turn" : "",
+                    ", the last f", repeated->last_frame_id, "]");
   }
   if (row.caller) absl::StrAppend(&out, "  <- ", *row.caller);
   if (row.enters_task) absl::StrAppend(&out, "  [task ", TaskLabel(*row.enters_task), "]");

@@ -18,6 +18,11 @@ namespace sensorium::render {
 void FormatEventRow(const lang::Language& language, const trace::Event& event,
                     const std::string& qualname, Detail detail, std::string& row);
 
+// The row of an event among others that need not be read in order. In C and C++ its largest values
+// are abridged, unless that would cut `sought` from it.
+std::string AbridgedEventRow(const query::RunHeader& run, const trace::Event& event,
+                             const std::string& qualname, const std::string& sought = "");
+
 // How much of a call a row shows.
 struct RowStyle {
   size_t arguments = 4;

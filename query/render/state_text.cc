@@ -14,10 +14,10 @@ constexpr size_t kSkippedStatementsNamed = 5;
 
 }  // namespace
 
-std::string EventRow(const lang::Language& language, const trace::Event& event,
-                     const std::string& qualname, const std::optional<std::string>& other_thread) {
-  std::string row;
-  FormatEventRow(language, event, qualname, Detail::kBrief, row);
+std::string EventRow(const query::RunHeader& run, const trace::Event& event,
+                     const std::string& qualname, const std::optional<std::string>& other_thread,
+                     const std::string& sought) {
+  std::string row = AbridgedEventRow(run, event, qualname, sought);
   if (other_thread) absl::StrAppend(&row, "  [on thread ", *other_thread, "]");
   return row;
 }

@@ -6,10 +6,6 @@
 #include <optional>
 #include <string>
 
-namespace sensorium::lang {
-class Language;
-}  // namespace sensorium::lang
-
 namespace sensorium::trace {
 struct Event;
 }  // namespace sensorium::trace
@@ -17,6 +13,7 @@ struct Event;
 namespace sensorium::query {
 struct FlowAnswer;
 struct LineGaps;
+struct RunHeader;
 struct WatchAnswer;
 struct WhyAnswer;
 }  // namespace sensorium::query
@@ -30,9 +27,9 @@ std::string ToText(const query::WatchAnswer& answer);
 std::string ToText(const query::WhyAnswer& answer);
 
 // As `grep` prints it.
-std::string EventRow(const lang::Language& language, const trace::Event& event,
-                     const std::string& qualname,
-                     const std::optional<std::string>& other_thread = std::nullopt);
+std::string EventRow(const query::RunHeader& run, const trace::Event& event,
+                     const std::string& qualname, const std::optional<std::string>& other_thread,
+                     const std::string& sought = "");
 
 void WriteLineGaps(const query::LineGaps& gaps, Page& page);
 

@@ -23,7 +23,7 @@ void WriteRows(const ProcessTail& tail, Page& page) {
   std::string text;
   for (const query::TailRow& row : tail.newest.rows) {
     if (row.event) {
-      FormatEventRow(*tail.run.language, *row.event, row.qualname, Detail::kBrief, text);
+      text = AbridgedEventRow(tail.run, *row.event, row.qualname);
       if (tail.is_live) text.erase(0, text.find(' ') + 1);
     } else {
       text = absl::StrCat("[gap: ", row.gap_calls, LeftOut(tail), "]");

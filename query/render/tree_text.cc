@@ -66,7 +66,7 @@ std::string ToText(const query::TreeAnswer& answer) {
   if (answer.ancestors_omitted > 0) {
     page.Line("... ", answer.ancestors_omitted, " outer caller(s) beyond --limit ", request.limit);
   }
-  Abridger abridger(*answer.run.language);
+  Abridger abridger(answer.run);
   for (const TreeSection& section : answer.sections) WriteSection(section, abridger, page);
   if (answer.not_found) page.Line(*answer.not_found);
   const bool has_tasks =

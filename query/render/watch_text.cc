@@ -55,6 +55,9 @@ Explanation Explain(Absence absence) {
       return {"a byte above 127, of a type whose sign was not recorded", "mask it with `& 0xff`"};
     case Absence::kSeveralEnumerators:
       return {"names enumerators of several types", "put the type before it"};
+    case Absence::kPointer:
+      return {"a pointer that cannot be compared or moved so",
+              "write `*p` for what it points at, or compare it with a pointer of its own type"};
     default:
       return {"was not read", "`frame` shows what was"};
   }
@@ -107,12 +110,12 @@ void WriteVerdict(const WatchAnswer& answer, const WatchFindings& findings, Page
   }
 }
 
-std::string SiteRow(const lang::Language& language, const query::WatchedSite& site) {
-  std::string row = EventRow(language, site.event, site.qualname, site.other_thread);
+std::string SiteRow(const query::RunHeader& run, const query::WatchedSite& site) {
+  std::string row = EventRow(run, site.event, site.qualname, site.other_thread);
   const char* separator = "   state: ";
   for (const trace::Value& value : site.state) {
     absl::StrAppend(&row, std::exchange(separator, ", "), value.name, "=");
-    AppendValue(language, value, Detail::kBrief, row);
+    AppendValue(*run.language, value, Detail::kBrief, row);
   }
   return row;
 }
@@ -124,7 +127,7 @@ void WriteNearMisses(const WatchAnswer& answer, const WatchFindings& findings, P
   }
   page.Line("near-misses, nearest first:");
   for (const query::WatchedSite& site : findings.near_misses) {
-    page.Line("  margin ", site.note, ": ", SiteRow(*answer.run.language, site));
+    page.Line("  margin ", site.note, ": ", SiteRow(answer.run, site));
   }
   if (answer.more_near_misses) {
     page.Line("... ", findings.margins - std::ssize(findings.near_misses),
@@ -146,7 +149,6 @@ void WriteFocus(const WatchAnswer& answer, const WatchFindings& findings, Page& 
 }
 
 void WriteFindings(const WatchAnswer& answer, const WatchFindings& findings, Page& page) {
-  const lang::Language& language = *answer.run.language;
   page.Line("sites: ", findings.sites, "   evaluated: ", findings.evaluated,
             "   hits: ", findings.hits, "   not-captured: ", findings.not_captured,
             "   errors: ", findings.errors);
@@ -159,14 +161,14 @@ void WriteFindings(const WatchAnswer& answer, const WatchFindings& findings, Pag
   }
   WriteVerdict(answer, findings, page);
   for (const query::WatchedSite& site : findings.page)
-    page.Line("  HIT   ", SiteRow(language, site));
+    page.Line("  HIT   ", SiteRow(answer.run, site));
   for (const query::AbsenceCount& count : findings.absences) {
     page.Line("  ", count.name, ": ", Explain(count.absence).reason, "   [", count.sites,
               " site(s)]");
     page.Line("      ", RemedyFor(count, answer));
   }
   for (const query::WatchedSite& site : findings.first_errors) {
-    page.Line("  error: ", site.note, " at ", SiteRow(language, site));
+    page.Line("  error: ", site.note, " at ", SiteRow(answer.run, site));
   }
   if (const int64_t more = findings.errors - std::ssize(findings.first_errors); more > 0) {
     page.Line("  and ", more, " later error(s)");
@@ -192,7 +194,9 @@ std::string ToText(const WatchAnswer& answer) {
     page.Line("watch ", answer.request.expression, "  at ", answer.request.at);
     WriteFindings(answer, *answer.findings, page);
   } else {
-    page.Line("--at '", answer.request.at, "' selects no function that this run called; it has:");
+    if (answer.shortfall) WriteShortfall(*answer.shortfall, page);
+    page.Line("--at '", answer.request.at, "' selects no function that this run ",
+              answer.shortfall ? "recorded" : "called", "; it has:");
     for (const std::string& site : answer.recorded_sites) page.Line("  ", site);
     if (const int64_t more = answer.recorded_site_count - std::ssize(answer.recorded_sites);
         more > 0) {

@@ -28,13 +28,17 @@ struct Candidate {
   absl::Time modified;
 };
 
+// The epoch if there is no such file.
+absl::Time ModifiedAt(const std::filesystem::path& path) {
+  struct stat info = {};
+  stat(path.c_str(), &info);
+  return absl::TimeFromTimespec(info.st_mtim);
+}
+
 std::vector<Candidate> NewestFirst(const std::vector<StoredRun>& runs) {
   std::vector<Candidate> candidates;
-  for (const StoredRun& run : runs) {
-    struct stat info = {};
-    stat(run.path.c_str(), &info);
-    candidates.push_back({run, absl::TimeFromTimespec(info.st_mtim)});
-  }
+  candidates.reserve(runs.size());
+  for (const StoredRun& run : runs) candidates.push_back({run, ModifiedAt(run.path)});
   std::ranges::sort(candidates, [](const Candidate& a, const Candidate& b) {
     return std::tie(a.modified, a.run.id) > std::tie(b.modified, b.run.id);
   });
@@ -111,8 +115,7 @@ ResolvedRun ByItsId(const StoredRun& run, std::vector<std::string> passed_over =
   return {run, run.id, std::move(passed_over)};
 }
 
-ResolvedRun ResolveLast(const Store& store, const std::vector<StoredRun>& runs) {
-  const std::vector<Candidate> candidates = NewestFirst(runs);
+ResolvedRun PickLast(const Store& store, const std::vector<Candidate>& candidates) {
   std::vector<std::string> passed_over;
   for (const auto& [run, modified] : candidates) {
     const std::optional<Meta> meta = ReadMeta(run);
@@ -122,11 +125,20 @@ ResolvedRun ResolveLast(const Store& store, const std::vector<StoredRun>& runs) 
     }
     if ((*meta)["lang"].Text() != "cpp") return ByItsId(run, passed_over);
     const std::optional<std::string> invocation = (*meta)["invocation"].Text();
-    if (!invocation) return ByItsId(PickFromAncestors(store, run, *meta, runs.size()), passed_over);
+    if (!invocation)
+      return ByItsId(PickFromAncestors(store, run, *meta, candidates.size()), passed_over);
     RunIndex index(store);
     return ByItsId(PickFromInvocation(index, candidates, *invocation, run), passed_over);
   }
   return ByItsId(candidates.front().run);  // Reading it will say what is wrong.
+}
+
+ResolvedRun ResolveLast(const Store& store, const std::vector<StoredRun>& runs) {
+  const std::vector<Candidate> candidates = NewestFirst(runs);
+  ResolvedRun last = PickLast(store, candidates);
+  const std::filesystem::path note = store.root() / kTracelessCommandFile;
+  if (ModifiedAt(note) > candidates.front().modified) last.later_command = ReadWholeFile(note);
+  return last;
 }
 
 std::set<std::string> InvocationsStartingWith(const Store& store, const std::string& prefix) {

@@ -11,12 +11,17 @@
 
 namespace sensorium::trace {
 
+// A file in the store, with the name of the last recording command that left no trace.
+inline constexpr char kTracelessCommandFile[] = "traceless-command";
+
 struct ResolvedRun {
   StoredRun run;
   // What names this run, and goes on naming it, in a suggested command: its id or its path.
   std::string reference;
   // Files newer than the run that `last` passed over because they are not readable as traces.
   std::vector<std::string> passed_over;
+  // If `last` named it: a command that ended after it was recorded, and left no trace.
+  std::optional<std::string> later_command = {};
 };
 
 // `reference` is a run id, a prefix of just one, the path of a trace, or `last`.

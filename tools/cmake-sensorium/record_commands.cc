@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/trace/run_reference.h"
 #include "query/trace/store.h"
 #include "tools/cmake-sensorium/closing_lines.h"
 #include "tools/cmake-sensorium/run/ctest.h"
@@ -81,9 +82,17 @@ absl::StatusOr<ExitStatus> RunProgram(Arguments arguments, const Installation& i
   return status;
 }
 
-void Conclude(Invocation* invocation, bool anything_ran) {
-  if (invocation == nullptr) return;
-  const std::vector<std::string> lines = ClosingLines(invocation->Finish());
+void Conclude(const Options& options, Invocation* invocation, bool anything_ran) {
+  if (!options.record) return;
+  const convert::ConversionReport report =
+      invocation != nullptr ? invocation->Finish() : convert::ConversionReport();
+  // Otherwise `last` would pass an older run off as this command's.
+  if (report.traces.empty() && options.subcommand != Subcommand::kBuild) {
+    trace::ReplacePrivateFile(trace::Store::DefaultRoot() / trace::kTracelessCommandFile,
+                              "cmake-sensorium " + options.as_typed.front())
+        .IgnoreError();
+  }
+  const std::vector<std::string> lines = ClosingLines(report);
   for (const std::string& line : lines) Say(line);
   if (lines.empty() && anything_ran) Say("no traces: no program with traced code ran");
 }
@@ -128,7 +137,7 @@ class Session {
   }
 
   // Also after a failed build, which may have run a failing program.
-  void Convert() { Conclude(invocation_.get(), ran_); }
+  void Convert() { Conclude(options_, invocation_.get(), ran_); }
 
  private:
   bool LostTheTestToRerun() const {
@@ -215,7 +224,7 @@ int ExecCommand(const Options& options) {
     const InterruptScope interruptible;
     return RunProgram(options.passed_on, *installation, invocation.get(), NoRecordingEnvironment());
   }();
-  Conclude(invocation.get(), status.ok());
+  Conclude(options, invocation.get(), status.ok());
   return status.ok() ? status->AsShellStatus() : ReportFailure(status.status());
 }
 

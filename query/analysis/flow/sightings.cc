@@ -30,8 +30,7 @@ std::optional<Counts> CountInJson(std::string_view json) {
       counts.captures += value.starts_with('"') ? 1 : 0;
     } else if (key.ends_with("\"trunc\"")) {
       counts.truncated += value.starts_with("true") ? 1 : 0;
-    } else if (key.ends_with("\"known\"") || key.ends_with("\"untimed\"") ||
-               value.starts_with(' ')) {
+    } else if (key.ends_with("\"untimed\"") || value.starts_with(' ')) {
       return std::nullopt;
     }
   }
@@ -50,6 +49,10 @@ class CaptureSearch {
       Start(kind == EventKind::kCall ? "arg " : "out ", bound);
     if (payload.result) Start("return", *payload.result);
     for (const Value& delta : payload.deltas) Start("local ", delta);
+    counts.captures += payload.condition_text ? 1 : 0;
+    may_find_ = quarry_.CountsReadings();
+    for (const Value& known : payload.known) Start("known ", known);
+    for (const Value& operand : payload.operands) Start("operand ", operand);
   }
 
   Counts counts;
@@ -64,7 +67,7 @@ class CaptureSearch {
   void Visit(const Value& value) {
     ++counts.captures;
     counts.truncated += value.clipped || IsClippedText(value) ? 1 : 0;
-    if (quarry_.Is(value)) {
+    if (may_find_ && quarry_.Is(value)) {
       ++found;
       if (labels_ != nullptr) labels_->push_back(label_ + quarry_.Remark(value));
     }
@@ -100,6 +103,7 @@ class CaptureSearch {
   const Quarry& quarry_;
   std::vector<std::string>* labels_;  // Null if they are not wanted.
   std::string label_;
+  bool may_find_ = true;
 };
 
 class Search {

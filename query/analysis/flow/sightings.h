@@ -12,6 +12,7 @@
 #include "query/analysis/flow/continuity.h"
 #include "query/analysis/scope.h"
 #include "query/analysis/state/event_scan.h"
+#include "query/analysis/unseen_values.h"
 
 namespace sensorium::query {
 
@@ -49,6 +50,9 @@ class Quarry {
   virtual bool MayConcern(EventScan& event, std::string_view json) const = 0;
   virtual bool Is(const trace::Value& capture) const = 0;
 
+  // Whether to look at what a statement only read: a condition's operands, and `known` variables.
+  virtual bool CountsReadings() const { return false; }
+  virtual bool CouldBeIn(const UnseenContents& unseen) const { return unseen.anything; }
   // What follows a capture's label.
   virtual std::string Remark(const trace::Value& /*capture*/) const { return ""; }
   // Sees each decoded event, before and after `--after` alike. `row` is null unless it is shown.

@@ -93,6 +93,14 @@ std::string ValueQuarry::Describe() const {
   return description;
 }
 
+bool ValueQuarry::CouldBeIn(const UnseenContents& unseen) const {
+  if (unseen.anything) return true;
+  if (literal_.kind == Scalar::Kind::kNumber) return unseen.numbers;
+  if (literal_.kind == Scalar::Kind::kBool) return unseen.truths;
+  return literal_.kind == Scalar::Kind::kText &&
+         (unseen.symbols || (unseen.text && literal_.text.starts_with(unseen.start)));
+}
+
 bool ValueQuarry::MayConcern(EventScan& /*event*/, std::string_view json) const {
   return (number_ && HasNumber(json, *number_)) ||
          memmem(json.data(), json.size(), needle_.data(), needle_.size()) != nullptr;

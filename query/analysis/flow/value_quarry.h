@@ -20,6 +20,8 @@ class ValueQuarry final : public Quarry {
 
   bool MayConcern(EventScan& event, std::string_view json) const override;
   bool Is(const trace::Value& capture) const override { return dialect_.Sights(literal_, capture); }
+  bool CountsReadings() const override { return true; }
+  bool CouldBeIn(const UnseenContents& unseen) const override;
 
  private:
   const lang::Dialect& dialect_;

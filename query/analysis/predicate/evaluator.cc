@@ -4,8 +4,10 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "query/text/unescape.h"
+#include "query/trace/redaction.h"
 
 namespace sensorium::query {
 namespace {
@@ -34,6 +36,7 @@ struct Operand {
   std::optional<int64_t> character = {};
   const Expression* place = nullptr;
   const Value* capture = nullptr;
+  std::optional<trace::Pointer> pointer = {};  // Beside another pointer, it stands for this.
 };
 
 using MaybeOperand = std::optional<Operand>;
@@ -164,28 +167,28 @@ class Pass {
   }
 
   MaybeOperand ReadEnumerator(const Expression& place) {
-    const auto found = enumerators_.find(place.place.root);
-    if (found == enumerators_.end()) return Lack(&place, Absence::kNotInScope);
-    if (found->second.size() > 1) return Lack(&place, Absence::kSeveralEnumerators);
-    return Operand{Scalar::Of(found->second.front())};
+    const std::vector<Number>& numbers = enumerators_.at(place.place.root);
+    if (numbers.size() > 1) return Lack(&place, Absence::kSeveralEnumerators);
+    return Operand{Scalar::Of(numbers.front())};
   }
 
   MaybeOperand Read(const Expression& place) {
     const std::optional<Reached> reached = Reach(place);
     if (!reached) return std::nullopt;
     if (reached->value == nullptr) {
-      return reached->absence == Absence::kNotInScope && place.place.steps.empty()
-                 ? ReadEnumerator(place)
-                 : Lack(&place, reached->absence);
+      const bool is_enumerator =
+          place.place.steps.empty() && enumerators_.contains(place.place.root);
+      return is_enumerator ? ReadEnumerator(place) : Lack(&place, reached->absence);
     }
     const Value& value = *reached->value;
     if (value.withheld) return Lack(&place, Absence::kWithheld);
-    if (value.kind == Value::Kind::kUnread) {
-      return Lack(&place,
-                  value.text == "uninitialised" ? Absence::kUninitialised : Absence::kNotRead);
-    }
     Operand operand = {.place = &place, .capture = &value};
+    if (!reached->is_pointee && !reached->character) operand.pointer = PointerOf(value);
+    if (value.kind == Value::Kind::kUnread && !operand.pointer)
+      return Lack(&place, WhyUnread(value));
     if (reached->character) {
+      if (is_cpp_ && absl::StrContains(value.text, trace::kRedactedMarker))
+        return Lack(&place, Absence::kWithheld);
       operand.scalar = Scalar::Text(std::string(1, *reached->character));
       operand.character = text::SoleCharacter(operand.scalar.text);
       return operand;
@@ -193,16 +196,33 @@ class Pass {
     std::optional<Scalar> scalar = dialect_.Read(value);
     operand.has_scalar = scalar.has_value();
     if (scalar) operand.scalar = *std::move(scalar);
+    // From a withheld stretch on, text is as good as cut off.
+    if (IsPartlyWithheld(operand)) operand.scalar.clipped = true;
     // A field has an identity when it is a pointer, but for an object that has a destructor.
     const bool is_pointer =
         value.held ||
         (is_cpp_ && value.kind == Value::Kind::kObject && value.oid &&
          (value.name == "this" || !place.place.steps.empty() || IsMember(place, value)));
-    operand.is_held = is_pointer && !reached->is_pointee;
-    if (reached->is_pointee && value.kind == Value::Kind::kText) {
+    operand.is_held = (is_pointer && !reached->is_pointee) || operand.pointer;
+    if (reached->is_pointee && value.kind == Value::Kind::kText &&
+        !value.text.starts_with(trace::kRedactedMarker)) {
       operand.character = static_cast<signed char>(operand.scalar.text.c_str()[0]);
     }
     return operand;
+  }
+
+  bool IsPartlyWithheld(const Operand& operand) const {
+    return is_cpp_ && operand.IsText() &&
+           absl::StrContains(operand.scalar.text, trace::kRedactedMarker);
+  }
+
+  std::optional<trace::Pointer> PointerOf(const Value& value) const {
+    if (value.pointer || !is_cpp_ || value.kind != Value::Kind::kFormatted) return value.pointer;
+    const std::optional<Scalar> address = dialect_.Read(value);
+    const auto number = address && address->kind == Scalar::Kind::kNumber
+                            ? address->number.AsInt64()
+                            : std::nullopt;
+    return number ? std::optional(trace::Pointer{*number, 0}) : std::nullopt;
   }
 
   bool IsMember(const Expression& place, const Value& value) {
@@ -210,13 +230,17 @@ class Pass {
     return lookup_("this", {&field, 1}).value == &value;
   }
 
+  Absence WhyIncomparable(const Operand& operand) const {
+    if (operand.capture == nullptr) return Absence::kPointer;
+    if (IsPartlyWithheld(operand)) return Absence::kWithheld;
+    if (operand.has_scalar) return Absence::kTruncated;
+    if (!operand.capture->IsAggregate()) return WhyUnread(*operand.capture);
+    return operand.capture->kind == Value::Kind::kObject ? Absence::kObject : Absence::kContainer;
+  }
+
   bool IsComparable(const Operand& operand) {
     if (operand.has_scalar && !operand.scalar.clipped) return true;
-    const bool is_object = operand.capture->kind == Value::Kind::kObject;
-    const Absence unusable = is_object ? Absence::kObject : Absence::kContainer;
-    Lack(operand.place, operand.has_scalar               ? Absence::kTruncated
-                        : operand.capture->IsAggregate() ? unusable
-                                                         : Absence::kNotRead);
+    Lack(operand.place, WhyIncomparable(operand));
     return false;
   }
 
@@ -244,7 +268,8 @@ class Pass {
     if (capture != nullptr && capture->length && (is_cpp_ || !operand.has_scalar)) {
       return capture->length;
     }
-    if (operand.scalar.clipped) return Lack(operand.place, Absence::kTruncated);
+    if (operand.scalar.clipped || (capture != nullptr && capture->kind == Value::Kind::kUnread))
+      return Lack(operand.place, WhyIncomparable(operand));
     if (!operand.IsText() || operand.scalar.spells_no_literal) {
       return Lack(operand.place, Absence::kNoLength);
     }
@@ -266,7 +291,8 @@ class Pass {
     const MaybeOperand whole = Read(place);
     if (!whole) return std::nullopt;
     Operand sought = {.scalar = literal.literal, .character = literal.character};
-    if (whole->has_scalar || whole->capture->kind == Value::Kind::kObject) {
+    if (whole->capture->kind != Value::Kind::kSequence &&
+        whole->capture->kind != Value::Kind::kMap) {
       if (!IsComparable(*whole)) return std::nullopt;
       if (whole->IsText() && sought.IsText()) {
         return whole->scalar.text.find(sought.scalar.text) != std::string::npos;
@@ -278,7 +304,7 @@ class Pass {
     bool is_decided = container.length == std::ssize(container.parts) / stride;
     for (size_t i = 0; i < container.parts.size(); i += stride) {
       std::optional<Scalar> element = dialect_.Read(container.parts[i]);
-      is_decided &= element && !element->clipped;
+      is_decided &= element && !element->clipped && !IsPartlyWithheld({*element});
       if (element && !element->clipped && Equal(sought, {*std::move(element)}) == true) return true;
     }
     return is_decided ? std::optional(false) : Lack(&place, Absence::kSampleUndecided);
@@ -304,7 +330,8 @@ class Pass {
   std::optional<bool> Equal(const Operand& left, const Operand& right) {
     if (left.IsNull() || right.IsNull()) return EqualToNull(left.IsNull() ? right : left);
     if (!left.has_scalar && !right.has_scalar && left.is_held && right.is_held &&
-        left.capture->oid && right.capture->oid) {
+        left.capture != nullptr && right.capture != nullptr && left.capture->oid &&
+        right.capture->oid) {
       return left.capture->oid == right.capture->oid;
     }
     if (StandsForCharacter(left, right) && (right.character || IsComparable(right))) {
@@ -375,10 +402,69 @@ class Pass {
     return Operand{Scalar::Of(first->Apply(OperatorFor(kind, is_cpp_ && are_integers), *second))};
   }
 
+  // Whether the operation is one that C has for a pointer. In any other, as in `out > 3` or
+  // `name == "x"`, a pointer stands for what it points at.
+  bool IsAboutPointers(const Expression& operation, const Operand& left,
+                       const Operand& right) const {
+    if (!is_cpp_) return false;
+    if (left.pointer && right.pointer) return true;
+    if (operation.kind == Kind::kAdd || operation.kind == Kind::kSubtract)
+      return left.pointer || (right.pointer && operation.kind == Kind::kAdd);
+    const auto meets = [&](const Operand& pointer, const Operand& other) {
+      if (IsZeroLiteral(other)) {
+        const bool is_null =
+            pointer.IsNull() && pointer.capture != nullptr && pointer.capture->text.empty();
+        return (pointer.pointer || is_null ||
+                (pointer.is_held && pointer.capture != nullptr && pointer.capture->oid)) &&
+               (operation.kind == Kind::kEqual || operation.kind == Kind::kUnequal);
+      }
+      // An array of characters, whose address was not recorded, is captured as a string is.
+      return pointer.pointer && other.capture != nullptr && other.IsText();
+    };
+    return meets(left, right) || meets(right, left);
+  }
+
+  static bool IsZeroLiteral(const Operand& operand) {
+    return operand.place == nullptr && operand.has_scalar && !operand.character &&
+           operand.scalar.kind == Scalar::Kind::kNumber && operand.scalar.number.is_integer() &&
+           operand.scalar.number.IsZero();
+  }
+
+  MaybeOperand CombinePointers(const Expression& operation, const Operand& left,
+                               const Operand& right) {
+    const Kind kind = operation.kind;
+    const bool is_equality = kind == Kind::kEqual || kind == Kind::kUnequal;
+    if (is_equality && (IsZeroLiteral(left) || IsZeroLiteral(right)))
+      return OfBool((left.IsNull() || right.IsNull()) == (kind == Kind::kEqual));
+    const Operand& base = left.pointer ? left : right;
+    const Operand& other = left.pointer ? right : left;
+    const auto [address, step] = base.pointer.value_or(trace::Pointer());
+    if (other.pointer) {
+      const auto distance = static_cast<int64_t>(static_cast<uint64_t>(address) -
+                                                 static_cast<uint64_t>(other.pointer->address));
+      if (is_equality) return OfBool((distance == 0) == (kind == Kind::kEqual));
+      if (operation.IsOrdering()) return OfBool(Satisfies(kind, distance <=> 0));
+      if (kind == Kind::kSubtract && step > 0 && step == other.pointer->step)
+        return Operand{Scalar::Of(Number::Integer(distance / step))};
+    }
+    int64_t moved = 0;
+    const auto count =
+        other.IsNumeric() && !other.pointer ? other.scalar.number.AsInt64() : std::nullopt;
+    if ((kind != Kind::kAdd && kind != Kind::kSubtract) || !count || step <= 0 ||
+        __builtin_mul_overflow(*count, kind == Kind::kAdd ? step : -step, &moved) ||
+        __builtin_add_overflow(address, moved, &moved) || moved <= 0) {
+      return Lack(base.place, Absence::kPointer);
+    }
+    return Operand{
+        .has_scalar = false, .is_held = true, .place = base.place, .pointer = {{moved, step}}};
+  }
+
   MaybeOperand Combine(const Expression& expression) {
     const MaybeOperand left = Compute(expression.operands[0]);
     const MaybeOperand right = left ? Compute(expression.operands[1]) : std::nullopt;
     if (!left || !right) return std::nullopt;
+    if (IsAboutPointers(expression, *left, *right))
+      return CombinePointers(expression, *left, *right);
     if (expression.kind == Kind::kEqual || expression.kind == Kind::kUnequal) {
       const std::optional<bool> equal = Equal(*left, *right);
       return equal ? OfBool(*equal == (expression.kind == Kind::kEqual)) : std::nullopt;

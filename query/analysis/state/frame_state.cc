@@ -29,6 +29,7 @@ std::string KeyOf(std::string_view root, Steps steps) {
 void Replace(Value& target, Value value, bool is_pointee) {
   value.name = std::move(target.name);
   value.held |= is_pointee;
+  if (is_pointee && target.pointer) value.pointer = target.pointer;
   if (!value.oid && value.kind == target.kind && is_pointee) value.oid = target.oid;
   target = std::move(value);
 }
@@ -50,7 +51,7 @@ void WriteCharacter(Value& text, const Step& step, const Value& character) {
 }
 
 // Returns false if the place lies beyond what `whole` has captured; `value` is then left as it was.
-bool WriteInto(Value& whole, Steps steps, Value& value, bool is_pointee) {
+bool WriteInto(Value& whole, Steps steps, Value& value, bool is_pointee, bool is_assigned) {
   if (steps.empty()) {
     Replace(whole, std::move(value), is_pointee);
     return true;
@@ -62,20 +63,25 @@ bool WriteInto(Value& whole, Steps steps, Value& value, bool is_pointee) {
     return false;
   }
   if (whole.kind == Value::Kind::kUnread && whole.text == "uninitialised") {
-    if (step.kind == Step::Kind::kPointee) return WriteInto(whole, steps.subspan(1), value, true);
+    if (step.kind == Step::Kind::kPointee)
+      return WriteInto(whole, steps.subspan(1), value, true, is_assigned);
     if (step.kind != Step::Kind::kField) return false;
     whole.kind = Value::Kind::kObject;
     whole.text.clear();
     whole.has_parts = whole.clipped = true;
   }
+  if (step.kind == Step::Kind::kField && IsArray(whole))
+    return !whole.parts.empty() && WriteInto(whole.parts.front(), steps, value, false, is_assigned);
   const Reached next = Follow(whole, steps.first(1));
   if (next.value == &whole) {
-    return !next.character && WriteInto(whole, steps.subspan(1), value, true);
+    return !next.character && WriteInto(whole, steps.subspan(1), value, true, is_assigned);
   }
   if (next.value != nullptr) {
-    return WriteInto(whole.parts[next.value - whole.parts.data()], steps.subspan(1), value, false);
+    return WriteInto(whole.parts[next.value - whole.parts.data()], steps.subspan(1), value, false,
+                     is_assigned);
   }
-  if (whole.kind != Value::Kind::kObject || step.kind != Step::Kind::kField || steps.size() > 1) {
+  if (whole.kind != Value::Kind::kObject || step.kind != Step::Kind::kField || steps.size() > 1 ||
+      (is_assigned && !whole.has_parts)) {
     return false;
   }
   whole.clipped |= !std::exchange(whole.has_parts, true);
@@ -129,6 +135,7 @@ void FrameState::ForgetBeyond(const std::string& key) {
 
 void FrameState::Bind(Value value) {
   if (!IsWanted(value.name)) return;
+  partly_set_.erase(value.name);
   if (!beyond_captures_.empty()) ForgetBeyond(KeyOf(value.name, {}));
   if (const Value* binding = Innermost(value.name)) {
     bindings_[binding - bindings_.data()] = std::move(value);
@@ -144,7 +151,7 @@ void FrameState::Unbind(const std::string& name) {
   ForgetBeyond(KeyOf(name, {}));
 }
 
-void FrameState::Write(Value value) {
+void FrameState::Write(Value value, bool is_assigned) {
   const std::string_view root = Place::RootOf(value.name);
   if (root.size() == value.name.size()) return Bind(std::move(value));
   const std::optional<Place> place = IsWanted(root) ? Place::Parse(value.name) : std::nullopt;
@@ -153,25 +160,71 @@ void FrameState::Write(Value value) {
   Value& whole = bindings_[Innermost(place->root) - bindings_.data()];
   const auto unknown = std::ranges::find(place->steps, Step::Kind::kExpression, &Step::kind);
   if (!beyond_captures_.empty()) ForgetBeyond(KeyOf(place->root, {place->steps.begin(), unknown}));
-  if (WriteInto(whole, place->steps, value, false) || unknown != place->steps.end()) return;
+  if (whole.kind == Value::Kind::kUnread && whole.text == "uninitialised" && !whole.oid &&
+      !whole.pointer)
+    partly_set_.insert(place->root);
+  Value within = value;
+  const bool was_cut = is_assigned && CutToVariablesReach(within, place->steps);
+  const bool is_within = WriteInto(whole, place->steps, within, false, is_assigned);
+  if ((is_within && !was_cut) || unknown != place->steps.end()) return;
   if (beyond_captures_.size() == kMostBeyondCaptures) beyond_captures_.clear();
   beyond_captures_[KeyOf(place->root, place->steps)] = std::move(value);
 }
 
-void FrameState::ApplyLine(trace::Payload line, bool is_indirect) {
+void FrameState::Forget(const std::string& name) {
+  if (Innermost(name) == nullptr) return;
+  Value unknown;
+  unknown.name = name;
+  Bind(std::move(unknown));
+}
+
+// What the statement may have changed, and no reading after it covers.
+void FrameState::ForgetUnread(const trace::Payload& line, SideEffects side_effects) {
+  if (line.after_gap || side_effects > SideEffects::kShared) beyond_captures_.clear();
+  if (side_effects == SideEffects::kShared) {
+    std::erase_if(beyond_captures_, [&](const auto& place) {
+      return std::ranges::any_of(line.deltas, [&](const Value& delta) {
+        return !place.first.starts_with(KeyOf(Place::RootOf(delta.name), {}));
+      });
+    });
+  }
+  if (side_effects != SideEffects::kPointerWrite) return;
+  met_pointer_write_ = true;
+  for (const std::string& name : std::exchange(partly_set_, {})) Forget(name);
+}
+
+void FrameState::ApplyUnreadReturn(const std::vector<std::string>& may_change,
+                                   std::vector<Value> out) {
+  for (const std::string& name : may_change) Forget(name);
+  // `out` goes by where a pointer pointed at the entry, and the function may have moved it.
+  std::erase_if(out, [&](const Value& place) {
+    const std::string root(Place::RootOf(place.name));
+    const bool is_through_pointer =
+        !place.name.starts_with(root) || place.name.starts_with(root + "->");
+    if (root == "this" || !is_through_pointer) return false;
+    Forget(root);
+    return true;
+  });
+  ApplyOutParameters(std::move(out));
+}
+
+void FrameState::ApplyLine(trace::Payload line, SideEffects side_effects) {
   if (!rules_->has_places) {
     for (Value& delta : line.deltas) Bind(std::move(delta));
     for (const std::string& name : line.unbound) Unbind(name);
     return;
   }
   if (line.after_gap) bindings_.clear();
-  if (line.after_gap || is_indirect) beyond_captures_.clear();
+  ForgetUnread(line, side_effects);
   for (const std::string& name : line.unbound) Unbind(name);
   for (const std::string& name : line.shadows) {
     if (IsWanted(name)) bindings_.emplace_back().name = name;
   }
   for (Value& known : line.known) Bind(std::move(known));
-  for (Value& delta : line.deltas) Write(std::move(delta));
+  for (Value& delta : line.deltas) {
+    const bool is_assigned = std::ranges::count(line.observed, delta.name) == 0;
+    Write(std::move(delta), is_assigned);
+  }
 }
 
 void FrameState::ForgetShadowed() {
@@ -188,12 +241,14 @@ void FrameState::ApplyOutParameters(std::vector<Value> places) {
     if (had_closure_ && place.name.starts_with(kThroughThis)) {
       place.name.erase(0, kThroughThis.size());
     }
-    Write(std::move(place));
+    Write(std::move(place), /*is_assigned=*/false);
   }
 }
 
 Reached FrameState::FindIn(const Value& binding, Steps steps) const {
-  const Reached reached = Follow(binding, steps);
+  Reached reached = Follow(binding, steps);
+  if (reached.absence == Absence::kUninitialised && met_pointer_write_)
+    reached.absence = Absence::kNotRead;
   if (reached.value != nullptr || beyond_captures_.empty()) return reached;
   for (size_t length = steps.size(); length > 0; --length) {
     const auto found = beyond_captures_.find(KeyOf(binding.name, steps.first(length)));
@@ -205,7 +260,11 @@ Reached FrameState::FindIn(const Value& binding, Steps steps) const {
 Reached FrameState::Find(std::string_view name, Steps steps) const {
   if (const Value* binding = Innermost(name)) return FindIn(*binding, steps);
   if (!rules_->has_places) return {};
+  Reached nowhere;
   if (const Value* self = Innermost("this")) {
+    // It may be one of the members that were left out.
+    if (self->kind == Value::Kind::kObject && (self->clipped || !self->has_parts))
+      nowhere.absence = Absence::kBeyondCapture;
     std::vector<Step> through_this = {{Step::Kind::kField, std::string(name)}};
     if (FindIn(*self, through_this).value != nullptr || self->withheld) {
       through_this.insert(through_this.end(), steps.begin(), steps.end());
@@ -213,7 +272,7 @@ Reached FrameState::Find(std::string_view name, Steps steps) const {
     }
   }
   const auto is_meant = [&](const Value& binding) { return IsNameOf(name, binding.name); };
-  if (std::ranges::count_if(bindings_, is_meant) != 1) return {};
+  if (std::ranges::count_if(bindings_, is_meant) != 1) return nowhere;
   return FindIn(*std::ranges::find_if(bindings_, is_meant), steps);
 }
 

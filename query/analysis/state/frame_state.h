@@ -4,11 +4,13 @@
 #define QUERY_ANALYSIS_STATE_FRAME_STATE_H_
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "query/analysis/state/place.h"
+#include "query/analysis/state/statements.h"
 #include "query/trace/payload.h"
 
 namespace sensorium::query {
@@ -32,8 +34,9 @@ class FrameState {
   // `rules` must outlive the state.
   FrameState(const FoldRules& rules, std::vector<trace::Value> arguments);
 
-  // `is_indirect`: the statement may have changed things that it does not name.
-  void ApplyLine(trace::Payload line, bool is_indirect);
+  void ApplyLine(trace::Payload line, SideEffects side_effects);
+  // For a `return` whose calls were not followed by a reading. `out` is the RETURN's.
+  void ApplyUnreadReturn(const std::vector<std::string>& may_change, std::vector<trace::Value> out);
   // For a frame with no LINE rows, which say all this and more.
   void ApplyOutParameters(std::vector<trace::Value> places);
 
@@ -49,11 +52,16 @@ class FrameState {
   Reached FindIn(const trace::Value& binding, Steps steps) const;
   void Bind(trace::Value value);
   void Unbind(const std::string& name);
-  void Write(trace::Value value);
+  void Write(trace::Value value, bool is_assigned);
+  void Forget(const std::string& name);
+  void ForgetUnread(const trace::Payload& line, SideEffects side_effects);
   void ForgetBeyond(const std::string& key);
 
   const FoldRules* rules_;
   bool had_closure_ = false;
+  // A variable with no initialiser is not read after a write through a pointer, which may hit it.
+  bool met_pointer_write_ = false;
+  std::set<std::string> partly_set_;
   std::vector<trace::Value> bindings_;                   // Of one name, the innermost is last.
   std::map<std::string, trace::Value> beyond_captures_;  // Such as `v[20]`.
 };

@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "query/text/unescape.h"
 
 namespace sensorium::query {
@@ -14,6 +15,7 @@ using trace::Value;
 using Step = Place::Step;
 
 constexpr int kDeepestParentheses = 50;
+constexpr int64_t kLevelsCaptured = 3;
 
 size_t NameLength(std::string_view text) {
   return std::ranges::find_if_not(text,
@@ -152,22 +154,36 @@ Reached TakeStep(const Reached& from, const Step& step) {
   const Value& value = *from.value;
   if (value.withheld) return Absent(Absence::kWithheld);
   if (value.kind == Value::Kind::kUnread) {
-    return Absent(value.text == "uninitialised" ? Absence::kUninitialised : Absence::kNotRead);
+    return Absent(WhyUnread(value));
   }
   if (value.kind == Value::Kind::kNone && (!value.held || from.is_pointee)) {
     return Absent(Absence::kNullPointer);
   }
   if (from.character) return Absent(Absence::kNoSuchField);
+  if (step.kind == Step::Kind::kField && IsArray(value)) {
+    const Reached first = ElementOf(value, 0);
+    return first.value != nullptr ? TakeStep(first, step) : first;
+  }
   if (step.kind == Step::Kind::kField) return FieldOf(value, step.text);
   if (step.kind == Step::Kind::kPointee) {
-    const bool is_array = value.kind == Value::Kind::kSequence && value.type.ends_with(']');
     if (value.kind == Value::Kind::kFormatted) return Absent(Absence::kBeyondCapture);
-    return is_array ? ElementOf(value, 0) : Reached{.value = &value, .is_pointee = true};
+    return IsArray(value) ? ElementOf(value, 0) : Reached{.value = &value, .is_pointee = true};
   }
   if (value.kind == Value::Kind::kMap) return EntryOf(value, step);
   int64_t index = 0;
   const bool is_number = step.kind == Step::Kind::kIndex && absl::SimpleAtoi(step.text, &index);
   return is_number ? ElementOf(value, index) : Absent(Absence::kBeyondCapture);
+}
+
+bool CutBelow(Value& value, int64_t levels) {
+  if (value.parts.empty()) return false;
+  bool was_cut = levels <= 0;
+  if (was_cut) {
+    value.parts.clear();
+    value.has_parts = false;
+  }
+  for (Value& part : value.parts) was_cut |= CutBelow(part, levels - 1);
+  return was_cut;
 }
 
 }  // namespace
@@ -179,6 +195,15 @@ std::optional<Place> Place::Parse(std::string_view spelling) {
 std::string_view Place::RootOf(std::string_view spelling) {
   spelling.remove_prefix(std::min(spelling.find_first_not_of("*("), spelling.size()));
   return spelling.substr(0, NameLength(spelling));
+}
+
+Absence WhyUnread(const Value& value) {
+  return value.text == "uninitialised" || value.text == "output" ? Absence::kUninitialised
+                                                                 : Absence::kNotRead;
+}
+
+bool IsArray(const Value& value) {
+  return value.kind == Value::Kind::kSequence && value.type.ends_with(']');
 }
 
 Value Reached::Copy() const {
@@ -197,6 +222,22 @@ Reached Follow(const Value& start, Steps steps) {
     if (reached.value == nullptr) break;
   }
   return reached;
+}
+
+bool CutToVariablesReach(Value& assigned, Steps steps) {
+  const int64_t depth =
+      std::ssize(steps) - std::ranges::count(steps, Step::Kind::kPointee, &Step::kind);
+  if (steps.empty()) return false;
+  // A pointer inside a variable is not followed, unless it is to text.
+  if (assigned.held && assigned.oid) return CutBelow(assigned, 0);
+  if (!assigned.pointer || assigned.kind == Value::Kind::kText || assigned.withheld)
+    return CutBelow(assigned, kLevelsCaptured - depth);
+  Value address;
+  address.kind = Value::Kind::kFormatted;
+  address.text = absl::StrCat("0x", absl::Hex(assigned.pointer->address));
+  address.pointer = assigned.pointer;
+  assigned = std::move(address);
+  return true;
 }
 
 }  // namespace sensorium::query

@@ -54,10 +54,17 @@ enum class Absence : uint8_t {
   kSampleUndecided,
   kSignUnknown,
   kSeveralEnumerators,
+  kPointer,
   // These are faults of the program or the predicate, and not of the recording.
   kNullPointer,
   kOutOfRange,
 };
+
+// Of a capture that is `unread`.
+Absence WhyUnread(const trace::Value& value);
+
+// A C array, or what a pointer with a length points at. `*p` and `p->x` mean its first element.
+bool IsArray(const trace::Value& value);
 
 // What some steps lead to.
 struct Reached {
@@ -74,6 +81,11 @@ struct Reached {
 // A pointer is captured as what it points at, so following one leads to the same capture. That
 // goes for text too, where a capture does not say if `*p` is the whole or its first character.
 Reached Follow(const trace::Value& start, Steps steps);
+
+// A place that a statement assigns is captured from itself, and so reaches further than the
+// readings of its variable that follow. This cuts `assigned`, which lies `steps` from the variable,
+// to what those would find changed. Returns whether it cut anything.
+bool CutToVariablesReach(trace::Value& assigned, Steps steps);
 
 }  // namespace sensorium::query
 

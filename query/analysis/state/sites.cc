@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/lang/dialect.h"
 #include "query/text/words.h"
+#include "rt/abi/focus_spec.h"
 
 namespace sensorium::query {
 namespace {
@@ -60,21 +61,7 @@ std::set<int64_t> SelectNamed(Recording& recording, const std::string& name,
   return ids.empty() && lang::DialectOf(language).HasPlaces() ? select(IsOrHoldsAtAnyDepth) : ids;
 }
 
-}  // namespace
-
-std::vector<size_t> LoneColons(std::string_view text) {
-  std::vector<size_t> colons;
-  for (size_t at = text.find(':'); at != std::string_view::npos; at = text.find(':', at + 1)) {
-    if (text.substr(at).starts_with("::")) {
-      ++at;
-    } else {
-      colons.push_back(at);
-    }
-  }
-  return colons;
-}
-
-std::set<int64_t> SelectSites(Recording& recording, const std::string& spec) {
+std::set<int64_t> SelectInAnyLanguage(Recording& recording, const std::string& spec) {
   const std::vector<size_t> colons = LoneColons(spec);
   const std::string file = spec.substr(0, colons.empty() ? spec.size() : colons.front());
   const CodeTest in_file = [&](const trace::Code& code) {
@@ -90,6 +77,42 @@ std::set<int64_t> SelectSites(Recording& recording, const std::string& spec) {
     ids.merge(Select(recording, in_file));
   }
   return ids;
+}
+
+}  // namespace
+
+std::vector<size_t> LoneColons(std::string_view text) {
+  std::vector<size_t> colons;
+  for (size_t at = text.find(':'); at != std::string_view::npos; at = text.find(':', at + 1)) {
+    if (text.substr(at).starts_with("::")) {
+      ++at;
+    } else {
+      colons.push_back(at);
+    }
+  }
+  return colons;
+}
+
+std::set<int64_t> SelectAsFocus(Recording& recording, const std::string& spec) {
+  if (!lang::DialectOf(recording.language()).HasPlaces()) return {};
+  bool names_functions = true;
+  std::set<int64_t> named;
+  std::set<int64_t> all;
+  for (const auto& [id, code] : recording.reader().AllCode()) {
+    if (!abi::FocusSelects(spec.c_str(), code.file.c_str(), code.qualname.c_str())) continue;
+    all.insert(id);
+    if (abi::WindowSelects(spec.c_str(), code.file.c_str(), code.qualname.c_str())) {
+      named.insert(id);
+    } else if (code.qualname.find("::<lambda") == std::string::npos) {
+      names_functions = false;
+    }
+  }
+  return names_functions && !named.empty() ? named : all;
+}
+
+std::set<int64_t> SelectSites(Recording& recording, const std::string& spec) {
+  const std::set<int64_t> ids = SelectInAnyLanguage(recording, spec);
+  return ids.empty() ? SelectAsFocus(recording, spec) : ids;
 }
 
 std::vector<std::string> ListSites(Recording& recording, const std::string& spec, bool with_files) {

@@ -50,13 +50,17 @@ SourceStatement::Call ReadCall(const JsonNode& node) {
 void ReadDetail(const JsonNode& detail, SourceStatement& statement) {
   detail.ForEachChild([&](const JsonNode& member) {
     if (member.key == "reads") statement.reads = TextsOf(member);
-    if (member.key == "indirect") statement.is_indirect = member.IsTrue();
+    if (member.key == "indirect" && member.IsTrue())
+      statement.side_effects = SideEffects::kPointerWrite;
+    if (member.key == "shared" && member.IsTrue()) statement.side_effects = SideEffects::kShared;
+    if (member.key == "may_change") statement.may_change = TextsOf(member);
     if (member.key == "reason") statement.reason = member.text;
     member.ForEachChild([&](const JsonNode& element) {
       if (member.key == "writes") statement.writes.push_back(ReadWrite(element));
       if (member.key == "calls") statement.calls.push_back(ReadCall(element));
     });
   });
+  if (!statement.calls.empty()) statement.side_effects = SideEffects::kCalls;
   for (SourceStatement::Write& write : statement.writes) {
     std::erase_if(write.calls, [&](size_t call) { return call >= statement.calls.size(); });
   }

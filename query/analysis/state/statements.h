@@ -15,6 +15,14 @@
 
 namespace sensorium::query {
 
+// What a statement can change besides the places that it names.
+enum class SideEffects : uint8_t {
+  kNone,
+  kShared,        // It assigns a place that a pointer may lead to.
+  kPointerWrite,  // It writes through a pointer or a reference.
+  kCalls,
+};
+
 struct SourceStatement {
   struct Write {
     std::string place;
@@ -37,7 +45,9 @@ struct SourceStatement {
   std::vector<std::string> reads;
   std::vector<Write> writes;
   std::vector<Call> calls;
-  bool is_indirect = false;
+  SideEffects side_effects = SideEffects::kNone;
+  // Of a `return` whose calls were not followed by a reading: the variables that they were given.
+  std::optional<std::vector<std::string>> may_change;
   std::string reason;  // For which it was skipped.
 };
 
@@ -49,6 +59,8 @@ struct SkippedStatement {
 
 // What the LINE rows of some functions do not show.
 struct LineGaps {
+  bool Any() const { return unstored_rows > 0 || !skipped.empty(); }
+
   int64_t unstored_rows = 0;          // Over the whole run.
   std::optional<std::string> remedy;  // For those.
   std::vector<SkippedStatement> skipped;

@@ -33,8 +33,8 @@ struct Site {
       return *returned ? Follow(**returned, steps) : Reached{.absence = Absence::kNoResult};
     }
     const Reached reached = state.Find(name, steps);
-    const bool is_early = has_returns && reached.value == nullptr &&
-                          reached.absence == Absence::kNotInScope && name == kResult;
+    const bool is_early = has_returns && reached.value == nullptr && name == kResult &&
+                          state.Find(name, {}).value == nullptr;
     return is_early ? Reached{.absence = Absence::kOnlyAtReturn} : reached;
   }
 
@@ -121,7 +121,8 @@ class Watcher {
   void OnLine(Frame& frame) {
     trace::Payload line = scan_.Decode();
     const SourceStatement* statement = statements_.Find(line.site);
-    frame.state.ApplyLine(std::move(line), statement == nullptr || statement->is_indirect);
+    frame.state.ApplyLine(std::move(line),
+                          statement == nullptr ? SideEffects::kCalls : statement->side_effects);
     if (!std::exchange(frame.has_lines, true)) code_with_lines_.insert(frame.code_id);
     is_partial_ = false;
     Visit(frame, nullptr);
@@ -131,13 +132,18 @@ class Watcher {
     trace::Payload ending = scan_.Decode();
     const std::optional<Value> result = std::move(ending.result);
     is_partial_ = ending.untimed;
-    if (!frame.has_lines) frame.state.ApplyOutParameters(std::move(ending.bindings));
+    const SourceStatement* statement = statements_.Find(ending.site);
+    if (!frame.has_lines) {
+      frame.state.ApplyOutParameters(std::move(ending.bindings));
+    } else if (statement != nullptr && statement->may_change) {
+      frame.state.ApplyUnreadReturn(*statement->may_change, std::move(ending.bindings));
+    }
     // A RETURN does not say if the rows just before it were stored.
     const auto [lacks_rows, is_new] = lacks_rows_.try_emplace(frame.code_id);
     if (is_new) lacks_rows->second = statements_.GapsOf(std::set{frame.code_id}).unstored_rows > 0;
     ending.after_gap = frame.has_lines && lacks_rows->second;
     frame.state.ForgetShadowed();
-    frame.state.ApplyLine(std::move(ending), true);
+    frame.state.ApplyLine(std::move(ending), SideEffects::kCalls);
     Visit(frame, &result);
   }
 

@@ -1,3 +1,9 @@
+// Each step names a place at a moment of one frame, and finds the last row that gave it a value.
+// The statement of that row says what the value was made from: places, which are explained at the
+// moment before it, and calls, whose results are explained in their own frames. An argument leads
+// to the calling statement. A step claims a source only if no later statement could have changed
+// the place unseen; otherwise it has a note and ends there.
+
 #include "query/analysis/why/derivation.h"
 
 #include <algorithm>
@@ -41,7 +47,7 @@ class Deriver {
 
  private:
   const FrameHistory& HistoryOf(const trace::Frame& frame) {
-    return histories_.try_emplace(frame.id, reader_, frame).first->second;
+    return histories_.try_emplace(frame.id, reader_, statements_, frame).first->second;
   }
 
   bool AreEqual(const std::optional<Value>& left, const std::optional<Value>& right) const {
@@ -97,13 +103,29 @@ class Deriver {
     if (asks_result && activation.result && activation.result->result)
       return ExplainResult(node, activation, name);
     const std::optional<NamedPlace> place = ResolvePlace(recording_, history, moment, name);
-    if (!place) return;
+    if (!place || !IsKnownToExist(node, history, moment, place->place)) return;
     if (event.kind == trace::EventKind::kReturn) return ExplainAtExit(node, activation, *place);
     if (!is_exact && LacksRows(node, history.frame(), moment)) return;
     Explain(node, history, moment, *place);
     if (node.step.kind == Kind::kUnknown && !LacksRows(node, history.frame(), moment)) {
       result_.names = history.Names();
     }
+  }
+
+  // The user may have misspelled a field, which the source cannot have.
+  bool IsKnownToExist(Node& node, const FrameHistory& history, Moment moment, const Place& place) {
+    const std::optional<Absence> absence = history.SourceOf(place, moment).absence;
+    const bool is_current = moment.next == Moment::Next::kNothing;
+    if (absence == Absence::kNoSuchField || (is_current && absence >= Absence::kNullPointer)) {
+      result_.absence = absence;
+      return false;
+    }
+    if (!absence || !is_current ||
+        std::ranges::count(place.steps, Place::Step::Kind::kField, &Place::Step::kind) == 0)
+      return true;
+    node.step.notes.push_back(
+        absl::StrCat("what was captured of ", place.root, " does not reach it"));
+    return false;
   }
 
   // A container that was found changed is recorded whole, with the parts that stayed as they were.
@@ -137,6 +159,11 @@ class Deriver {
       case Source::Kind::kShadowed:
         node.step.notes.emplace_back(
             "two variables have this name, and no row says which one is meant");
+        return;
+      case Source::Kind::kUnwatched:
+        node.step.notes.push_back(absl::StrCat(
+            "it lies beyond what is read of ", place.place.root, " after each statement, and e",
+            history.rows()[source.row].event_id, " or a later one may have changed it"));
         return;
       case Source::Kind::kNowhere:
         if (node.step.level > 0) node.step.place.clear();
@@ -254,15 +281,9 @@ class Deriver {
   }
 
   void FollowChange(Node& node, const Execution& run, const NamedPlace& place) {
-    const std::vector<FrameHistory::Row>& rows = run.history->rows();
-    const int64_t line = rows[run.moment.rows_before].line;
-    const int64_t line_before =
-        run.moment.rows_before == 0 ? 0 : rows[run.moment.rows_before - 1].line;
-    for (const SkippedStatement& skipped :
-         statements_.GapsOf(std::set{run.statement->code_id}).skipped) {
-      if (line > line_before && (skipped.line < line_before || skipped.line > line)) continue;
-      node.step.notes.push_back(absl::StrCat("the statement at L", skipped.line, " was skipped (",
-                                             skipped.reason, "), and may have changed it"));
+    if (run.statement->kind == "skipped") {
+      node.step.notes.push_back(absl::StrCat("that statement was skipped (", run.statement->reason,
+                                             "), so it has no rows inside"));
       return;
     }
     const std::vector<Activation> calls = CallsOf(node, run);
@@ -294,6 +315,14 @@ class Deriver {
     FollowReads(node, run, run.statement->reads);
   }
 
+  static bool MayChangeUnseen(const Execution& run, const Place& place) {
+    if (run.statement == nullptr || run.statement->side_effects < SideEffects::kPointerWrite)
+      return false;
+    return (run.statement->may_change &&
+            std::ranges::count(*run.statement->may_change, place.root) > 0) ||
+           (!place.steps.empty() && run.history->WhyUnwatched(place, run.moment.rows_before));
+  }
+
   void ExplainAtExit(Node& node, const Activation& call, const NamedPlace& place) {
     const Execution run = ReturnOf(call);
     const Value* change = ChangeOf(call, place.place);
@@ -304,12 +333,19 @@ class Deriver {
         node.step.value = reached.Copy();
     }
     const bool lacks_rows = LacksRows(node, call.frame, run.moment);
-    const bool return_wrote_it =
-        change != nullptr && call.result && run.statement != nullptr &&
-        std::ranges::count(call.result->deltas, change->name, &Value::name) > 0;
+    const trace::Payload ending = call.result.value_or(trace::Payload());
+    const bool is_observed =
+        change != nullptr && std::ranges::count(ending.observed, change->name) > 0;
+    const bool return_wrote_it = change != nullptr && run.statement != nullptr && !is_observed &&
+                                 std::ranges::count(ending.deltas, change->name, &Value::name) > 0;
     // The calls of a `return` statement come after the last row.
     const Source last = run.history->SourceOf(place.place, run.moment);
-    const bool is_later = node.step.value && last.value && !AreEqual(last.value, node.step.value);
+    const bool is_later =
+        node.step.value && last.value ? !AreEqual(last.value, node.step.value) : is_observed;
+    if (!lacks_rows && change == nullptr && MayChangeUnseen(run, place.place)) {
+      node.step.notes.emplace_back("a call in the return statement may have changed it");
+      return;
+    }
     if (!lacks_rows && !return_wrote_it && !is_later) {
       Explain(node, *run.history, run.moment, place);
       if (node.step.kind == Kind::kUnknown && node.step.level == 0)

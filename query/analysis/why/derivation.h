@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "query/analysis/recording.h"
+#include "query/analysis/state/place.h"
 #include "query/analysis/state/statements.h"
 
 namespace sensorium::query {
@@ -42,6 +43,8 @@ struct Derivation {
   std::vector<WhyStep> steps;       // Each is followed by those that it came from.
   std::set<int64_t> code_to_focus;  // Where it ended for want of LINE rows.
   bool met_gap = false;
+  // Set if the variable has no such part: kNoSuchField, kNullPointer or kOutOfRange.
+  std::optional<Absence> absence;
   std::vector<std::string> names;  // Of the frame, if the name is not one of them.
 };
 

@@ -27,9 +27,13 @@ bool MayOverlap(const Place& written, const Place& wanted) {
   return one == left.end() || other == right.end();
 }
 
-std::optional<Value> PartOf(const Value& whole, Steps steps) {
+void TakePart(const Value& whole, Steps steps, FrameHistory::Source& source) {
   const Reached reached = Follow(whole, steps);
-  return reached.value != nullptr ? std::optional(reached.Copy()) : std::nullopt;
+  if (reached.value != nullptr) {
+    source.value = reached.Copy();
+  } else {
+    source.absence = reached.absence;
+  }
 }
 
 }  // namespace
@@ -42,17 +46,20 @@ std::optional<std::vector<Step>> StepsWithin(const Place& outer, const Place& in
   return std::vector(rest, all.end());
 }
 
-FrameHistory::FrameHistory(trace::Reader& reader, trace::Frame frame)
+FrameHistory::FrameHistory(trace::Reader& reader, const Statements& statements, trace::Frame frame)
     : reader_(reader), frame_(std::move(frame)) {
   if (auto call = reader.FindEvent(frame_.call_event_id)) arguments_ = call->payload.bindings;
   UnpackClosure(arguments_);
   trace::Statement rows = reader.database().Prepare(
       absl::StrCat(trace::Reader::kSelectEvents, "WHERE frame_id = ? AND ",
                    trace::kInnerEventCondition, " AND +kind = 'LINE' ORDER BY id"));
-  for (rows.With(frame_.id); rows.Step();) Add(reader.ReadEvent(rows));
+  for (rows.With(frame_.id); rows.Step();) {
+    const trace::Event line = reader.ReadEvent(rows);
+    Add(line, statements.Find(line.payload.site));
+  }
 }
 
-void FrameHistory::Add(const trace::Event& line) {
+void FrameHistory::Add(const trace::Event& line, const SourceStatement* statement) {
   const trace::Payload& payload = line.payload;
   const auto mention = [&](Mention::Kind kind, const std::string& place) {
     mentions_[std::string(Place::RootOf(place))].push_back({rows_.size(), kind, place});
@@ -69,6 +76,7 @@ void FrameHistory::Add(const trace::Event& line) {
     }
   }
   rows_.push_back({line.id, payload.site, line.line.value_or(0)});
+  if (statement != nullptr) rows_.back().side_effects = statement->side_effects;
 }
 
 size_t FrameHistory::RowsBefore(int64_t event_id) const {
@@ -95,6 +103,15 @@ std::vector<std::string> FrameHistory::Names() const {
   return names;
 }
 
+std::optional<Value> FrameHistory::ValueOf(const Mention& mention) const {
+  std::optional<trace::Event> row = reader_.FindEvent(rows_[mention.row].event_id);
+  if (!row) return std::nullopt;
+  std::vector<Value>& values =
+      mention.kind == Mention::Kind::kKnown ? row->payload.known : row->payload.deltas;
+  const auto value = std::ranges::find(values, mention.place, &Value::name);
+  return value == values.end() ? std::nullopt : std::optional(std::move(*value));
+}
+
 std::optional<FrameHistory::Source> FrameHistory::Match(const Mention& mention,
                                                         const Place& place) const {
   const std::optional<Place> written = Place::Parse(mention.place);
@@ -104,25 +121,82 @@ std::optional<FrameHistory::Source> FrameHistory::Match(const Mention& mention,
   if (mention.kind == Mention::Kind::kKnown) source.kind = Source::Kind::kKnown;
   const std::optional<std::vector<Step>> rest = StepsWithin(*written, place);
   source.is_part = !rest;
-  const std::optional<trace::Event> row = reader_.FindEvent(rows_[mention.row].event_id);
-  if (!rest || !row) return source;
-  const std::vector<Value>& values =
-      mention.kind == Mention::Kind::kKnown ? row->payload.known : row->payload.deltas;
-  const auto value = std::ranges::find(values, mention.place, &Value::name);
-  if (value == values.end()) return source;
+  const std::optional<Value> value = rest ? ValueOf(mention) : std::nullopt;
+  if (!rest || !value) return source;
   // `*text = 'x'` leaves the rest of the text as it was.
   source.is_part = value->is_character && written->steps.size() > place.steps.size();
-  if (!source.is_part) source.value = PartOf(*value, *rest);
+  if (!source.is_part) TakePart(*value, *rest, source);
   return source;
 }
 
 FrameHistory::Source FrameHistory::Argument(const Place& place) const {
   const auto argument = std::ranges::find(arguments_, place.root, &Value::name);
   if (argument == arguments_.end()) return {};
-  return {.kind = Source::Kind::kArgument, .value = PartOf(*argument, place.steps)};
+  Source source = {Source::Kind::kArgument};
+  TakePart(*argument, place.steps, source);
+  return source;
+}
+
+// A place is watched if the readings of its variable reach it. A value that was assigned to a part
+// of the variable tells so only as far as that part is watched itself.
+std::optional<Absence> FrameHistory::WhyUnwatched(const Place& place, size_t rows_before) const {
+  const auto found = mentions_.find(place.root);
+  const auto all = found == mentions_.end() ? std::span<const Mention>() : found->second;
+  for (auto mention = std::ranges::lower_bound(all, rows_before, {}, &Mention::row);
+       mention != all.begin();) {
+    if ((--mention)->kind <= Mention::Kind::kShadows) continue;
+    const std::optional<Place> written = Place::Parse(mention->place);
+    const auto rest = written ? StepsWithin(*written, place) : std::nullopt;
+    if (!written || !rest) continue;
+    const bool is_part =
+        mention->kind == Mention::Kind::kAssigned && !WithoutPointees(written->steps).empty();
+    std::optional<Value> value = is_part && rest->empty() ? std::nullopt : ValueOf(*mention);
+    if (!value) continue;
+    if (is_part) CutToVariablesReach(*value, written->steps);
+    const Reached reached = Follow(*value, *rest);
+    if (reached.value == nullptr) return reached.absence;
+    return is_part ? WhyUnwatched(*written, mention->row) : std::nullopt;
+  }
+  const auto argument = std::ranges::find(arguments_, place.root, &Value::name);
+  if (argument == arguments_.end()) return Absence::kBeyondCapture;
+  const Reached reached = Follow(*argument, place.steps);
+  return reached.value == nullptr ? std::optional(reached.absence) : std::nullopt;
+}
+
+std::optional<size_t> FrameHistory::RowThatMayChange(const Place& place, size_t first,
+                                                     size_t end) const {
+  while (first < end && rows_[first].side_effects == SideEffects::kNone) ++first;
+  const std::optional<Absence> unwatched = first < end ? WhyUnwatched(place, end) : std::nullopt;
+  if (!unwatched || unwatched == Absence::kWithheld) return std::nullopt;
+  const auto found = mentions_.find(place.root);
+  for (size_t row = first; row < end; ++row) {
+    const SideEffects effects = rows_[row].side_effects;
+    // A variable with no initialiser is watched after a call.
+    if (unwatched == Absence::kUninitialised ? effects == SideEffects::kPointerWrite
+                                             : effects > SideEffects::kShared)
+      return row;
+    if (effects == SideEffects::kShared && unwatched != Absence::kUninitialised &&
+        (found == mentions_.end() ||
+         !std::ranges::binary_search(found->second, row, {}, &Mention::row)))
+      return row;
+  }
+  return std::nullopt;
 }
 
 FrameHistory::Source FrameHistory::SourceOf(const Place& place, Moment moment) const {
+  Source source = LastMention(place, moment);
+  if (place.steps.empty() || source.is_part || source.kind > Source::Kind::kArgument) return source;
+  // That its variable changed does not say that a part beyond the capture did.
+  const bool is_vague =
+      source.kind == Source::Kind::kObserved && source.absence == Absence::kBeyondCapture;
+  const size_t first = source.kind == Source::Kind::kArgument ? 0 : source.row + 1;
+  const std::optional<size_t> row =
+      is_vague ? source.row : RowThatMayChange(place, first, moment.rows_before);
+  if (!row || source.absence == Absence::kNoSuchField) return source;
+  return {.kind = Source::Kind::kUnwatched, .row = *row};
+}
+
+FrameHistory::Source FrameHistory::LastMention(const Place& place, Moment moment) const {
   const size_t end = moment.rows_before + (moment.next == Moment::Next::kRow ? 1 : 0);
   const auto gap = std::ranges::lower_bound(rows_after_gaps_, end);
   const size_t start = gap == rows_after_gaps_.begin() ? 0 : gap[-1];

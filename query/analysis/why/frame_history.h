@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "query/analysis/state/place.h"
+#include "query/analysis/state/statements.h"
 #include "query/trace/reader.h"
 
 namespace sensorium::query {
@@ -24,6 +25,7 @@ class FrameHistory {
     int64_t event_id = 0;
     trace::OptionalInt site;
     int64_t line = 0;
+    SideEffects side_effects = SideEffects::kCalls;
   };
 
   // A point in the frame's run.
@@ -46,7 +48,8 @@ class FrameHistory {
       kArgument,
       kGap,
       kNowhere,
-      kShadowed
+      kShadowed,
+      kUnwatched,  // It lies where a later statement, `row`, may have changed it unseen.
     };
 
     Kind kind = Kind::kNowhere;
@@ -54,9 +57,10 @@ class FrameHistory {
     std::string written = {};  // The place as the row spells it.
     bool is_part = false;      // Only part of the place was written, or may have been.
     std::optional<trace::Value> value = {};
+    std::optional<Absence> absence = {};  // Why the capture that should hold it does not.
   };
 
-  FrameHistory(trace::Reader& reader, trace::Frame frame);
+  FrameHistory(trace::Reader& reader, const Statements& statements, trace::Frame frame);
 
   const trace::Frame& frame() const { return frame_; }
   const std::vector<Row>& rows() const { return rows_; }
@@ -71,6 +75,8 @@ class FrameHistory {
 
   // The last row before the moment to give the place a value.
   Source SourceOf(const Place& place, Moment moment) const;
+  // Nothing if a change to the place would show in a row.
+  std::optional<Absence> WhyUnwatched(const Place& place, size_t rows_before) const;
 
  private:
   struct Mention {
@@ -81,7 +87,10 @@ class FrameHistory {
     std::string place;
   };
 
-  void Add(const trace::Event& line);
+  void Add(const trace::Event& line, const SourceStatement* statement);
+  Source LastMention(const Place& place, Moment moment) const;
+  std::optional<trace::Value> ValueOf(const Mention& mention) const;
+  std::optional<size_t> RowThatMayChange(const Place& place, size_t first, size_t end) const;
   std::optional<Source> Match(const Mention& mention, const Place& place) const;
   Source Argument(const Place& place) const;
 

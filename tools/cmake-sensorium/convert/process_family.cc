@@ -74,8 +74,17 @@ Ending EndingOf(const abi::Header& header, const Waits& waits, bool was_replaced
   return ending;
 }
 
+// Also in a case that never ended, or outside any.
+bool FailedAnAssertion(const Process& process) {
+  return process.outline.HasFailedCase() ||
+         std::ranges::any_of(process.outline.cases, [](const auto& entry) {
+           const abi::Case& state = entry.second.state;
+           return state.failures > 0 && (state.index == 0 || state.verdict == Verdict::kRunning);
+         });
+}
+
 bool WentWrong(const Process& process) {
-  return process.ending.IsBad() || process.outline.HasFailedCase() ||
+  return process.ending.IsBad() || FailedAnAssertion(process) ||
          process.outline.header.end == ProcessEnd::kSanitizer;
 }
 
@@ -134,14 +143,19 @@ void AcquitKilledRanks(Launch& launch) {
 
 void Blame(Launch& launch) {
   const std::string& verdict = launch.record.verdict;
-  if (verdict == "passed" || verdict == "skipped") return;
+  if (verdict == "skipped") return;
   for (Process& process : launch.processes) {
-    process.failed = process.has_trace && WentWrong(process) &&
+    // A bad ending may be what the test asks for, but exit 0 does not undo a failed assertion.
+    const bool went_wrong = verdict == "passed" ? !process.parent && !process.ending.IsBad() &&
+                                                      FailedAnAssertion(process)
+                                                : WentWrong(process);
+    process.failed = process.has_trace && went_wrong &&
                      (!process.parent || ParentMinded(launch.processes[*process.parent], process));
   }
   AcquitKilledRanks(launch);
   // ctest may fail a test for its output, or for not failing.
-  if (!verdict.empty() && std::ranges::none_of(launch.processes, &Process::failed)) {
+  if (!verdict.empty() && verdict != "passed" &&
+      std::ranges::none_of(launch.processes, &Process::failed)) {
     for (Process& process : launch.processes) process.failed = process.has_trace && !process.parent;
   }
 }

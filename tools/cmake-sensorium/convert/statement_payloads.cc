@@ -1,6 +1,7 @@
 #include "tools/cmake-sensorium/convert/statement_payloads.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <span>
 
 #include "absl/strings/escaping.h"
@@ -52,6 +53,10 @@ void StatementPayloads::ReadEntries(const FocusPlan& plan, ByteReader reader) {
 void StatementPayloads::AddEarlyValue(FocusedFrame& frame, std::string_view body) {
   ReadEntries(frame.plan, ByteReader(body));
   for (const Entry& entry : entries_) {
+    if (frame.return_site && !entry.is_assigned && IsVariable(frame.plan.cells[entry.id])) {
+      frame.after_return.push_back({entry.id, std::string(entry.capture), ""});
+      continue;
+    }
     if (!frame.plan.cells[entry.id].unset_fields.empty()) {
       frame.variables.Bind(entry.id) = {entry.id, std::string(entry.capture), true, true};
       continue;
@@ -74,6 +79,7 @@ void StatementPayloads::PutStatement(FocusedFrame& frame, const StatementPlan& s
     json_.PutTrue("after_gap");
   }
   frame.return_site.reset();
+  frame.after_return.clear();
   frame.variables.EnterScope(statement.layout.scope);
   ReadEntries(frame.plan, reader);
   PutKnown(frame, statement);
@@ -97,6 +103,7 @@ void StatementPayloads::PutStatement(FocusedFrame& frame, const StatementPlan& s
   }
   PutRestored(frame, statement);
   json_.Close();
+  if (statement.layout.kind == abi::StatementKind::kCondition) PutCondition(frame, statement);
   frame.early.clear();
 
   json_.PutList("observed", std::span(places_).subspan(assigned));
@@ -110,12 +117,50 @@ void StatementPayloads::PutReturn(FocusedFrame& frame) {
   if (!frame.return_site) return;
   json_.PutNumber("site", *frame.return_site);
   std::erase_if(frame.early, [](const auto& early) { return early.place.empty(); });
-  if (frame.early.empty()) return;
+  if (frame.early.empty() && frame.after_return.empty()) return;
   places_.clear();
   json_.Open("deltas");
   for (const FocusedFrame::EarlyValue& early : frame.early)
     PutPlace(frame.plan.cells[early.id], early.place, early.capture);
+  const size_t assigned = places_.size();
+  for (const FocusedFrame::EarlyValue& late : frame.after_return) {
+    if (frame.variables.Find(late.id) != nullptr)
+      PutObserved(frame, {late.id, false, late.capture});
+  }
   json_.Close();
+  json_.PutList("observed", std::span(places_).subspan(assigned));
+}
+
+void StatementPayloads::PutCondition(const FocusedFrame& frame, const StatementPlan& statement) {
+  if (const std::string& text = TextOf(statement); !text.empty()) {
+    json_.Open("text");
+    json_.Put("k", "str");
+    json_.PutMessage("v", text);
+    json_.Close();
+  }
+  bool is_open = false;
+  for (const FocusedFrame::EarlyValue& early : frame.early) {
+    const CellPlan& cell = frame.plan.cells[early.id];
+    // One from a condition that an exception left is not this one's.
+    if ((cell.layout.flags & abi::kIsOperand) == 0 ||
+        cell.layout.offset != &statement - frame.plan.statements.data())
+      continue;
+    if (!std::exchange(is_open, true)) json_.Open("operands");
+    json_.PutValue(cell.value.name, DecodeCapture(cell.value, early.capture, values_),
+                   cell.value.judgement);
+  }
+  if (is_open) json_.Close();
+}
+
+// What a secret is compared with is a secret too, so a condition that names one loses its literals.
+const std::string& StatementPayloads::TextOf(const StatementPlan& statement) {
+  const auto [known, is_new] = texts_.try_emplace(&statement);
+  std::string& text = known->second;
+  if (!is_new) return text;
+  const nlohmann::json detail = nlohmann::json::parse(statement.detail, nullptr, false);
+  if (detail.contains("text") && detail["text"].is_string()) text = detail["text"];
+  text = redactor_.RedactExpression(text).value_or(text);
+  return text;
 }
 
 // A variable that is read for the first time has not changed, unless a call was given it.
@@ -238,7 +283,7 @@ std::string StatementPayloads::IndexText(const NamedPlan& index, std::string_vie
   }
   const bool is_short_text =
       value.kind == Kind::kText && value.number == value.text.size() && value.number <= kLongestKey;
-  if (!is_short_text || index.judgement != NameJudgement::kKeep) return kUnspelled;
+  if (!is_short_text || trace::WithholdsText(index.judgement, value.text)) return kUnspelled;
   return absl::StrCat("\"", absl::Utf8SafeCEscape(json_.Scrubbed(value.text)), "\"");
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "tools/cmake-sensorium/convert/changes.h"
@@ -26,6 +27,7 @@ struct FocusedFrame {
   uint32_t completed = 0;
   std::vector<EarlyValue> early = {};
   std::optional<int64_t> return_site = {};
+  std::vector<EarlyValue> after_return = {};  // Variables that its calls changed.
 };
 
 // Each Put adds keys to the document that `json` has begun.
@@ -48,6 +50,8 @@ class StatementPayloads {
   };
 
   void ReadEntries(const FocusPlan& plan, ByteReader reader);
+  void PutCondition(const FocusedFrame& frame, const StatementPlan& statement);
+  const std::string& TextOf(const StatementPlan& statement);
   void PutKnown(FocusedFrame& frame, const StatementPlan& statement);
   void PutAssigned(FocusedFrame& frame, const Entry& entry);
   void PutObserved(FocusedFrame& frame, const Entry& entry);
@@ -61,6 +65,7 @@ class StatementPayloads {
   const trace::Redactor& redactor_;
   Changes changes_{Changes::Sequences::kByElement};
   std::vector<Entry> entries_;
+  std::unordered_map<const StatementPlan*, std::string> texts_;
   std::vector<Value> values_;
   std::vector<std::string> places_;  // Of the present row's deltas.
 };

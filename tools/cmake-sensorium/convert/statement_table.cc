@@ -18,6 +18,14 @@ bool HaveSameStatements(const FunctionPlan& left, const FunctionPlan& right) {
                             });
 }
 
+// A condition's text goes into its rows, where it is redacted.
+std::string WithoutText(std::string_view detail) {
+  auto parsed = nlohmann::ordered_json::parse(detail, nullptr, false);
+  if (!parsed.is_object()) return "{}";
+  parsed.erase("text");
+  return parsed.dump();
+}
+
 }  // namespace
 
 void StatementTable::Update(trace::Writer& writer, const Plans& plans,
@@ -38,7 +46,7 @@ void StatementTable::Update(trace::Writer& writer, const Plans& plans,
       const size_t kind =
           std::min(static_cast<size_t>(statement.layout.kind), std::size(kKinds) - 1);
       writer.AddStatement({++last_id_, function->code->id, statement.layout.line, kKinds[kind],
-                           nlohmann::json::accept(statement.detail) ? statement.detail : "{}"});
+                           WithoutText(statement.detail)});
     }
   }
 }
