@@ -1,6 +1,8 @@
 #include "rt/cases.h"
 
 #include "rt/abi/probes.h"
+#include "rt/ended_threads.h"
+#include "rt/excerpts.h"
 #include "rt/pool.h"
 #include "rt/retention.h"
 #include "rt/rows.h"
@@ -116,6 +118,7 @@ bool StartCases() {
 
 void FollowCase(Recorder& recorder) {
   recorder.epoch = Atomic(g_epoch_page.epoch).load();
+  NoticeFailures(recorder);
   Case& running = *Atomic(g_running).load();
   if (&running == recorder.current_case) return;
   auto* segment = NewLasting<abi::Segment>();
@@ -150,6 +153,8 @@ void EndCase(Recorder& recorder, abi::Verdict verdict) {
   if (ended == g_outside) return;
   ended->verdict = verdict;
   SwitchEveryThread(recorder);
+  FinishEndedThreads();
+  if (verdict == abi::Verdict::kPassed) DropExcerptsOfEndedThreads(*ended);
   RetainCase(*ended);
 }
 

@@ -7,6 +7,7 @@
 
 #include "rt/abi/probes.h"
 #include "rt/exceptions.h"
+#include "rt/excerpts.h"
 #include "rt/focus.h"
 #include "rt/pool.h"
 #include "rt/process.h"
@@ -49,20 +50,6 @@ void SnapshotOpenFrames(Recorder& recorder, uint64_t failure) {
   }
 }
 
-void CopyRecentCalls(Recorder& recorder, uint64_t failure) {
-  const abi::RingPage* page = recorder.thread->ring;
-  do {
-    Shelve(recorder, Shelf::kEvidence, RecordKind::kEvidence,
-           {BytesOf(failure), BytesOf(page->calls)});
-    page = page->next;
-  } while (page != recorder.thread->ring);
-  for (const abi::Tally* tally = recorder.thread->used_tallies; tally != nullptr;
-       tally = tally->next_used) {
-    Shelve(recorder, Shelf::kEvidence, RecordKind::kEvidence,
-           {BytesOf(failure), BytesOf(tally->last)});
-  }
-}
-
 // Returns the failure's sequence. Its text is `kind` and then `text`.
 uint64_t StoreFailure(Recorder& recorder, const abi::FailureRecord& record, const char* file,
                       const char* kind, const char* text) {
@@ -99,7 +86,9 @@ void RecordEnding(abi::FailureRecord record, uint64_t code_address, const char* 
     binary = found.dlfo_link_map->l_name;
     record.code_offset = code_address - found.dlfo_link_map->l_addr;
   }
-  SnapshotOpenFrames(*recorder, StoreFailure(*recorder, record, binary, kind, text));
+  const uint64_t failure = StoreFailure(*recorder, record, binary, kind, text);
+  AnnounceFailure(*recorder);
+  SnapshotOpenFrames(*recorder, failure);
 }
 
 void OnSanitizerDeath() {
@@ -134,8 +123,9 @@ void RecordCaseFailure(Recorder& recorder, abi::FailureKind kind, const char* fi
   if (!is_first && !with_evidence) return CountLoss(abi::kFailuresNotStored);
   const uint64_t failure = StoreFailure(recorder, {kind, line, 0, 0, 0}, file, "", text);
   if (!with_evidence) return;
+  AnnounceFailure(recorder);
   SnapshotOpenFrames(recorder, failure);
-  CopyRecentCalls(recorder, failure);
+  CopyOwnRecentCalls(recorder, failure);
   KeepRecentFocus(recorder);
 }
 
@@ -148,7 +138,10 @@ void WatchSanitizers() {
   if (__sanitizer_set_death_callback != nullptr) __sanitizer_set_death_callback(OnSanitizerDeath);
 }
 
-void ResetEvidence() { g_first_failures = g_later_failures = 0; }
+void ResetEvidence() {
+  g_first_failures = g_later_failures = 0;
+  ResetExcerpts();
+}
 
 }  // namespace sensorium::rt
 

@@ -9,7 +9,8 @@
 
 namespace sensorium::rt {
 
-// Copies out the open frames, the ring and each function's last call.
+// Copies out the open frames, the ring and each function's last call, and has the other threads do
+// the same.
 void RecordCaseFailure(Recorder& recorder, abi::FailureKind kind, const char* file, uint32_t line,
                        const char* text);
 // Records that the process is about to die, unless its end is already on record. The converter

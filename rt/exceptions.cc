@@ -6,6 +6,7 @@
 #include "rt/abi/probes.h"
 #include "rt/exception_layout.h"
 #include "rt/pool.h"
+#include "rt/recent_raises.h"
 #include "rt/rows.h"
 #include "rt/stack.h"
 #include "rt/steps.h"
@@ -46,9 +47,10 @@ uint32_t SerialFor(char* thrown) {
   return Atomic(SerialOf(thrown)).compare_exchange_strong(serial, fresh) ? fresh : serial;
 }
 
-void Describe(Recorder& recorder, Shelf shelf, char* thrown, const void* type) {
+// Gives `use` the body of a kException record, whose message lies in the scratch space.
+template <typename Use>
+void WithDescription(Recorder& recorder, char* thrown, const void* type, Use use) {
   abi::ExceptionRecord record = {SerialFor(thrown), 0, 0};
-  if (recorder.described_exception == record.serial) return;
   size_t length = 0;
   MemoryReader& memory = recorder.memory;
   memory.Begin();
@@ -59,19 +61,24 @@ void Describe(Recorder& recorder, Shelf shelf, char* thrown, const void* type) {
     record.has_message = 1;
   });
   record.message_clipped = length > abi::kMaxTextUnits ? 1 : 0;
-  if (Shelve(recorder, shelf, abi::RecordKind::kException,
-             {BytesOf(record),
-              TextOf(MangledName(type)),
-              {recorder.scratch, length - record.message_clipped},
-              kEndOfText}) &&
-      shelf != Shelf::kCase && shelf != Shelf::kFocus) {
-    recorder.described_exception = record.serial;
-  }
+  use({BytesOf(record),
+       TextOf(MangledName(type)),
+       {recorder.scratch, length - record.message_clipped},
+       kEndOfText});
 }
 
-// Returns the row's sequence, or 0 if it was not stored.
-uint64_t Note(Recorder& recorder, abi::RowKind kind, uint8_t detail, char* thrown,
-              const void* type) {
+void Describe(Recorder& recorder, Shelf shelf, char* thrown, const void* type) {
+  if (recorder.described_exception == SerialFor(thrown)) return;
+  WithDescription(recorder, thrown, type, [&](std::initializer_list<Bytes> body) {
+    if (Shelve(recorder, shelf, abi::RecordKind::kException, body) && shelf != Shelf::kCase &&
+        shelf != Shelf::kFocus) {
+      recorder.described_exception = SerialOf(thrown);
+    }
+  });
+}
+
+// Returns whether the row was stored, besides being among the recent ones.
+bool Note(Recorder& recorder, abi::RowKind kind, uint8_t detail, char* thrown, const void* type) {
   abi::Thread& thread = *recorder.thread;
   const bool is_apart = StepInFrame(recorder, kind);
   const Shelf shelf = IsEarlyAtSite(*thread.top, kind) ? Shelf::kKept : Shelf::kCase;
@@ -80,13 +87,17 @@ uint64_t Note(Recorder& recorder, abi::RowKind kind, uint8_t detail, char* throw
   row.before = recorder.before;
   row.subject = SerialFor(thrown);
   row.detail = detail;
+  bool is_stored = false;
   if ((shelf == Shelf::kKept || recorder.storing) &&
       StoreOpenFrames(recorder, *thread.top, shelf)) {
     Describe(recorder, shelf, thrown, type);
-    if (Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row)})) return row.ordinal;
+    is_stored = Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row)});
   }
-  CountLoss(abi::kRaisesNotStored);
-  return 0;
+  if (!is_stored) CountLoss(abi::kRaisesNotStored);
+  WithDescription(recorder, thrown, type, [&](std::initializer_list<Bytes> body) {
+    AddRecentRaise(recorder, row, !is_stored, body);
+  });
+  return is_stored;
 }
 
 Flight* FindFlight(Recorder& recorder, const void* unwinder_object, char* thrown) {
@@ -197,12 +208,13 @@ void __sensorium_catch(abi::Frame* frame, uint64_t number, void* exception, uint
     char* thrown = ThrownObject(exception);
     SetLeaving(recorder, number, 0);
     OpenHandler& open = recorder.handlers[recorder.handler_count++ % std::size(recorder.handlers)];
-    open = {number, exception, thrown, 0, 0, 0};
+    open = {number, exception, thrown, 0, 0, 0, false};
     if (!Arrive(recorder, {frame, number}, exception) || thrown == nullptr) return;
     *FindFlight(recorder, exception, thrown) = {};
     open.references = ReferencesTo(thrown);
-    open.sequence = Note(recorder, abi::RowKind::kHandled, static_cast<uint8_t>(handler), thrown,
-                         TypeOf(thrown));
+    open.is_stored = Note(recorder, abi::RowKind::kHandled, static_cast<uint8_t>(handler), thrown,
+                          TypeOf(thrown));
+    open.sequence = recorder.sequence;
   });
 }
 
@@ -220,9 +232,12 @@ void __sensorium_end_catch(abi::Frame* /*frame*/, uint64_t number) {
     if (open.frame_number != number || open.sequence == 0) return;
     const abi::HandlerEndRecord end = {open.sequence, open.leaving,
                                        ReferencesTo(open.thrown) > open.references ? 1U : 0U};
-    if (end.left_by != 0 || end.held_on != 0) {
+    if (end.left_by == 0 && end.held_on == 0) return;
+    if (open.is_stored || open.sequence <= recorder.final_sequence) {
       Append(recorder.thread->kept, abi::Claim::kCounts, abi::RecordKind::kHandlerEnd,
              {BytesOf(end)});
+    } else {
+      AddRecentHandlerEnd(recorder, end);
     }
   });
 }

@@ -49,10 +49,15 @@ bool Back(void* at, uint64_t pages) {
   return result == 0 || result == -EINVAL;  // Linux before 5.14 cannot tell.
 }
 
+void AddFirmBytes(int64_t bytes) {
+  Atomic(g_header->firm_bytes) += bytes;
+  Atomic(g_control->firm_bytes) += bytes;
+}
+
 void Charge(uint64_t pages) {
   Atomic(g_header->charged_bytes) += pages * kPageSize;
   Atomic(g_control->spool_bytes) += pages * kPageSize;
-  Atomic(g_control->firm_bytes) += static_cast<int64_t>(pages * kPageSize);  // Until claimed.
+  AddFirmBytes(static_cast<int64_t>(pages * kPageSize));  // Until claimed.
 }
 
 bool BackUpTo(uint64_t wanted) {
@@ -97,7 +102,7 @@ Page* TakeNewPage(abi::Claim claim) {
     if (at_limit && !(counts && index < Atomic(g_backed_pages).load())) return nullptr;
     if (!BackUpTo(index + 1 + (counts ? 0 : kReservePages))) return nullptr;
   } while (!Atomic(g_next_page).compare_exchange_weak(index, index + 1));
-  if (!abi::IsFirm(claim)) Atomic(g_control->firm_bytes) -= static_cast<int64_t>(kPageSize);
+  if (!abi::IsFirm(claim)) AddFirmBytes(-int64_t{kPageSize});
   return PageAt(index);
 }
 
@@ -124,8 +129,24 @@ void FindAncestors() {
   }
 }
 
+// A driver that was stopped or killed costs one process one wait.
+void WaitForRoom() {
+  constexpr uint64_t kLongestWaitNs = 2'000'000'000;
+  constexpr timespec kPause = {0, 1'000'000};
+  const auto is_crowded = [] {
+    const int64_t crowded_at = Atomic(g_control->crowded_at).load();
+    return crowded_at != 0 && Atomic(g_control->firm_bytes).load() > crowded_at;
+  };
+  if (!is_crowded()) return;
+  for (const uint64_t deadline = Nanoseconds(CLOCK_MONOTONIC) + kLongestWaitNs; is_crowded();) {
+    Syscall(SYS_nanosleep, &kPause, 0);
+    if (Nanoseconds(CLOCK_MONOTONIC) > deadline) Atomic(g_control->crowded_at) = 0;
+  }
+}
+
 // The descriptor is closed again at once: the program must find every number free.
 bool MapNewFile(void* at, uint64_t size, uint64_t first_page) {
+  WaitForRoom();
   const long file = CreateFile();
   if (file < 0) return false;
   void* base = nullptr;

@@ -2,6 +2,7 @@
 
 #include "rt/pool.h"
 #include "rt/system.h"
+#include "rt/try_lock.h"
 
 namespace sensorium::rt {
 namespace {
@@ -18,26 +19,6 @@ struct Retained {
   bool locked;
 };
 Retained g_retained;
-
-// Gives up rather than wait for ever: its holder may have been left by siglongjmp.
-class TryLock {
- public:
-  TryLock() {
-    constexpr int kAttempts = 100'000;
-    for (int attempt = 0; attempt < kAttempts && !held_; ++attempt) {
-      held_ = !Atomic(g_retained.locked).exchange(true);
-    }
-  }
-  ~TryLock() {
-    if (held_) Atomic(g_retained.locked) = false;
-  }
-  TryLock(const TryLock&) = delete;
-  TryLock& operator=(const TryLock&) = delete;
-  bool held() const { return held_; }
-
- private:
-  bool held_ = false;
-};
 
 void Drop(Case& victim, abi::Drop cause) {
   NoteDrop(cause);
@@ -68,7 +49,7 @@ void DropForAllowance(Case& victim) {
 }
 
 bool MakeRoom() {
-  const TryLock lock;
+  const TryLock lock(g_retained.locked);
   if (!lock.held()) return false;
   Case* victim = TakeCostliest();
   // What lies between cases goes last, and only in favour of a case that is running.
@@ -92,7 +73,7 @@ abi::Page* ClaimPage(abi::Claim claim) {
 }
 
 void RetainCase(Case& finished) {
-  const TryLock lock;
+  const TryLock lock(g_retained.locked);
   if (!lock.held() || finished.selected != 0) return;
   const bool may_have_failed =
       finished.verdict == abi::Verdict::kFailed || finished.verdict == abi::Verdict::kLeftEarly;

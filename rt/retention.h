@@ -12,7 +12,7 @@ void StartRetention(abi::Case* outside);
 // Takes a page, dropping finished cases if need be. Null if none is left to drop.
 abi::Page* ClaimPage(abi::Claim claim);
 void RetainCase(abi::Case& finished);
-// Called by a segment's own thread, which may come to close it after its case was dropped.
+// Called for a segment's own thread, which may come to close it after its case was dropped.
 void ReleaseIfDropped(abi::Segment& closed, abi::Case& owner);
 
 }  // namespace sensorium::rt

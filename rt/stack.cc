@@ -4,6 +4,7 @@
 #include "rt/evidence.h"
 #include "rt/focus.h"
 #include "rt/pool.h"
+#include "rt/recent_raises.h"
 #include "rt/rows.h"
 #include "rt/sites.h"
 #include "rt/steps.h"
@@ -112,6 +113,7 @@ void CloseInnermost(Recorder& recorder, Ending ending, uint64_t result) {
   }
   frame.call.ending = ending;
   if ((frame.call.marks & (kInCaseStream | kInFocusChunk)) != 0) StoreEnd(recorder, frame, result);
+  if ((frame.call.marks & kInRecentRaises) != 0) AddRecentEnd(recorder, frame, result);
   if ((frame.call.marks & kOpensWindow) != 0) recorder.in_window = false;
   if (Pop(recorder, thread, frame, result)) AdvanceRing(recorder);
   if (frame.call.depth < recorder.root_depth) recorder.root_depth = frame.call.depth;

@@ -93,6 +93,12 @@ bool Append(abi::Stream& stream, abi::Claim claim, abi::RecordKind kind,
   return true;
 }
 
+void Clear(abi::Stream& stream) {
+  stream.committed = 0;
+  InOrder();
+  ReleasePages(std::exchange(stream, {}).first);
+}
+
 void* Arena::Allocate(size_t size) {
   if (pages_ == nullptr || used_ + size > kPageSize) {
     Page* page = ClaimPage(abi::Claim::kCounts);

@@ -29,6 +29,9 @@ inline constexpr Bytes kEndOfText = {"", 1};
 bool Append(abi::Stream& stream, abi::Claim claim, abi::RecordKind kind,
             std::initializer_list<Bytes> parts);
 
+// Gives its pages back, and leaves it empty.
+void Clear(abi::Stream& stream);
+
 // Zeroed memory for one thread, all given back together.
 class Arena {
  public:

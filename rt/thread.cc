@@ -2,15 +2,15 @@
 
 #include <pthread.h>
 
-#include <climits>
 #include <iterator>
 
 #include "rt/cases.h"
+#include "rt/ended_threads.h"
+#include "rt/excerpts.h"
 #include "rt/hold.h"
 #include "rt/pool.h"
 #include "rt/retention.h"
 #include "rt/signals.h"
-#include "rt/stack.h"
 #include "rt/steps.h"
 #include "rt/system.h"
 
@@ -20,9 +20,6 @@ constinit thread_local Local t_local = {kSlowGate, false, nullptr, nullptr, {}, 
 EpochPage g_epoch_page;
 
 namespace {
-
-constexpr uint32_t kCallsPerRingPage = std::size(abi::RingPage{}.calls);
-constexpr uint32_t kRingPages = (abi::kEvidenceCalls + kCallsPerRingPage - 1) / kCallsPerRingPage;
 
 uint32_t g_last_thread_id;
 pthread_key_t g_exit_key;
@@ -40,33 +37,41 @@ void EnterRingPage(Recorder& recorder, abi::RingPage* page) {
   recorder.ring_end = std::end(page->calls);
 }
 
-void FinishThread(Recorder& recorder) {
-  abi::Thread& thread = *recorder.thread;
-  CloseFramesDeeperThan(recorder, 0, abi::Ending::kThreadExit, 0);
-  CloseSegment(recorder);
-  thread.cpu_ns = Nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-  InOrder();
-  thread.ended = 1;
-  InOrder();
-  abi::RingPage* rest = thread.ring->next;
-  thread.ring->next = nullptr;
-  ReleasePages(reinterpret_cast<abi::Page*>(rest));
-  if (!recorder.has_stray_frames) recorder.arena.Release();
+void OnThreadExit(void* /*value*/) {
+  if (t_local.recorder == nullptr || Epoch() == 0) return;
+  t_local.gate = kBusyGate;
+  NoteThreadExit(*t_local.recorder);
+  t_local.gate = kSlowGate;
 }
 
-// Waits for the last round of key destructors, since the program's own may make traced calls.
-void OnThreadExit(void* value) {
-  Recorder* recorder = t_local.recorder;
-  if (recorder == nullptr) return;
-  if (++recorder->exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
-    pthread_setspecific(g_exit_key, value);
-    return;
+Recorder* NewRecorder(uint64_t calls) {
+  auto* recorder = static_cast<Recorder*>(MapPrivate(sizeof(Recorder)));
+  if (recorder == nullptr) return nullptr;
+  Syscall(SYS_madvise, recorder, sizeof(Recorder), MADV_NOHUGEPAGE);
+  auto* thread = NewLasting<abi::Thread>();
+  auto* bottom = recorder->arena.New<abi::Frame>();
+  abi::RingPage* ring = NewRingPage(abi::Claim::kCounts);
+  if (thread != nullptr && bottom != nullptr && ring != nullptr) {
+    bottom->call.marks = kInCaseStream | kKept | kInFocusChunk;
+    ring->next = ring;
+    recorder->ring_pages = 1;
+    EnterRingPage(*recorder, ring);
+    recorder->thread = thread;
+    recorder->is_shared = AreNewThreadsShared();
+    recorder->failures_noticed = FailuresAnnounced();
+    thread->calls = calls;
+    thread->top = bottom;
+    thread->ring = ring;
+    thread->id = ++Atomic(g_last_thread_id);
+    if (!recorder->is_shared) thread->origin = t_local.origin;
+    FollowCase(*recorder);
   }
-  t_local.gate = kBusyGate;
-  if (Epoch() != 0) FinishThread(*recorder);
-  t_local.finished = true;
-  DiscardRecorder();
-  t_local.gate = kSlowGate;
+  if (recorder->current_case == nullptr) {
+    Syscall(SYS_munmap, recorder, sizeof(Recorder));
+    return nullptr;
+  }
+  Publish(g_header->threads, thread, &abi::Thread::older);
+  return recorder;
 }
 
 }  // namespace
@@ -79,7 +84,7 @@ Probe::Probe(Entry entry) {
   holds_gate_ = true;
   InOrder();
   recorder_ = t_local.recorder;
-  if (recorder_ == nullptr && !t_local.finished) recorder_ = StartThread(0);
+  if (recorder_ == nullptr && !t_local.has_no_room) recorder_ = StartThread(0);
   if (recorder_ != nullptr && recorder_->epoch != epoch) FollowCase(*recorder_);
 }
 
@@ -94,41 +99,21 @@ Probe::~Probe() {
 
 void StartThreads(bool in_forked_child) {
   g_last_thread_id = 0;
+  ResetEndedThreads();
   if (in_forked_child) return;
   Syscall(SYS_madvise, &g_epoch_page, sizeof g_epoch_page, MADV_WIPEONFORK);
   g_has_exit_key = pthread_key_create(&g_exit_key, OnThreadExit) == 0;
 }
 
 Recorder* StartThread(uint64_t calls) {
-  t_local.finished = true;  // One try only.
-  auto* recorder = static_cast<Recorder*>(MapPrivate(sizeof(Recorder)));
+  FinishEndedThreads();
+  Recorder* recorder = TakeSharedRecorder();
+  if (recorder == nullptr) recorder = NewRecorder(calls);
+  t_local.has_no_room = recorder == nullptr;  // One try only.
   if (recorder == nullptr) return nullptr;
-  Syscall(SYS_madvise, recorder, sizeof(Recorder), MADV_NOHUGEPAGE);
-  auto* thread = NewLasting<abi::Thread>();
-  auto* bottom = recorder->arena.New<abi::Frame>();
-  abi::RingPage* ring = NewRingPage(abi::Claim::kCounts);
-  if (thread != nullptr && bottom != nullptr && ring != nullptr) {
-    bottom->call.marks = kInCaseStream | kKept | kInFocusChunk;
-    ring->next = ring;
-    recorder->ring_pages = 1;
-    EnterRingPage(*recorder, ring);
-    recorder->thread = thread;
-    thread->calls = calls;
-    thread->top = bottom;
-    thread->ring = ring;
-    thread->id = ++Atomic(g_last_thread_id);
-    thread->origin = t_local.origin;
-    thread->system_id = Syscall(SYS_gettid);
-    FollowCase(*recorder);
-  }
-  if (recorder->current_case == nullptr) {
-    Syscall(SYS_munmap, recorder, sizeof(Recorder));
-    return nullptr;
-  }
-  Publish(g_header->threads, thread, &abi::Thread::older);
-  t_local.thread = thread;
+  recorder->thread->system_id = Syscall(SYS_gettid);
+  t_local.thread = recorder->thread;
   t_local.recorder = recorder;
-  t_local.finished = false;
   if (g_has_exit_key) pthread_setspecific(g_exit_key, recorder);
   LendSignalStack(*recorder);
   if (t_local.pending_apart != nullptr) BeginApart(*recorder, t_local.pending_apart);
@@ -148,7 +133,7 @@ void DiscardRecorder() {
 void AdvanceRing(Recorder& recorder) {
   abi::RingPage* page = recorder.ring_page;
   if (recorder.ring_pages < kRingPages) {
-    abi::RingPage* added = NewRingPage(abi::Claim::kEvidence);
+    abi::RingPage* added = NewRingPage(abi::Claim::kRecent);
     recorder.ring_pages = added == nullptr ? kRingPages : recorder.ring_pages + 1;
     if (added != nullptr) {
       added->next = page->next;

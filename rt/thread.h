@@ -14,6 +14,10 @@
 namespace sensorium::rt {
 
 inline constexpr uint32_t kMaxSites = 1 << 20;
+inline constexpr uint32_t kCallsPerRingPage =
+    sizeof(abi::RingPage::calls) / sizeof(abi::FinishedCall);
+inline constexpr uint32_t kRingPages =
+    (abi::kEvidenceCalls + kCallsPerRingPage - 1) / kCallsPerRingPage;
 
 // Call::marks
 enum Mark : uint8_t {
@@ -22,6 +26,7 @@ enum Mark : uint8_t {
   kIsCaseRoot = 4,    // A --test-fn activation: the case ends with it.
   kInFocusChunk = 8,  // Its CALL row is in the thread's newest one.
   kOpensWindow = 16,
+  kInRecentRaises = 32,  // Its CALL row is in the newer of the excerpt's streams.
 };
 
 // An exception on its way up this thread's stack.
@@ -37,7 +42,8 @@ struct OpenHandler {
   char* thrown;
   uint32_t references;  // To the exception, when the clause was entered.
   uint32_t leaving;  // The serial of an exception that has reached its frame and is not yet caught.
-  uint64_t sequence;  // Of its row, or 0 if that was not stored.
+  uint64_t sequence;  // Of its row, or 0 if it has none.
+  bool is_stored;     // Elsewhere than among the recent raises.
 };
 
 // A fatal signal that the program's own handler has been given.
@@ -71,8 +77,14 @@ struct Recorder {
   bool has_stray_frames;
   uint32_t root_depth;  // Frames this deep are the segment's roots.
   uint32_t kept_roots;
-  uint32_t exit_rounds;
+  bool is_shared;  // See ended_threads.h.
   uint64_t sequence;
+  abi::Excerpt* excerpt;     // Null until it is needed.
+  uint64_t excerpted_calls;  // Calls that ended before this many are in an earlier one.
+  uint64_t final_sequence;   // So are the raises and catches up to here.
+  uint32_t failures_noticed;
+  uint32_t raise_stream;   // The newer one,
+  uint32_t recent_raises;  // and how many it has.
   abi::Checkpoint before;  // The last step taken off the counted path.
   ApartStretch apart[16];
   uint32_t apart_count;
@@ -97,12 +109,12 @@ struct Recorder {
 };
 
 // A probe takes the counted path only while its thread's gate equals the process's epoch, which
-// changes with each test case and is 0 when nothing is recorded.
+// changes with each test case and each failure, and is 0 when nothing is recorded.
 enum Gate : uint32_t { kSlowGate = 1, kBusyGate = 2, kFirstEpoch = 3 };
 
 struct Local {
   uint32_t gate;
-  bool finished;
+  bool has_no_room;
   abi::Thread* thread;
   Recorder* recorder;
   abi::Origin origin;

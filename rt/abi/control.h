@@ -27,8 +27,11 @@ struct Control {
   char focus[11256];  // Specs, listed like `test_fns`.
   // The part of `spool_bytes` that is not for cases or kept rows. Changed atomically.
   int64_t firm_bytes;
+  // A process that starts with more firm bytes in use waits for the driver, which drops passing
+  // processes or raises this. 0 if no driver does.
+  int64_t crowded_at;
+  uint64_t processes_dropped;
 };
-static_assert(sizeof(Control) == 16384);
 
 }  // namespace sensorium::abi
 

@@ -15,7 +15,9 @@ inline constexpr uint64_t kPassingAllowance = 500'000;
 inline constexpr uint32_t kFailingCases = 20;
 inline constexpr uint32_t kFailuresWithEvidence = 100;
 inline constexpr uint32_t kEvidenceCalls = 2'000;
+inline constexpr uint64_t kOtherThreadsCalls = 250'000;  // For all of a process's failures.
 inline constexpr uint32_t kRaisesPerSite = 1'000;
+inline constexpr uint32_t kRecentRaises = 128;  // With catches. A thread keeps up to twice as many.
 inline constexpr uint64_t kFocusEvents = 2'000'000;  // The first half, and the last.
 inline constexpr uint64_t kFocusChunkRows = 8'192;
 inline constexpr uint64_t kCallsPerCheckpoint = 65'536;
@@ -33,11 +35,12 @@ constexpr uint64_t CaseCost(uint64_t events, uint64_t bytes) {
 enum class Claim : uint8_t {
   kCounts,
   kEvidence,  // For a failure.
+  kRecent,    // What each thread did last, in case there is a failure.
   kKept,      // Focused functions, raises, catches and root frames.
   kCase,
 };
 
-constexpr bool IsFirm(Claim claim) { return claim <= Claim::kEvidence; }
+constexpr bool IsFirm(Claim claim) { return claim <= Claim::kRecent; }
 
 // Spools stop growing for a claim once they take this much of --max-bytes. A trace is about three
 // times its spool, and each claim leaves room for the better ones. The weaker two share out what
@@ -46,8 +49,16 @@ constexpr uint64_t SpoolLimit(Claim claim, uint64_t max_bytes, int64_t firm_byte
   if (claim == Claim::kCounts) return max_bytes;
   const uint64_t for_evidence = max_bytes / 16 * 10;
   if (claim == Claim::kEvidence) return for_evidence;
+  if (claim == Claim::kRecent) return for_evidence - std::min<uint64_t>(for_evidence / 4, 64 << 20);
   const uint64_t firm = std::min<uint64_t>(std::max<int64_t>(firm_bytes, 0), for_evidence);
   return firm + (for_evidence - firm) / 10 * (claim == Claim::kKept ? 5 : 4);
+}
+
+// The firm bytes beyond which a failure that is yet to come would be short of room, so that the
+// spools of passing processes must go.
+constexpr uint64_t FirmLimit(uint64_t max_bytes) {
+  const uint64_t for_evidence = SpoolLimit(Claim::kEvidence, max_bytes, 0);
+  return for_evidence - std::min<uint64_t>(for_evidence / 2, 320 << 20);
 }
 
 }  // namespace sensorium::abi

@@ -11,7 +11,7 @@
 namespace sensorium::abi {
 
 inline constexpr uint64_t kSpoolMagic = 0x4c4f5053'534e4553;  // "SENSSPOL"
-inline constexpr uint32_t kSpoolVersion = 4;
+inline constexpr uint32_t kSpoolVersion = 5;
 inline constexpr char kSpoolSuffix[] = ".spool";
 inline constexpr char kFingerprintAlgorithm[] = "fold64-v2";
 inline constexpr uint32_t kPageSize = 4096;
@@ -117,7 +117,7 @@ enum class RecordKind : uint32_t {
   kCounts,       // The segment's index in eight bytes, then CountEntries.
   kException,    // ExceptionRecord, then NUL-ended mangled type and message.
   kRow,          // Row, then what its kind says.
-  kEvidence,     // The failure's sequence in eight bytes, then FinishedCalls.
+  kEvidence,     // The failure's sequence in eight bytes (0 in an Excerpt), then FinishedCalls.
   kHandlerEnd,   // HandlerEndRecord; written only if it has something to say.
   kSnapshot,     // SnapshotRecord, then a capture of each argument.
   kCheckpoint,   // CheckpointRecord.
@@ -133,13 +133,14 @@ enum class RowKind : uint8_t {
   kCall,  // A capture of each argument, or if untimed or resumed the words.
   // A word; if timed, captures of the result and each kIsOut argument, or the type awaited.
   kEnd,
-  kRaise,    // Nothing.
-  kHandled,  // Nothing.
+  kRaise,    // Nothing; in an Excerpt, a byte that is 1 if it was counted as a loss.
+  kHandled,  // The same.
   kFailure,  // FailureRecord, then NUL-ended file, sanitizer name and text.
   // The activation's completed statements in four bytes, then a CellEntry and a capture for each
   // value read. For a `return`, which is yet to be evaluated, nothing.
   kStatement,
-  kValue,  // One CellEntry and capture, for the statement that is running.
+  kValue,   // One CellEntry and capture, for the statement that is running.
+  kMoment,  // Nothing. It only gives a time to the untimed rows after it.
 };
 
 // The hash of a segment's first steps.
@@ -168,6 +169,22 @@ struct Row {
   uint16_t is_apart = 0;  // For a raise or a catch.
   Checkpoint before = kNoCheckpoint;
 };
+
+// The call's words follow the first, and its result the second.
+constexpr Row UntimedCallRow(const Call& call) {
+  return {call.number,   call.number,    0,         call.depth, call.call_line,
+          call.function, RowKind::kCall, call.flags};
+}
+constexpr Row UntimedEndRow(const Call& call, uint64_t calls, uint32_t line) {
+  return {calls,
+          call.number,
+          0,
+          call.depth,
+          line,
+          call.function,
+          RowKind::kEnd,
+          static_cast<uint8_t>(call.ending)};
+}
 
 struct CheckpointRecord {
   uint64_t segment;
@@ -312,6 +329,18 @@ struct FocusChunk {
   uint64_t Cost() const { return CaseCost(rows, stream.committed); }
 };
 
+// What a thread did last before a failure or its own end, whether or not its case has it.
+struct Excerpt {
+  // Raises and catches, with the calls around them. The older stream is emptied to take more.
+  Stream raises[2];
+  Stream calls;       // kEvidence records, written when the thread leaves this excerpt.
+  Row moment;         // When its thread learnt of another's failure; otherwise untimed.
+  uint32_t is_final;  // It preceded a failure, so it will not change.
+  uint32_t case_index;
+  Excerpt* older;
+  Excerpt* next_ended;
+};
+
 struct Thread {
   uint64_t hash;         // Of its segment.
   uint64_t thread_hash;  // Runs on through every segment but those of the cases that it runs.
@@ -322,10 +351,11 @@ struct Thread {
   Segment* segment;    // The newest.
   int64_t adjustment;  // Causal events, less the stack's pushes and pops.
   uint32_t id;
-  uint32_t ended;
+  uint32_t ended;  // Its key destructors may still make calls, until its segment is closed.
   Origin origin;
   Stream kept;        // Never dropped.
   FocusChunk* focus;  // The newest.
+  Excerpt* excerpt;   // The newest.
   Thread* older;
   int64_t system_id;
   uint64_t cpu_ns;  // Set when it ends, or its process does.
@@ -365,6 +395,7 @@ enum Loss : uint32_t {
   kRaisesNotStored,
   kFailuresNotStored,
   kFramesOutOfOrder,
+  kThreadsMerged,
   kLossCount,
 };
 
@@ -375,6 +406,7 @@ struct Header {
   uint64_t base;
   uint64_t file_size;
   uint64_t charged_bytes;  // Its share of Control::spool_bytes.
+  int64_t firm_bytes;      // And of Control::firm_bytes.
   int32_t pid;
   int32_t ancestors[kAncestors];  // Its parent first. Those between it and a recorded one may be
                                   // shells.

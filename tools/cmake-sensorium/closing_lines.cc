@@ -83,6 +83,11 @@ std::vector<std::string> ClosingLines(const convert::ConversionReport& report) {
   std::vector<std::string> warnings;
   std::vector<std::string> errors;
   std::set<std::string> warned;
+  if (report.processes_dropped > 0) {
+    warnings.push_back(absl::StrCat("warning: ", Count(report.processes_dropped, "trace"),
+                                    " of passing processes left out for lack of room; raise "
+                                    "--max-bytes, or free some disk space"));
+  }
   for (const TraceSummary& trace : report.traces) {
     if (trace.failed) failures.push_back(Failure(trace));
     for (const std::string& warning : trace.warnings) {

@@ -3,6 +3,7 @@
 #ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ADMISSION_H_
 #define TOOLS_CMAKE_SENSORIUM_CONVERT_ADMISSION_H_
 
+#include <array>
 #include <cstdint>
 
 #include "tools/cmake-sensorium/convert/byte_budget.h"
@@ -19,10 +20,9 @@ class Admission {
   bool Admits(const ThreadRows::Item& item, const abi::Segment& segment, bool& is_full);
 
  private:
-  int64_t& SetAsideFor(const StoredRow& kept) {
-    if (kept.claim == StoredRow::Claim::kFocus) return focus_;
-    return kept.claim == StoredRow::Claim::kEvidence ? evidence_ : kept_;
-  }
+  int64_t& SetAsideFor(StoredRow::Claim claim) { return claimed_.at(static_cast<size_t>(claim)); }
+  // For the claims that are better than this one.
+  int64_t SetAsideBefore(StoredRow::Claim claim) const;
   bool IsFailing(const abi::Segment& segment) const {
     return process_.cut.at(segment.case_index).failing;
   }
@@ -30,9 +30,7 @@ class Admission {
   const Process& process_;
   ByteBudget& budget_;
   int64_t summaries_;
-  int64_t evidence_ = 0;
-  int64_t focus_ = 0;
-  int64_t kept_ = 0;
+  std::array<int64_t, static_cast<size_t>(StoredRow::Claim::kKept) + 1> claimed_{};
   int64_t failing_ = 0;
 };
 

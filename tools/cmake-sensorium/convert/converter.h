@@ -36,6 +36,7 @@ struct ConversionReport {
   std::vector<TraceSummary> traces;
   // Spools that could not be converted, each with its cause and remedy. They stay on disk.
   std::vector<absl::Status> errors;
+  uint64_t processes_dropped = 0;  // Passing ones, which have no trace for lack of room.
 };
 
 class Converter {

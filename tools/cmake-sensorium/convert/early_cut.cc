@@ -9,7 +9,7 @@
 #include <csignal>
 
 #include "rt/abi/retention.h"
-#include "tools/cmake-sensorium/convert/process_family.h"
+#include "tools/cmake-sensorium/convert/droppable_processes.h"
 #include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::convert {
@@ -22,6 +22,7 @@ EarlyCut::EarlyCut(fs::path invocation_directory) : directory_(std::move(invocat
   void* mapped = mmap(nullptr, sizeof *control_, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   if (mapped == MAP_FAILED) return;
   control_ = static_cast<abi::Control*>(mapped);
+  std::atomic_ref(control_->crowded_at) = FirmLimit();
   worker_ = std::thread([this] { Work(); });
 }
 
@@ -33,6 +34,7 @@ EarlyCut::~EarlyCut() {
   }
   changed_.notify_one();
   worker_.join();
+  std::atomic_ref(control_->crowded_at) = 0;
   munmap(control_, sizeof *control_);
 }
 
@@ -57,6 +59,7 @@ void EarlyCut::Work() {
       Take(launch);
       taken_.insert(launch);
     }
+    DropPassingProcesses();
     // One test may start hundreds of processes, and their verdict cannot wait for its own.
     if (!CasesFill(0.5)) continue;
     for (const fs::path& entry : driver::ListDirectory(directory_)) {
@@ -78,13 +81,8 @@ void EarlyCut::Take(const fs::path& launch_directory) {
   const Launch launch = ReadLaunch(launch_directory);
   for (const Process& process : launch.processes) {
     if (!process.ending.complete || !taken_.insert(process.spool).second) continue;
-    if (launch.record.is_build && launch.record.end_ts != 0 && !process.has_trace &&
-        driver::RemoveAll(process.spool).ok()) {
-      // How much of it was firm is not known. To take off too much errs towards the evidence.
-      const uint64_t freed = process.outline.header.charged_bytes;
-      std::atomic_ref(control_->spool_bytes) -= freed;
-      std::atomic_ref(control_->firm_bytes) -= static_cast<int64_t>(freed);
-    }
+    if (launch.record.is_build && launch.record.end_ts != 0 && !process.has_trace)
+      RemoveSpool(process);
     for (const auto& [index, unit] : process.cut) {
       if (unit.failing || unit.selected || unit.cost == 0) continue;
       passing_.emplace(unit.cost, std::pair(process.spool, index));
@@ -107,6 +105,49 @@ void EarlyCut::DropCostliest(abi::Drop cause) {
   if (absl::StatusOr<SpoolFile> file = SpoolFile::Open(victim.mapped().first); file.ok()) {
     std::atomic_ref(control_->spool_bytes) -= DiscardCase(*file, victim.mapped().second, cause);
   }
+}
+
+void EarlyCut::RemoveSpool(const Process& process) {
+  if (!driver::RemoveAll(process.spool).ok()) return;
+  std::atomic_ref(control_->spool_bytes) -= process.outline.header.charged_bytes;
+  std::atomic_ref(control_->firm_bytes) -= process.outline.header.firm_bytes;
+  if (process.has_trace) ++control_->processes_dropped;
+}
+
+// The runtime goes by the same two bounds.
+int64_t EarlyCut::FirmLimit() const {
+  std::error_code unknown;
+  const uint64_t available =
+      std::min(fs::space(directory_, unknown).available, control_->max_bytes);
+  return static_cast<int64_t>(abi::FirmLimit(
+      std::min(control_->max_bytes, available + std::atomic_ref(control_->spool_bytes))));
+}
+
+// It starts a little short of the limit, so that a new process seldom has to wait for it, and goes
+// further than it must, since it reads every spool.
+void EarlyCut::DropPassingProcesses() {
+  const int64_t limit = FirmLimit();
+  const int64_t step = limit / 8;
+  const std::atomic_ref firm(control_->firm_bytes);
+  firm_after_dropping_ = std::min(firm_after_dropping_, firm.load());
+  if (firm > std::max(limit - step, firm_after_dropping_ + step)) {
+    std::vector<Launch> launches;
+    for (const fs::path& entry : driver::ListDirectory(directory_)) {
+      if (driver::IsDirectory(entry)) launches.push_back(ReadLaunch(entry));
+    }
+    std::set<fs::path> removed;
+    for (const Process* process : DroppableProcesses(launches)) {
+      if (firm <= limit - 2 * step) break;
+      RemoveSpool(*process);
+      removed.insert(process->spool);
+    }
+    std::erase_if(passing_, [&](const auto& entry) {
+      if (removed.contains(entry.second.first)) cost_ -= entry.first;
+      return removed.contains(entry.second.first);
+    });
+    firm_after_dropping_ = firm;
+  }
+  std::atomic_ref(control_->crowded_at) = std::max(limit, firm_after_dropping_ + step);
 }
 
 }  // namespace sensorium::convert

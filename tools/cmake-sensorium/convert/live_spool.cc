@@ -61,9 +61,10 @@ std::optional<ThreadOutline> LiveSpool::ReadThread(const abi::Thread* address) {
   const std::optional<abi::Thread> state = file_.Read(address);
   if (!state) return std::nullopt;
   ThreadOutline thread = ThreadOutline::Read(file_, *state);
-  thread.remains = state->ended != 0 ? ThreadRemains{}
-                                     : ThreadRemains::Read(file_, *state, thread.HasOpenSegment(),
-                                                           /*with_finished_calls=*/true);
+  thread.remains = !thread.HasRemains()
+                       ? ThreadRemains{}
+                       : ThreadRemains::Read(file_, *state, thread.HasOpenSegment(),
+                                             /*with_finished_calls=*/true);
   return thread;
 }
 
@@ -71,8 +72,8 @@ absl::StatusOr<SpoolOutline> LiveSpool::ReadOutline(bool is_running) {
   const auto deadline = std::chrono::steady_clock::now() + kPatience;
   bool has_settled = true;
   const auto read_settled = [&](const SpoolFile::Located<abi::Thread>& located) {
-    // One that has ended changes no more.
-    if (located.value.ended != 0) return ThreadOutline::Read(file_, located.value);
+    // One that has given back its ring changes no more.
+    if (located.value.ring == nullptr) return ThreadOutline::Read(file_, located.value);
     std::optional<ThreadOutline> earlier;
     do {
       if (is_running) file_.SetHold(true);  // Again, in case a thread has tired of waiting.

@@ -18,9 +18,19 @@
 namespace sensorium::convert {
 
 struct StoredRow {
+  // Best first.
+  enum class Claim : uint8_t {
+    kNearest,  // To a failure on its thread: the stack, the last raises, each function's last call.
+    kOthersNearest,  // The same of another thread.
+    kRing,
+    kOthersRing,
+    kFocus,
+    kKept,
+  };
+
   abi::Row row;
   std::string body;
-  enum class Claim : uint8_t { kEvidence, kFocus, kKept } claim = Claim::kKept;  // Best first.
+  Claim claim = Claim::kKept;
 };
 
 // The order of one thread's rows. Two rows that compare equal are the same event.
@@ -66,6 +76,7 @@ struct SpoolContents {
   std::map<uint32_t, CaseName> cases;
   absl::flat_hash_map<uint32_t, ThrownException> exceptions;
   uint64_t failures_without_evidence = 0;
+  uint64_t raises_rescued = 0;  // Of those that the runtime counted as lost.
 };
 
 // Whether the end of this thread is evidence: the process died, was killed or failed there.

@@ -40,6 +40,11 @@ ThreadOutline ThreadOutline::Read(SpoolFile& file, const abi::Thread& state) {
     thread.segments.push_back(segment);
   std::ranges::reverse(thread.segments);
   if (thread.segments.empty()) thread.segments.emplace_back();
+  // One that is inside a key destructor has yet to end.
+  if (state.ended != 0 && thread.HasOpenSegment() &&
+      file.Read(state.top).value_or(abi::Frame{}).call.depth > 0) {
+    thread.state.ended = 0;
+  }
   return thread;
 }
 

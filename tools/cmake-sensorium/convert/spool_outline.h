@@ -15,7 +15,7 @@
 
 namespace sensorium::convert {
 
-// What a thread that has not ended keeps in place, and overwrites as it runs.
+// What a thread keeps in place, and overwrites as it runs.
 struct ThreadRemains {
   static ThreadRemains Read(SpoolFile& file, const abi::Thread& thread, bool has_open_segment,
                             bool with_finished_calls);
@@ -29,6 +29,7 @@ struct ThreadOutline {
   static ThreadOutline Read(SpoolFile& file, const abi::Thread& state);
 
   bool HasOpenSegment() const { return segments.back().state == abi::SegmentState::kOpen; }
+  bool HasRemains() const { return state.ended == 0 || HasOpenSegment(); }
 
   abi::Thread state;
   std::vector<abi::Segment> segments;    // In order; never empty.

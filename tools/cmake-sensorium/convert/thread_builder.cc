@@ -62,7 +62,7 @@ void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
     failures_.Add(row, item.body);
   } else if (row.kind == RowKind::kStatement || row.kind == RowKind::kValue) {
     OnStatement(row, item.body);
-  } else {
+  } else if (row.kind == RowKind::kRaise || row.kind == RowKind::kHandled) {
     OnRaiseOrCatch(row);
   }
 }
