@@ -32,8 +32,12 @@ void AddReasonsOf(const Side& side, const char* label, std::vector<std::string>&
     }
   }
   for (const trace::Meta& loss : meta["losses"].Elements()) {
+    if (loss["name"].Text() == "threads_merged") {
+      reasons.push_back(absl::StrCat(NameOf(side, label), " merged ", loss["count"].Describe(),
+                                     " thread(s) into others for lack of room"));
+    }
     if (loss["name"].Text() != "calls_without_room") continue;
-    // The same loss counts calls after a thread's end, which every run makes alike.
+    // In release 0.1 it also counts calls after a thread's end, which every run makes alike.
     for (const std::string& limit : meta["trace_limits"]["hit"].Texts()) {
       if (limit != "max_bytes" && limit != "disk_full") continue;
       reasons.push_back(absl::StrCat(NameOf(side, label), " dropped ", loss["count"].Describe(),

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/trace/leftovers.h"
 #include "rt/abi/control.h"
+#include "tools/cmake-sensorium/convert/droppable_processes.h"
 #include "tools/cmake-sensorium/convert/early_cut.h"
 #include "tools/cmake-sensorium/convert/focus_cut.h"
 #include "tools/cmake-sensorium/convert/in_parallel.h"
@@ -77,9 +78,9 @@ void CutFocus(std::vector<Launch>& launches, const InvocationRecord& settings) {
                static_cast<int64_t>(settings.max_bytes / 2));
 }
 
-uint32_t ProcessesWithoutSpool(const fs::path& spools) {
+abi::Control ReadControl(const fs::path& spools) {
   const std::string control = driver::ReadFile(spools / abi::kControlFileName).value_or("");
-  return ByteReader(control).Take<abi::Control>().processes_without_spool;
+  return ByteReader(control).Take<abi::Control>();
 }
 
 int64_t OutputBytes(const Launch& launch) {
@@ -107,6 +108,10 @@ class Converter::Impl {
     conversion.secrets.ReadFile();
     const InvocationRecord settings = invocation.value_or(InvocationRecord{});
     std::vector<Launch> launches = ReadLaunches(spools_);
+    const uint64_t dropped =
+        DropProcessesToFit(launches, static_cast<int64_t>(settings.max_bytes), kSmallestTrace);
+    if (dropped > 0) launches = ReadLaunches(spools_);
+    report_.processes_dropped = dropped + ReadControl(spools_).processes_dropped;
     Cut(launches, settings.retain_all);
     CutFocus(launches, settings);
 
@@ -143,7 +148,7 @@ class Converter::Impl {
           error.code(), absl::StrCat(error.message(), "; make room and run ", ConvertCommand()));
     }
     std::ranges::sort(report_.traces, {}, &TraceSummary::run_id);
-    const uint32_t unrecorded = ProcessesWithoutSpool(spools_);
+    const uint32_t unrecorded = ReadControl(spools_).processes_without_spool;
     if (report_.errors.empty() && !any_still_running_) {
       conversion.secrets.RemoveFile();
       if (invocation.ok()) driver::RemoveAll(spools_).IgnoreError();
