@@ -95,7 +95,7 @@ bool RunLooksLikeCredential(std::string_view run) {
   const bool has_digit = std::ranges::any_of(run, absl::ascii_isdigit);
   const size_t weight = has_digit ? kLongestMeanWord : kLongestMeanWord - 2;  // CamelCase has none.
   if (run.size() >= kShortestGenerated && changes >= kFewestChanges &&
-      changes * weight >= run.size()) {
+      changes * weight >= static_cast<size_t>(std::ranges::count_if(run, absl::ascii_isalnum))) {
     return true;
   }
   return has_digit && std::ranges::any_of(run, absl::ascii_islower) &&

@@ -70,8 +70,8 @@ TEST_F(HousekeepingTest, RedactReachesEveryTableOfACppTrace) {
   trace.FailAssertion(kUrl, 9).Print(kUrl).Return().Finish();
   Tamper("INSERT INTO cpp_failure_frames VALUES (1, 1, 9, '" + Args("bearer", Str(kCanary)) +
          "');"
-         "INSERT INTO cpp_statements VALUES (1, 1, 3, 'statement', '{\"reads\":[\"" +
-         kUrl + "\"]}')");
+         "INSERT INTO cpp_statements VALUES (1, 1, 3, 'statement', '{\"reads\":[\"m[\\\"" +
+         kUrl + "\\\"]\"]}')");
   const auto modified = fs::last_write_time(store_.TracePath(kRun));
 
   EXPECT_THAT(Shell("SENSORIUM_NO_REDACT=1 sensorium redact last"),
@@ -138,7 +138,9 @@ TEST_F(HousekeepingTest, RedactRefusesOrSkipsATraceAndGoesOn) {
   ForeignTrace(store_, "b", "rust")
       .Meta("redaction", R"({"rule":"v1","mode":"on","keyed":true,"key_id":"00000000"})");
   ForeignTrace(store_, "c", "rust").Meta("trace_format", "5");
-  ForeignTrace(store_, "d", "rust").Meta("incomplete", "true");
+  ForeignTrace still_writing(store_, "d", "rust");
+  still_writing.Meta("incomplete", "true").Sql("COMMIT; BEGIN");
+  ForeignTrace(store_, "killed", "rust").Meta("incomplete", "true");
   ForeignTrace(store_, "e", "rust").Meta("caps", "{}");
   ForeignTrace(store_, "f", "rust").Call("auth").Return(R"j({"value":{"k":"dbg","v":"()"}})j");
   Shell(absl::StrCat("cd $SENSORIUM_DIR/traces && touch .e.db.redact.", getpid(),
@@ -148,7 +150,7 @@ TEST_F(HousekeepingTest, RedactRefusesOrSkipsATraceAndGoesOn) {
        {"run a: REFUSED: its env_hash", "run b: REFUSED: its digests are under another key",
         "run c: REFUSED: the trace", "run d: in flight (incomplete), skipped",
         "run e: REFUSED: another redact", "run f: env 0 redacted; values 0",
-        "redacted 1 of 6 traces (0 already clean, 1 skipped, 4 refused)", "swept 1 "}) {
+        "run killed: env 0 redacted", "redacted 2 of 7 traces (0 already clean, 1 skipped, 4 refused)", "swept 1 "}) {
     EXPECT_THAT(reply, Answers(2, line));
   }
   EXPECT_THAT(Ask("redact"), Refuses("--all"));

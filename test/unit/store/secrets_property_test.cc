@@ -220,7 +220,8 @@ class SecretsPropertyTest : public WorkspaceTest {
     Write("build/plan", plan.Steps());
     Arguments command = {"env", setting};
     command.insert(command.end(), plan.variables.begin(), plan.variables.end());
-    command.insert(command.end(), {driver_, "run", "app", "--focus", "focused_*", "--"});
+    command.insert(command.end(), {driver_, "run", "app", "--focus=focused_local",
+"--focus=focused_compare", "--focus=focused_index", "--"});
     command.insert(command.end(), plan.arguments.begin(), plan.arguments.end());
     const Outcome ran = Run(command);
     EXPECT_LE(ran.status, 1) << ran.err;
@@ -253,6 +254,7 @@ TEST_F(SecretsPropertyTest, NoneIsInTheStoreThePageOrTheExport) {
     PlantingPlan plan(seed);
     plan.secrets.insert(in_source.begin(), in_source.end());
     const Results plain = Record(plan, "SENSORIUM_NO_REDACT=1");
+    ASSERT_FALSE(HasFailure());
     const Results redacted = Record(plan, "SENSORIUM_NO_REDACT=0");
     for (const auto& [route, secret] : plan.secrets) {
       SCOPED_TRACE(absl::StrCat("seed ", seed, ", ", route, ": ", secret));
