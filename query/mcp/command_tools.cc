@@ -10,7 +10,7 @@
 #include "absl/strings/str_replace.h"
 #include "query/mcp/driver_command.h"
 #include "query/trace/reader.h"
-#include "query/trace/redaction.h"
+#include "query/trace/text_spans.h"
 #include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::mcp {
@@ -206,7 +206,7 @@ Job RecordingJob(const Words& command, const Words& options, const std::string& 
   argv.insert(argv.begin() + (argv.empty() ? 0 : 1), options.begin(), options.end());
   argv.insert(argv.begin(), "cmake-sensorium");
   const auto is_ours = [argv, directory](const trace::Meta& meta) {
-    return trace::MayBeRedactionOf(meta["driver_command"].Texts(), argv) &&
+    return std::ranges::equal(meta["driver_command"].Texts(), argv, trace::MayBeRedactionOf) &&
            meta["driver_cwd"].Text() == directory;
   };
   argv.front() = DriverPath();

@@ -16,6 +16,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "query/trace/secret_names.h"
 
 namespace sensorium::trace {
 namespace {
@@ -23,6 +24,8 @@ namespace {
 constexpr size_t kShortestSecret = 6;
 // Of a part of a secret. Fewer bytes would take the word `password` for a part of `password123`.
 constexpr size_t kShortestPart = 10;
+constexpr size_t kPiece = 12;
+constexpr size_t kShortestInPieces = 2 * kPiece;
 // A secret as long as this may be known only up to where its capture was clipped.
 constexpr size_t kMaybeClipped = 128;
 
@@ -37,6 +40,11 @@ std::string WithHexEscapes(std::string_view text, const char* prefix, const Keep
     }
   }
   return spelled;
+}
+
+bool IsGenerated(std::string_view piece) {
+  return LooksLikeCredential(piece) || (std::ranges::all_of(piece, absl::ascii_isxdigit) &&
+                                        !std::ranges::all_of(piece, absl::ascii_isdigit));
 }
 
 bool HasOneStartingWith(const SecretTexts& texts, std::string_view start) {
@@ -65,6 +73,12 @@ std::string_view SpreadPartOf(std::string_view withheld) {
 KnownSecrets::KnownSecrets(const SecretTexts& secrets) : size_(secrets.size()) {
   for (const std::string& secret : secrets) {
     AddSpelling(secret);
+    // A long one may be wrapped or printed in part. No ordinary text matches a piece of this kind.
+    for (size_t at = 0; secret.size() >= kShortestInPieces && at + kPiece <= secret.size();
+         at += kPiece) {
+      if (std::string piece = secret.substr(at, kPiece); IsGenerated(piece))
+        AddSpelling(std::move(piece));
+    }
     if (std::ranges::all_of(secret, absl::ascii_isalnum)) continue;
     const std::string escaped = absl::StrReplaceAll(
         secret, {{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}, {"\r", "\\r"}, {"\t", "\\t"}});

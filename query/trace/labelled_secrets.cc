@@ -42,24 +42,32 @@ Label LabelAtEndOf(std::string_view text) {
   return {text.substr(start), before == std::string_view::npos ? '\n' : text[before]};
 }
 
+// What prose says of a secret, as in `password: required`.
+bool IsRemark(std::string_view word) {
+  static const RE2 kRemark(
+      "(?i)accepted|changed|default|denied|disabled|empty|enabled|error|expired|failed|incorrect|"
+      "invalid|missing|ok|optional|rejected|required|string|success|unknown|unset|valid|wrong");
+  return RE2::FullMatch(Piece(word), kRemark);
+}
+
 // The value that `rest`, which starts at a `=` or `:`, gives to a label. Prose and source code have
-// these signs too, so beside a blank an unquoted value must end its line and be no plain word.
+// these signs too, so beside a blank an unquoted value must end its line.
 std::string_view ValueAfter(const Label& label, std::string_view rest) {
   static const RE2 kQuoted(
       R"re((?:==?|:=?|=>) *(?:"((?:\\.|[^"\\\n])*)|'([^'\n]*)|\\"((?:\\[^"]|[^"\\\n])*)))re",
       RE2::Latin1);
   static const RE2 kInList(R"re(=(?:\{([^}\n]*)\}|([^\s;"'][^;=\n"']*));)re", RE2::Latin1);
+  static const RE2 kFirstInList(R"re(=(?:\{([^}\n]*)\}|([^\s;"'][^;=\n"']*)); ?\w[\w ]*=)re",
+                                RE2::Latin1);
   static const RE2 kBare(R"re(=((?:[^\s;&"'=][^\s;&"']*)?[^\s;&"',.)\]}\\]))re", RE2::Latin1);
-  static const RE2 kEndsLine(
-      R"re([=:] +((?:[^\s"'(;]*[^\s"'(;A-Za-z.!]|[^\s"'(;]*[^\s"'(;A-Za-z][A-Za-z]+)[.!]*)\r?(?:\n|\z))re",
-      RE2::Latin1);
+  static const RE2 kEndsLine(R"re((?:=|:=?) +([^\s"'(;]*[^\s"'(;.,])[.,]?\r?(?:\n|\z))re",
+                             RE2::Latin1);
   if (rest.starts_with("==") && !rest.starts_with("== ") && !rest.starts_with("==\"")) return {};
-  for (const RE2* form : {&kQuoted, &kInList, &kBare, &kEndsLine}) {
+  for (const RE2* form :
+       {&kQuoted, label.before == ';' ? &kInList : &kFirstInList, &kBare, &kEndsLine}) {
     re2::StringPiece groups[4];
-    if ((form == &kInList && label.before != ';') ||
-        !form->Match(Piece(rest), 0, rest.size(), RE2::ANCHOR_START, groups, 4)) {
-      continue;
-    }
+    if (!form->Match(Piece(rest), 0, rest.size(), RE2::ANCHOR_START, groups, 4)) continue;
+    if (form == &kEndsLine && IsRemark(View(groups[1]))) break;
     return View(!groups[1].empty() ? groups[1] : !groups[2].empty() ? groups[2] : groups[3]);
   }
   return {};
@@ -103,11 +111,11 @@ void AddLiterals(const NameRule& names, NameJudgement judgement, std::string_vie
 }
 
 // Spells each operand as the place that its value is judged by. A call's is the function's name,
-// unless it only converts or looks up: `Login(user, password)` is no secret, but `password.c_str()`
-// and `config.get("password")` are.
+// unless it only converts, compares or looks up: `Login(user, password)` is no secret, but
+// `password.c_str()` and `config.get("password")` are.
 std::string AsPlaces(std::string_view expressions) {
   static const RE2 kConversion(
-      R"((?:\.|->)(?:c_str|data|get|str|toStdString|value|view)\(\)|\b(?:std::)?string(?:_view)?\b)",
+      R"((?:\.|->)(?:c_str|data|get|str|toStdString|value|view)\(\)|\b(?:std::)?(?:string(?:_view)?|str(?:n?case|n)?cmp|memcmp)\b)",
       RE2::Latin1);
   static const RE2 kLookUp(R"re(\b\((?:[^()\n]*, )?("[\w.-]+")\))re", RE2::Latin1);
   static const RE2 kCall(R"((?:\.|->)?\b(?:\w+(?:\.|->))*(\w+)\((?:[^ ()\n][^()\n]*)?\))",
@@ -118,6 +126,26 @@ std::string AsPlaces(std::string_view expressions) {
   while (RE2::GlobalReplace(&places, kCall, R"(::\1)") > 0) {
   }
   return places;
+}
+
+std::string_view SecretOfOption(const NameRule& names, std::string_view previous,
+                                std::string_view word) {
+  static const RE2 kAssignment(R"((?s)(?:-D)?([\w.-]+)(?::[A-Z]+)?=([^=].*))", RE2::Latin1);
+  static const RE2 kOption(R"(--?[A-Za-z][\w.-]+)", RE2::Latin1);
+  static const RE2 kSwitch(R"(--?(?:no|use|with|without|enable|disable|skip|ask|show)[_-].*)",
+                           RE2::Latin1);
+  std::string name;
+  re2::StringPiece value;
+  if (RE2::FullMatch(Piece(previous), kOption) && !RE2::FullMatch(Piece(previous), kSwitch) &&
+      !word.starts_with('-') && names.JudgeLabel(previous) != NameJudgement::kKeep) {
+    name = previous;
+    value = Piece(word);
+  } else if (!RE2::FullMatch(Piece(word), kAssignment, &name, &value)) {
+    return {};
+  }
+  const bool is_secret = names.Judge(name) != NameJudgement::kKeep ||
+                         WithholdsText(names.JudgeLabel(name), View(value));
+  return is_secret && !IsNoSecret(View(value)) ? View(value) : std::string_view();
 }
 
 }  // namespace
@@ -154,24 +182,23 @@ void FindComparedLiterals(const NameRule& names, std::string_view predicate, Spa
   AddLiterals(names, JudgeOperands(names, predicate), predicate, spans);
 }
 
-std::string_view SecretOfOption(const NameRule& names, std::string_view previous,
-                                std::string_view word) {
-  static const RE2 kAssignment(R"((?s)(?:-D)?([\w.-]+)(?::[A-Z]+)?=([^=].*))", RE2::Latin1);
-  static const RE2 kOption(R"(--?[A-Za-z][\w.-]+)", RE2::Latin1);
-  static const RE2 kSwitch(R"(--?(?:no|use|with|without|enable|disable|skip|ask|show)[_-].*)",
-                           RE2::Latin1);
-  std::string name;
-  re2::StringPiece value;
-  if (RE2::FullMatch(Piece(previous), kOption) && !RE2::FullMatch(Piece(previous), kSwitch) &&
-      !word.starts_with('-') && names.JudgeLabel(previous) != NameJudgement::kKeep) {
-    name = previous;
-    value = Piece(word);
-  } else if (!RE2::FullMatch(Piece(word), kAssignment, &name, &value)) {
-    return {};
+void FindSecretOptions(const NameRule& names, std::string_view previous, std::string_view word,
+                       Spans& spans) {
+  const auto add = [&](std::string_view one) {
+    if (const std::string_view value = SecretOfOption(names, previous, one); !value.empty())
+      spans.push_back(value);
+  };
+  add(word);
+  if (word.find(" -") == std::string_view::npos) return;
+  // It may be a whole command, as after `sh -c`.
+  static const RE2 kWord(R"re(\s*(?:"([^"]*)"|'([^']*)'|([^\s;|&]+)|\S))re", RE2::Latin1);
+  previous = {};
+  re2::StringPiece rest = Piece(word);
+  for (re2::StringPiece a, b, c; RE2::Consume(&rest, kWord, &a, &b, &c);) {
+    const std::string_view one = View(!a.empty() ? a : !b.empty() ? b : c);
+    add(one);
+    previous = one;
   }
-  const bool is_secret = names.Judge(name) != NameJudgement::kKeep ||
-                         WithholdsText(names.JudgeLabel(name), View(value));
-  return is_secret && !IsNoSecret(View(value)) ? View(value) : std::string_view();
 }
 
 std::string Unescaped(std::string_view literal) {

@@ -22,10 +22,9 @@ void FindAssertedValues(const NameRule& names, const AssertionReport& report, Sp
 // The texts and long numbers of a predicate that names a secret anywhere.
 void FindComparedLiterals(const NameRule& names, std::string_view predicate, Spans& spans);
 
-// The part of a command's word that is a secret, as in `--token=a`, `--token a` and `DB_PASS=a`.
-// Empty if there is none.
-std::string_view SecretOfOption(const NameRule& names, std::string_view previous,
-                                std::string_view word);
+// The secrets in a command's word, as in `--token=a`, `--token a` and `DB_PASS=a`.
+void FindSecretOptions(const NameRule& names, std::string_view previous, std::string_view word,
+                       Spans& spans);
 
 // The text that the inside of a C string literal stands for.
 std::string Unescaped(std::string_view literal);

@@ -159,11 +159,12 @@ std::vector<std::string> Redactor::RedactCommand(const std::vector<std::string>&
   std::vector<std::string> redacted = words;
   const size_t names = CountOfNames(words);
   for (size_t at = 0; enabled() && at < words.size(); ++at) {
+    Spans options;
+    FindSecretOptions(settings_.names, at == 0 ? std::string_view() : words[at - 1], words[at],
+                      options);
+    for (const std::string_view value : options) Remember(value);
     Spans spans = FindSecrets(words[at], /*with_known=*/at >= names);
-    const std::string_view value =
-        SecretOfOption(settings_.names, at == 0 ? "" : words[at - 1], words[at]);
-    if (!value.empty()) spans.push_back(value);
-    Remember(value);
+    spans.insert(spans.end(), options.begin(), options.end());
     redacted[at] = WithMarkers(words[at], std::move(spans)).value_or(words[at]);
   }
   return redacted;
@@ -232,14 +233,6 @@ std::vector<std::string> RedactedForLog(const std::vector<std::string>& words) {
   command = redactor.RedactCommand(command);
   for (std::string& word : command) word = redactor.RedactExpression(word).value_or(word);
   return {command.begin() + 1, command.end()};
-}
-
-bool MayBeRedactionOf(const std::vector<std::string>& stored,
-                      const std::vector<std::string>& command) {
-  return std::ranges::equal(stored, command, [](const std::string& kept, const std::string& word) {
-    const size_t marker = kept.find(kRedactedMarker);
-    return marker == std::string::npos ? kept == word : word.starts_with(kept.substr(0, marker));
-  });
 }
 
 }  // namespace sensorium::trace

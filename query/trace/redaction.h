@@ -129,10 +129,6 @@ class Redactor {
 // and without the literals of a predicate that names a secret.
 std::vector<std::string> RedactedForLog(const std::vector<std::string>& words);
 
-// Whether a trace's `stored` command could be what redaction left of this one.
-bool MayBeRedactionOf(const std::vector<std::string>& stored,
-                      const std::vector<std::string>& command);
-
 }  // namespace sensorium::trace
 
 #endif  // QUERY_TRACE_REDACTION_H_

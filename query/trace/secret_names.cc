@@ -103,6 +103,8 @@ bool RunLooksLikeCredential(std::string_view run) {
          run.find_first_of("!@#$%", 1) != std::string_view::npos;
 }
 
+}  // namespace
+
 bool LooksLikeCredential(std::string_view text) {
   const auto ends_run = [](char c) {
     return !absl::ascii_isalnum(c) && std::string_view("_-+/.!@#$%").find(c) == std::string::npos;
@@ -114,8 +116,6 @@ bool LooksLikeCredential(std::string_view text) {
   }
   return false;
 }
-
-}  // namespace
 
 bool WithholdsText(NameJudgement judgement, std::string_view text) {
   return judgement == NameJudgement::kWithholdCredential ? LooksLikeCredential(text)

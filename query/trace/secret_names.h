@@ -20,6 +20,7 @@ enum class NameJudgement : uint8_t {
   kWithholdAll,
 };
 
+bool LooksLikeCredential(std::string_view text);
 bool WithholdsText(NameJudgement judgement, std::string_view text);
 
 // In upper case: `apiKey` and `api_key` both have API and KEY.

@@ -28,6 +28,9 @@ constexpr Pattern kPatterns[] = {
      R"((?m)-----BEGIN [A-Z ]*PRIVATE KEY-----((?s:.*?))-----END [A-Z ]*PRIVATE KEY-----|)"
      R"(-----BEGIN [A-Z ]*PRIVATE KEY-----(.*(?:\n[ \t]*(?:[\w+/=]*|(?:Proc-Type|DEK-Info):.*)\r?$)*))"},
     {{"bearer", "basic"}, R"(\b(?i:bearer|basic)[\s\v]+([\w.~+/=-]{16,}))"},
+    {{"authorization:"}, R"((?i:authorization): *[A-Za-z]+ +([\w.~+/=-]{8,})(?:[\r\n"']|\z))"},
+    {{"cookie:"}, R"((?i:cookie): *[\w-]+=([^\s"';]+(?:; *[\w-]+=[^\s"';]+)*))"},
+    {{"password>", "secret>"}, R"(<(?i:\w*(?:password|secret))>([^<\n]+)</)"},
     {{"eyj"}, R"(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})"},
     {{"sk-ant-"}, R"(\bsk-ant-[\w-]{20,})"},
     {{"sk-"}, R"(\bsk-[\w-]{20,})"},
@@ -44,6 +47,7 @@ constexpr Pattern kPatterns[] = {
     {{"dop_v1_"}, R"(\bdop_v1_[a-f0-9]{20,})"},
     {{"shpat_"}, R"(\bshpat_[a-f0-9]{20,})"},
     {{"sg."}, R"(\bSG\.[\w-]{16,}\.[\w-]{16,})"},
+    {{"assertion `"}, R"(Assertion `(.*)' failed)", true},
     // GoogleTest's reports.
     {{"equality of"}, R"(Expected equality of these values:((?:\n +.*)+))", true},
     {{"value of:"}, R"(Value of: (.*(?:\n(?:Expected| +Actual): .*)+))", true},

@@ -26,4 +26,20 @@ std::vector<std::string> ReplaceSpans(std::string_view text, Spans spans,
   return pieces;
 }
 
+bool MayBeRedactionOf(std::string_view stored, std::string_view text) {
+  constexpr std::string_view kMarker = kRedactedMarker;
+  size_t marker = stored.find(kMarker);
+  if (marker == std::string_view::npos) return stored == text;
+  if (!text.starts_with(stored.substr(0, marker))) return false;
+  for (size_t matched = marker; matched != std::string_view::npos;) {
+    text.remove_prefix(matched);
+    stored.remove_prefix(marker + kMarker.size());
+    marker = stored.find(kMarker);
+    if (marker == std::string_view::npos) return text.ends_with(stored);
+    matched = text.find(stored.substr(0, marker));
+    if (matched != std::string_view::npos) matched += marker;
+  }
+  return false;
+}
+
 }  // namespace sensorium::trace

@@ -20,6 +20,9 @@ using Spans = std::vector<std::string_view>;
 std::vector<std::string> ReplaceSpans(std::string_view text, Spans spans,
                                       const std::vector<size_t>& ends);
 
+// Whether `stored` is `text`, with markers in place of any parts of it.
+bool MayBeRedactionOf(std::string_view stored, std::string_view text);
+
 }  // namespace sensorium::trace
 
 #endif  // QUERY_TRACE_TEXT_SPANS_H_

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <map>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "query/analysis/refocus/licence.h"
 #include "query/text/escape.h"
 #include "query/text/words.h"
+#include "query/trace/text_spans.h"
 #include "re2/re2.h"
 
 namespace sensorium::query {
@@ -53,10 +55,21 @@ std::optional<std::string> PartOfCase(const std::string& coloured, const std::st
   return text.substr(start, end - start);
 }
 
-std::string FirstDifference(const std::string& before, const std::string& after) {
+bool HasMarker(const std::string& text) { return absl::StrContains(text, trace::kRedactedMarker); }
+
+// A focus sees more names, so one run may withhold text that the other shows.
+bool MayBeSameLine(const std::string& one, const std::string& other) {
+  return one == other || trace::MayBeRedactionOf(one, other) || trace::MayBeRedactionOf(other, one);
+}
+
+std::optional<std::string> FirstDifference(const std::string& before, const std::string& after) {
   const std::vector<std::string> old_lines = absl::StrSplit(before, '\n');
   const std::vector<std::string> new_lines = absl::StrSplit(after, '\n');
-  const auto [old_line, new_line] = std::ranges::mismatch(old_lines, new_lines);
+  const auto [old_line, new_line] = std::ranges::mismatch(old_lines, new_lines, MayBeSameLine);
+  if (old_line == old_lines.end() && new_line == new_lines.end()) return std::nullopt;
+  const std::string where = absl::StrCat("line ", old_line - old_lines.begin() + 1);
+  // This goes into the rerun's trace, and the original's line may hold what that withholds.
+  if (HasMarker(after)) return where;
   const bool has_both = old_line != old_lines.end() && new_line != new_lines.end();
   // Of long lines, the part where they differ.
   size_t skipped = 0;
@@ -70,8 +83,8 @@ std::string FirstDifference(const std::string& before, const std::string& after)
     return absl::StrCat(
         "'", text::Clipped((skipped > 0 ? "..." : "") + line->substr(skipped), kShownOfLine), "'");
   };
-  return absl::StrCat("line ", old_line - old_lines.begin() + 1, ": ", show(old_line, old_lines),
-                      " in the original, ", show(new_line, new_lines), " in the rerun");
+  return absl::StrCat(where, ": ", show(old_line, old_lines), " in the original, ",
+                      show(new_line, new_lines), " in the rerun");
 }
 
 bool LostOutput(const trace::Meta& meta) {
@@ -108,6 +121,7 @@ void CheckOutput(Recording& original, Recording& rerun, const std::optional<std:
     before = {{"case", *old_part}};
     after = {{"case", *new_part}};
   }
+  const auto withholds = [](const auto& stream) { return HasMarker(stream.second); };
   bool same = true;
   bool steadied = false;
   for (const auto& [stream, label] : {std::pair("stdout", "stdout"),
@@ -115,14 +129,16 @@ void CheckOutput(Recording& original, Recording& rerun, const std::optional<std:
                                       {"merged", "the output (stdout and stderr)"},
                                       {"case", "the case's output"}}) {
     if (before[stream] == after[stream]) continue;
-    steadied = true;
     const std::string old_text = Steadied(before[stream], original.meta());
     const std::string new_text = Steadied(after[stream], rerun.meta());
-    if (old_text == new_text) continue;
+    steadied |= old_text != before[stream] || new_text != after[stream];
+    const std::optional<std::string> difference = FirstDifference(old_text, new_text);
+    if (!difference) continue;
     same = false;
-    licence.reasons.push_back(
-        absl::StrCat(label, " differs at ", FirstDifference(old_text, new_text)));
+    licence.reasons.push_back(absl::StrCat(label, " differs at ", *difference));
   }
+  if (std::ranges::any_of(before, withholds) || std::ranges::any_of(after, withholds))
+    licence.unverifiable.emplace_back("output: the parts that are withheld as secrets");
   if (LostOutput(original.meta()) || LostOutput(rerun.meta())) {
     licence.unverifiable.emplace_back("output: its middle was too long to keep");
   }

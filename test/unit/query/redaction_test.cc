@@ -129,9 +129,11 @@ TEST(RedactionTest, AValueBesideASecretsNameIsReplacedAndItsLookAlikeIsNot) {
   for (const std::string text :
        {"host=db password=@ port=5", "Server=db;Pwd=@;Uid=me", "Server=db;Pwd={@};",
         "/a?token=@&b=1", "redis://:@@host", "me:@@tcp(db)/shop", R"({"api_key": "@"})",
-        "db.password: @\n", "PGPASSWORD=@ psql", "AccountKey=@;", "password = '@'"}) {
+        "db.password: @\n", "PGPASSWORD=@ psql", "AccountKey=@;", "password = '@'", "Password: @",
+        "secret := @", "Cookie: sid=@", "<password>@</password>", "Authorization: Token @",
+        "Assertion `!strcmp(c->password, \"@\")' failed"}) {
     const size_t at = text.find('@');
-    EXPECT_EQ(With().RedactContent(std::string(text).replace(at, 1, "hunter2")),
+    EXPECT_EQ(With().RedactContent(std::string(text).replace(at, 1, "swordfish")),
               std::string(text).replace(at, 1, "<redacted>"));
   }
   for (const char* text :
@@ -154,6 +156,14 @@ TEST(RedactionTest, CopiesAreFoundUnlessTheSecretIsShortOrAPath) {
   EXPECT_EQ(redactor.RedactContent("short /run/user/agent.sock 300000 4294967295"), std::nullopt);
 }
 
+TEST(RedactionTest, ALongSecretIsFoundWhenItIsWrapped) {
+  Redactor redactor = With();
+  redactor.Remember("x7Kq2mP9vL4sW8dR3nB6yT1hJ5cF0gZ2aE9uI4oM7kX3qN8w");
+  redactor.SpreadRemembered();
+  EXPECT_EQ(redactor.RedactContent("'x7Kq2mP9vL4sW8dR3nB6yT1hJ5-\n  cF0gZ2aE9uI4oM7kX3qN8w' =="),
+            "'<redacted>J5-\n  cF0gZ2aE9u<redacted>' ==");
+}
+
 TEST(RedactionTest, AShapeIsFoundAcrossWrites) {
   std::string writes[] = {"a db://me:hun", "ter", "2@host\n", "b\n"};
   EXPECT_EQ(With().RedactStream({&writes[0], &writes[1], &writes[2], &writes[3]}), 3);
@@ -162,9 +172,10 @@ TEST(RedactionTest, AShapeIsFoundAcrossWrites) {
 
 TEST(RedactionTest, ACommandLosesTheValuesOfSecretOptions) {
   EXPECT_THAT(With().RedactCommand({"app", "--token", "abc", "--no-auth", "input", "-DAPI_KEY=abc",
-                                    "--key-file=/etc/key", "--jobs=4"}),
+                                    "--key-file=/etc/key", "curl -s --password 'a b' x"}),
               testing::ElementsAre("app", "--token", "<redacted>", "--no-auth", "input",
-                                   "-DAPI_KEY=<redacted>", "--key-file=/etc/key", "--jobs=4"));
+                                   "-DAPI_KEY=<redacted>", "--key-file=/etc/key",
+                                   "curl -s --password '<redacted>' x"));
 }
 
 TEST(RedactionTest, EnvironmentIsHashedAfterRedacting) {

@@ -14,7 +14,8 @@ class SecretsTest : public WorkspaceTest {
       int accepted(void) { return 1; }
       int check(const char* pin) { return strlen(pin) == 23 && accepted(); }
       int main(int argc, char** argv) {
-        puts(argv[1]);
+        const char* secret = argv[1];
+        puts(secret);
         fflush(stdout);
         return check(argv[1]) && argc > 2 ? raise(SIGKILL) : 0;
       })");
@@ -39,6 +40,16 @@ TEST_F(SecretsTest, RefocusFindsAWithheldArgumentOrAsksForIt) {
   EXPECT_EQ(given.status, 0) << given.out << given.err;
   EXPECT_THAT(given.out, HasSubstr("MATCH"));
   EXPECT_EQ(Shell("ANY_NAME=canary-value " + refocus).status, 0);
+  EXPECT_FALSE(StoreHoldsTheCanary());
+}
+
+TEST_F(SecretsTest, RefocusGrantsItsLicenceThoughOnlyTheFocusSeesTheSecretsName) {
+  RunApp({"--", "a-canary-in-plain-words"});
+  const fs::path original = ListDirectory(store_ / "traces").at(0);
+  EXPECT_THAT(
+      Shell("sensorium refocus last --focus main").out,
+      AllOf(HasSubstr("MATCH"), HasSubstr("withheld as secrets"), Not(HasSubstr("WITHHELD"))));
+  fs::remove(original);
   EXPECT_FALSE(StoreHoldsTheCanary());
 }
 
