@@ -47,7 +47,20 @@ Worth WorthOf(const trace::Meta& meta) {
   return verdict == "failed" || verdict == "timeout" ? Worth::kPartOfFailedTest : Worth::kPassed;
 }
 
-// What passed goes before what failed, and the older before the newer. What `last` means stays.
+// What `last` means, unless that passed beside a failed test that ran no traced code.
+std::string NewestEvidence(const trace::Store& store) {
+  const absl::StatusOr<trace::ResolvedRun> last = trace::ResolveRun(store, "last");
+  if (!last.ok()) return "";
+  const trace::Meta meta = trace::MetaOf(*last);
+  const std::optional<std::string> invocation = meta["invocation"].Text();
+  if (!invocation || meta["failed"].IsTrue()) return last->run.id;
+  for (const trace::InvocationMember& member : trace::MembersOf(store, *invocation)) {
+    if (member.meta["failed"].IsTrue()) return member.run.run.id;
+  }
+  return last->run.id;
+}
+
+// What passed goes before what failed, and the older before the newer. The one named stays.
 std::vector<Trace> InOrderOfDeletion(const std::vector<trace::StoredRun>& runs, const Pins& pins,
                                      const std::string& last, trace::RunIndex& index) {
   std::vector<Trace> traces;
@@ -158,7 +171,7 @@ absl::StatusOr<GcAnswer> GcRequest::Run(const trace::Store& store) const {
     const absl::StatusOr<std::vector<trace::StoredRun>> runs = store.ListRuns();
     if (!runs.ok()) return runs.status();
     if (!dry_run) trace::RemoveAbandonedFiles(store);
-    const std::string last = trace::ResolveRun(store, "last").value_or(trace::ResolvedRun{}).run.id;
+    const std::string last = NewestEvidence(store);
     trace::RunIndex index(store);
     std::vector<Trace> traces = InOrderOfDeletion(*runs, pins, last, index);
     Condemn(*this, *rules, traces);

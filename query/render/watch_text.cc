@@ -9,6 +9,7 @@
 #include "query/render/values.h"
 #include "query/text/list.h"
 #include "query/text/words.h"
+#include "query/trace/secret_names.h"
 
 namespace sensorium::render {
 namespace {
@@ -65,8 +66,11 @@ Explanation Explain(Absence absence) {
 
 std::string RemedyFor(const query::AbsenceCount& count, const WatchAnswer& answer) {
   if (count.absence == Absence::kWithheld) {
+    // Under an ordinary name it is a copy of a secret, which no list of names brings back.
     const std::string setting =
-        "SENSORIUM_REDACT_ALLOW=" + absl::StrJoin(text::Words(count.name), ",");
+        trace::NameRule().Judge(count.name) == trace::NameJudgement::kKeep
+            ? "SENSORIUM_NO_REDACT=1"
+            : "SENSORIUM_REDACT_ALLOW=" + absl::StrJoin(text::Words(count.name), ",");
     return answer.rerecord
                ? absl::StrCat("record again with: (export ", setting, "; ", *answer.rerecord, ")")
                : "record again with " + setting;

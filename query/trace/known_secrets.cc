@@ -47,6 +47,19 @@ bool IsGenerated(std::string_view piece) {
                                         !std::ranges::all_of(piece, absl::ascii_isdigit));
 }
 
+// The letters and digits that touch a piece are those of the pieces beside it, cut short.
+std::string_view WithRestOfPiece(std::string_view text, size_t at, size_t length) {
+  size_t end = at + length;
+  if (length == kPiece && IsGenerated(text.substr(at, length))) {
+    for (size_t left = 2 * kPiece; left > 0 && at > 0 && absl::ascii_isalnum(text[at - 1]); --left)
+      --at;
+    for (size_t left = 2 * kPiece; left > 0 && end < text.size() && absl::ascii_isalnum(text[end]);
+         --left)
+      ++end;
+  }
+  return text.substr(at, end - at);
+}
+
 bool HasOneStartingWith(const SecretTexts& texts, std::string_view start) {
   const auto next = texts.lower_bound(start);
   return next != texts.end() && next->starts_with(start);
@@ -134,7 +147,7 @@ void KnownSecrets::Find(std::string_view text, Spans& spans) const {
   for (size_t at = 0, end = kShortestSecret; end <= text.size(); ++at, ++end) {
     const size_t hash = HashAt(&text[at]);
     if (const size_t length = starts_[hash] ? LengthOfCopyAt(text.substr(at)) : 0; length != 0)
-      spans.push_back(text.substr(at, length));
+      spans.push_back(WithRestOfPiece(text, at, length));
     if (ends_[hash] && end >= kShortestPart && end < longest_) {
       const std::string_view tail = text.substr(0, end);
       if (HasOneStartingWith(reversed_, std::string(tail.rbegin(), tail.rend())))

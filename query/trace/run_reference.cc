@@ -81,7 +81,8 @@ StoredRun PickFromInvocation(RunIndex& index, const std::vector<Candidate>& cand
   for (const Candidate& candidate : candidates) {
     if (began.IsAfter(candidate)) continue;
     const Meta meta = index.Of(candidate.run).meta;
-    if (meta["invocation"].Text() != invocation) continue;
+    // A test that ran no traced code has nothing to show, and `doctor` looks at the others too.
+    if (meta["invocation"].Text() != invocation || meta["untraced"].IsTrue()) continue;
     const double start = meta["start_ts"].Real().value_or(0);
     if (meta["failed"].IsTrue() &&
         (first_failed == nullptr ||

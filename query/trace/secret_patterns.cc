@@ -31,6 +31,9 @@ constexpr Pattern kPatterns[] = {
     {{"authorization:"}, R"((?i:authorization): *[A-Za-z]+ +([\w.~+/=-]{8,})(?:[\r\n"']|\z))"},
     {{"cookie:"}, R"((?i:cookie): *[\w-]+=([^\s"';]+(?:; *[\w-]+=[^\s"';]+)*))"},
     {{"password>", "secret>"}, R"(<(?i:\w*(?:password|secret))>([^<\n]+)</)"},
+    // Only with a digit, since help and error messages name these options too.
+    {{"password ", "secret ", "token ", "api-key "},
+     R"(--(?:\w+-)?(?:password|secret|token|api-key) (\w[^\s"']*\d[^\s"']*))"},
     {{"eyj"}, R"(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})"},
     {{"sk-ant-"}, R"(\bsk-ant-[\w-]{20,})"},
     {{"sk-"}, R"(\bsk-[\w-]{20,})"},

@@ -106,6 +106,7 @@ TEST(RedactionTest, SomeShapesLoseOnlyTheirSecretPart) {
       " KEY-----";
   const Redactor redactor = With();
   EXPECT_EQ(redactor.RedactContent("a://u:p@h b://v:q@h"), "a://u:<redacted>@h b://v:<redacted>@h");
+  EXPECT_EQ(redactor.RedactContent("+ db --password hunter2 -v"), "+ db --password <redacted> -v");
   EXPECT_EQ(redactor.RedactContent("bEaReR  0123456789abcdef!"), "bEaReR  <redacted>!");
   EXPECT_EQ(redactor.RedactContent(begin + "\nAA\n" + end + begin + "BB"),
             begin + "<redacted>" + end + begin + "<redacted>");
@@ -136,9 +137,9 @@ TEST(RedactionTest, AValueBesideASecretsNameIsReplacedAndItsLookAlikeIsNot) {
     EXPECT_EQ(With().RedactContent(std::string(text).replace(at, 1, "swordfish")),
               std::string(text).replace(at, 1, "<redacted>"));
   }
-  for (const char* text :
-       {"password_length=12", "token=while", "key=colour", "password: required", "use_auth=true",
-        "password=%s", "PWD=/home/me", "Secret::Open", "http://host:80/a@b", "password="}) {
+  for (const char* text : {"password_length=12", "token=while", "key=colour", "password: required",
+                           "use_auth=true", "password=%s", "--password is required", "PWD=/home/me",
+                           "Secret::Open", "http://host:80/a@b", "password="}) {
     EXPECT_EQ(With().RedactContent(text), std::nullopt) << text;
   }
 }
@@ -161,7 +162,7 @@ TEST(RedactionTest, ALongSecretIsFoundWhenItIsWrapped) {
   redactor.Remember("x7Kq2mP9vL4sW8dR3nB6yT1hJ5cF0gZ2aE9uI4oM7kX3qN8w");
   redactor.SpreadRemembered();
   EXPECT_EQ(redactor.RedactContent("'x7Kq2mP9vL4sW8dR3nB6yT1hJ5-\n  cF0gZ2aE9uI4oM7kX3qN8w' =="),
-            "'<redacted>J5-\n  cF0gZ2aE9u<redacted>' ==");
+            "'<redacted>-\n  <redacted>' ==");
 }
 
 TEST(RedactionTest, AShapeIsFoundAcrossWrites) {

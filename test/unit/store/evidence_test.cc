@@ -61,6 +61,14 @@ TEST_F(EvidenceTest, AFailedTestWithoutTracedCodeLeavesATrace) {
   EXPECT_EQ(Shell("grep -rq canary-value $SENSORIUM_DIR").status, 1);
 }
 
+TEST_F(EvidenceTest, LastHasCallsAndGcStillKeepsTheUntracedFailure) {
+  SetUpProject("add_test(NAME passes COMMAND app true)\nadd_test(lint false)");
+  Driver({"test"});
+  EXPECT_THAT(Shell("sensorium tree last").out, HasSubstr("main("));
+  EXPECT_THAT(Shell("sensorium doctor last").out, HasSubstr("lint"));
+  EXPECT_THAT(Shell("sensorium gc --keep 1 >&2; sensorium doctor").out, HasSubstr("lint"));
+}
+
 TEST_F(EvidenceTest, WhatAKilledDriverLeftIsNamedAndItsLitterRemoved) {
   SetUpProject();
   Shell(R"(

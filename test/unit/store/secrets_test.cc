@@ -44,11 +44,11 @@ TEST_F(SecretsTest, RefocusFindsAWithheldArgumentOrAsksForIt) {
 }
 
 TEST_F(SecretsTest, RefocusGrantsItsLicenceThoughOnlyTheFocusSeesTheSecretsName) {
-  RunApp({"--", "a-canary-in-plain-words"});
+  Shell("cmake-sensorium run app -- a-canary-in-plain-words");
   const fs::path original = ListDirectory(store_ / "traces").at(0);
-  EXPECT_THAT(
-      Shell("sensorium refocus last --focus main").out,
-      AllOf(HasSubstr("MATCH"), HasSubstr("withheld as secrets"), Not(HasSubstr("WITHHELD"))));
+  EXPECT_THAT(Shell("sensorium refocus last --focus main").out,
+              AllOf(HasSubstr("MATCH"), HasSubstr("withheld as secrets"),
+                    Not(HasSubstr("WITHHELD"))));
   fs::remove(original);
   EXPECT_FALSE(StoreHoldsTheCanary());
 }
@@ -59,6 +59,13 @@ TEST_F(SecretsTest, RedactTakesEveryCopyFromAKilledRun) {
   EXPECT_EQ(Shell("SENSORIUM_REDACT_NAMES=pin sensorium redact last").status, 0);
   EXPECT_FALSE(StoreHoldsTheCanary());
   EXPECT_EQ(Shell("SENSORIUM_REDACT_NAMES=pin sensorium redact last").status, 1);
+}
+
+TEST_F(SecretsTest, ACopyGivesNoFirmAnswerAndTheAdviceBringsItBack) {
+  Shell("SHOP_TOKEN=canary-value cmake-sensorium run app -- canary-value");
+  const Outcome watched = Shell("sensorium watch last --at check --expr 'pin == \"x\"'");
+  EXPECT_EQ(watched.status, 3);
+  EXPECT_THAT(watched.out, HasSubstr("SENSORIUM_NO_REDACT=1"));
 }
 
 TEST_F(SecretsTest, TheLogOfQueriesKeepsNone) {
