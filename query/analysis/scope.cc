@@ -144,6 +144,28 @@ std::optional<CallTotals> Scope::Totals() const {
   return totals;
 }
 
+std::optional<std::set<int64_t>> Scope::CalledCode() const {
+  trace::Reader& reader = recording_->reader();
+  if (task_ids_.empty() || !reader.has_cpp_tables()) return code_ids_;
+  std::set<int64_t> threads;
+  for (const trace::Segment& segment : recording_->outline().segments()) {
+    if (HasTask(segment.task_id)) threads.insert(segment.thread_id);
+  }
+  // A thread that began before the case may run statements during it.
+  const bool has_threads =
+      std::ranges::any_of(recording_->outline().segments(), [&](const trace::Segment& segment) {
+        return segment.thread_id != recording_->MainThread() && !HasTask(segment.task_id) &&
+               threads.contains(segment.thread_id);
+      });
+  if (has_threads) return code_ids_;
+  std::set<int64_t> called;
+  for (trace::Statement& row = reader.Cached("SELECT task_id, code_id FROM cpp_counts").With();
+       row.Step();) {
+    if (HasCode(row.Int(1)) && HasTask(row.OptionalInt(0))) called.insert(row.Int(1));
+  }
+  return called;
+}
+
 bool Scope::IsUnfinished() const {
   for (const trace::Meta& loss : recording_->meta()["losses"].Elements()) {
     if (loss["name"].Text() == "spool_cut_off") return true;
@@ -163,7 +185,7 @@ std::map<std::string, int64_t> Scope::UncountedLosses(bool seeks_raises) const {
   for (const trace::Meta& loss : recording_->meta()["losses"].Elements()) {
     const std::string name = loss["name"].Describe();
     if (name == "calls_inside_probes" || name == "calls_without_room" ||
-        (may_lack_raises && name == "raises_not_stored")) {
+        name == "calls_in_vfork_child" || (may_lack_raises && name == "raises_not_stored")) {
       losses[name] = loss["count"].Int().value_or(0);
     }
   }

@@ -65,6 +65,8 @@ class Scope {
   int64_t first_event_id() const { return first_event_id_; }
   int64_t last_event_id() const { return last_event_id_; }
 
+  // Those of its functions that its test case called. Nothing if it has all of the run's.
+  std::optional<std::set<int64_t>> CalledCode() const;
   RunHeader Header() const { return recording_->HeaderForCases(task_ids_); }
 
   bool HasCode(int64_t code_id) const { return !code_ids_ || code_ids_->contains(code_id); }

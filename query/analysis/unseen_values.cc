@@ -1,11 +1,13 @@
 #include "query/analysis/unseen_values.h"
 
 #include <algorithm>
-#include <array>
+#include <map>
+#include <set>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "query/analysis/state/event_scan.h"
+#include "query/analysis/state/place.h"
 #include "query/lang/dialect.h"
 #include "query/trace/redaction.h"
 
@@ -80,19 +82,42 @@ std::optional<Unseen> UnseenOf(const Value& value) {
   }
 }
 
+// Of a pointer into an array whose length is not known, one element is captured.
+std::optional<Unseen> NeighboursOf(const Value& pointer) {
+  if (pointer.kind == Value::Kind::kNone || pointer.kind == Value::Kind::kUnread ||
+      pointer.kind == Value::Kind::kText || IsArray(pointer))
+    return std::nullopt;
+  Unseen unseen = {Reason::kBeyondCapture, {}};
+  AddKindOf(pointer, unseen.contents);
+  return unseen;
+}
+
+std::set<std::string> PointersWalkedBy(Recording& recording, int64_t code_id) {
+  const std::string family =
+      recording.language().FamilyName(recording.reader().CodeOf(code_id).qualname);
+  std::set<std::string> names;
+  for (const std::string& name : recording.header().fields_used[family].Texts()) {
+    if (name.ends_with("[]")) names.insert(name.substr(0, name.size() - 2));
+  }
+  return names;
+}
+
 class EventSearch {
  public:
   using Test = absl::FunctionRef<bool(const UnseenContents&, const trace::Event&)>;
 
-  EventSearch(const trace::Event& event, Test could_match)
-      : event_(event), could_match_(could_match) {}
+  EventSearch(const trace::Event& event, const std::set<std::string>& walked, Test could_match)
+      : event_(event), walked_(walked), could_match_(could_match) {}
 
   std::optional<UnseenValue> Run() && {
     const trace::Payload& payload = event_.payload;
     if (payload.bindings_unread)
       Offer(Unseen{Reason::kBeyondCapture, {.anything = true}}, "an argument");
     for (const auto* values : {&payload.bindings, &payload.deltas, &payload.known}) {
-      for (const Value& value : *values) Visit(value, value.name);
+      for (const Value& value : *values) {
+        Visit(value, value.name);
+        if (walked_.contains(value.name)) Offer(NeighboursOf(value), value.name + "[...]");
+      }
     }
     if (payload.result) Visit(*payload.result, "result");
     if (const std::optional<trace::Exception>& thrown = payload.exception) {
@@ -119,6 +144,7 @@ class EventSearch {
   }
 
   const trace::Event& event_;
+  const std::set<std::string>& walked_;
   Test could_match_;
   std::optional<UnseenValue> found_;
 };
@@ -131,12 +157,17 @@ std::optional<Shortfall> FindUnseenValue(
   if (!lang::DialectOf(recording.language()).HasPlaces()) return std::nullopt;
   EventScan scan(recording.reader(), std::max(scope.first_event_id(), search.after + 1),
                  scope.last_event_id(), scope.code_ids());
+  std::map<int64_t, std::set<std::string>> walked_by_code;
   while (scan.Next()) {
+    const auto [walked, is_new] = walked_by_code.try_emplace(scan.code_id().value_or(0));
+    if (is_new && scan.code_id()) walked->second = PointersWalkedBy(recording, walked->first);
+    const bool may_lack_parts =
+        !walked->second.empty() ||
+        HasAnyOf(scan.Json(), {"\"obj\"", "trunc", "redacted", "unread", "\"dbg\""});
     const bool is_exception =
         scan.kind() == trace::EventKind::kRaise || scan.kind() == trace::EventKind::kHandled;
     if ((search.kind && *search.kind != trace::EventKindName(scan.kind())) ||
-        (is_exception && !search.with_exceptions) ||
-        !HasAnyOf(scan.Json(), {"\"obj\"", "trunc", "redacted", "unread", "\"dbg\""}) ||
+        (is_exception && !search.with_exceptions) || !may_lack_parts ||
         !scope.HasEvent(scan.thread_id(), scan.id())) {
       continue;
     }
@@ -148,7 +179,7 @@ std::optional<Shortfall> FindUnseenValue(
                                 .task_id = {},
                                 .payload = scan.Decode()};
     Shortfall shortfall;
-    shortfall.unseen = EventSearch(event, could_match).Run();
+    shortfall.unseen = EventSearch(event, walked->second, could_match).Run();
     if (!shortfall.unseen) continue;
     shortfall.unseen->qualname = QualnameOf(recording.reader(), event);
     return shortfall;

@@ -1,7 +1,8 @@
 // Finding nothing among the captures proves nothing if what was sought could lie in a part that was
 // clipped, withheld or never reached. A trace has no declarations, so what such a part could hold
 // is judged by what is left of it: the kind of a withheld value, the elements in a container's
-// sample. An object that was not entered, and a pointer that was not followed, could hold anything.
+// sample, the one element behind a pointer that its function indexes. An object that was not
+// entered, and a pointer that was not followed, could hold anything.
 
 #ifndef QUERY_ANALYSIS_UNSEEN_VALUES_H_
 #define QUERY_ANALYSIS_UNSEEN_VALUES_H_

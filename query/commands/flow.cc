@@ -14,7 +14,7 @@ void Conclude(Recording& recording, const Scope& scope, const Quarry& quarry, in
   const FlowRequest& request = answer.request;
   answer.has_line_events = recording.CountEvents(trace::EventKind::kLine) > 0;
   answer.shortfall = scope.FindShortfall(sightings.partial_rows);
-  answer.line_gaps = Statements(recording).GapsOf(std::nullopt);
+  answer.line_gaps = Statements(recording).GapsOf(scope.CalledCode());
   if (sightings.events == 0) {
     const auto could_match = [&](const UnseenContents& unseen, const trace::Event& /*event*/) {
       return quarry.CouldBeIn(unseen);

@@ -11,9 +11,9 @@ namespace sensorium::query {
 namespace {
 
 constexpr int64_t kAll = INT64_MAX;
-constexpr const char* kLossesOfEvents[] = {"spool_cut_off", "calls_inside_probes",
-                                           "calls_without_room", "raises_not_stored",
-                                           "statements_not_stored"};
+constexpr const char* kLossesOfEvents[] = {"spool_cut_off",      "calls_inside_probes",
+                                           "calls_without_room", "calls_in_vfork_child",
+                                           "raises_not_stored",  "statements_not_stored"};
 
 // As `last` chooses.
 trace::ResolvedRun ChiefOf(const std::vector<trace::InvocationMember>& members) {

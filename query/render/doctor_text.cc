@@ -46,6 +46,7 @@ constexpr Priority kOtherFailures = {14, 7};
 constexpr Priority kSanitizerReport = {15, 3};
 constexpr Priority kHighlights = {18, 10};
 constexpr Priority kOutput = {22, 8};
+constexpr int kOrigin = -1;
 constexpr int kAdvice = 2;
 constexpr int kBanner = 13;
 
@@ -131,7 +132,7 @@ class DoctorWriter {
     if (header.truncation && !header.is_about_whole_case && !sheet_.Offer(kBanner, "note"))
       header.truncation.reset();
     WriteRunHeader(header, page_);
-    if (!answer_.origin.empty()) page_.Line(answer_.origin);
+    if (!answer_.origin.empty() && sheet_.Offer(kOrigin, "note")) page_.Line(answer_.origin);
     if (!answer_.finding.empty()) page_.Line(answer_.finding);
     if (answer_.diagnosis) {
       const Diagnosis& found = *answer_.diagnosis;

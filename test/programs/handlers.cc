@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <exception>
 #include <stdexcept>
+#include <string>
 #include <system_error>
 #include <vector>
 
@@ -21,6 +22,29 @@ void reads() {
     fail();
   } catch (const std::exception& error) {
     std::puts(error.what());
+  }
+}
+void reads_in_vain() {
+  try {
+    fail();
+  } catch (const std::exception& error) {
+    const std::string text = error.what();
+    (void)text;
+  }
+}
+void lists_it(std::vector<std::string>& list) {
+  try {
+    fail();
+  } catch (const std::exception& error) {
+    const std::string text = error.what();
+    list.push_back(text);
+  }
+}
+void counts_it(int& failures) {
+  try {
+    fail();
+  } catch (...) {
+    ++failures;
   }
 }
 void copies_it() {
@@ -45,6 +69,11 @@ bool checks() { return !save(); }
 int main() {
   ignores();
   reads();
+  reads_in_vain();
+  std::vector<std::string> list;
+  lists_it(list);
+  int failures = 0;
+  counts_it(failures);
   copies_it();
   keeps_it();
   drops();
@@ -55,6 +84,9 @@ int main() {
 // record:
 // $ sensorium exceptions last
 // + SWALLOWED .*ignores
-// + SWALLOWED .*reads
+// + SWALLOWED .*reads_in_vain
+// + ambiguous \(passed on\) .* reads L
+// + ambiguous \(passed on\) .* lists_it L
+// + ambiguous \(passed on\) .* counts_it L
 // + SWALLOWED .*drops
 // 3x SWALLOWED

@@ -332,6 +332,9 @@ class Pass {
     if (!left.has_scalar && !right.has_scalar && left.is_held && right.is_held &&
         left.capture != nullptr && right.capture != nullptr && left.capture->oid &&
         right.capture->oid) {
+      // A base and its derived object, or a struct and its first field, may share an address.
+      if (left.capture->oid != right.capture->oid && left.capture->type != right.capture->type)
+        return Lack(left.place, Absence::kPointer);
       return left.capture->oid == right.capture->oid;
     }
     if (StandsForCharacter(left, right) && (right.character || IsComparable(right))) {

@@ -51,8 +51,11 @@ const Value* ChangeOf(const Activation& call, const Place& place) {
   if (!call.result) return nullptr;
   for (const auto* changes : {&call.result->deltas, &call.result->bindings}) {
     for (const Value& change : *changes) {
-      const std::optional<Place> changed = Place::Parse(change.name);
-      if (changed && (StepsWithin(*changed, place) || StepsWithin(place, *changed))) return &change;
+      std::optional<Place> changed = Place::Parse(change.name);
+      if (!changed) continue;
+      Place wanted = place;
+      SpellAlike(*changed, change, wanted);
+      if (StepsWithin(*changed, wanted) || StepsWithin(wanted, *changed)) return &change;
     }
   }
   return nullptr;

@@ -36,7 +36,37 @@ void TakePart(const Value& whole, Steps steps, FrameHistory::Source& source) {
   }
 }
 
+bool AreSpelledAlike(const Place& one, const Place& other) {
+  const auto [left, right] = std::ranges::mismatch(one.steps, other.steps);
+  return left == one.steps.end() || right == other.steps.end() || left->kind == right->kind;
+}
+
+// Where `other` indexes a pointer that `place` goes through, `place` means its element 0.
+void SpellAsElement(Place& place, const Place& other) {
+  const auto [own, others] = std::ranges::mismatch(place.steps, other.steps);
+  if (own == place.steps.end() || others == other.steps.end() ||
+      (others->kind != Step::Kind::kIndex && others->kind != Step::Kind::kExpression))
+    return;
+  if (own->kind == Step::Kind::kPointee) {
+    *own = {Step::Kind::kIndex, "0"};
+  } else if (own->kind == Step::Kind::kField) {
+    place.steps.insert(own, {Step::Kind::kIndex, "0"});
+  }
+}
+
 }  // namespace
+
+void SpellAlike(Place& written, const Value& value, Place& wanted) {
+  // Behind a pointer to text or to a container, `*p` is the whole of which `p[3]` is a part.
+  const bool is_whole = value.kind == Value::Kind::kText || value.kind == Value::Kind::kSequence ||
+                        value.kind == Value::Kind::kMap;
+  const auto ends_with = [](const Place& place, Step::Kind kind) {
+    return !place.steps.empty() && place.steps.back().kind == kind;
+  };
+  if (!(is_whole && ends_with(written, Step::Kind::kPointee))) SpellAsElement(written, wanted);
+  if (!(value.is_character && ends_with(wanted, Step::Kind::kPointee)))
+    SpellAsElement(wanted, written);
+}
 
 std::optional<std::vector<Step>> StepsWithin(const Place& outer, const Place& inner) {
   const std::vector<Step> first = WithoutPointees(outer.steps);
@@ -112,10 +142,13 @@ std::optional<Value> FrameHistory::ValueOf(const Mention& mention) const {
   return value == values.end() ? std::nullopt : std::optional(std::move(*value));
 }
 
-std::optional<FrameHistory::Source> FrameHistory::Match(const Mention& mention,
-                                                        const Place& place) const {
-  const std::optional<Place> written = Place::Parse(mention.place);
-  if (!written || !MayOverlap(*written, place)) return std::nullopt;
+std::optional<FrameHistory::Source> FrameHistory::Match(const Mention& mention, Place place) const {
+  std::optional<Place> written = Place::Parse(mention.place);
+  if (!written) return std::nullopt;
+  // Reading the row is what takes time, so only where the two spell one pointer differently.
+  if (!AreSpelledAlike(*written, place))
+    SpellAlike(*written, ValueOf(mention).value_or(Value()), place);
+  if (!MayOverlap(*written, place)) return std::nullopt;
   Source source = {Source::Kind::kAssigned, mention.row, mention.place};
   if (mention.kind == Mention::Kind::kObserved) source.kind = Source::Kind::kObserved;
   if (mention.kind == Mention::Kind::kKnown) source.kind = Source::Kind::kKnown;

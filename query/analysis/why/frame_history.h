@@ -19,6 +19,9 @@ namespace sensorium::query {
 // and what it points at count as one, as they do in a capture.
 std::optional<std::vector<Place::Step>> StepsWithin(const Place& outer, const Place& inner);
 
+// Makes `*p` and `p->x` comparable with `p[2]`. `value` is what `written` was given.
+void SpellAlike(Place& written, const trace::Value& value, Place& wanted);
+
 class FrameHistory {
  public:
   struct Row {
@@ -91,7 +94,7 @@ class FrameHistory {
   Source LastMention(const Place& place, Moment moment) const;
   std::optional<trace::Value> ValueOf(const Mention& mention) const;
   std::optional<size_t> RowThatMayChange(const Place& place, size_t first, size_t end) const;
-  std::optional<Source> Match(const Mention& mention, const Place& place) const;
+  std::optional<Source> Match(const Mention& mention, Place place) const;
   Source Argument(const Place& place) const;
 
   trace::Reader& reader_;

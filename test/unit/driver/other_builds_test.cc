@@ -25,6 +25,16 @@ TEST_F(OtherBuildTest, MakeBuildsWithTheFlagsAndARerunHasTheCompiledFocus) {
   ExpectRefocused();
 }
 
+TEST_F(OtherBuildTest, RefocusRefusesAFocusThatWasNeverCompiledIn) {
+  ExpectStatus(0, R"sh($(cmake-sensorium flags --compiler)++ *.cc -o app \
+    $(cmake-sensorium flags --compile --link))sh");
+  const Outcome outcome =
+      Shell("cmake-sensorium exec -- ./app; sensorium refocus last --focus tax");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("never compiled in"));
+  EXPECT_THAT(outcome.out, Not(HasSubstr("MATCH")));
+}
+
 TEST_F(OtherBuildTest, TheFlagsNeedNoQuotesWhateverTheirValues) {
   ExpectStatus(0, R"sh($(cmake-sensorium flags --compiler)++ *.cc -o app \
     $(cmake-sensorium flags --compile --link --exclude 't*.cc' --focus '*'))sh");

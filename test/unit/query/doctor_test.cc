@@ -63,7 +63,7 @@ TEST_F(DoctorTest, NeverExceedsItsBudgetAndDropsTheLeastImportantFirst) {
       EXPECT_THAT(reply.out, AllOf(HasSubstr("main.cpp:15"), HasSubstr("held back")));
     }
   }
-  EXPECT_THAT(Ask("doctor --budget 520").out,
+  EXPECT_THAT(Ask(std::string("doctor --budget 520 ") + kRun).out,
               AllOf(HasSubstr("encode(source"), Not(HasSubstr("highlights"))));
   EXPECT_THAT(Ask("doctor --budget 0"), Refuses("--budget"));
 }
@@ -130,10 +130,11 @@ TEST_F(DoctorTest, KillShowsWhereEachThreadStood) {
   trace.Call("main").OnThread(2).Call("wait_for", Args("lock", Num(7))).End("killed", "killed", 20);
   trace.OnThread(1).End("killed", "killed", 30).Meta("ctest_verdict", "timeout").Finish();
   const Reply reply = Ask("doctor");
-  EXPECT_THAT(
-      reply,
-      AllOf(Answers(0, "INCOMPLETE"), Answers(0, "timeout; ctest killed it at main.cpp:30"),
-            Answers(0, "thread main/1 at the same moment:\n  f2 wait_for(lock=7) at main.cpp:20")));
+  EXPECT_THAT(reply,
+              AllOf(Answers(0, "INCOMPLETE"), Answers(0, "timeout; ctest killed it at main.cpp:30"),
+                    Answers(0,
+                            "thread main/1 at the same moment (values as at each call's entry):\n"
+                            "  f2 wait_for(lock=7) at main.cpp:20")));
 }
 
 TEST_F(DoctorTest, ShowsWhatWasDroppedButNotWhatTheTestAskedFor) {
@@ -165,7 +166,8 @@ TEST_F(DoctorTest, WithoutARunItTakesTheNewestFailureAndListsTheRest) {
   record(kRun, 2, "SIGABRT", nullptr);
   record("20300102-030409-000003", 3, "SIGSEGV", kRun);
   const Reply reply = Ask("doctor");
-  EXPECT_THAT(reply, Answers(0, std::string("run ") + kRun + "\nFAILED app: SIGABRT"));
+  EXPECT_THAT(reply, Answers(0, std::string("run ") + kRun + "\nELSEWHERE: "));
+  EXPECT_THAT(reply, Answers(0, ", /src; recorded by: cmake-sensorium test\nFAILED app: SIGABRT"));
   EXPECT_THAT(reply.out, AllOf(HasSubstr("(a child process): SIGSEGV at main.cpp:8  [in "
                                          "20300102-030409-000003]\n    f1 work(start=3)"),
                                HasSubstr("SIGFPE at main.cpp:8  [in 20300102-030401-000001]")));

@@ -43,7 +43,7 @@ TEST_F(ExceptionsTest, HandlerThatIgnoresIsToldFromOneThatReads) {
                       "handler ignores the exception\n"
                       "dispositions: swallowed 1\n"));
   EXPECT_THAT(AfterLoad([](TraceBuilder& trace) { ThrowAndCatch(trace, 1, "reads").Return(); }),
-              Answers(0, "the handler reads the exception"));
+              Doubts("passed on"));
 }
 
 TEST_F(ExceptionsTest, NoAccusationWithoutProof) {
@@ -137,7 +137,7 @@ TEST_F(ExceptionsTest, OnlyWhatLeftTheClauseTranslates) {
       Answers(0, "(translated) at e5 load L21 -- Oops was caught; in its place e7 throws Other"));
   EXPECT_THAT(second_throw(R"(,"left_by":1)"), Answers(0, "(not stored) at e5"));
   EXPECT_THAT(second_throw(R"(,"left_by":3)"), Answers(0, "whose raise was not stored"));
-  EXPECT_THAT(second_throw(""), Answers(0, "dispositions: swallowed 2\n"));
+  EXPECT_THAT(second_throw(""), Answers(0, "dispositions: swallowed 1, ambiguous 1\n"));
 }
 
 TEST_F(ExceptionsTest, MacroInATestThatExpectsAThrowIsNotAccused) {
@@ -158,7 +158,7 @@ TEST_F(ExceptionsTest, MainThatReadsItAndFailsIsNotAccused) {
     TraceBuilder trace = NewTrace("status" + std::to_string(status));
     ThrowAndCatch(trace.Call("main"), 1, "reads").Return(Result(Num(status))).Finish();
   }
-  EXPECT_THAT(Ask("exceptions status0"), Answers(0, "SWALLOWED"));
+  EXPECT_THAT(Ask("exceptions status0"), Doubts("passed on"));
   EXPECT_THAT(Ask("exceptions status1"), Doubts("reported"));
 }
 

@@ -46,7 +46,8 @@ TEST_F(FrameTest, NameWithoutTemplateArgumentsSelectsEveryInstance) {
   EXPECT_THAT(Ask("frame last --fn larger --nth 3"), Answers(0, "activation 3 of 3"));
   EXPECT_THAT(Ask("frame last --fn 'geo::larger<int>' --nth 2"), Answers(0, "args: n=3"));
   EXPECT_THAT(Ask("frame last --fn Box::size"), Answers(0, "args: n=4"));
-  EXPECT_THAT(Ask("frame last --fn size"), Refuses("geo::size_of, geo::Box::size"));
+  EXPECT_THAT(Ask("frame last --fn size"), Answers(0, "args: n=4"));
+  EXPECT_THAT(Ask("frame last --fn siz"), Refuses("geo::size_of, geo::Box::size"));
   EXPECT_THAT(Ask("frame last --fn larger --nth 4"), Refuses("1..3"));
   EXPECT_THAT(Ask("frame last --fn larger --nth 0"), Refuses("1..3"));
 }

@@ -51,6 +51,11 @@ TEST_F(RerecordTest, RaisesACeilingThatWouldBeHit) {
   EXPECT_THAT(Advice({{"max_bytes", 8 << 20}}, 10), Not(HasSubstr("--max-bytes")));
 }
 
+TEST_F(RerecordTest, AsksForNoStoreThatNobodyHas) {
+  EXPECT_THAT(Advice({{"max_bytes", 8 << 20}}, 2'000'000'000),
+              testing::AllOf(HasSubstr("too large to store whole"), Not(HasSubstr("--max-bytes"))));
+}
+
 TEST_F(RerecordTest, ProgramStartedByHandIsRunAgainAsItWas) {
   EXPECT_THAT(Advice({{"driver_command", nullptr}}),
               HasSubstr("exec --retain all --case A.b -- /src/build.sensorium/app 'two words'"));
