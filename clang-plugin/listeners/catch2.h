@@ -6,11 +6,13 @@
 
 #if defined(CATCH_TEST_REGISTRY_HPP_INCLUDED)
 #define SENSORIUM_CATCH_VERSION 3
+#include <catch2/catch_config.hpp>
 #include <catch2/catch_test_case_info.hpp>
 #include <catch2/catch_test_spec.hpp>
 #include <catch2/interfaces/catch_interfaces_config.hpp>
 #include <catch2/interfaces/catch_interfaces_registry_hub.hpp>
 #include <catch2/interfaces/catch_interfaces_tag_alias_registry.hpp>
+#include <catch2/internal/catch_sharding.hpp>
 #include <catch2/internal/catch_test_case_registry_impl.hpp>
 #include <catch2/internal/catch_test_spec_parser.hpp>
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
@@ -20,6 +22,8 @@
 #endif
 
 #ifdef SENSORIUM_CATCH_VERSION
+#include <algorithm>
+
 namespace __sensorium {
 namespace {
 
@@ -35,18 +39,48 @@ typedef ::Catch::ReporterConfig const &CatchListenerConfig;
 const ::Catch::TestCase &infoOf(const ::Catch::TestCase &Test) { return Test; }
 #endif
 
+#if SENSORIUM_CATCH_VERSION == 3
+// An explicit instantiation may name a private member, so this one hands out the settings.
+struct SettingsKey {};
+typedef ::Catch::Config ConfigClass;
+typedef ::Catch::ConfigData ConfigClass::*SettingsMember;
+template <SettingsMember Member> struct Settings {
+  friend SettingsMember settings(SettingsKey) { return Member; }
+};
+SettingsMember settings(SettingsKey);
+template struct Settings<&::Catch::Config::m_data>;
+
+// Tests are dealt into shards after they are filtered, so a narrower filter would move the case.
+void takeShard(const ::Catch::IConfig &Config, ::std::vector<::std::string> &Names) {
+  Names = ::Catch::createShard(Names, Config.shardCount(), Config.shardIndex());
+  ::Catch::ConfigData &Data =
+      const_cast<::Catch::Config &>(static_cast<const ::Catch::Config &>(Config)).*
+      settings(SettingsKey());
+  Data.shardCount = 1;
+  Data.shardIndex = 0;
+}
+#else
+void takeShard(const ::Catch::IConfig &, ::std::vector<::std::string> &) {}
+#endif
+
+bool wouldRun(const ::Catch::IConfig &Config, const ::std::string &Selected) {
+  ::std::vector<::std::string> Names;
+  for (const auto &Test : ::Catch::getAllTestCasesSorted(Config))
+    if (Config.testSpec().hasFilters() ? Config.testSpec().matches(infoOf(Test))
+                                       : !infoOf(Test).isHidden())
+      Names.push_back(infoOf(Test).name);
+  takeShard(Config, Names);
+  return ::std::find(Names.begin(), Names.end(), Selected) != Names.end();
+}
+
 // Listeners are made before the filter is applied, so it can still be replaced.
 void narrowFilter(const ::Catch::IConfig &Config, const ::std::string &Selected) {
-  ::std::string Filter = "~*";
-  for (const auto &Test : ::Catch::getAllTestCasesSorted(Config)) {
-    if (infoOf(Test).name != Selected ||
-        (Config.testSpec().hasFilters() && !Config.testSpec().matches(infoOf(Test))))
-      continue;
-    Filter.clear();
-    for (const char Letter : Selected)
-      Filter.append(::std::string("\\,[]~\"").find(Letter) == ::std::string::npos ? 0 : 1, '\\') +=
-          Letter;
-  }
+  const bool IsFound = wouldRun(Config, Selected);
+  __sensorium_case_sought(IsFound);
+  ::std::string Filter = IsFound ? "" : "~*";
+  for (const char Letter : IsFound ? Selected : ::std::string())
+    Filter.append(::std::string("\\,[]~\"").find(Letter) == ::std::string::npos ? 0 : 1, '\\') +=
+        Letter;
   const_cast<::Catch::TestSpec &>(Config.testSpec()) =
       ::Catch::TestSpecParser(::Catch::ITagAliasRegistry::get()).parse(Filter).testSpec();
 }

@@ -53,6 +53,8 @@ class GoogleTestListener : public ::testing::EmptyTestEventListener {
       if (Group->test_to_run_count() == 0)
         skip(Group);
     }
+    if (Selected)
+      __sensorium_case_sought(Tests.test_to_run_count() > 0);
   }
 
   void OnTestStart(const ::testing::TestInfo &Test) override {

@@ -8,6 +8,7 @@ extern "C" {
 #endif
 int __sensorium_claim(const void *Owner);
 const char *__sensorium_selected_case(void);
+void __sensorium_case_sought(int IsFound);
 void __sensorium_case_begin(const char *Name, const char *File, int Line);
 void __sensorium_case_fail(const char *File, int Line, const char *Text);
 void __sensorium_case_end(int Verdict);

@@ -106,7 +106,8 @@ void __sensorium_initialised(const char* site);
 
 // For listeners. Only the first claim on an `owner` succeeds, and none if nothing is recorded.
 int __sensorium_claim(const void* owner);
-const char* __sensorium_selected_case();  // The name given to --case, or null.
+const char* __sensorium_selected_case();     // The name given to --case, or null.
+void __sensorium_case_sought(int is_found);  // Whether this process is going to run that one.
 void __sensorium_case_begin(const char* name, const char* file, int line);
 void __sensorium_case_fail(const char* file, int line, const char* text);
 void __sensorium_case_end(int verdict);  // A Verdict.

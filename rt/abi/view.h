@@ -4,6 +4,8 @@
 #ifndef RT_ABI_VIEW_H_
 #define RT_ABI_VIEW_H_
 
+#include <cstdint>
+
 namespace sensorium::abi {
 
 // The path of a settings file in the layer's directory. Once that file is gone the view is off, so
@@ -32,6 +34,14 @@ inline constexpr char kLayerMarks[] = "/marks/";
 inline constexpr char kUnfinishedMark = 'u';
 // Ends the name of a mark which says only that a directory's names have changed.
 inline constexpr char kDirectoryMark = 'd';
+
+constexpr uint64_t MarkHash(const char* path) {
+  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a.
+  for (; *path != '\0'; ++path) hash = (hash ^ static_cast<unsigned char>(*path)) * 0x100000001b3;
+  return hash;
+}
+
+inline constexpr uint64_t kLongestLayerPath = 900;
 
 // In the installation's directory.
 inline constexpr char kViewLibrary[] = "libsensorium-view.so";

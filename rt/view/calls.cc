@@ -3,8 +3,6 @@
 namespace sensorium::view {
 namespace {
 
-
-
 constexpr Request kReadLink = {Use::kRead, false};
 constexpr Request kSetLinkAttributes = {Use::kSetAttributes, false};
 constexpr Request kCreate = {Use::kCreate, false, true};

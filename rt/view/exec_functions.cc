@@ -57,7 +57,8 @@ int StartInView(const char* path, Texts arguments, Texts variables, Start start)
         AT_FDCWD, path, {}, [&](const char* real) { return start(real, arguments, variables); }));
   }
   const char* installation = CurrentSettings()->installation;
-  auto* in_view = static_cast<char*>(alloca(rt::Length(installation) + sizeof abi::kViewProgram + 1));
+  auto* in_view =
+      static_cast<char*>(alloca(rt::Length(installation) + sizeof abi::kViewProgram + 1));
   rt::AppendText(rt::AppendText(rt::AppendText(in_view, installation), "/"), abi::kViewProgram);
   size_t count = 0;
   while (arguments != nullptr && arguments[count] != nullptr) ++count;

@@ -55,7 +55,8 @@ Request StreamRequest(const char* mode) {
 // Turns a path that the kernel gave into the user's, and returns its new size.
 size_t LeaveMirror(char* path, size_t size) {
   const Settings* settings = CurrentSettings();
-  if (settings == nullptr || size <= rt::Length(settings->layer) + sizeof abi::kLayerFiles) return size;
+  if (settings == nullptr || size <= rt::Length(settings->layer) + sizeof abi::kLayerFiles)
+    return size;
   const char* rest = MirroredPath(path);
   if (rest == nullptr) return size;
   size -= rest - path;
@@ -98,23 +99,23 @@ long SetAttributes(int descriptor, ByPath by_path, ByDescriptor by_descriptor) {
       (OwnCall(SYS_fcntl, descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY) {
     return by_descriptor();
   }
-  return WithPlace(descriptor, "", {Use::kSetAttributes},
-                   [&](const char* real) { return *real == '\0' ? by_descriptor() : by_path(real); });
+  return WithPlace(descriptor, "", {Use::kSetAttributes}, [&](const char* real) {
+    return *real == '\0' ? by_descriptor() : by_path(real);
+  });
 }
 
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 // Defines the function `name`. Its body has the arguments as `given`, and libc's as `next`.
-#define SENSORIUM_DEFINE(name, ...)                                                          \
-  long StandIn_##name(long, long, long, long, long, long) SENSORIUM_STANDS_IN_FOR(name);     \
-  long StandIn_##name(long first, long second, long third, long fourth, long fifth,          \
-                      long sixth) {                                                          \
-    [[maybe_unused]] static constinit NextFunction next(#name);                              \
-    CallArguments given = {first, second, third, fourth, fifth, sixth};                      \
-    [[maybe_unused]] const auto text = [&](int at) { return rt::Pointer<char>(given[at]); }; \
-    [[maybe_unused]] const auto number = [&](int at) { return static_cast<int>(given[at]); }; \
-    __VA_ARGS__                                                                              \
+#define SENSORIUM_DEFINE(name, ...)                                                               \
+  long StandIn_##name(long, long, long, long, long, long) SENSORIUM_STANDS_IN_FOR(name);          \
+  long StandIn_##name(long first, long second, long third, long fourth, long fifth, long sixth) { \
+    [[maybe_unused]] static constinit NextFunction next(#name);                                   \
+    CallArguments given = {first, second, third, fourth, fifth, sixth};                           \
+    [[maybe_unused]] const auto text = [&](int at) { return rt::Pointer<char>(given[at]); };      \
+    [[maybe_unused]] const auto number = [&](int at) { return static_cast<int>(given[at]); };     \
+    __VA_ARGS__                                                                                   \
   }
 #define SENSORIUM_LIKE(name, call) \
   SENSORIUM_DEFINE(name, return Forward(next, PathsOf(call, given), given);)
@@ -256,7 +257,8 @@ long SystemCall(long number, long first, long second, long third, long fourth, l
   CallArguments given = {first, second, third, fourth, fifth, sixth};
   const CallPaths paths = PathsOf(number, given);
   const auto call = [&] {
-    const long result = rt::Syscall(number, given[0], given[1], given[2], given[3], given[4], sixth);
+    const long result =
+        rt::Syscall(number, given[0], given[1], given[2], given[3], given[4], sixth);
     constexpr long kHighestError = 4095;
     if (result >= 0 || result < -kHighestError) return result;
     errno = static_cast<int>(-result);

@@ -99,10 +99,8 @@ uint32_t ModeOf(const char* path) {
 }
 
 MarkName::MarkName(const char* path, char ending) {
-  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a.
-  for (; *path != '\0'; ++path) hash = (hash ^ static_cast<unsigned char>(*path)) * 0x100000001b3;
   char* end = rt::AppendText(rt::AppendText(text_, g_stored->layer), abi::kLayerMarks);
-  end = rt::AppendNumber(end, hash);
+  end = rt::AppendNumber(end, abi::MarkHash(path));
   end[0] = ending;
   end[1] = '\0';
 }

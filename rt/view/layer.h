@@ -7,6 +7,7 @@
 
 #include <cstdint>
 
+#include "rt/abi/view.h"
 #include "rt/system.h"
 
 namespace sensorium::view {
@@ -23,7 +24,8 @@ long OwnCall(long number, Arguments... arguments) {
   }
 }
 
-inline constexpr size_t kLongestLayerPath = 1024;
+// With room for the name of a file in the layer's directory.
+inline constexpr size_t kLongestLayerPath = abi::kLongestLayerPath + 124;
 
 struct Settings {
   const char* variable;  // As NAME=value.

@@ -82,7 +82,8 @@ class PathList {
 
   void Add(const char* path, const char* rest = "") {
     if (*path == '\0' || end_ + rt::Length(path) + rt::Length(rest) + 2 > limit_) return;
-    end_ = rt::AppendText(rt::AppendText(rt::AppendText(end_, end_ == value_ ? "" : ":"), path), rest);
+    end_ =
+        rt::AppendText(rt::AppendText(rt::AppendText(end_, end_ == value_ ? "" : ":"), path), rest);
   }
   bool IsEmpty() const { return end_ == value_; }
   char* variable() const { return start_; }

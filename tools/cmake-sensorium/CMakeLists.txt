@@ -20,16 +20,22 @@ add_library(sensorium_shadow STATIC
   shadow/fetched_sources.cc
   shadow/flag_oracle.cc
   shadow/focus.cc
+  shadow/lost_features.cc
   shadow/presets.cc
   shadow/probe_flags.cc
+  shadow/probed_compilers.cc
   shadow/project.cc
+  shadow/run_paths.cc
   shadow/shadow_cache.cc
   shadow/shadow_tree.cc
-  shadow/source_guard.cc
-  shadow/unit_index.cc)
+  shadow/source_view.cc
+  shadow/turns.cc
+  shadow/unit_index.cc
+  shadow/view_layer.cc
+  shadow/view_rules.cc)
 target_link_libraries(sensorium_shadow
   PUBLIC sensorium_driver_support PkgConfig::SODIUM
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::RE2 sensorium_trace)
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::RE2 sensorium_trace sensorium_view)
 
 add_library(sensorium_launch STATIC run/launch.cc run/output_relay.cc run/stdin_watch.cc
             run/supervisor.cc)
@@ -44,6 +50,8 @@ add_library(sensorium_driver STATIC
   options.cc
   record_commands.cc
   run/ctest.cc
+  run/ctest_arguments.cc
+  run/ctest_files.cc
   run/invocation.cc
   run/verdicts.cc
   settings_file.cc
@@ -65,11 +73,22 @@ foreach(helper compiler-wrapper launcher)
     OUTPUT_NAME ${helper}
     RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_LIB_DIR}")
 endforeach()
-configure_file(shadow/project_hooks.cmake "${SENSORIUM_LIB_DIR}/project_hooks.cmake" COPYONLY)
-configure_file(run/test_hooks.cmake "${SENSORIUM_LIB_DIR}/test_hooks.cmake" COPYONLY)
+
+# ctest may come with a C++ library of its own.
+add_library(sensorium-ctest MODULE run/ctest_preload.cc)
+target_link_options(sensorium-ctest PRIVATE -static-libstdc++ -static-libgcc
+                    LINKER:--exclude-libs,ALL,--gc-sections,-Bsymbolic)
+set_target_properties(sensorium-ctest PROPERTIES
+  CXX_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY "${SENSORIUM_LIB_DIR}")
+
+foreach(hooks shadow/cache shadow/early shadow/project run/test)
+  configure_file(${hooks}_hooks.cmake "${SENSORIUM_LIB_DIR}" COPYONLY)
+endforeach()
 
 add_executable(cmake-sensorium main.cc)
 target_link_libraries(cmake-sensorium PRIVATE sensorium_driver)
 set_target_properties(cmake-sensorium PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_BIN_DIR}")
 add_dependencies(cmake-sensorium sensorium-compiler-wrapper sensorium-launcher sensorium-plugin
-                 sensorium-pass sensorium-version-check sensorium_rt sensorium_rt_static)
+                 sensorium-pass sensorium-version-check sensorium_rt sensorium_rt_static
+                 sensorium-ctest sensorium-view sensorium-in-view)

@@ -11,6 +11,7 @@
 #include "tools/cmake-sensorium/run/ctest.h"
 #include "tools/cmake-sensorium/run/invocation.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
+#include "tools/cmake-sensorium/shadow/turns.h"
 #include "tools/cmake-sensorium/support/console.h"
 #include "tools/cmake-sensorium/support/errors.h"
 #include "tools/cmake-sensorium/support/words.h"
@@ -28,7 +29,9 @@ struct Prerequisites {
 
 // Reports every problem, and not only the first.
 std::optional<Prerequisites> CheckPrerequisites(const Options& options, const trace::Store& store) {
-  const absl::StatusOr<Project> project = FindProject(options.location);
+  const absl::StatusOr<Project> project = FindProject(
+      options.location,
+      options.subcommand == Subcommand::kTest ? PresetKind::kTest : PresetKind::kConfigure);
   const absl::StatusOr<Installation> installation = FindInstallation();
   // The installation says which Clang it needs.
   const absl::StatusOr<Clang> clang = installation.ok() ? FindClang(*installation) : Clang();
@@ -68,16 +71,18 @@ void NameSettings(const Options& options) {
 }
 
 // With no invocation it is not recorded.
-absl::StatusOr<ExitStatus> RunProgram(Arguments arguments, const Installation& installation,
-                                      const Invocation* invocation,
-                                      const EnvironmentChanges& environment) {
+Command ProgramCommand(Arguments arguments, const Installation& installation,
+                       const Invocation* invocation, EnvironmentChanges environment) {
   if (invocation != nullptr) {
     LaunchRequest request = invocation->NewLaunchRequest();
     request.command = std::move(arguments);
     arguments = LauncherArguments(installation.launcher(), request);
   }
-  absl::StatusOr<ExitStatus> status =
-      RunCommand({.arguments = arguments, .environment = environment, .keep_stdin = true});
+  return {.arguments = arguments, .environment = std::move(environment), .keep_stdin = true};
+}
+
+absl::StatusOr<ExitStatus> RunProgram(const Command& command) {
+  absl::StatusOr<ExitStatus> status = RunCommand(command);
   StartFreshLine();
   return status;
 }
@@ -123,11 +128,7 @@ class Session {
       return 0;
     }
     const absl::StatusOr<ExitStatus> status =
-        options_.subcommand == Subcommand::kRun
-            ? RunProgram(program, found_.installation, invocation_.get(),
-                         found_.project.WithEnvironment(NoRecordingEnvironment()))
-            : RunCtest(tree_, found_.installation, found_.ctest, options_.shadow.timeout_scale,
-                       invocation_.get());
+        options_.subcommand == Subcommand::kRun ? Run(program) : Test();
     if (!status.ok()) return status.status();
     if (LostTheTestToRerun()) {
       return Problem("ctest no longer has the test to run again", "List its tests with ctest -N.");
@@ -140,6 +141,23 @@ class Session {
   void Convert() { Conclude(options_, invocation_.get(), ran_); }
 
  private:
+  absl::StatusOr<ExitStatus> Run(const Arguments& program) {
+    const Command command = tree_.view().ForTests(
+        ProgramCommand(program, found_.installation, invocation_.get(),
+                       found_.project.WithEnvironment(NoRecordingEnvironment())));
+    tree_.EndTurn();
+    return RunProgram(command);
+  }
+
+  absl::StatusOr<ExitStatus> Test() {
+    const absl::StatusOr<UniqueFd> turn = TakeTurnToTest(found_.project);
+    if (!turn.ok()) return turn.status();
+    tree_.EndTurn();
+    return RunCtest(
+        tree_, found_.installation,
+        {found_.ctest, options_.shadow.timeout_scale, options_.case_name, invocation_.get()});
+  }
+
   bool LostTheTestToRerun() const {
     return !options_.refocus_of.empty() && invocation_ != nullptr && !invocation_->HasLaunched() &&
            std::ranges::count(options_.passed_on, "-N") == 0;
@@ -191,14 +209,17 @@ int RecordCommand(const Options& options) {
   ShadowOptions shadow = options.shadow;
   shadow.store = Normalized(store.root());
   if (shadow.configuration.empty()) shadow.configuration = found->ctest.configuration;
-  absl::StatusOr<ShadowTree> tree =
+  if (shadow.configuration.empty() && found->project.test_preset)
+    shadow.configuration = found->project.test_preset->configuration;
+  const absl::StatusOr<std::unique_ptr<ShadowTree>> tree =
       ShadowTree::Open(found->project, found->installation, found->clang, std::move(shadow));
   if (!tree.ok()) return ReportFailure(tree.status());
 
-  Session session(options, store, *found, *tree);
+  Session session(options, store, *found, **tree);
   const absl::StatusOr<int> result = session.BuildAndRun();
   int exit_status = result.ok() ? *result : ReportFailure(result.status());
   if (absl::IsCancelled(result.status())) exit_status = 128 + InterruptSignal();
+  (*tree)->EndTurn();
   session.Convert();
   return exit_status;
 }
@@ -222,7 +243,8 @@ int ExecCommand(const Options& options) {
   }
   const absl::StatusOr<ExitStatus> status = [&] {
     const InterruptScope interruptible;
-    return RunProgram(options.passed_on, *installation, invocation.get(), NoRecordingEnvironment());
+    return RunProgram(ProgramCommand(options.passed_on, *installation, invocation.get(),
+                                     NoRecordingEnvironment()));
   }();
   Conclude(options, invocation.get(), status.ok());
   return status.ok() ? status->AsShellStatus() : ReportFailure(status.status());

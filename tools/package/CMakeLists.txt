@@ -4,8 +4,10 @@ set(library lib/sensorium)
 install(TARGETS sensorium cmake-sensorium DESTINATION bin)
 install(TARGETS sensorium-compiler-wrapper sensorium-launcher sensorium-version-check
                 sensorium-plugin sensorium-pass sensorium_rt sensorium_rt_static
+                sensorium-ctest sensorium-view sensorium-in-view
         DESTINATION ${library})
-foreach(file clang.txt project_hooks.cmake static.rsp test_hooks.cmake)
+foreach(file clang.txt static.rsp cache_hooks.cmake early_hooks.cmake project_hooks.cmake
+             test_hooks.cmake)
   install(FILES "${SENSORIUM_LIB_DIR}/${file}" DESTINATION ${library})
 endforeach()
 install(DIRECTORY "${SENSORIUM_LIB_DIR}/listeners" DESTINATION ${library})
@@ -43,5 +45,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(llvm ${SENSORIUM_LLVM_VERSION})
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "clang-${llvm}, llvm-${llvm}, libclang-rt-${llvm}-dev, cmake (>= 3.24), make | ninja-build")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, ccache, libomp-${llvm}-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, ccache, clang-tools-${llvm}, libomp-${llvm}-dev")
 include(CPack)

@@ -1,10 +1,9 @@
-// Runs ctest on the shadow tree, from a directory of our own whose test file wraps the project's.
+// Runs ctest in the shadow tree, with the launcher in front of each test (ctest_preload.cc).
 #ifndef TOOLS_CMAKE_SENSORIUM_RUN_CTEST_H_
 #define TOOLS_CMAKE_SENSORIUM_RUN_CTEST_H_
 
-#include <string>
-
 #include "absl/status/statusor.h"
+#include "tools/cmake-sensorium/run/ctest_arguments.h"
 #include "tools/cmake-sensorium/run/invocation.h"
 #include "tools/cmake-sensorium/shadow/shadow_tree.h"
 #include "tools/cmake-sensorium/support/installation.h"
@@ -12,20 +11,16 @@
 
 namespace sensorium::driver {
 
-struct CtestArguments {
-  Arguments passed_on;
-  std::string configuration;  // From -C, which is not passed on.
-  bool quiet = false;         // From -Q, likewise: the verdicts are read from ctest's output.
+struct CtestRun {
+  CtestArguments arguments;
+  double timeout_scale = 1;
+  std::string case_name;             // From --case.
+  Invocation* invocation = nullptr;  // Null if nothing is to be recorded.
 };
 
-// Makes relative file names absolute, and refuses what would run other tests than the shadow
-// tree's.
-absl::StatusOr<CtestArguments> ParseCtestArguments(const Arguments& arguments);
-
-// `invocation` is null if nothing is to be recorded.
+// The caller has the tree's turn to run tests.
 absl::StatusOr<ExitStatus> RunCtest(const ShadowTree& tree, const Installation& installation,
-                                    const CtestArguments& arguments, double timeout_scale,
-                                    Invocation* invocation);
+                                    const CtestRun& run);
 
 }  // namespace sensorium::driver
 

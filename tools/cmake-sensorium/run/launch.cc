@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "absl/strings/numbers.h"
+#include "rt/abi/case_search.h"
 #include "rt/abi/control.h"
 
 namespace sensorium::driver {
@@ -14,13 +15,13 @@ Arguments LauncherPrefix(const fs::path& launcher, const LaunchRequest& request)
 
 Arguments LauncherArguments(const fs::path& launcher, const LaunchRequest& request) {
   Arguments arguments = LauncherPrefix(launcher, request);
-  arguments.insert(arguments.end(), {request.test_name, request.fallback});
+  arguments.push_back(request.test_name);
   arguments.insert(arguments.end(), request.command.begin(), request.command.end());
   return arguments;
 }
 
 std::optional<LaunchRequest> ParseLaunchRequest(const Arguments& arguments) {
-  constexpr int kSettings = 6;
+  constexpr int kSettings = 5;
   uint64_t log_limit = 0;
   double stop_after = 0;
   if (arguments.size() <= kSettings || !absl::SimpleAtoi(arguments[1], &log_limit) ||
@@ -32,7 +33,6 @@ std::optional<LaunchRequest> ParseLaunchRequest(const Arguments& arguments) {
                        .stop_after = stop_after,
                        .index = arguments[3],
                        .test_name = arguments[4],
-                       .fallback = arguments[5],
                        .command = {arguments.begin() + kSettings, arguments.end()}};
 }
 
@@ -43,6 +43,10 @@ EnvironmentChanges RecordingEnvironment(const fs::path& launch_dir) {
 
 EnvironmentChanges NoRecordingEnvironment() {
   return {{abi::kSpoolVariable, std::nullopt}, {abi::kControlVariable, std::nullopt}};
+}
+
+bool LacksSelectedCase(const fs::path& launch_dir) {
+  return Exists(launch_dir / abi::kCaseAbsentFile) && !Exists(launch_dir / abi::kCaseFoundFile);
 }
 
 double SecondsSinceEpoch() {

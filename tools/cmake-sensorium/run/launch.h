@@ -1,6 +1,6 @@
-// How the driver and test_hooks.cmake ask lib/sensorium/launcher to run one command:
+// How the driver and ctest_preload.cc ask lib/sensorium/launcher to run one command:
 //
-//   launcher INVOCATION_DIR LOG_LIMIT SECONDS INDEX TEST_NAME FALLBACK COMMAND [ARGUMENT...]
+//   launcher INVOCATION_DIR LOG_LIMIT SECONDS INDEX TEST_NAME COMMAND [ARGUMENT...]
 //
 // The launcher makes a launch directory (convert/records.h) and locks it until the command has
 // ended and launch.json says how. It then ends in the same way as the command.
@@ -23,7 +23,6 @@ struct LaunchRequest {
   double stop_after = 0;  // Seconds until the command is killed; 0 for never.
   fs::path index;         // Gets a line with the launch directory's name. May be empty.
   std::string test_name;  // Empty outside ctest.
-  std::string fallback;   // The program to run if no file is named command[0]. May be empty.
   Arguments command;
 };
 
@@ -37,6 +36,9 @@ std::optional<LaunchRequest> ParseLaunchRequest(const Arguments& arguments);
 EnvironmentChanges RecordingEnvironment(const fs::path& launch_dir);
 // Keeps them from recording, even if the driver's own caller is being recorded.
 EnvironmentChanges NoRecordingEnvironment();
+
+// Whether a launch's test frameworks looked for the case that --case names, and none had it.
+bool LacksSelectedCase(const fs::path& launch_dir);
 
 double SecondsSinceEpoch();
 

@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "tools/cmake-sensorium/run/ctest_variables.h"
 #include "tools/cmake-sensorium/run/launch.h"
 #include "tools/cmake-sensorium/run/supervisor.h"
 #include "tools/cmake-sensorium/support/console.h"
@@ -18,12 +19,19 @@
 namespace sensorium::driver {
 namespace {
 
+// Leaves only the variables that ctest gave the test (ctest_preload.cc).
+void TakeTestsVariables() {
+  char** kept = environ;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (**variable == kForTheTest) *kept++ = *variable + 1;
+  }
+  *kept = nullptr;
+}
+
 [[noreturn]] void ExecCommand(const LaunchRequest& request) {
   Arguments command = request.command;
-  const bool use_fallback = !IsFile(command[0]) && !request.fallback.empty();
-  const bool is_on_path = request.test_name.empty() && !fs::path(command[0]).has_parent_path();
-  // ctest, too, passes the full path as argv[0].
-  if (!is_on_path) command[0] = Normalized(use_fallback ? request.fallback : command[0]);
+  if (request.test_name.empty() && fs::path(command[0]).has_parent_path())
+    command[0] = Normalized(command[0]);
   const int error = Exec(command[0], command);
   Say(absl::StrCat("cannot start ", command[0], ": ", std::strerror(error)));
   // WILL_FAIL or PASS_REGULAR_EXPRESSION could make a pass of any exit code, but not of a signal.
@@ -45,6 +53,7 @@ void AddToIndex(const fs::path& index, const fs::path& launch_dir) {
 }
 
 [[noreturn]] void Launch(const LaunchRequest& request) {
+  if (!request.test_name.empty()) TakeTestsVariables();
   const fs::path directory = NewLaunchDirectory(request);
   convert::LaunchRecord record;
   record.test_name = request.test_name;
@@ -97,7 +106,10 @@ void AddToIndex(const fs::path& index, const fs::path& launch_dir) {
   SaveEnding(directory, status, record);
   lock.Reset();
   ServeStragglers(relay);
-  EndAs(status);
+  if (request.test_name.empty() || !LacksSelectedCase(directory)) EndAs(status);
+  // Its status says only that it ran nothing. This line makes ctest count it as skipped.
+  WriteAll(STDOUT_FILENO, absl::StrCat("\n", kCaseAbsentLine, "\n"));
+  EndAs({.code = 0});
 }
 
 }  // namespace

@@ -1,68 +1,32 @@
-# Read by ctest ahead of the shadow tree's own test files. It puts the launcher in front of every
-# test and scales every timeout, leaving all other properties to ctest.
+# Read by ctest ahead of the shadow tree's own test files. It scales every timeout, and gives each
+# test a variable with its name, by which ctest_preload.cc knows it. All else is left to ctest.
 #
-# ctest.cc sets:
-#   _sensorium_launcher         the launcher and its first arguments, as CMake code; may be empty
-#   _sensorium_timeout_percent  --timeout-scale, times 100
+# ctest.cc sets the SENSORIUM_CTEST_* variables; without them this does nothing.
 #
 # Arguments are passed on as "${ARGV1}" and so on, since a list would lose empty ones and split
 # those that hold a semicolon.
+if(NOT DEFINED ENV{SENSORIUM_CTEST_TIMEOUT_PERCENT} OR COMMAND _sensorium_name_test)
+  return()
+endif()
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.24)
 
-# Where ctest looks for a command that is not a file: under a configuration's name, then on PATH.
-function(_sensorium_find_fallback result command)
-  set(configurations "${CTEST_CONFIGURATION_TYPE}")
-  if(configurations STREQUAL "")
-    set(configurations Release Debug MinSizeRel RelWithDebInfo Deployment Development)
+function(_sensorium_name_test name)
+  if(DEFINED ENV{SENSORIUM_CTEST_LAUNCHER})
+    string(HEX "${name}" hex)
+    _set_tests_properties("${name}" PROPERTIES ENVIRONMENT "SENSORIUM_CTEST_TEST=${hex}"
+                          SKIP_REGULAR_EXPRESSION "$ENV{SENSORIUM_CTEST_SKIP}")
   endif()
-  cmake_path(GET command PARENT_PATH directory)
-  cmake_path(GET command FILENAME name)
-  foreach(configuration IN LISTS configurations)
-    cmake_path(APPEND directory "${configuration}" "${name}" OUTPUT_VARIABLE inside)
-    foreach(candidate IN ITEMS "${inside}" "${configuration}/${command}")
-      if(EXISTS "${candidate}" AND NOT IS_DIRECTORY "${candidate}")
-        set(${result} "${candidate}" PARENT_SCOPE)
-        return()
-      endif()
-    endforeach()
-  endforeach()
-  string(REPLACE ":" ";" path "$ENV{PATH}")
-  foreach(directory IN LISTS path)
-    if(EXISTS "${directory}/${name}" AND NOT IS_DIRECTORY "${directory}/${name}")
-      set(${result} "${directory}/${name}" PARENT_SCOPE)
-      return()
-    endif()
-  endforeach()
 endfunction()
 
 function(add_test name)
   set(arguments "")
   math(EXPR last "${ARGC} - 1")
-  foreach(i RANGE 1 ${last})
-    # project_hooks.cmake may have moved a program that the test names by its path.
-    set(key "moved:${ARGV${i}}")
-    if(DEFINED "${key}")
-      set(ARGV${i} "${${key}}")
-    endif()
+  foreach(i RANGE ${last})
     string(APPEND arguments " \"\${ARGV${i}}\"")
   endforeach()
-
-  # NOT_AVAILABLE is CMake's word for a test that is not in this configuration.
-  if(_sensorium_launcher STREQUAL "" OR ARGV1 STREQUAL "NOT_AVAILABLE")
-    cmake_language(EVAL CODE "_add_test(\"\${name}\" ${arguments})")
-    return()
-  endif()
-  set(fallback "")
-  if(NOT IS_ABSOLUTE "${ARGV1}" OR NOT EXISTS "${ARGV1}")
-    _sensorium_find_fallback(fallback "${ARGV1}")
-  endif()
-  cmake_language(EVAL CODE
-    "_add_test(\"\${name}\" ${_sensorium_launcher} \"\${name}\" \"\${fallback}\" ${arguments})")
-  # ctest now always finds a program to run; this keeps a missing one "Not Run".
-  if(fallback STREQUAL "" AND NOT (IS_ABSOLUTE "${ARGV1}" AND EXISTS "${ARGV1}"))
-    _set_tests_properties("${name}" PROPERTIES REQUIRED_FILES "${ARGV1}")
-  endif()
+  cmake_language(EVAL CODE "_add_test(${arguments})")
+  _sensorium_name_test("${name}")
 endfunction()
 
 # Scales the number of seconds that the variable's value starts with.
@@ -70,7 +34,7 @@ function(_sensorium_scale_seconds variable)
   if("${${variable}}" MATCHES "^([0-9]+)\\.?([0-9]*)(;.*)?$")
     set(rest "${CMAKE_MATCH_3}")
     string(SUBSTRING "${CMAKE_MATCH_2}000" 0 3 thousandths)
-    math(EXPR scaled "(${CMAKE_MATCH_1} * 1000 + ${thousandths}) * ${_sensorium_timeout_percent}")
+    math(EXPR scaled "(${CMAKE_MATCH_1} * 1000 + ${thousandths}) * $ENV{SENSORIUM_CTEST_TIMEOUT_PERCENT}")
     set(${variable} "${scaled}e-5${rest}" PARENT_SCOPE)
   endif()
 endfunction()
@@ -95,5 +59,40 @@ function(set_tests_properties)
   endforeach()
   cmake_language(EVAL CODE "_set_tests_properties(${arguments})")
 endfunction()
+
+# From CMake 4.4 on. It adds its tests without calling add_test().
+if(COMMAND discover_tests)
+  function(discover_tests)
+    set(arguments "")
+    set(list_name _sensorium_tests)
+    set(section "")
+    set(previous "")
+    math(EXPR last "${ARGC} - 1")
+    foreach(i RANGE ${last})
+      if(ARGV${i} MATCHES "^(COMMAND|(DISCOVERY|TEST)_(ARGS|MATCH|NAME|PROPERTIES|LIST))$")
+        set(section "${ARGV${i}}")
+      elseif(section STREQUAL "TEST_LIST")
+        set(list_name "${ARGV${i}}")
+      elseif(section MATCHES "_PROPERTIES$" AND previous MATCHES "^TIMEOUT(_AFTER_MATCH)?$")
+        _sensorium_scale_seconds(ARGV${i})
+      endif()
+      set(previous "${ARGV${i}}")
+      string(APPEND arguments " \"\${ARGV${i}}\"")
+    endforeach()
+    if(list_name STREQUAL "_sensorium_tests")
+      string(APPEND arguments " TEST_LIST ${list_name}")
+    endif()
+    cmake_language(EVAL CODE "_discover_tests(${arguments})")
+    # A list is not split after a bracket that has no partner.
+    string(REPLACE "[" "\n<" names "${${list_name}}")
+    string(REPLACE "]" "\n>" names "${names}")
+    foreach(name IN LISTS names)
+      string(REPLACE "\n<" "[" name "${name}")
+      string(REPLACE "\n>" "]" name "${name}")
+      _sensorium_name_test("${name}")
+    endforeach()
+    set(${list_name} "${${list_name}}" PARENT_SCOPE)
+  endfunction()
+endif()
 
 cmake_policy(POP)

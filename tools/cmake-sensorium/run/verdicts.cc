@@ -58,12 +58,23 @@ void VerdictFiler::File(const TestResult& result) {
     if (!(is_only_one && result.verdict == "timeout") && !TryLockDirectory(directory).valid())
       continue;
     waiting_.erase(it);
+    ++filed_;
+    if (LacksSelectedCase(directory)) ++lacking_case_;
     absl::StatusOr<convert::LaunchRecord> record = convert::LoadLaunch(directory);
     if (!record.ok()) return;
     record->verdict = result.verdict;
     record->verdict_ts = SecondsSinceEpoch();
     if (convert::SaveLaunch(directory, *record).ok()) on_filed_(directory);
     return;
+  }
+}
+
+void VerdictFiler::FileRest(const std::set<std::string>& failed) {
+  ReadNewLaunches();
+  for (const auto& [name, directory] : std::multimap(waiting_)) {
+    File({name, failed.contains(name)          ? "failed"
+                : LacksSelectedCase(directory) ? "skipped"
+                                               : "passed"});
   }
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -32,6 +33,11 @@ class VerdictFiler {
   // Ignores a result that no ended launch is waiting for: the test was not run, or the line was
   // only part of some test's output.
   void File(const TestResult& result);
+  // For a ctest that printed no results. The tests that are not among `failed` have passed.
+  void FileRest(const std::set<std::string>& failed);
+
+  // Whether tests have run, and none of them had the case that --case names.
+  bool AllLackedSelectedCase() const { return filed_ > 0 && lacking_case_ == filed_; }
 
  private:
   void ReadNewLaunches();
@@ -41,6 +47,8 @@ class VerdictFiler {
   LineSplitter index_lines_;
   OnFiled on_filed_;
   std::multimap<std::string, fs::path> waiting_;  // By test name, oldest first.
+  size_t filed_ = 0;
+  size_t lacking_case_ = 0;
 };
 
 }  // namespace sensorium::driver

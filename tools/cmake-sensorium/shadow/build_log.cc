@@ -1,11 +1,15 @@
 #include "tools/cmake-sensorium/shadow/build_log.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "re2/re2.h"
+#include "tools/cmake-sensorium/support/console.h"
+#include "tools/cmake-sensorium/support/errors.h"
 
 namespace sensorium::driver {
 
@@ -38,6 +42,31 @@ std::string FailureExcerpt(const std::string& log) {
                     lines[i].size() > kMaxLineBytes ? "..." : "");
   }
   return excerpt;
+}
+
+absl::Status RunLogged(Command command, const LoggedStep& step) {
+  const UniqueFd file(open(step.log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644));
+  LineSplitter lines;
+  command.interrupt_descendants = true;
+  command.on_output = [&, also = command.on_output](std::string_view chunk) {
+    if (also) also(chunk);
+    WriteAll(file.get(), chunk);
+    lines.Feed(chunk, [&step](std::string_view line) {
+      if (const auto progress = BuildProgress(line)) ShowProgress(step.activity + " " + *progress);
+    });
+  };
+  ShowProgress(step.activity);
+  const absl::StatusOr<ExitStatus> status = RunCommand(command);
+  ClearProgress();
+  if (!status.ok()) return status.status();
+  if (step.on_end) step.on_end(*status);
+  if (InterruptSignal() != 0) return absl::CancelledError("interrupted while " + step.activity);
+  if (status->ok()) return absl::OkStatus();
+  const std::string log = ReadFile(step.log).value_or("");
+  const absl::Status problem =
+      Problem(absl::StrCat(step.activity, " the shadow tree failed:", FailureExcerpt(log)),
+              absl::StrCat(step.remedy(log), " The whole log is ", step.log.string()));
+  return status->signal != 0 ? absl::AbortedError(problem.message()) : problem;
 }
 
 }  // namespace sensorium::driver

@@ -2,9 +2,13 @@
 #ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_BUILD_LOG_H_
 #define TOOLS_CMAKE_SENSORIUM_SHADOW_BUILD_LOG_H_
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "absl/status/status.h"
+#include "tools/cmake-sensorium/support/process.h"
 
 namespace sensorium::driver {
 
@@ -13,6 +17,17 @@ std::optional<std::string> BuildProgress(std::string_view line);
 
 // A screenful from the first error on, or the end of the log if no line looks like an error.
 std::string FailureExcerpt(const std::string& log);
+
+struct LoggedStep {
+  std::string activity;  // Such as "building".
+  fs::path log;
+  std::function<std::string(const std::string& log)> remedy;
+  std::function<void(const ExitStatus&)> on_end = nullptr;
+};
+
+// Runs a long step with its output in a log, which is shown only if the step fails. The status is
+// kCancelled if the driver was interrupted, and kAborted if the step alone was killed.
+absl::Status RunLogged(Command command, const LoggedStep& step);
 
 }  // namespace sensorium::driver
 

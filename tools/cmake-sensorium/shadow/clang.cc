@@ -24,9 +24,9 @@ std::string VersionOf(const fs::path& program) {
   return version;
 }
 
-fs::path FindSymbolizer(const fs::path& clang, const std::string& major) {
-  fs::path beside = Resolved(clang).parent_path() / "llvm-symbolizer";
-  return IsFile(beside) ? beside : FindOnPath("llvm-symbolizer-" + major);
+fs::path FindTool(const char* name, const fs::path& clang, const std::string& major) {
+  fs::path beside = Resolved(clang).parent_path() / name;
+  return IsFile(beside) ? beside : FindOnPath(absl::StrCat(name, "-", major));
 }
 
 std::vector<fs::path> Candidates(const std::string& chosen, const WantedClang& wanted) {
@@ -54,7 +54,8 @@ absl::StatusOr<Clang> FindClang(const Installation& installation) {
     if (!IsFile(candidate) || Resolved(candidate).filename() == "ccache") continue;
     const std::string version = VersionOf(candidate);
     if (version.starts_with(wanted.major + ".")) {
-      return Clang{candidate, version, FindSymbolizer(candidate, wanted.major)};
+      return Clang{candidate, version, FindTool("llvm-symbolizer", candidate, wanted.major),
+                   FindTool("clang-scan-deps", candidate, wanted.major)};
     }
     absl::StrAppend(&cause, "; ", candidate.string(), " is ",
                     version.empty() ? "not Clang" : "version ", version);

@@ -12,7 +12,9 @@ namespace sensorium::driver {
 struct Clang {
   fs::path path;
   std::string version;  // Such as "19.1.7".
-  fs::path symbolizer;  // Empty if there is none.
+  // Each is empty if there is none.
+  fs::path symbolizer;
+  fs::path scanner;  // Of C++ modules.
 
   std::string major_version() const { return version.substr(0, version.find('.')); }
 };

@@ -1,8 +1,6 @@
 #include "tools/cmake-sensorium/shadow/code_model.h"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
-#include <system_error>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -44,7 +42,8 @@ class ReplyReader {
       if (configurations.size() > 1 && !absl::EqualsIgnoreCase(name, configuration)) continue;
       for (const Json& target : Items(candidate, "targets")) AddTarget(Follow(target));
     }
-    model_.stale = AnyInputIsNewer(Follow(replies.at(kInputsQuery)), index);
+    const Json files = Follow(replies.at(kInputsQuery));
+    for (const Json& input : Items(files, "inputs")) model_.inputs.push_back(SourcePath(input));
     return std::move(model_);
   }
 
@@ -67,28 +66,23 @@ class ReplyReader {
     Target& target = model_.targets.emplace_back();
     target.name = description.at("name");
     target.is_executable = description.at("type") == "EXECUTABLE";
-    if (description.contains("link")) {
+    if (description.contains("link") || description.contains("archive")) {
       const std::string file = description.at("artifacts").at(0).at("path");
       target.linked_file = Normalized(tree_ / file);
-      AddFlags(description.at("link"), "commandFragments");
+      model_.output_directories.insert(target.linked_file.parent_path());
     }
+    if (description.contains("link")) AddFlags(description.at("link"), "commandFragments");
     for (const Json& group : Items(description, "compileGroups")) {
       AddFlags(group, "compileCommandFragments");
     }
     for (const Json& source : Items(description, "sources")) {
-      if (!source.value("isGenerated", false)) continue;
-      model_.generated_sources.insert(
-          Normalized(source_dir_ / source.at("path").get<std::string>()));
+      if (source.value("isGenerated", false))
+        model_.output_directories.insert(SourcePath(source).parent_path());
     }
   }
 
-  bool AnyInputIsNewer(const Json& files, const fs::path& index) const {
-    std::error_code error;
-    const fs::file_time_type configured = fs::last_write_time(index, error);
-    return std::ranges::any_of(Items(files, "inputs"), [&](const Json& input) {
-      const fs::path path = source_dir_ / input.at("path").get<std::string>();
-      return fs::last_write_time(path, error) > configured;
-    });
+  fs::path SourcePath(const Json& file) const {
+    return Normalized(source_dir_ / file.at("path").get<std::string>());
   }
 
   fs::path tree_;

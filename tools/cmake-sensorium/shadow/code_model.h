@@ -15,15 +15,15 @@ namespace sensorium::driver {
 struct Target {
   std::string name;
   bool is_executable = false;
-  fs::path linked_file;  // Empty unless it is an executable, a shared library or a module.
+  fs::path linked_file;  // Empty unless it is an executable or a library.
 };
 
 struct CodeModel {
   std::vector<std::string> configurations;
   std::vector<Target> targets;
   std::set<std::pair<Language, std::string>> flags;  // Pieces of compile and link command lines.
-  std::set<fs::path> generated_sources;
-  bool stale = false;  // A file that configuring read has changed since.
+  std::set<fs::path> output_directories;             // Of targets and generated sources.
+  std::vector<fs::path> inputs;                      // What configuring read.
 };
 
 // Asks CMake to describe the tree each time it configures it.

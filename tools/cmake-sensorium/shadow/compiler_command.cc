@@ -53,8 +53,8 @@ std::optional<Language> LanguageOf(const fs::path& input, std::string_view force
   if (forced != "none") return std::nullopt;
   const std::string extension = input.extension();
   if (extension == ".c") return driver;
-  if (IsOneOf(extension,
-              {".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".CC", ".CPP", ".CXX", ".cppm"})) {
+  if (IsOneOf(extension, {".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".CC", ".CPP", ".CXX",
+                          ".cppm", ".ccm", ".cxxm", ".c++m"})) {
     return Language::kCxx;
   }
   return std::nullopt;
@@ -92,12 +92,11 @@ CompilerCommand ParseCompilerCommand(const Arguments& arguments, Language driver
   std::string forced_language = "none";
   bool has_input = false;
   bool stops_before_linking = false;
-  std::string output;
   for (size_t i = 0; i < command.words.size(); ++i) {
     const std::string& word = command.words[i];
     if (TakesNextWord(word)) {
       if (++i < command.words.size() && word == "-x") forced_language = command.words[i];
-      if (i < command.words.size() && word == "-o") output = command.words[i];
+      if (i < command.words.size() && word == "-o") command.output = command.words[i];
     } else if (word.starts_with("-x")) {
       forced_language = word.substr(2);
     } else if (GeneratesNoCode(word)) {
@@ -117,7 +116,7 @@ CompilerCommand ParseCompilerCommand(const Arguments& arguments, Language driver
   command.links = command.generates_code && !stops_before_linking;
   if (command.generates_code && std::ranges::count(command.words, "-c") != 0 &&
       std::ranges::count(command.words, "-S") == 0) {
-    command.object = output;
+    command.object = command.output;
   }
   return command;
 }

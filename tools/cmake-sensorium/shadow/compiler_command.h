@@ -21,7 +21,8 @@ struct CompilerCommand {
   bool compiles_cxx = false;
   bool generates_code = true;  // False for preprocessing, --version and the like.
   bool links = false;
-  std::string object;  // What -c and -o together ask for, or empty.
+  std::string output;  // What -o names, or empty.
+  std::string object;  // The same, if -c asks for it.
 
   bool HasFlag(std::string_view flag) const;
 };

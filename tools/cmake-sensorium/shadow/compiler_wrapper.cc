@@ -96,6 +96,15 @@ std::string WrapperScript(const WrapperSettings& settings, const std::string& pr
                       "\nexec ", QuoteWords(words), " -- \"$@\"\n");
 }
 
+std::string ScannerScriptText(const fs::path& compiler_script, const Clang& clang) {
+  if (clang.scanner.empty()) {
+    return absl::StrCat("#!/bin/sh\necho 'sensorium: error: C++ modules need clang-scan-deps: ",
+                        "apt install clang-tools-", clang.major_version(), "' >&2\nexit 1\n");
+  }
+  return absl::StrCat("#!/bin/sh\n", kScannerVariable, "=", QuoteWord(clang.scanner.string()),
+                      " exec ", QuoteWord(compiler_script.string()), " \"$@\"\n");
+}
+
 std::optional<WrapperSettings> ConsumeWrapperSettings(Arguments& arguments) {
   const auto end = std::ranges::find(arguments, "--");
   if (end == arguments.end() || end - arguments.begin() < kFixedSettings) return std::nullopt;

@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 
+#include "tools/cmake-sensorium/shadow/clang.h"
 #include "tools/cmake-sensorium/shadow/compiler_command.h"
 #include "tools/cmake-sensorium/support/installation.h"
 #include "tools/cmake-sensorium/support/process.h"
@@ -16,6 +17,10 @@ namespace sensorium::driver {
 
 // Set while the shadow tree is being configured, when every compile is a check.
 inline constexpr char kConfiguringVariable[] = "SENSORIUM_CONFIGURING";
+// A directory that is locked while another command runs tests, whose programs must not be replaced.
+inline constexpr char kLinkAfterVariable[] = "SENSORIUM_LINK_AFTER";
+// The path of clang-scan-deps, when the wrapper stands for that.
+inline constexpr char kScannerVariable[] = "SENSORIUM_SCANNER";
 
 struct WrapperSettings {
   fs::path clang;
@@ -30,6 +35,9 @@ struct WrapperSettings {
 // The script that CMake knows as the compiler. Compiler caches tell compilers apart by this text,
 // so `probes_version` has to change whenever the same source would give another object.
 std::string WrapperScript(const WrapperSettings& settings, const std::string& probes_version);
+
+// The script that CMake knows as the scanner of C++ modules, which gets the compiler's flags.
+std::string ScannerScriptText(const fs::path& compiler_script, const Clang& clang);
 
 // Takes the settings that the script passes off the front of `arguments`.
 std::optional<WrapperSettings> ConsumeWrapperSettings(Arguments& arguments);

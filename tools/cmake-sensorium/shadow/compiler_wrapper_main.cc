@@ -7,10 +7,12 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <system_error>
 
 #include "absl/strings/str_cat.h"
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
 #include "tools/cmake-sensorium/shadow/flag_oracle.h"
+#include "tools/cmake-sensorium/shadow/run_paths.h"
 #include "tools/cmake-sensorium/shadow/unit_index.h"
 #include "tools/cmake-sensorium/support/console.h"
 #include "tools/cmake-sensorium/support/errors.h"
@@ -50,9 +52,13 @@ int ExecClang(const Arguments& arguments) {
   return kDriverFailure;
 }
 
-int CompileWithIndex(Arguments arguments, const fs::path& object) {
-  const fs::path index = object.string() + ".index";
-  arguments.push_back("-fplugin-arg-sensorium-index=" + index.string());
+// The output gets the time at which Clang started, so that a source which is saved while Clang runs
+// is the newer of the two.
+int Compile(Arguments arguments, const fs::path& output) {
+  const fs::path index = output.string() + ".index";
+  if (output.extension() == ".o")
+    arguments.push_back("-fplugin-arg-sensorium-index=" + index.string());
+  const fs::file_time_type start = fs::file_time_type::clock::now();
   const pid_t clang = fork();
   if (clang == 0) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -65,18 +71,32 @@ int CompileWithIndex(Arguments arguments, const fs::path& object) {
   const ExitStatus status = ExitStatus::FromWaitStatus(wait_status);
   const std::optional<std::string> text = ReadFile(index);
   unlink(index.c_str());
-  if (!status.ok() || !text) return status.AsShellStatus();
-  const absl::Status attached = AttachIndex(object, *text);
-  if (attached.ok()) return 0;
-  unlink(object.c_str());
-  return ReportFailure(attached);
+  if (!status.ok()) return status.AsShellStatus();
+  if (const absl::Status attached = text ? AttachIndex(output, *text) : absl::OkStatus();
+      !attached.ok()) {
+    unlink(output.c_str());
+    return ReportFailure(attached);
+  }
+  std::error_code ignored;
+  if (IsFile(output)) fs::last_write_time(output, start, ignored);
+  return 0;
 }
 
 int Main(Arguments arguments) {
-  const std::optional<WrapperSettings> settings = ConsumeWrapperSettings(arguments);
+  std::optional<WrapperSettings> settings = ConsumeWrapperSettings(arguments);
   if (!settings) {
     Say("compiler-wrapper is for the scripts that cmake-sensorium writes");
     return kDriverFailure;
+  }
+  // The scanner's own options are followed by `--` and a compiler's command.
+  Arguments scanner;
+  if (const std::string path = GetEnvironment(kScannerVariable); !path.empty()) {
+    const auto end = std::ranges::find(arguments, "--");
+    scanner = {path};
+    scanner.insert(scanner.end(), arguments.begin(), end);
+    if (arguments.end() - end < 2) return ExecClang(scanner);
+    arguments.erase(arguments.begin(), end + 2);
+    settings->probe_flags.clear();
   }
   const CompilerCommand command = ParseCompilerCommand(arguments, settings->driver, {});
   const auto rejected_flags = [&](const std::set<std::string>& flags) -> std::set<std::string> {
@@ -86,13 +106,22 @@ int Main(Arguments arguments) {
                                                    : settings->driver;
     return FlagOracle(settings->clang, settings->flag_memory).Rejected(language, flags);
   };
-  if (IsCheck(*settings)) {
-    return ExecClang(CheckArguments(*settings, command, AmbientFlagsHere(command), rejected_flags));
+  const bool is_check = IsCheck(*settings);
+  Arguments translated =
+      is_check ? CheckArguments(*settings, command, AmbientFlagsHere(command), rejected_flags)
+               : BuildArguments(*settings, command, rejected_flags);
+  if (!scanner.empty()) {
+    scanner.emplace_back("--");
+    scanner.insert(scanner.end(), translated.begin(), translated.end());
+    return ExecClang(scanner);
   }
-  const Arguments translated = BuildArguments(*settings, command, rejected_flags);
-  const bool makes_probed_object =
-      command.object.ends_with(".o") && (command.compiles_c || command.compiles_cxx);
-  return makes_probed_object ? CompileWithIndex(translated, command.object) : ExecClang(translated);
+  if (command.links) {
+    if (const std::string tests = GetEnvironment(kLinkAfterVariable); !tests.empty())
+      LockDirectory(tests);
+    return ExecClang(WithLayerOnRunPath(std::move(translated), command.output));
+  }
+  const bool compiles = !command.object.empty() && (command.compiles_c || command.compiles_cxx);
+  return compiles && !is_check ? Compile(translated, command.object) : ExecClang(translated);
 }
 
 }  // namespace

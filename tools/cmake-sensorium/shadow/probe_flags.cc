@@ -3,6 +3,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "tools/cmake-sensorium/shadow/clang.h"
+#include "tools/cmake-sensorium/shadow/project.h"
 
 namespace sensorium::driver {
 
@@ -31,12 +33,15 @@ Arguments ProbeCompileFlags(const Installation& installation, const ProbeSetting
   Arguments flags = {"-gline-tables-only", "-fplugin=" + installation.version_check().string(),
                      "-fplugin=" + installation.plugin().string(),
                      "-fpass-plugin=" + installation.pass().string()};
+  // That would write a module's interface from the functions as the plugin has changed them.
+  if (ReadWantedClang(installation).major != "19") flags.emplace_back("-fno-modules-reduced-bmi");
   const auto add = [&flags](const char* key, const std::vector<std::string>& values) {
     for (const std::string& value : values) {
       flags.push_back(absl::StrCat("-fplugin-arg-sensorium-", key, "=", PercentEncoded(value)));
     }
   };
   add("root", {settings.root});
+  // add("work-tree", {WorkTreeOf(settings.root)});
   add("build", settings.build_dirs);
   add("include", settings.include);
   add("exclude", settings.exclude);

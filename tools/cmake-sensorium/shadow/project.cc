@@ -61,18 +61,19 @@ absl::StatusOr<Project> ReadBuildTree(const fs::path& directory) {
   return project;
 }
 
-absl::StatusOr<Project> ReadPresetProject(const fs::path& source_dir, const std::string& name) {
-  absl::StatusOr<Preset> preset = LoadPreset(source_dir, name);
+absl::StatusOr<Project> ReadPresetProject(const fs::path& source_dir, const std::string& name,
+                                          PresetKind preferred) {
+  absl::StatusOr<Preset> preset = LoadPreset(source_dir, name, preferred);
   if (!preset.ok()) return preset.status();
-  if (!preset->build_dir.empty() && IsBuildTree(preset->build_dir)) {
-    absl::StatusOr<Project> project = ReadBuildTree(preset->build_dir);
-    if (project.ok()) project->environment = preset->environment;
-    return project;
+  const bool has_tree = !preset->build_dir.empty() && IsBuildTree(preset->build_dir);
+  absl::StatusOr<Project> project = has_tree ? ReadBuildTree(preset->build_dir) : Project();
+  if (!project.ok()) return project;
+  project->environment = preset->environment;
+  project->test_preset = preset->tests;
+  if (!has_tree) {
+    project->source_dir = source_dir;
+    project->preset = *std::move(preset);
   }
-  Project project;
-  project.source_dir = source_dir;
-  project.environment = preset->environment;
-  project.preset = *std::move(preset);
   return project;
 }
 
@@ -124,10 +125,10 @@ absl::StatusOr<Project> ReadProject(const std::string& directory) {
   return project;
 }
 
-absl::StatusOr<Project> FindProject(const ProjectLocation& location) {
+absl::StatusOr<Project> FindProject(const ProjectLocation& location, PresetKind preferred) {
   absl::StatusOr<Project> project = ReadProject(location.directory);
   if (project.ok() && !location.preset.empty()) {
-    project = ReadPresetProject(fs::path(project->source_dir), location.preset);
+    project = ReadPresetProject(fs::path(project->source_dir), location.preset, preferred);
   }
   if (!project.ok()) return project;
   const absl::StatusOr<fs::path> shadow =
@@ -136,6 +137,23 @@ absl::StatusOr<Project> FindProject(const ProjectLocation& location) {
   project->shadow_dir = *shadow;
   SENSORIUM_TRY(CheckShadowDirectory(*project));
   return project;
+}
+
+fs::path WorkTreeOf(const fs::path& source_dir) {
+  static const RE2 kVersionControl(R"(\.(git|hg|svn|jj))");
+  // An unpacked release has no version control, and keeps its licence at the top.
+  static const RE2 kLicence(R"((?i)(licen[cs]e|copying)\b.*)");
+  const fs::path home = Resolved(GetEnvironment("HOME"));
+  for (const RE2* sign : {&kVersionControl, &kLicence}) {
+    // A home directory may be kept in git, and is nobody's project.
+    for (fs::path above = Resolved(source_dir); above.has_relative_path() && above != home;
+         above = above.parent_path()) {
+      for (const fs::path& entry : ListDirectory(above)) {
+        if (RE2::FullMatch(entry.filename().string(), *sign)) return above;
+      }
+    }
+  }
+  return Resolved(source_dir);
 }
 
 std::string DefaultStandardFlag(const Project& project, const std::string& language) {

@@ -22,6 +22,7 @@ struct Project {
   CMakeCache cache;
   std::optional<Preset> preset;  // Set only if there is no build tree to take the options from.
   EnvironmentChanges environment = {};  // The preset's, with or without a build tree.
+  std::optional<TestPreset> test_preset = {};
 
   // `changes`, and the preset's where those are silent.
   EnvironmentChanges WithEnvironment(EnvironmentChanges changes) const {
@@ -45,7 +46,11 @@ struct ProjectLocation {
 absl::StatusOr<Project> ReadProject(const std::string& directory);
 
 // Changes nothing on disk.
-absl::StatusOr<Project> FindProject(const ProjectLocation& location);
+absl::StatusOr<Project> FindProject(const ProjectLocation& location,
+                                    PresetKind preferred = PresetKind::kConfigure);
+
+// The top of the checkout that holds a source directory, or else that directory.
+fs::path WorkTreeOf(const fs::path& source_dir);
 
 // The -std= flag for what the user's compiler assumes of `language` ("C" or "CXX") when a project
 // sets no standard. Empty if it is not known.

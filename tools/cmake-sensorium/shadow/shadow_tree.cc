@@ -1,12 +1,8 @@
 #include "tools/cmake-sensorium/shadow/shadow_tree.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -14,15 +10,15 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "re2/re2.h"
 #include "rt/abi/control.h"
-#include "tools/cmake-sensorium/shadow/build_log.h"
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
 #include "tools/cmake-sensorium/shadow/digest.h"
 #include "tools/cmake-sensorium/shadow/fetched_sources.h"
-#include "tools/cmake-sensorium/shadow/flag_oracle.h"
-#include "tools/cmake-sensorium/shadow/focus.h"
+#include "tools/cmake-sensorium/shadow/lost_features.h"
 #include "tools/cmake-sensorium/shadow/shadow_cache.h"
-#include "tools/cmake-sensorium/shadow/source_guard.h"
+#include "tools/cmake-sensorium/shadow/turns.h"
+#include "tools/cmake-sensorium/shadow/view_rules.h"
 #include "tools/cmake-sensorium/support/console.h"
 #include "tools/cmake-sensorium/support/errors.h"
 #include "tools/cmake-sensorium/support/words.h"
@@ -31,76 +27,14 @@ namespace sensorium::driver {
 namespace {
 
 constexpr size_t kNamesShown = 5;
-// Every spec that has been asked for since the tree was made, one to a line.
-constexpr char kFocusFile[] = "focus";
+constexpr std::pair kOldestCMake = {3, 24};
 
-UniqueFd WaitForTurn(const fs::path& tree) {
-  UniqueFd lock = TryLockDirectory(tree);
-  if (lock.valid() || !IsDirectory(tree)) return lock;
-  Say(absl::StrCat("waiting for another cmake-sensorium to finish with ", tree.string()));
-  return LockDirectory(tree);
-}
-
-bool WasDeleted(const UniqueFd& directory, const fs::path& path) {
-  const UniqueFd current(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  return !SameDestination(directory.get(), current.get());
-}
-
-std::vector<fs::path> ObjectsIn(const fs::path& tree) {
-  std::vector<fs::path> objects;
-  std::error_code error;
-  for (fs::recursive_directory_iterator it(tree, error), end; !error && it != end;
-       it.increment(error)) {
-    const fs::path extension = it->path().extension();
-    if ((extension == ".o" || extension == ".pch") &&
-        absl::StrContains(it->path().string(), "/CMakeFiles/")) {
-      objects.push_back(it->path());
-    }
-  }
-  return objects;
-}
-
-// Build tools do not know that an object depends on the probes, but they remake a missing one.
-absl::Status RemoveObjects(const fs::path& tree) {
-  for (const fs::path& object : ObjectsIn(tree)) SENSORIUM_TRY(RemoveAll(object));
-  return absl::OkStatus();
-}
-
-// Runs a long step with its output in `log`, which is shown only if the step fails.
-absl::Status RunLogged(Command command, const std::string& activity, const fs::path& log,
-                       const std::function<void(const ExitStatus&)>& on_end, const char* remedy) {
-  const UniqueFd file(open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644));
-  LineSplitter lines;
-  command.interrupt_descendants = true;
-  command.on_output = [&, also = command.on_output](std::string_view chunk) {
-    if (also) also(chunk);
-    WriteAll(file.get(), chunk);
-    lines.Feed(chunk, [&activity](std::string_view line) {
-      if (const auto progress = BuildProgress(line)) ShowProgress(activity + " " + *progress);
-    });
-  };
-  ShowProgress(activity);
-  const absl::StatusOr<ExitStatus> status = RunCommand(command);
-  ClearProgress();
-  if (!status.ok()) return status.status();
-  if (on_end) on_end(*status);
-  if (InterruptSignal() != 0) return absl::CancelledError("interrupted while " + activity);
-  if (status->ok()) return absl::OkStatus();
-  return Problem(absl::StrCat(activity, " the shadow tree failed:",
-                              FailureExcerpt(ReadFile(log).value_or(""))),
-                 absl::StrCat(remedy, " The whole log is ", log.string()));
-}
-
-std::string SomePaths(const std::vector<fs::path>& paths, const fs::path& base) {
-  std::vector<std::string> names;
-  for (size_t i = 0; i < std::min(paths.size(), kNamesShown); ++i) {
-    names.push_back(paths[i].lexically_relative(base));
-  }
-  if (paths.size() > names.size()) {
-    names.push_back(absl::StrCat("and ", paths.size() - names.size(), " more"));
-  }
-  return absl::StrJoin(names, ", ");
-}
+// Files in the state directory. A stamp is removed before what it vouches for is changed.
+constexpr char kOptionsStamp[] = "options";
+constexpr char kConfiguredStamp[] = "configured";  // Its time is when configuring began.
+constexpr char kLinkedStamps[] = "linked";         // One for each configuration.
+constexpr char kMissingPackages[] = "missing-packages";
+constexpr char kBuildLog[] = "build.log";
 
 absl::Status NoSuchTarget(const char* kind, const std::string& name,
                           std::vector<std::string> names) {
@@ -111,42 +45,63 @@ absl::Status NoSuchTarget(const char* kind, const std::string& name,
                            absl::StrJoin(ClosestNames(name, std::move(names), kNamesShown), ", "));
 }
 
+absl::Status CheckVersion(const fs::path& cmake) {
+  static const RE2 kVersion(R"(version (\d+)\.(\d+))");
+  const absl::StatusOr<CapturedOutput> output = CaptureOutput({{cmake, "--version"}});
+  if (!output.ok()) return output.status();
+  std::pair<int, int> version;
+  if (!RE2::PartialMatch(output->text, kVersion, &version.first, &version.second) ||
+      version >= kOldestCMake) {
+    return absl::OkStatus();
+  }
+  return Problem(absl::StrCat(cmake.string(), " is CMake ", version.first, ".", version.second,
+                              ", which is too old"),
+                 absl::StrCat("Configure your tree with CMake ", kOldestCMake.first, ".",
+                              kOldestCMake.second, " or later."));
+}
+
+CMakeCache CacheOf(const fs::path& tree) {
+  return ParseCMakeCache(ReadFile(tree / "CMakeCache.txt").value_or(""));
+}
+
 }  // namespace
 
 ShadowTree::ShadowTree(Project project, Installation installation, Clang clang,
-                       ShadowOptions options, UniqueFd lock)
+                       ShadowOptions options, UniqueFd turn)
     : project_(std::move(project)),
       installation_(std::move(installation)),
       clang_(std::move(clang)),
       options_(std::move(options)),
-      lock_(std::move(lock)),
+      turn_(std::move(turn)),
+      view_(project_, installation_),
+      compilers_(project_, installation_, clang_, options_),
       cmake_(CacheValue(project_.cache, "CMAKE_COMMAND")) {
   if (!IsFile(cmake_)) cmake_ = FindOnPath("cmake");
 }
 
-absl::StatusOr<ShadowTree> ShadowTree::Open(Project project, Installation installation, Clang clang,
-                                            ShadowOptions options) {
-  UniqueFd lock;
-  do {  // The driver that we wait for may be running `clean`.
-    if (const absl::Status status = CreateDirectories(project.state_dir()); !status.ok()) {
-      return Problem(std::string(status.message()),
-                     "Pass --shadow with a directory you can write to.");
-    }
-    lock = WaitForTurn(project.shadow_dir);
-    if (!lock.valid() && IsDirectory(project.shadow_dir)) {
-      return Problem(absl::StrCat("cannot lock ", project.shadow_dir.string()),
-                     "Pass --shadow with a directory on a local file system.");
-    }
-  } while (WasDeleted(lock, project.shadow_dir));
+absl::StatusOr<std::unique_ptr<ShadowTree>> ShadowTree::Open(Project project,
+                                                             Installation installation, Clang clang,
+                                                             ShadowOptions options) {
+  absl::StatusOr<UniqueFd> turn = TakeTurnToBuild(project);
+  if (!turn.ok()) return turn.status();
   SENSORIUM_TRY(UpdateFile(project.shadow_dir / ".gitignore", "*\n"));
-  ShadowTree tree(std::move(project), std::move(installation), std::move(clang), std::move(options),
-                  std::move(lock));
-  if (tree.cmake_.empty()) return Problem("cmake is not on PATH", "Install CMake 3.24 or later.");
+  std::unique_ptr<ShadowTree> tree(new ShadowTree(std::move(project), std::move(installation),
+                                                  std::move(clang), std::move(options),
+                                                  *std::move(turn)));
+  if (tree->cmake_.empty()) return Problem("cmake is not on PATH", "Install CMake 3.24 or later.");
+  SENSORIUM_TRY(tree->view_.Create());
+  SENSORIUM_TRY(EndAbandonedBuild(tree->view_.layer(), [&tree] {
+    SENSORIUM_TRY(tree->compilers_.RemoveUnfinishedObjects());
+    return tree->ForgetLinking();
+  }));
   return tree;
 }
 
 absl::Status ShadowTree::Remove(const Project& project) {
-  const UniqueFd lock = WaitForTurn(project.shadow_dir);
+  const absl::StatusOr<UniqueFd> turn = TakeTurnToBuild(project);
+  SENSORIUM_TRY(turn.status());
+  SENSORIUM_TRY(TakeTurnToTest(project).status());
+  SENSORIUM_TRY(EndAbandonedBuild(LayerOf(project), absl::OkStatus));
   // The mark goes last, so that a tree half removed is still known to be ours.
   for (const fs::path& entry : ListDirectory(project.shadow_dir)) {
     if (entry != project.state_dir()) SENSORIUM_TRY(RemoveAll(entry));
@@ -154,111 +109,77 @@ absl::Status ShadowTree::Remove(const Project& project) {
   return RemoveAll(project.shadow_dir);
 }
 
+// The cmake on PATH may be a script that starts the real one.
 fs::path ShadowTree::ctest() const {
-  fs::path beside = cmake_.parent_path() / "ctest";
-  return IsFile(beside) ? beside : fs::path("ctest");
+  return CacheValue(CacheOf(project_.shadow_dir), "CMAKE_CTEST_COMMAND");
 }
 
-// CMake derives the names of llvm-ar and its like from the compiler's.
-fs::path ShadowTree::CompilerScript(Language language) const {
-  return project_.state_dir() /
-         absl::StrCat(language == Language::kC ? "clang-" : "clang++-", clang_.major_version());
+absl::Status ShadowTree::RunInView(Command command, const LoggedStep& step) const {
+  return view_.Build(std::move(command),
+                     ViewRules(project_, options_.store, model_.output_directories),
+                     [&step](Command in_view) { return RunLogged(std::move(in_view), step); });
 }
 
-fs::path ShadowTree::FlagMemory() const { return project_.state_dir() / "flags" / clang_.version; }
+// No others can start while this command has the turn to build.
+absl::Status ShadowTree::WaitForTests() const { return TakeTurnToTest(project_).status(); }
 
-absl::Status ShadowTree::UpdateCompilers(const std::set<std::string>& focus) {
-  ProbeSettings probes{project_.source_dir,
-                       {project_.shadow_dir},
-                       options_.include,
-                       options_.exclude,
-                       options_.text_views};
-  if (!project_.build_dir.empty() && !project_.BuildsInSource()) {
-    probes.build_dirs.push_back(project_.build_dir);
-  }
-  for (const auto& [variable, directory] : FetchedSources(project_)) {
-    if (project_.BuildsInSource() || !IsWithin(directory, project_.build_dir))
-      probes.build_dirs.push_back(directory);
-  }
-  const std::string version = Digest()
-                                  .Add(clang_.version)
-                                  .AddContents(installation_.plugin())
-                                  .AddContents(installation_.pass())
-                                  .AddContents(installation_.listeners())
-                                  .AddContents(installation_.compiler_wrapper())
-                                  .Hex();
-  const auto script = [&](Language language) {
-    return WrapperScript(
-        {.clang = clang_.path,
-         .driver = language,
-         .installation = installation_,
-         .shadow_dir = project_.shadow_dir,
-         .flag_memory = FlagMemory(),
-         .default_standard = DefaultStandardFlag(project_, language == Language::kC ? "C" : "CXX"),
-         .probe_flags = ProbeCompileFlags(installation_, probes)},
-        version);
-  };
-  // Any change but one of focus makes every object stale.
-  const fs::path stamp = project_.state_dir() / "probes";
-  const std::string settings = Digest().Add(script(Language::kC)).Add(script(Language::kCxx)).Hex();
-  if (ReadFile(stamp) != settings) SENSORIUM_TRY(RemoveObjects(project_.shadow_dir));
-  probes.focus.assign(focus.begin(), focus.end());
-  for (const Language language : {Language::kC, Language::kCxx}) {
-    SENSORIUM_TRY(UpdateFile(CompilerScript(language), script(language), 0755));
-  }
-  SENSORIUM_TRY(UpdateFile(project_.state_dir() / kFocusFile, absl::StrJoin(focus, "\n")));
-  return UpdateFile(stamp, settings);
+absl::Status ShadowTree::ForgetLinking() const {
+  return RemoveAll(project_.state_dir() / kLinkedStamps);
 }
 
-std::set<std::string> ShadowTree::CompiledFocus() const {
-  return absl::StrSplit(ReadFile(project_.state_dir() / kFocusFile).value_or(""), '\n',
-                        absl::SkipEmpty());
+// Configuring and linking again brings back what the build itself would write there.
+absl::Status ShadowTree::FollowUsersFiles() {
+  const std::set<fs::path> outdated = view_.layer().Outdated();
+  const fs::file_time_type built = ModificationTime(project_.state_dir() / kBuildLog);
+  bool matters = false;
+  bool is_too_old_to_notice = false;
+  for (const fs::path& path : outdated) {
+    if (IsInGitDirectory(path)) continue;
+    matters = true;
+    is_too_old_to_notice |= IsFile(path) && ModificationTime(path) <= built;
+  }
+  if (matters) {
+    SENSORIUM_TRY(WaitForTests());
+    SENSORIUM_TRY(RemoveAll(project_.state_dir() / kConfiguredStamp));
+    SENSORIUM_TRY(ForgetLinking());
+  }
+  if (is_too_old_to_notice) SENSORIUM_TRY(compilers_.RemoveObjects());
+  return view_.layer().Drop(outdated);
 }
 
-absl::Status ShadowTree::ApplyFocus() {
-  if (options_.focus.empty()) return absl::OkStatus();
-  std::set<std::string> focus = CompiledFocus();
-  focus.insert(options_.focus.begin(), options_.focus.end());
-  SENSORIUM_TRY(UpdateCompilers(focus));
-  for (const fs::path& object : ObjectsIn(project_.shadow_dir)) {
-    const std::optional<UnitIndex> unit = ReadIndex(object);
-    if (unit && NeedsRecompiling(*unit, options_.focus)) SENSORIUM_TRY(RemoveAll(object));
-  }
-  return absl::OkStatus();
-}
-
-// Only a finished build knows every function: the sources may have changed since the last one.
-absl::Status ShadowTree::CheckFocus() {
-  if (options_.focus.empty()) return absl::OkStatus();
-  const TracedFunctions functions(ObjectsIn(project_.shadow_dir));
-  std::set<std::string> focus = CompiledFocus();
-  std::vector<std::string> misses;
-  for (const std::string& spec : options_.focus) {
-    const absl::Status selects = functions.CheckFocus(spec);
-    if (selects.ok()) continue;
-    misses.emplace_back(selects.message());
-    focus.erase(spec);
-  }
-  if (!misses.empty()) SENSORIUM_TRY(UpdateCompilers(focus));
-  if (!options_.window.empty()) {
-    const absl::Status selects = functions.CheckWindow(options_.window);
-    if (!selects.ok()) misses.emplace_back(selects.message());
-  }
-  return misses.empty() ? absl::OkStatus() : absl::NotFoundError(absl::StrJoin(misses, "\n"));
-}
-
+// Removes those that have another runtime. It also hides the user's own, where the project builds
+// into the user's directories, or they would pass for up to date.
 absl::Status ShadowTree::UpdateLinkedFiles() {
-  const fs::path stamp = project_.state_dir() / ("runtime-" + configuration_);
+  const fs::path stamp = project_.state_dir() / kLinkedStamps / ("with-" + configuration_);
   const std::string version = Digest()
                                   .AddContents(installation_.shared_runtime())
                                   .AddContents(installation_.static_runtime())
                                   .AddContents(installation_.static_link_flags())
                                   .Hex();
-  if (ReadFile(stamp) == version) return absl::OkStatus();
+  const bool links_again = ReadFile(stamp) != version;
+  const ViewLayer& layer = view_.layer();
+  std::set<fs::path> files;
   for (const Target& target : model_.targets) {
-    if (!IsWithin(target.linked_file, project_.shadow_dir)) continue;
-    SENSORIUM_TRY(RemoveAll(Resolved(target.linked_file)));
+    if (target.linked_file.empty()) continue;
+    // The name may be that of a link to a file with a version.
+    const fs::path directory = Resolved(target.linked_file.parent_path());
+    const fs::path named = directory / target.linked_file.filename();
+    for (const fs::path& file : {named, layer.Twin(named)}) {
+      const fs::path real = directory / Resolved(file).filename();
+      const bool is_users = !IsWithin(real, Resolved(project_.shadow_dir)) && !layer.Hides(real);
+      if ((links_again || is_users) && IsFile(file)) files.insert(real);
+    }
   }
+  if (!files.empty()) SENSORIUM_TRY(WaitForTests());
+  constexpr size_t kFilesAtOnce = 500;
+  while (!files.empty()) {
+    Arguments remove = {cmake_, "-E", "rm", "-f", "--"};
+    while (!files.empty() && remove.size() < kFilesAtOnce)
+      remove.push_back(files.extract(files.begin()).value());
+    SENSORIUM_TRY(RunInView({remove}, {"preparing", project_.state_dir() / "prepare.log",
+                                       [](auto&) { return "Run `cmake-sensorium clean`."; }}));
+  }
+  SENSORIUM_TRY(CreateDirectories(stamp.parent_path()));
   return UpdateFile(stamp, version);
 }
 
@@ -270,60 +191,62 @@ Arguments ShadowTree::ConfigureArguments() const {
   if (std::string generator = CacheValue(project_.cache, "CMAKE_GENERATOR"); !generator.empty()) {
     arguments.insert(arguments.end(), {"-G", generator});
   }
-  CMakeCache cache = options_.definitions;
-  cache.merge(ShadowCache(project_));
-  CacheEntry& hooks = cache["CMAKE_PROJECT_TOP_LEVEL_INCLUDES"];
-  hooks = {"STRING", absl::StrCat(hooks.value, hooks.value.empty() ? "" : ";",
-                                  installation_.project_hooks().string())};
-  cache["CMAKE_C_COMPILER"] =
-      cache["SENSORIUM_C_COMPILER"] = {"FILEPATH", CompilerScript(Language::kC)};
-  cache["CMAKE_CXX_COMPILER"] =
-      cache["SENSORIUM_CXX_COMPILER"] = {"FILEPATH", CompilerScript(Language::kCxx)};
+  CMakeCache cache = compilers_.Entries();
   cache["CMAKE_EXPORT_NO_PACKAGE_REGISTRY"] = {"BOOL", "ON"};
   cache["SENSORIUM_STATE_DIR"] = {"PATH", project_.state_dir()};
-  cache["SENSORIUM_USER_BUILD_DIR"] = {"PATH", project_.build_dir};
   cache["SENSORIUM_TIMEOUT_SCALE"] = {"STRING",
                                       absl::StrCat(std::lround(std::ceil(options_.timeout_scale)))};
+  cache.insert(options_.definitions.begin(), options_.definitions.end());
+  cache.merge(ShadowCache(project_));
   for (const auto& [name, entry] : cache) arguments.push_back(DefinitionArgument(name, entry));
+  arguments.insert(arguments.end(), {"-C", installation_.cache_hooks()});
   return arguments;
 }
 
-void ShadowTree::RestoreSources(const SourceGuard& guard) const {
-  std::set<fs::path> generated = model_.generated_sources;
-  const std::vector<std::string> configured = absl::StrSplit(
-      ReadFile(project_.state_dir() / "configured-files").value_or(""), '\n', absl::SkipEmpty());
-  generated.insert(configured.begin(), configured.end());
-  const SourceChanges changes = guard.Restore(generated);
-  if (!changes.restored.empty()) {
-    Say("the project writes into its source directory; your versions were put back: " +
-        SomePaths(changes.restored, project_.source_dir));
-  }
-  if (!changes.left.empty()) {
-    Say("written in the source directory while the shadow tree was being made: " +
-        SomePaths(changes.left, project_.source_dir));
-  }
+// The build tool would miss a file that was edited while CMake ran.
+bool ShadowTree::HasNewerInputs() const {
+  const fs::file_time_type configured = ModificationTime(project_.state_dir() / kConfiguredStamp);
+  return std::ranges::any_of(model_.inputs, [&](const fs::path& input) {
+    return !IsWithin(input, project_.shadow_dir) && ModificationTime(input) > configured;
+  });
 }
 
 absl::Status ShadowTree::RunCMake(const Arguments& arguments) {
+  const fs::path state = project_.state_dir();
   SENSORIUM_TRY(RequestCodeModel(project_.shadow_dir));
   SENSORIUM_TRY(LinkFetchedSources(project_));
+  SENSORIUM_TRY(RemoveAll(state / kMissingPackages));
+  SENSORIUM_TRY(RemoveAll(state / kConfiguredStamp));
+  SENSORIUM_TRY(UpdateFile(state / kConfiguredStamp, ""));
   // With --preset, CMake sets the preset's variables itself.
   EnvironmentChanges environment = project_.preset ? EnvironmentChanges() : project_.environment;
   environment[kConfiguringVariable] = "1";
   environment[abi::kSpoolVariable] = environment[abi::kControlVariable] = std::nullopt;
-  const SourceGuard guard(project_.source_dir, options_.store);
-  absl::Status status = RunLogged(
+  const auto remedy = [this](const std::string& log) {
+    return absl::StrContains(log, "Could NOT find OpenMP")
+               ? OpenMpRemedy(clang_)
+               : "Fix that, or change an option for the shadow tree alone with -D.";
+  };
+  SENSORIUM_TRY(RunInView(
       {.arguments = arguments, .directory = project_.shadow_dir, .environment = environment},
-      "configuring", project_.state_dir() / "configure.log", nullptr,
-      "Fix that, or change an option for the shadow tree alone with -D.");
-  RestoreSources(guard);
-  SENSORIUM_TRY(status);
+      {"configuring", state / "configure.log", remedy}));
+  const std::optional<std::string> missing = ReadFile(state / kMissingPackages);
+  if (!missing) {
+    return Problem(
+        "the project hides both CMAKE_PROJECT_TOP_LEVEL_INCLUDES and CMAKE_PROJECT_INCLUDE_BEFORE, "
+        "and the shadow tree needs one of them",
+        "Have it add to the first with list(APPEND), in place of set().");
+  }
+  SENSORIUM_TRY(
+      CheckNoFeatureLost(project_.cache,
+                         {CacheOf(project_.shadow_dir),
+                          absl::StrSplit(*missing, ';', absl::SkipEmpty()), options_.definitions},
+                         clang_));
   return LoadModel();
 }
 
 absl::Status ShadowTree::LoadModel() {
-  const CMakeCache cache =
-      ParseCMakeCache(ReadFile(project_.shadow_dir / "CMakeCache.txt").value_or(""));
+  const CMakeCache cache = CacheOf(project_.shadow_dir);
   if (cache.empty()) return absl::NotFoundError("the shadow tree has no CMakeCache.txt");
   multi_config_ = absl::StrContains(CacheValue(cache, "CMAKE_GENERATOR"), "Multi-Config");
   configuration_ = options_.configuration.empty() ? "Debug" : options_.configuration;
@@ -335,16 +258,19 @@ absl::Status ShadowTree::LoadModel() {
 }
 
 absl::Status ShadowTree::Configure() {
-  SENSORIUM_TRY(UpdateCompilers(CompiledFocus()));
+  SENSORIUM_TRY(compilers_.Update());
+  SENSORIUM_TRY(FollowUsersFiles());
   const Arguments arguments = ConfigureArguments();
   Digest inputs;
   inputs.Add(QuoteWords(arguments));
   if (project_.preset) {
     for (const fs::path& file : project_.preset->files) inputs.AddContents(file);
   }
-  const fs::path stamp = project_.state_dir() / "options";
+  const fs::path stamp = project_.state_dir() / kOptionsStamp;
   const bool same_options = ReadFile(stamp) == inputs.Hex();
-  if (!same_options || !LoadModel().ok() || model_.stale) {
+  if (!LoadModel().ok() || !same_options || HasNewerInputs()) {
+    SENSORIUM_TRY(CheckVersion(cmake_));
+    SENSORIUM_TRY(WaitForTests());
     SENSORIUM_TRY(RemoveAll(stamp));
     // Only a new cache forgets a removed option, and the checks that an old one decided.
     // Objects stay, and are remade if their flags change.
@@ -356,23 +282,8 @@ absl::Status ShadowTree::Configure() {
     return Problem(absl::StrCat("the build tree has no configuration named '", configuration_, "'"),
                    "Pass --config with one of: " + absl::StrJoin(model_.configurations, ", "));
   }
-  NameDroppedFlags();
+  compilers_.NameDroppedFlags(model_);
   return UpdateLinkedFiles();
-}
-
-void ShadowTree::NameDroppedFlags() const {
-  std::map<Language, std::set<std::string>> flags;
-  for (const auto& [language, text] : model_.flags) {
-    const CompilerCommand command =
-        ParseCompilerCommand(SplitWords(text), language, project_.shadow_dir);
-    for (const size_t position : command.flags) flags[language].insert(command.words[position]);
-  }
-  std::set<std::string> dropped;
-  for (const auto& [language, used] : flags) {
-    dropped.merge(FlagOracle(clang_.path, FlagMemory()).Rejected(language, used));
-  }
-  if (!dropped.empty())
-    Say("left out, as Clang does not take them: " + absl::StrJoin(dropped, " "));
 }
 
 absl::Status ShadowTree::CheckTarget(const std::string& name) const {
@@ -398,7 +309,7 @@ absl::StatusOr<fs::path> ShadowTree::ExecutableOf(const std::string& name) const
 
 absl::Status ShadowTree::Build(const std::vector<std::string>& targets,
                                const BuildObserver& observer) {
-  SENSORIUM_TRY(ApplyFocus());
+  SENSORIUM_TRY(compilers_.ApplyFocus());
   Command command{.arguments = {cmake_, "--build", project_.shadow_dir},
                   .directory = project_.shadow_dir,
                   .environment = project_.WithEnvironment(observer.environment),
@@ -416,22 +327,23 @@ absl::Status ShadowTree::Build(const std::vector<std::string>& targets,
   command.environment["CCACHE_COMPILERCHECK"] = "content";
   command.environment["NINJA_STATUS"] = std::nullopt;
   command.environment[kConfiguringVariable] = std::nullopt;
-
-  const SourceGuard guard(project_.source_dir, options_.store);
-  absl::Status status =
-      RunLogged(std::move(command), "building", project_.state_dir() / "build.log", observer.on_end,
-                "Fix that (the project has to build with Clang), or build less with --target.");
-  RestoreSources(guard);
-  if (status.ok()) return CheckFocus();
-  // The step that failed may be a test, run for the sake of a focus that is misspelled.
-  if (!options_.focus.empty() && !absl::IsCancelled(status)) {
-    const TracedFunctions so_far(ObjectsIn(project_.shadow_dir));
-    for (const std::string& spec : options_.focus) {
-      if (const absl::Status selects = so_far.CheckFocus(spec); !selects.ok()) {
-        Say(absl::StrCat("before the build failed: ", selects.message()));
-      }
-    }
+  if (const fs::path tests = TestingLock(project_);
+      IsDirectory(tests) && !TryLockDirectory(tests).valid()) {
+    Say("another cmake-sensorium is running tests in this tree; any linking waits for them");
+    command.environment[kLinkAfterVariable] = tests;
   }
+
+  const auto remedy = [this](const std::string& log) {
+    static const RE2 kNoOpenMp("find (library )?-lomp|find libomp|'omp.h' file not found",
+                               RE2::Latin1);
+    return RE2::PartialMatch(log, kNoOpenMp)
+               ? OpenMpRemedy(clang_)
+               : "Fix that (the project has to build with Clang), or build less with --target.";
+  };
+  const fs::path log = project_.state_dir() / kBuildLog;
+  absl::Status status = RunInView(std::move(command), {"building", log, remedy, observer.on_end});
+  if (status.ok()) return compilers_.CheckFocus();
+  if (!absl::IsCancelled(status)) compilers_.NameFocusMisses();
   return status;
 }
 

@@ -5,33 +5,22 @@
 #include <sys/types.h>
 
 #include <functional>
-#include <set>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tools/cmake-sensorium/shadow/build_log.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
 #include "tools/cmake-sensorium/shadow/code_model.h"
-#include "tools/cmake-sensorium/shadow/probe_flags.h"
+#include "tools/cmake-sensorium/shadow/probed_compilers.h"
 #include "tools/cmake-sensorium/shadow/project.h"
+#include "tools/cmake-sensorium/shadow/shadow_options.h"
+#include "tools/cmake-sensorium/shadow/source_view.h"
 #include "tools/cmake-sensorium/support/installation.h"
 #include "tools/cmake-sensorium/support/process.h"
 
 namespace sensorium::driver {
-
-class SourceGuard;
-
-struct ShadowOptions {
-  CMakeCache definitions;     // -D
-  std::string configuration;  // --config
-  double timeout_scale = 4;
-  std::vector<std::string> include;
-  std::vector<std::string> exclude;
-  std::vector<std::string> text_views;
-  std::vector<std::string> focus;
-  std::string window;
-  fs::path store;  // It may lie in the source directory, and is not one of the sources.
-};
 
 // Lets the caller record the programs that a build runs.
 struct BuildObserver {
@@ -43,9 +32,13 @@ struct BuildObserver {
 
 class ShadowTree {
  public:
-  // Creates the tree if need be and waits until no other driver uses it. It then stays locked.
-  static absl::StatusOr<ShadowTree> Open(Project project, Installation installation, Clang clang,
-                                         ShadowOptions options);
+  // Creates the tree if need be and waits for the turn to build in it (turns.h).
+  static absl::StatusOr<std::unique_ptr<ShadowTree>> Open(Project project,
+                                                          Installation installation, Clang clang,
+                                                          ShadowOptions options);
+
+  ShadowTree(const ShadowTree&) = delete;
+  ShadowTree& operator=(const ShadowTree&) = delete;
 
   // Deletes the project's shadow tree once no other driver uses it.
   static absl::Status Remove(const Project& project);
@@ -61,6 +54,10 @@ class ShadowTree {
   // No targets means the default ones. Fails too if the focus or the window selects nothing.
   absl::Status Build(const std::vector<std::string>& targets, const BuildObserver& observer);
 
+  // Lets other commands build. Nothing above may be called afterwards.
+  void EndTurn() { turn_.Reset(); }
+
+  const SourceView& view() const { return view_; }
   const Project& project() const { return project_; }
   fs::path ctest() const;
   bool is_multi_config() const { return multi_config_; }
@@ -69,26 +66,25 @@ class ShadowTree {
 
  private:
   ShadowTree(Project project, Installation installation, Clang clang, ShadowOptions options,
-             UniqueFd lock);
+             UniqueFd turn);
 
-  fs::path CompilerScript(Language language) const;
-  fs::path FlagMemory() const;
-  absl::Status UpdateCompilers(const std::set<std::string>& focus);
-  std::set<std::string> CompiledFocus() const;
-  absl::Status ApplyFocus();
-  absl::Status CheckFocus();
+  absl::Status RunInView(Command command, const LoggedStep& step) const;
+  absl::Status WaitForTests() const;
+  absl::Status ForgetLinking() const;
+  absl::Status FollowUsersFiles();
   absl::Status UpdateLinkedFiles();
   Arguments ConfigureArguments() const;
+  bool HasNewerInputs() const;
   absl::Status RunCMake(const Arguments& arguments);
   absl::Status LoadModel();
-  void NameDroppedFlags() const;
-  void RestoreSources(const SourceGuard& guard) const;
 
   Project project_;
   Installation installation_;
   Clang clang_;
   ShadowOptions options_;
-  UniqueFd lock_;
+  UniqueFd turn_;
+  SourceView view_;
+  ProbedCompilers compilers_;
   fs::path cmake_;
   CodeModel model_;
   bool multi_config_ = false;

@@ -126,6 +126,11 @@ bool IsFile(const fs::path& path) {
   return fs::is_regular_file(path, error);
 }
 
+fs::file_time_type ModificationTime(const fs::path& path) {
+  std::error_code error;
+  return fs::last_write_time(path, error);
+}
+
 std::vector<fs::path> ListDirectory(const fs::path& directory) {
   std::vector<fs::path> entries;
   std::error_code error;

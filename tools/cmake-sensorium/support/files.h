@@ -57,6 +57,8 @@ absl::Status RemoveAll(const fs::path& path);
 bool Exists(const fs::path& path);
 bool IsDirectory(const fs::path& path);
 bool IsFile(const fs::path& path);
+// The earliest of all times if there is no such file.
+fs::file_time_type ModificationTime(const fs::path& path);
 // Sorted. Empty if the directory cannot be read.
 std::vector<fs::path> ListDirectory(const fs::path& directory);
 

@@ -3,6 +3,7 @@
 #define TOOLS_CMAKE_SENSORIUM_SUPPORT_INSTALLATION_H_
 
 #include "absl/status/statusor.h"
+#include "rt/abi/view.h"
 #include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::driver {
@@ -20,6 +21,12 @@ struct Installation {
   fs::path static_link_flags() const { return directory / "static.rsp"; }
   fs::path compiler_wrapper() const { return directory / "compiler-wrapper"; }
   fs::path launcher() const { return directory / "launcher"; }
+  fs::path ctest_preload() const { return directory / "libsensorium-ctest.so"; }
+  fs::path view_library() const { return directory / abi::kViewLibrary; }
+  fs::path view_program() const { return directory / abi::kViewProgram; }
+  // Each of CMake's hooks brings in the next.
+  fs::path cache_hooks() const { return directory / "cache_hooks.cmake"; }
+  fs::path early_hooks() const { return directory / "early_hooks.cmake"; }
   fs::path project_hooks() const { return directory / "project_hooks.cmake"; }
   fs::path test_hooks() const { return directory / "test_hooks.cmake"; }
 };

@@ -15,6 +15,7 @@
 #include <sstream>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -40,20 +41,6 @@ std::vector<char*> PointersTo(const Arguments& strings) {
   for (const std::string& string : strings) pointers.push_back(const_cast<char*>(string.c_str()));
   pointers.push_back(nullptr);
   return pointers;
-}
-
-Arguments ChangedEnvironment(const EnvironmentChanges& changes) {
-  Arguments variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable = *entry;
-    if (!changes.contains(std::string(variable.substr(0, variable.find('='))))) {
-      variables.emplace_back(variable);
-    }
-  }
-  for (const auto& [name, value] : changes) {
-    if (value) variables.push_back(absl::StrCat(name, "=", *value));
-  }
-  return variables;
 }
 
 // Runs between fork and exec in a process that may have had threads, so it allocates nothing.
@@ -199,9 +186,34 @@ std::vector<pid_t> SessionMembers(pid_t session) {
   return members;
 }
 
+std::vector<pid_t> ProcessesWithVariable(const std::string& variable) {
+  const std::string entry = '\0' + variable + '\0';
+  std::vector<pid_t> found;
+  for (const ProcessStat& process : AllProcesses()) {
+    const std::string variables =
+        '\0' + ReadFile(absl::StrCat("/proc/", process.pid, "/environ")).value_or("");
+    if (absl::StrContains(variables, entry)) found.push_back(process.pid);
+  }
+  return found;
+}
+
 int Exec(const std::string& program, const Arguments& arguments) {
   execvp(program.c_str(), PointersTo(arguments).data());
   return errno;
+}
+
+Arguments ChangedEnvironment(const EnvironmentChanges& changes) {
+  Arguments variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    if (!changes.contains(std::string(variable.substr(0, variable.find('='))))) {
+      variables.emplace_back(variable);
+    }
+  }
+  for (const auto& [name, value] : changes) {
+    if (value) variables.push_back(absl::StrCat(name, "=", *value));
+  }
+  return variables;
 }
 
 fs::path FindOnPath(std::string_view name) {

@@ -62,9 +62,14 @@ absl::StatusOr<CapturedOutput> CaptureOutput(Command command);
 std::vector<pid_t> ProcessTree(pid_t root);
 // The processes of a session that have not ended.
 std::vector<pid_t> SessionMembers(pid_t session);
+// Those that were started with this NAME=value in their environment, and have not ended.
+std::vector<pid_t> ProcessesWithVariable(const std::string& variable);
 
 // Replaces this process. Returns errno if that fails.
 int Exec(const std::string& program, const Arguments& arguments);
+
+// This process's variables as NAME=value, with the changes made.
+Arguments ChangedEnvironment(const EnvironmentChanges& changes);
 
 // Empty if PATH has no such program.
 fs::path FindOnPath(std::string_view name);

@@ -1,0 +1,26 @@
+// What the driver has to know of the arguments that it passes on to ctest.
+#ifndef TOOLS_CMAKE_SENSORIUM_RUN_CTEST_ARGUMENTS_H_
+#define TOOLS_CMAKE_SENSORIUM_RUN_CTEST_ARGUMENTS_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "tools/cmake-sensorium/support/process.h"
+
+namespace sensorium::driver {
+
+struct CtestArguments {
+  Arguments passed_on;
+  std::string configuration;  // From -C, which is not passed on.
+  bool quiet = false;         // From -Q, likewise: the verdicts are read from ctest's output.
+  bool sets_timeout = false;
+  bool reruns_failed = false;
+};
+
+// Makes relative file names absolute, and refuses what would run other tests than the shadow
+// tree's.
+absl::StatusOr<CtestArguments> ParseCtestArguments(const Arguments& arguments);
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_RUN_CTEST_ARGUMENTS_H_

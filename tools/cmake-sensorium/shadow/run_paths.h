@@ -1,0 +1,14 @@
+// The loader opens libraries for itself, past the view, so a program has to be told of the layer.
+#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_RUN_PATHS_H_
+#define TOOLS_CMAKE_SENSORIUM_SHADOW_RUN_PATHS_H_
+
+#include "tools/cmake-sensorium/support/process.h"
+
+namespace sensorium::driver {
+
+// Puts the layer's twin of each of the user's directories on a link's run path ahead of that path.
+Arguments WithLayerOnRunPath(Arguments link, const fs::path& output);
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_RUN_PATHS_H_
