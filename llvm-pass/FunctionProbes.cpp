@@ -9,7 +9,9 @@
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -28,13 +30,16 @@ public:
   FunctionInstrumenter(const TaggedModule &Tags, const TaggedFunction &Tagged, GlobalVariable *Site)
       : Tags(Tags), Tagged(Tagged), F(*Tagged.Definition), Site(Site), Builder(F.getContext()) {}
 
-  void run(bool StoreLoopLines) {
+  void run(bool IsOptimised, ArrayRef<TailCall> TailCalls) {
     collectBody();
-    if (StoreLoopLines)
+    if (!IsOptimised) // Storing the line in every loop would cost optimised code too much.
       collectLoopHeaders();
     addEntry();
     for (Instruction *I : Body)
       addProbesBefore(*I);
+    for (const TailCall &Tail : TailCalls)
+      if (is_contained(Body, Tail.Call))
+        addTailPath(Tail, Entered);
     if (F.isPresplitCoroutine())
       addCoroutineProbes(F, Site, Tagged.BodyStart);
     else if (!F.doesNotThrow())
@@ -70,9 +75,20 @@ private:
   // 0 for code from another file, such as a default argument.
   unsigned lineOf(const Instruction &I) const {
     const DILocation *Location = I.getDebugLoc();
-    const DISubprogram *Own = F.getSubprogram();
-    return Location && Own && Location->getFilename() == Own->getFilename() ? Location->getLine()
-                                                                            : 0;
+    return Location && Location->getFilename() == OwnFile ? Location->getLine() : 0;
+  }
+
+  // As the debug information spells it. That of a generated parser's function is its grammar,
+  // which only the #line directives in its body name.
+  StringRef findOwnFile() const {
+    const StringRef Name = sys::path::filename(Tags.typeTable().data() + Tagged.Plan->file);
+    const StringRef Declared = F.getSubprogram() ? F.getSubprogram()->getFilename() : "";
+    if (sys::path::filename(Declared) != Name)
+      for (const Instruction &I : instructions(F))
+        if (const DILocation *Location = I.getDebugLoc();
+            Location && sys::path::filename(Location->getFilename()) == Name)
+          return Location->getFilename();
+    return Declared;
   }
 
   void addEntry() {
@@ -241,6 +257,7 @@ private:
   Function &F;
   GlobalVariable *Site;
   IRBuilder<> Builder;
+  const StringRef OwnFile = findOwnFile();
   Activation Entered{};
   std::optional<FocusProbes> Focus;
   std::vector<Instruction *> Body;
@@ -252,8 +269,8 @@ private:
 } // namespace
 
 void addFunctionProbes(const TaggedModule &Tags, const TaggedFunction &Tagged, GlobalVariable *Site,
-                       bool StoreLoopLines) {
-  FunctionInstrumenter(Tags, Tagged, Site).run(StoreLoopLines);
+                       bool IsOptimised, ArrayRef<TailCall> TailCalls) {
+  FunctionInstrumenter(Tags, Tagged, Site).run(IsOptimised, TailCalls);
 }
 
 } // namespace sensorium

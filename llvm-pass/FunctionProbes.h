@@ -5,12 +5,13 @@
 #define LLVM_PASS_FUNCTIONPROBES_H
 
 #include "llvm-pass/TaggedModule.h"
+#include "llvm-pass/TailCalls.h"
 
 namespace sensorium {
 
-// Storing the line in every loop would cost optimised code too much.
 void addFunctionProbes(const TaggedModule &Tags, const TaggedFunction &Tagged,
-                       llvm::GlobalVariable *Site, bool StoreLoopLines);
+                       llvm::GlobalVariable *Site, bool IsOptimised,
+                       llvm::ArrayRef<TailCall> TailCalls);
 
 } // namespace sensorium
 

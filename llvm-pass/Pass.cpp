@@ -7,6 +7,7 @@
 #include "llvm-pass/ModuleProbes.h"
 #include "llvm-pass/Runtime.h"
 #include "llvm-pass/TaggedModule.h"
+#include "llvm-pass/TailPathPass.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -68,13 +69,18 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
     M.addModuleFlag(Module::Max, Done, 1);
 
     const TaggedModule Tags(M);
+    const bool IsOptimised = Level != OptimizationLevel::O0;
+    const TailCallsByFunction TailCalls = IsOptimised ? findTailCalls(M) : TailCallsByFunction();
     GlobalVariable *ModuleData = nullptr;
     for (const TaggedFunction &Tagged : Tags.Functions) {
       if (!canBeProbed(Tagged))
         continue;
       if (!ModuleData)
         ModuleData = makeModuleData(M, Tags.typeTable());
-      addFunctionProbes(Tags, Tagged, makeSite(ModuleData, Tagged), Level == OptimizationLevel::O0);
+      if (IsOptimised || Tagged.Plan->focus != 0)
+        declareFrames(M, Tagged.Plan->focus != 0 ? "focused" : "optimised");
+      addFunctionProbes(Tags, Tagged, makeSite(ModuleData, Tagged), IsOptimised,
+                        TailCalls.lookup(Tagged.Definition));
     }
     removeMarkers(M);
     addInitialiserProbes(M);
@@ -99,6 +105,10 @@ extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
             Builder.registerPipelineStartEPCallback(
                 [](ModulePassManager &Passes, OptimizationLevel Level) {
                   Passes.addPass(sensorium::SensoriumPass(Level));
+                });
+            Builder.registerScalarOptimizerLateEPCallback(
+                [](FunctionPassManager &Passes, OptimizationLevel /*Level*/) {
+                  Passes.addPass(sensorium::TailPathPass());
                 });
           }};
 }

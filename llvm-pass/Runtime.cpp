@@ -67,6 +67,15 @@ AllocaInst *makeLocal(Function &F, Type *Type) {
   return IRBuilder<>(&F.getEntryBlock(), F.getEntryBlock().begin()).CreateAlloca(Type);
 }
 
+void declareFrames(Module &M, StringRef Kind) {
+  Type *Byte = Type::getInt8Ty(M.getContext());
+  auto *Flag =
+      cast<GlobalVariable>(M.getOrInsertGlobal(("__sensorium_" + Kind + "_frames").str(), Byte));
+  Flag->setInitializer(Constant::getNullValue(Byte));
+  Flag->setConstant(true);
+  Flag->setLinkage(GlobalValue::WeakAnyLinkage);
+}
+
 GlobalVariable *makeModuleData(Module &M, StringRef TypeTable) {
   static_assert(sizeof(abi::Module) == 8);
   IRBuilder<> Builder(M.getContext());

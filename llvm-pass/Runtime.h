@@ -30,6 +30,9 @@ template <typename Access> Access *unsanitized(Access *I) {
 }
 llvm::AllocaInst *makeLocal(llvm::Function &F, llvm::Type *Type);
 
+// Defines __sensorium_<Kind>_frames, by which the runtime sizes stacks.
+void declareFrames(llvm::Module &M, llvm::StringRef Kind);
+
 llvm::GlobalVariable *makeModuleData(llvm::Module &M, llvm::StringRef TypeTable);
 llvm::GlobalVariable *makeSite(llvm::GlobalVariable *ModuleData, const TaggedFunction &Tagged);
 

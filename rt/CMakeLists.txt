@@ -23,14 +23,16 @@ foreach(target sensorium_rt sensorium_rt_static)
 endforeach()
 
 # Function ids would start again if the library went with its last user. Lazy binding would run the
-# loader inside signal handlers.
-target_link_options(sensorium_rt PRIVATE -nodefaultlibs LINKER:-z,nodelete,-z,now,-z,defs)
+# loader inside signal handlers. One stand-in that calls another must not get a test's fake.
+target_link_options(sensorium_rt PRIVATE -nodefaultlibs
+                    LINKER:-z,nodelete,-z,now,-z,defs,-Bsymbolic-functions)
 target_link_libraries(sensorium_rt PRIVATE c)
 
 set(replaced
     sigaction signal __sysv_signal sigaltstack _exit _Exit mprotect pthread_create
     execve execvpe fexecve execv execvp execl execlp execle posix_spawn posix_spawnp
-    system popen wait waitpid wait4 waitid)
+    system popen wait waitpid wait4 waitid thrd_create clone vfork mlockall
+    getrlimit getrlimit64 setrlimit setrlimit64 prlimit prlimit64)
 list(TRANSFORM replaced PREPEND "-Wl,--wrap=")
 list(JOIN replaced "\n" replaced)
 file(CONFIGURE OUTPUT "${SENSORIUM_LIB_DIR}/static.rsp" CONTENT "${replaced}\n")

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "rt/address_space.h"
 #include "rt/cases.h"
 #include "rt/excerpts.h"
 #include "rt/pool.h"
@@ -66,7 +67,7 @@ void FinishThread(Recorder& recorder) {
   abi::RingPage* ring = std::exchange(thread.ring, nullptr);
   ReleasePages(reinterpret_cast<abi::Page*>(std::exchange(ring->next, nullptr)));
   if (!recorder.has_stray_frames) recorder.arena.Release();
-  Syscall(SYS_munmap, &recorder, sizeof recorder);
+  UnmapOwn(&recorder, sizeof recorder);
   ++Atomic(g_finished_threads);
 }
 

@@ -2,13 +2,15 @@
 
 #include <link.h>
 
-#include <cerrno>
 #include <iterator>
 #include <span>
 
 #include "rt/abi/spool.h"
+#include "rt/libc_functions.h"
 #include "rt/proc_stat.h"
 #include "rt/system.h"
+
+SENSORIUM_UNFAKED(dl_iterate_phdr)
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -51,16 +53,14 @@ void AddSegments(uint64_t base, std::span<const Elf64_Phdr> segments) {
 
 int Protect(void* address, size_t size, int access) {
   if ((access & PROT_READ) == 0) g_has_sealed_pages = true;
-  const long result = Syscall(SYS_mprotect, address, size, access);
-  if (result != 0) errno = static_cast<int>(-result);
-  return result == 0 ? 0 : -1;
+  return AsLibcResult(Syscall(SYS_mprotect, address, size, access));
 }
 
 void FindLastingMemory() {
   constexpr int kHeapStartField = 47;
   g_heap_start = StatField(Syscall(SYS_getpid), kHeapStartField);
   if (g_heap_start == 0) g_heap_start = Syscall(SYS_brk, 0);
-  dl_iterate_phdr(
+  Libc_dl_iterate_phdr()(
       [](dl_phdr_info* object, size_t, void*) {
         AddSegments(object->dlpi_addr, {object->dlpi_phdr, object->dlpi_phnum});
         return 0;

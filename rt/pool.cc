@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <climits>
 
+#include "rt/address_space.h"
 #include "rt/proc_stat.h"
 #include "rt/system.h"
 
@@ -33,7 +34,9 @@ constexpr uint64_t kIndexMask = 0xffffffff;
 abi::Control g_default_control;
 char g_path[PATH_MAX + 64];
 size_t g_directory_length;
+uint64_t g_spool_bytes;  // The most that may be mapped.
 uint64_t g_mapped_bytes;
+bool g_is_growing;
 uint64_t g_next_page;
 uint64_t g_backed_pages;  // Pages below this have disk space.
 uint64_t g_free_head;     // A page's index, under a count of changes that defeats ABA.
@@ -60,6 +63,57 @@ void Charge(uint64_t pages) {
   AddFirmBytes(static_cast<int64_t>(pages * kPageSize));  // Until claimed.
 }
 
+bool GrowMapping(uint64_t bytes) {
+  const uint64_t size = g_mapped_bytes;
+  if (bytes <= size) return true;
+  const uint64_t next = std::min(PageFloor(std::max(bytes, size + size / 2)), g_spool_bytes);
+  const auto added = static_cast<int64_t>(next - size);
+  AddOwnBytes(added);
+  if (Syscall(SYS_mremap, g_header, size, next, 0) < 0) {
+    AddOwnBytes(-added);
+    return false;
+  }
+  SetOwnRange(Address(g_header), Address(g_header) + next);
+  Atomic(g_mapped_bytes) = next;
+  return true;
+}
+
+// One thread at a time grows it. The wait has an end, since that one may never go on.
+bool MapUpTo(uint64_t bytes) {
+  constexpr int kMostWaits = 20'000;
+  constexpr timespec kPause = {0, 50'000};
+  for (int waits = 0; Atomic(g_mapped_bytes).load() < bytes; ++waits) {
+    if (!Atomic(g_is_growing).exchange(true)) {
+      const bool has_grown = GrowMapping(bytes);
+      Atomic(g_is_growing) = false;
+      return has_grown;
+    }
+    if (waits == kMostWaits) return false;
+    Syscall(SYS_nanosleep, &kPause, 0);
+  }
+  return true;
+}
+
+// It starts small, far from other mappings, so that it has room to grow in place. A sanitizer
+// leaves no such place, and then all of it is mapped at once.
+void* MapFirstTime(long file) {
+  constexpr uint64_t kDistance = uint64_t{16} << 40;
+  const uint64_t here = PageFloor(Address(&g_header));
+  void* const place = Pointer<void>(here > 2 * kDistance ? here - kDistance : here + kDistance);
+  for (void* wanted : {place, static_cast<void*>(nullptr)}) {
+    g_mapped_bytes = wanted == nullptr ? g_spool_bytes : kSmallestSpool;
+    AddOwnBytes(static_cast<int64_t>(g_mapped_bytes));
+    void* base = Map(wanted, g_mapped_bytes, MAP_SHARED, file);
+    if (base != nullptr && (wanted == nullptr || base == wanted)) {
+      SetOwnRange(Address(base), Address(base) + g_mapped_bytes);
+      return base;
+    }
+    if (base != nullptr) Syscall(SYS_munmap, base, g_mapped_bytes);
+    AddOwnBytes(-static_cast<int64_t>(g_mapped_bytes));
+  }
+  return nullptr;
+}
+
 bool BackUpTo(uint64_t wanted) {
   uint64_t backed = Atomic(g_backed_pages).load();
   while (backed < wanted) {
@@ -68,6 +122,7 @@ bool BackUpTo(uint64_t wanted) {
     const uint64_t end = std::min(std::max(wanted, backed + std::max(batch, kSmallestBatch)),
                                   g_header->file_size / kPageSize);
     if (end < wanted || Atomic(g_disk_full).load()) return false;
+    if (!MapUpTo(end * kPageSize)) return false;
     if (!Back(PageAt(backed), end - backed)) {
       Atomic(g_disk_full) = true;
       return false;
@@ -110,7 +165,7 @@ Page* TakeNewPage(abi::Claim claim) {
 uint64_t AllowedFileSize(uint64_t wanted) {
   rlimit limit{};
   Syscall(SYS_getrlimit, RLIMIT_FSIZE, &limit);
-  return std::min<uint64_t>(wanted, limit.rlim_cur) / kPageSize * kPageSize;
+  return PageFloor(std::min<uint64_t>(wanted, limit.rlim_cur));
 }
 
 long CreateFile() {
@@ -151,19 +206,21 @@ bool MapNewFile(void* at, uint64_t size, uint64_t first_page) {
   if (file < 0) return false;
   void* base = nullptr;
   if (size >= kSmallestSpool && Syscall(SYS_ftruncate, file, size) == 0) {
-    base = Map(at, size, MAP_SHARED | (at != nullptr ? MAP_FIXED : 0), file);
+    base =
+        at == nullptr ? MapFirstTime(file) : Map(at, g_mapped_bytes, MAP_SHARED | MAP_FIXED, file);
   }
   Syscall(SYS_close, file);
   if (base == nullptr || !Back(base, 1)) {
-    if (base != nullptr && at == nullptr) Syscall(SYS_munmap, base, size);
+    if (base != nullptr && at == nullptr) UnmapOwn(base, g_mapped_bytes);
     Syscall(SYS_unlink, g_path);
     return false;
   }
-  Syscall(SYS_madvise, base, size, MADV_DONTDUMP);
-  Syscall(SYS_madvise, base, size, MADV_RANDOM);  // Read-ahead would only clear unused pages.
+  Syscall(SYS_madvise, base, g_mapped_bytes, MADV_DONTDUMP);
+  Syscall(SYS_madvise, base, g_mapped_bytes,
+          MADV_RANDOM);  // Read-ahead would only clear unused pages.
   g_next_page = g_backed_pages = first_page;
   g_free_head = 0;
-  g_disk_full = false;
+  g_disk_full = g_is_growing = false;
   g_header = static_cast<abi::Header*>(base);
   g_header->version = abi::kSpoolVersion;
   g_header->base = Address(base);
@@ -210,18 +267,14 @@ bool OpenSpool(const char* directory) {
     g_max_bytes = std::min(g_max_bytes, disk.f_bavail * disk.f_bsize + g_control->spool_bytes);
   }
 
-  // Under a limit on address space, most of it is left to the program.
-  rlimit space{};
-  Syscall(SYS_getrlimit, RLIMIT_AS, &space);
-  g_mapped_bytes = AllowedFileSize(
-      std::min<uint64_t>({g_control->max_bytes, kLargestSpool, space.rlim_cur / 8}));
-  const bool is_open = MapNewFile(nullptr, g_mapped_bytes, 1);
+  g_spool_bytes = AllowedFileSize(std::min({g_control->max_bytes, kLargestSpool, MostOwnBytes()}));
+  const bool is_open = MapNewFile(nullptr, g_spool_bytes, 1);
   if (!is_open) ++Atomic(g_control->processes_without_spool);
   return is_open;
 }
 
 bool ReplaceSpool() {
-  if (MapNewFile(g_header, AllowedFileSize(g_mapped_bytes), g_next_page)) {
+  if (MapNewFile(g_header, AllowedFileSize(g_spool_bytes), g_next_page)) {
     g_header->forked = 1;
     return true;
   }
@@ -237,9 +290,7 @@ void DetachSpool() {
   Syscall(SYS_close, file);
 }
 
-bool AdoptPage(const void* address) {
-  return Back(Pointer<void>(Address(address) / kPageSize * kPageSize), 1);
-}
+bool AdoptPage(const void* address) { return Back(Pointer<void>(PageFloor(Address(address))), 1); }
 
 void TrimSpool() {
   BackUpTo(g_next_page + 2 * kReservePages);  // For whatever still runs.

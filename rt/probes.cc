@@ -4,6 +4,7 @@
 #include "rt/counting.h"
 #include "rt/hold.h"
 #include "rt/pool.h"
+#include "rt/shared_memory_child.h"
 #include "rt/stack.h"
 #include "rt/steps.h"
 #include "rt/thread.h"
@@ -20,7 +21,11 @@ __attribute__((noinline)) abi::Activation EnterSlowly(abi::Site* site, uint64_t 
   abi::Frame* frame = nullptr;
   if (recorder != nullptr) frame = OpenCall(*recorder, site, {word0, word1, word2, word3, word4});
   if (frame != nullptr) return {frame, frame->call.number};
-  if (Epoch() != 0) CountLoss(interrupted_probe ? abi::kCallsInsideProbes : abi::kCallsWithoutRoom);
+  if (Epoch() != 0) {
+    CountLoss(t_is_lent           ? abi::kCallsInVforkChild
+              : interrupted_probe ? abi::kCallsInsideProbes
+                                  : abi::kCallsWithoutRoom);
+  }
   return {&__sensorium_no_frame, 0};
 }
 

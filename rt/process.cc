@@ -8,16 +8,22 @@
 #include <cstdlib>
 
 #include "rt/abi/probes.h"
+#include "rt/address_space.h"
 #include "rt/cases.h"
 #include "rt/evidence.h"
 #include "rt/focus.h"
 #include "rt/fork.h"
+#include "rt/libc_functions.h"
 #include "rt/pool.h"
 #include "rt/signals.h"
 #include "rt/spawn.h"
+#include "rt/stack_room.h"
 #include "rt/system.h"
 #include "rt/usage.h"
 #include "rt/waits.h"
+
+SENSORIUM_UNFAKED(getauxval)
+SENSORIUM_UNFAKED(on_exit)
 
 namespace sensorium::rt {
 
@@ -69,7 +75,8 @@ const char* ValueIfNamed(const char* variable, const char* name) {
 bool IsSwitchedOn(char* const* variables) {
   for (; variables != nullptr && *variables != nullptr; ++variables) {
     // A set-user-id program must not write where its caller says.
-    if (ValueIfNamed(*variables, abi::kSpoolVariable) != nullptr) return getauxval(AT_SECURE) == 0;
+    if (ValueIfNamed(*variables, abi::kSpoolVariable) != nullptr)
+      return Libc_getauxval()(AT_SECURE) == 0;
   }
   return false;
 }
@@ -89,6 +96,8 @@ __attribute__((constructor(101))) void Initialise(int /*count*/, char** argument
                                                   char** variables) {
   FindSpawnFunctions();
   FindWaitFunctions();
+  ReadAddressLimit();
+  GrowMainStack();
   if (!IsSwitchedOn(variables)) return;
   const char* variable = DescribeProcess(arguments, variables);
   if (variable == nullptr) return;
@@ -102,7 +111,7 @@ __attribute__((constructor(101))) void Initialise(int /*count*/, char** argument
   WatchSignals();
   WatchSanitizers();
   WatchForks();
-  on_exit(OnExit, nullptr);
+  Libc_on_exit()(OnExit, nullptr);
   StartRecording(false, 0);
 }
 

@@ -1,6 +1,5 @@
 #include "rt/signals.h"
 
-#include <dlfcn.h>
 #include <ucontext.h>
 
 #include <cerrno>
@@ -8,6 +7,7 @@
 
 #include "rt/evidence.h"
 #include "rt/lasting_memory.h"
+#include "rt/libc_functions.h"
 #include "rt/process.h"
 #include "rt/steps.h"
 #include "rt/system.h"
@@ -40,7 +40,6 @@ struct Disposition {
 };
 Disposition g_dispositions[NSIG];
 bool g_watching;
-bool g_sigaction_reached;
 
 bool IsFault(int signal) {
   return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL ||
@@ -141,7 +140,6 @@ bool IsLent(const stack_t& stack) {
 }  // namespace
 
 int Sigaction(int signal, const Action* action, Action* old) {
-  g_sigaction_reached = true;
   if (!g_watching || signal < 1 || signal >= NSIG) return LibcSigaction(signal, action, old);
   const Disposition before = g_dispositions[signal];
   Action intercepted;
@@ -175,10 +173,7 @@ sighandler_t SysvSignal(int signal, sighandler_t handler) {
 }
 
 int Sigaltstack(const stack_t* stack, stack_t* old) {
-  if (const long result = Syscall(SYS_sigaltstack, stack, old); result != 0) {
-    errno = static_cast<int>(-result);
-    return -1;
-  }
+  if (AsLibcResult(Syscall(SYS_sigaltstack, stack, old)) != 0) return -1;
   if (old != nullptr && IsLent(*old)) *old = {nullptr, SS_DISABLE, 0};
   if (stack != nullptr && t_local.recorder != nullptr) LendSignalStack(*t_local.recorder);
   return 0;
@@ -186,11 +181,9 @@ int Sigaltstack(const stack_t* stack, stack_t* old) {
 
 void WatchSignals() {
 #ifndef SENSORIUM_STATIC
-  // Not a plain call, which the compiler would bind to the definition in this file.
-  Action unused;
-  reinterpret_cast<decltype(&Sigaction)>(dlsym(RTLD_DEFAULT, "sigaction"))(SIGSEGV, nullptr,
-                                                                           &unused);
-  if (!g_sigaction_reached) return;
+  // If libc comes first, the program's calls never get here. This name is one that neither a
+  // sanitizer nor a test's fake takes.
+  if (FindSymbol(RTLD_DEFAULT, "__sysv_signal") == FindInLibc("sysv_signal")) return;
 #endif
   const int saved_errno = errno;  // libc refuses the signals that it keeps for itself.
   for (int signal = 1; signal < NSIG; ++signal) Watch(signal);

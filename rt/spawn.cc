@@ -3,16 +3,20 @@
 #include <alloca.h>
 #include <pthread.h>
 #include <spawn.h>
+#include <threads.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
 
+#include "rt/address_space.h"
 #include "rt/argument_list.h"
 #include "rt/libc_functions.h"
 #include "rt/pool.h"
 #include "rt/process.h"
 #include "rt/rows.h"
+#include "rt/shared_memory_child.h"
+#include "rt/stack_room.h"
 #include "rt/storage.h"
 #include "rt/system.h"
 #include "rt/thread.h"
@@ -33,6 +37,8 @@ using Actions = posix_spawn_file_actions_t;
 
 int CreateThread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
                  void* argument) SENSORIUM_REPLACES(pthread_create);
+int CreateC11Thread(thrd_t* thread, thrd_start_t routine, void* argument)
+    SENSORIUM_REPLACES(thrd_create);
 int Execve(const char* path, Texts arguments, Texts variables) SENSORIUM_REPLACES(execve);
 int Execvpe(const char* name, Texts arguments, Texts variables) SENSORIUM_REPLACES(execvpe);
 int Fexecve(int file, Texts arguments, Texts variables) SENSORIUM_REPLACES(fexecve);
@@ -151,8 +157,10 @@ template <typename Target, typename Function>
 int Exec(Function exec, Target target, Texts arguments, Texts variables) {
   const bool noted = RecordProcessEnd(abi::ProcessEnd::kExec, 0);
   abi::ChildStart* start = NoteChild(Syscall(SYS_getpid), arguments);
+  if (!t_is_lent) PassOnAddressLimit();
   const int result =
       WithRecordingVariables(variables, [&](Texts all) { return exec(target, arguments, all); });
+  if (!t_is_lent) ApplyAddressLimit();
   if (noted) Atomic(g_header->end) = abi::ProcessEnd::kNotSeen;
   if (start != nullptr) start->pid = -1;
   return result;
@@ -181,10 +189,21 @@ int CreateThread(pthread_t* thread, const pthread_attr_t* attributes, void* (*ro
     routine = RunThread;
     argument = start;
   }
-  const int error = Libc_pthread_create()(thread, attributes, routine, argument);
+  pthread_attr_t grown;
+  int error = EAGAIN;
+  if (GrowThreadStack(attributes, grown))
+    error = Libc_pthread_create()(thread, &grown, routine, argument);
+  if (error == EAGAIN) error = Libc_pthread_create()(thread, attributes, routine, argument);
   if (error == 0 && Epoch() != 0) ++Atomic(g_header->threads_started);
   if (error != 0 && start != nullptr) Atomic(start->taken) = false;
   return error;
+}
+
+// thrd_join takes the low half of what the routine returns.
+int CreateC11Thread(thrd_t* thread, thrd_start_t routine, void* argument) {
+  auto* const as_posix = reinterpret_cast<void* (*)(void*)>(reinterpret_cast<void*>(routine));
+  const int error = CreateThread(thread, nullptr, as_posix, argument);
+  return error == 0 ? thrd_success : error == ENOMEM ? thrd_nomem : thrd_error;
 }
 
 int Execve(const char* path, Texts arguments, Texts variables) {

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include <atomic>
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
 #include <ctime>
@@ -32,6 +33,12 @@ inline long Syscall(long number, Arguments... arguments) {
                      "r"(sixth)
                    : "rcx", "r11", "memory");
   return result;
+}
+
+// For a function that stands in for libc's.
+inline int AsLibcResult(long result) {
+  if (result < 0) errno = static_cast<int>(-result);
+  return result < 0 ? -1 : static_cast<int>(result);
 }
 
 template <typename T>

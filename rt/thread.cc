@@ -4,15 +4,21 @@
 
 #include <iterator>
 
+#include "rt/address_space.h"
 #include "rt/cases.h"
 #include "rt/ended_threads.h"
 #include "rt/excerpts.h"
 #include "rt/hold.h"
+#include "rt/libc_functions.h"
 #include "rt/pool.h"
 #include "rt/retention.h"
+#include "rt/shared_memory_child.h"
 #include "rt/signals.h"
 #include "rt/steps.h"
 #include "rt/system.h"
+
+SENSORIUM_UNFAKED(pthread_key_create)
+SENSORIUM_UNFAKED(pthread_setspecific)
 
 namespace sensorium::rt {
 
@@ -45,7 +51,7 @@ void OnThreadExit(void* /*value*/) {
 }
 
 Recorder* NewRecorder(uint64_t calls) {
-  auto* recorder = static_cast<Recorder*>(MapPrivate(sizeof(Recorder)));
+  auto* recorder = static_cast<Recorder*>(MapOwn(sizeof(Recorder)));
   if (recorder == nullptr) return nullptr;
   Syscall(SYS_madvise, recorder, sizeof(Recorder), MADV_NOHUGEPAGE);
   auto* thread = NewLasting<abi::Thread>();
@@ -67,7 +73,7 @@ Recorder* NewRecorder(uint64_t calls) {
     FollowCase(*recorder);
   }
   if (recorder->current_case == nullptr) {
-    Syscall(SYS_munmap, recorder, sizeof(Recorder));
+    UnmapOwn(recorder, sizeof(Recorder));
     return nullptr;
   }
   Publish(g_header->threads, thread, &abi::Thread::older);
@@ -79,7 +85,7 @@ Recorder* NewRecorder(uint64_t calls) {
 Probe::Probe(Entry entry) {
   if (Epoch() != 0 && t_local.gate != kBusyGate) ObeyHold();
   const uint32_t epoch = Epoch();
-  if (epoch == 0 || (t_local.gate == kBusyGate && entry == Entry::kIfIdle)) return;
+  if (epoch == 0 || (t_local.gate == kBusyGate && (entry == Entry::kIfIdle || t_is_lent))) return;
   t_local.gate = kBusyGate;
   holds_gate_ = true;
   InOrder();
@@ -102,7 +108,7 @@ void StartThreads(bool in_forked_child) {
   ResetEndedThreads();
   if (in_forked_child) return;
   Syscall(SYS_madvise, &g_epoch_page, sizeof g_epoch_page, MADV_WIPEONFORK);
-  g_has_exit_key = pthread_key_create(&g_exit_key, OnThreadExit) == 0;
+  g_has_exit_key = Libc_pthread_key_create()(&g_exit_key, OnThreadExit) == 0;
 }
 
 Recorder* StartThread(uint64_t calls) {
@@ -114,7 +120,7 @@ Recorder* StartThread(uint64_t calls) {
   recorder->thread->system_id = Syscall(SYS_gettid);
   t_local.thread = recorder->thread;
   t_local.recorder = recorder;
-  if (g_has_exit_key) pthread_setspecific(g_exit_key, recorder);
+  if (g_has_exit_key) Libc_pthread_setspecific()(g_exit_key, recorder);
   LendSignalStack(*recorder);
   if (t_local.pending_apart != nullptr) BeginApart(*recorder, t_local.pending_apart);
   return recorder;
@@ -126,7 +132,7 @@ void DiscardRecorder() {
   const bool is_free = TakeBackSignalStack(*recorder);
   t_local.recorder = nullptr;
   t_local.thread = nullptr;
-  if (is_free) Syscall(SYS_munmap, recorder, sizeof(Recorder));
+  if (is_free) UnmapOwn(recorder, sizeof(Recorder));
 }
 
 // The ring grows only as the thread uses it, since most threads make few calls.

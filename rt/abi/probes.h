@@ -38,6 +38,10 @@ struct Activation {
   uint64_t number;
 };
 
+// In optimised code a frame this deep gives way to its tail call, as it would have at any depth
+// without probes. One that is less deep stays, so that its result is recorded.
+inline constexpr uint32_t kTailCallDepth = 1000;
+
 // Lives in a coroutine's own frame, zeroed at entry.
 struct Suspension {
   uint64_t origin_number;
@@ -57,13 +61,17 @@ extern bool __sensorium_is_on;
 extern constinit thread_local sensorium::abi::Frame __sensorium_no_frame
     __attribute__((tls_model("initial-exec")));
 
+// Defined by each module with such functions, whose frames grow more than others.
+extern const char __sensorium_optimised_frames __attribute__((weak));
+extern const char __sensorium_focused_frames __attribute__((weak));
+
 // Each word is an argument or its address (Slot). With more than kWords arguments, the last word
 // points at the rest.
 sensorium::abi::Activation __sensorium_enter(sensorium::abi::Site* site, uint64_t word0,
                                              uint64_t word1, uint64_t word2, uint64_t word3,
                                              uint64_t word4);
 void __sensorium_return(sensorium::abi::Frame* frame, uint64_t number, uint64_t result);
-// Before a musttail call, whose result this function never sees.
+// Before a call that is made as a tail call, whose result this function never sees.
 void __sensorium_tail_call(sensorium::abi::Frame* frame, uint64_t number);
 
 // Before and after a call that may return twice, in untraced functions too.

@@ -396,6 +396,7 @@ enum Loss : uint32_t {
   kFailuresNotStored,
   kFramesOutOfOrder,
   kThreadsMerged,
+  kCallsInVforkChild,
   kLossCount,
 };
 

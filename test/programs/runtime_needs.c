@@ -6,5 +6,5 @@ int main(void) { return 0; }
 // + libsensorium_rt.so
 // - libstdc\+\+|libgcc|libm\.
 // $ nm -D --undefined-only "$(dirname "$(command -v cmake-sensorium)")/../lib/sensorium/libsensorium_rt.so"
-// + on_exit
+// + dlvsym
 // - \b(mem|str)[a-z]+@|alloc|free|__tls_get_addr

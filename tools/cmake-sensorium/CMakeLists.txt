@@ -37,8 +37,8 @@ target_link_libraries(sensorium_shadow
   PUBLIC sensorium_driver_support PkgConfig::SODIUM
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::RE2 sensorium_trace sensorium_view)
 
-add_library(sensorium_launch STATIC run/launch.cc run/output_relay.cc run/stdin_watch.cc
-            run/supervisor.cc)
+add_library(sensorium_launch STATIC run/file_follower.cc run/launch.cc run/output_relay.cc
+            run/stdin_watch.cc run/supervisor.cc)
 target_link_libraries(sensorium_launch PUBLIC sensorium_driver_support sensorium_records)
 
 add_library(sensorium_driver STATIC

@@ -13,6 +13,7 @@ add_executable(driver_unit_test
 # These run the real programs on small projects.
 add_executable(driver_command_test
   bad_input_test.cc
+  case_selection_test.cc
   cmake_features_test.cc
   ctest_test.cc
   focus_test.cc
@@ -21,6 +22,7 @@ add_executable(driver_command_test
   run_test.cc
   settings_file_test.cc
   shadow_tree_test.cc
+  source_view_test.cc
   terminal_test.cc)
 add_dependencies(driver_command_test cmake-sensorium sensorium)
 

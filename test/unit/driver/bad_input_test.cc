@@ -69,6 +69,32 @@ TEST_F(BadInputTest, UnknownTargetsAreFoundBeforeTheBuildWhoseErrorIsShown) {
               AllOf(HasSubstr("undeclared identifier 'missing'"), HasSubstr("build.log")));
 }
 
+TEST_F(BadInputTest, ACMakeThatIsTooOldIsRefusedBeforeItRuns) {
+  WriteProject("NONE", "");
+  Configure();
+  ASSERT_TRUE(UpdateFile(root_ / "cmake", "#!/bin/sh\necho cmake version 3.22.1\n", 0755).ok());
+  Shell("sed -i \"s|^CMAKE_COMMAND:.*|CMAKE_COMMAND:INTERNAL=$HOME/cmake|\" CMakeCache.txt");
+  EXPECT_THAT(Refusal({"build"}), AllOf(HasSubstr("3.22, which is too old"), HasSubstr("3.24")));
+}
+
+TEST_F(BadInputTest, WhatOnlyTheUsersTreeFindsIsNeverSilentlyLeftOut) {
+  WriteProject("C", R"(
+    include(CheckIncludeFile)
+    check_include_file(quadmath.h HAVE_QUADMATH)
+    set(CMAKE_MODULE_PATH "${CMAKE_SOURCE_DIR}")
+    find_package(Turbo))");
+  Write("FindTurbo.cmake", R"(
+    include(FindPackageHandleStandardArgs)
+    find_package_handle_standard_args(Turbo REQUIRED_VARS CMAKE_COMPILER_IS_GNUCC))");
+  Configure();
+  EXPECT_THAT(Refusal({"build"}),
+              AllOf(HasSubstr("found Turbo, quadmath.h and"),
+                    HasSubstr("-D CMAKE_DISABLE_FIND_PACKAGE_Turbo=ON -D HAVE_QUADMATH=0")));
+  EXPECT_EQ(Driver({"build", "-D", "CMAKE_DISABLE_FIND_PACKAGE_Turbo=ON", "-D", "HAVE_QUADMATH=0"})
+                .status,
+            0);
+}
+
 TEST_F(BadInputTest, ConvertNeedsADirectory) {
   EXPECT_THAT(Refusal({"convert", "nowhere"}), HasSubstr("not a directory"));
   EXPECT_EQ(Driver({"convert"}).status, 0);

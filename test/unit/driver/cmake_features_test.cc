@@ -62,6 +62,53 @@ TEST_F(CMakeFeatureTest, AToolchainFileKeepsItsFlagsAndPackages) {
   ExpectRecorded();
 }
 
+TEST_F(CMakeFeatureTest, TheProjectsOwnIncludesAreReadBesideTheHooks) {
+  for (const char* name : {"top", "before"})
+    Write(std::string(name) + ".cmake", std::string("set(READ_") + name + " ON)");
+  WriteShop(R"(
+    if(NOT READ_top OR NOT READ_before)
+      message(FATAL_ERROR "an include is lost")
+    endif())");
+  Write("CMakeLists.txt", "set(CMAKE_PROJECT_TOP_LEVEL_INCLUDES top.cmake)\n" +
+                              ReadFile(source_ / "CMakeLists.txt").value_or(""));
+  Configure({"-DCMAKE_PROJECT_INCLUDE_BEFORE=before.cmake"});
+  ExpectRecorded();
+}
+
+TEST_F(CMakeFeatureTest, OpenMpIsKeptOrItsLossIsAnError) {
+  Write("main.cc", R"(#include <cstdio>
+    int main() {
+      int workers = 0;
+    #pragma omp parallel num_threads(3) reduction(+ : workers)
+      ++workers;
+      std::printf("%d", workers);
+    })");
+  WriteShop("find_package(OpenMP QUIET)", R"(
+    if(OpenMP_CXX_FOUND)
+      target_link_libraries(app PRIVATE OpenMP::OpenMP_CXX)
+    endif())");
+  Configure();
+  const Outcome outcome = Driver({"run", "app"});
+  EXPECT_THAT(outcome.out + outcome.err,
+              outcome.status == 0 ? testing::Matcher<std::string>(testing::StartsWith("3"))
+                                  : HasSubstr("apt install libomp-"));
+}
+
+TEST_F(CMakeFeatureTest, ModulesAreScannedBuiltAndTraced) {
+  if (Shell("cmake --help-variable CMAKE_CXX_SCAN_FOR_MODULES").status != 0)
+    GTEST_SKIP() << "from CMake 3.28 on";
+  Write("till.cppm", "export module till;\nexport inline int tip(int n) { return n / 5; }\n");
+  Write("main.cc",
+        "#include \"shop.h\"\nimport till;\nint main() { return shop::total(tip(5)); }\n");
+  WriteShop("cmake_policy(SET CMP0155 NEW)\nset(CMAKE_CXX_STANDARD 20)", R"(
+    target_sources(app PRIVATE FILE_SET CXX_MODULES FILES till.cppm))");
+  environment_["CXX"] = Driver({"flags", "--compiler"}).out;
+  environment_["CXX"]->replace(environment_["CXX"]->size() - 1, 1, "++");
+  Configure({"-GNinja"});
+  ExpectRecorded({"-D", "CMAKE_CXX_FLAGS=-fipa-pta"});
+  EXPECT_THAT(Ask("tree last"), HasSubstr("tip(n=5) -> 1"));
+}
+
 TEST_F(CMakeFeatureTest, FetchedSourcesAreNeitherDownloadedAgainNorTraced) {
   Write("../upstream/CMakeLists.txt", "add_library(${NAME} lib.cc)");
   Write("../upstream/lib.cc", "int fetched() { return 0; }\n");

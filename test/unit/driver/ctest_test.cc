@@ -1,11 +1,13 @@
 #include <set>
 
 #include "test/unit/driver/workspace.h"
+#include "tools/cmake-sensorium/run/ctest_arguments.h"
 #include "tools/cmake-sensorium/run/verdicts.h"
 
 namespace sensorium::driver {
 namespace {
 
+using ::testing::ContainsRegex;
 using ::testing::Pair;
 
 using CtestTest = WorkspaceTest;
@@ -43,8 +45,18 @@ TEST_F(CtestTest, EveryKindOfTestKeepsItsVerdict) {
     add_test(will_fail false)
     add_test(crashes sh -c "kill -SEGV $$")
     add_test(missing no-such-program)
+    add_executable(gzip IMPORTED)
+    set_target_properties(gzip PROPERTIES IMPORTED_LOCATION "${CMAKE_BINARY_DIR}/gzip")
+    add_test(NAME not_built COMMAND gzip --version)
+    file(COPY_FILE /bin/true "${CMAKE_BINARY_DIR}/here")
+    add_test(found_by_ctest /here)
+    add_test(not_executable "${CMAKE_SOURCE_DIR}/CMakeLists.txt")
+    file(CONFIGURE OUTPUT script CONTENT "#!/no/such/shell\n")
+    file(CHMOD "${CMAKE_BINARY_DIR}/script" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+    add_test(no_interpreter script)
+    add_test(ignored false)
     add_test(aborts sh -c "kill -ABRT $$")
-    set_tests_properties(will_fail crashes missing PROPERTIES WILL_FAIL ON)
+    set_tests_properties(will_fail crashes missing not_executable PROPERTIES WILL_FAIL ON)
     add_test(skipped sh -c "exit 77")
     set_tests_properties(skipped PROPERTIES SKIP_RETURN_CODE 77)
     add_test(pass_regex sh -c "echo fine >&2; exit 1")
@@ -68,8 +80,10 @@ TEST_F(CtestTest, EveryKindOfTestKeepsItsVerdict) {
     add_test(old_style false))cmake");
   Write("sub/main.txt", "");
   Configure();
+  Write("build/CTestCustom.cmake", "set(CTEST_CUSTOM_TESTS_IGNORE ignored)");
   for (const std::string options :
-       {"-j3", "--rerun-failed", "--repeat until-fail:2 -R uses", "-R nothing --no-tests=error"}) {
+       {"-j3", "-R 'will|^fails'", "--rerun-failed", "--repeat until-fail:2 -R uses",
+        "-R nothing --no-tests=error"}) {
     const Outcome plain = Shell("ctest " + options);
     const Outcome recorded = Shell("cmake-sensorium test " + options);
     EXPECT_EQ(recorded.status, plain.status) << options << recorded.err;
@@ -78,14 +92,82 @@ TEST_F(CtestTest, EveryKindOfTestKeepsItsVerdict) {
   }
 }
 
-TEST_F(CtestTest, AProgramThatCannotStartNeverPasses) {
-  WriteProject("NONE", R"(
-    add_test(not_executable "${CMAKE_SOURCE_DIR}/CMakeLists.txt")
-    set_tests_properties(not_executable PROPERTIES WILL_FAIL ON))");
+TEST(CtestArguments, ValuesAreReadInEveryForm) {
+  const CtestArguments parsed =
+      ParseCtestArguments({"--output-junit=a.xml", "-Ob.log", "--build-config=Release", "-I", "1,2",
+                           "--timeout=5", "--output-on-failure", "--", "-C", "x"})
+          .value();
+  EXPECT_THAT(parsed.passed_on,
+              ElementsAre("--output-junit", Normalized("a.xml"), "-O", Normalized("b.log"), "-I",
+                          "1,2", "--timeout", "5", "--output-on-failure", "--", "-C", "x"));
+  EXPECT_EQ(parsed.configuration, "Release");
+  EXPECT_TRUE(parsed.sets_timeout);
+  EXPECT_FALSE(ParseCtestArguments({"--test-dir=elsewhere"}).ok());
+}
+
+TEST_F(CtestTest, RerunFailedTakesTheLaterFailuresByName) {
+  WriteProject("C", R"(
+    if(CMAKE_C_COMPILER_ID STREQUAL Clang)
+      add_test(only_here true)
+    endif()
+    add_test(first false)
+    add_test(second false))");
   Configure();
-  const Outcome outcome = Driver({"test", "--output-on-failure"});
+  Shell("ctest -R second");
+  EXPECT_THAT(Results(Driver({"test", "--rerun-failed"}).out), ElementsAre(HasSubstr("second")));
+  Driver({"test", "-R", "first"});
+  EXPECT_THAT(Results(Driver({"test", "--rerun-failed"}).out), ElementsAre(HasSubstr("first")));
+}
+
+TEST_F(CtestTest, ATestPresetIsAppliedInTheShadowTreeEvenIfItIsQuiet) {
+  WriteProject("C", R"(
+    include(CTest)
+    add_executable(app main.c)
+    add_test(NAME inverted COMMAND app)
+    add_test(NAME by_hand COMMAND app)
+    set_tests_properties(inverted PROPERTIES WILL_FAIL ON))");
+  Write("main.c", "#include <stdlib.h>\nint main(void) { return getenv(\"STRICT\") == NULL; }\n");
+  Write("CMakePresets.json", R"({"version": 3,
+    "configurePresets": [{"name": "dev", "binaryDir": "${sourceDir}/build"}],
+    "testPresets": [
+      {"name": "base", "hidden": true, "configurePreset": "dev", "environment": {"STRICT": "1"}},
+      {"name": "check", "inherits": "base", "output": {"quiet": true},
+       "filter": {"exclude": {"name": "by_hand"}}}]})");
+  Configure();
+  const auto before = Snapshot(source_);
+  const Outcome outcome = Driver({"test", "--preset", "check"});
   EXPECT_EQ(outcome.status, 8);
-  EXPECT_THAT(outcome.out, HasSubstr("Permission denied"));
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("1 trace"), ContainsRegex("failed: .* inverted")));
+  EXPECT_EQ(Snapshot(source_), before);
+}
+
+TEST_F(CtestTest, ATestsPreloadedLibraryActsOnTheTestAlone) {
+  WriteProject("C", R"(
+    add_library(no_fork SHARED no_fork.c)
+    add_executable(app main.c)
+    add_test(NAME app COMMAND app)
+    set_tests_properties(app PROPERTIES ENVIRONMENT "LD_PRELOAD=./libno_fork.so"))");
+  Write("no_fork.c", "int fork(void) { return -1; }\n");
+  Write("main.c", "int fork(void);\nint main(void) { return fork() != -1; }\n");
+  Configure();
+  const Outcome outcome = Driver({"test"});
+  EXPECT_EQ(outcome.status, 0) << outcome.out;
+  EXPECT_THAT(Shell("sensorium tree last").out, HasSubstr("fork() -> -1"));
+}
+
+TEST_F(CtestTest, TestsThatCtestDiscoversItselfAreRecorded) {
+  WriteProject("C", R"cmake(
+    add_executable(app main.c)
+    if(COMMAND discover_tests)
+      discover_tests(COMMAND app DISCOVERY_ARGS list DISCOVERY_MATCH "(.+)" TEST_NAME "t.\\1"
+                     TEST_ARGS "run" "\\1")
+    endif())cmake");
+  Write("main.c", R"(#include <stdio.h>
+    int main(int argc, char** argv) { return argc == 2 ? puts("a[\nb;c") < 0 : argv[2][0] != 'a'; })");
+  Configure();
+  if (Shell("cmake --help-command discover_tests").status != 0) GTEST_SKIP() << "from CMake 4.4 on";
+  const Outcome outcome = Driver({"test"});
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("2 traces"), ContainsRegex("failed: .* t.b;c")));
 }
 
 TEST_F(CtestTest, TimeoutsAreScaled) {

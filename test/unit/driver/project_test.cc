@@ -65,6 +65,29 @@ TEST_F(ProjectTest, APresetsTreeIsFoundThroughIncludesInheritanceAndMacros) {
               HasSubstr("cannot read the presets"));
 }
 
+TEST_F(ProjectTest, FileDirIsThatOfThePresetInUseUntilVersion12) {
+  Write("CMakePresets.json", R"({"version": 4, "include": ["cmake/base.json"],
+    "configurePresets": [{"name": "dev", "inherits": "base"}]})");
+  for (const auto& [version, expected] : {std::pair("4", "out"), {"12", "cmake/out"}}) {
+    Write("cmake/base.json", std::string(R"({"configurePresets": [{"name": "base", "hidden": true,
+      "binaryDir": "${fileDir}/out"}], "version": )") +
+                                 version + "}");
+    EXPECT_EQ(LoadPreset(source_, "dev").value().build_dir, source_ / expected);
+  }
+}
+
+TEST_F(ProjectTest, TheWorkTreeIsTheCheckoutButNeverTheHomeDirectory) {
+  Write("tests/COPYING", "");
+  Write("tests/unit/CMakeLists.txt", "");
+  EXPECT_EQ(WorkTreeOf(source_ / "tests/unit"), source_ / "tests");
+  Write(".git", "");
+  EXPECT_EQ(WorkTreeOf(source_ / "tests/unit"), source_);
+  const std::string home = GetEnvironment("HOME");
+  setenv("HOME", source_.c_str(), 1);
+  EXPECT_EQ(WorkTreeOf(build_), build_);
+  setenv("HOME", home.c_str(), 1);
+}
+
 TEST_F(ProjectTest, TheDefaultStandardIsThatOfTheUsersCompiler) {
   Write("build/CMakeFiles/3.25.1/CMakeCXXCompiler.cmake",
         R"(set(CMAKE_CXX_STANDARD_COMPUTED_DEFAULT "14"))");

@@ -19,9 +19,8 @@ class LauncherTest : public WorkspaceTest {
   }
 
   Arguments Launcher(const std::string& script) const {
-    return LauncherArguments(
-        driver_.parent_path() / "../lib/sensorium/launcher",
-        {invocation_, 4096, 0, index_, "a test", "/bin/sh", {"sh", "-c", script}});
+    return LauncherArguments(driver_.parent_path() / "../lib/sensorium/launcher",
+                             {invocation_, 4096, 0, index_, "a test", {"/bin/sh", "-c", script}});
   }
   fs::path Launch(size_t n = 0) const { return ListDirectory(invocation_).at(n); }
 
@@ -73,6 +72,21 @@ TEST_F(LauncherTest, AChildThatOutlivesTheProgramCanStillPrint) {
   const std::string launch =
       QuoteWords(Launcher("(until [ -e go ]; do sleep 0.05; done; echo late) &"));
   EXPECT_EQ(Shell("(" + launch + "; touch go) | cat").out, "late\n");
+}
+
+TEST_F(LauncherTest, AFileStaysAFileAndIsLoggedAllTheSame) {
+  Shell("echo before >file; " + QuoteWords(Launcher("echo one; test -f /dev/stdout && echo two")) +
+        " >>file");
+  EXPECT_EQ(ReadFile(build_ / "file"), "before\none\ntwo\n");
+  // dd seeks in its output, and fails on a pipe that it cannot read.
+  const std::string seeks = "echo dropped; dd if=/dev/null seek=1 conv=notrunc status=none";
+  EXPECT_EQ(Shell(QuoteWords(Launcher(seeks)) + " >/dev/null").status, 0);
+  for (const auto& [launch, printed] : {std::pair(0, "one\ntwo\n"), {1, "dropped\n"}}) {
+    std::string logged;
+    const convert::OutputLog log = convert::ReadOutputLog(Launch(launch)).value();
+    for (const auto& chunk : log.chunks) logged += chunk.data;
+    EXPECT_EQ(logged, printed);
+  }
 }
 
 TEST_F(LauncherTest, VerdictsGoToTheRunsOfARepeatedTestInOrder) {

@@ -9,6 +9,15 @@
 #include "tools/cmake-sensorium/support/process.h"
 
 namespace sensorium::convert {
+namespace {
+
+// Debug information puts a name that #line gave under the compiler's working directory.
+bool IsSameFile(const std::filesystem::path& named, const std::filesystem::path& file) {
+  return driver::Exists(named) ? driver::Resolved(named) == driver::Resolved(file)
+                               : named.filename() == file.filename();
+}
+
+}  // namespace
 
 std::optional<uint32_t> FaultLine(const std::string& symbolizer, const std::string& binary,
                                   uint64_t offset, const Code& function) {
@@ -24,8 +33,7 @@ std::optional<uint32_t> FaultLine(const std::string& symbolizer, const std::stri
     uint32_t line = 0;
     if (colon != absl::string_view::npos &&
         absl::SimpleAtoi(file_and_line.substr(colon + 1), &line) && line >= function.line &&
-        driver::Resolved(std::string(file_and_line.substr(0, colon))) ==
-            driver::Resolved(function.file)) {
+        IsSameFile(std::string(file_and_line.substr(0, colon)), function.file)) {
       return line;
     }
   }

@@ -38,7 +38,8 @@ Command CtestAsAsked(const ShadowTree& tree, const CtestRun& run) {
   Arguments& words = command.arguments;
   double timeout = DefaultTimeout(project.shadow_dir);
   if (const std::optional<TestPreset>& preset = project.test_preset) {
-    words.insert(words.end(), {"--preset", preset->name, "--test-dir", project.shadow_dir});
+    words.insert(words.end(), {"--preset", preset->name, "--test-dir", project.shadow_dir,
+                               "--overwrite", "BuildDirectory=" + project.shadow_dir.string()});
     command.directory = project.source_dir;
     command.environment = NoRecordingEnvironment();  // ctest adds the presets' variables.
     if (preset->timeout > 0) timeout = preset->timeout;

@@ -54,6 +54,10 @@ OutputRelay::OutputRelay(convert::OutputLogWriter& log) : log_(log) {
 void OutputRelay::AddChannel(int destination, OutputStream stream) {
   // If the stream was closed, the number is free or is one of the launcher's own descriptors.
   if (fcntl(destination, F_GETFD) != 0) return;
+  if (std::optional<FileFollower> follower = FileFollower::For(destination)) {
+    files_.push_back({destination, stream, *std::move(follower)});
+    return;
+  }
   termios modes = {};
   const bool is_terminal = tcgetattr(destination, &modes) == 0;
   Pipe ends = is_terminal ? MakeTerminalLike(modes) : MakePipe();
@@ -64,14 +68,20 @@ void OutputRelay::AddChannel(int destination, OutputStream stream) {
 }
 
 void OutputRelay::AttachProgram() const {
-  for (const Channel& channel : channels_) {
-    dup2(channel.writer.get(), channel.destination);
-    if (channel.stream == OutputStream::kMerged) dup2(channel.writer.get(), STDERR_FILENO);
-  }
+  const auto attach = [](const UniqueFd& writer, int destination, OutputStream stream) {
+    if (!writer.valid()) return;
+    dup2(writer.get(), destination);
+    if (stream == OutputStream::kMerged) dup2(writer.get(), STDERR_FILENO);
+  };
+  for (const Channel& channel : channels_)
+    attach(channel.writer, channel.destination, channel.stream);
+  for (const FollowedFile& file : files_)
+    attach(file.follower.stand_in(), file.destination, file.stream);
 }
 
 void OutputRelay::AttachRelay() {
   for (Channel& channel : channels_) channel.writer.Reset();
+  for (FollowedFile& file : files_) file.follower.stand_in().Reset();
 }
 
 std::vector<pollfd> OutputRelay::Events() const {
@@ -79,6 +89,7 @@ std::vector<pollfd> OutputRelay::Events() const {
   for (const Channel& channel : channels_) {
     if (channel.reader.valid()) events.push_back({channel.reader.get(), POLLIN, 0});
   }
+  for (const FollowedFile& file : files_) events.push_back({file.follower.notices(), POLLIN, 0});
   return events;
 }
 
@@ -101,7 +112,13 @@ bool OutputRelay::PumpChannel(Channel& channel) {
 bool OutputRelay::Pump() {
   bool any = false;
   for (Channel& channel : channels_) any |= channel.reader.valid() && PumpChannel(channel);
+  for (FollowedFile& file : files_)
+    any |= file.follower.Read([&](std::string_view data) { log_.Append(file.stream, data); });
   return any;
+}
+
+void OutputRelay::StopFollowingFiles() {
+  std::erase_if(files_, [](const FollowedFile& file) { return !file.follower.IsNeeded(); });
 }
 
 void OutputRelay::FollowWindowSize() const {

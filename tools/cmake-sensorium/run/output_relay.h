@@ -1,7 +1,8 @@
 // Stands between a program and its stdout and stderr: passes everything on, and logs it.
 //
-// The program gets a pseudo-terminal where it would have had a terminal, and otherwise a pipe. Its
-// stdin and controlling terminal stay the real ones, so Ctrl-C, Ctrl-Z and prompts work as ever.
+// The program gets a pseudo-terminal where it would have had a terminal, a file where it would have
+// had one, and otherwise a pipe. Its stdin and controlling terminal stay the real ones, so Ctrl-C,
+// Ctrl-Z and prompts work as ever.
 #ifndef TOOLS_CMAKE_SENSORIUM_RUN_OUTPUT_RELAY_H_
 #define TOOLS_CMAKE_SENSORIUM_RUN_OUTPUT_RELAY_H_
 
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "tools/cmake-sensorium/convert/output_log.h"
+#include "tools/cmake-sensorium/run/file_follower.h"
 #include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::driver {
@@ -28,6 +30,8 @@ class OutputRelay {
   std::vector<pollfd> Events() const;
   // Passes on what is there to read. Returns false if there was nothing.
   bool Pump();
+  // Once the program has ended: lets go of the files that need nobody to serve them.
+  void StopFollowingFiles();
   void FollowWindowSize() const;
   // Closes the descriptors that no open channel leads to, so that nobody waits for them.
   void ReleaseUnusedDestinations() const;
@@ -41,11 +45,18 @@ class OutputRelay {
     std::optional<termios> modes;  // The pseudo-terminal's, as last seen.
   };
 
+  struct FollowedFile {
+    int destination;
+    convert::OutputStream stream;
+    FileFollower follower;
+  };
+
   void AddChannel(int destination, convert::OutputStream stream);
   bool PumpChannel(Channel& channel);
 
   convert::OutputLogWriter& log_;
   std::vector<Channel> channels_;
+  std::vector<FollowedFile> files_;
 };
 
 }  // namespace sensorium::driver

@@ -100,11 +100,13 @@ ExitStatus Supervisor::Wait(
 }
 
 void ServeStragglers(OutputRelay& relay) {
+  relay.StopFollowingFiles();
   if (relay.Events().empty() || fork() != 0) return;
   close(STDIN_FILENO);
   for (std::vector<pollfd> events; !(events = relay.Events()).empty(); relay.Pump()) {
     relay.ReleaseUnusedDestinations();
-    poll(events.data(), events.size(), -1);
+    poll(events.data(), events.size(), kSamplePeriod.count());
+    relay.StopFollowingFiles();
   }
   _exit(0);
 }

@@ -64,4 +64,21 @@ absl::StatusOr<Clang> FindClang(const Installation& installation) {
                                      "), or give its path in ", kOverrideVariable, "."));
 }
 
+std::vector<std::string> BorrowedOpenMpFlags(const fs::path& clang, bool links) {
+  const fs::path own = Resolved(clang).parent_path().parent_path();
+  std::vector<std::string> flags;
+  if (Exists(own / "lib/libomp.so")) return flags;
+  for (const fs::path& other : ListDirectory(own.parent_path())) {
+    if (!other.filename().string().starts_with("llvm-") || !Exists(other / "lib/libomp.so"))
+      continue;
+    for (const fs::path& resources : ListDirectory(other / "lib/clang")) {
+      if (!Exists(resources / "include/omp.h")) continue;
+      flags = {"--start-no-unused-arguments", "-idirafter", resources / "include",
+               "--end-no-unused-arguments"};
+      if (links) flags.push_back("-L" + (other / "lib").string());
+    }
+  }
+  return flags;
+}
+
 }  // namespace sensorium::driver

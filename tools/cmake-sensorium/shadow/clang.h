@@ -3,6 +3,7 @@
 #define TOOLS_CMAKE_SENSORIUM_SHADOW_CLANG_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "tools/cmake-sensorium/support/installation.h"
@@ -29,6 +30,10 @@ WantedClang ReadWantedClang(const Installation& installation);
 // $SENSORIUM_CLANG if it is set; otherwise the Clang of the LLVM we were built with, or one on
 // PATH.
 absl::StatusOr<Clang> FindClang(const Installation& installation);
+
+// The flags that lend Clang the OpenMP library of another LLVM beside it, if it has none itself.
+// Debian lets only one be installed. A function that an older one lacks fails the link.
+std::vector<std::string> BorrowedOpenMpFlags(const fs::path& clang, bool links);
 
 }  // namespace sensorium::driver
 

@@ -110,6 +110,10 @@ int Main(Arguments arguments) {
   Arguments translated =
       is_check ? CheckArguments(*settings, command, AmbientFlagsHere(command), rejected_flags)
                : BuildArguments(*settings, command, rejected_flags);
+  if (command.HasFlag("-fopenmp") || command.HasFlag("-fopenmp=libomp")) {
+    for (const std::string& flag : BorrowedOpenMpFlags(settings->clang, command.links))
+      translated.push_back(flag);
+  }
   if (!scanner.empty()) {
     scanner.emplace_back("--");
     scanner.insert(scanner.end(), translated.begin(), translated.end());

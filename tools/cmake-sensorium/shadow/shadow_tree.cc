@@ -325,6 +325,8 @@ absl::Status ShadowTree::Build(const std::vector<std::string>& targets,
   for (const std::string& target : targets) arguments.insert(arguments.end(), {"--target", target});
   // The text of the compiler script names the probes' version and settings.
   command.environment["CCACHE_COMPILERCHECK"] = "content";
+  // Or it would serve an object, with its source's old hash, after an edit to a comment.
+  command.environment["CCACHE_DEPEND"] = "1";
   command.environment["NINJA_STATUS"] = std::nullopt;
   command.environment[kConfiguringVariable] = std::nullopt;
   if (const fs::path tests = TestingLock(project_);
@@ -334,8 +336,9 @@ absl::Status ShadowTree::Build(const std::vector<std::string>& targets,
   }
 
   const auto remedy = [this](const std::string& log) {
-    static const RE2 kNoOpenMp("find (library )?-lomp|find libomp|'omp.h' file not found",
-                               RE2::Latin1);
+    static const RE2 kNoOpenMp(
+        "find (library )?-lomp|find libomp|undefined .*__kmpc_|'omp.h' file not found",
+        RE2::Latin1);
     return RE2::PartialMatch(log, kNoOpenMp)
                ? OpenMpRemedy(clang_)
                : "Fix that (the project has to build with Clang), or build less with --target.";

@@ -1,0 +1,85 @@
+#include "llvm-pass/TailPathPass.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Scalar/TailRecursionElimination.h"
+
+using namespace llvm;
+
+namespace sensorium {
+namespace {
+
+bool calls(const Instruction &I, StringRef Prefix) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && Call->getCalledOperand()->getName().starts_with(Prefix);
+}
+
+// The calls that follow a closed frame.
+SmallVector<CallInst *> callsOnTailPaths(Function &F) {
+  SmallVector<CallInst *> Found;
+  for (Instruction &Probe : instructions(F)) {
+    if (!calls(Probe, "__sensorium_tail_call"))
+      continue;
+    for (Instruction *I = Probe.getNextNode(); I; I = I->getNextNode()) {
+      auto *Call = dyn_cast<CallInst>(I);
+      if (!Call || isa<IntrinsicInst>(Call))
+        continue;
+      if (Call->getTailCallKind() == CallInst::TCK_None)
+        Found.push_back(Call);
+      break;
+    }
+  }
+  return Found;
+}
+
+struct LocalAddressUses {
+  SmallPtrSet<const Instruction *, 8> Passed; // To a call that does not keep it.
+  SmallPtrSet<const Instruction *, 8> Escapes;
+};
+
+LocalAddressUses findLocalAddressUses(Function &F) {
+  SmallSetVector<const Value *, 16> Addresses;
+  for (const Argument &A : F.args())
+    if (A.hasByValAttr())
+      Addresses.insert(&A);
+  for (const Instruction &I : instructions(F))
+    if (isa<AllocaInst>(I))
+      Addresses.insert(&I);
+  LocalAddressUses Found;
+  for (size_t Next = 0; Next < Addresses.size(); ++Next) {
+    for (const Use &U : Addresses[Next]->uses()) {
+      const auto *I = cast<Instruction>(U.getUser());
+      const auto *Call = dyn_cast<CallBase>(I);
+      const bool IsOurs = calls(*I, "__sensorium_") || I->hasMetadata(LLVMContext::MD_nosanitize);
+      const bool IsStoredTo =
+          isa<StoreInst>(I) && U.getOperandNo() == StoreInst::getPointerOperandIndex();
+      if (isa<CastInst, GetElementPtrInst, PHINode, SelectInst, BinaryOperator>(I))
+        Addresses.insert(I);
+      else if (Call && Call->isArgOperand(&U) && Call->doesNotCapture(U.getOperandNo()))
+        Found.Passed.insert(I);
+      else if (!IsOurs && !IsStoredTo && !isa<LoadInst, ICmpInst>(I))
+        Found.Escapes.insert(I);
+    }
+  }
+  return Found;
+}
+
+} // namespace
+
+PreservedAnalyses TailPathPass::run(Function &F, FunctionAnalysisManager &Analyses) {
+  const SmallVector<CallInst *> Calls = callsOnTailPaths(F);
+  if (Calls.empty())
+    return PreservedAnalyses::all();
+  const LocalAddressUses Uses = findLocalAddressUses(F);
+  for (CallInst *Call : Calls) {
+    if (!Uses.Passed.contains(Call) && none_of(Uses.Escapes, [&](const Instruction *Escape) {
+          return isPotentiallyReachable(Escape, Call);
+        }))
+      Call->setTailCall();
+  }
+  return TailCallElimPass().run(F, Analyses);
+}
+
+} // namespace sensorium

@@ -1,0 +1,66 @@
+#include "rt/shared_memory_child.h"
+
+#include <sched.h>
+
+#include "rt/libc_functions.h"
+#include "rt/system.h"
+#include "rt/thread.h"
+
+SENSORIUM_LIBC(clone)
+
+namespace sensorium::rt {
+
+constinit thread_local bool t_is_lent = false;
+
+int Clone(int (*routine)(void*), void* stack, int flags, void* argument, void* parent_id,
+          void* storage, void* child_id) SENSORIUM_REPLACES(clone);
+int Vfork() SENSORIUM_REPLACES(vfork);
+
+// The first returns the state that the second puts back: the gate, or 0 if it was lent already.
+uint32_t LendThread() __asm__("sensorium_lend_thread");
+int TakeThreadBack(long result, uint32_t gate) __asm__("sensorium_take_thread_back");
+
+__attribute__((used)) uint32_t LendThread() {
+  const uint32_t gate = t_is_lent ? 0 : t_local.gate;
+  t_local.gate = kBusyGate;
+  t_is_lent = true;
+  return gate;
+}
+
+__attribute__((used)) int TakeThreadBack(long result, uint32_t gate) {
+  if (gate != 0) {
+    t_is_lent = false;
+    t_local.gate = gate;
+  }
+  return AsLibcResult(result);
+}
+
+static_assert(SYS_vfork == 58);
+
+// The child overwrites the stack, so the return address and the state wait in registers.
+__attribute__((naked)) int Vfork() {
+  __asm__(R"(
+    push %rax
+    call sensorium_lend_thread
+    pop %rdx
+    mov %eax, %esi
+    pop %rdx
+    mov $58, %eax
+    syscall
+    push %rdx
+    mov %rax, %rdi
+    test %rax, %rax
+    jnz sensorium_take_thread_back
+    ret)");
+}
+
+int Clone(int (*routine)(void*), void* stack, int flags, void* argument, void* parent_id,
+          void* storage, void* child_id) {
+  const bool lends = (flags & (CLONE_VM | CLONE_VFORK | CLONE_SETTLS)) == (CLONE_VM | CLONE_VFORK);
+  const uint32_t gate = lends ? LendThread() : 0;
+  const int child = Libc_clone()(routine, stack, flags, argument, parent_id, storage, child_id);
+  TakeThreadBack(0, gate);
+  return child;
+}
+
+}  // namespace sensorium::rt
