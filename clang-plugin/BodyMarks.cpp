@@ -58,8 +58,9 @@ bool speaksOfFailure(const Stmt *S, const VarDecl *Exception) {
     Words = StringRef(Member->getMemberDecl()->getNameAsString()).lower();
   else if (const auto *Name = dyn_cast<DeclRefExpr>(S); Name && Name->getDecl() != Exception)
     Words = StringRef(Name->getDecl()->getNameAsString()).lower();
-  return llvm::any_of(std::array{"fail", "error", "problem", "diagnos"},
-                      [&](StringRef Word) { return StringRef(Words).contains(Word); });
+  return llvm::any_of(
+      std::array{"fail", "error", "problem", "diagnos", "not ok", "threw", "unexpected"},
+      [&](StringRef Word) { return StringRef(Words).contains(Word); });
 }
 
 // Each mention of a variable is dropped (a statement of its own), feeds a local variable, or

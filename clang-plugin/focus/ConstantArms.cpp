@@ -46,8 +46,8 @@ void addBranch(ConditionalOperator *Choice, ASTContext &Context) {
                                               Choice->getColonLoc(), Type, VK_PRValue, OK_Ordinary);
   *slotOf(Choice, Condition) =
       CXXBoolLiteralExpr::Create(Context, true, Context.BoolTy, Condition->getBeginLoc());
-  *slotOf(Choice, Second) =
-      new (Context) CXXScalarValueInitExpr(Type, nullptr, Second->getEndLoc());
+  *slotOf(Choice, Second) = new (Context) CXXScalarValueInitExpr(
+      Type, Context.getTrivialTypeSourceInfo(Type, Second->getEndLoc()), Second->getEndLoc());
 }
 
 } // namespace

@@ -8,9 +8,12 @@
 
 #include "query/analysis/process.h"
 #include "query/analysis/unwound_tests.h"
+#include "query/text/escape.h"
 
 namespace sensorium::query {
 namespace {
+
+constexpr size_t kLongestAssert = 160;
 
 using trace::Failure;
 using Kind = Failure::Kind;
@@ -34,6 +37,20 @@ FailedTest Gather(Recording& recording, const trace::Task* task, std::vector<Fai
   return {task != nullptr ? std::optional(*task) : std::nullopt,
           failures.front(),
           {failures.begin() + 1, failures.end()}};
+}
+
+// What C's `assert` prints. A signal handler or a script may have turned the abort into a pass. A
+// child's is left to its parent, which may have asked for it.
+std::optional<std::string> FailedAssertInOutput(Recording& recording) {
+  trace::Reader& reader = recording.reader();
+  if (!reader.has_cpp_tables() || recording.meta()["failed"].IsTrue()) return std::nullopt;
+  trace::Statement chunk = reader.database().Prepare(
+      "SELECT data FROM output WHERE data GLOB '*: Assertion `*'' failed.*' AND NOT EXISTS"
+      " (SELECT 1 FROM meta WHERE key IN ('child_runs', 'children') AND value != '[]')");
+  if (!chunk.Step()) return std::nullopt;
+  const std::string_view text = chunk.Text(0);
+  const size_t start = text.find("Assertion `");
+  return text::Clipped(text.substr(start, text.find('\n', start) - start), kLongestAssert);
 }
 
 }  // namespace
@@ -117,6 +134,8 @@ std::optional<lang::Raise> RaiseBehind(Recording& recording, const Failure& fail
 
 std::optional<std::string> DoubtAboutVerdict(Recording& recording) {
   if (recording.header().later_command) return "the newest command left no trace";
+  if (const std::optional<std::string> line = FailedAssertInOutput(recording))
+    return "it passed, though it printed: " + *line;
   const Process process = Process::From(recording.meta());
   if (process.test_verdict == "passed" || process.test_verdict == "skipped") return std::nullopt;
   if (recording.header().snapshot_of) return "the program was still running";

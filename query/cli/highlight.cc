@@ -14,7 +14,7 @@ std::string Highlighted(const std::string& text) {
   static const RE2 kToken(
       R"re((?m)^ *\| .*|"(?:[^"\\\n]|\\.)*"|\B'(?:[^'\\\n]|\\.)*')re"
       R"re(|(\b(?:FAILED|DIVERGED|SWALLOWED|USE AFTER DESTROY)\b|!!|^error:))re"
-      R"re(|(\b(?:INCOMPLETE|TRUNCATED|REFUSED|UNVERIFIED|NOTHING WAS CHECKED)\b|\[gap: [^\]\n]*\])re"
+      R"re(|(\b(?:INCOMPLETE|TRUNCATED|OLDER|ELSEWHERE|REFUSED|UNVERIFIED|NOTHING WAS CHECKED)\b|\[gap: [^\]\n]*\])re"
       R"re(|^warning:))re"
       R"re(|\b(MATCH|SATISFIED)\b)re"
       R"re(|(?:^ +|: )((?:cmake-)?sensorium [a-z].*))re"

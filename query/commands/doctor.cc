@@ -236,6 +236,10 @@ class Consultation {
       answer_.finding = absl::StrCat(
           "nothing failed: this child ended with ", recording_.outline().failures().back().text,
           ", which its parent, run ", *answer_.process.parent_run, ", did not mind");
+    } else if (const auto& endings = recording_.outline().failures();
+               !endings.empty() && endings.back().kind == Kind::kFatal) {
+      answer_.finding =
+          absl::StrCat("its test passed, though this process ended with ", endings.back().text);
     } else {
       answer_.finding = "nothing failed in this run";
     }

@@ -27,8 +27,8 @@ Parameter TaskParameter(std::optional<std::string>& task) {
 }
 
 Parameter FunctionParameter(std::optional<std::string>& function) {
-  return {"--fn", &function, "The function with this name, or the only one whose name contains it",
-          "NAME"};
+  return {"--fn", &function,
+          "A function, class or file, as for --focus; or a part of just one name", "NAME"};
 }
 
 absl::Status CheckAtLeast(const std::string& flag, int64_t value, int64_t least) {

@@ -250,6 +250,9 @@ class Judge {
           "provoked",
           "one statement of a test causes and catches it, as a macro that expects a throw does");
     }
+    if (reader_.meta()["failed"].IsTrue() && EndedATest(frame, raise)) {
+      return Ambiguous("reported", at, "it ended a test function, and the process failed");
+    }
     return std::nullopt;
   }
 
@@ -302,15 +305,26 @@ class Judge {
            IsTopOfCase(frame);
   }
 
-  // The line of `frame` from which a throw came, itself or through calls.
-  OptionalInt LineIn(const Frame& frame, const Event& thrown) {
-    if (thrown.frame_id == frame.id) return thrown.line;
+  // The call by `frame` out of which a throw came.
+  std::optional<Event> CallThatThrew(const Frame& frame, const Event& thrown) {
     trace::Statement& callee = reader_.Cached(
         "SELECT call_event_id FROM frames WHERE parent_id = ? AND id <= ? ORDER BY id DESC LIMIT "
         "1");
-    const std::optional<Event> call = callee.With(frame.id, thrown.frame_id).Step()
-                                          ? reader_.FindEvent(callee.Int(0))
-                                          : std::nullopt;
+    return thrown.frame_id != frame.id && callee.With(frame.id, thrown.frame_id).Step()
+               ? reader_.FindEvent(callee.Int(0))
+               : std::nullopt;
+  }
+
+  bool EndedATest(const Frame& catcher, const Event& thrown) {
+    const std::optional<Event> call = CallThatThrew(catcher, thrown);
+    if (!call || !call->code_id || IsTopOfCase(catcher)) return false;
+    return SaysTest(reader_.CodeOf(*call->code_id).qualname) && call->payload.bindings.size() <= 1;
+  }
+
+  // The line of `frame` from which a throw came, itself or through calls.
+  OptionalInt LineIn(const Frame& frame, const Event& thrown) {
+    if (thrown.frame_id == frame.id) return thrown.line;
+    const std::optional<Event> call = CallThatThrew(frame, thrown);
     return call ? call->payload.call_line : std::nullopt;
   }
 

@@ -28,7 +28,7 @@ bool PosesAsOurs(const std::string& line) {
       R"(^[^\pL\pN]*(?:(?i:exit\s*-?\d+\s*:|no answer|running:|stderr\s*-|\d+ lines \(|)"
       R"((?:refocus )?verdict|licence:|dispositions:|matches:|sightings:|sites:)|)"
       R"(MATCH|DIVERGED|REFUSED|SATISFIED|SWALLOWED|INCOMPLETE|TRUNCATED|WITHHELD|not satisfied|)"
-      R"(NOTHING WAS CHECKED|NEVER RECORDED))");
+      R"(OLDER:|ELSEWHERE:|NOTHING WAS CHECKED|NEVER RECORDED))");
   return RE2::PartialMatch(line, kOurWords);
 }
 

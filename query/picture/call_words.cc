@@ -19,7 +19,8 @@ CallWords WordsOfCall(const lang::Language& language, const query::Activation& c
           std::string(absl::StripLeadingAsciiWhitespace(row.substr(ending)))};
 }
 
-std::string WordsOfEvent(const lang::Language& language, const trace::Event& event) {
+std::string WordsOfEvent(const lang::Language& language, trace::Event event) {
+  event.payload.condition_text.reset();
   std::string row;
   render::FormatEventRow(language, event, "", render::Detail::kBrief, row);
   const size_t kind_end = row.find(' ', row.find(' ') + 1);

@@ -21,8 +21,9 @@ struct CallWords {
 CallWords WordsOfCall(const lang::Language& language, const query::Activation& call,
                       const render::RowStyle& style);
 
-// What follows the function's name in a row of `grep`.
-std::string WordsOfEvent(const lang::Language& language, const trace::Event& event);
+// What follows the function's name in a row of `grep`. A condition's text is left out, since a
+// picture has source only as `--no-source` and its masking allow.
+std::string WordsOfEvent(const lang::Language& language, trace::Event event);
 
 // The lines that say what the recording lacks: `INCOMPLETE:`, `TRUNCATED:` and each `loss:`.
 std::vector<std::string> Caveats(query::Recording& recording);

@@ -25,6 +25,9 @@ int main(int argc, char**) {
               generic<int>(other), generic<long>(other), Member(other).n, lambda(), sizeof sized);
 }
 
+// Coverage walks the changed body too.
+// cmake: target_compile_options(app PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fprofile-instr-generate -fcoverage-mapping>)
+// cmake: target_link_options(app PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fprofile-instr-generate>)
 // variants: O0 O2 other-clang
 // record:
 // $ sensorium tree last

@@ -1,6 +1,8 @@
 // `doctor` does not say that nothing failed where something did, or where it cannot know.
 #include <gtest/gtest.h>
 
+#include <cassert>
+#include <csignal>
 #include <cstdlib>
 
 int half(int n) { return n / 2; }
@@ -11,6 +13,10 @@ TEST(Half, RoundsUp) {
 }
 
 int main(int argc, char** argv) {
+  if (std::getenv("ASSERT") != nullptr) {
+    std::signal(SIGABRT, [](int) { std::_Exit(0); });
+    assert(half(7) == 4);
+  }
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS() * 0;
 }
@@ -26,6 +32,10 @@ int main(int argc, char** argv) {
 // - OLDER|ELSEWHERE
 // $ cd / && sensorium doctor
 // + ^ELSEWHERE: .*; recorded by: cmake-sensorium test -R app$
+
+// $ ASSERT=1 cmake-sensorium test -R app && sensorium doctor
+// exit 3
+// + it passed, though it printed: Assertion `half\(7\) == 4' failed\.$
 
 // $ cmake-sensorium test -R lint; sensorium doctor
 // + ^FAILED lint: exit 4

@@ -62,11 +62,22 @@ void keeps_it() {
   }
 }
 
+void test_parse() { fail(); }
+bool run(void (*body)()) {
+  try {
+    body();
+  } catch (...) {
+    return false;
+  }
+  return true;
+}
+
 std::error_code save() { return std::make_error_code(std::errc::io_error); }
 void drops() { save(); }
 bool checks() { return !save(); }
 
-int main() {
+int main(int argc, char**) {
+  if (argc > 1) return run(test_parse) ? 0 : 1;
   ignores();
   reads();
   reads_in_vain();
@@ -90,3 +101,8 @@ int main() {
 // + ambiguous \(passed on\) .* counts_it L
 // + SWALLOWED .*drops
 // 3x SWALLOWED
+
+// record: -- harness
+// exit 1
+// $ sensorium exceptions last
+// + ambiguous \(reported\) .* run L
