@@ -9,6 +9,8 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <bit>
+#include <charconv>
 #include <cstdint>
 #include <cstring>
 
@@ -24,6 +26,8 @@ namespace {
 constexpr size_t kShortestSecret = 6;
 // Of a part of a secret. Fewer bytes would take the word `password` for a part of `password123`.
 constexpr size_t kShortestPart = 10;
+constexpr size_t kBitsPerSpelling = 128;
+constexpr size_t kFewestBits = 1 << 15;
 constexpr size_t kPiece = 12;
 constexpr size_t kShortestInPieces = 2 * kPiece;
 // A secret as long as this may be known only up to where its capture was clipped.
@@ -58,6 +62,18 @@ std::string_view WithRestOfPiece(std::string_view text, size_t at, size_t length
       ++end;
   }
   return text.substr(at, end - at);
+}
+
+std::string SampleAsBytes(std::string_view sample) {
+  constexpr std::string_view kKey = R"("v":)";
+  std::string bytes;
+  for (size_t at = 0; (at = sample.find(kKey, at)) != std::string_view::npos;) {
+    int byte = 0;
+    at += kKey.size();
+    std::from_chars(sample.begin() + at, sample.end(), byte);
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
 }
 
 bool HasOneStartingWith(const SecretTexts& texts, std::string_view start) {
@@ -107,22 +123,28 @@ KnownSecrets::KnownSecrets(const SecretTexts& secrets) : size_(secrets.size()) {
       if (part.size() >= kShortestPart) AddSpelling(std::string(part));
     }
   }
+  hash_bits_ =
+      static_cast<int>(std::bit_width(std::max(spellings_.size() * kBitsPerSpelling, kFewestBits)));
+  starts_.resize(size_t{1} << hash_bits_);
+  ends_.resize(starts_.size());
+  for (const std::string& spelling : spellings_) {
+    starts_[HashAt(spelling.data())] = true;
+    ends_[HashAt(&spelling[spelling.size() - kShortestSecret])] = true;
+  }
 }
 
-size_t KnownSecrets::HashAt(const char* bytes) {
+size_t KnownSecrets::HashAt(const char* bytes) const {
   uint32_t first = 0;
   uint16_t rest = 0;
   static_assert(sizeof first + sizeof rest == kShortestSecret);
   std::memcpy(&first, bytes, sizeof first);
   std::memcpy(&rest, bytes + sizeof first, sizeof rest);
-  return ((uint64_t{rest} << 32 | first) * 0x9e3779b97f4a7c15) >> (64 - kHashBits);
+  return ((uint64_t{rest} << 32 | first) * 0x9e3779b97f4a7c15) >> (64 - hash_bits_);
 }
 
 void KnownSecrets::AddSpelling(std::string spelling) {
   if (spelling.size() < kShortestSecret) return;
   longest_ = std::max(longest_, spelling.size());
-  starts_.set(HashAt(spelling.data()));
-  ends_.set(HashAt(&spelling[spelling.size() - kShortestSecret]));
   reversed_.emplace(spelling.rbegin(), spelling.rend());
   spellings_.insert(std::move(spelling));
 }
@@ -167,9 +189,10 @@ bool KnownSecrets::HasOneThatStartsLike(std::string_view bytes) const {
 }
 
 bool KnownSecrets::MayBeInJson(std::string_view json) const {
-  if (json.find('\\') != std::string_view::npos ||
-      json.find(R"("sample":[{"k":"num")") != std::string_view::npos) {
-    return true;
+  if (json.find('\\') != std::string_view::npos) return true;
+  constexpr std::string_view kNumbers = R"([{"k":"num",)";
+  for (size_t at = 0; (at = json.find(kNumbers, at)) != std::string_view::npos; ++at) {
+    if (HasOneThatStartsLike(SampleAsBytes(json.substr(at, json.find(']', at) - at)))) return true;
   }
   for (size_t at = 0; at + kShortestSecret <= json.size(); ++at) {
     const size_t hash = HashAt(&json[at]);

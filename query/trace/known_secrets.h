@@ -3,12 +3,12 @@
 #ifndef QUERY_TRACE_KNOWN_SECRETS_H_
 #define QUERY_TRACE_KNOWN_SECRETS_H_
 
-#include <bitset>
 #include <cstddef>
 #include <functional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "query/trace/text_spans.h"
 
@@ -43,9 +43,7 @@ class KnownSecrets {
   bool MayBeInJson(std::string_view json) const;
 
  private:
-  static constexpr size_t kHashBits = 18;
-
-  static size_t HashAt(const char* bytes);
+  size_t HashAt(const char* bytes) const;
   void AddSpelling(std::string spelling);
   size_t LengthOfCopyAt(std::string_view rest) const;
 
@@ -53,8 +51,9 @@ class KnownSecrets {
   size_t longest_ = 0;
   SecretTexts spellings_;
   SecretTexts reversed_;
-  std::bitset<size_t{1} << kHashBits> starts_;
-  std::bitset<size_t{1} << kHashBits> ends_;
+  int hash_bits_ = 0;
+  std::vector<bool> starts_;
+  std::vector<bool> ends_;
 };
 
 }  // namespace sensorium::trace

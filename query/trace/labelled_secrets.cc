@@ -59,18 +59,24 @@ std::string_view ValueAfter(const Label& label, std::string_view rest) {
   static const RE2 kInList(R"re(=(?:\{([^}\n]*)\}|([^\s;"'][^;=\n"']*));)re", RE2::Latin1);
   static const RE2 kFirstInList(R"re(=(?:\{([^}\n]*)\}|([^\s;"'][^;=\n"']*)); ?\w[\w ]*=)re",
                                 RE2::Latin1);
+  static const RE2 kBeforePair(R"re(=([^\s;&"'=]+),[A-Za-z_][\w.-]+=[^=\s])re", RE2::Latin1);
   static const RE2 kBare(R"re(=((?:[^\s;&"'=][^\s;&"']*)?[^\s;&"',.)\]}\\]))re", RE2::Latin1);
   static const RE2 kEndsLine(R"re((?:=|:=?) +([^\s"'(;]*[^\s"'(;.,])[.,]?\r?(?:\n|\z))re",
                              RE2::Latin1);
   if (rest.starts_with("==") && !rest.starts_with("== ") && !rest.starts_with("==\"")) return {};
-  for (const RE2* form :
-       {&kQuoted, label.before == ';' ? &kInList : &kFirstInList, &kBare, &kEndsLine}) {
+  for (const RE2* form : {&kQuoted, label.before == ';' ? &kInList : &kFirstInList, &kBeforePair,
+                          &kBare, &kEndsLine}) {
     re2::StringPiece groups[4];
     if (!form->Match(Piece(rest), 0, rest.size(), RE2::ANCHOR_START, groups, 4)) continue;
     if (form == &kEndsLine && IsRemark(View(groups[1]))) break;
     return View(!groups[1].empty() ? groups[1] : !groups[2].empty() ? groups[2] : groups[3]);
   }
   return {};
+}
+
+std::string_view WordAfterSign(std::string_view rest) {
+  rest.remove_prefix(std::min(rest.find_first_not_of("=:> \"'\\{"), rest.size()));
+  return rest.substr(0, rest.find_first_of("=: \n\"',;&"));
 }
 
 // Calls `visit` with each place such as `a.b["c"]`, each quoted text and each long number.
@@ -159,6 +165,8 @@ void FindLabelledValues(const NameRule& names, std::string_view text, Spans& spa
     // In a URL's query, `token` is no everyday word.
     if ((label.before == '?' || label.before == '&') && label.name != "key")
       judgement = std::max(judgement, NameJudgement::kWithholdText);
+    // A long line may have an everyday word every few bytes, so first only the next word is read.
+    if (!WithholdsText(judgement, WordAfterSign(text.substr(at)))) continue;
     const std::string_view value = ValueAfter(label, text.substr(at));
     if (IsNoSecret(value) || !WithholdsText(judgement, value)) continue;
     spans.push_back(value);

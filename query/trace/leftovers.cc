@@ -45,9 +45,12 @@ bool IsLockedElsewhere(const fs::path& file) {
   return is_locked;
 }
 
+}  // namespace
+
 // A driver locks its directory for as long as it lives. Whoever makes or tries such a lock holds
 // that of `spools` meanwhile, so trying disturbs nobody.
-std::vector<fs::path> LeftoverSpools(const fs::path& spools) {
+std::vector<fs::path> LeftoverSpools(const Store& store) {
+  const fs::path spools = store.SpoolsDirectory();
   const int all = open(spools.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (all < 0) return {};
   const absl::Cleanup unlock = [all] { close(all); };
@@ -63,10 +66,8 @@ std::vector<fs::path> LeftoverSpools(const fs::path& spools) {
   return leftovers;
 }
 
-}  // namespace
-
 std::optional<std::string> NoteOnLeftoverSpools(const Store& store) {
-  const std::vector<fs::path> leftovers = LeftoverSpools(store.SpoolsDirectory());
+  const std::vector<fs::path> leftovers = LeftoverSpools(store);
   if (leftovers.empty()) return std::nullopt;
   return absl::StrCat(
       "note: the recording ", std::ranges::max(leftovers).filename().string(),

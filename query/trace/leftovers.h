@@ -12,7 +12,10 @@
 
 namespace sensorium::trace {
 
-// One line that names the spools which no running driver will convert, and how to convert them.
+// The directories of spools that no running driver will convert.
+std::vector<std::filesystem::path> LeftoverSpools(const Store& store);
+
+// One line that names them, and how to convert them.
 std::optional<std::string> NoteOnLeftoverSpools(const Store& store);
 
 // The hidden, half-written traces and copies in a directory of traces whose writers are gone.

@@ -13,6 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
 #include "query/trace/errors.h"
+#include "query/trace/leftovers.h"
 #include "query/trace/meta.h"
 #include "query/trace/reader.h"
 #include "query/trace/run_index.h"
@@ -139,6 +140,11 @@ ResolvedRun ResolveLast(const Store& store, const std::vector<StoredRun>& runs) 
   ResolvedRun last = PickLast(store, candidates);
   const std::filesystem::path note = store.root() / kTracelessCommandFile;
   if (ModifiedAt(note) > candidates.front().modified) last.later_command = ReadWholeFile(note);
+  // A driver that was killed, or found the disk full, could write no such note.
+  for (const std::filesystem::path& spools : LeftoverSpools(store)) {
+    if (!last.later_command && ModifiedAt(spools / "invocation.json") > candidates.front().modified)
+      last.later_command = "cmake-sensorium";
+  }
   return last;
 }
 

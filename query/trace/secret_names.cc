@@ -93,7 +93,8 @@ bool RunLooksLikeCredential(std::string_view run) {
     if (++stretch >= kLongStretch && stretch_is_mixed) return true;
   }
   const bool has_digit = std::ranges::any_of(run, absl::ascii_isdigit);
-  const size_t weight = has_digit ? kLongestMeanWord : kLongestMeanWord - 2;  // CamelCase has none.
+  // CamelCase has no digits, and short words only in a short name.
+  const size_t weight = kLongestMeanWord - (has_digit ? 0 : run.size() > kLongStretch ? 1 : 2);
   if (run.size() >= kShortestGenerated && changes >= kFewestChanges &&
       changes * weight >= static_cast<size_t>(std::ranges::count_if(run, absl::ascii_isalnum))) {
     return true;

@@ -131,8 +131,8 @@ TEST(RedactionTest, AValueBesideASecretsNameIsReplacedAndItsLookAlikeIsNot) {
        {"host=db password=@ port=5", "Server=db;Pwd=@;Uid=me", "Server=db;Pwd={@};",
         "/a?token=@&b=1", "redis://:@@host", "me:@@tcp(db)/shop", R"({"api_key": "@"})",
         "db.password: @\n", "PGPASSWORD=@ psql", "AccountKey=@;", "password = '@'", "Password: @",
-        "secret := @", "Cookie: sid=@", "<password>@</password>", "Authorization: Token @",
-        "Assertion `!strcmp(c->password, \"@\")' failed"}) {
+        "secret := @", "key=1,password=@,user=me", "Cookie: sid=@", "<password>@</password>",
+        "Authorization: Token @", "Assertion `!strcmp(c->password, \"@\")' failed"}) {
     const size_t at = text.find('@');
     EXPECT_EQ(With().RedactContent(std::string(text).replace(at, 1, "swordfish")),
               std::string(text).replace(at, 1, "<redacted>"));

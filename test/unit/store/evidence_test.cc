@@ -71,6 +71,7 @@ TEST_F(EvidenceTest, LastHasCallsAndGcStillKeepsTheUntracedFailure) {
 
 TEST_F(EvidenceTest, WhatAKilledDriverLeftIsNamedAndItsLitterRemoved) {
   SetUpProject();
+  RunApp({"--", "true"});
   Shell(R"(
     cmake-sensorium run app -- 'touch started; while [ -e started ]; do sleep 0.1; done' &
     while [ ! -e started ] && kill -0 $!; do sleep 0.1; done
@@ -81,7 +82,9 @@ TEST_F(EvidenceTest, WhatAKilledDriverLeftIsNamedAndItsLitterRemoved) {
     cd $SENSORIUM_DIR/traces && touch .a.db.$!.AbCdEf.tmp .a.db.redact.$!.tmp .b.db.$PPID.AbCdEf.tmp)");
   const auto names_convert = HasSubstr("`cmake-sensorium convert`");
   EXPECT_THAT(ReadFile(build_ / "while-alive").value_or("?"), Not(names_convert));
-  EXPECT_THAT(Shell("sensorium doctor").err, names_convert);
+  const Outcome doctor = Shell("sensorium doctor");
+  EXPECT_THAT(doctor.err, names_convert);
+  EXPECT_THAT(doctor.out, AllOf(HasSubstr("OLDER"), Not(HasSubstr("nothing failed"))));
   EXPECT_THAT(Driver({"run", "app", "--", "true"}).err, names_convert);
   EXPECT_THAT(Shell("ls -A $SENSORIUM_DIR/traces").out,
               AllOf(Not(HasSubstr(".a.db")), HasSubstr(".b.db")));

@@ -116,8 +116,10 @@ class Converter::Impl {
     CutFocus(launches, settings);
 
     trace::RemoveAbandonedFiles(store_);
-    if (const absl::Status status = store_.PrepareForWriting(); !status.ok())
-      return {{}, {WithRemedy(status)}};
+    if (const absl::Status status = store_.PrepareForWriting(); !status.ok()) {
+      const std::string advice = absl::StrCat(status.message(), ", then run ", ConvertCommand());
+      return {{}, {absl::Status(status.code(), advice)}};
+    }
     conversion.bytes_left = static_cast<int64_t>(settings.max_bytes);
     std::vector<Job> failed;
     std::vector<Job> others;

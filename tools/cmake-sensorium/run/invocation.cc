@@ -56,7 +56,9 @@ absl::StatusOr<std::unique_ptr<Invocation>> Invocation::Start(const trace::Store
   UniqueFd lock = LockDirectory(directory);
   if (absl::Status status = convert::CreateInvocation(directory, record); !status.ok()) {
     RemoveAll(directory).IgnoreError();
-    return status;
+    if (!absl::IsResourceExhausted(status)) return status;
+    return Problem(std::string(status.message()),
+                   "Make room, or set SENSORIUM_DIR to another disk.");
   }
   return std::unique_ptr<Invocation>(new Invocation(store, directory, std::move(lock), record));
 }
