@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -131,8 +132,14 @@ std::optional<std::string> Redactor::RedactContent(std::string_view text) const 
 }
 
 std::optional<std::string> Redactor::RedactExpression(std::string_view text) const {
+  Spans literals;
+  if (enabled()) FindComparedLiterals(settings_.names, text, literals);
   Spans spans = FindSecrets(text);
-  if (enabled()) FindComparedLiterals(settings_.names, text, spans);
+  for (const std::string_view literal : literals) {
+    spans.push_back(literal);
+    std::ranges::all_of(literal, absl::ascii_isdigit) ? RememberNumber(literal)
+                                                      : Remember(Unescaped(literal));
+  }
   return WithMarkers(text, std::move(spans));
 }
 
