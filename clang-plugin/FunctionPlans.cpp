@@ -1,8 +1,13 @@
 #include "clang-plugin/FunctionPlans.h"
 
+#include "clang-plugin/ArgumentPlans.h"
 #include "clang-plugin/ClangVersions.h"
+#include "clang-plugin/ClassPlans.h"
 #include "clang-plugin/Names.h"
+#include "clang-plugin/Signatures.h"
+#include "clang-plugin/SourceDigests.h"
 #include "clang-plugin/TypeTable.h"
+#include "clang-plugin/UnionPlans.h"
 #include "clang-plugin/focus/FocusPlans.h"
 #include "llvm-pass/Tags.h"
 
@@ -50,21 +55,41 @@ abi::Role roleOf(const FunctionDecl *Function) {
   return isa<CoroutineBodyStmt>(Function->getBody()) ? abi::Role::kCoroutine : abi::Role::kFunction;
 }
 
+std::string spelled(ArrayRef<const FieldDecl *> Fields) {
+  std::string Names;
+  for (const FieldDecl *Field : Fields)
+    Names += " " + Field->getNameAsString() + " ";
+  return Names;
+}
+
 class FunctionPlanner {
 public:
-  FunctionPlanner(ASTContext &Context, const Options &Opts)
-      : Context(Context), Naming(Context), Table(Context, Naming, Opts.TextViews) {}
+  FunctionPlanner(ASTContext &Context, const Options &Opts, ArrayRef<TracedFunction> Functions)
+      : Context(Context), Naming(Context), Table(Context, Naming, Opts.TypeViews) {
+    for (const TracedFunction &Traced : Functions) {
+      Arguments.add(Traced.Definition, Traced.Pointers);
+      llvm::append_range(Table.TaggedUses, Traced.Unions.Tagged);
+    }
+  }
 
   void add(uint64_t Index, const TracedFunction &Traced, IsTracedFn IsTraced) {
     const FunctionDecl *Function = Traced.Definition;
     const std::string Name = Naming.qualified(Function);
     abi::Function Plan{};
     Plan.role = roleOf(Function);
-    const SmallVector<abi::Slot> Parameters = parameters(Function, Plan.role);
+    const SmallVector<abi::Slot> Parameters = parameters(Function, Plan);
     Plan.size = llvm::alignTo(sizeof Plan + Parameters.size() * sizeof(abi::Slot) + Name.size() + 1,
                               sizeof(uint64_t));
     Plan.file = Table.text(Traced.File);
     Plan.line = Context.getSourceManager().getPresumedLineNumber(locationOf(Function));
+    Plan.file_digest =
+        Table.text(Digests.of(Context.getSourceManager(), locationOf(Function), Traced.File));
+    const std::string Signature = signatureOf(Naming, Function);
+    Plan.signature = Table.text(Signature);
+    Plan.is_overloaded = !Signature.empty() && isOverloaded(Function);
+    const SmallVector<abi::UnionUse> Unions = planUnionUses(Naming, Traced.Unions);
+    Plan.union_uses = Table.array(ArrayRef(Unions));
+    Plan.union_use_count = std::min<size_t>(Unions.size(), UINT16_MAX);
     Plan.is_main = Function->isMain();
     Plan.fields_used = Table.text(fieldsUsedBy(Function));
     Plan.parameter_count = Parameters.size();
@@ -87,7 +112,8 @@ public:
     }
     appendBytes(Entries,
                 tags::Entry{static_cast<uint32_t>(Index), static_cast<uint32_t>(Marks.size()),
-                            Meanings.size(), llvm::xxh3_64bits(Name)});
+                            Meanings.size(),
+                            llvm::xxh3_64bits(Plan.is_overloaded ? Name + Signature : Name)});
     for (const tags::Mark &Mark : Marks)
       appendBytes(Entries, Mark);
     for (const tags::MarkerMeaning &Meaning : Meanings)
@@ -100,8 +126,9 @@ public:
     Entries.resize(Start + Plan.size);
   }
 
-  std::string finish(ArrayRef<const CXXRecordDecl *> MadeUnseen) {
-    Table.setMadeUnseen(MadeUnseen);
+  TypeTable &table() { return Table; }
+
+  std::string finish() {
     const std::string &Types = Table.finish();
     std::string Result;
     appendBytes(Result, tags::PlansHeader{tags::Version, Context.getLangOpts().CPlusPlus != 0,
@@ -118,7 +145,8 @@ private:
     return {Table.text(Name), Table.plan(T), Flags};
   }
 
-  SmallVector<abi::Slot> parameters(const FunctionDecl *Function, abi::Role Role) {
+  SmallVector<abi::Slot> parameters(const FunctionDecl *Function, abi::Function &Plan) {
+    const abi::Role Role = Plan.role;
     // By a coroutine's end, what its arguments pointed at may be long gone.
     const auto outFlag = [&](QualType T) -> uint32_t {
       return Role != abi::Role::kCoroutine && mayChangeBehind(T) ? uint32_t{abi::kIsOut} : 0;
@@ -129,14 +157,38 @@ private:
       Slots.push_back(
           slot("this", This, abi::kIsThis | (Role == abi::Role::kDestructor ? 0 : outFlag(This))));
     }
-    for (const auto &[Parameter, Name] : capturedParameters(Function))
-      Slots.push_back(slot(Name, Parameter->getType(), outFlag(Parameter->getType())));
+    const auto Captured = capturedParameters(Function);
+    const size_t First = Slots.size();
+    SmallVector<abi::Range> Ranges;
+    for (const auto &[Parameter, Name] : Captured) {
+      abi::Slot &Slot =
+          Slots.emplace_back(slot(Name, Parameter->getType(), outFlag(Parameter->getType())));
+      if (Role == abi::Role::kCoroutine)
+        continue;
+      const ArgumentPlan &Argument = Arguments.plan(Function, Parameter->getFunctionScopeIndex());
+      const size_t Bound =
+          llvm::find_if(Captured,
+                        [&](const auto &Other) { return Other.first == Argument.Bound; }) -
+          Captured.begin();
+      if (Argument.Range && (!Argument.Bound || Bound < Captured.size())) {
+        Ranges.push_back({static_cast<uint8_t>(Slots.size() - 1),
+                          static_cast<uint8_t>(First + Bound), *Argument.Range, 0, Argument.Count});
+        if (!Parameter->getType()->getPointeeType().isConstQualified())
+          Slot.flags |= abi::kIsOut; // Also behind a `void*`.
+      }
+      Slot.flags |= Argument.Flags;
+      Slot.overwritten = Table.text(spelled(Argument.Overwritten.getArrayRef()));
+    }
+    Plan.ranges = Table.array(ArrayRef(Ranges));
+    Plan.range_count = Ranges.size();
     return Slots;
   }
 
   ASTContext &Context;
   Names Naming;
   TypeTable Table;
+  ArgumentPlanner Arguments;
+  SourceDigests Digests;
   std::string Entries;
 };
 
@@ -173,12 +225,16 @@ capturedParameters(const FunctionDecl *Function) {
 
 VarDecl *makePlansVariable(ASTContext &Context, const Options &Opts,
                            ArrayRef<TracedFunction> Functions,
-                           ArrayRef<const CXXRecordDecl *> MadeUnseen, IsTracedFn IsTraced) {
-  FunctionPlanner Planner(Context, Opts);
+                           ArrayRef<const CXXRecordDecl *> MadeUnseen,
+                           ArrayRef<const CXXConstructorDecl *> UsedConstructors,
+                           IsTracedFn IsTraced) {
+  FunctionPlanner Planner(Context, Opts, Functions);
   for (const auto &[Index, Traced] : llvm::enumerate(Functions))
     if (mayBeEmitted(Context, Traced.Definition))
       Planner.add(Index, Traced, IsTraced);
-  const std::string Bytes = Planner.finish(MadeUnseen);
+  TypeTable &Table = Planner.table();
+  Table.setHead(MadeUnseen, planClasses(Table, UsedConstructors, Functions, IsTraced));
+  const std::string Bytes = Planner.finish();
 
   const QualType Array =
       Context.getConstantArrayType(Context.CharTy.withConst(), llvm::APInt(64, Bytes.size() + 1),

@@ -4,6 +4,8 @@
 
 #include "clang-plugin/BodyMarks.h"
 #include "clang-plugin/Options.h"
+#include "clang-plugin/PointerUses.h"
+#include "clang-plugin/UnionUses.h"
 #include "clang-plugin/focus/FocusedBody.h"
 
 #include "clang/AST/Decl.h"
@@ -13,7 +15,9 @@ namespace sensorium {
 struct TracedFunction {
   clang::FunctionDecl *Definition;
   llvm::StringRef File;
-  // Both are set before a focused function is rewritten.
+  // The rest is set before a focused function is rewritten.
+  std::vector<PointerUse> Pointers = {};
+  UnionUses Unions = {};
   std::unique_ptr<FocusedBody> Focus = nullptr;
   llvm::SmallVector<tags::Mark, 0> Marks = {};
 };
@@ -29,10 +33,10 @@ llvm::SmallVector<std::pair<clang::ParmVarDecl *, std::string>>
 capturedParameters(const clang::FunctionDecl *Function);
 
 // For the end of the translation unit, when every type that will be complete is.
-clang::VarDecl *makePlansVariable(clang::ASTContext &Context, const Options &Opts,
-                                  llvm::ArrayRef<TracedFunction> Functions,
-                                  llvm::ArrayRef<const clang::CXXRecordDecl *> MadeUnseen,
-                                  IsTracedFn IsTraced);
+clang::VarDecl *makePlansVariable(
+    clang::ASTContext &Context, const Options &Opts, llvm::ArrayRef<TracedFunction> Functions,
+    llvm::ArrayRef<const clang::CXXRecordDecl *> MadeUnseen,
+    llvm::ArrayRef<const clang::CXXConstructorDecl *> UsedConstructors, IsTracedFn IsTraced);
 
 } // namespace sensorium
 

@@ -1,5 +1,7 @@
 #include "clang-plugin/LibraryTypes.h"
 
+#include "clang-plugin/TypeViews.h"
+
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
@@ -9,14 +11,6 @@ namespace sensorium {
 namespace {
 
 using Recogniser = MaybePlan (*)(const LibraryType &);
-
-MaybePlan wrapping(const LibraryType &Subject, const std::optional<FieldPlace> &Inner) {
-  if (!Inner)
-    return std::nullopt;
-  abi::Type Plan = LibraryType::start(TypeKind::kWrapper, Inner->Offset);
-  Plan.element = Subject.Table.plan(Inner->Type);
-  return Plan;
-}
 
 MaybePlan countedText(const LibraryType &Subject, const std::optional<FieldPlace> &Data,
                       const std::optional<FieldPlace> &Length) {
@@ -36,7 +30,16 @@ MaybePlan string(const LibraryType &Subject) {
     Plan.stride = Subject.Table.sizeOf(Subject.argument(0));
     return isTextUnit(Subject.argument(0)) ? MaybePlan(Plan) : std::nullopt;
   }
-  return countedText(Subject, Subject.field({"_M_p"}), Subject.field({"_M_string_length"}));
+  const auto Data = Subject.field({"_M_p"});
+  if (const auto Length = Subject.field({"_M_string_length"}))
+    return countedText(Subject, Data, Length);
+  // In libstdc++'s old ABI the length, the capacity and a count lie before the text.
+  MaybePlan Plan = countedText(Subject, Data, Data);
+  if (Plan) {
+    Plan->extent = abi::Extent::kBeforeData;
+    Plan->extent_at = -24;
+  }
+  return Plan;
 }
 
 MaybePlan stringView(const LibraryType &Subject) {
@@ -81,7 +84,7 @@ MaybePlan owning(const LibraryType &Subject, const std::optional<FieldPlace> &Po
     return std::nullopt;
   abi::Type Plan = Subject.Table.pointerTo(Pointer->Type->getPointeeType(), abi::kCostsNoHop);
   Plan.first_at = Pointer->Offset;
-  return Plan.kind == TypeKind::kAddress ? wrapping(Subject, Pointer) : Plan;
+  return Plan.kind == TypeKind::kAddress ? Subject.wrapping(Pointer) : Plan;
 }
 
 MaybePlan uniquePointer(const LibraryType &Subject) {
@@ -106,11 +109,11 @@ MaybePlan sharedPointer(const LibraryType &Subject) {
 }
 
 MaybePlan weakPointer(const LibraryType &Subject) {
-  return wrapping(Subject, Subject.field({"_M_ptr", "__ptr_"}));
+  return Subject.wrapping(Subject.field({"_M_ptr", "__ptr_"}));
 }
 
 MaybePlan atomic(const LibraryType &Subject) {
-  return wrapping(Subject, FieldPlace{0, Subject.argument(0)});
+  return Subject.wrapping(FieldPlace{0, Subject.argument(0)});
 }
 
 struct Alternative {
@@ -118,16 +121,17 @@ struct Alternative {
   QualType Type; // Null if it holds nothing.
 };
 
-// In both libraries the alternatives lie at the object's start.
+// `Storage` need not lie at the object's start: an alternative can share an empty base with it.
 MaybePlan choice(const LibraryType &Subject, ArrayRef<StringRef> Discriminant,
-                 ArrayRef<Alternative> Alternatives) {
+                 ArrayRef<StringRef> Storage, ArrayRef<Alternative> Alternatives) {
   const std::optional<FieldPlace> Index = Subject.field(Discriminant);
-  if (!Index || Alternatives.size() >= abi::kNoAlternative)
+  const std::optional<FieldPlace> Held = Subject.field(Storage);
+  if (!Index || !Held || Alternatives.size() >= abi::kNoAlternative)
     return std::nullopt;
   SmallVector<abi::Member> Members;
   for (const auto &[Label, Type] : Alternatives)
-    Members.push_back(
-        {Subject.Table.text(Label), Type.isNull() ? 0 : Subject.Table.plan(Type), 0, 0, 0, 0});
+    Members.push_back({Subject.Table.text(Label), Type.isNull() ? 0 : Subject.Table.plan(Type),
+                       Held->Offset, 0, 0, 0});
   abi::Type Plan = LibraryType::start(TypeKind::kChoice, 0);
   Subject.setExtent(Plan, *Index);
   Subject.Table.setMembers(Plan, Members);
@@ -135,7 +139,7 @@ MaybePlan choice(const LibraryType &Subject, ArrayRef<StringRef> Discriminant,
 }
 
 MaybePlan optional(const LibraryType &Subject) {
-  return choice(Subject, {"_M_engaged", "__engaged_"},
+  return choice(Subject, {"_M_engaged", "__engaged_"}, {"_M_value", "__val_"},
                 {{"nullopt", {}}, {"", Subject.argument(0)}});
 }
 
@@ -143,18 +147,18 @@ MaybePlan variant(const LibraryType &Subject) {
   SmallVector<Alternative> Alternatives;
   for (const TemplateArgument &Argument : Subject.arguments())
     Alternatives.push_back({"", Argument.getAsType()});
-  return choice(Subject, {"_M_index", "__index"}, Alternatives);
+  return choice(Subject, {"_M_index", "__index"}, {"_M_u", "__data"}, Alternatives);
 }
 
 MaybePlan expected(const LibraryType &Subject) {
   const QualType Value = Subject.argument(0);
-  return choice(Subject, {"_M_has_value", "__has_val_"},
+  return choice(Subject, {"_M_has_value", "__has_val_"}, {"_M_unex", "__unex_"},
                 {{"std::unexpected", Subject.argument(1)},
                  Value->isVoidType() ? Alternative{"ok", {}} : Alternative{"", Value}});
 }
 
 MaybePlan duration(const LibraryType &Subject) {
-  MaybePlan Plan = wrapping(Subject, Subject.field({"__r", "__rep_"}));
+  MaybePlan Plan = Subject.wrapping(Subject.field({"__r", "__rep_"}));
   const auto Ratio = LibraryType{Subject.Table, Subject.argument(1)->getAsRecordDecl()}.arguments();
   if (!Plan || Ratio.size() != 2)
     return std::nullopt;
@@ -173,11 +177,11 @@ MaybePlan duration(const LibraryType &Subject) {
 }
 
 MaybePlan timePoint(const LibraryType &Subject) {
-  return wrapping(Subject, Subject.field({"__d", "__d_"}));
+  return Subject.wrapping(Subject.field({"__d", "__d_"}));
 }
 
 MaybePlan path(const LibraryType &Subject) {
-  return wrapping(Subject, Subject.field({"_M_pathname", "__pn_"}));
+  return Subject.wrapping(Subject.field({"_M_pathname", "__pn_"}));
 }
 
 MaybePlan errorCode(const LibraryType &Subject) {
@@ -279,25 +283,6 @@ Recogniser recogniserFor(StringRef Name) {
       .Default(nullptr);
 }
 
-MaybePlan declaredTextView(const LibraryType &Subject, StringRef Name) {
-  for (const TextView &View : Subject.Table.TextViews) {
-    if (Name != View.Type && !Name.ends_with("::" + View.Type) &&
-        Subject.Table.Naming.qualified(Subject.Record) != View.Type)
-      continue;
-    if (MaybePlan Plan = countedText(Subject, Subject.field({StringRef(View.Data)}),
-                                     Subject.field({StringRef(View.Size)})))
-      return Plan;
-    DiagnosticsEngine &Diagnostics = Subject.Table.Context.getDiagnostics();
-    Diagnostics.Report(Subject.Record->getLocation(),
-                       Diagnostics.getCustomDiagID(
-                           DiagnosticsEngine::Error,
-                           "sensorium: --text-view needs '%0' to have a character pointer '%1' and "
-                           "a length or end pointer '%2'"))
-        << Name << View.Data << View.Size;
-  }
-  return std::nullopt;
-}
-
 } // namespace
 
 SmallVector<TemplateArgument> LibraryType::arguments() const {
@@ -327,6 +312,14 @@ abi::Type LibraryType::start(TypeKind Kind, uint32_t First) {
   return Plan;
 }
 
+MaybePlan LibraryType::wrapping(const std::optional<FieldPlace> &Inner) const {
+  if (!Inner)
+    return std::nullopt;
+  abi::Type Plan = start(TypeKind::kWrapper, Inner->Offset);
+  Plan.element = Table.plan(Inner->Type);
+  return Plan;
+}
+
 void LibraryType::setExtent(abi::Type &Plan, const FieldPlace &Length) const {
   Plan.extent = Length.Type->isPointerType() ? abi::Extent::kEndPointer : abi::Extent::kCounted;
   Plan.extent_at = Length.Offset;
@@ -337,13 +330,16 @@ void LibraryType::setExtent(abi::Type &Plan, const FieldPlace &Length) const {
 MaybePlan describeLibraryType(TypeTable &Table, const RecordDecl *Record) {
   const LibraryType Subject{Table, Record};
   const std::string Name = Table.Naming.templateName(Record);
-  if (MaybePlan Declared = declaredTextView(Subject, Name))
+  if (MaybePlan Declared = describeTypeView(Subject))
     return Declared;
   if (const Recogniser Recognise = recogniserFor(Name))
     return Recognise(Subject);
   StringRef Unqualified = Name;
-  return Unqualified.consume_front("std::") ? describeStandardContainer(Subject, Unqualified)
-                                            : std::nullopt;
+  if (Unqualified.consume_front("std::"))
+    return describeStandardContainer(Subject, Unqualified);
+  if (Unqualified.consume_front("Eigen::"))
+    return describeEigenType(Subject, Unqualified);
+  return Unqualified.starts_with("Q") ? describeQtType(Subject, Unqualified) : std::nullopt;
 }
 
 } // namespace sensorium

@@ -1,5 +1,5 @@
-// Recognises types of libstdc++, libc++ and Abseil, and declared text views, by their names and
-// their fields' names. A type that lacks an expected field is left to be shown as plain fields.
+// Recognises types of libstdc++, libc++, Abseil, Eigen and Qt by their names and their fields'
+// names. A type that lacks an expected field is left to be shown as plain fields.
 #ifndef CLANG_PLUGIN_LIBRARYTYPES_H
 #define CLANG_PLUGIN_LIBRARYTYPES_H
 
@@ -29,12 +29,16 @@ struct LibraryType {
   clang::QualType argument(size_t Index) const;
   // A plan of this kind with its data or first link at `First`.
   static abi::Type start(abi::TypeKind Kind, uint32_t First);
+  // A plan that shows only this member, if there is one.
+  MaybePlan wrapping(const std::optional<FieldPlace> &Inner) const;
   // The length is the number at `Length`, or runs to the pointer there.
   void setExtent(abi::Type &Plan, const FieldPlace &Length) const;
 };
 
-// `Name` is without `std::`.
+// `Name` is without the library's namespace.
 MaybePlan describeStandardContainer(const LibraryType &Subject, llvm::StringRef Name);
+MaybePlan describeEigenType(const LibraryType &Subject, llvm::StringRef Name);
+MaybePlan describeQtType(const LibraryType &Subject, llvm::StringRef Name);
 
 } // namespace sensorium
 

@@ -56,6 +56,9 @@ const std::string &listenerDirectory() {
   return Directory;
 }
 
+// The blank line ends a last line that is open or continued.
+std::string listenerInclude() { return "\n\n#include \"" + listenerDirectory() + "select.h\"\n"; }
+
 void injectListeners(CompilerInstance &Compiler) {
   SourceManager &Sources = Compiler.getSourceManager();
   const FileID Main = Sources.getMainFileID();
@@ -63,9 +66,7 @@ void injectListeners(CompilerInstance &Compiler) {
   const auto Buffer = Sources.getBufferOrNone(Main);
   if (!File || !Buffer || Compiler.getFrontendOpts().Inputs.front().isPreprocessed())
     return;
-  // The blank line ends a last line that is open or continued.
-  const std::string Text =
-      (Buffer->getBuffer() + "\n\n#include \"" + listenerDirectory() + "select.h\"\n").str();
+  const std::string Text = Buffer->getBuffer().str() + listenerInclude();
   Sources.overrideFileContents(*File, llvm::MemoryBuffer::getMemBufferCopy(Text, File->getName()));
   Sources.setMainFileID(Sources.createFileID(*File, SourceLocation(), SrcMgr::C_User));
   Preprocessor &PP = Compiler.getPreprocessor();

@@ -14,6 +14,9 @@ namespace sensorium {
 // Beside the plugin itself.
 const std::string &listenerDirectory();
 
+// What injectListeners adds to the text of the main file.
+std::string listenerInclude();
+
 // Call it before the main file is entered.
 void injectListeners(clang::CompilerInstance &Compiler);
 

@@ -31,6 +31,8 @@ Expected<Options> Options::parse(ArrayRef<std::string> Arguments) {
     const StringRef Value = Decoded;
     if (Key == "root") {
       Result.Root = Value;
+    } else if (Key == "work-tree") {
+      Result.WorkTree = Value;
     } else if (Key == "build") {
       Result.BuildTrees.emplace_back(Value);
     } else if (Key == "focus") {
@@ -42,11 +44,10 @@ Expected<Options> Options::parse(ArrayRef<std::string> Arguments) {
         return createStringError("--" + Key + " '" + Value + "': " + toString(std::move(Fault)));
       (Key == "include" ? Result.Include : Result.Exclude).emplace_back(Value);
     } else if (Key == "text-view") {
-      const auto [Type, Fields] = Value.rsplit(':');
-      const auto [Data, Size] = Fields.split(',');
-      if (Type.empty() || Data.empty() || Size.empty())
-        return createStringError("--text-view '" + Value + "' is not of the form Type:data,size");
-      Result.TextViews.push_back({Type.str(), Data.str(), Size.str()});
+      std::optional<abi::TypeView> View = abi::ParseTypeView(Value);
+      if (!View)
+        return createStringError("--type-view '" + Value + "' needs " + abi::kTypeViewForms);
+      Result.TypeViews.push_back(*std::move(View));
     } else {
       return createStringError("unknown plugin argument '" + Argument + "'");
     }

@@ -3,6 +3,8 @@
 #ifndef CLANG_PLUGIN_OPTIONS_H
 #define CLANG_PLUGIN_OPTIONS_H
 
+#include "rt/abi/type_view.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
@@ -11,20 +13,14 @@
 
 namespace sensorium {
 
-// A type whose pointer and length mean text.
-struct TextView {
-  std::string Type;
-  std::string Data;
-  std::string Size;
-};
-
 struct Options {
   std::string Root;
+  std::string WorkTree;
   std::vector<std::string> BuildTrees;
   std::vector<std::string> SystemDirectories; // From the compiler's own arguments.
   std::vector<std::string> Include;
   std::vector<std::string> Exclude;
-  std::vector<TextView> TextViews;
+  std::vector<abi::TypeView> TypeViews;
   std::vector<std::string> Focus;
   std::string IndexFile;
 

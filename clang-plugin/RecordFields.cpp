@@ -1,10 +1,14 @@
 #include "clang-plugin/RecordFields.h"
 
 #include "clang-plugin/ClangVersions.h"
+#include "clang-plugin/FieldExtents.h"
+#include "clang-plugin/TypeViews.h"
+#include "clang-plugin/UnionPlans.h"
 
 #include "clang/AST/RecordLayout.h"
 #include "clang/AST/VTableBuilder.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace clang;
 
@@ -17,7 +21,8 @@ bool hasLayout(const RecordDecl *Record) {
 
 class FieldCollector {
 public:
-  explicit FieldCollector(TypeTable &Table) : Table(Table), Context(Table.Context) {}
+  FieldCollector(TypeTable &Table, const std::vector<std::string> *Shown)
+      : Table(Table), Context(Table.Context), Shown(Shown) {}
 
   void addSubobjects(const RecordDecl *Record, int32_t BaseOffsetAt) {
     forEachSubobject(Context, Record, 0, [&](const RecordDecl *Part, uint64_t Offset) {
@@ -33,7 +38,7 @@ public:
     SmallVector<abi::Member> Result(Fields.size());
     for (size_t Index = Fields.size(); Index-- > 0;) {
       Field &Next = Fields[Index];
-      if (!Taken.insert(Next.Name).second)
+      if (!Next.Name.empty() && !Taken.insert(Next.Name).second)
         Next.Name = Next.Owner->getNameAsString() + "::" + Next.Name;
       Result[Index] = Next.Member;
       Result[Index].name = Table.text(Next.Name);
@@ -60,32 +65,51 @@ private:
     return Capture.capturesThis() ? "this" : "";
   }
 
+  bool isShown(const FieldDecl *D) const {
+    if (!Shown || !D->isAnonymousStructOrUnion())
+      return !Shown || llvm::is_contained(*Shown, D->getName());
+    return llvm::any_of(D->getType()->getAsRecordDecl()->fields(),
+                        [&](const FieldDecl *Inner) { return isShown(Inner); });
+  }
+
+  abi::TableRef planOf(const FieldDecl *D) {
+    if (const abi::TableRef WithExtent = planWithExtent(Table, D))
+      return WithExtent;
+    const RecordDecl *Union = D->getType()->getAsRecordDecl();
+    if (!hasLayout(Union) || !Union->isUnion() || describeLibraryType(Table, Union))
+      return Table.plan(D->getType());
+    return Table.add(D->getType(), describeUnion(Table, Union, D));
+  }
+
   void addFields(const RecordDecl *Record, const RecordDecl *Owner, uint64_t Offset,
                  int32_t BaseOffsetAt) {
     for (const FieldDecl *D : Record->fields()) {
       const uint64_t Bit = Context.getFieldOffset(D);
-      if (D->isAnonymousStructOrUnion()) {
+      const bool IsAnonymousUnion = D->isAnonymousStructOrUnion() && D->getType()->isUnionType();
+      if (D->isAnonymousStructOrUnion() && !IsAnonymousUnion) {
         addFields(D->getType()->getAsRecordDecl(), Owner, Offset + Bit / 8, BaseOffsetAt);
         continue;
       }
       std::string Name = nameOf(D);
-      if (Name.empty())
+      // A mock has such a field for each of its methods.
+      if ((Name.empty() && !IsAnonymousUnion) || StringRef(Name).starts_with("gmock"))
         continue;
       const unsigned Width =
           D->isBitField() ? std::min<uint64_t>(bitWidth(D), Context.getTypeSize(D->getType())) : 0;
-      if (Fields.size() == abi::kMaxMembers || Bit % 8 + Width > 128) {
+      if (Fields.size() == abi::kMaxMembers || Bit % 8 + Width > 128 || !isShown(D)) {
         HasMore = true;
         continue;
       }
       Fields.push_back({std::move(Name),
                         Owner,
-                        {0, Table.plan(D->getType()), Offset + Bit / 8, BaseOffsetAt,
+                        {0, planOf(D), Offset + Bit / 8, BaseOffsetAt,
                          static_cast<uint16_t>(Bit % 8), static_cast<uint16_t>(Width)}});
     }
   }
 
   TypeTable &Table;
   ASTContext &Context;
+  const std::vector<std::string> *Shown; // Null for all.
   SmallVector<Field> Fields;
 };
 
@@ -108,7 +132,7 @@ void forEachSubobject(ASTContext &Context, const RecordDecl *Record, uint64_t Of
 }
 
 abi::Type describeFields(TypeTable &Table, const RecordDecl *Record) {
-  FieldCollector Collector(Table);
+  FieldCollector Collector(Table, declaredFields(Table, Record));
   const auto *Class = dyn_cast<CXXRecordDecl>(Record);
   auto *VTables = Class && Class->getNumVBases() > 0
                       ? dyn_cast<ItaniumVTableContext>(Table.Context.getVTableContext())
@@ -128,6 +152,9 @@ abi::Type describeFields(TypeTable &Table, const RecordDecl *Record) {
   if (const CXXDestructorDecl *Destructor = Class ? Class->getDestructor() : nullptr;
       Destructor && Destructor->isUserProvided())
     Result.flags |= abi::kHasDestructor;
+  if (Class && Class->isPolymorphic() && !Class->isEffectivelyFinal())
+    Result.flags |= abi::kIsPolymorphic;
+  Result.count = llvm::xxh3_64bits(Table.Naming.qualified(Record));
   Table.setMembers(Result, Collector.members());
   return Result;
 }
@@ -153,7 +180,7 @@ std::optional<FieldPlace> findField(ASTContext &Context, const RecordDecl *Recor
         for (const FieldDecl *D : Part->fields()) {
           const uint64_t At = Offset + Context.getFieldOffset(D) / 8;
           if (!Found && llvm::is_contained(Names, D->getName()))
-            Found = {static_cast<uint32_t>(At), D->getType()};
+            Found = {static_cast<uint32_t>(At), D->getType(), D->isBitField()};
           Level.emplace_back(D->getType()->getAsRecordDecl(), At);
         }
       });

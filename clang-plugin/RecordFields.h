@@ -17,6 +17,7 @@ const clang::RecordDecl *familyOf(clang::ASTContext &Context, const clang::Recor
 struct FieldPlace {
   uint32_t Offset;
   clang::QualType Type;
+  bool IsBitField = false;
 };
 
 // The least deeply nested field with one of these names, looking inside fields and bases.

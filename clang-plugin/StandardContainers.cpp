@@ -27,7 +27,9 @@ public:
     const auto Elements = Subject.field({"_M_elems", "__elems_"});
     if (!Elements)
       return std::nullopt;
-    abi::Type Plan = holding(isTextUnit(Element) ? TypeKind::kCharArray : TypeKind::kArray, 0);
+    abi::Type Plan = holding(
+        isTextUnit(Element) || isByte(Element) ? TypeKind::kCharArray : TypeKind::kArray, 0);
+    Plan.flags = isByte(Element) ? abi::kIsBytes : 0;
     Plan.count = Subject.arguments()[1].getAsIntegral().getLimitedValue(UINT32_MAX);
     return Plan;
   }

@@ -64,8 +64,8 @@ public:
       return;
     const auto MadeUnseen = classesMadeUnseen(UsedConstructors, Functions, IsTraced);
     Focusing.applyToRest(Functions, IsTraced);
-    Compiler.getASTConsumer().HandleTopLevelDecl(
-        DeclGroupRef(makePlansVariable(Context, Opts, Functions, MadeUnseen, IsTraced)));
+    Compiler.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(
+        makePlansVariable(Context, Opts, Functions, MadeUnseen, UsedConstructors, IsTraced)));
   }
 
 private:
@@ -194,7 +194,8 @@ private:
       annotate(Declaration, tags::FunctionPrefix, Functions.size());
     for (const auto &[Parameter, Name] : capturedParameters(Function))
       annotate(Parameter, tags::ParameterPrefix, Parameter->getFunctionScopeIndex());
-    Functions.push_back({Function, fileOf(Function).Path});
+    Functions.push_back(
+        {Function, fileOf(Function).Path, findPointerUses(Function), findUnionUses(Function)});
   }
 
   CompilerInstance &Compiler;

@@ -3,6 +3,7 @@
 #include "clang-plugin/ClangVersions.h"
 #include "clang-plugin/LibraryTypes.h"
 #include "clang-plugin/RecordFields.h"
+#include "clang-plugin/UnionPlans.h"
 
 #include <cstring>
 
@@ -27,8 +28,25 @@ abi::Type ofKind(TypeKind Kind) {
 
 bool isTextUnit(QualType T) { return T->isAnyCharacterType(); }
 
-TypeTable::TypeTable(ASTContext &Context, Names &Naming, ArrayRef<TextView> TextViews)
-    : Context(Context), Naming(Naming), TextViews(TextViews), Bytes(sizeof(abi::TableHead), '\0') {}
+bool isByte(QualType T) {
+  return T->isSpecificBuiltinType(BuiltinType::SChar) ||
+         T->isSpecificBuiltinType(BuiltinType::UChar) || T->isStdByteType();
+}
+
+bool isLetter(QualType T) { return isTextUnit(T) && !isByte(T); }
+
+bool isCStringPointee(QualType T) {
+  for (const auto *Alias = T->getAs<TypedefType>(); Alias && isByte(T);
+       Alias = Alias->desugar()->getAs<TypedefType>()) {
+    const std::string Name = Alias->getDecl()->getName().lower();
+    if (StringRef(Name).contains("int8") || StringRef(Name).contains("byte") || Name == "u8")
+      return false;
+  }
+  return isTextUnit(T);
+}
+
+TypeTable::TypeTable(ASTContext &Context, Names &Naming, ArrayRef<abi::TypeView> TypeViews)
+    : Context(Context), Naming(Naming), TypeViews(TypeViews), Bytes(sizeof(abi::TableHead), '\0') {}
 
 TableRef TypeTable::append(const void *Data, size_t Size, size_t Alignment) {
   Bytes.resize(llvm::alignTo(Bytes.size(), Alignment));
@@ -50,45 +68,57 @@ void TypeTable::setMembers(abi::Type &Owner, ArrayRef<abi::Member> Members) {
     Owner.members = array(Members);
 }
 
-void TypeTable::setMadeUnseen(ArrayRef<const CXXRecordDecl *> Classes) {
+void TypeTable::setHead(ArrayRef<const CXXRecordDecl *> MadeUnseen, ArrayRef<abi::Class> Classes) {
   std::string List;
-  for (const CXXRecordDecl *Class : Classes)
+  for (const CXXRecordDecl *Class : MadeUnseen)
     List += Naming.type(typeOf(Class)) + "\n";
-  const abi::TableHead Head = {0, text(List)};
+  const abi::TableHead Head = {0, text(List), array(Classes),
+                               static_cast<uint32_t>(Classes.size())};
   std::memcpy(Bytes.data(), &Head, sizeof Head);
 }
 
 TableRef TypeTable::reserve(QualType T, unsigned AtHops) {
-  const Type *Key = T.getCanonicalType().getTypePtr();
-  Entry &Found = Entries[Key];
+  const bool IsBytes = T->isPointerType() && isTextUnit(T->getPointeeType()) &&
+                       !isCStringPointee(T->getPointeeType());
+  const Key Wanted(T.getCanonicalType().getTypePtr(), IsBytes);
+  Entry &Found = Entries[Wanted];
   if (Found.Ref != 0 && Found.Hops <= AtHops)
     return Found.Ref;
   if (Found.Ref == 0) {
     const abi::Type Blank{};
+    Found.Spelled = IsBytes ? T : QualType(Wanted.getPointer(), 0);
     Found.Ref = append(&Blank, sizeof Blank, alignof(abi::Type));
   }
   Found.Hops = AtHops;
-  AtHops == Hops ? Pending.push_front(Key) : Pending.push_back(Key);
+  AtHops == Hops ? Pending.push_front(Wanted) : Pending.push_back(Wanted);
   return Found.Ref;
+}
+
+void TypeTable::addNameAndSize(QualType T, abi::Type &Plan) {
+  Plan.size = sizeOf(T);
+  if (Plan.name == 0 && (T->isRecordType() || T->isArrayType() || T->isEnumeralType() ||
+                         T->isVectorType() || T->isAnyComplexType()))
+    Plan.name = text(Naming.type(QualType(T.getCanonicalType().getTypePtr(), 0)));
+  if (const RecordDecl *Record = T->getAsRecordDecl();
+      Record && (Plan.kind == TypeKind::kRecord || Plan.kind == TypeKind::kOpaque))
+    Plan.family = text(Naming.qualified(familyOf(Context, Record)));
+}
+
+TableRef TypeTable::add(QualType T, abi::Type Plan) {
+  addNameAndSize(T, Plan);
+  return append(&Plan, sizeof Plan, alignof(abi::Type));
 }
 
 const std::string &TypeTable::finish() {
   while (!Pending.empty()) {
-    const QualType T(Pending.front(), 0);
+    const Entry Next = Entries[Pending.front()];
+    Entries[Pending.front()].Done = true;
     Pending.pop_front();
-    const Entry Next = Entries[T.getTypePtr()];
     if (Next.Done)
       continue;
-    Entries[T.getTypePtr()].Done = true;
     Hops = Next.Hops;
-    abi::Type Plan = Hops > FurthestHop ? ofKind(TypeKind::kOpaque) : describe(T);
-    Plan.size = sizeOf(T);
-    if (T->isRecordType() || T->isArrayType() || T->isEnumeralType() || T->isVectorType() ||
-        T->isAnyComplexType())
-      Plan.name = text(Naming.type(T));
-    if (const RecordDecl *Record = T->getAsRecordDecl();
-        Record && (Plan.kind == TypeKind::kRecord || Plan.kind == TypeKind::kOpaque))
-      Plan.family = text(Naming.qualified(familyOf(Context, Record)));
+    abi::Type Plan = Hops > FurthestHop ? ofKind(TypeKind::kOpaque) : describe(Next.Spelled);
+    addNameAndSize(Next.Spelled, Plan);
     std::memcpy(&Bytes[Next.Ref], &Plan, sizeof Plan);
   }
   Bytes.resize(llvm::alignTo(Bytes.size(), sizeof(uint64_t)));
@@ -114,8 +144,10 @@ abi::Type TypeTable::describe(QualType T) {
     return ofKind(TypeKind::kOpaque);
   if (T->isRValueReferenceType())
     return pointerTo(T->getPointeeType(), abi::kIsReference | abi::kIsRvalue);
-  if (T->isPointerType() || T->isReferenceType())
-    return pointerTo(T->getPointeeType(), T->isReferenceType() ? abi::kIsReference : 0);
+  if (T->isReferenceType())
+    return pointerTo(T->getPointeeType(), abi::kIsReference);
+  if (T->isPointerType())
+    return rawPointerTo(T->getPointeeType(), 0);
   if (const ArrayType *Array = Context.getAsArrayType(T))
     return describeArray(Array);
   if (const auto *Enum = T->getAs<EnumType>())
@@ -126,8 +158,10 @@ abi::Type TypeTable::describe(QualType T) {
     return Result;
   }
   if (const RecordDecl *Record = T->getAsRecordDecl()) {
-    const std::optional<abi::Type> Known = describeLibraryType(*this, Record);
-    return Known ? *Known : describeFields(*this, Record);
+    if (const std::optional<abi::Type> Known = describeLibraryType(*this, Record))
+      return *Known;
+    return Record->isUnion() ? describeUnion(*this, Record, nullptr)
+                             : describeFields(*this, Record);
   }
   const auto *Vector = T->getAs<VectorType>();
   const auto *Complex = T->getAs<ComplexType>();
@@ -141,11 +175,11 @@ abi::Type TypeTable::describe(QualType T) {
   return Result;
 }
 
-abi::Type TypeTable::pointerTo(QualType Pointee, uint8_t Flags) {
+abi::Type TypeTable::pointerTo(QualType Pointee, uint16_t Flags) {
   const bool IsReference = (Flags & abi::kIsReference) != 0;
   if (Pointee->isVoidType() || Pointee->isFunctionType())
     return ofKind(TypeKind::kAddress);
-  if (isTextUnit(Pointee) && !IsReference) {
+  if (isCStringPointee(Pointee) && !IsReference) {
     abi::Type Result = ofKind(TypeKind::kCString);
     Result.stride = sizeOf(Pointee);
     return Result;
@@ -157,9 +191,21 @@ abi::Type TypeTable::pointerTo(QualType Pointee, uint8_t Flags) {
   return Result;
 }
 
+abi::Type TypeTable::rawPointerTo(QualType Pointee, uint16_t Flags) {
+  abi::Type Result = pointerTo(Pointee, Flags);
+  Result.stride = Pointee->isVoidType() ? 1 : sizeOf(Pointee);
+  if (Result.kind == TypeKind::kPointer && isByte(Pointee))
+    Result.flags |= abi::kIsBytes;
+  else if (Result.kind == TypeKind::kPointer && Result.stride != 0)
+    Result.name = text(Naming.type(Pointee.getUnqualifiedType()));
+  return Result;
+}
+
 abi::Type TypeTable::describeArray(const ArrayType *Array) {
   const QualType Element = Array->getElementType();
-  abi::Type Result = ofKind(isTextUnit(Element) ? TypeKind::kCharArray : TypeKind::kArray);
+  abi::Type Result =
+      ofKind(isTextUnit(Element) || isByte(Element) ? TypeKind::kCharArray : TypeKind::kArray);
+  Result.flags = isByte(Element) ? abi::kIsBytes : 0;
   Result.element = plan(Element);
   Result.stride = sizeOf(Element);
   Result.count = std::min<uint64_t>(cast<ConstantArrayType>(Array)->getZExtSize(), UINT32_MAX);
@@ -187,9 +233,7 @@ abi::Type TypeTable::describeNumber(QualType T) {
     return ofKind(TypeKind::kBool);
   if (T->isIntegerType() && sizeOf(T) <= 16) {
     // Signed and unsigned char are mostly int8_t and uint8_t.
-    const bool IsCharacter = isTextUnit(T) && !T->isSpecificBuiltinType(BuiltinType::SChar) &&
-                             !T->isSpecificBuiltinType(BuiltinType::UChar);
-    abi::Type Result = ofKind(IsCharacter                ? TypeKind::kChar
+    abi::Type Result = ofKind(isLetter(T)                ? TypeKind::kChar
                               : T->isSignedIntegerType() ? TypeKind::kSigned
                                                          : TypeKind::kUnsigned);
     Result.flags = T->isSignedIntegerType() ? abi::kIsSigned : 0;

@@ -16,7 +16,7 @@ inline constexpr char ParameterPrefix[] = "sensorium.parameter.";
 // A byte array: a PlansHeader, the type table, then an Entry, its Marks, its MarkerMeanings and an
 // abi::Function for each function.
 inline constexpr char PlansVariable[] = "__sensorium_plans";
-inline constexpr uint16_t Version = 2;
+inline constexpr uint16_t Version = 3;
 
 struct PlansHeader {
   uint16_t Version;

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 #include <utility>
 
+#include "rt/abi/probes.h"
+#include "rt/classes.h"
 #include "rt/container_walk.h"
 #include "rt/system.h"
 
@@ -14,9 +17,6 @@ using abi::Type;
 using abi::TypeKind;
 
 namespace {
-
-// Longer than any address space: such a length is corrupt.
-constexpr uint64_t kImpossibleLength = uint64_t{1} << 47;
 
 using Block = char __attribute__((vector_size(16)));
 
@@ -37,7 +37,15 @@ uint64_t BytesBeforeNul(uint64_t address, uint64_t limit) {
   return nuls == 0 ? limit : std::min<uint64_t>(length + std::countr_zero(nuls), limit);
 }
 
+// Whether another field says how much it points at or holds.
+bool HasExtent(const Type& type) { return type.extent != abi::Extent::kFixed; }
+
+bool IsPlainScalar(const Type& type) { return abi::IsScalar(type.kind) && !HasExtent(type); }
+
 }  // namespace
+
+Capturer::Capturer(MemoryReader& memory, const abi::Frame& frame, char* out)
+    : memory_(memory), frame_(frame), table_(frame.site->module()->table()), out_(out) {}
 
 void Capturer::Capture(const abi::Slot& slot, uint64_t word, uint32_t hops) {
   char* const start = out_;
@@ -45,7 +53,9 @@ void Capturer::Capture(const abi::Slot& slot, uint64_t word, uint32_t hops) {
   limit_ = out_ + abi::kCaptureBytes;
   const uint64_t address = (slot.flags & abi::kInWord) != 0 ? Address(&word) : word;
   memory_.Trust(Address(&word));
-  if (!memory_.Guarded([&] { Value(slot.type, address, {abi::kMaxDepth, hops}); })) {
+  const Budget budget = {abi::kMaxDepth, abi::kMaxWrappers, hops};
+  if (!memory_.Guarded([&] { Outermost(slot, address, budget); })) {
+    table_ = frame_.site->module()->table();
     out_ = start;
     return Unreadable();
   }
@@ -64,8 +74,30 @@ void Capturer::Unreadable() {
   Put(Tag::kUnreadable);
 }
 
+void Capturer::Outermost(const abi::Slot& slot, uint64_t address, Budget budget) {
+  const abi::Function& function = frame_.site->function();
+  const Type& type = TypeAt(slot.type);
+  uint64_t target = 0;
+  // What a derived class adds to this object is gone, though its vtable may not say so yet.
+  if ((slot.flags & abi::kIsThis) != 0 && function.role == abi::Role::kDestructor &&
+      type.kind == TypeKind::kPointer && memory_.Word(address, target) &&
+      memory_.Readable(target, 1)) {
+    Put(Tag::kHere);
+    Put(target);
+    return Value(type.element, target, {budget.depth, budget.wrappers, budget.hops - 1});
+  }
+  if (function.range_count != 0 && IsRawPointer(type) && memory_.Word(address, target) &&
+      target != 0) {
+    if (const Stretch stretch = StretchAt(memory_, frame_, slot, target); stretch.first != 0) {
+      return Range(type, stretch, budget);
+    }
+  }
+  Value(slot.type, address, budget);
+}
+
 void Capturer::Value(abi::TableRef ref, uint64_t address, Budget budget) {
   const Type& type = TypeAt(ref);
+  if (HasExtent(type) && IsRawPointer(type) && FieldRange(type, address, budget)) return;
   if (abi::IsScalar(type.kind)) return Scalar(type, address);
   if (abi::IsText(type.kind)) return Text(type, address);
   if (abi::IsContainer(type.kind)) return Container(type, address, budget);
@@ -73,7 +105,7 @@ void Capturer::Value(abi::TableRef ref, uint64_t address, Budget budget) {
     case TypeKind::kPointer:
       return Pointee(type, address, budget);
     case TypeKind::kWrapper:
-      return Value(type.element, address + type.first_at, budget);
+      return Wrapper(type, address, budget);
     case TypeKind::kChoice:
       return Choice(type, address, budget);
     case TypeKind::kRecord:
@@ -115,9 +147,97 @@ void Capturer::Pointee(const Type& type, uint64_t address, Budget budget) {
   const bool costs_hop = (type.flags & abi::kCostsNoHop) == 0;
   const bool follow = (!costs_hop || budget.hops > 0) && !Full();
   if (follow && !memory_.Readable(target, 1)) return Put(Tag::kUnreadable);
+  if (follow && costs_hop) --budget.hops;
+  const Type& declared = TypeAt(type.element);
+  if (follow && (declared.flags & abi::kIsPolymorphic) != 0 && Derived(declared, target, budget)) {
+    return;
+  }
   Put(follow ? Tag::kHere : Tag::kNotFollowed);
   Put(target);
-  if (follow) Value(type.element, target, {budget.depth, budget.hops - (costs_hop ? 1 : 0)});
+  if (follow) Value(type.element, target, budget);
+}
+
+// Before the slots that an object's first word points at lie its type_info and its own offset in
+// the whole object. False if it is no more than it was declared to be, or if that is not known.
+bool Capturer::Derived(const Type& declared, uint64_t address, Budget budget) {
+  uint64_t vtable = 0;
+  uint64_t type_info = 0;
+  uint64_t offset = 0;
+  if (!memory_.Word(address, vtable) || !memory_.Word(vtable - 8, type_info) ||
+      !memory_.Word(vtable - 16, offset)) {
+    return false;
+  }
+  const FoundClass found = FindClass(memory_, type_info);
+  if (found.plan == nullptr || found.plan->type == 0) return false;
+  const Type& whole = *reinterpret_cast<const Type*>(found.module->table() + found.plan->type);
+  if (whole.count == declared.count || -offset >= whole.size) return false;
+  Put(Tag::kDerived);
+  Put(address);
+  Put(found.module->id);
+  Put(found.plan->type);
+  const char* const own_table = std::exchange(table_, found.module->table());
+  Record(whole, address + offset, budget);
+  table_ = own_table;
+  return true;
+}
+
+// False if the fields give no range, as when one is null or negative.
+bool Capturer::FieldRange(const Type& pointer, uint64_t address, Budget budget) {
+  Stretch stretch = {.stops_at_nul = (pointer.flags & abi::kStopsAtNul) != 0};
+  if (!memory_.Word(address + pointer.first_at, stretch.first) || stretch.first == 0 || Full() ||
+      !ReadLength(memory_, pointer, address, stretch.first, stretch.length) ||
+      !IsPossibleLength(stretch.length, pointer.extent_size)) {
+    return false;
+  }
+  Range(pointer, stretch, budget);
+  return true;
+}
+
+void Capturer::Range(const Type& pointer, Stretch stretch, Budget budget) {
+  Put(stretch.tag);
+  Put(stretch.first);
+  if (stretch.tag == Tag::kNotFollowed) return;
+  if (abi::PointsAtText(pointer)) return TextRange(stretch, pointer.stride);
+  Type array{};
+  array.kind = TypeKind::kArray;
+  array.element = pointer.element;
+  array.stride = pointer.stride;
+  array.count = std::min<uint64_t>(stretch.length, abi::kMaxSample);
+  char* const length = out_ + sizeof(Tag);
+  if ((pointer.flags & abi::kCostsNoHop) == 0 && budget.hops > 0) --budget.hops;
+  Container(array, stretch.first, budget);
+  __builtin_memcpy(length, &stretch.length, sizeof stretch.length);
+}
+
+void Capturer::TextRange(Stretch stretch, uint32_t stride) {
+  if (stretch.stops_at_nul && stretch.tag != Tag::kOutput) {
+    return BoundedText(stretch.first, stretch.length, stride);
+  }
+  if (stretch.may_go_on) {
+    stretch.length = std::min<uint64_t>(stretch.length, abi::kMaxTextUnits);
+    if (!memory_.Readable(stretch.first, stretch.length * stride)) {
+      stretch.length =
+          std::min(stretch.length, (abi::kPageSize - stretch.first % abi::kPageSize) / stride);
+    }
+  }
+  char* const length = out_ + sizeof(Tag);
+  CountedText(stretch.first, stretch.length, stride);
+  if (stretch.may_go_on) __builtin_memcpy(length, &abi::kUnknownLength, sizeof(uint64_t));
+}
+
+// Nothing can be read at address 0, so the element itself says so if the pointer is bad.
+void Capturer::Wrapper(const Type& type, uint64_t address, Budget budget) {
+  address += type.first_at;
+  if ((type.flags & abi::kIsIndirect) != 0) {
+    if (!memory_.Word(address, address)) {
+      address = 0;
+    } else if (address == 0 && abi::IsContainer(TypeAt(type.element).kind)) {
+      Put(Tag::kHere);  // It has allocated nothing yet.
+      Put(uint64_t{0});
+      return Put(Tag::kStop);
+    }
+  }
+  Value(type.element, address, budget);
 }
 
 void Capturer::Choice(const Type& type, uint64_t address, Budget budget) {
@@ -133,11 +253,14 @@ void Capturer::Choice(const Type& type, uint64_t address, Budget budget) {
 }
 
 void Capturer::Record(const Type& type, uint64_t address, Budget budget) {
-  const bool follow = budget.depth > 0;
+  const bool is_union = (type.flags & abi::kIsUnion) != 0;
+  const bool is_wrapper = (is_union || type.member_count == 1) && budget.wrappers > 0;
+  const bool follow = is_wrapper || budget.depth > 0;
   Put(follow ? Tag::kHere : Tag::kNotFollowed);
   Put(address);
   if (!follow) return;
-  --budget.depth;
+  --(is_wrapper ? budget.wrappers : budget.depth);
+  if (is_union) return Union(type, address, budget);
   const abi::Member* fields = MembersOf(type);
   for (uint32_t index = 0; index < type.member_count; ++index) {
     if (Full()) return Put(Tag::kStop);
@@ -145,12 +268,39 @@ void Capturer::Record(const Type& type, uint64_t address, Budget budget) {
     const Type& held = TypeAt(field.type);
     if (field.base_offset_at != 0 || field.bit_width != 0) {
       Field(field, address, budget);
-    } else if (abi::IsScalar(held.kind)) {
+    } else if (IsPlainScalar(held)) {
       Scalar(held, address + field.value);
     } else {
       Value(field.type, address + field.value, budget);
     }
   }
+}
+
+void Capturer::Union(const Type& type, uint64_t address, Budget budget) {
+  const auto& selector = *reinterpret_cast<const abi::UnionSelector*>(table_ + type.selector);
+  const abi::Function& function = frame_.site->function();
+  const char* const uses = frame_.site->module()->table() + function.union_uses;
+  uint8_t chosen = selector.otherwise;
+  abi::UnionBasis basis = selector.otherwise_basis;
+  for (const abi::UnionUse& use :
+       std::span(reinterpret_cast<const abi::UnionUse*>(uses), function.union_use_count)) {
+    if (use.union_id != type.count || use.member >= type.member_count) continue;
+    chosen = use.member;
+    basis = abi::UnionBasis::kUse;
+  }
+  uint64_t tag = 0;
+  if (selector.case_count > 0 &&
+      memory_.Number(address + selector.tag_at, selector.tag_size, tag)) {
+    for (const abi::UnionCase& known :
+         std::span(reinterpret_cast<const abi::UnionCase*>(&selector + 1), selector.case_count)) {
+      if (known.tag != (tag & selector.tag_mask)) continue;
+      chosen = known.member;
+      basis = abi::UnionBasis::kTag;
+    }
+  }
+  Put(chosen);
+  Put(basis);
+  if (chosen != abi::kNoAlternative) Field(MembersOf(type)[chosen], address, budget);
 }
 
 void Capturer::Field(const abi::Member& field, uint64_t address, Budget budget) {
@@ -212,14 +362,16 @@ void Capturer::Status(const Type& type, uint64_t address, Budget budget) {
 
 void Capturer::Container(const Type& type, uint64_t address, Budget budget) {
   ContainerWalk walk(memory_, type, address);
-  if (!walk.Start() ||
-      (walk.length() >= kImpossibleLength && walk.length() != abi::kUnknownLength)) {
+  const bool has_own_length = (type.flags & abi::kPartlyFilled) == 0;
+  if (!walk.Start() || (has_own_length && walk.length() >= kImpossibleLength &&
+                        walk.length() != abi::kUnknownLength)) {
     return Put(Tag::kUnreadable);
   }
   Put(Tag::kHere);
-  Put(walk.length());
+  const uint64_t length = has_own_length ? walk.length() : type.count;
+  Put(length);
   const uint64_t sample =
-      budget.depth == 0 ? 0 : std::min<uint64_t>(walk.length(), abi::kMaxSample);
+      budget.depth == 0 ? 0 : std::min<uint64_t>({walk.length(), length, abi::kMaxSample});
   --budget.depth;
   for (uint64_t index = 0; index < sample && !Full(); ++index) {
     const uint64_t element = walk.Next();
@@ -240,10 +392,10 @@ void Capturer::Container(const Type& type, uint64_t address, Budget budget) {
 }
 
 void Capturer::Text(const Type& type, uint64_t address) {
-  if (type.kind == TypeKind::kCharArray) return TerminatedText(address, type.count, type.stride);
+  if (type.kind == TypeKind::kCharArray) return CharArray(type, address);
   uint64_t data = 0;
   uint64_t length = 0;
-  if (!memory_.Word(address + type.first_at, data)) return Put(Tag::kUnreadable);
+  if (!ReadStart(memory_, type, address, data)) return Put(Tag::kUnreadable);
   if (type.kind == TypeKind::kCString) {
     if (data == 0) return Put(Tag::kNull);
     const char* const tag = out_;
@@ -262,6 +414,32 @@ void Capturer::Text(const Type& type, uint64_t address) {
   }
   if (length >= kImpossibleLength) return Put(Tag::kUnreadable);
   CountedText(data, length, type.stride);
+}
+
+void Capturer::CharArray(const Type& type, uint64_t address) {
+  uint64_t length = 0;
+  const bool has_length = HasExtent(type) && ReadLength(memory_, type, address, address, length) &&
+                          length <= type.count;
+  if (has_length && (type.flags & abi::kStopsAtNul) != 0) {
+    BoundedText(address, length, type.stride);
+  } else if (has_length || (type.flags & abi::kIsBytes) != 0) {
+    CountedText(address, has_length ? length : type.count, type.stride);
+  } else {
+    TerminatedText(address, type.count, type.stride);
+  }
+}
+
+// Text that the bound cuts short of its NUL has an unknown length.
+void Capturer::BoundedText(uint64_t data, uint64_t most, uint32_t stride) {
+  char* const length = out_ + sizeof(Tag);
+  TerminatedText(data, most, stride);
+  uint64_t next = 0;
+  uint64_t units = 0;
+  __builtin_memcpy(&units, length, sizeof units);
+  if (out_ > length && units == most && memory_.Number(data + most * stride, stride, next) &&
+      next != 0) {
+    __builtin_memcpy(length, &abi::kUnknownLength, sizeof abi::kUnknownLength);
+  }
 }
 
 void Capturer::CountedText(uint64_t data, uint64_t length, uint32_t stride) {

@@ -6,7 +6,9 @@
 #include <cstdint>
 
 #include "rt/abi/plan.h"
+#include "rt/abi/spool.h"
 #include "rt/memory_reader.h"
+#include "rt/ranges.h"
 
 namespace sensorium::rt {
 
@@ -15,8 +17,8 @@ inline constexpr size_t kLongestCapture = abi::kCaptureBytes + 2048;
 
 class Capturer {
  public:
-  Capturer(MemoryReader& memory, const char* table, char* out)
-      : memory_(memory), table_(table), out_(out) {}
+  // Of values in this frame.
+  Capturer(MemoryReader& memory, const abi::Frame& frame, char* out);
 
   // Each adds one capture. `word` is as the probe was given it.
   void Capture(const abi::Slot& slot, uint64_t word, uint32_t hops);
@@ -27,20 +29,30 @@ class Capturer {
 
  private:
   struct Budget {
-    uint32_t depth;
+    uint16_t depth;
+    uint16_t wrappers;
     uint32_t hops;
   };
 
+  void Outermost(const abi::Slot& slot, uint64_t address, Budget budget);
   void Value(abi::TableRef ref, uint64_t address, Budget budget);
   void Scalar(const abi::Type& type, uint64_t address);
   void Pointee(const abi::Type& type, uint64_t address, Budget budget);
+  bool Derived(const abi::Type& declared, uint64_t address, Budget budget);
+  bool FieldRange(const abi::Type& pointer, uint64_t address, Budget budget);
+  void Range(const abi::Type& pointer, Stretch stretch, Budget budget);
+  void TextRange(Stretch stretch, uint32_t stride);
+  void Wrapper(const abi::Type& type, uint64_t address, Budget budget);
   void Choice(const abi::Type& type, uint64_t address, Budget budget);
   void Record(const abi::Type& type, uint64_t address, Budget budget);
+  void Union(const abi::Type& type, uint64_t address, Budget budget);
   void Field(const abi::Member& field, uint64_t address, Budget budget);
   void ErrorCode(const abi::Type& type, uint64_t address);
   void Status(const abi::Type& type, uint64_t address, Budget budget);
   void Container(const abi::Type& type, uint64_t address, Budget budget);
   void Text(const abi::Type& type, uint64_t address);
+  void CharArray(const abi::Type& type, uint64_t address);
+  void BoundedText(uint64_t data, uint64_t most, uint32_t stride);
   void CountedText(uint64_t data, uint64_t length, uint32_t stride);
   void TerminatedText(uint64_t data, uint64_t most, uint32_t stride);
   bool CopyIn(uint64_t address, size_t size);
@@ -59,7 +71,8 @@ class Capturer {
   bool Full() const { return out_ >= limit_; }
 
   MemoryReader& memory_;
-  const char* table_;
+  const abi::Frame& frame_;
+  const char* table_;  // The frame's own, but inside a derived class from another module.
   char* out_;
   const char* limit_ = nullptr;
 };

@@ -19,6 +19,21 @@ struct GnuDequePlace {
 
 }  // namespace
 
+bool ReadStart(MemoryReader& memory, const abi::Type& type, uint64_t address, uint64_t& first) {
+  if (type.start == abi::Start::kInPlace || type.kind == TypeKind::kArray) {
+    first = address + type.first_at;
+    return true;
+  }
+  if (type.start == abi::Start::kBeginIndex) {
+    if (!memory.Number(address + type.next_at, type.extent_size, first)) return false;
+    first = address + type.first_at + first * type.stride;
+    return true;
+  }
+  if (!memory.Word(address + type.first_at, first)) return false;
+  if (type.start == abi::Start::kOffset) first += address;
+  return true;
+}
+
 bool ReadLength(MemoryReader& memory, const abi::Type& type, uint64_t address, uint64_t first,
                 uint64_t& length) {
   switch (type.extent) {
@@ -34,17 +49,28 @@ bool ReadLength(MemoryReader& memory, const abi::Type& type, uint64_t address, u
     case abi::Extent::kUnknown:
       length = abi::kUnknownLength;
       return true;
+    case abi::Extent::kBeforeData:
+      return memory.Number(first + type.extent_at, type.extent_size, length);
+    case abi::Extent::kScaled:
+      return memory.Number(address + type.extent_at, type.extent_size, length) &&
+             !__builtin_mul_overflow(length, type.count, &length);
+    case abi::Extent::kProduct:
+    case abi::Extent::kEndIndex: {
+      uint64_t other = 0;
+      if (!memory.Number(address + type.extent_at, type.extent_size, length) ||
+          !memory.Number(address + type.next_at, type.extent_size, other)) {
+        return false;
+      }
+      return type.extent == abi::Extent::kProduct ? !__builtin_mul_overflow(length, other, &length)
+                                                  : !__builtin_sub_overflow(length, other, &length);
+    }
   }
   return false;
 }
 
 bool ContainerWalk::Start() {
   if (type_.kind == TypeKind::kGnuDeque) return StartGnuDeque();
-  if (type_.kind == TypeKind::kArray) {
-    first_ = address_ + type_.first_at;
-  } else if (!memory_.Word(address_ + type_.first_at, first_)) {
-    return false;
-  }
+  if (!ReadStart(memory_, type_, address_, first_)) return false;
   if (type_.kind == TypeKind::kLibcxxDeque && !memory_.Word(address_ + type_.next_at, skipped_)) {
     return false;
   }
@@ -115,7 +141,7 @@ uint64_t ContainerWalk::Successor(uint64_t node) {
       if (below == 0) return node;
     } else {
       below = node;
-      node = Link(node + type_.parent_at);
+      node = Link(node + type_.parent_at) & ~uint64_t{3};  // Qt keeps the colour there.
       if (Link(node + type_.next_at) == below) return node;
     }
   }

@@ -10,6 +10,8 @@
 
 namespace sensorium::rt {
 
+// Where the elements of the text or span at `address` start, by the type's Start.
+bool ReadStart(MemoryReader& memory, const abi::Type& type, uint64_t address, uint64_t& first);
 // The length of the object at `address`, whose elements start at `first`, by the type's Extent.
 bool ReadLength(MemoryReader& memory, const abi::Type& type, uint64_t address, uint64_t first,
                 uint64_t& length);

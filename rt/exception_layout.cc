@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 
+#include "rt/classes.h"
 #include "rt/system.h"
 
 #pragma GCC visibility push(default)
@@ -39,14 +40,32 @@ bool IsCxxClass(uint64_t exception_class) {
   return exception_class >> 8 == kGnuClass || exception_class >> 8 == kLlvmClass;
 }
 
-bool IsStandard(const TypeInfo& type) {
-  return After(type.name, "St") != nullptr || After(type.name, "NSt") != nullptr;
+// Where the text of this type at `address` starts, or 0. Each kind that a Class has ends at a NUL.
+uint64_t TextAt(MemoryReader& memory, const char* table, abi::TableRef ref, uint64_t address) {
+  const auto& type = *reinterpret_cast<const abi::Type*>(table + ref);
+  if (type.kind == abi::TypeKind::kCharArray) return address;
+  uint64_t word = 0;
+  if (!memory.Word(address + type.first_at, word) || word == 0) return 0;
+  if (type.kind == abi::TypeKind::kPointer) return TextAt(memory, table, type.element, word);
+  if (type.kind != abi::TypeKind::kLibcxxString) return word;
+  if ((word & 1) == 0) return address + 1;
+  return memory.Word(address + 16, word) ? word : 0;
+}
+
+// A base's literal is not the message if the class that was thrown has a what() of its own.
+uint64_t PlannedMessage(MemoryReader& memory, uint64_t object, const TypeInfo& type, bool is_base) {
+  const FoundClass found = FindClass(memory, Address(&type));
+  if (found.plan == nullptr) return 0;
+  const char* const table = found.module->table();
+  if (found.plan->fixed_message != 0)
+    return is_base ? 0 : Address(table + found.plan->fixed_message);
+  if (found.plan->message == 0) return 0;
+  return TextAt(memory, table, found.plan->message, object + found.plan->message_at);
 }
 
 struct MessageSearch {
   MemoryReader& memory;
-  // A class of the standard library that overrides what() still keeps its message in its base.
-  bool under_standard_class;
+  const TypeInfo& thrown;
 
   uint64_t InErrorBase(uint64_t object, void (*standard_what)()) const {
     constexpr int kWhatSlot = 16;
@@ -59,12 +78,16 @@ struct MessageSearch {
     }
     const bool overridden =
         standard_what != nullptr && what != reinterpret_cast<uint64_t>(standard_what);
-    return overridden && !under_standard_class ? 0 : message;
+    // A class that makes its own text often leaves its base's empty.
+    uint64_t first = 0;
+    return overridden && memory.Number(message, 1, first) && first == 0 ? 0 : message;
   }
 
   uint64_t In(uint64_t object, const TypeInfo& type) const {
     if (Equal(type.name, "St13runtime_error")) return InErrorBase(object, RuntimeErrorWhat);
     if (Equal(type.name, "St11logic_error")) return InErrorBase(object, LogicErrorWhat);
+    if (const uint64_t message = PlannedMessage(memory, object, type, &type != &thrown))
+      return message;
     const TypeInfo* own_type = type.vtable[-1];
     if (own_type == nullptr) return 0;
     // libstdc++ throws stream failures with a type_info class of its own, derived from this one.
@@ -136,7 +159,7 @@ uint64_t MessageOf(MemoryReader& memory, const char* thrown, const void* type) {
     uint64_t text = 0;
     return memory.Word(Address(thrown), text) ? text : 0;
   }
-  return MessageSearch{memory, IsStandard(info)}.In(Address(thrown), info);
+  return MessageSearch{memory, info}.In(Address(thrown), info);
 }
 
 }  // namespace sensorium::rt

@@ -24,7 +24,7 @@ uint32_t ReferencesTo(const char* thrown);
 char* CurrentThrownObject(MemoryReader& memory);
 
 const char* MangledName(const void* type);
-// The address of the exception's message in its own storage, or 0 if only what() could tell.
+// The address of the exception's message in its own storage, or 0 if it holds none.
 uint64_t MessageOf(MemoryReader& memory, const char* thrown, const void* type);
 
 }  // namespace sensorium::rt

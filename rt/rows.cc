@@ -27,7 +27,7 @@ Row CallRow(const Call& call, uint64_t ticks) {
 
 Capturer StartCapture(Recorder& recorder, const Frame& frame) {
   recorder.memory.Begin();
-  return {recorder.memory, frame.site->module()->table(), recorder.scratch};
+  return {recorder.memory, frame, recorder.scratch};
 }
 
 Bytes Captured(const Recorder& recorder, const Capturer& capturer) {

@@ -1,6 +1,7 @@
 #include "rt/sites.h"
 
 #include "rt/cases.h"
+#include "rt/classes.h"
 #include "rt/focus.h"
 #include "rt/system.h"
 
@@ -41,6 +42,7 @@ abi::Tally* NewTally(Recorder& recorder, abi::Site* site) {
                 {&function, function.size})) {
     return nullptr;
   }
+  NoteClasses(module);
   abi::Tally*& tally = recorder.tallies[record.id];
   if (tally == nullptr) tally = recorder.arena.New<abi::Tally>();
   if (tally == nullptr) return nullptr;
@@ -52,6 +54,7 @@ abi::Tally* NewTally(Recorder& recorder, abi::Site* site) {
 }
 
 void ForgetDescribedSites() {
+  ForgetClasses();
   Zero(g_described, g_last_id < kMaxSites ? g_last_id + 1 : kMaxSites);
 }
 

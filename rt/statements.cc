@@ -160,7 +160,7 @@ class Reading {
   Capturer Begin(CellId id, bool is_assigned) {
     const abi::CellEntry entry = {id, is_assigned ? 1U : 0U};
     __builtin_memcpy(end_, &entry, sizeof entry);
-    return {recorder_.memory, frame_.site->module()->table(), end_ + sizeof entry};
+    return {recorder_.memory, frame_, end_ + sizeof entry};
   }
 
   // It is a local of a running function, so it can be read as it is.

@@ -12,6 +12,7 @@ static void Describe(const query::ShownStep& step, Object& out) {
   out.Field("event_id", step.event_id);
   out.Field("kind", step.kind);
   out.Field("function", step.qualname);
+  out.Sparse("signature", step.signature, "If the function is overloaded");
   out.Field("file", step.file);
 }
 

@@ -120,7 +120,9 @@ void Describe(const query::InfoAnswer& answer, Object& out) {
   out.Field("redaction", ShownKeys(meta["redaction"], {"env"}), "Empty if the rule never ran");
   out.Field("redacted_variables", NamesIn(meta["redaction"]["env"]));
   out.Field("key_is_exposed", answer.key_is_exposed, "Others may read the store's redaction key");
-  out.Field("meta", ShownKeys(meta, {"env", "fields_used", "redaction", "sites", "source_hashes"}),
+  out.Field("meta",
+            ShownKeys(meta, {"env", "fields_used", "overloaded", "redaction", "signatures", "sites",
+                             "source_hashes"}),
             "The trace's other keys, as its format defines them");
 }
 

@@ -38,7 +38,8 @@ Meta Meta::Read(Database& database, Extent extent) {
       extent == Extent::kWhole
           ? "SELECT key, value FROM meta"
           : "SELECT key, iif(key IN ('env', 'elisions', 'source_hashes', 'children',"
-            " 'child_runs', 'redaction', 'enumerators', 'thread_states'), 'null', value) FROM "
+            " 'child_runs', 'redaction', 'enumerators', 'thread_states', 'signatures',"
+            " 'overloaded'), 'null', value) FROM "
             "meta");
   while (rows.Step()) {
     auto& [key, tape] = table->rows.emplace_back(rows.Text(0), JsonTape());

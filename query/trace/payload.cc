@@ -219,6 +219,8 @@ class Decoder {
     } else if (key == "ptr" || key == "step") {
       Pointer& pointer = value.pointer ? *value.pointer : value.pointer.emplace();
       (key == "ptr" ? pointer.address : pointer.step) = IntOf(member).value_or(0);
+    } else if (key == "stale") {
+      value.stale = member.IsTrue();
     } else if (key == "rvalue") {
       value.rvalue = member.IsTrue();
     } else if (key == "inside") {

@@ -68,6 +68,7 @@ struct Value {
   bool destroyed = false;     // It, or the object that it is inside.
   bool escaped = false;       // `text` already spells backslashes and bad bytes as escapes.
   bool withheld = false;
+  bool stale = false;  // Its bytes may never have been written.
 };
 
 struct Exception {

@@ -84,6 +84,10 @@ void wrappers() {
   see(std::atomic<unsigned>(18));
   see(std::chrono::milliseconds(19));
   see(std::make_error_code(std::errc::no_space_on_device));
+  see(std::variant<std::pair<std::optional<int>, int>, int>(404));
+  see(std::variant<std::variant<int, long>, char>(std::variant<int, long>(86000L)));
+  see(std::optional<std::variant<int, long>>(87000L));
+  see(std::array<unsigned char, 3>{1, 0, 2});
 }
 
 int main() {
@@ -96,7 +100,7 @@ int main() {
 // variants: O0 libc++ asan other-clang
 // cmake: set_target_properties(app PROPERTIES CXX_STANDARD 23)
 // record:
-// $ for n in $(seq 36); do sensorium frame last --fn see --nth $n; done | grep ^args
+// $ for n in $(seq 40); do sensorium frame last --fn see --nth $n; done | grep ^args
 // + value="short"$
 // + value="x{200}"~\[7351\]$
 // + value="a\\(0|x00)b\\xff\\\\"$
@@ -133,3 +137,7 @@ int main() {
 // + value=18$
 // + value=19ms$
 // + value=error_code\{generic:28\}$
+// + value=404$
+// + value=86000$
+// + value=87000$
+// + value="\\x01\\(0|x00)\\x02"$

@@ -35,9 +35,17 @@ struct Three {
     struct {
       struct {
         int deepest;
+        int other;
       } c;
+      int other;
     } b;
+    int other;
   } a;
+  int other;
+};
+template <typename T>
+struct Box {
+  T inner;
 };
 struct Slice {
   const char* data;
@@ -46,6 +54,7 @@ struct Slice {
 
 int follow(const Link* link) { return link->next->id; }
 int nest(Three three) { return three.a.b.c.deepest; }
+int unwrap(Box<Box<Box<Box<int>>>> box) { return box.inner.inner.inner.inner; }
 int size(Slice slice) { return static_cast<int>(slice.size); }
 void fill(char* buffer, int* count, Link& link) {
   std::strcpy(buffer, "filled");
@@ -66,7 +75,8 @@ int main() {
   char buffer[16] = "old";
   int count = 0;
   fill(buffer, &count, *second);
-  std::printf("%d %d %d\n", follow(second), nest({{{{9}}}}), size({"cut here", 3}));
+  std::printf("%d %d %d\n", follow(second), nest({{{{9}}}}),
+              size({"cut here", 3}) + unwrap({{{{8}}}}));
 }
 
 // variants: O0 O2 other-clang
@@ -76,14 +86,15 @@ int main() {
 // 1x Both::side\(
 // 1x Both::~Both\(
 // 1x Root::~Root\(
-// $ for f in Both::side Link::~Link fill follow nest size; do sensorium frame last --fn $f; done
+// $ for f in Both::side Link::~Link fill follow nest unwrap size; do sensorium frame last --fn $f; done
 // + args: this=Both#1\{shared=1, Left::value=2, width=3, value=4\}$
 // + ^out: this->value=5$
 // + args: this=Link#(2|3)\{id=10, next=nullptr\}$
 // + ^out: buffer="filled", \*count=6, link.id=40$
 // + args: link=Link#(3|4)\{id=40, next=Link#(3|4)\}$
 // - deepest=9
+// + \{inner=8\}{4}$
 // + args: slice="cut"$
 // $ cmake-sensorium build --text-view Slice:data,length
 // exit 2
-// + --text-view needs 'Slice' to have
+// + description of 'Slice' does not fit: there is no member 'length'

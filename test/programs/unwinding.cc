@@ -64,7 +64,7 @@ int main() {
 // + fail\(why="deep"\) !! Own\('deep'\)
 // + mismatched\(\) !! Own\('deep'\)
 // + element\(.*\) !! std::out_of_range\('.*vector
-// + masked\(\) !! Masked\(<unread>\)
+// + masked\(\) !! Masked\('computed'\)
 // + worker\(\) !! Own\('far'\)
 // + main\(\) -> 0
 // $ sensorium grep last ' L'

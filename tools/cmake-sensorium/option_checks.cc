@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/trace/quantity.h"
 #include "re2/re2.h"
+#include "rt/abi/type_view.h"
 #include "tools/cmake-sensorium/support/errors.h"
 
 namespace sensorium::driver {
@@ -39,11 +40,11 @@ absl::Status CheckValues(const RawValues& raw, Options& options) {
     return Problem(absl::StrCat("--timeout-scale ", scale, " is out of range"),
                    "Give a factor from 0.01 to 10000.");
   }
-  static const RE2 kTextView(".+:[^:,]+,[^:,]+");
   for (const std::string& view : options.shadow.text_views) {
-    if (RE2::FullMatch(view, kTextView)) continue;
-    return Problem(absl::StrCat("--text-view ", view, " does not name a type and two members"),
-                   "Write it like leveldb::Slice:data_,size_.");
+    if (abi::ParseTypeView(view)) continue;
+    return Problem(absl::StrCat("--type-view ", view, " does not describe a type"),
+                   absl::StrCat("Write it like leveldb::Slice:text=data_,length=size_. Give ",
+                                abi::kTypeViewForms, "."));
   }
   static const RE2 kSpec(R"([^\x00-\x1f]*[^\x00-\x20][^\x00-\x1f]*)", RE2::Latin1);
   for (const std::string& spec : options.shadow.focus) {

@@ -60,8 +60,8 @@ void AddRetentionOptions(CLI::App& app, Options& options, RawValues& raw) {
 void AddTracingOptions(CLI::App& app, ShadowOptions& shadow) {
   AddRepeatable(app, "--include", shadow.include, "GLOB", "Also trace these files");
   AddRepeatable(app, "--exclude", shadow.exclude, "GLOB", "Do not trace these files");
-  AddRepeatable(app, "--text-view", shadow.text_views, "TYPE:DATA,SIZE",
-                "Show this type's pointer and length as text");
+  AddRepeatable(app, "--type-view,--text-view", shadow.text_views, "TYPE:KEY=MEMBER,...",
+                "Show this type as text, elements, one value or some of its fields");
 }
 
 void AddFlagsOptions(CLI::App& app, Options& options) {

@@ -15,6 +15,8 @@ namespace sensorium::query {
 namespace {
 
 constexpr int64_t kAllSteps = std::numeric_limits<int64_t>::max();
+constexpr char kOtherOverloads[] =
+    "the hashes do not compare, since only one run has some function as an overload";
 
 // A thread's name holds that of the case which started it, or one of its starters.
 std::vector<Stream> ThreadsStartedIn(const Side& side, const std::string& task) {
@@ -165,6 +167,9 @@ class Comparer {
   bool ComparePair(const StreamPair& pair) {
     const auto& [mine, theirs] = pair;
     const bool by_hash = a_.hashes_all_calls();
+    if (!keys_.hashes_compare && mine.hash != theirs.hash) {
+      return CompareAsStored(ViewOfA(mine), ViewOfB(theirs));
+    }
     std::optional<Divergence> found;
     if (!by_hash || mine.hash != theirs.hash || mine.steps != theirs.steps) {
       found = FindDivergence(ViewOfA(mine), ViewOfB(theirs), keys_.places,
@@ -200,6 +205,7 @@ class Comparer {
       Conclude(ViewOfA(mine), ViewOfB(theirs), std::nullopt);
     }
     if (pairs.namesakes.empty()) return;
+    if (!keys_.hashes_compare) return CompareNamesakesAsStored(pairs, tally);
     const StreamPair& first = pairs.namesakes.front();
     if (ComparePair(first)) {
       result_.notes.push_back(absl::StrCat("the stored hashes of ", StreamLabel(first.first),
@@ -210,8 +216,24 @@ class Comparer {
     }
   }
 
+  // Up to the first pair that is not the same.
+  void CompareNamesakesAsStored(StreamPairs pairs, StreamTally& tally) {
+    for (const StreamPair& pair : pairs.namesakes) {
+      if (!ComparePair(pair)) break;
+      ++tally.equal;
+      std::erase_if(pairs.only_in_a, [&](const Stream& one) { return one.id == pair.first.id; });
+      std::erase_if(pairs.only_in_b, [&](const Stream& one) { return one.id == pair.second.id; });
+    }
+    tally.only_in_a = Labels(pairs.only_in_a);
+    tally.only_in_b = Labels(pairs.only_in_b);
+  }
+
   void CompareUnhashed(const Stream& in_a, const Stream& in_b) {
     result_.initialisers = CompareInitialisers(a_, in_a, b_, in_b);
+    if (!keys_.hashes_compare && !result_.initialisers.differing.empty()) {
+      result_.refusals.push_back(
+          absl::StrCat("an initialiser is known only by its hash, and ", kOtherOverloads));
+    }
     if (!result_.divergences.empty() || HasSurplus(result_.tasks) || HasSurplus(result_.threads)) {
       return;
     }
@@ -269,8 +291,8 @@ class Comparer {
                                a.stream.role == Stream::Role::kTask && !found->counts.empty();
     if (found && !found->latest_step && !counts_decide) {
       result_.refusals.push_back(absl::StrCat(
-          "from causal step ", found->step,
-          " on, calls were counted and not stored, and the hashes of two cases do not compare"));
+          "from causal step ", found->step, " on, calls were counted and not stored, and ",
+          keys_.hashes_compare ? "the hashes of two cases do not compare" : kOtherOverloads));
       for (const Branch* branch : {&found->a, &found->b}) {
         if (!branch->rerecord_command) continue;
         result_.notes.push_back(absl::StrCat("store ", branch == &found->a ? "A" : "B",

@@ -10,8 +10,38 @@ namespace {
 
 using Places = std::map<int64_t, FunctionPlace>;  // By code id.
 
+// The names that only a signature tells apart.
+std::set<std::string> OverloadedNames(Side& a, Side& b) {
+  std::set<std::string> names;
+  if (a.signatures().empty() || b.signatures().empty()) return names;
+  for (Side* side : {&a, &b}) {
+    std::map<FunctionPlace, std::string> seen;
+    for (const auto& [id, signature] : side->signatures()) {
+      const trace::Code& code = side->reader().CodeOf(id);
+      const std::string& first =
+          seen.emplace(FunctionPlace{code.file, code.qualname}, signature.text).first->second;
+      if (signature.is_overloaded || first != signature.text) names.insert(code.qualname);
+    }
+  }
+  return names;
+}
+
+bool AreHashedAlike(const Side& a, const Side& b, const FunctionKeys& keys) {
+  const auto is_overloaded = [](const Side& side, int64_t id) {
+    const auto found = side.signatures().find(id);
+    return found != side.signatures().end() && found->second.is_overloaded;
+  };
+  std::map<int64_t, bool> in_a;  // By key.
+  for (const auto& [id, key] : keys.a) in_a[key] |= is_overloaded(a, id);
+  return std::ranges::all_of(keys.b, [&](const auto& entry) {
+    const auto found = in_a.find(entry.second);
+    return found == in_a.end() || found->second == is_overloaded(b, entry.first);
+  });
+}
+
 // A case's lambdas, and the templates made for them, carry its name.
-Places PlacesOf(Side& side, const std::vector<std::string>& own_functions) {
+Places PlacesOf(Side& side, const std::vector<std::string>& own_functions,
+                const std::set<std::string>& overloaded) {
   Places places;
   for (const auto& [id, code] : side.reader().AllCode()) {
     FunctionPlace place = {side.FileOf(code), code.qualname};
@@ -21,6 +51,13 @@ Places PlacesOf(Side& side, const std::vector<std::string>& own_functions) {
         place = {"", "<case>" + place.qualname.substr(own.size())};
       }
       place.qualname = absl::StrReplaceAll(place.qualname, {{own + "::", "<case>::"}});
+    }
+    if (const auto signature = side.signatures().find(id);
+        signature != side.signatures().end() && overloaded.contains(code.qualname)) {
+      std::string text = signature->second.text;
+      for (const std::string& own : own_functions)
+        absl::StrReplaceAll({{own + "::", "<case>::"}}, &text);
+      place.qualname += text;
     }
     places.emplace(id, std::move(place));
   }
@@ -72,8 +109,9 @@ void FollowMoves(Places& a, const Places& b, Moves& moves) {
 }  // namespace
 
 FunctionKeys PairFunctions(Side& a, Side& b, bool ignore_moves, const CaseFunctions& own) {
-  Places in_a = PlacesOf(a, own.a);
-  Places in_b = PlacesOf(b, own.b);
+  const std::set<std::string> overloaded = OverloadedNames(a, b);
+  Places in_a = PlacesOf(a, own.a, overloaded);
+  Places in_b = PlacesOf(b, own.b, overloaded);
   FunctionKeys keys;
   if (ignore_moves) {
     const std::set<FunctionPlace> all_of_a = SetOf(in_a);
@@ -90,6 +128,7 @@ FunctionKeys PairFunctions(Side& a, Side& b, bool ignore_moves, const CaseFuncti
       table->emplace(id, entry->second);
     }
   }
+  keys.hashes_compare = AreHashedAlike(a, b, keys);
   return keys;
 }
 

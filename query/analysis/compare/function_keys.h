@@ -15,7 +15,7 @@ namespace sensorium::query {
 
 struct FunctionPlace {
   std::string file;
-  std::string qualname;
+  std::string qualname;  // With its signature, if either run has overloads of it.
 
   auto operator<=>(const FunctionPlace&) const = default;
 };
@@ -42,7 +42,9 @@ struct FunctionKeys {
   KeyTable a;
   KeyTable b;
   std::vector<FunctionPlace> places;  // By key.
-  Moves moves;                        // Only if they were looked for.
+  // Not if a function is hashed with its signature in one run and without it in the other.
+  bool hashes_compare = true;
+  Moves moves;  // Only if they were looked for.
 };
 
 // For comparing two test cases: the functions of each that stand for "the case itself".

@@ -17,6 +17,7 @@ Side::Side(Recording& recording)
   ReadThreads();
   if (HasTable("task_fingerprints")) ReadTasks();
   if (!hashes_all_calls_) return;
+  ReadSignatures();
   // A fatal ending is a RAISE that no hash covers.
   for (const trace::Failure& failure : recording.outline().failures()) {
     if (failure.kind != trace::Failure::Kind::kFatal) continue;
@@ -61,6 +62,15 @@ void Side::ReadTasks() {
     tasks_.push_back(
         {Stream::Role::kTask, row.Int(0), std::move(name), std::string(row.Text(2)), row.Int(3)});
   }
+}
+
+// The brief meta leaves these out.
+void Side::ReadSignatures() {
+  trace::Statement row = reader().database().Prepare(
+      "SELECT CAST(entry.key AS INTEGER), entry.value FROM meta, json_each(meta.value) entry"
+      " WHERE meta.key = ?");
+  for (row.With("signatures"); row.Step();) signatures_[row.Int(0)].text = row.Text(1);
+  for (row.With("overloaded"); row.Step();) signatures_[row.Int(1)].is_overloaded = true;
 }
 
 std::string Side::FileOf(const trace::Code& code) const {

@@ -43,6 +43,11 @@ struct Stretch {
 // Calls by code id.
 using CallCounts = std::map<int64_t, int64_t>;
 
+struct CodeSignature {
+  std::string text;
+  bool is_overloaded = false;  // And so the hashes cover it.
+};
+
 class Side {
  public:
   explicit Side(Recording& recording);
@@ -63,6 +68,9 @@ class Side {
   // The file as it is compared.
   std::string FileOf(const trace::Code& code) const;
 
+  // By code id. C functions have none, nor has any in a trace of release 0.1.0.
+  const std::map<int64_t, CodeSignature>& signatures() const { return signatures_; }
+
   std::vector<Stretch> StretchesOf(const Stream& stream);
   const std::vector<Checkpoint>& CheckpointsOf(const trace::Segment& segment);
 
@@ -74,12 +82,14 @@ class Side {
  private:
   void ReadThreads();
   void ReadTasks();
+  void ReadSignatures();
   std::vector<const trace::Segment*> SegmentsOf(const Stream& stream);
 
   Recording& recording_;
   bool hashes_all_calls_;
   bool tasks_are_apart_;
   bool main_thread_is_inferred_;
+  std::map<int64_t, CodeSignature> signatures_;
   Stream main_thread_;
   std::vector<Stream> tasks_;
   std::vector<Stream> other_threads_;

@@ -44,13 +44,17 @@ ShownStep ShownStep::Of(const Side& side, const Step& step) {
   if (step.code_id != kNoCode) {
     const trace::Code& code = side.reader().CodeOf(step.code_id);
     shown.qualname = code.qualname;
+    const auto signature = side.signatures().find(step.code_id);
+    if (signature != side.signatures().end() && signature->second.is_overloaded) {
+      shown.signature = signature->second.text;
+    }
     shown.file = lang::PathFromRoot(side.recording().meta(), code.file);
   }
   return shown;
 }
 
 std::string ShownStep::Text() const {
-  return absl::StrFormat("e%d %-7s %s  (%s)", event_id, kind, qualname, file);
+  return absl::StrFormat("e%d %-7s %s%s  (%s)", event_id, kind, qualname, signature, file);
 }
 
 StepCursor::StepCursor(const StreamView& view)

@@ -46,6 +46,7 @@ struct ShownStep {
   std::string kind;
   std::string qualname;
   std::string file;
+  std::string signature = {};  // If it is overloaded.
 };
 
 // Gives only the steps whose numbers are known, in rising order.

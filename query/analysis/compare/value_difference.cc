@@ -32,6 +32,16 @@ std::string WithoutAddresses(std::string text) {
   return text;
 }
 
+// Text that was cut at an unknown length may go on as the other does.
+bool TextsDiffer(const Value& a, const Value& b) {
+  const auto starts = [](const Value& cut, const Value& other) {
+    return cut.kind == Kind::kText && cut.clipped && !cut.length &&
+           other.text.starts_with(cut.text);
+  };
+  return a.text != b.text && !starts(a, b) && !starts(b, a) &&
+         WithoutAddresses(a.text) != WithoutAddresses(b.text);
+}
+
 struct Mismatch {
   std::string place;
   const Value* a;
@@ -77,6 +87,7 @@ class Matcher {
   // NOLINTNEXTLINE(misc-no-recursion): the decoder bounds the depth.
   std::optional<Mismatch> Compare(const std::string& place, const Value& a, const Value& b) {
     Mismatch here = {place, &a, &b};
+    if (a.stale && b.stale) return std::nullopt;
     if (a.kind == Kind::kUnread || b.kind == Kind::kUnread) {
       lacked_values_ |= a.kind != b.kind;
       return std::nullopt;
@@ -94,12 +105,13 @@ class Matcher {
       return differs ? std::optional(here) : std::nullopt;
     }
     if (a.kind != b.kind || a.truth != b.truth || (a.length && b.length && a.length != b.length) ||
-        (a.text != b.text && WithoutAddresses(a.text) != WithoutAddresses(b.text))) {
+        TextsDiffer(a, b)) {
       return here;
     }
     for (size_t i = 0; i < std::min(a.parts.size(), b.parts.size()); ++i) {
       const Value& part = a.parts[i];
-      if (part.name != b.parts[i].name) return here;
+      if (part.name != b.parts[i].name)
+        return part.stale || b.parts[i].stale ? std::nullopt : std::optional(here);
       std::string inner = absl::StrCat(place, ".", part.name);
       if (a.kind == Kind::kSequence) inner = absl::StrCat(place, "[", i, "]");
       if (a.kind == Kind::kMap) {

@@ -131,7 +131,8 @@ Reached EntryOf(const Value& map, const Step& step) {
 Reached CharacterOf(const Value& text, int64_t index) {
   const std::string bytes =
       text.escaped ? text::Unescaped(text.text, text::HexEscape::kByte).value_or("") : text.text;
-  if (index < 0 || index > std::ssize(bytes) || (index == std::ssize(bytes) && text.clipped)) {
+  const bool has_nul = !text.clipped && !text.length;
+  if (index < 0 || index >= std::ssize(bytes) + (has_nul ? 1 : 0)) {
     return Absent(Absence::kBeyondCapture);
   }
   return {.value = &text, .character = bytes[index]};

@@ -54,7 +54,7 @@ TEST(Options, BadValuesAreNamed) {
   EXPECT_THAT(Refusal("test --tier line"), HasSubstr("--tier"));
   EXPECT_THAT(Refusal("test --timeout-scale 0"), HasSubstr("--timeout-scale"));
   EXPECT_THAT(Refusal("build -D LEVEL"), HasSubstr("VAR=VALUE"));
-  EXPECT_THAT(Refusal("build --text-view Slice"), HasSubstr("--text-view"));
+  EXPECT_THAT(Refusal("build --text-view Slice"), HasSubstr("Slice does not describe a type"));
   EXPECT_THAT(Refusal("run"), HasSubstr("TARGET"));
   EXPECT_THAT(Refusal("tset"), HasSubstr("tset"));
   EXPECT_THAT(Refusal(""), HasSubstr("give a command"));

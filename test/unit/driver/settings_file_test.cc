@@ -88,6 +88,18 @@ TEST_F(SettingsFileTest, AMistakeIsNamedWithItsLine) {
   EXPECT_THAT(Refusal(deepest + "=1"), HasSubstr("no option 'a'"));
 }
 
+TEST_F(SettingsFileTest, AMistakeInATypesDescriptionIsNamedWithItsLine) {
+  EXPECT_THAT(Refusal("types = 'Slice'"), HasSubstr(":1: types is not a table"));
+  EXPECT_THAT(Refusal("[types]\ntext = 'data'"), HasSubstr(":2: the description of 'text' is not"));
+  EXPECT_THAT(Refusal("[types.S]\nsize = 'n'"),
+              HasSubstr(":2: the description of 'S' cannot have"));
+  EXPECT_THAT(Refusal("[types.S]\ntext = 'p'\nlength = 'size()'"),
+              HasSubstr(":3: the description of 'S' needs a member's name for 'length'"));
+  for (const char* keys : {"", "text = 'p'", "value = 'v'\nfields = ['a']", "tag = 'kind'"}) {
+    EXPECT_THAT(Refusal(std::string("[types.S]\n") + keys), HasSubstr("do not go together"));
+  }
+}
+
 TEST_F(SettingsFileTest, ABuildTreeFindsItsProjectsFile) {
   Write("sensorium.toml", "exclude = ['price.cc']\nfocus = 'tax'\npreset = 'for the sources'\n");
   Configure();

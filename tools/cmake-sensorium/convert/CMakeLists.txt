@@ -8,5 +8,4 @@ add_library(sensorium_convert STATIC ${sources})
 target_link_libraries(sensorium_convert
   PUBLIC sensorium_driver_support sensorium_records sensorium_trace absl::flat_hash_map
          absl::flat_hash_set absl::node_hash_map
-  PRIVATE absl::int128 absl::str_format PkgConfig::RAPIDJSON PkgConfig::SODIUM sensorium_trace_reader
-          Threads::Threads)
+  PRIVATE absl::int128 absl::str_format PkgConfig::RAPIDJSON sensorium_trace_reader Threads::Threads)

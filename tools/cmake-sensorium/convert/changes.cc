@@ -18,6 +18,16 @@ bool IsIndexed(const Value& value) {
          (layout.flags & abi::kFromBack) == 0;
 }
 
+bool HaveSameFields(const Value& one, const Value& other) {
+  const Value* mine = one.begin();
+  const Value* theirs = other.begin();
+  while (mine != one.end() && theirs != other.end() && mine->field == theirs->field) {
+    mine = mine->end();
+    theirs = theirs->end();
+  }
+  return mine == one.end() && theirs == other.end();
+}
+
 std::string PlaceInside(const std::string& place, const Value& outer, const Value& inner,
                         size_t index) {
   const bool is_pointee = outer.via == Value::Via::kPointer;
@@ -59,7 +69,8 @@ void Changes::Compare(const Value& before, const Value& after, NameJudgement jud
                           before.address == after.address;
   const bool by_field = before.kind == Kind::kObject && after.kind == Kind::kObject &&
                         before.type == after.type && before.number == after.number &&
-                        judgement != NameJudgement::kWithholdAll;
+                        judgement != NameJudgement::kWithholdAll &&
+                        (!after.has_union || HaveSameFields(before, after));
   if (!by_field && !DiffersInFewElements(before, after, judgement)) {
     return report(is_pointee && place_ != "this" ? "*" + place_ : place_, after, judgement);
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tools/cmake-sensorium/convert/values.h"
+#include "tools/cmake-sensorium/convert/outputs.h"
 
 namespace sensorium::convert {
 
@@ -15,7 +15,13 @@ FrameVariables::FrameVariables(const FocusPlan& plan, std::string_view arguments
     std::string_view capture;
     for (; taken < plan.cells[id].layout.parameter; ++taken) capture = TakeCapture(reader);
     if (!capture.empty()) variables_.push_back({id, std::string(capture)});
+    if (IsOutputBuffer(capture)) outputs_at_entry_[id] = capture;
   }
+}
+
+std::string FrameVariables::Written(abi::CellId id, std::string_view capture) {
+  const std::string& entry = outputs_at_entry_.try_emplace(id, capture).first->second;
+  return WrittenPart(plan_.cells[id].value, entry, capture, false);
 }
 
 void FrameVariables::EnterScope(abi::CellId scope) {

@@ -3,6 +3,7 @@
 #ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_FRAME_VARIABLES_H_
 #define TOOLS_CMAKE_SENSORIUM_CONVERT_FRAME_VARIABLES_H_
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,9 @@ class FrameVariables {
   Variable& Bind(abi::CellId id);
   bool IsHidden(abi::CellId id) const;
 
+  // Of a variable that is an output buffer: the capture of what has been written so far.
+  std::string Written(abi::CellId id, std::string_view capture);
+
   std::vector<Variable>& variables() { return variables_; }
   // Both are of the present row.
   const std::vector<std::string_view>& unbound() const { return unbound_; }
@@ -42,6 +46,7 @@ class FrameVariables {
   const FocusPlan& plan_;
   abi::CellId scope_ = 0;
   std::vector<Variable> variables_;  // By id.
+  std::map<abi::CellId, std::string> outputs_at_entry_;
   std::vector<std::string_view> unbound_;
   std::vector<std::string_view> shadows_;
 };

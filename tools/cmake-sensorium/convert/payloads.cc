@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tools/cmake-sensorium/convert/outputs.h"
+
 namespace sensorium::convert {
 
 using trace::NameJudgement;
@@ -20,14 +22,32 @@ bool IsError(const Value& result, const TypePlan& declared) {
 
 }  // namespace
 
-void Payloads::PutCapturedArguments(const FunctionPlan& function, std::string_view captures) {
-  ByteReader reader(captures);
+void Payloads::PutCapturedArguments(const FunctionPlan& function, std::string_view captures,
+                                    std::string_view entry) {
+  ByteReader before(entry.empty() ? captures : entry);
+  ByteReader now(captures);
   json_.Open("args");
   for (const NamedPlan& parameter : function.parameters) {
-    json_.PutValue(parameter.name, DecodeCapture(parameter, TakeCapture(reader), values_),
-                   parameter.judgement);
+    const std::string_view was = TakeCapture(before);
+    const std::string_view is = TakeCapture(now);
+    const std::string written = IsOutputBuffer(is) ? WrittenPart(parameter, was, is, false) : "";
+    DecodeCapture(parameter, written.empty() ? is : written, values_);
+    if (written.empty()) HideUnwritten(parameter, was, values_);
+    json_.PutValue(parameter.name, values_.front(), parameter.judgement);
   }
   json_.Close();
+}
+
+void Payloads::FindChanges(const NamedPlan& parameter, std::string_view was, std::string_view is,
+                           Changes::Report report) {
+  if (IsOutputBuffer(is))
+    return changes_.Find(parameter, was, WrittenPart(parameter, was, is, true), report);
+  const bool is_output_range = (parameter.slot_flags & abi::kIsOutput) != 0 &&
+                               is.starts_with(static_cast<char>(abi::Tag::kRange));
+  if (!is_output_range || was == is) return changes_.Find(parameter, was, is, report);
+  DecodeCapture(parameter, is, values_);
+  HideUnwritten(parameter, was, values_);
+  report(parameter.name, values_.front(), parameter.judgement);
 }
 
 void Payloads::PutArgumentWords(const FunctionPlan& function, std::string_view words) {
@@ -69,7 +89,7 @@ bool Payloads::PutCapturedResults(const FunctionPlan& function, std::string_view
     const std::string_view was = TakeCapture(before);
     if ((parameter.slot_flags & abi::kIsOut) == 0) continue;
     const std::string_view is = TakeCapture(after);
-    if (before.ok() && after.ok()) changes_.Find(parameter, was, is, put_change);
+    if (before.ok() && after.ok()) FindChanges(parameter, was, is, put_change);
   }
   if (has_changes) json_.Close();
   return is_error;

@@ -18,7 +18,9 @@ class Payloads {
  public:
   explicit Payloads(ValueJson& json) : json_(json) {}
 
-  void PutCapturedArguments(const FunctionPlan& function, std::string_view captures);
+  // For captures that were made later than the call's own, `entry` is those, if it had any.
+  void PutCapturedArguments(const FunctionPlan& function, std::string_view captures,
+                            std::string_view entry = {});
   // With no words, no argument is known.
   void PutArgumentWords(const FunctionPlan& function, std::string_view words);
   // `entry` is the call's own captures, or empty if it had none, and then changes are not known.
@@ -31,6 +33,9 @@ class Payloads {
   static uint64_t ObjectIn(std::string_view captures_or_words, bool is_captured);
 
  private:
+  void FindChanges(const NamedPlan& parameter, std::string_view was, std::string_view is,
+                   Changes::Report report);
+
   ValueJson& json_;
   std::vector<Value> values_;
   Changes changes_{Changes::Sequences::kWhole};

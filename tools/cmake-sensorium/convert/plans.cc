@@ -24,8 +24,16 @@ void Plans::AddModule(std::string_view record) {
   ByteReader reader(record);
   const auto id = reader.Take<uint64_t>();
   if (modules_.contains(id)) return;
-  const std::string& table = modules_[id].table = reader.rest();
-  const std::string made_unseen = TextAt(table, reader.Take<abi::TableHead>().made_unseen);
+  Module& module = modules_[id];
+  module.table = reader.rest();
+  const auto head = reader.Take<abi::TableHead>();
+  ByteReader classes = At(module.table, head.classes);
+  for (uint32_t index = 0; index < head.class_count && classes.ok(); ++index) {
+    const abi::TableRef type = classes.Take<abi::Class>().type;
+    if (type != 0) derived_[{id, type}] = TypeAt(module, type);
+  }
+  LinkTypes(module);
+  const std::string made_unseen = TextAt(module.table, head.made_unseen);
   for (const absl::string_view name : absl::StrSplit(made_unseen, '\n', absl::SkipEmpty())) {
     constructors_[name].some_unprobed = true;
   }
@@ -47,11 +55,21 @@ void Plans::AddFunction(std::string_view record, bool is_focused) {
     const auto slot = reader.Take<abi::Slot>();
     plan.parameters.push_back(Named(module, slot.name, slot.type));
     plan.parameters.back().slot_flags = slot.flags;
+    plan.parameters.back().overwritten = TextAt(module.table, slot.overwritten);
     plan.has_outs |= (slot.flags & abi::kIsOut) != 0;
   }
-  Code code{std::ssize(codes_) + 1, TextAt(module.table, head.file), AsUtf8(reader.TakeText()),
-            head.line, TextAt(module.table, head.fields_used)};
+  Code code{std::ssize(codes_) + 1,
+            TextAt(module.table, head.file),
+            AsUtf8(reader.TakeText()),
+            head.line,
+            TextAt(module.table, head.fields_used),
+            TextAt(module.table, head.signature),
+            head.is_overloaded};
   if (is_focused && head.focus != 0) plan.focus = FocusAt(module, head.focus);
+  for (CellPlan& cell : plan.focus.cells) {
+    if (const size_t index = cell.layout.parameter; index != 0 && index <= plan.parameters.size())
+      cell.value.slot_flags = plan.parameters[index - 1].slot_flags;
+  }
   LinkTypes(module);
   if (!reader.ok()) return;
   const TypePlan* self = plan.parameters.empty() ? nullptr : plan.parameters.front().type;
@@ -59,7 +77,14 @@ void Plans::AddFunction(std::string_view record, bool is_focused) {
     constructors_[self->element->name].some_probed = true;
   }
   plan.result.judgement = redactor_.JudgeResult(code.qualname);
-  const auto [entry, is_new] = codes_.try_emplace({code.file, code.qualname, code.line}, code);
+  const auto [entry, is_new] =
+      codes_.try_emplace({code.file, code.qualname, code.line, code.signature}, code);
+  entry->second.is_overloaded |= code.is_overloaded;
+  const std::string digest = TextAt(module.table, head.file_digest);
+  if (std::string& known = source_digests_.try_emplace(code.file, digest).first->second;
+      known != digest) {
+    known.clear();
+  }
   if (is_new) codes_by_id_.push_back(&entry->second);
   plan.code = &entry->second;
   functions_.emplace(ids.id, std::move(plan));
@@ -150,6 +175,7 @@ void Plans::LinkTypes(Module& module) {
                         .first->second;
       type.constructors = &constructors_[type.name];
     }
+    type.derived = &derived_;
     type.element = TypeAt(module, layout.element);
     type.mapped = TypeAt(module, layout.mapped);
     ByteReader members = At(module.table, layout.members);

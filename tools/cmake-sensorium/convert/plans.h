@@ -25,6 +25,7 @@ struct NamedPlan {
   trace::NameJudgement judgement = trace::NameJudgement::kKeep;
   uint32_t slot_flags = 0;
   abi::Member member{};
+  std::string overwritten = {};  // Of an argument: abi::Slot::overwritten.
 };
 
 // What all the translation units together say of a class's constructors.
@@ -32,6 +33,9 @@ struct Constructors {
   bool some_probed = false;
   bool some_unprobed = false;
 };
+
+// By a module's id and a place in its table.
+using DerivedTypes = absl::flat_hash_map<std::pair<uint32_t, abi::TableRef>, const TypePlan*>;
 
 struct TypePlan {
   abi::Type layout{};
@@ -42,6 +46,7 @@ struct TypePlan {
   const TypePlan* element = nullptr;
   const TypePlan* mapped = nullptr;
   std::vector<NamedPlan> members;
+  const DerivedTypes* derived = nullptr;  // Those of every module.
 };
 
 // One function, whichever translation units hold it.
@@ -51,6 +56,8 @@ struct Code {
   std::string qualname;
   uint32_t line = 0;
   std::string fields_used = {};
+  std::string signature = {};
+  bool is_overloaded = false;
 };
 
 struct CellPlan {
@@ -93,6 +100,8 @@ class Plans {
   // Null if the spool does not describe it.
   const FunctionPlan* function(uint64_t id) const;
   std::vector<const Code*> codes() const { return codes_by_id_; }
+  // By file. Empty if it could not be read, or was compiled in two versions.
+  const std::map<std::string, std::string>& source_digests() const { return source_digests_; }
 
  private:
   struct Module {
@@ -111,7 +120,9 @@ class Plans {
   const trace::Redactor& redactor_;
   absl::node_hash_map<uint64_t, Module> modules_;
   absl::node_hash_map<uint64_t, FunctionPlan> functions_;
-  std::map<std::tuple<std::string, std::string, uint32_t>, Code> codes_;
+  std::map<std::tuple<std::string, std::string, uint32_t, std::string>, Code> codes_;
+  std::map<std::string, std::string> source_digests_;
+  DerivedTypes derived_;
   std::vector<const Code*> codes_by_id_;
   absl::flat_hash_map<std::string, uint32_t> families_;
   absl::node_hash_map<std::string, Constructors> constructors_;  // By class.

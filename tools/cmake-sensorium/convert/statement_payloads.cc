@@ -7,6 +7,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "tools/cmake-sensorium/convert/outputs.h"
 #include "tools/cmake-sensorium/convert/scalar_text.h"
 
 namespace sensorium::convert {
@@ -40,18 +41,21 @@ bool IsVariable(const CellPlan& cell) { return cell.layout.kind < abi::CellKind:
 
 }  // namespace
 
-void StatementPayloads::ReadEntries(const FocusPlan& plan, ByteReader reader) {
+void StatementPayloads::ReadEntries(FocusedFrame& frame, ByteReader reader) {
   entries_.clear();
+  written_.clear();
   while (!reader.rest().empty()) {
     const auto head = reader.Take<abi::CellEntry>();
-    const std::string_view capture = TakeCapture(reader);
-    if (!reader.ok() || head.cell >= plan.cells.size()) return;
+    std::string_view capture = TakeCapture(reader);
+    if (!reader.ok() || head.cell >= frame.plan.cells.size()) return;
+    if (IsOutputBuffer(capture))
+      capture = written_.emplace_back(frame.variables.Written(head.cell, capture));
     entries_.push_back({head.cell, head.is_assigned != 0, capture});
   }
 }
 
 void StatementPayloads::AddEarlyValue(FocusedFrame& frame, std::string_view body) {
-  ReadEntries(frame.plan, ByteReader(body));
+  ReadEntries(frame, ByteReader(body));
   for (const Entry& entry : entries_) {
     if (frame.return_site && !entry.is_assigned && IsVariable(frame.plan.cells[entry.id])) {
       frame.after_return.push_back({entry.id, std::string(entry.capture), ""});
@@ -81,7 +85,7 @@ void StatementPayloads::PutStatement(FocusedFrame& frame, const StatementPlan& s
   frame.return_site.reset();
   frame.after_return.clear();
   frame.variables.EnterScope(statement.layout.scope);
-  ReadEntries(frame.plan, reader);
+  ReadEntries(frame, reader);
   PutKnown(frame, statement);
 
   places_.clear();

@@ -2,6 +2,7 @@
 #ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_STATEMENT_PAYLOADS_H_
 #define TOOLS_CMAKE_SENSORIUM_CONVERT_STATEMENT_PAYLOADS_H_
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -49,7 +50,7 @@ class StatementPayloads {
     bool is_told = false;
   };
 
-  void ReadEntries(const FocusPlan& plan, ByteReader reader);
+  void ReadEntries(FocusedFrame& frame, ByteReader reader);
   void PutCondition(const FocusedFrame& frame, const StatementPlan& statement);
   const std::string& TextOf(const StatementPlan& statement);
   void PutKnown(FocusedFrame& frame, const StatementPlan& statement);
@@ -65,6 +66,7 @@ class StatementPayloads {
   const trace::Redactor& redactor_;
   Changes changes_{Changes::Sequences::kByElement};
   std::vector<Entry> entries_;
+  std::deque<std::string> written_;  // The captures of those that are output buffers.
   std::unordered_map<const StatementPlan*, std::string> texts_;
   std::vector<Value> values_;
   std::vector<std::string> places_;  // Of the present row's deltas.

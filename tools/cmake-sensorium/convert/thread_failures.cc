@@ -105,7 +105,8 @@ void ThreadFailures::WriteFailureFrames(uint64_t sequence) {
         log_.last_failure, frame.row.id, line == 0 ? trace::OptionalInt() : line, {}};
     if (found != last && !found->second.captures.empty()) {
       log_.json.Begin();
-      log_.payloads.PutCapturedArguments(*frame.function, found->second.captures);
+      log_.payloads.PutCapturedArguments(*frame.function, found->second.captures,
+                                         frame.entry_captures);
       row.payload = log_.json.End();
     }
     log_.writer.AddFailureFrame(row);

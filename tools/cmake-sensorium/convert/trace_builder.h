@@ -13,7 +13,6 @@
 #include "tools/cmake-sensorium/convert/output_log.h"
 #include "tools/cmake-sensorium/convert/process_family.h"
 #include "tools/cmake-sensorium/convert/secret_ledger.h"
-#include "tools/cmake-sensorium/convert/source_hashes.h"
 #include "tools/cmake-sensorium/convert/spool_contents.h"
 
 namespace sensorium::convert {
@@ -25,7 +24,6 @@ struct Conversion {
   SecretLedger secrets;
   SharedBytes bytes_left = 0;
   abi::Drop ceiling = abi::kOverMaxBytes;  // What set that number.
-  SourceHashes source_hashes = {};
   std::string snapshot_id = {};  // Stands for the invocation's id in traces that are snapshots.
 };
 

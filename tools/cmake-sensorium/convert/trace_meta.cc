@@ -218,18 +218,22 @@ void DescribeRecorder(const MetaSources& sources, const Process& process, json& 
   meta["calls_stored"] = sources.totals.stored;
 }
 
-void DescribeRecording(const MetaSources& sources, const EventLog& log, json& meta) {
+void DescribeRecording(const EventLog& log, json& meta) {
   if (!log.uncaught.empty()) meta["uncaught"] = json::parse(log.uncaught);
   meta["truncated_count"] = log.json.totals().clipped;
   for (size_t kind = 0; kind < log.event_counts.size(); ++kind) {
     meta["event_counts"][std::string(trace::kEventKindNames.at(kind))] = log.event_counts.at(kind);
   }
+}
 
+void DescribeCode(const Plans& plans, json& meta) {
   json& hashes = meta["source_hashes"] = json::object();
-  for (const Code* code : log.contents.plans.codes()) {
-    const std::string key = SourceKey(code->file, meta);
-    if (!hashes.contains(key))
-      hashes[key] = OrNull(sources.conversion.source_hashes.Of(code->file));
+  for (const auto& [file, digest] : plans.source_digests()) {
+    hashes[SourceKey(file, meta)] = digest.empty() ? json() : json(digest);
+  }
+  for (const Code* code : plans.codes()) {
+    if (!code->signature.empty()) meta["signatures"][std::to_string(code->id)] = code->signature;
+    if (code->is_overloaded) meta["overloaded"].push_back(code->id);
   }
 }
 
@@ -331,8 +335,9 @@ void WriteMeta(const MetaSources& sources, EventLog& log) {
   DescribeUsage(log.process, sources.launch.record, meta);
   DescribeThreads(log, meta);
   DescribeRecorder(sources, log.process, meta);
-  DescribeRecording(sources, log, meta);
+  DescribeRecording(log, meta);
   DescribeRedacted(sources, log.json.totals().redacted, meta);
+  DescribeCode(log.contents.plans, meta);
   DescribeFocus(log, meta);
   DescribeElisions(sources, log, meta);
   DescribeEnumerators(log, meta);

@@ -104,8 +104,10 @@ void ValueJson::Write(const Value& value, NameJudgement judgement, std::string_v
     case Kind::kUnread:
     case Kind::kUnreadable:
     case Kind::kUninitialised:
+    case Kind::kOutput:
       Put("k", "unread");
       if (value.kind == Kind::kUnreadable) Put("why", "unreadable");
+      if (value.kind == Kind::kOutput) Put("why", "output");
       if (value.kind == Kind::kUninitialised) Put("why", "uninitialised");
       if (value.kind == Kind::kUninitialised && value.type != nullptr) PutIdentity(value);
       break;
@@ -142,10 +144,12 @@ void ValueJson::Write(const Value& value, NameJudgement judgement, std::string_v
       break;
   }
   if (value.is_held && !withhold_all && MayPassForNoPointer(value, judgement, key)) PutTrue("held");
-  if (value.pointer != 0 && value.kind != Kind::kObject) {
+  if (value.pointer != 0 &&
+      (value.kind != Kind::kObject || (value.was_followed && key != "this"))) {
     PutNumber("ptr", static_cast<int64_t>(value.pointer));
     if (value.step != 1) PutNumber("step", value.step);
   }
+  if (value.is_stale) PutTrue("stale");
   if (value.is_rvalue && value.kind == Kind::kObject) PutTrue("rvalue");
   if (value.address != 0 && value.kind != Kind::kUninitialised) is_destroyed |= PutEnclosing(value);
   if (is_destroyed) PutTrue("destroyed");
@@ -195,17 +199,20 @@ void ValueJson::WriteText(const Value& value, NameJudgement judgement) {
   const bool clipped = value.number > value.text.size() / stride;
   const std::string wide = stride == 1 ? "" : FromWideText(value.text, stride);
   std::string_view text = stride == 1 ? value.text : wide;
-  if (clipped) text = WithoutSplitCharacter(text);
+  if (clipped && value.text.size() == abi::kMaxTextUnits * stride)
+    text = WithoutSplitCharacter(text);
   Put("k", "str");
   if (trace::WithholdsText(judgement, text)) {
     redactor_.Remember(text);
     return PutWithheld("v", AsUtf8(text));
   }
   PutMessage("v", text);
-  if (!clipped) return;
-  ++totals_.clipped;
-  PutTrue("trunc");
-  if (value.number != abi::kUnknownLength) PutNumber("len", static_cast<int64_t>(value.number));
+  if (clipped) {
+    ++totals_.clipped;
+    PutTrue("trunc");
+  }
+  if ((clipped || value.is_counted) && value.number != abi::kUnknownLength)
+    PutNumber("len", static_cast<int64_t>(value.number));
 }
 
 // A copy that nobody points at has no identity, unless its whole life can be seen.
@@ -246,7 +253,10 @@ void ValueJson::WriteContainer(const Value& value, NameJudgement judgement) {
   const TypePlan& type = *value.type;
   const bool is_map = type.layout.mapped != 0;
   Put("k", is_map ? "map" : "seq");
-  Put("type", type.name);
+  // A range is shown as an array of its length.
+  type.layout.kind == TypeKind::kPointer
+      ? Put("type", absl::StrCat(type.name, "[", static_cast<uint64_t>(value.number), "]"))
+      : Put("type", type.name);
   // An array of arrays has the address of its first element, which is not the same object.
   const bool nests = type.layout.kind == TypeKind::kArray && type.element != nullptr &&
                      abi::IsContainer(type.element->layout.kind);

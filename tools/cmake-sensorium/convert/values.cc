@@ -81,6 +81,10 @@ class Decoder {
       if (!type->unit.empty()) values_[index].text = type->unit;
     } else if (const auto tag = reader_.Take<Tag>(); tag == Tag::kHere) {
       FillPresent(index, *type);
+    } else if (tag == Tag::kRange || tag == Tag::kOutput) {
+      FillRange(index, *type, tag);
+    } else if (tag == Tag::kDerived) {
+      FillDerived(index, *type);
     } else {
       FillAbsent(values_[index], *type, tag);
     }
@@ -92,7 +96,8 @@ class Decoder {
     if (tag == Tag::kUnreadable) value.kind = Kind::kUnreadable;
     if (tag != Tag::kNotFollowed && tag != Tag::kUninitialised) return;
     const auto address = reader_.Take<uint64_t>();
-    if (type.layout.kind == TypeKind::kPointer) {
+    if (type.layout.kind == TypeKind::kPointer || type.layout.kind == TypeKind::kCString ||
+        type.layout.kind == TypeKind::kAddress) {
       SetUnfollowed(value, type, address);
     } else if (type.family != 0) {
       value.kind = Kind::kObject;
@@ -107,12 +112,51 @@ class Decoder {
     Value& value = values_[index];  // Good only until another is added.
     if (abi::IsScalar(kind)) return FillScalar(value, type);
     if (kind == TypeKind::kCString) return FillCString(value, type);
-    if (abi::IsText(kind)) return FillText(value, type.layout.stride);
+    if (abi::IsText(kind)) {
+      value.is_counted = kind == TypeKind::kCharArray && type.layout.extent != abi::Extent::kFixed;
+      return FillText(value, type.layout.stride);
+    }
     if (abi::IsContainer(kind)) return FillContainer(value, type);
     if (kind == TypeKind::kRecord) return FillObject(index, type);
     if (kind == TypeKind::kChoice) return FillChoice(index, type);
     if (kind == TypeKind::kStatus) return FillStatus(index, type);
     if (kind == TypeKind::kErrorCode) return FillErrorCode(value);
+    FillPointer(value, type);
+    Fill(index, type.element);
+  }
+
+  void FillDerived(size_t index, const TypePlan& pointer) {
+    FillPointer(values_[index], pointer);
+    const auto module = reader_.Take<uint32_t>();
+    const auto found = pointer.derived->find({module, reader_.Take<abi::TableRef>()});
+    if (found == pointer.derived->end()) return reader_.Fail();
+    Fill(index, found->second);
+    Value& value = values_[index];
+    value.pointee = value.type;
+    value.address = static_cast<uint64_t>(value.number);
+  }
+
+  // Like a C string, it is named by its pointer, so `via` stays as it is.
+  void FillRange(size_t index, const TypePlan& pointer, Tag tag) {
+    Value& value = values_[index];
+    const bool is_text = abi::PointsAtText(pointer.layout);
+    value.is_held = true;
+    value.pointee = is_text ? nullptr : pointer.element;
+    value.address = reader_.Take<uint64_t>();
+    NotePointer(value, pointer);
+    if (tag == Tag::kOutput) {
+      value.kind = Kind::kOutput;
+    } else if (reader_.Take<Tag>() != Tag::kHere) {
+      value.kind = Kind::kUnreadable;
+    } else if (is_text) {
+      value.is_counted = (pointer.layout.flags & abi::kStopsAtNul) == 0;
+      FillText(value, pointer.layout.stride);
+    } else {
+      FillContainer(value, pointer);
+    }
+  }
+
+  void FillPointer(Value& value, const TypePlan& type) {
     value.address = reader_.Take<uint64_t>();
     value.pointee = type.element;
     NotePointer(value, type);
@@ -122,7 +166,6 @@ class Decoder {
     if (value.via != Value::Via::kPointer) {
       value.via = is_reference ? Value::Via::kReference : Value::Via::kPointer;
     }
-    Fill(index, type.element);
   }
 
   void FillScalar(Value& value, const TypePlan& type) {
@@ -169,14 +212,47 @@ class Decoder {
   void FillObject(size_t index, const TypePlan& type) {
     values_[index].kind = Kind::kObject;
     values_[index].number = reader_.Take<uint64_t>();
-    values_[index].is_partial = (type.layout.flags & abi::kHasMoreMembers) != 0;
+    AddFields(index, type);
+  }
+
+  void AddFields(size_t index, const TypePlan& type) {
+    if ((type.layout.flags & abi::kIsUnion) != 0) return AddUnionMember(index, type);
+    values_[index].is_partial |= (type.layout.flags & abi::kHasMoreMembers) != 0;
     for (const NamedPlan& field : type.members) {
       if (TakeStop()) {
         values_[index].is_partial = true;
         return;
       }
-      Add(field.type, &field);
+      AddField(index, field);
     }
+  }
+
+  // Unless a tag chose it, another member may be the one that was written.
+  void AddUnionMember(size_t index, const TypePlan& type) {
+    const auto chosen = reader_.Take<uint8_t>();
+    const auto basis = reader_.Take<abi::UnionBasis>();
+    values_[index].has_union = true;
+    values_[index].is_partial |= basis != abi::UnionBasis::kTag;
+    if (chosen >= type.members.size()) return;
+    const size_t first = values_.size();
+    AddField(index, type.members[chosen]);
+    for (size_t added = first; added < values_.size(); added += values_[added].extent) {
+      values_[added].is_stale |= basis == abi::UnionBasis::kGuess;
+    }
+  }
+
+  // The members of an anonymous union or struct are its holder's.
+  void AddField(size_t holder, const NamedPlan& field) {
+    if (!field.name.empty()) return Add(field.type, &field);
+    if (field.type == nullptr || ++nesting_ > kDeepestNesting) return reader_.Fail();
+    const auto tag = reader_.Take<Tag>();
+    if (tag != Tag::kUnreadable) reader_.Take<uint64_t>();
+    if (tag == Tag::kHere) {
+      AddFields(holder, *field.type);
+    } else {
+      values_[holder].is_partial = true;
+    }
+    --nesting_;
   }
 
   void FillChoice(size_t index, const TypePlan& type) {

@@ -17,6 +17,7 @@ struct Value {
     kUnread,
     kUnreadable,
     kUninitialised,
+    kOutput,  // Text that the call is given to write, and has not written yet.
     kNull,
     kEmpty,      // An alternative that holds nothing; `text` is its label.
     kAddress,    // `number`
@@ -36,6 +37,9 @@ struct Value {
   bool was_followed = true;  // False for an object of which only the address is known.
   bool is_held = false;      // Behind a pointer, or in a wrapper that could be empty.
   bool is_rvalue = false;    // Behind a reference that is spelled `&&`.
+  bool is_stale = false;     // Its bytes may never have been written.
+  bool has_union = false;    // An object whose fields depend on its value.
+  bool is_counted = false;   // Text with a length, and so with no NUL after it.
   uint32_t extent = 1;       // Itself and all inside it.
   const TypePlan* type = nullptr;
   const NamedPlan* field = nullptr;

@@ -1,0 +1,14 @@
+// Pairs a field that points at or holds elements with the field that says how many are in use.
+#ifndef CLANG_PLUGIN_FIELDEXTENTS_H
+#define CLANG_PLUGIN_FIELDEXTENTS_H
+
+#include "clang-plugin/TypeTable.h"
+
+namespace sensorium {
+
+// 0 if no other field of its record gives its extent.
+abi::TableRef planWithExtent(TypeTable &Table, const clang::FieldDecl *Field);
+
+} // namespace sensorium
+
+#endif

@@ -1,0 +1,22 @@
+// Digests of source files as this compilation read them, which a later edit cannot change.
+#ifndef CLANG_PLUGIN_SOURCEDIGESTS_H
+#define CLANG_PLUGIN_SOURCEDIGESTS_H
+
+#include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace sensorium {
+
+class SourceDigests {
+public:
+  // SHA-256 in hex of the file `Path`, which holds `Location`; empty if it cannot be read.
+  llvm::StringRef of(const clang::SourceManager &Sources, clang::SourceLocation Location,
+                     llvm::StringRef Path);
+
+private:
+  llvm::StringMap<std::string> Known;
+};
+
+} // namespace sensorium
+
+#endif

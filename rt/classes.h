@@ -1,0 +1,29 @@
+// Finds a class's plan from its type_info. The plan may be in the table of any module that has had
+// a call, since the module that holds a base pointer seldom knows the derived class.
+#ifndef RT_CLASSES_H_
+#define RT_CLASSES_H_
+
+#include <cstdint>
+
+#include "rt/abi/plan.h"
+#include "rt/abi/probes.h"
+#include "rt/memory_reader.h"
+
+namespace sensorium::rt {
+
+struct FoundClass {
+  const abi::Module* module = nullptr;
+  const abi::Class* plan = nullptr;  // Null if it is not known.
+};
+
+// The module's table is in the spool.
+void NoteClasses(const abi::Module& module);
+// For a forked child, whose spool has no tables yet.
+void ForgetClasses();
+
+// `type_info` may be any number at all.
+FoundClass FindClass(MemoryReader& memory, uint64_t type_info);
+
+}  // namespace sensorium::rt
+
+#endif  // RT_CLASSES_H_

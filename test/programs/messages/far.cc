@@ -1,0 +1,3 @@
+#include "far.h"
+
+const char* Far::what() const noexcept { return message.c_str(); }
