@@ -6,6 +6,7 @@
 #include "clang-plugin/Names.h"
 #include "clang-plugin/Signatures.h"
 #include "clang-plugin/SourceDigests.h"
+#include "clang-plugin/SourceFiles.h"
 #include "clang-plugin/TypeTable.h"
 #include "clang-plugin/UnionPlans.h"
 #include "clang-plugin/focus/FocusPlans.h"
@@ -81,7 +82,7 @@ public:
     Plan.size = llvm::alignTo(sizeof Plan + Parameters.size() * sizeof(abi::Slot) + Name.size() + 1,
                               sizeof(uint64_t));
     Plan.file = Table.text(Traced.File);
-    Plan.line = Context.getSourceManager().getPresumedLineNumber(locationOf(Function));
+    Plan.line = Context.getSourceManager().getPresumedLineNumber(homeOf(Function, IsTraced));
     Plan.file_digest =
         Table.text(Digests.of(Context.getSourceManager(), locationOf(Function), Traced.File));
     const std::string Signature = signatureOf(Naming, Function);

@@ -43,7 +43,8 @@ class Action : public PluginASTAction {
     for (const HeaderSearchOptions::Entry &Entry : Compiler.getHeaderSearchOpts().UserEntries)
       if (Entry.Group >= frontend::System)
         Opts.SystemDirectories.push_back(Entry.Path);
-    injectListeners(Compiler);
+    if (!isInputPrecompiled(Compiler))
+      injectListeners(Compiler);
     return makeTagger(Compiler, std::move(Opts));
   }
 

@@ -2,8 +2,7 @@
 
 #include "clang-plugin/FunctionIndex.h"
 #include "clang-plugin/FunctionPlans.h"
-#include "clang-plugin/Listeners.h"
-#include "clang-plugin/TracedFiles.h"
+#include "clang-plugin/SourceFiles.h"
 #include "clang-plugin/UnprobedConstructors.h"
 #include "clang-plugin/focus/Focus.h"
 #include "llvm-pass/Tags.h"
@@ -14,6 +13,8 @@
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "clang/Serialization/ASTDeserializationListener.h"
+#include "clang/Serialization/ASTReader.h"
 
 using namespace clang;
 
@@ -29,16 +30,17 @@ bool isInFrameworkNamespace(const DeclContext *DC) {
   return Outermost && (Outermost->getName() == "Catch" || Outermost->getName() == "doctest");
 }
 
-class Tagger : public ASTConsumer, public ASTMutationListener {
+class Tagger : public ASTConsumer, public ASTMutationListener, public ASTDeserializationListener {
 public:
   Tagger(CompilerInstance &Compiler, Options Given)
-      : Compiler(Compiler), Opts(std::move(Given)), Files(Opts), Focusing(Opts.Focus) {}
+      : Compiler(Compiler), Opts(std::move(Given)), Files(Compiler, Opts), Focusing(Opts.Focus) {}
   Tagger(const Tagger &) = delete;
   Tagger &operator=(const Tagger &) = delete;
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
     for (Decl *D : Group)
       visit(D);
+    visitImported();
     return true;
   }
   // Code generation can reach an in-class method before its namespace closes.
@@ -51,6 +53,17 @@ public:
     visit(const_cast<FunctionDecl *>(Function));
   }
 
+  // A module's inline functions are compiled by whoever uses them, and come with no other notice.
+  ASTDeserializationListener *GetASTDeserializationListener() override { return this; }
+  void Initialize(ASTContext &Context) override {
+    if (IsInputPrecompiled)
+      static_cast<ASTReader *>(Context.getExternalSource())->setDeserializationListener(this);
+  }
+  void DeclRead(GlobalDeclID /*Id*/, const Decl *D) override {
+    if (const auto *Function = dyn_cast<FunctionDecl>(D))
+      Imported.push_back(Function);
+  }
+
   void DeclarationMarkedUsed(const Decl *D) override {
     if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(D))
       UsedConstructors.push_back(Constructor);
@@ -59,6 +72,7 @@ public:
   void HandleTranslationUnit(ASTContext &Context) override {
     if (Compiler.getDiagnostics().hasErrorOccurred())
       return;
+    visitImported();
     writeFunctionIndex(Context, Opts, Functions);
     if (Functions.empty())
       return;
@@ -69,39 +83,19 @@ public:
   }
 
 private:
-  struct File {
-    std::string Path; // Empty for text that is in no file, such as the command line's macros.
-    TracedFiles::Verdict Verdict = TracedFiles::Verdict::Untraced;
-
-    bool isTraced() const { return Verdict != TracedFiles::Verdict::Untraced; }
-  };
-
-  // In preprocessed input, as under -save-temps, only the line markers tell files apart.
-  StringRef fileNameAt(SourceLocation FileLocation) const {
-    const SourceManager &Sources = Compiler.getSourceManager();
-    if (!Compiler.getFrontendOpts().Inputs.front().isPreprocessed())
-      return Sources.getFilename(FileLocation);
-    const PresumedLoc Presumed = Sources.getPresumedLoc(FileLocation);
-    return Presumed.isValid() ? Presumed.getFilename() : "";
-  }
-
-  const File &fileAt(SourceLocation FileLocation) {
-    const StringRef Name = fileNameAt(FileLocation);
-    const auto [Entry, IsNew] = KnownFiles.try_emplace(Name);
-    File &Result = Entry->second;
-    if (IsNew && !Name.empty()) {
-      Result.Path = Files.normalise(Name);
-      if (!Name.starts_with(listenerDirectory()))
-        Result.Verdict =
-            Files.judge(Result.Path, Compiler.getSourceManager().isInSystemHeader(FileLocation));
-    }
-    return Result;
-  }
-
-  const File &fileOf(const Decl *D) {
+  const SourceFiles::File &fileOf(const Decl *D) {
     const auto *Function = dyn_cast<FunctionDecl>(D);
-    return fileAt(Compiler.getSourceManager().getExpansionLoc(Function ? locationOf(Function)
-                                                                       : D->getLocation()));
+    return Files.at(Function ? homeOf(Function, IsTraced)
+                             : Compiler.getSourceManager().getExpansionLoc(D->getLocation()));
+  }
+
+  // Reading one's body may read more.
+  void visitImported() {
+    while (!Imported.empty()) {
+      auto *Function = const_cast<FunctionDecl *>(Imported.pop_back_val());
+      if (Function->getOwningModule() || IsInputPrecompiled)
+        visit(Function);
+    }
   }
 
   void visit(Decl *D) {
@@ -179,9 +173,9 @@ private:
         isInFrameworkNamespace(Function))
       return false;
     // A body that a framework's macro wrote, as for a mock, is the framework's.
-    const File &Spelled =
-        fileAt(Compiler.getSourceManager().getSpellingLoc(Function->getBody()->getBeginLoc()));
-    return Spelled.isTraced() || Spelled.Path.empty();
+    const SourceLocation Start = Function->getBody()->getBeginLoc();
+    const SourceFiles::File &Spelled = Files.at(Compiler.getSourceManager().getSpellingLoc(Start));
+    return Start.isFileID() || Spelled.isTraced() || Spelled.Path.empty();
   }
 
   void tag(FunctionDecl *Function) {
@@ -200,18 +194,23 @@ private:
 
   CompilerInstance &Compiler;
   const Options Opts;
-  const TracedFiles Files;
+  const bool IsInputPrecompiled = isInputPrecompiled(Compiler);
+  SourceFiles Files;
   Focus Focusing;
   const std::function<bool(SourceLocation)> IsTraced = [this](SourceLocation Location) {
-    return fileAt(Location).isTraced();
+    return Files.at(Location).isTraced();
   };
-  llvm::StringMap<File> KnownFiles;
+  SmallVector<const FunctionDecl *> Imported;
   llvm::DenseSet<const FunctionDecl *> Visited;
   std::vector<TracedFunction> Functions;
   std::vector<const CXXConstructorDecl *> UsedConstructors;
 };
 
 } // namespace
+
+bool isInputPrecompiled(const CompilerInstance &Compiler) {
+  return Compiler.getFrontendOpts().Inputs.front().getKind().getFormat() == InputKind::Precompiled;
+}
 
 std::unique_ptr<ASTConsumer> makeTagger(CompilerInstance &Compiler, Options Opts) {
   return std::make_unique<Tagger>(Compiler, std::move(Opts));

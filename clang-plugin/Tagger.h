@@ -15,6 +15,9 @@ class CompilerInstance;
 
 namespace sensorium {
 
+// As when a module's interface is compiled on into an object.
+bool isInputPrecompiled(const clang::CompilerInstance &Compiler);
+
 std::unique_ptr<clang::ASTConsumer> makeTagger(clang::CompilerInstance &Compiler, Options Opts);
 
 } // namespace sensorium

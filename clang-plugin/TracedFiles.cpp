@@ -52,7 +52,8 @@ bool isTestFramework(StringRef Relative) {
 } // namespace
 
 TracedFiles::TracedFiles(const Options &Opts)
-    : GivenRoot(absolutePath(Opts.Root)), Root(realPath(Opts.Root)) {
+    : GivenRoot(absolutePath(Opts.Root)), Root(realPath(Opts.Root)),
+      WorkTree(Opts.WorkTree.empty() ? Root : realPath(Opts.WorkTree)) {
   for (const std::string &Tree : Opts.BuildTrees) {
     // A build tree that holds the sources would leave nothing to trace.
     if (std::string Real = realPath(Tree); Real != Root && !relativeTo(Real, Root))
@@ -109,12 +110,35 @@ std::string TracedFiles::normalise(StringRef Path) const {
   return Real;
 }
 
+// The name is relative to wherever the generator ran, which is mostly the source directory that
+// stands for its output's, or one above that.
+std::string TracedFiles::findNamedBy(StringRef Generated, StringRef Name) const {
+  if (sys::path::is_absolute(Name))
+    return normalise(Name);
+  const StringRef Beside = sys::path::parent_path(Generated);
+  std::string Start = Beside.str();
+  for (const std::string &Tree : BuildTrees)
+    if (const std::optional<StringRef> Relative = relativeTo(Tree, Generated))
+      Start = sys::path::parent_path(Root + "/" + Relative->str());
+  SmallVector<StringRef> Directories = {Beside};
+  for (StringRef Above = Start; Above.size() >= WorkTree.size() && Above != "/";
+       Above = sys::path::parent_path(Above))
+    Directories.push_back(Above);
+  Directories.push_back(".");
+  for (const StringRef Directory : Directories)
+    if (const std::string Candidate = (Directory + "/" + Name).str(); sys::fs::exists(Candidate))
+      return normalise(Candidate);
+  return normalise((Beside + "/" + Name).str());
+}
+
 TracedFiles::Verdict TracedFiles::judge(StringRef Path, bool IsSystemHeader) const {
   if (matches(Exclude, Path))
-    return Verdict::Untraced;
+    return Verdict::Excluded;
   if (matches(Include, Path))
     return Verdict::Included;
-  const std::optional<StringRef> Relative = relativeTo(Root, Path);
+  std::optional<StringRef> Relative = relativeTo(Root, Path);
+  if (!Relative)
+    Relative = relativeTo(WorkTree, Path);
   const auto holdsPath = [&](StringRef Directory) {
     return relativeTo(Directory, Path).has_value();
   };

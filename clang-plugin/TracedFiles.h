@@ -15,7 +15,7 @@ namespace sensorium {
 
 class TracedFiles {
 public:
-  enum class Verdict : char { Untraced, Traced, Included };
+  enum class Verdict : char { Excluded, Untraced, Traced, Included };
 
   explicit TracedFiles(const Options &Opts);
 
@@ -23,6 +23,8 @@ public:
   Verdict judge(llvm::StringRef Path, bool IsSystemHeader) const;
   // Absolute, and the real path unless a link leads out of the source directory.
   std::string normalise(llvm::StringRef Path) const;
+  // The file that a #line directive in `Generated` means by `Name`, likewise normalised.
+  std::string findNamedBy(llvm::StringRef Generated, llvm::StringRef Name) const;
 
 private:
   struct Glob {
@@ -36,6 +38,7 @@ private:
 
   std::string GivenRoot;
   std::string Root;
+  std::string WorkTree;
   std::vector<std::string> BuildTrees;
   std::vector<std::string> SystemDirectories;
   std::deque<std::string> GlobTexts; // A GlobPattern points into its text.

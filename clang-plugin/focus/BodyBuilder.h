@@ -3,6 +3,7 @@
 #define CLANG_PLUGIN_FOCUS_BODYBUILDER_H
 
 #include "clang-plugin/BodyMarks.h"
+#include "clang-plugin/SourceFiles.h"
 #include "clang-plugin/focus/FocusedBody.h"
 
 #include "clang/AST/ASTContext.h"
@@ -45,19 +46,25 @@ struct BodyBuilder {
       Body.Edits.push_back({How, Slot, llvm::SmallVector<Marker, 1>(Markers)});
   }
 
+  // 0 for text from another file than the function's, such as a parser's skeleton.
   unsigned lineOf(clang::SourceLocation Location) const {
-    return Context.getSourceManager().getPresumedLineNumber(Location);
+    const clang::PresumedLoc Place = Context.getSourceManager().getPresumedLoc(Location);
+    return Place.isValid() && llvm::StringRef(Place.getFilename()) == Home.getFilename()
+               ? Place.getLine()
+               : 0;
   }
 
   // False for what a library's or a test framework's macro wrote.
   bool isOwnText(clang::SourceLocation Location) const {
-    return Location.isValid() && IsTraced(Context.getSourceManager().getSpellingLoc(Location));
+    return Location.isValid() &&
+           (Location.isFileID() || IsTraced(Context.getSourceManager().getSpellingLoc(Location)));
   }
 
   clang::FunctionDecl *Function;
   clang::ASTContext &Context;
   MarkerKeys &Keys;
   IsTracedFn IsTraced;
+  clang::PresumedLoc Home = Context.getSourceManager().getPresumedLoc(homeOf(Function, IsTraced));
   FocusedBody Body = {};
   abi::CellId Scope = 0;
   llvm::DenseMap<const clang::Decl *, abi::CellId> Variables{0};

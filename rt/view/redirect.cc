@@ -156,14 +156,37 @@ const char* ChangeInLayer(Place& place, Use use) {
   return place.InFiles();
 }
 
+bool IsEmptyDirectory(Place& place) {
+  bool is_empty = true;
+  ForEachName(place, place.path(), [&] { is_empty = false; });
+  return is_empty;
+}
+
+// Whether the user has a file where the view has a directory on the way here.
+bool IsBlockedByFile(Place& place) {
+  bool is_blocked = false;
+  place.ForEachAncestor([&] {
+    const uint32_t mode = ModeOf(place.path());
+    is_blocked |= mode != 0 && !S_ISDIR(mode);
+  });
+  return is_blocked;
+}
+
 const char* ChangeOriginal(Place& place, Use use) {
-  if (place.own() == 0 && !place.is_hidden()) return Original(place);
+  // A new file may be in a directory that only the layer has.
+  if (place.own() == 0 && !place.is_hidden() && (place.original() != 0 || !place.is_diverted()))
+    return Original(place);
   if (S_ISDIR(place.own()) && S_ISDIR(place.original())) {
-    if (use == Use::kRemoveDirectory) OwnCall(SYS_rmdir, place.InFiles());
-    return place.path();
+    if (use == Use::kSetAttributes) return place.path();
+    if (use == Use::kRemoveDirectory && IsEmptyDirectory(place) &&
+        OwnCall(SYS_rmdir, place.InFiles()) == 0) {
+      return place.path();
+    }
   }
-  if (use == Use::kSetAttributes || S_ISDIR(place.own()) || S_ISDIR(ModeOf(place.path()))) {
-    return place.InFiles();
+  // Where the build changed the shape of the tree, the user's files have no place for this.
+  if (use == Use::kSetAttributes || S_ISDIR(place.own()) || S_ISDIR(ModeOf(place.path())) ||
+      IsBlockedByFile(place)) {
+    return ChangeInLayer(place, use);
   }
   GiveBack(place);
   return place.path();

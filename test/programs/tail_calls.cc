@@ -32,4 +32,4 @@ int main(int argc, char**) {
 // + 12,000,008 calls counted
 // $ sensorium tree last --depth 4
 // + Checksum\(left=2, so_far=0\) -> 9$
-// record: --focus Checksum
+// record: --tier off --focus Checksum

@@ -66,7 +66,7 @@ std::string RandomSteps(std::mt19937& random, int count) {
 
 TEST_F(SourceViewTest, RandomStepsSeeWhatTheyWouldInTheFilesThemselves) {
   WriteProject("NONE", R"(
-    add_custom_target(steps ALL COMMAND sh ../steps >"${CMAKE_BINARY_DIR}/log"
+    add_custom_target(steps ALL COMMAND sh ../steps > ../build.sensorium/log
                       WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}/data")
     add_test(NAME look COMMAND sh ../look WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}/data"))");
   Write("look",

@@ -41,7 +41,7 @@ Arguments ProbeCompileFlags(const Installation& installation, const ProbeSetting
     }
   };
   add("root", {settings.root});
-  // add("work-tree", {WorkTreeOf(settings.root)});
+  add("work-tree", {WorkTreeOf(settings.root)});
   add("build", settings.build_dirs);
   add("include", settings.include);
   add("exclude", settings.exclude);
