@@ -67,7 +67,7 @@ std::optional<std::string> FirstDifference(const std::string& before, const std:
   const std::vector<std::string> new_lines = absl::StrSplit(after, '\n');
   const auto [old_line, new_line] = std::ranges::mismatch(old_lines, new_lines, MayBeSameLine);
   if (old_line == old_lines.end() && new_line == new_lines.end()) return std::nullopt;
-  const std::string where = absl::StrCat("line ", old_line - old_lines.begin() + 1);
+  std::string where = absl::StrCat("line ", old_line - old_lines.begin() + 1);
   // This goes into the rerun's trace, and the original's line may hold what that withholds.
   if (HasMarker(after)) return where;
   const bool has_both = old_line != old_lines.end() && new_line != new_lines.end();

@@ -14,7 +14,7 @@ namespace {
 
 constexpr char kTracedMark[] = "traced";  // Empty, so that a full disk has room for it.
 
-bool HasFailed(const Launch& launch) {
+bool HasFailingVerdict(const Launch& launch) {
   return launch.record.verdict == "failed" || launch.record.verdict == "timeout";
 }
 
@@ -37,12 +37,12 @@ Process ProcessOf(const LaunchRecord& record) {
 }  // namespace
 
 bool IsUntracedFailure(const Launch& launch) {
-  return HasFailed(launch) && std::ranges::none_of(launch.processes, &Process::has_trace) &&
+  return HasFailingVerdict(launch) && std::ranges::none_of(launch.processes, &Process::has_trace) &&
          !driver::Exists(launch.directory / kTracedMark);
 }
 
 void MarkAsTraced(const Launch& launch) {
-  if (!HasFailed(launch)) return;
+  if (!HasFailingVerdict(launch)) return;
   const driver::UniqueFd mark(
       open((launch.directory / kTracedMark).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
 }
