@@ -166,6 +166,7 @@ void CaptureRedactor::WriteSample(const Node& sample, NameJudgement judgement) {
 
 void CaptureRedactor::RememberTextsIn(const Node& value) const {
   if (TextAt(value, "k") == "str") return redactor_.Remember(TextAt(value, "v"));
+  if (IsBytes(value)) return redactor_.Remember(BytesIn(value));
   const bool is_map = TextAt(value, "k") == "map";
   value.ForEachChild([&](const Node& member) {
     if (member.key != "fields" && member.key != "sample") return;

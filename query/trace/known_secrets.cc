@@ -90,8 +90,9 @@ bool IsPath(std::string_view text) {
 }
 
 std::string_view SpreadPartOf(std::string_view withheld) {
-  const absl::string_view stripped = absl::StripAsciiWhitespace({withheld.data(), withheld.size()});
-  const std::string_view text(stripped.data(), stripped.size());
+  constexpr std::string_view kPadding(" \t\r\n\0\xff", 6);
+  std::string_view text = withheld.substr(0, withheld.find_last_not_of(kPadding) + 1);
+  text.remove_prefix(std::min(text.find_first_not_of(kPadding), text.size()));
   const std::string_view marker = kRedactedMarker;
   const bool is_spread = text.size() >= kShortestSecret && !IsPath(text) &&
                          marker.find(text) == std::string_view::npos &&

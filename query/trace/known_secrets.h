@@ -18,8 +18,8 @@ using SecretTexts = std::set<std::string, std::less<>>;
 
 bool IsPath(std::string_view text);
 
-// What to look for elsewhere: the text without the blanks around it. Empty if it is a path, or so
-// short that ordinary text would match by chance.
+// What to look for elsewhere: the text without the blanks or padding around it. Empty if it is a
+// path, or so short that ordinary text would match by chance.
 std::string_view SpreadPartOf(std::string_view withheld);
 
 // Immutable, so any number of threads may share one.

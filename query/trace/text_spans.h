@@ -23,6 +23,11 @@ std::vector<std::string> ReplaceSpans(std::string_view text, Spans spans,
 // Whether `stored` is `text`, with markers in place of any parts of it.
 bool MayBeRedactionOf(std::string_view stored, std::string_view text);
 
+// One run may withhold what another shows, as when a focus sees more names.
+inline bool MayBeSameText(std::string_view one, std::string_view other) {
+  return one == other || MayBeRedactionOf(one, other) || MayBeRedactionOf(other, one);
+}
+
 }  // namespace sensorium::trace
 
 #endif  // QUERY_TRACE_TEXT_SPANS_H_

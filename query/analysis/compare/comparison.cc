@@ -10,6 +10,7 @@
 #include "query/analysis/compare/refusals.h"
 #include "query/analysis/compare/stream_pairs.h"
 #include "query/text/escape.h"
+#include "query/trace/text_spans.h"
 
 namespace sensorium::query {
 namespace {
@@ -312,11 +313,11 @@ class Comparer {
       if (!argv.empty() && side.hashes_all_calls()) {
         argv[0] = std::filesystem::path(argv[0]).filename();
       }
-      return text::ShellCommand(argv);
+      return argv;
     };
-    if (command(a_) != command(b_)) {
-      notes.push_back(
-          absl::StrCat("different commands: A ran ", command(a_), "; B ran ", command(b_)));
+    if (!std::ranges::equal(command(a_), command(b_), trace::MayBeSameText)) {
+      notes.push_back(absl::StrCat("different commands: A ran ", text::ShellCommand(command(a_)),
+                                   "; B ran ", text::ShellCommand(command(b_))));
     }
     for (const auto& [side, label] : {std::pair(&a_, "A"), std::pair(&b_, "B")}) {
       if (options_.task) break;

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "query/analysis/compare/divergence.h"
 #include "query/commands/parameter.h"
+#include "query/trace/text_spans.h"
 #include "re2/re2.h"
 
 namespace sensorium::query {
@@ -96,6 +98,11 @@ class Matcher {
       const bool compares = digests_compare_ && a.withheld && b.withheld && !a.text.empty();
       lacked_values_ |= !compares;
       return compares && a.text != b.text ? std::optional(here) : std::nullopt;
+    }
+    if (absl::StrContains(a.text, trace::kRedactedMarker) ||
+        absl::StrContains(b.text, trace::kRedactedMarker)) {
+      lacked_values_ = true;
+      return trace::MayBeSameText(a.text, b.text) ? std::nullopt : std::optional(here);
     }
     // A pointer that was not followed shows as its address, so only null tells it from another.
     if (IsAddress(a) || IsAddress(b)) {

@@ -57,15 +57,11 @@ std::optional<std::string> PartOfCase(const std::string& coloured, const std::st
 
 bool HasMarker(const std::string& text) { return absl::StrContains(text, trace::kRedactedMarker); }
 
-// A focus sees more names, so one run may withhold text that the other shows.
-bool MayBeSameLine(const std::string& one, const std::string& other) {
-  return one == other || trace::MayBeRedactionOf(one, other) || trace::MayBeRedactionOf(other, one);
-}
-
 std::optional<std::string> FirstDifference(const std::string& before, const std::string& after) {
   const std::vector<std::string> old_lines = absl::StrSplit(before, '\n');
   const std::vector<std::string> new_lines = absl::StrSplit(after, '\n');
-  const auto [old_line, new_line] = std::ranges::mismatch(old_lines, new_lines, MayBeSameLine);
+  const auto [old_line, new_line] =
+      std::ranges::mismatch(old_lines, new_lines, trace::MayBeSameText);
   if (old_line == old_lines.end() && new_line == new_lines.end()) return std::nullopt;
   std::string where = absl::StrCat("line ", old_line - old_lines.begin() + 1);
   // This goes into the rerun's trace, and the original's line may hold what that withholds.

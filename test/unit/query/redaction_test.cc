@@ -149,7 +149,9 @@ TEST(RedactionTest, CopiesAreFoundUnlessTheSecretIsShortOrAPath) {
   for (const char* text : {"open \"sesame\" now", "short", "/run/user/agent.sock"})
     redactor.Remember(text);
   for (const char* number : {"480913", "300000", "4294967295"}) redactor.RememberNumber(number);
+  redactor.Remember(std::string(16, '\0'));
   redactor.SpreadRemembered();
+  EXPECT_EQ(redactor.RedactContent(std::string(32, '\0')), std::nullopt);
   EXPECT_EQ(redactor.RedactContent(R"(a open "sesame" now, open \"sesame\" now, open "sesame)"),
             "a <redacted>, <redacted>, <redacted>");
   EXPECT_EQ(redactor.RedactContent("q=open%20%22sesame%22%20now 480913"),

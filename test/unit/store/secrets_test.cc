@@ -48,7 +48,7 @@ TEST_F(SecretsTest, RefocusGrantsItsLicenceThoughOnlyTheFocusSeesTheSecretsName)
   const fs::path original = ListDirectory(store_ / "traces").at(0);
   EXPECT_THAT(Shell("sensorium refocus last --focus main").out,
               AllOf(HasSubstr("MATCH"), HasSubstr("withheld as secrets"),
-                    Not(HasSubstr("WITHHELD"))));
+                    Not(HasSubstr("WITHHELD")), Not(HasSubstr("different commands"))));
   fs::remove(original);
   EXPECT_FALSE(StoreHoldsTheCanary());
 }
@@ -66,6 +66,21 @@ TEST_F(SecretsTest, ACopyGivesNoFirmAnswerAndTheAdviceBringsItBack) {
   const Outcome watched = Shell("sensorium watch last --at check --expr 'pin == \"x\"'");
   EXPECT_EQ(watched.status, 3);
   EXPECT_THAT(watched.out, HasSubstr("SENSORIUM_NO_REDACT=1"));
+}
+
+TEST_F(SecretsTest, BytesThatAreNoTextAreFoundToo) {
+  Write("main.c", R"(
+    #include <stddef.h>
+    void mix(const unsigned char* data, size_t size) {}
+    void encrypt_with(const unsigned char* secret, size_t secret_size) {}
+    int main(void) {
+      const unsigned char bytes[] = "\x91\\\x01" "canary\xfe\xc3\xa9";
+      mix(bytes, sizeof bytes);
+      encrypt_with(bytes, sizeof bytes);
+    })");
+  RunApp();
+  EXPECT_THAT(Shell("sensorium frame last --fn mix").out, HasSubstr("data=\"<redacted>"));
+  EXPECT_FALSE(StoreHoldsTheCanary());
 }
 
 TEST_F(SecretsTest, TheLogOfQueriesKeepsNone) {

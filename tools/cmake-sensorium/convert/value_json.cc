@@ -32,6 +32,17 @@ bool MayPassForNoPointer(const Value& value, NameJudgement judgement, std::strin
   }
 }
 
+// A copy that was stored before this was known has escapes for the bytes that are not UTF-8.
+void RememberText(std::string_view text, const trace::Redactor& redactor) {
+  redactor.Remember(text);
+  if (!IsUtf8(text)) redactor.Remember(Escaped(trace::SpreadPartOf(text)));
+}
+
+bool HoldsBytes(const Value& value) {
+  return value.kind == Kind::kContainer && value.type->layout.mapped == 0 &&
+         value.type->element != nullptr && value.type->element->layout.size == 1;
+}
+
 std::string BytesIn(const Value& container) {
   std::string bytes;
   for (const Value* inner = container.begin(); inner != container.end(); inner = inner->end())
@@ -43,8 +54,9 @@ std::string BytesIn(const Value& container) {
 void RememberTextsIn(const Value& value, const trace::Redactor& redactor) {
   if (value.kind == Kind::kText) {
     const uint32_t stride = value.type->layout.stride;
-    return redactor.Remember(stride == 1 ? value.text : FromWideText(value.text, stride));
+    return RememberText(stride == 1 ? value.text : FromWideText(value.text, stride), redactor);
   }
+  if (HoldsBytes(value)) return RememberText(BytesIn(value), redactor);
   const bool is_map = value.kind == Kind::kContainer && value.type->layout.mapped != 0;
   bool is_key = is_map;
   for (const Value* inner = value.begin(); inner != value.end(); inner = inner->end()) {
@@ -203,7 +215,7 @@ void ValueJson::WriteText(const Value& value, NameJudgement judgement) {
     text = WithoutSplitCharacter(text);
   Put("k", "str");
   if (trace::WithholdsText(judgement, text)) {
-    redactor_.Remember(text);
+    RememberText(text, redactor_);
     return PutWithheld("v", AsUtf8(text));
   }
   PutMessage("v", text);
@@ -264,8 +276,7 @@ void ValueJson::WriteContainer(const Value& value, NameJudgement judgement) {
   value.number == abi::kUnknownLength ? PutJson("len", "null")
                                       : PutNumber("len", static_cast<int64_t>(value.number));
   if (judgement == NameJudgement::kWithholdAll ||
-      (type.element != nullptr && type.element->layout.size == 1 && !is_map &&
-       redactor_.WithholdsBytes(judgement, BytesIn(value)))) {
+      (HoldsBytes(value) && redactor_.WithholdsBytes(judgement, BytesIn(value)))) {
     RememberTextsIn(value, redactor_);
     return PutRedacted("name", std::nullopt);
   }
