@@ -186,7 +186,7 @@ PointerUse ArgumentPlanner::withCallees(const PointerUse &Own, bool &IsText) {
 
 void ArgumentPlanner::judgeWrites(const ParmVarDecl *Parameter, const PointerUse &Use,
                                   ArgumentPlan &Plan) {
-  const QualType Pointee = Parameter->getType()->getPointeeType();
+  const QualType Pointee = targetOf(Parameter->getType());
   const StringRef Name = Parameter->getName();
   const bool IsBuffer = Pointee->isVoidType() || isTextUnit(Pointee) || Pointee->isStdByteType();
   const bool SeemsOutput = isOutputName(Name) ||
@@ -227,10 +227,8 @@ const ArgumentPlan &ArgumentPlanner::plan(const FunctionDecl *Function, unsigned
   const auto [Definition, Uses] = Bodies.lookup(Function->getCanonicalDecl());
   const auto [Entry, IsNew] = Plans.try_emplace({Definition, Position});
   const ParmVarDecl *Parameter = Definition->getParamDecl(Position);
-  const QualType T = Parameter->getType();
-  if (!IsNew)
-    return Entry->second;
-  if (!T->isPointerType() && !T->isReferenceType())
+  const QualType Target = targetOf(Parameter->getType());
+  if (!IsNew || Target.isNull())
     return Entry->second;
   // What a call that the function makes to itself finds: that call adds nothing.
   Entry->second.Flags = abi::kIsUnused;
@@ -240,7 +238,7 @@ const ArgumentPlan &ArgumentPlanner::plan(const FunctionDecl *Function, unsigned
   Plan.IsText |= Use.IsTestedForNul;
   Plan.IsWalked = Use.IsWalked;
   chooseRange(Definition, Position, Use, Plan);
-  if (mayBeUnwritten(T->getPointeeType(), Definition->getASTContext()))
+  if (mayBeUnwritten(Target, Definition->getASTContext()))
     judgeWrites(Parameter, Use, Plan);
   else
     Plan.Reads = true;

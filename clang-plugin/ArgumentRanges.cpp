@@ -112,9 +112,11 @@ void chooseRange(const FunctionDecl *Function, unsigned Position, const PointerU
     return;
   const RangeChooser Chooser(Function, Position, Use, Plan.IsText);
   const auto *Array = Pointer->getASTContext().getAsConstantArrayType(Pointer->getOriginalType());
-  if ((Plan.Bound = Chooser.end())) {
+  const ParmVarDecl *End = Chooser.end();
+  Plan.Bound = End ? End : Chooser.length();
+  if (End) {
     Plan.Range = RangeKind::kEnd;
-  } else if ((Plan.Bound = Chooser.length())) {
+  } else if (Plan.Bound) {
     Plan.Range = Chooser.isText() ? RangeKind::kCapacity : RangeKind::kLength;
   } else if (Array && !isLetter(Pointee) && Array->getZExtSize() > 1) {
     Plan.Range = RangeKind::kFixed;

@@ -120,7 +120,9 @@ void planMessage(TypeTable &Table, const CXXRecordDecl *Class, bool IsException,
     return;
   }
   const MessageField *Found = Finder.returnedField();
-  if (!Found && !(Found = Finder.namedField()))
+  if (!Found)
+    Found = Finder.namedField();
+  if (!Found)
     return;
   QualType T = Found->Field->getType();
   Plan.message_at = Found->Offset;

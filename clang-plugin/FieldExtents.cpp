@@ -120,8 +120,8 @@ abi::TableRef planWithExtent(TypeTable &Table, const FieldDecl *Field) {
   auto [Bound, Kind] = Finder.number();
   if (Kind == Measure::Capacity && Finder.cursor())
     std::tie(Bound, Kind) = std::pair(Finder.cursor(), Measure::Length);
-  if (!Bound && (Bound = Finder.end()))
-    Kind = Measure::Length;
+  if (!Bound)
+    std::tie(Bound, Kind) = std::pair(Finder.end(), Measure::Length);
   // What has room for so many need not hold them.
   const bool IsRoom = Kind == Measure::Capacity || Finder.cursor() ||
                       (Kind == Measure::Size && !Element.isConstQualified() &&

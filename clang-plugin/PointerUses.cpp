@@ -31,12 +31,34 @@ const VarDecl *variableOf(const Expr *E) {
   return Reference ? dyn_cast<VarDecl>(Reference->getDecl()) : nullptr;
 }
 
+// A call of a method of std::array or std::span, which stand for plain arrays here.
+struct ArrayCall {
+  explicit ArrayCall(const Expr *E) {
+    const auto *Call = dyn_cast<CallExpr>(E);
+    const auto *Method = Call ? dyn_cast_or_null<CXXMethodDecl>(Call->getDirectCallee()) : nullptr;
+    if (!Method || !Method->getParent()->isInStdNamespace() ||
+        !llvm::is_contained({"array", "span"}, Method->getParent()->getName()))
+      return;
+    if (const auto *Named = dyn_cast<CXXMemberCallExpr>(Call); Named && Method->getIdentifier()) {
+      Array = Named->getImplicitObjectArgument();
+      Name = Method->getName();
+    } else if (isa<CXXOperatorCallExpr>(Call) && Method->getOverloadedOperator() == OO_Subscript) {
+      Array = Call->getArg(0);
+      Index = Call->getArg(1);
+    }
+  }
+
+  const Expr *Array = nullptr;
+  const Expr *Index = nullptr;
+  StringRef Name;
+};
+
 class PointerWalk {
 public:
   explicit PointerWalk(const FunctionDecl *Function)
       : Function(Function), Context(Function->getASTContext()), Uses(Function->getNumParams()) {
     for (const ParmVarDecl *Parameter : Function->parameters())
-      if (Parameter->getType()->isPointerType() || Parameter->getType()->isReferenceType())
+      if (!targetOf(Parameter->getType()).isNull())
         Targets[Parameter] = {Parameter};
   }
 
@@ -95,6 +117,8 @@ private:
       return place(E);
     if (!E->getType()->isPointerType())
       return {};
+    if (const ArrayCall Call(E); Call.Name == "data" || Call.Name == "begin")
+      return place(Call.Array);
     if (const VarDecl *Variable = variableOf(E))
       return Variable->getType()->isPointerType() ? Targets.lookup(Variable) : UseTarget{};
     if (const auto *Unary = dyn_cast<UnaryOperator>(E)) {
@@ -110,9 +134,11 @@ private:
   UseTarget place(const Expr *E) const {
     E = E->IgnoreParenNoopCasts(Context);
     if (const auto *Reference = dyn_cast<DeclRefExpr>(E))
-      return Reference->getDecl()->getType()->isReferenceType()
-                 ? Targets.lookup(dyn_cast<VarDecl>(Reference->getDecl()))
-                 : UseTarget{};
+      return Reference->getDecl()->getType()->isPointerType()
+                 ? UseTarget{}
+                 : Targets.lookup(dyn_cast<VarDecl>(Reference->getDecl()));
+    if (const ArrayCall Call(E); Call.Index)
+      return movedBy(place(Call.Array), Call.Index);
     if (const auto *Unary = dyn_cast<UnaryOperator>(E))
       return Unary->getOpcode() == UO_Deref ? pointee(Unary->getSubExpr()) : UseTarget{};
     if (const auto *Element = dyn_cast<ArraySubscriptExpr>(E))
@@ -176,6 +202,9 @@ private:
       visitPath(Unary->getSubExpr(), IsElement);
     } else if (const auto *Member = dyn_cast<MemberExpr>(E)) {
       visitPath(Member->getBase(), IsElement);
+    } else if (const ArrayCall Call(E); Call.Array) {
+      visitPath(Call.Array, IsElement);
+      visit(Call.Index);
     }
   }
 
@@ -328,7 +357,7 @@ private:
   bool visitExpression(const Expr *E) {
     const auto *Binary = dyn_cast<BinaryOperator>(E);
     const auto *Construction = dyn_cast<CXXConstructExpr>(E);
-    if (isa<UnaryExprOrTypeTraitExpr>(E))
+    if (isa<UnaryExprOrTypeTraitExpr>(E) || ArrayCall(E).Name == "size")
       return true;
     if (const UseTarget Target = isa<CastExpr, ParenExpr>(E) ? UseTarget{} : place(E);
         Target && !E->getType()->isArrayType()) {
@@ -413,6 +442,13 @@ private:
 };
 
 } // namespace
+
+QualType targetOf(QualType T) {
+  const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(T->getAsRecordDecl());
+  if (Class && Class->isInStdNamespace() && Class->getName() == "span")
+    return Class->getTemplateArgs()[0].getAsType();
+  return T->isPointerType() || T->isReferenceType() ? T->getPointeeType() : QualType();
+}
 
 std::vector<PointerUse> findPointerUses(const FunctionDecl *Function) {
   return PointerWalk(Function).run();

@@ -46,6 +46,9 @@ struct PointerUse {
   llvm::SmallPtrSet<const clang::ParmVarDecl *, 2> Limits, LoopLimits, Indexes, Ends;
 };
 
+// What a pointer, a reference or a std::span points at; null for any other type.
+clang::QualType targetOf(clang::QualType T);
+
 // One for each parameter, or none if there is no pointer or reference among them.
 std::vector<PointerUse> findPointerUses(const clang::FunctionDecl *Function);
 

@@ -2,6 +2,7 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <cstring>
 #include <deque>
 #include <expected>
 #include <filesystem>
@@ -90,7 +91,14 @@ void wrappers() {
   see(std::array<unsigned char, 3>{1, 0, 2});
 }
 
+void fill(std::array<char, 4>& letters, std::span<char> more) {
+  for (size_t i = 0; i < more.size(); ++i) more[i] = 'b';
+  std::strcpy(letters.data(), "a");
+}
+
 int main() {
+  std::array<char, 4> letters = {"old"};
+  fill(letters, std::span(letters).first(2));
   texts();
   sequences();
   associations();
@@ -141,3 +149,6 @@ int main() {
 // + value=86000$
 // + value=87000$
 // + value="\\x01\\(0|x00)\\x02"$
+// $ sensorium frame last --fn fill
+// + args: letters=<output>, more=std::span<char.*>\[2\]=\[<output>, <output>\]$
+// + ^out: letters="a"$

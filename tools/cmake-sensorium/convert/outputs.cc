@@ -94,7 +94,10 @@ void Hide(std::span<Value> part, std::string_view entry, std::string_view now) {
   const size_t offset = std::min<size_t>(captured.data() - now.data(), entry.size());
   part.front().is_stale |= entry.substr(offset).starts_with(captured);
   for (Value& value : part) {
-    if (value.kind == Value::Kind::kText && entry.find(value.captured) != std::string_view::npos) {
+    const bool is_character = value.kind == Value::Kind::kScalar && value.field == nullptr &&
+                              value.address == 0 && value.type->layout.size == 1;
+    if ((value.kind == Value::Kind::kText || is_character) &&
+        entry.find(value.captured) != std::string_view::npos) {
       value.kind = Value::Kind::kOutput;
     }
   }
@@ -133,7 +136,9 @@ std::string WrittenPart(const NamedPlan& argument, std::string_view entry, std::
 void HideUnwritten(const NamedPlan& argument, std::string_view entry, std::vector<Value>& values) {
   Value& whole = values.front();
   const bool is_output = (argument.slot_flags & abi::kIsOutput) != 0;
-  if ((!is_output && argument.overwritten.empty()) || whole.address == 0) return;
+  if ((!is_output && argument.overwritten.empty()) ||
+      (whole.kind == Value::Kind::kNull && whole.address == 0))
+    return;
   if (whole.kind == Value::Kind::kOutput) return;
   if ((argument.slot_flags & abi::kIsUnused) != 0) whole.is_stale = whole.captured == entry;
   if (is_output && whole.extent == 1) return Hide(values, entry, whole.captured);
