@@ -131,6 +131,13 @@ void forEachSubobject(ASTContext &Context, const RecordDecl *Record, uint64_t Of
   Visit(Record, Offset);
 }
 
+// One that is only declared here may be `= default` where it is defined, and then has no probes.
+static bool hasWrittenBody(const FunctionDecl &Function) {
+  const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
+  const FunctionDecl *Definition = (Pattern ? Pattern : &Function)->getDefinition();
+  return Definition && Definition->isUserProvided() && !Definition->isDefaulted();
+}
+
 abi::Type describeFields(TypeTable &Table, const RecordDecl *Record) {
   FieldCollector Collector(Table, declaredFields(Table, Record));
   const auto *Class = dyn_cast<CXXRecordDecl>(Record);
@@ -150,7 +157,7 @@ abi::Type describeFields(TypeTable &Table, const RecordDecl *Record) {
   Result.kind = abi::TypeKind::kRecord;
   Result.flags = Collector.HasMore ? abi::kHasMoreMembers : 0;
   if (const CXXDestructorDecl *Destructor = Class ? Class->getDestructor() : nullptr;
-      Destructor && Destructor->isUserProvided())
+      Destructor && hasWrittenBody(*Destructor))
     Result.flags |= abi::kHasDestructor;
   if (Class && Class->isPolymorphic() && !Class->isEffectivelyFinal())
     Result.flags |= abi::kIsPolymorphic;

@@ -7,6 +7,7 @@
 #include "rt/abi/spool.h"
 
 #include "llvm/Analysis/CFG.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -205,6 +206,24 @@ private:
     }
   }
 
+  // Whether it may be the constructor of a variable whose bytes nothing else will use. Only the
+  // optimiser shares them out; an untraced constructor, such as a variant's, may be filling
+  // storage.
+  bool makesVariable(const CallBase &Call) const {
+    const Function *Callee = Call.getCalledFunction();
+    const auto *Slot = Call.arg_empty() ? nullptr : dyn_cast<AllocaInst>(Call.getArgOperand(0));
+    const auto *Class = Slot ? dyn_cast<StructType>(Slot->getAllocatedType()) : nullptr;
+    if (!Class || !Class->hasName() || Class->getName().starts_with("union.") || !Callee ||
+        !F.hasOptNone() || lineOf(Call) == 0)
+      return false;
+    ItaniumPartialDemangler Name;
+    const std::string Symbol = Callee->getName().str();
+    return !Name.partialDemangle(Symbol.c_str()) && Name.isCtorOrDtor() &&
+           (Callee->isDeclaration() || any_of(Tags.Functions, [&](const TaggedFunction &Other) {
+              return Other.Definition == Callee;
+            }));
+  }
+
   void addCallProbes(CallBase &Call) {
     if (Call.isInlineAsm() || (isa<IntrinsicInst>(Call) && !isa<MemIntrinsic>(Call)))
       return;
@@ -214,7 +233,8 @@ private:
     if (Name == "__cxa_begin_catch")
       return addCatch(Call);
     addLine(Call, lineOf(Call) |
-                      (markAt(Call, tags::MarkKind::DiscardedResult) ? abi::kDiscardsResult : 0));
+                      (markAt(Call, tags::MarkKind::DiscardedResult) ? abi::kDiscardsResult : 0) |
+                      (makesVariable(Call) ? abi::kMakesVariable : 0));
     if (Call.isMustTailCall())
       probe("tail_call", {});
     else if (Name == "__cxa_throw")

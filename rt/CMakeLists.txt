@@ -33,6 +33,11 @@ set(replaced
     execve execvpe fexecve execv execvp execl execlp execle posix_spawn posix_spawnp
     system popen wait waitpid wait4 waitid thrd_create clone vfork mlockall
     getrlimit getrlimit64 setrlimit setrlimit64 prlimit prlimit64)
+set(allocator malloc calloc realloc free)
+list(APPEND replaced ${allocator} aligned_alloc memalign posix_memalign valloc pvalloc)
 list(TRANSFORM replaced PREPEND "-Wl,--wrap=")
+# A wrapped name would no longer take the program's own allocator out of its archive.
+list(TRANSFORM allocator PREPEND "-Wl,--undefined=")
+list(APPEND replaced ${allocator})
 list(JOIN replaced "\n" replaced)
 file(CONFIGURE OUTPUT "${SENSORIUM_LIB_DIR}/static.rsp" CONTENT "${replaced}\n")

@@ -367,6 +367,8 @@ void Capturer::Container(const Type& type, uint64_t address, Budget budget) {
                         walk.length() != abi::kUnknownLength)) {
     return Put(Tag::kUnreadable);
   }
+  if (type.kind != TypeKind::kArray && walk.length() > 0)
+    NoteIfElsewhere(type, address, ContainerWalk(walk).Next());
   Put(Tag::kHere);
   const uint64_t length = has_own_length ? walk.length() : type.count;
   Put(length);
@@ -413,7 +415,15 @@ void Capturer::Text(const Type& type, uint64_t address) {
     return Put(Tag::kUnreadable);
   }
   if (length >= kImpossibleLength) return Put(Tag::kUnreadable);
+  if (length > 0) NoteIfElsewhere(type, address, data);
   CountedText(data, length, type.stride);
+}
+
+// The converter may know that the elements have been freed.
+void Capturer::NoteIfElsewhere(const Type& type, uint64_t address, uint64_t first_element) {
+  if (first_element - address < type.size) return;
+  Put(Tag::kElsewhere);
+  Put(first_element);
 }
 
 void Capturer::CharArray(const Type& type, uint64_t address) {

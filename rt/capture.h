@@ -53,6 +53,7 @@ class Capturer {
   void Text(const abi::Type& type, uint64_t address);
   void CharArray(const abi::Type& type, uint64_t address);
   void BoundedText(uint64_t data, uint64_t most, uint32_t stride);
+  void NoteIfElsewhere(const abi::Type& type, uint64_t address, uint64_t first_element);
   void CountedText(uint64_t data, uint64_t length, uint32_t stride);
   void TerminatedText(uint64_t data, uint64_t most, uint32_t stride);
   bool CopyIn(uint64_t address, size_t size);

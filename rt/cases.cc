@@ -102,6 +102,7 @@ void OpenSegment(Recorder& recorder, abi::Segment& segment, Case& owner) {
   recorder.current_case = &owner;
   recorder.out_of_room = Atomic(owner.dropped).load() != 0;
   recorder.storing = !recorder.out_of_room;
+  recorder.has_enough_heap_rows = false;
   recorder.root_depth = segment.depth_at_start + 1;
   recorder.kept_roots = 0;
 }

@@ -9,6 +9,7 @@
 
 #include "rt/abi/probes.h"
 #include "rt/address_space.h"
+#include "rt/allocator_functions.h"
 #include "rt/cases.h"
 #include "rt/evidence.h"
 #include "rt/focus.h"
@@ -96,6 +97,7 @@ __attribute__((constructor(101))) void Initialise(int /*count*/, char** argument
                                                   char** variables) {
   FindSpawnFunctions();
   FindWaitFunctions();
+  FindAllocator();
   ReadAddressLimit();
   GrowMainStack();
   if (!IsSwitchedOn(variables)) return;
@@ -148,6 +150,7 @@ Recorder* StartRecording(bool in_forked_child, uint64_t calls) {
   if (recorder != nullptr) {
     Append(recorder->thread->kept, abi::Claim::kCounts, abi::RecordKind::kProcess, {g_description});
   }
+  WatchHeap();
   t_local.gate = kSlowGate;
   return recorder;
 }

@@ -84,7 +84,7 @@ void RetainCase(Case& finished) {
   uint64_t bytes = 0;
   for (const Segment* segment = Atomic(finished.segments).load(); segment != nullptr;
        segment = segment->next_in_case) {
-    rows += segment->rows;
+    rows += segment->CountedRows();
     bytes += segment->stream.committed;
   }
   finished.cost = abi::CaseCost(rows, bytes);

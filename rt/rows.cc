@@ -1,6 +1,7 @@
 #include "rt/rows.h"
 
 #include "rt/abi/probes.h"
+#include "rt/allocations.h"
 #include "rt/capture.h"
 #include "rt/focus.h"
 #include "rt/system.h"
@@ -18,11 +19,6 @@ constexpr uint8_t MarksOf(Shelf shelf) {
 }
 constexpr bool IsOn(const Frame& frame, Shelf shelf) {
   return (frame.call.marks & MarksOf(shelf)) == MarksOf(shelf);
-}
-
-Row CallRow(const Call& call, uint64_t ticks) {
-  return {call.number,   call.number,         ticks,     call.depth, call.call_line,
-          call.function, abi::RowKind::kCall, call.flags};
 }
 
 Capturer StartCapture(Recorder& recorder, const Frame& frame) {
@@ -84,7 +80,7 @@ bool StoreOpenFrames(Recorder& recorder, Frame& frame, Shelf shelf) {
   while (!IsOn(*stored, shelf)) stored = stored->parent;
   while (stored != &frame) {
     stored = stored->child;
-    const Row row = CallRow(stored->call, 0);
+    const Row row = abi::UntimedCallRow(stored->call);
     if (!Shelve(recorder, shelf, abi::RecordKind::kRow,
                 {BytesOf(row), BytesOf(stored->call.words)})) {
       return false;
@@ -103,7 +99,9 @@ void StoreCall(Recorder& recorder, Frame& frame, Claims claims) {
   const Bytes arguments = (frame.call.flags & abi::kResumed) != 0
                               ? BytesOf(frame.call.words)
                               : CaptureArguments(recorder, frame, 1);
-  Row row = CallRow(frame.call, Ticks());
+  Row row = abi::UntimedCallRow(frame.call);
+  row.ticks = Ticks();
+  row.heap_epoch = HeapEpoch();
   row.before = recorder.before;
   const auto put_on = [&](Shelf shelf) {
     if (Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row), arguments})) {
@@ -116,19 +114,13 @@ void StoreCall(Recorder& recorder, Frame& frame, Claims claims) {
 
 void StoreEnd(Recorder& recorder, const Frame& frame, uint64_t result) {
   const Call& call = frame.call;
-  Row row = {recorder.thread->calls,
-             call.number,
-             Ticks(),
-             call.depth,
-             frame.line,
-             call.function,
-             abi::RowKind::kEnd,
-             static_cast<uint8_t>(call.ending),
-             0,
-             recorder.before};
+  Row row = abi::UntimedEndRow(call, recorder.thread->calls, frame.line);
+  row.ticks = Ticks();
+  row.before = recorder.before;
   Bytes rest = {nullptr, 0};
   if (call.ending == abi::Ending::kReturn) rest = CaptureResults(recorder, frame, result);
   if (call.ending == abi::Ending::kYield) rest = TextOf(Pointer<const char>(result));
+  row.heap_epoch = HeapEpoch();
   const auto put_on = [&](Shelf shelf) {
     return Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row), BytesOf(result), rest});
   };
@@ -143,8 +135,10 @@ void StoreEnd(Recorder& recorder, const Frame& frame, uint64_t result) {
 
 Row NoteRow(Recorder& recorder, abi::RowKind kind, uint64_t ticks) {
   const Frame& frame = *recorder.thread->top;
-  return {
+  Row row = {
       recorder.thread->calls, ++recorder.sequence, ticks, frame.call.depth, frame.line, 0, kind};
+  row.heap_epoch = HeapEpoch();
+  return row;
 }
 
 Bytes CaptureArguments(Recorder& recorder, const Frame& frame, uint32_t hops) {

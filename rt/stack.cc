@@ -107,7 +107,7 @@ void CloseInnermost(Recorder& recorder, Ending ending, uint64_t result) {
   if (left_early) {
     RecordCaseFailure(recorder, abi::FailureKind::kLeftEarly,
                       frame.site->module()->table() + frame.site->function().file,
-                      frame.line & ~abi::kDiscardsResult,
+                      frame.line & abi::kLineBits,
                       ending == Ending::kException ? "the test function was left by an exception"
                                                    : "the test function was left by longjmp");
   }

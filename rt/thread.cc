@@ -97,6 +97,8 @@ Probe::Probe(Entry entry) {
 Probe::~Probe() {
   InOrder();
   if (holds_gate_) {
+    if (recorder_ != nullptr && !recorder_->storing && recorder_->current_case->whole_until == 0)
+      recorder_->current_case->whole_until = Ticks();
     const bool may_count =
         recorder_ != nullptr && !recorder_->storing && recorder_->apart_count == 0;
     t_local.gate = may_count ? recorder_->epoch : kSlowGate;

@@ -71,8 +71,9 @@ struct Recorder {
   uint32_t ring_pages;
   uint32_t epoch;  // The one its segment was opened in.
   abi::Case* current_case;
-  bool storing;      // Every call, and not only each function's first ones.
-  bool out_of_room;  // Until the next segment.
+  bool storing;               // Every call, and not only each function's first ones.
+  bool out_of_room;           // Until the next segment.
+  bool has_enough_heap_rows;  // Likewise.
   // Frames were left without their exits, so the program may still write to them.
   bool has_stray_frames;
   uint32_t root_depth;  // Frames this deep are the segment's roots.

@@ -65,11 +65,15 @@ class Collector {
     for (const lang::Aside& aside : recording.language().AsidesOnRaises(recording.reader())) {
       Merge(aside, answer_.asides);
     }
+    if (!answer_.shortfall) answer_.shortfall = scope->FindShortfall();
     for (const trace::Meta& loss : recording.meta()["losses"].Elements()) {
       if (loss["name"].Text() == "raises_not_stored")
         answer_.rows_not_stored += loss["count"].Int().value_or(0);
+      if (is_invocation_ && loss["name"].Text() == "passing_processes_dropped") {
+        if (!answer_.shortfall) answer_.shortfall.emplace();
+        answer_.shortfall->losses[loss["name"].Describe()] = loss["count"].Int().value_or(0);
+      }
     }
-    if (!answer_.shortfall) answer_.shortfall = scope->FindShortfall();
     return absl::OkStatus();
   }
 

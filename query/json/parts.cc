@@ -202,6 +202,7 @@ void Describe(const Value& value, Object& out) {
   out.Field("entries", EntriesOf(parts_if(Kind::kMap)), "The first few");
   out.Sparse("clipped", value.clipped, "Only part of its text, fields or elements was captured");
   out.Sparse("escaped", value.escaped, R"(It was not UTF-8, so `value` spells \xNN and \\)");
+  out.Sparse("freed", value.freed, "It lay in freed memory, whose bytes are left out");
   out.Sparse("destroyed", value.destroyed, "Its destructor had run");
   out.Sparse("redacted", value.withheld, "It was withheld for its name");
   out.Sparse("digest", value.withheld ? value.text.substr(0, kDigestDigitsShown) : "",

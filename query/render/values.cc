@@ -44,13 +44,15 @@ class ValueWriter {
         start_(out.size()) {}
 
   void Write(const Value& value, int level) {
-    WriteContent(value, level);
+    const bool is_only_freed = value.freed && value.kind == Kind::kUnread;
+    is_only_freed ? void(out_ += "(freed)") : WriteContent(value, level);
     if (value.inside) {
       out_ += " in ";
       WriteType(value.inside->type);
       absl::StrAppend(&out_, "#", value.inside->oid, "+", value.inside->offset);
     }
     if (value.destroyed) out_ += " (destroyed)";
+    if (value.freed && !is_only_freed) out_ += " (freed)";
   }
 
  private:

@@ -227,6 +227,8 @@ class Decoder {
       Read(member, value.inside.emplace());
     } else if (key == "destroyed") {
       value.destroyed = member.IsTrue();
+    } else if (key == "freed") {
+      value.freed = true;
     } else if (key == "char") {
       value.is_character = member.IsTrue();
     } else if (key == "escaped") {

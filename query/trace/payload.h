@@ -66,6 +66,7 @@ struct Value {
   bool held = false;          // It was behind a pointer, or in a wrapper such as `optional`.
   bool rvalue = false;        // It was behind an rvalue reference.
   bool destroyed = false;     // It, or the object that it is inside.
+  bool freed = false;         // What lay behind it was freed memory, and was left out.
   bool escaped = false;       // `text` already spells backslashes and bad bytes as escapes.
   bool withheld = false;
   bool stale = false;  // Its bytes may never have been written.

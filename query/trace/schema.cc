@@ -47,6 +47,9 @@ CREATE TABLE cpp_failure_frames (failure_id INTEGER NOT NULL, frame_id INTEGER N
   line INTEGER, payload TEXT);
 CREATE TABLE cpp_objects (oid INTEGER PRIMARY KEY, type TEXT NOT NULL, address INTEGER NOT NULL,
   size INTEGER NOT NULL, constructed_event_id INTEGER, destroyed_event_id INTEGER);
+CREATE TABLE cpp_heap (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, address INTEGER, size INTEGER,
+  allocation_id INTEGER, after_event_id INTEGER NOT NULL, segment_id INTEGER, frame_id INTEGER,
+  line INTEGER);
 CREATE TABLE cpp_statements (id INTEGER PRIMARY KEY, code_id INTEGER NOT NULL,
   line INTEGER NOT NULL, kind TEXT NOT NULL, detail TEXT NOT NULL);
 CREATE TABLE cpp_checkpoints (segment_id INTEGER NOT NULL, step INTEGER NOT NULL,

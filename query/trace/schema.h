@@ -180,6 +180,18 @@ struct ObjectRow {
   OptionalInt destroyed_event_id = {};
 };
 
+struct HeapRow {
+  int64_t id = 0;
+  std::string_view kind = {};
+  OptionalInt address = {};
+  OptionalInt size = {};
+  OptionalInt allocation_id = {};
+  int64_t after_event_id = 0;
+  OptionalInt segment_id = {};
+  OptionalInt frame_id = {};
+  OptionalInt line = {};
+};
+
 struct StatementRow {
   int64_t id = 0;
   int64_t code_id = 0;

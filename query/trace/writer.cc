@@ -54,6 +54,7 @@ enum Table : uint8_t {
   kFailures,
   kFailureFrames,
   kObjects,
+  kHeap,
   kStatements,
   kCheckpoints,
   kInitialisers,
@@ -79,6 +80,7 @@ constexpr std::string_view kTableNames[] = {"code_objects",
                                             "cpp_failures",
                                             "cpp_failure_frames",
                                             "cpp_objects",
+                                            "cpp_heap",
                                             "cpp_statements",
                                             "cpp_checkpoints",
                                             "cpp_initialisers"};
@@ -315,6 +317,11 @@ void Writer::AddFailureFrame(const FailureFrameRow& row) {
 void Writer::AddObject(const ObjectRow& row) {
   impl_->Add(kObjects, row.oid, row.type, row.address, row.size, row.constructed_event_id,
              row.destroyed_event_id);
+}
+
+void Writer::AddHeapChange(const HeapRow& row) {
+  impl_->Add(kHeap, row.id, row.kind, row.address, row.size, row.allocation_id, row.after_event_id,
+             row.segment_id, row.frame_id, row.line);
 }
 
 void Writer::AddStatement(const StatementRow& row) {

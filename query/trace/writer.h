@@ -49,6 +49,7 @@ class Writer {
   void AddFailure(const FailureRow& row);
   void AddFailureFrame(const FailureFrameRow& row);
   void AddObject(const ObjectRow& row);
+  void AddHeapChange(const HeapRow& row);
   void AddStatement(const StatementRow& row);
   void AddCheckpoint(const CheckpointRow& row);
   void AddInitialiser(const InitialiserRow& row);

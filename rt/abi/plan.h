@@ -109,7 +109,7 @@ enum TypeFlag : uint16_t {
   kCostsNoHop = 4,   // A pointer whose target is part of the value, such as unique_ptr.
   kFromBack = 8,     // A stack: the sample starts at its top.
   kHasMoreMembers = 16,
-  kHasDestructor = 32,  // One that the program wrote, so the end of an object can be seen.
+  kHasDestructor = 32,  // One with a body in this unit, so the end of an object can be seen.
   kIsRvalue = 64,       // A reference that is spelled `&&`.
   kIsPolymorphic = 128,
   kIsUnion = 256,
@@ -262,6 +262,7 @@ enum class Tag : uint8_t {
   kRange,          // In place of a pointer: its address, then text or a container.
   kOutput,         // The same for the bytes of a kIsOutput argument, written or not.
   kDerived,        // Then a module's id and a type of its table, and such a record.
+  kElsewhere,  // Before text or a container: the address of its first element, which is not in it.
 };
 
 inline constexpr uint64_t kUnknownLength = ~uint64_t{0};

@@ -8,9 +8,10 @@
 
 namespace sensorium::abi {
 
-inline constexpr uint64_t kCaseEvents = 200'000;  // A case is stored whole up to here.
-inline constexpr uint64_t kFirstCalls = 16;       // Past that, these calls of each function are.
-inline constexpr uint32_t kKeptRoots = 16;        // Frames that outlive their case's stream.
+inline constexpr uint64_t kCaseEvents = 200'000;    // A case is stored whole up to here.
+inline constexpr uint64_t kCaseHeapRows = 200'000;  // So are its allocations and frees.
+inline constexpr uint64_t kFirstCalls = 16;         // Past those, these calls of each function are.
+inline constexpr uint32_t kKeptRoots = 16;          // Frames that outlive their case's stream.
 inline constexpr uint64_t kPassingAllowance = 500'000;
 inline constexpr uint32_t kFailingCases = 20;
 inline constexpr uint32_t kFailuresWithEvidence = 100;

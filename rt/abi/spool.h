@@ -20,6 +20,9 @@ inline constexpr uint32_t kAncestors = 5;
 
 // Set in a line that a function stores before a call whose error result it throws away.
 inline constexpr uint32_t kDiscardsResult = 1U << 31;
+// And before the constructor of a variable that shares its bytes with no other.
+inline constexpr uint32_t kMakesVariable = 1U << 30;
+inline constexpr uint32_t kLineBits = kMakesVariable - 1;
 
 struct Site;
 
@@ -141,6 +144,7 @@ enum class RowKind : uint8_t {
   kStatement,
   kValue,   // One CellEntry and capture, for the statement that is running.
   kMoment,  // Nothing. It only gives a time to the untimed rows after it.
+  kHeap,    // A Block.
 };
 
 // The hash of a segment's first steps.
@@ -151,6 +155,18 @@ struct Checkpoint {
 inline constexpr Checkpoint kNoCheckpoint = {~uint64_t{0}, 0};
 
 enum class RaiseOrigin : uint8_t { kThrow, kRethrow, kUntraced };
+
+enum class HeapChange : uint8_t {
+  kAllocate,
+  kFree,
+  kUnmap,  // A free that gives the block back to the system.
+};
+
+struct Block {
+  uint64_t address;
+  uint64_t size;    // As asked for. 0 for a free.
+  uint64_t usable;  // 0 if the allocator does not tell.
+};
 
 // What a catch clause does with its exception.
 enum class Handler : uint8_t { kUnknown, kIgnores, kReads, kPasses, kTestFramework };
@@ -165,10 +181,14 @@ struct Row {
   uint32_t line;
   uint32_t subject;  // A function, an exception's serial, a statement or a cell.
   RowKind kind;
-  uint8_t detail = 0;     // CallFlags, an Ending, a RaiseOrigin, a Handler or an outcome.
-  uint16_t is_apart = 0;  // For a raise or a catch.
+  uint8_t detail =
+      0;  // CallFlags, an Ending, a RaiseOrigin, a Handler, a HeapChange or an outcome.
+  uint16_t is_apart : 1 = 0;     // For a raise or a catch.
+  uint16_t heap_epoch : 15 = 0;  // If timed; see rt/allocations.h.
   Checkpoint before = kNoCheckpoint;
 };
+
+constexpr uint16_t HeapEpochInRow(uint32_t epoch) { return (epoch + 1) / 2 % (1 << 15); }
 
 // The call's words follow the first, and its result the second.
 constexpr Row UntimedCallRow(const Call& call) {
@@ -270,8 +290,10 @@ struct Case {
   uint32_t thread;
   uint32_t failures;
   uint64_t stored_events;
-  uint32_t dropped;   // A Drop.
-  uint32_t selected;  // Named by --case, so stored whole.
+  uint64_t heap_rows;
+  uint64_t whole_until;  // When a thread first stopped storing it, or 0.
+  uint32_t dropped;      // A Drop.
+  uint32_t selected;     // Named by --case, so stored whole.
   Case* older;
   Case* next_retained;
   Segment* segments;
@@ -302,10 +324,14 @@ struct Segment {
   uint64_t thread_hash_at_end;
   uint64_t events;  // Causal ones, stored or not; set with the hash when it closes.
   int64_t adjustment_at_start;
-  uint64_t rows;
+  uint64_t rows;  // Without those of the heap.
+  uint64_t heap_rows;
   Stream stream;
   Segment* older;
   Segment* next_in_case;
+
+  // A change of the heap takes far less of a trace than an event does.
+  uint64_t CountedRows() const { return rows + heap_rows / 4; }
 };
 
 // Who started a thread. `ordinal` counts from 1 for each starter and case; 0 means not recorded.
@@ -396,6 +422,7 @@ enum Loss : uint32_t {
   kFailuresNotStored,
   kFramesOutOfOrder,
   kThreadsMerged,
+  kHeapNotSeen,
   kCallsInVforkChild,
   kLossCount,
 };
@@ -428,6 +455,7 @@ struct Header {
   uint32_t hold;  // Set by a reader for which the threads are to stand still.
   Usage usage;    // Set with `end`.
   uint64_t losses[kLossCount];
+  uint32_t heap_epoch;  // Odd after a change of the heap that has no row.
 };
 
 // The causal events in a segment that began as `segment` says and has come this far.

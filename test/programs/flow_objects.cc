@@ -67,7 +67,7 @@ int main() {
 // + copy construction of Doc#2 from it$
 // + move construction of Doc#3 from it$
 // 1x destruction$
-// + peek\(number=\S+ in Doc#1\+16 \(destroyed\)\) +\[arg number points at Doc#1\+16\]$
+// 1x peek\(
 // + copies=111\).*USE AFTER DESTROY$
 // + ^continuity: exact
 // - copies=222

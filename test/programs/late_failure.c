@@ -31,3 +31,6 @@ int main(int argc, char** argv) {
 // 2x warning: \d+ traces of passing processes left out
 // $ SENSORIUM_DIR=threads sensorium info last
 // + 5001x late_failure.c:discount
+// + threads_merged
+// $ SENSORIUM_DIR=script sensorium info last
+// + passing_processes_dropped

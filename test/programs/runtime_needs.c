@@ -7,4 +7,4 @@ int main(void) { return 0; }
 // - libstdc\+\+|libgcc|libm\.
 // $ nm -D --undefined-only "$(dirname "$(command -v cmake-sensorium)")/../lib/sensorium/libsensorium_rt.so"
 // + dlvsym
-// - \b(mem|str)[a-z]+@|alloc|free|__tls_get_addr
+// - \b(mem|str)[a-z]+@|(alloc|free)(@|$)|__tls_get_addr

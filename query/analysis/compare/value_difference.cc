@@ -73,12 +73,13 @@ class Matcher {
       const Value* theirs = Named(b.bindings, mine.name);
       if (theirs != nullptr) {
         if (auto found = Compare(prefix + mine.name, mine, *theirs)) return found;
-      } else if (!is_call && !partial && !IsAddress(mine)) {
+      } else if (!is_call && !partial && !IsAddress(mine) && !mine.freed) {
         return Mismatch{prefix + mine.name, &mine, nullptr};
       }
     }
     for (const Value& theirs : b.bindings) {
-      if (!is_call && !partial && !IsAddress(theirs) && Named(a.bindings, theirs.name) == nullptr) {
+      if (!is_call && !partial && !IsAddress(theirs) && !theirs.freed &&
+          Named(a.bindings, theirs.name) == nullptr) {
         return Mismatch{prefix + theirs.name, nullptr, &theirs};
       }
     }

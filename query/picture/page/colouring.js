@@ -6,7 +6,7 @@ const QUOTED = String.raw`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`;
 const NUMBER = String.raw`(?<![\w#.])-?\d[\w.]*`;
 
 const VALUE_PARTS = new RegExp([
-  String.raw`(?<absent><(?:redacted|unread|uninitialised)[^<>]*>|\[(?:untimed|indirect|inherited|after a gap)\]|\(destroyed\))`,
+  String.raw`(?<absent><(?:redacted|unread|uninitialised)[^<>]*>|\[(?:untimed|indirect|inherited|after a gap)\]|\((?:destroyed|freed)\))`,
   `(?<string>${QUOTED})`,
   String.raw`(?<field>\b[A-Za-z_]\w*=|\b(?:out|unbound):)`,
   `(?<number>${NUMBER})`,

@@ -23,8 +23,8 @@ Admission::Admission(const Process& process, const SpoolContents& contents, int6
       SetAsideFor(StoredRow::Claim::kFocus) += EstimatedChunkBytes(chunk);
     for (const abi::Segment& segment : thread.segments) {
       if (IsFailing(segment) && IsTaken(process, segment)) {
-        failing_ += EstimatedRowBytes(segment.rows,
-                                      segment.stream.committed - segment.rows * sizeof(abi::Row));
+        const uint64_t rows = segment.rows + segment.heap_rows;
+        failing_ += EstimatedRowBytes(rows, segment.stream.committed - rows * sizeof(abi::Row));
       }
     }
   }

@@ -1,5 +1,9 @@
 #include "tools/cmake-sensorium/convert/changes.h"
 
+#include <algorithm>
+#include <span>
+#include <tuple>
+
 #include "absl/strings/str_cat.h"
 
 namespace sensorium::convert {
@@ -26,6 +30,16 @@ bool HaveSameFields(const Value& one, const Value& other) {
     theirs = theirs->end();
   }
   return mine == one.end() && theirs == other.end();
+}
+
+// Captures can differ where values do not: a bit-field has its neighbours, and elements can move.
+bool AreAlike(const Value& one, const Value& other) {
+  const auto shown = [](const Value& value) {
+    return std::tie(value.kind, value.type, value.field, value.number, value.text, value.address,
+                    value.first_address);
+  };
+  return std::ranges::equal(std::span(&one, one.extent), std::span(&other, other.extent), {}, shown,
+                            shown);
 }
 
 std::string PlaceInside(const std::string& place, const Value& outer, const Value& inner,
@@ -60,18 +74,14 @@ void Changes::Find(const NamedPlan& variable, std::string_view before, std::stri
 // Inside one and the same object, only the parts that differ are named.
 void Changes::Compare(const Value& before, const Value& after, NameJudgement judgement,
                       Report report) {
-  // A bit-field is captured with its neighbours.
-  const bool is_same_number = before.kind == Kind::kScalar && after.kind == Kind::kScalar &&
-                              before.type == after.type && before.number == after.number &&
-                              before.address == after.address;
-  if (is_same_number || before.captured == after.captured) return;
+  if (before.captured == after.captured || AreAlike(before, after)) return;
   const bool is_pointee = &after == after_.data() && after.via == Value::Via::kPointer &&
                           before.address == after.address;
   const bool by_field = before.kind == Kind::kObject && after.kind == Kind::kObject &&
                         before.type == after.type && before.number == after.number &&
                         judgement != NameJudgement::kWithholdAll &&
                         (!after.has_union || HaveSameFields(before, after));
-  if (!by_field && !DiffersInFewElements(before, after, judgement)) {
+  if ((!by_field && !DiffersInFewElements(before, after, judgement)) || json_.IsFreed(after)) {
     return report(is_pointee && place_ != "this" ? "*" + place_ : place_, after, judgement);
   }
   const std::string outer = place_;

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
+#include "tools/cmake-sensorium/convert/value_json.h"
 #include "tools/cmake-sensorium/convert/values.h"
 
 namespace sensorium::convert {
@@ -16,7 +17,7 @@ class Changes {
       absl::FunctionRef<void(std::string_view place, const Value&, trace::NameJudgement)>;
   enum class Sequences : uint8_t { kWhole, kByElement };
 
-  explicit Changes(Sequences sequences) : sequences_(sequences) {}
+  Changes(Sequences sequences, const ValueJson& json) : sequences_(sequences), json_(json) {}
 
   // Both are captures of `variable`.
   void Find(const NamedPlan& variable, std::string_view before, std::string_view after,
@@ -29,6 +30,7 @@ class Changes {
                             trace::NameJudgement judgement) const;
 
   const Sequences sequences_;
+  const ValueJson& json_;  // It knows what is freed.
   std::vector<Value> before_;
   std::vector<Value> after_;
   std::string place_;

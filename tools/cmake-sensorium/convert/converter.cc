@@ -112,6 +112,7 @@ class Converter::Impl {
         DropProcessesToFit(launches, static_cast<int64_t>(settings.max_bytes), kSmallestTrace);
     if (dropped > 0) launches = ReadLaunches(spools_);
     report_.processes_dropped = dropped + ReadControl(spools_).processes_dropped;
+    conversion.processes_dropped = report_.processes_dropped;
     Cut(launches, settings.retain_all);
     CutFocus(launches, settings);
 

@@ -33,8 +33,9 @@ EventLog::EventLog(trace::Writer& writer, const Process& process, SpoolContents&
     : writer(writer),
       process(process),
       contents(contents),
-      objects(writer, process.outline.threads.size() > 1 || process.IsSeenRunning()),
-      json(redactor, objects),
+      heap(writer),
+      objects(writer, heap),
+      json(redactor, objects, heap),
       payloads(json),
       statement_payloads(json, redactor),
       output_(JoinSplitLines(std::move(output))) {}
@@ -119,6 +120,7 @@ void EventLog::WriteCheckpoint(int64_t segment, abi::Checkpoint checkpoint,
 void EventLog::Finish() {
   WriteOutputUpTo(INT64_MAX);
   for (auto& [origin, frame] : suspended) WriteUnreturned(frame, std::nullopt, frame.last_event);
+  heap.EnterEpoch(abi::HeapEpochInRow(process.outline.header.heap_epoch), last_event_);
   objects.Finish();
 }
 

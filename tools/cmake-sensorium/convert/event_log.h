@@ -32,7 +32,7 @@ struct OpenFrame {
   bool result_is_discarded = false;
   uint64_t object = 0;  // The address that it constructs or destroys.
   bool is_outermost_for_object = false;
-  FrameLife life;                        // Null until it destroys an object.
+  FrameLife life;                        // Null until it constructs a variable.
   std::pair<uint32_t, uint64_t> origin;  // The thread and number of its CALL.
   std::string entry_captures;
   std::shared_ptr<FocusedFrame> focus;  // Null until its first statement.
@@ -67,6 +67,7 @@ class EventLog {
   trace::Writer& writer;
   const Process& process;
   SpoolContents& contents;
+  Heap heap;
   Objects objects;
   ValueJson json;
   Payloads payloads;

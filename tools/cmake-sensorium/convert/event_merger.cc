@@ -40,9 +40,13 @@ void EventMerger::AddNewRows(SpoolFile& file, Admission& admission) {
     waiting.pop();
     Lane& lane = lanes_[index];
     do {
-      if (lane.next != nullptr &&
-          admission.Admits(*lane.next, lane.builder.segment(), lane.is_full)) {
+      if (lane.next == nullptr) continue;
+      if (admission.Admits(*lane.next, lane.builder.segment(), lane.is_full)) {
         lane.builder.Add(*lane.next, lane.ticks);
+      } else if (lane.next->row.kind == abi::RowKind::kHeap) {
+        log_.heap.NoteUnseenChange(log_.last_event());
+      } else {
+        log_.objects.NoteGap();
       }
     } while (lane.Advance() && (waiting.empty() || lane.ticks <= waiting.top().first));
     if (lane.next != nullptr) waiting.emplace(lane.ticks, index);

@@ -38,7 +38,7 @@ class Payloads {
 
   ValueJson& json_;
   std::vector<Value> values_;
-  Changes changes_{Changes::Sequences::kWhole};
+  Changes changes_{Changes::Sequences::kWhole, json_};
 };
 
 }  // namespace sensorium::convert

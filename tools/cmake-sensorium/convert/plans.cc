@@ -73,8 +73,10 @@ void Plans::AddFunction(std::string_view record, bool is_focused) {
   LinkTypes(module);
   if (!reader.ok()) return;
   const TypePlan* self = plan.parameters.empty() ? nullptr : plan.parameters.front().type;
-  if (plan.role == abi::Role::kConstructor && self != nullptr && self->element != nullptr) {
-    constructors_[self->element->name].some_probed = true;
+  if (self != nullptr && self->element != nullptr) {
+    if (plan.role == abi::Role::kConstructor) constructors_[self->element->name].some_probed = true;
+    if (plan.role == abi::Role::kDestructor)
+      constructors_[self->element->name].is_destructor_probed = true;
   }
   plan.result.judgement = redactor_.JudgeResult(code.qualname);
   const auto [entry, is_new] =

@@ -28,16 +28,23 @@ struct NamedPlan {
   std::string overwritten = {};  // Of an argument: abi::Slot::overwritten.
 };
 
-// What all the translation units together say of a class's constructors.
+// What all the translation units together say of a class's constructors and destructor.
 struct Constructors {
   bool some_probed = false;
   bool some_unprobed = false;
+  bool is_destructor_probed = false;
 };
 
 // By a module's id and a place in its table.
 using DerivedTypes = absl::flat_hash_map<std::pair<uint32_t, abi::TableRef>, const TypePlan*>;
 
 struct TypePlan {
+  // Whether it has a destructor that is recorded.
+  bool IsSeenDestroyed() const {
+    return (layout.flags & abi::kHasDestructor) != 0 ||
+           (constructors != nullptr && constructors->is_destructor_probed);
+  }
+
   abi::Type layout{};
   std::string name;
   std::string unit;

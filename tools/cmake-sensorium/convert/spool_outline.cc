@@ -72,7 +72,7 @@ SpoolOutline SpoolOutline::Read(SpoolFile& file, const ThreadReader& read_thread
     ThreadOutline thread = read_thread(located);
     for (const abi::Segment& segment : thread.segments) {
       CaseOutline& owner = outline.cases[segment.case_index];
-      owner.rows += segment.rows;
+      owner.rows += segment.CountedRows();
       owner.bytes += segment.stream.committed;
     }
     threads.emplace(located.value.id, std::move(thread));

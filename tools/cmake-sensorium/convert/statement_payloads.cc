@@ -58,7 +58,7 @@ void StatementPayloads::AddEarlyValue(FocusedFrame& frame, std::string_view body
   ReadEntries(frame, ByteReader(body));
   for (const Entry& entry : entries_) {
     if (frame.return_site && !entry.is_assigned && IsVariable(frame.plan.cells[entry.id])) {
-      frame.after_return.push_back({entry.id, std::string(entry.capture), ""});
+      frame.after_return.push_back({entry.id, std::string(entry.capture), "", json_.HeapTime()});
       continue;
     }
     if (!frame.plan.cells[entry.id].unset_fields.empty()) {
@@ -70,7 +70,8 @@ void StatementPayloads::AddEarlyValue(FocusedFrame& frame, std::string_view body
     std::erase_if(frame.early, [&](const auto& earlier) {
       return earlier.id == entry.id || (!place.empty() && earlier.place == place);
     });
-    frame.early.push_back({entry.id, std::string(entry.capture), std::move(place)});
+    frame.early.push_back(
+        {entry.id, std::string(entry.capture), std::move(place), json_.HeapTime()});
   }
 }
 
@@ -96,7 +97,7 @@ void StatementPayloads::PutStatement(FocusedFrame& frame, const StatementPlan& s
     };
     if (Uses(statement, early.id, abi::CellUse::kAssigned) &&
         std::ranges::none_of(entries_, is_later_reading))
-      PutPlace(frame.plan.cells[early.id], early.place, early.capture);
+      PutEarly(frame, early);
   }
   for (const Entry& entry : entries_) {
     if (entry.is_assigned) PutAssigned(frame, entry);
@@ -124,12 +125,11 @@ void StatementPayloads::PutReturn(FocusedFrame& frame) {
   if (frame.early.empty() && frame.after_return.empty()) return;
   places_.clear();
   json_.Open("deltas");
-  for (const FocusedFrame::EarlyValue& early : frame.early)
-    PutPlace(frame.plan.cells[early.id], early.place, early.capture);
+  for (const FocusedFrame::EarlyValue& early : frame.early) PutEarly(frame, early);
   const size_t assigned = places_.size();
   for (const FocusedFrame::EarlyValue& late : frame.after_return) {
     if (frame.variables.Find(late.id) != nullptr)
-      PutObserved(frame, {late.id, false, late.capture});
+      json_.AsReadAt(late.read_at, [&] { PutObserved(frame, {late.id, false, late.capture}); });
   }
   json_.Close();
   json_.PutList("observed", std::span(places_).subspan(assigned));
@@ -150,8 +150,10 @@ void StatementPayloads::PutCondition(const FocusedFrame& frame, const StatementP
         cell.layout.offset != &statement - frame.plan.statements.data())
       continue;
     if (!std::exchange(is_open, true)) json_.Open("operands");
-    json_.PutValue(cell.value.name, DecodeCapture(cell.value, early.capture, values_),
-                   cell.value.judgement);
+    json_.AsReadAt(early.read_at, [&] {
+      json_.PutValue(cell.value.name, DecodeCapture(cell.value, early.capture, values_),
+                     cell.value.judgement);
+    });
   }
   if (is_open) json_.Close();
 }
@@ -240,6 +242,11 @@ void StatementPayloads::PutRestored(FocusedFrame& frame, const StatementPlan& st
         PutPlace(cell, cell.value.name, variable.capture);
     }
   }
+}
+
+void StatementPayloads::PutEarly(const FocusedFrame& frame, const FocusedFrame::EarlyValue& early) {
+  json_.AsReadAt(early.read_at,
+                 [&] { PutPlace(frame.plan.cells[early.id], early.place, early.capture); });
 }
 
 void StatementPayloads::PutPlace(const CellPlan& cell, const std::string& place,

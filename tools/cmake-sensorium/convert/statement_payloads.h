@@ -21,6 +21,7 @@ struct FocusedFrame {
     abi::CellId id;
     std::string capture;
     std::string place;
+    Heap::Time read_at;
   };
 
   const FocusPlan& plan;
@@ -57,6 +58,7 @@ class StatementPayloads {
   void PutAssigned(FocusedFrame& frame, const Entry& entry);
   void PutObserved(FocusedFrame& frame, const Entry& entry);
   void PutRestored(FocusedFrame& frame, const StatementPlan& statement);
+  void PutEarly(const FocusedFrame& frame, const FocusedFrame::EarlyValue& early);
   void PutPlace(const CellPlan& cell, const std::string& place, std::string_view capture);
   void PutDelta(std::string_view place, const Value& value, trace::NameJudgement judgement);
   std::string PlaceOf(const FocusedFrame& frame, abi::CellId id);
@@ -64,7 +66,7 @@ class StatementPayloads {
 
   ValueJson& json_;
   const trace::Redactor& redactor_;
-  Changes changes_{Changes::Sequences::kByElement};
+  Changes changes_{Changes::Sequences::kByElement, json_};
   std::vector<Entry> entries_;
   std::deque<std::string> written_;  // The captures of those that are output buffers.
   std::unordered_map<const StatementPlan*, std::string> texts_;

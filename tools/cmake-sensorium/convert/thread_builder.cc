@@ -51,11 +51,14 @@ ThreadBuilder::ThreadBuilder(EventLog& log, size_t index, bool is_cut_off,
 void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
   timeline_.SetTicks(ticks);
   abi::Row row = item.row;
-  row.line &= ~abi::kDiscardsResult;
-  if (item.source == ThreadRows::Source::kSegmentStart) {
-    timeline_.NextSegment(row.calls, row.depth);
-  } else if (row.kind == RowKind::kCall) {
-    OnCall(row, item.body, item.row.line != row.line);
+  row.line &= abi::kLineBits;
+  if (item.source == ThreadRows::Source::kSegmentStart)
+    return timeline_.NextSegment(row.calls, row.depth);
+  timeline_.NoteWhatIsUnseenAt(row);
+  if (row.kind == RowKind::kCall) {
+    OnCall(row, item.body, item.row.line & ~abi::kLineBits);
+  } else if (row.kind == RowKind::kHeap) {
+    OnHeapChange(row, item.body);
   } else if (row.kind == RowKind::kEnd) {
     OnEnd(row, item.body);
   } else if (row.kind == RowKind::kFailure) {
@@ -67,7 +70,8 @@ void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
   }
 }
 
-OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function, uint64_t object) {
+OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function, uint64_t object,
+                               bool is_variable) {
   OpenFrame frame;
   frame.function = &function;
   frame.number = row.ordinal;
@@ -78,7 +82,7 @@ OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function
   frame.row = {
       .id = ++log_.last_frame, .code_id = function.code->id, .thread_id = outline_.state.id};
   if (function.role == abi::Role::kCoroutine) frame.row.kind = "coroutine";
-  const OpenFrame* parent = timeline_.stack.empty() ? nullptr : &timeline_.stack.back();
+  OpenFrame* parent = timeline_.stack.empty() ? nullptr : &timeline_.stack.back();
   if (parent != nullptr) {
     frame.row.parent_id = parent->row.id;
     frame.row.depth = parent->row.depth + 1;
@@ -93,7 +97,10 @@ OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function
                                     ClassOf(*parent->function)->family != ClassOf(function)->family;
   }
   if (frame.is_outermost_for_object && function.role == abi::Role::kConstructor) {
-    log_.objects.Construct(*ClassOf(function), object, log_.last_event() + 1);
+    is_variable = is_variable && parent != nullptr && parent->stack_depth + 1 == row.depth;
+    if (is_variable && parent->life == nullptr) parent->life = std::make_shared<char>();
+    log_.objects.Construct(*ClassOf(function), object, log_.last_event() + 1,
+                           is_variable ? parent->life : nullptr);
   }
   if (const auto starter = log_.starter_frames.find(frame.origin);
       starter != log_.starter_frames.end()) {
@@ -115,7 +122,7 @@ void ThreadBuilder::FinishCall(OpenFrame& frame, const abi::Row& row) {
                                            timeline_.EndStep(row, frame.is_apart));
 }
 
-void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, bool result_is_discarded) {
+void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, uint32_t line_flags) {
   const FunctionPlan* function = log_.contents.plans.function(row.subject);
   if (function == nullptr || row.depth == 0) return;
   timeline_.AdvanceToCall(row.calls, row.depth);
@@ -125,8 +132,9 @@ void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, bool resu
   const bool makes_or_ends_object =
       function->role == abi::Role::kConstructor || function->role == abi::Role::kDestructor;
   OpenFrame& frame =
-      Open(row, *function, makes_or_ends_object ? Payloads::ObjectIn(body, is_captured) : 0);
-  frame.result_is_discarded = result_is_discarded;
+      Open(row, *function, makes_or_ends_object ? Payloads::ObjectIn(body, is_captured) : 0,
+           (line_flags & abi::kMakesVariable) != 0);
+  frame.result_is_discarded = (line_flags & abi::kDiscardsResult) != 0;
   if (is_captured && (function->has_outs || !function->focus.cells.empty()))
     frame.entry_captures = body;
   log_.json.Begin();
@@ -181,6 +189,9 @@ void ThreadBuilder::OnEnd(const abi::Row& row, std::string_view body) {
                              ? log_.ThrownJson(static_cast<uint32_t>(word))
                              : log_.WayOutJson(WayOut(ending)),
                          timeline_.last_event());
+    // No destructor need have run.
+    if (ending != abi::Ending::kException && ending != abi::Ending::kAbandoned)
+      log_.objects.NoteGap();
   }
   if (frame.is_outermost_for_object) EndWorkOnObject(frame);
   timeline_.stack.pop_back();
@@ -190,9 +201,7 @@ void ThreadBuilder::OnEnd(const abi::Row& row, std::string_view body) {
 void ThreadBuilder::EndWorkOnObject(const OpenFrame& frame) {
   const TypePlan& type = *ClassOf(*frame.function);
   if (frame.function->role == abi::Role::kDestructor) {
-    FrameLife& caller = timeline_.stack[std::max<size_t>(timeline_.stack.size(), 2) - 2].life;
-    if (caller == nullptr) caller = std::make_shared<char>();
-    log_.objects.Destroy(type, frame.object, timeline_.last_event(), caller);
+    log_.objects.Destroy(type, frame.object, timeline_.last_event());
   } else if (frame.row.closed_by != trace::ClosedBy::kReturn) {
     log_.objects.AbandonConstruction(type, frame.object);
   }
@@ -246,6 +255,17 @@ void ThreadBuilder::OnRaiseOrCatch(const abi::Row& row) {
   }
   timeline_.Emit(is_raise ? EventKind::kRaise : EventKind::kHandled, &timeline_.stack.back(),
                  row.line, timeline_.EndStep(row, row.is_apart != 0));
+}
+
+void ThreadBuilder::OnHeapChange(const abi::Row& row, std::string_view body) {
+  trace::HeapRow place = {.after_event_id = log_.last_event(),
+                          .segment_id = timeline_.segment_row().id};
+  if (!timeline_.stack.empty() && timeline_.stack.back().stack_depth == row.depth) {
+    place.frame_id = timeline_.stack.back().row.id;
+    if (row.line != 0) place.line = row.line;
+  }
+  log_.heap.Add(static_cast<abi::HeapChange>(row.detail), ByteReader(body).Take<abi::Block>(),
+                place);
 }
 
 void ThreadBuilder::OnStatement(const abi::Row& row, std::string_view body) {

@@ -29,16 +29,18 @@ class ThreadBuilder {
   uint64_t calls() const { return timeline_.calls(); }
 
  private:
-  void OnCall(const abi::Row& row, std::string_view body, bool result_is_discarded);
+  void OnCall(const abi::Row& row, std::string_view body, uint32_t line_flags);
   void OnResumption(const abi::Row& row, std::string_view body, const FunctionPlan& function);
   void OnEnd(const abi::Row& row, std::string_view body);
   void EndWorkOnObject(const OpenFrame& frame);
   void OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader body);
   void OnYield(OpenFrame& frame, std::string_view awaiting);
   void OnRaiseOrCatch(const abi::Row& row);
+  void OnHeapChange(const abi::Row& row, std::string_view body);
   void OnStatement(const abi::Row& row, std::string_view body);
 
-  OpenFrame& Open(const abi::Row& row, const FunctionPlan& function, uint64_t object);
+  OpenFrame& Open(const abi::Row& row, const FunctionPlan& function, uint64_t object,
+                  bool is_variable = false);
   void FinishCall(OpenFrame& frame, const abi::Row& row);
 
   EventLog& log_;

@@ -99,8 +99,8 @@ void ThreadFailures::WriteFailureFrames(uint64_t sequence) {
     const auto found = std::find_if(
         first, last, [&](const auto& entry) { return entry.second.record.number == frame.number; });
     const uint32_t line = index == 0 || sequence == 0 ? frame.line
-                          : found != last ? found->second.record.line & ~abi::kDiscardsResult
-                                          : 0;
+                          : found != last             ? found->second.record.line & abi::kLineBits
+                                                      : 0;
     trace::FailureFrameRow row{
         log_.last_failure, frame.row.id, line == 0 ? trace::OptionalInt() : line, {}};
     if (found != last && !found->second.captures.empty()) {
@@ -152,7 +152,7 @@ void ThreadFailures::Finish() {
     const bool has_fault_line = !fatal_.empty() && &frame == &timeline_.stack.back();
     if (frame.stack_depth > open.size() || has_fault_line) continue;
     const abi::Frame& left = open[open.size() - frame.stack_depth];
-    if (left.call.number == frame.number) frame.line = left.line & ~abi::kDiscardsResult;
+    if (left.call.number == frame.number) frame.line = left.line & abi::kLineBits;
   }
   if (fatal_.empty() && !timeline_.is_cut_off() && EndsInFailure(log_.process, outline_))
     WriteUnseenEnding();

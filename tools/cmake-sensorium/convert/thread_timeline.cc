@@ -1,5 +1,7 @@
 #include "tools/cmake-sensorium/convert/thread_timeline.h"
 
+#include "tools/cmake-sensorium/convert/thread_rows.h"
+
 namespace sensorium::convert {
 
 ThreadTimeline::ThreadTimeline(EventLog& log, size_t index, bool is_cut_off)
@@ -14,8 +16,27 @@ ThreadTimeline::ThreadTimeline(EventLog& log, size_t index, bool is_cut_off)
 void ThreadTimeline::NextSegment(uint64_t calls, uint32_t depth) {
   AdvanceTo(calls, depth);
   EndSegment(calls);
+  NoteWhatTheCaseLacks();
   ++segment_index_;
   BeginSegment();
+  NoteWhatTheCaseLacks();
+}
+
+// A thread's gap is not known until its next stored row, which may be long after another's rows.
+void ThreadTimeline::NoteWhatTheCaseLacks() {
+  const Process& process = log_.process;
+  const bool is_taken = IsTaken(process, segment()) && !is_cut_off_;
+  if (!is_taken) log_.heap.NoteUnseenChange(log_.last_event());
+  if (process.outline.threads.size() == 1) return;
+  const uint64_t whole_until = process.outline.cases.at(segment().case_index).state.whole_until;
+  if (!is_taken || (whole_until != 0 && ticks_ >= whole_until)) log_.objects.NoteGap();
+}
+
+void ThreadTimeline::NoteWhatIsUnseenAt(const abi::Row& row) {
+  NoteWhatTheCaseLacks();
+  if (row.ticks != 0) return log_.heap.EnterEpoch(row.heap_epoch, log_.last_event());
+  log_.heap.NoteUnseenChange(log_.last_event());
+  if (log_.process.outline.threads.size() > 1) log_.objects.NoteGap();
 }
 
 void ThreadTimeline::BeginSegment() {
@@ -42,11 +63,14 @@ void ThreadTimeline::AdvanceTo(uint64_t calls, uint32_t depth) {
   while (!stack.empty() && stack.back().stack_depth > depth) {
     log_.WriteUnreturned(stack.back(), log_.WayOutJson("unrecorded"), last_event_);
     stack.pop_back();
+    log_.objects.NoteGap();
   }
   if (calls <= accounted_calls_) return;
   const bool in_frame =
       !stack.empty() && (stack.back().segment == segment_row_.id || !runs_the_case_);
   log_.objects.NoteGap();
+  // A reader that falls behind a running process skips rows of every kind.
+  if (log_.process.IsSeenRunning()) log_.heap.NoteUnseenChange(log_.last_event());
   next_step_.reset();
   log_.writer.AddGap({++log_.last_gap, segment_row_.id,
                       in_frame ? stack.back().row.id : trace::OptionalInt(), log_.last_event(),

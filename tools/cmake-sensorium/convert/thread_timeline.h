@@ -17,6 +17,8 @@ class ThreadTimeline {
   ThreadTimeline(EventLog& log, size_t index, bool is_cut_off);
 
   void SetTicks(uint64_t ticks) { ticks_ = ticks; }
+  // Comes before each row, and says what may have happened unseen to the heap and to objects.
+  void NoteWhatIsUnseenAt(const abi::Row& row);
   // Brings the thread to a point after `calls` calls with `depth` frames open.
   void AdvanceTo(uint64_t calls, uint32_t depth);
   // To just before that call, which is stored.
@@ -42,6 +44,7 @@ class ThreadTimeline {
 
  private:
   void BeginSegment();
+  void NoteWhatTheCaseLacks();
 
   EventLog& log_;
   const ThreadOutline& outline_;

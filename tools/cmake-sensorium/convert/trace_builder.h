@@ -24,6 +24,7 @@ struct Conversion {
   SecretLedger secrets;
   SharedBytes bytes_left = 0;
   abi::Drop ceiling = abi::kOverMaxBytes;  // What set that number.
+  uint64_t processes_dropped = 0;
   std::string snapshot_id = {};  // Stands for the invocation's id in traces that are snapshots.
 };
 

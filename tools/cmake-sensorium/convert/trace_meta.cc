@@ -294,7 +294,8 @@ void DescribeEnumerators(const EventLog& log, json& meta) {
   }
 }
 
-void DescribeLosses(const Losses& losses, const EventLog& log, json& meta) {
+void DescribeLosses(const MetaSources& sources, const EventLog& log, json& meta) {
+  const Losses& losses = sources.losses;
   json& all = meta["losses"] = json::array();
   const auto add = [&](const char* name, uint64_t count, const char* detail) {
     if (count != 0) all.push_back({{"name", name}, {"count", count}, {"detail", detail}});
@@ -305,13 +306,22 @@ void DescribeLosses(const Losses& losses, const EventLog& log, json& meta) {
   add("calls_inside_probes", counted[abi::kCallsInsideProbes],
       "calls under a signal handler that interrupted a probe, in no other count");
   add("calls_without_room", counted[abi::kCallsWithoutRoom],
-      "calls made when the recorder had no room, or after their thread's end, in no other count");
-  add("raises_not_stored", counted[abi::kRaisesNotStored],
+      "calls made when the recorder had no room, in no other count");
+  add("raises_not_stored",
+      counted[abi::kRaisesNotStored] -
+          std::min(counted[abi::kRaisesNotStored], log.contents.raises_rescued),
       "raises and catches past the limit for their line, in calls that were only counted");
   add("failures_not_stored", counted[abi::kFailuresNotStored],
       "failed assertions past the limit, none of them its case's first");
   add("failures_without_evidence", log.contents.failures_without_evidence,
       "failed assertions past the limit, whose preceding calls were not rescued");
+  add("threads_merged", counted[abi::kThreadsMerged],
+      "threads that are recorded as part of an earlier, unnamed one, for lack of room");
+  add("passing_processes_dropped", sources.conversion.processes_dropped,
+      "other processes of this invocation, which have no trace for lack of room");
+  add("heap_not_seen", counted[abi::kHeapNotSeen],
+      "the program does not use the allocator that the runtime watches, so no memory is marked as "
+      "freed");
   add("frames_out_of_order", counted[abi::kFramesOutOfOrder],
       "exits from frames that were not on the thread's stack, as between fibers; nesting is "
       "doubtful");
@@ -341,7 +351,7 @@ void WriteMeta(const MetaSources& sources, EventLog& log) {
   DescribeFocus(log, meta);
   DescribeElisions(sources, log, meta);
   DescribeEnumerators(log, meta);
-  DescribeLosses(sources.losses, log, meta);
+  DescribeLosses(sources, log, meta);
   for (const auto& [key, value] : meta.items()) log.writer.SetMeta(key, value);
 }
 

@@ -109,6 +109,8 @@ void ValueJson::PutWithheld(std::string_view key, std::optional<std::string_view
 }
 
 void ValueJson::Write(const Value& value, NameJudgement judgement, std::string_view key) {
+  if (const int64_t free_row = heap_.FreeUnder(value, read_at_); free_row != 0)
+    return WriteFreed(value, free_row);
   const bool withhold_all = judgement == NameJudgement::kWithholdAll;
   bool is_destroyed = false;
   json_.StartObject();
@@ -158,14 +160,42 @@ void ValueJson::Write(const Value& value, NameJudgement judgement, std::string_v
   if (value.is_held && !withhold_all && MayPassForNoPointer(value, judgement, key)) PutTrue("held");
   if (value.pointer != 0 &&
       (value.kind != Kind::kObject || (value.was_followed && key != "this"))) {
-    PutNumber("ptr", static_cast<int64_t>(value.pointer));
-    if (value.step != 1) PutNumber("step", value.step);
+    PutPointer(value);
   }
   if (value.is_stale) PutTrue("stale");
   if (value.is_rvalue && value.kind == Kind::kObject) PutTrue("rvalue");
   if (value.address != 0 && value.kind != Kind::kUninitialised) is_destroyed |= PutEnclosing(value);
   if (is_destroyed) PutTrue("destroyed");
   json_.EndObject();
+}
+
+// The bytes are the allocator's by now, so only what says which block it was is written.
+void ValueJson::WriteFreed(const Value& value, int64_t free_row) {
+  // Any further address on the way was itself read from freed memory.
+  const bool is_at_address =
+      value.address != 0 && heap_.IsFree(value.address) &&
+      (value.first_address == value.address || !heap_.IsFree(value.first_address));
+  bool is_destroyed = false;
+  json_.StartObject();
+  if (value.kind == Kind::kObject && is_at_address) {
+    Put("k", "obj");
+    is_destroyed = PutIdentity(value);
+    if (value.is_held) PutTrue("held");
+  } else {
+    Put("k", "unread");
+    Put("why", "freed");
+  }
+  if (value.pointer != 0 && (is_at_address || value.pointer == value.first_address))
+    PutPointer(value);
+  if (is_at_address) is_destroyed |= PutEnclosing(value);
+  if (is_destroyed) PutTrue("destroyed");
+  PutNumber("freed", free_row);
+  json_.EndObject();
+}
+
+void ValueJson::PutPointer(const Value& value) {
+  PutNumber("ptr", static_cast<int64_t>(value.pointer));
+  if (value.step != 1) PutNumber("step", value.step);
 }
 
 bool ValueJson::PutEnclosing(const Value& value) {
@@ -237,7 +267,7 @@ bool ValueJson::PutIdentity(const Value& value) {
     PutNumber("oid", identity.serial);
     return identity.destroyed;
   }
-  if ((type.layout.flags & abi::kHasDestructor) != 0) {
+  if (type.IsSeenDestroyed()) {
     if (const auto serial = objects_.SerialIfConstructed(type, address)) PutNumber("oid", *serial);
   }
   return false;

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
 #include "query/trace/redaction.h"
 #include "tools/cmake-sensorium/convert/json_text.h"
 #include "tools/cmake-sensorium/convert/objects.h"
@@ -23,8 +24,8 @@ struct CaptureTotals {
 
 class ValueJson {
  public:
-  ValueJson(const trace::Redactor& redactor, Objects& objects)
-      : redactor_(redactor), objects_(objects) {}
+  ValueJson(const trace::Redactor& redactor, Objects& objects, const Heap& heap)
+      : redactor_(redactor), objects_(objects), heap_(heap) {}
 
   // A document is one object. The text that End returns lasts until the next Begin.
   void Begin();
@@ -69,6 +70,15 @@ class ValueJson {
     Write(value, judgement, key);
   }
 
+  // For values that were read before the row that shows them: what was freed since was not then.
+  Heap::Time HeapTime() const { return heap_.now(); }
+  void AsReadAt(Heap::Time time, absl::FunctionRef<void()> put) {
+    read_at_ = time;
+    put();
+    read_at_ = UINT64_MAX;
+  }
+  bool IsFreed(const Value& value) const { return heap_.FreeUnder(value, read_at_) != 0; }
+
   // The program's text as UTF-8, under the content rule.
   std::string Scrubbed(std::string_view bytes);
   const CaptureTotals& totals() const { return totals_; }
@@ -77,6 +87,7 @@ class ValueJson {
 
  private:
   void Write(const Value& value, trace::NameJudgement judgement, std::string_view key = {});
+  void WriteFreed(const Value& value, int64_t free_row);
   void WriteScalar(const Value& value, bool withhold);
   void WriteText(const Value& value, trace::NameJudgement judgement);
   void WriteFields(const Value& value, bool withhold);
@@ -86,11 +97,14 @@ class ValueJson {
   // Both return whether the object that they name has been destroyed.
   bool PutIdentity(const Value& value);
   bool PutEnclosing(const Value& value);
+  void PutPointer(const Value& value);
   void PutWithheld(std::string_view key, std::optional<std::string_view> text);
   void PutRedacted(std::string_view by, const std::optional<std::string>& digest);
 
   const trace::Redactor& redactor_;
   Objects& objects_;
+  const Heap& heap_;
+  Heap::Time read_at_ = UINT64_MAX;
   JsonText json_;
   CaptureTotals totals_;
   absl::flat_hash_set<const TypePlan*> enums_;

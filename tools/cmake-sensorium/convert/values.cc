@@ -37,6 +37,7 @@ void SetScalar(Value& value, const TypePlan& type, std::string_view bytes) {
 }
 
 void NotePointer(Value& value, const TypePlan& pointer) {
+  if (value.first_address == 0) value.first_address = value.address;
   if (value.pointer != 0 || (pointer.layout.flags & abi::kIsReference) != 0) return;
   value.pointer = value.address;
   value.step = pointer.element != nullptr ? pointer.element->layout.size : pointer.layout.stride;
@@ -83,6 +84,9 @@ class Decoder {
       FillPresent(index, *type);
     } else if (tag == Tag::kRange || tag == Tag::kOutput) {
       FillRange(index, *type, tag);
+    } else if (tag == Tag::kElsewhere) {
+      values_[index].elements = reader_.Take<uint64_t>();
+      Fill(index, type);
     } else if (tag == Tag::kDerived) {
       FillDerived(index, *type);
     } else {

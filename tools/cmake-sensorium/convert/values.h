@@ -44,10 +44,12 @@ struct Value {
   const TypePlan* type = nullptr;
   const NamedPlan* field = nullptr;
   const TypePlan* pointee =
-      nullptr;           // What the last pointer on the way to it was declared to mean,
-  uint64_t address = 0;  // and where it pointed. 0 if there was none.
-  uint64_t pointer = 0;  // The first pointer on the way, which is what its name stands for,
-  uint32_t step = 0;     // and the size of what that points at.
+      nullptr;                 // What the last pointer on the way to it was declared to mean,
+  uint64_t address = 0;        // and where it pointed. 0 if there was none.
+  uint64_t pointer = 0;        // The first pointer on the way, which is what its name stands for,
+  uint32_t step = 0;           // and the size of what that points at.
+  uint64_t first_address = 0;  // Where the first pointer or reference on the way pointed.
+  uint64_t elements = 0;       // Where the first lies, if not in the text or container itself.
   unsigned __int128 number = 0;
   std::string_view text;
   std::string_view captured;  // Equal bytes are equal values.
