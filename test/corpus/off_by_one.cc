@@ -43,7 +43,7 @@ TEST(Paging, FullLastPage) {
 // exit 1
 // $ cmake-sensorium test --focus paginate --focus page_count --case Paging.FullLastPage
 // exit 8
-// $ sensorium why last $(sensorium grep last 'pages=3' | grep -oE '^e[0-9]+') pages
+// $ sensorium why last $(sensorium grep last 'pages=3' --limit 1 | grep -oE '^e[0-9]+') pages
 // + page_count\(\.\.\.\)=3 +<- returned by .* L@count$
 // + items=40 +<- passed to .*page_count
 // + per_page=20

@@ -170,7 +170,7 @@ int main(int argc, char**) {
 // + L@for +k=1 +unbound:twice$
 // + L@range +name="a", count=1 +unbound:k$
 // + L@if +-> false
-// + L@switch +unbound:half$
+// + L@switch +\(n: n=7\) +unbound:half$
 // + L@bypassed +skipped=4$
 // + L@catch +error=.*n=20
 // 2x L@forever +-> true

@@ -45,9 +45,9 @@ int main() {
 // record: --focus run --focus scale --window run
 // $ sensorium frame last --fn run
 // + (?s)L@first +level=20\n.*YIELD.*RESUME.*L@second +level=25\n.*L@third +start=500\n
-// $ sensorium grep last scaled= --kind LINE
-// + L@scaled +scaled=20, sum=2$
-// + L@scaled +scaled=500, sum=50$
-// + matches: 2$
+// $ sensorium grep last LINE --fn scale
+// + L@region +sum=2\n.*L@scaled +scaled=20$
+// + L@region +sum=50\n.*L@scaled +scaled=500$
+// 2x scaled=
 // $ sensorium frame last --fn scale
 // + skipped.*L@region \(an OpenMP region\)

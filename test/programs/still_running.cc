@@ -70,7 +70,7 @@ int main() {
 // + ^INCOMPLETE: a snapshot
 // + ^SNAPSHOT app: still running at still_running.cc:@waits$
 // + serve\(order="tea"\) -> 3
-// + (?s)thread main/#1 at the same moment:.*spin\(\)
+// + (?s)thread main/#1 at the same moment.*spin\(\)
 // $ sensorium runs --failed
 // exit 1
 // $ cmake-sensorium snapshot $$

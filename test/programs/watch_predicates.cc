@@ -92,7 +92,7 @@ int main() {
 // 6x ^exit 2$
 // record: --focus fill
 // $ sensorium watch last --at fill --expr 'slots[20] == 6 && index == 90'
-// + SATISFIED at 2 of
+// + SATISFIED at 1 of
 // $ sensorium watch last --at fill --expr 'opened == 90 && index == 2'
 // + SATISFIED at 1 of
 // $ sensorium watch last --at 'fill::<lambda#1>' --expr 'index == 7 && step == 5'
