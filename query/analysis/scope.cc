@@ -219,6 +219,10 @@ std::optional<Shortfall> Scope::FindShortfall(int64_t partial_rows, bool seeks_r
   shortfall.remedy = language.RerecordCommand(recording_->meta(), wish);
   shortfall.is_too_large =
       totals && !shortfall.remedy && language.RerecordCommand(recording_->meta(), {});
+  if (shortfall.is_too_large && !code_ids_) {
+    shortfall.remedy_for_one_function =
+        language.RerecordCommand(recording_->meta(), {.task = task_name_, .focus = {"FUNCTION"}});
+  }
   if (shortfall.is_too_large && code_ids_ && code_ids_->size() <= kNamesListed &&
       totals->calls <= kFocusedCallsStored) {
     std::set<std::string> specs;

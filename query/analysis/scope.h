@@ -35,6 +35,7 @@ struct Shortfall {
   std::optional<UnseenValue> unseen;  // The first that could have been what was sought.
   bool is_too_large = false;          // To be stored whole, so a remedy needs a narrower scope.
   std::optional<std::string> remedy;
+  std::optional<std::string> remedy_for_one_function;  // In its place; the name is to be filled in.
 };
 
 struct CallTotals {

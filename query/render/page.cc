@@ -112,8 +112,11 @@ void WriteShortfall(const query::Shortfall& shortfall, Page& page) {
   page.Line("this scope is not whole", lacks.empty() ? "" : ": ", absl::StrJoin(lacks, "; "));
   if (shortfall.remedy) {
     page.Line("record it again with: ", *shortfall.remedy);
+  } else if (shortfall.remedy_for_one_function) {
+    page.Line("it is too large to store whole; store the calls of one function with: ",
+              *shortfall.remedy_for_one_function);
   } else if (shortfall.is_too_large) {
-    page.Line("it is too large to store whole; ask about one test case or one function");
+    page.Line("it is too large to store whole; ask about a smaller test case, or fewer functions");
   }
 }
 

@@ -53,7 +53,7 @@ TEST_F(RerecordTest, RaisesACeilingThatWouldBeHit) {
 
 TEST_F(RerecordTest, AsksForNoStoreThatNobodyHas) {
   EXPECT_THAT(Advice({{"max_bytes", 8 << 20}}, 2'000'000'000),
-              testing::AllOf(HasSubstr("too large to store whole"), Not(HasSubstr("--max-bytes"))));
+              testing::AllOf(HasSubstr("--focus FUNCTION"), Not(HasSubstr("--max-bytes"))));
 }
 
 TEST_F(RerecordTest, ProgramStartedByHandIsRunAgainAsItWas) {
