@@ -67,7 +67,7 @@ test('an error is a document too', () => {
   const store = newStore();
   assert.equal(ask(store, 'info', 'nope\x1b').error.kind, 'NoSuchTrace');
   assert.match(ask(store, 'tree', 'last', '--depth', 'x').error.message, /--depth takes an integer/);
-  assert.equal(ask(store, 'grep', 'last', 'no such text').exit, 1);
+  assert.equal(ask(store, 'grep', 'last', 'no such text', '--fn', 'Count').exit, 1);
 });
 
 test('values are exact, and secrets stay out', () => {

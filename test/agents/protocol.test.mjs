@@ -111,7 +111,7 @@ test('a result is a header and the output of the command', async (t) => {
   const client = await RawClient.connect(t, newDirectory(), ['--store', path.relative(path.dirname(store), store)]);
   for (const [name, args, argv, status] of [
          ['grep', {pattern: '-> 253', kind: 'RETURN', limit: 2}, ['last', '-> 253', '--kind', 'RETURN'], 0],
-         ['grep', {pattern: '--help'}, ['--', 'last', '--help'], 1],
+         ['grep', {pattern: '--help'}, ['--', 'last', '--help'], 3],
          ['grep', {pattern: '', fn: '--limit'}, ['last', '', '--fn=--limit'], 1],
          ['frame', {frame: 'f2'}, ['last', 'f2'], 0],
          ['runs', {failed: true, all: false}, ['--failed'], 0],
