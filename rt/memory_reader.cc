@@ -3,11 +3,21 @@
 #include <cerrno>
 
 #include "rt/lasting_memory.h"
+#include "rt/valgrind.h"
 
 namespace sensorium::rt {
 namespace {
 
 [[noreturn]] void LeaveRead(void** recovery) { __builtin_longjmp(recovery, 1); }
+
+// The quicker call reads a signal set from the address before it rejects the invalid `how`.
+// Valgrind answers that one itself.
+bool IsPageReadable(uint64_t address) {
+  constexpr int kInvalidHow = -1;
+  if (IsUnderValgrind())
+    return Syscall(SYS_madvise, address, abi::kPageSize, MADV_POPULATE_READ) == 0;
+  return Syscall(SYS_rt_sigprocmask, kInvalidHow, address, 0, 8) == -EINVAL;
+}
 
 }  // namespace
 
@@ -17,12 +27,9 @@ void MemoryReader::Begin() {
   Zero(readable_, sizeof readable_);
 }
 
-// The call reads a signal set from the address before it rejects the invalid `how`.
 bool MemoryReader::AskKernel(uint64_t page) {
-  constexpr int kInvalidHow = -1;
   if (page == 0 || page >> kPageBits != 0 ||
-      (!IsLastingMemory(page * abi::kPageSize) &&
-       Syscall(SYS_rt_sigprocmask, kInvalidHow, page * abi::kPageSize, 0, 8) != -EINVAL)) {
+      (!IsLastingMemory(page * abi::kPageSize) && !IsPageReadable(page * abi::kPageSize))) {
     return false;
   }
   Slot(page) = Stamp(page);

@@ -8,6 +8,7 @@
 #include "rt/address_space.h"
 #include "rt/libc_functions.h"
 #include "rt/system.h"
+#include "rt/valgrind.h"
 
 SENSORIUM_UNFAKED(getauxval)
 SENSORIUM_UNFAKED(pthread_attr_getstack)
@@ -56,7 +57,7 @@ bool SpreadMainStack(uint64_t bottom) {
 void GrowMainStack() {
   rlimit limit{};
   Syscall(SYS_getrlimit, RLIMIT_STACK, &limit);
-  if (limit.rlim_cur == RLIM_INFINITY) return;
+  if (limit.rlim_cur == RLIM_INFINITY || IsUnderValgrind()) return;  // It makes its own stack.
   const uint64_t size = PageFloor(limit.rlim_cur);
   if (g_stack_bottom == 0) {
     // The program's path is the last thing on the stack but for a null pointer.

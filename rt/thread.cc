@@ -16,6 +16,7 @@
 #include "rt/signals.h"
 #include "rt/steps.h"
 #include "rt/system.h"
+#include "rt/valgrind.h"
 
 SENSORIUM_UNFAKED(pthread_key_create)
 SENSORIUM_UNFAKED(pthread_setspecific)
@@ -88,6 +89,7 @@ Probe::Probe(Entry entry) {
   if (epoch == 0 || (t_local.gate == kBusyGate && (entry == Entry::kIfIdle || t_is_lent))) return;
   t_local.gate = kBusyGate;
   holds_gate_ = true;
+  SilenceValgrind(true);
   InOrder();
   recorder_ = t_local.recorder;
   if (recorder_ == nullptr && !t_local.has_no_room) recorder_ = StartThread(0);
@@ -97,6 +99,7 @@ Probe::Probe(Entry entry) {
 Probe::~Probe() {
   InOrder();
   if (holds_gate_) {
+    SilenceValgrind(false);
     if (recorder_ != nullptr && !recorder_->storing && recorder_->current_case->whole_until == 0)
       recorder_->current_case->whole_until = Ticks();
     const bool may_count =

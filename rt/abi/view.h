@@ -8,6 +8,8 @@
 
 namespace sensorium::abi {
 
+inline constexpr char kLayerInShadowTree[] = "/.sensorium-shadow/view";
+
 // The path of a settings file in the layer's directory. Once that file is gone the view is off, so
 // a server that a build started does not keep it. The file is a list of NUL-ended texts: the
 // installation's directory, then for a build its rules.

@@ -142,6 +142,8 @@ TEST_F(SourceViewTest, ProgramsAndLibrariesBuiltIntoTheSourcesStayTheUsers) {
     EXPECT_EQ(Everything(source_ / "lib"), before);
   }
   EXPECT_EQ(RunApp(), "is 2\n");
+  EXPECT_THAT(Shell("sensorium info last").out,
+              HasSubstr("exe: " + (source_ / "bin/app").string()));
 }
 
 TEST_F(SourceViewTest, TheUsersEditReplacesWhatTheBuildMadeOfAFile) {

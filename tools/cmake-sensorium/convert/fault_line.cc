@@ -1,6 +1,6 @@
 #include "tools/cmake-sensorium/convert/fault_line.h"
 
-#include <vector>
+#include <chrono>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -20,8 +20,13 @@ bool IsSameFile(const std::filesystem::path& named, const std::filesystem::path&
 }  // namespace
 
 std::optional<uint32_t> FaultLine(const std::string& symbolizer, const std::string& binary,
-                                  uint64_t offset, const Code& function) {
-  if (symbolizer.empty()) return std::nullopt;
+                                  uint64_t offset, const Code& function,
+                                  uint64_t start_realtime_ns) {
+  const std::chrono::sys_time<std::chrono::nanoseconds> start{
+      std::chrono::nanoseconds(start_realtime_ns)};
+  if (symbolizer.empty() ||
+      driver::ModificationTime(binary) > std::chrono::file_clock::from_sys(start))
+    return std::nullopt;
   // It prints file:line:column for each inlined frame, innermost first.
   const absl::StatusOr<driver::CapturedOutput> output = driver::CaptureOutput(
       {.arguments = {symbolizer, "--no-debuginfod", "--functions=none", "--obj=" + binary,

@@ -42,7 +42,8 @@ void ThreadFailures::RaiseFatal(const abi::FailureRecord& record, std::string_vi
   OpenFrame* frame = timeline_.stack.empty() ? nullptr : &timeline_.stack.back();
   if (frame != nullptr && record.code_offset != 0) {
     frame->line = FaultLine(symbolizer_, binary.empty() ? log_.process.exe : std::string(binary),
-                            record.code_offset, *frame->function->code)
+                            record.code_offset, *frame->function->code,
+                            log_.process.outline.header.start_realtime_ns)
                       .value_or(frame->line);
   }
   // It had made no call yet, as when the stack overflows on entry.

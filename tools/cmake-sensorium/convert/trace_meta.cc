@@ -4,6 +4,7 @@
 #include <set>
 
 #include "rt/abi/retention.h"
+#include "rt/abi/view.h"
 #include "tools/cmake-sensorium/convert/utf8.h"
 #include "tools/cmake-sensorium/support/files.h"
 
@@ -25,6 +26,13 @@ std::string SourceKey(const std::filesystem::path& file, const json& meta) {
   return !root.empty() && driver::IsWithin(file, root) ? file.lexically_relative(root) : file;
 }
 
+// The kernel knows a file that the build wrote among the user's by its place in the layer.
+std::string UsersPath(const std::string& path) {
+  const std::string layer = std::string(abi::kLayerInShadowTree) + abi::kLayerFiles;
+  const size_t at = path.find(layer + "/");
+  return at == std::string::npos ? path : path.substr(at + layer.size());
+}
+
 void DescribeProcess(const MetaSources& sources, const Process& process, json& meta) {
   const abi::Header& header = process.outline.header;
   const double start = static_cast<double>(header.start_realtime_ns) / 1e9;
@@ -32,8 +40,8 @@ void DescribeProcess(const MetaSources& sources, const Process& process, json& m
       start + static_cast<double>(header.latest.monotonic_ns - header.start.monotonic_ns) / 1e9;
   const Ending& ending = process.ending;
   meta["run_id"] = process.run_id;
-  meta["exe"] = sources.description.exe;
-  meta["cwd"] = sources.description.cwd;
+  meta["exe"] = UsersPath(sources.description.exe);
+  meta["cwd"] = UsersPath(sources.description.cwd);
   meta["pid"] = header.pid;
   meta["ppid"] = header.ancestors[0];
   meta["start_ts"] = start;
@@ -135,7 +143,7 @@ void DescribeFamily(const Launch& launch, EventLog& log, json& meta) {
     if (!other.parent || &launch.processes[*other.parent] != &process) continue;
     meta["child_runs"].push_back({{"run_id", other.run_id},
                                   {"pid", other.outline.header.pid},
-                                  {"exe", other.exe},
+                                  {"exe", UsersPath(other.exe)},
                                   {"task", case_at(other.outline.header.start.ticks)}});
   }
   json& commands = meta["children"] = json::array();
@@ -307,6 +315,8 @@ void DescribeLosses(const MetaSources& sources, const EventLog& log, json& meta)
       "calls under a signal handler that interrupted a probe, in no other count");
   add("calls_without_room", counted[abi::kCallsWithoutRoom],
       "calls made when the recorder had no room, in no other count");
+  add("calls_in_vfork_child", counted[abi::kCallsInVforkChild],
+      "calls that a child made on this process's memory before its exec, in no other count");
   add("raises_not_stored",
       counted[abi::kRaisesNotStored] -
           std::min(counted[abi::kRaisesNotStored], log.contents.raises_rescued),

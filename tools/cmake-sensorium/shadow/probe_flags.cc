@@ -30,7 +30,9 @@ std::string ForLinker(const std::string& argument) { return "--for-linker=" + ar
 }  // namespace
 
 Arguments ProbeCompileFlags(const Installation& installation, const ProbeSettings& settings) {
-  Arguments flags = {"-gline-tables-only", "-fplugin=" + installation.version_check().string(),
+  // Valgrind before 3.20 cannot read Clang's DWARF 5.
+  Arguments flags = {"-gline-tables-only", "-fdebug-default-version=4",
+                     "-fplugin=" + installation.version_check().string(),
                      "-fplugin=" + installation.plugin().string(),
                      "-fpass-plugin=" + installation.pass().string()};
   // That would write a module's interface from the functions as the plugin has changed them.

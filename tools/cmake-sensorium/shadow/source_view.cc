@@ -44,7 +44,7 @@ absl::Status EndProcessesOf(const fs::path& settings) {
 }  // namespace
 
 ViewLayer LayerOf(const Project& project) {
-  return ViewLayer(Resolved(project.state_dir()) / "view");
+  return ViewLayer(Resolved(project.shadow_dir).string() + abi::kLayerInShadowTree);
 }
 
 absl::Status EndAbandonedBuild(const ViewLayer& layer,
