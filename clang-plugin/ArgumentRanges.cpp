@@ -12,12 +12,6 @@ using sensorium::abi::RangeKind;
 namespace sensorium {
 namespace {
 
-bool isNumberParameter(const ParmVarDecl *Parameter) {
-  const QualType T = Parameter->getType();
-  return Parameter->getIdentifier() && T->isIntegerType() && !T->isBooleanType() &&
-         !T->isEnumeralType() && Parameter->getASTContext().getTypeSize(T) <= 64;
-}
-
 class RangeChooser {
 public:
   RangeChooser(const FunctionDecl *Function, unsigned Position, const PointerUse &Use, bool IsText)
@@ -29,7 +23,7 @@ public:
     const ParmVarDecl *Best = nullptr;
     std::tuple<bool, bool, Measure> BestRank;
     for (const ParmVarDecl *Number : Parameters) {
-      if (!isNumberParameter(Number) || Use.Indexes.contains(Number))
+      if (!canBeLength(Number) || Use.Indexes.contains(Number))
         continue;
       const BoundName Name = boundName(Number->getName(), Pointer->getName());
       const std::tuple Rank(Name.NamesPointer && Name.Kind != Measure::Capacity, follows(Number),
@@ -62,7 +56,7 @@ private:
   bool follows(const ParmVarDecl *Number) const {
     const unsigned At = Number->getFunctionScopeIndex();
     return At == Position + 1 ||
-           (At == Position + 2 && isNumberParameter(Parameters[At - 1]) &&
+           (At == Position + 2 && canBeLength(Parameters[At - 1]) &&
             boundName(Parameters[At - 1]->getName(), Pointer->getName()).Kind != Measure::None);
   }
 

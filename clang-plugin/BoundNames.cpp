@@ -1,5 +1,6 @@
 #include "clang-plugin/BoundNames.h"
 
+#include "clang/AST/ASTContext.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -69,6 +70,13 @@ BoundName boundName(StringRef Number, StringRef Pointer) {
       if (const BoundName Found = withStem(Kind, Stem, Owner); Found.Kind != Measure::None)
         return Found;
   return {};
+}
+
+bool canBeLength(const clang::ValueDecl *D) {
+  const clang::QualType T = D->getType();
+  const auto *Field = llvm::dyn_cast<clang::FieldDecl>(D);
+  return D->getIdentifier() && T->isIntegerType() && !T->isBooleanType() && !T->isEnumeralType() &&
+         !(Field && Field->isBitField()) && D->getASTContext().getTypeSize(T) <= 64;
 }
 
 bool isEndName(StringRef Name) {

@@ -2,6 +2,7 @@
 #ifndef CLANG_PLUGIN_BOUNDNAMES_H
 #define CLANG_PLUGIN_BOUNDNAMES_H
 
+#include "clang/AST/Decl.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <string>
@@ -21,6 +22,9 @@ struct BoundName {
 
 // None for the measure of something else, such as `font_size` for `name`.
 BoundName boundName(llvm::StringRef Number, llvm::StringRef Pointer);
+
+// An integer that is no bool, enum or bit-field.
+bool canBeLength(const clang::ValueDecl *D);
 
 bool isEndName(llvm::StringRef Name);
 // One that says only "the content", such as `data`.

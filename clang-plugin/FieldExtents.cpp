@@ -10,12 +10,6 @@ using sensorium::abi::TypeKind;
 namespace sensorium {
 namespace {
 
-bool isNumberField(const FieldDecl *Field) {
-  const QualType T = Field->getType();
-  return T->isIntegerType() && !T->isBooleanType() && !T->isEnumeralType() &&
-         !Field->isBitField() && Field->getASTContext().getTypeSize(T) <= 64;
-}
-
 const FieldDecl *fieldNamed(const RecordDecl *Record, ArrayRef<StringRef> Names) {
   for (const FieldDecl *Field : Record->fields())
     if (llvm::is_contained(Names, plainName(Field->getName())))
@@ -43,7 +37,7 @@ public:
     std::tuple<bool, bool, Measure> BestRank;
     for (const FieldDecl *Number : Record->fields()) {
       const BoundName Name =
-          isNumberField(Number) ? boundName(Number->getName(), Field->getName()) : BoundName{};
+          canBeLength(Number) ? boundName(Number->getName(), Field->getName()) : BoundName{};
       const std::tuple Rank(Name.Kind > Measure::Size, Name.NamesPointer, Name.Kind);
       if (Name.Kind != Measure::None && (Name.NamesPointer || isContent(Number, Name.Kind)) &&
           Rank > BestRank)
@@ -65,7 +59,7 @@ public:
   // How far a writer has come.
   const FieldDecl *cursor() const {
     const FieldDecl *Cursor = fieldNamed(Record, {"pos", "position", "offset", "off", "written"});
-    return Cursor && isNumberField(Cursor) && !Element.isConstQualified() ? Cursor : nullptr;
+    return Cursor && canBeLength(Cursor) && !Element.isConstQualified() ? Cursor : nullptr;
   }
 
 private:

@@ -24,12 +24,31 @@ public:
   FieldCollector(TypeTable &Table, const std::vector<std::string> *Shown)
       : Table(Table), Context(Table.Context), Shown(Shown) {}
 
-  void addSubobjects(const RecordDecl *Record, int32_t BaseOffsetAt) {
-    forEachSubobject(Context, Record, 0, [&](const RecordDecl *Part, uint64_t Offset) {
-      // Every test's `this` would show the framework's bookkeeping.
-      if (Part == Record || Table.Naming.qualified(Part) != "testing::Test")
-        addFields(Part, Part, Offset, BaseOffsetAt);
-    });
+  void addSubobjects(const RecordDecl *Record, uint64_t Offset, int32_t BaseOffsetAt) {
+    if (const auto *Class = dyn_cast<CXXRecordDecl>(Record)) {
+      const ASTRecordLayout &Layout = Context.getASTRecordLayout(Class);
+      for (const CXXBaseSpecifier &Specifier : Class->bases())
+        if (const CXXRecordDecl *Base = Specifier.getType()->getAsCXXRecordDecl();
+            !Specifier.isVirtual())
+          addBase(Base, Offset + Layout.getBaseClassOffset(Base).getQuantity(), BaseOffsetAt);
+    }
+    addFields(Record, Record, Offset, BaseOffsetAt);
+  }
+
+  // One that has a plan of its own, such as a container, is shown like a field of its name.
+  void addBase(const CXXRecordDecl *Base, uint64_t Offset, int32_t BaseOffsetAt) {
+    // Every test's `this` would show the framework's bookkeeping.
+    if (!hasLayout(Base) || Table.Naming.qualified(Base) == "testing::Test")
+      return;
+    const MaybePlan Own = Base->isEmpty() ? std::nullopt : describeLibraryType(Table, Base);
+    if (!Own || Own->kind == abi::TypeKind::kOpaque)
+      addSubobjects(Base, Offset, BaseOffsetAt);
+    else if (Shown || Fields.size() == abi::kMaxMembers)
+      HasMore = true;
+    else
+      Fields.push_back({Base->getNameAsString(),
+                        Base,
+                        {0, Table.plan(typeOf(Base)), Offset, BaseOffsetAt, 0, 0}});
   }
 
   // A name that a later class uses again is qualified by its own class.
@@ -147,12 +166,12 @@ abi::Type describeFields(TypeTable &Table, const RecordDecl *Record) {
   if (VTables) {
     for (const CXXBaseSpecifier &Specifier : Class->vbases()) {
       const CXXRecordDecl *Base = Specifier.getType()->getAsCXXRecordDecl();
-      Collector.addSubobjects(
-          Base,
+      Collector.addBase(
+          Base, 0,
           static_cast<int32_t>(VTables->getVirtualBaseOffsetOffset(Class, Base).getQuantity()));
     }
   }
-  Collector.addSubobjects(Record, 0);
+  Collector.addSubobjects(Record, 0, 0);
   abi::Type Result{};
   Result.kind = abi::TypeKind::kRecord;
   Result.flags = Collector.HasMore ? abi::kHasMoreMembers : 0;

@@ -63,10 +63,12 @@ void Capturer::Capture(const abi::Slot& slot, uint64_t word, uint32_t hops) {
   __builtin_memcpy(start, &size, sizeof size);
 }
 
-void Capturer::Uninitialised(uint64_t address) {
-  Put<uint16_t>(sizeof(Tag) + sizeof address);
+void Capturer::Uninitialised(uint64_t address, uint32_t bytes) {
+  Put<uint16_t>(sizeof(Tag) + sizeof address + bytes);
   Put(Tag::kUninitialised);
   Put(address);
+  Copy(out_, Pointer<void>(address), bytes);
+  out_ += bytes;
 }
 
 void Capturer::Unreadable() {

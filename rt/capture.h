@@ -22,7 +22,8 @@ class Capturer {
 
   // Each adds one capture. `word` is as the probe was given it.
   void Capture(const abi::Slot& slot, uint64_t word, uint32_t hops);
-  void Uninitialised(uint64_t address);
+  // With so many of the bytes that lie there, by which to tell later what has been written.
+  void Uninitialised(uint64_t address, uint32_t bytes = 0);
   void Unreadable();
 
   char* end() const { return out_; }

@@ -153,7 +153,11 @@ class Reading {
   void AddUninitialised(CellId id, bool is_assigned) {
     if (IsFull()) return;
     Capturer capturer = Begin(id, is_assigned);
-    capturer.Uninitialised(state_.cells()[id].address);
+    const abi::Type& type = *At<abi::Type>(frame_, cells_[id].slot.type);
+    const bool is_bytes =
+        type.kind == abi::TypeKind::kCharArray && (type.flags & abi::kIsBytes) != 0;
+    capturer.Uninitialised(state_.cells()[id].address,
+                           is_bytes ? std::min(type.count, abi::kMaxTextUnits) : 0);
     end_ = capturer.end();
   }
 

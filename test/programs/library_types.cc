@@ -33,6 +33,10 @@ struct Counted {
   void operator()(int* number) const { delete number; }
 };
 
+struct Route : std::vector<int> {
+  int id = 4;
+};
+
 void texts() {
   see(std::string("short"));
   see(std::string(7351, 'x'));
@@ -89,6 +93,7 @@ void wrappers() {
   see(std::variant<std::variant<int, long>, char>(std::variant<int, long>(86000L)));
   see(std::optional<std::variant<int, long>>(87000L));
   see(std::array<unsigned char, 3>{1, 0, 2});
+  see(Route{{5, 6}});
 }
 
 void fill(std::array<char, 4>& letters, std::span<char> more) {
@@ -108,7 +113,7 @@ int main() {
 // variants: O0 libc++ asan other-clang
 // cmake: set_target_properties(app PROPERTIES CXX_STANDARD 23)
 // record:
-// $ for n in $(seq 40); do sensorium frame last --fn see --nth $n; done | grep ^args
+// $ for n in $(seq 41); do sensorium frame last --fn see --nth $n; done | grep ^args
 // + value="short"$
 // + value="x{200}"~\[7351\]$
 // + value="a\\(0|x00)b\\xff\\\\"$
@@ -145,6 +150,7 @@ int main() {
 // + value=18$
 // + value=19ms$
 // + value=error_code\{generic:28\}$
+// + value=Route#\d+\{vector=std::vector<int>\[2\]=\[5, 6\], id=4\}$
 // + value=404$
 // + value=86000$
 // + value=87000$

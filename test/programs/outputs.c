@@ -48,6 +48,15 @@ void shout(char* s) {
 }
 void append(char* buffer, size_t size) { strncat(buffer, "!", size - strlen(buffer) - 1); }
 void capital(char* s) { s[0] = 'J'; }
+void soil(void) {
+  volatile char dirt[256];
+  for (size_t i = 0; i < sizeof dirt; ++i) dirt[i] = 'Z';
+}
+int take(void) {
+  uint8_t packet[32];
+  receive(packet, sizeof packet);
+  return packet[0];
+}
 int result(void) { return getenv("OTHER") ? 2 : 1; }
 
 static _Alignas(8) char old[64];
@@ -66,6 +75,8 @@ int main(void) {
   init(DIRTY);
   clear(DIRTY);
   answer(DIRTY);
+  soil();
+  take();
   char word[16] = "hello";
   capital(word);
   shout(word);
@@ -81,7 +92,7 @@ int main(void) {
 // + forward\(line=<output>, size=32\).* out: line="far"$
 // + label\(s=<output>\).* out: s="new"$
 // + put\(at=<output>\) -> 0x[0-9a-f]+ +out: at="ok"~$
-// + receive\(into=<output>, capacity=32\) -> 3 +out: into="\\x01\\(0|x00)\\x02"~$
+// + receive\(into=<output>, capacity=32\) -> 3 +out: into="\\x01\\x00\\x02"~$
 // + refuse\(out=<output>, size=32\) -> -1$
 // + digits\(s=<output>, n=3\).* out: s="012"$
 // + init\(r=record#\d+\{name=<output>, .* out: r->name="fresh", r->id=1$
@@ -92,7 +103,8 @@ int main(void) {
 // $ OTHER=1 cmake-sensorium run app && sensorium diff $(<a) last --values
 // exit 1
 // + ^  A: .* RETURN +result .*1$
-// $ cmake-sensorium run --focus digits --focus put --focus total app && sensorium frame last --fn digits
+// $ cmake-sensorium run --focus digits --focus put --focus total --focus take app && for f in digits take; do sensorium frame last --fn $f; done
+// + packet="\\x01\\x00\\x02"~
 // + s="01"~
 // $ grep -rlE 'ZZZ|QQQ' "$SENSORIUM_DIR"
 // exit 1

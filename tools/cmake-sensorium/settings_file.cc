@@ -97,7 +97,7 @@ class TypeReader {
     for (const auto& [key, value] : *description.as_table()) {
       SENSORIUM_TRY(AddKey(std::string(key.str()), value));
     }
-    const std::string view = absl::StrCat(type_, ":", absl::StrJoin(items_, ","));
+    std::string view = absl::StrCat(type_, ":", absl::StrJoin(items_, ","));
     if (abi::ParseTypeView(view)) return view;
     return Fault(description, "has keys that are missing or do not go together",
                  absl::StrCat("Give ", abi::kTypeViewForms, "."));

@@ -19,7 +19,15 @@ FrameVariables::FrameVariables(const FocusPlan& plan, std::string_view arguments
   }
 }
 
-std::string FrameVariables::Written(abi::CellId id, std::string_view capture) {
+std::optional<std::string> FrameVariables::Written(abi::CellId id, std::string_view capture) {
+  if (const std::string_view bytes = BytesBeforeWriting(capture); !bytes.empty()) {
+    bytes_before_writing_[id] = bytes;
+    return std::nullopt;
+  }
+  if (const auto before = bytes_before_writing_.find(id); before != bytes_before_writing_.end()) {
+    return WrittenBytes(before->second, capture);
+  }
+  if (!IsOutputBuffer(capture)) return std::nullopt;
   const std::string& entry = outputs_at_entry_.try_emplace(id, capture).first->second;
   return WrittenPart(plan_.cells[id].value, entry, capture, false);
 }

@@ -4,6 +4,7 @@
 #define TOOLS_CMAKE_SENSORIUM_CONVERT_FRAME_VARIABLES_H_
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,8 +33,9 @@ class FrameVariables {
   Variable& Bind(abi::CellId id);
   bool IsHidden(abi::CellId id) const;
 
-  // Of a variable that is an output buffer: the capture of what has been written so far.
-  std::string Written(abi::CellId id, std::string_view capture);
+  // The capture of what has been written so far, if the variable is an output buffer or an array of
+  // bytes that had no initialiser.
+  std::optional<std::string> Written(abi::CellId id, std::string_view capture);
 
   std::vector<Variable>& variables() { return variables_; }
   // Both are of the present row.
@@ -47,6 +49,7 @@ class FrameVariables {
   abi::CellId scope_ = 0;
   std::vector<Variable> variables_;  // By id.
   std::map<abi::CellId, std::string> outputs_at_entry_;
+  std::map<abi::CellId, std::string> bytes_before_writing_;
   std::vector<std::string_view> unbound_;
   std::vector<std::string_view> shadows_;
 };

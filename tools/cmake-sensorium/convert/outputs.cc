@@ -133,6 +133,29 @@ std::string WrittenPart(const NamedPlan& argument, std::string_view entry, std::
   return TextCapture(is, end, is_ended);
 }
 
+std::string_view BytesBeforeWriting(std::string_view capture) {
+  ByteReader reader(capture);
+  if (reader.Take<Tag>() != Tag::kUninitialised) return {};
+  reader.Take<uint64_t>();
+  return reader.rest();
+}
+
+std::string WrittenBytes(std::string_view before, std::string_view now) {
+  ByteReader reader(now);
+  if (reader.Take<Tag>() != Tag::kHere) return std::string(now);
+  reader.Take<uint64_t>();
+  std::string_view bytes = reader.Take(reader.Take<uint8_t>());
+  if (bytes.empty() || bytes.size() != before.size() || bytes.back() != before.back()) {
+    return std::string(now);
+  }
+  while (!bytes.empty() && bytes.back() == before[bytes.size() - 1]) bytes.remove_suffix(1);
+  std::string capture;
+  AppendRaw(capture, Tag::kHere);
+  AppendRaw(capture, abi::kUnknownLength);
+  AppendRaw<uint8_t>(capture, bytes.size());
+  return capture.append(bytes);
+}
+
 void HideUnwritten(const NamedPlan& argument, std::string_view entry, std::vector<Value>& values) {
   Value& whole = values.front();
   const bool is_output = (argument.slot_flags & abi::kIsOutput) != 0;

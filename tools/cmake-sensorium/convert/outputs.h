@@ -18,6 +18,11 @@ bool IsOutputBuffer(std::string_view capture);
 std::string WrittenPart(const NamedPlan& argument, std::string_view entry, std::string_view now,
                         bool has_returned);
 
+// Of a local array of bytes with no initialiser: what lay there, or nothing for any other capture.
+std::string_view BytesBeforeWriting(std::string_view capture);
+// Its later capture `now`, up to the last byte that is no longer as `before`.
+std::string WrittenBytes(std::string_view before, std::string_view now);
+
 // For any other argument: in what the call is going to overwrite, hides the text and marks the rest
 // as stale. What is not as it was in the capture `entry` has been written, and is left alone.
 void HideUnwritten(const NamedPlan& argument, std::string_view entry, std::vector<Value>& values);

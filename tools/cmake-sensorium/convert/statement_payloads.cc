@@ -7,7 +7,6 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "tools/cmake-sensorium/convert/outputs.h"
 #include "tools/cmake-sensorium/convert/scalar_text.h"
 
 namespace sensorium::convert {
@@ -48,8 +47,8 @@ void StatementPayloads::ReadEntries(FocusedFrame& frame, ByteReader reader) {
     const auto head = reader.Take<abi::CellEntry>();
     std::string_view capture = TakeCapture(reader);
     if (!reader.ok() || head.cell >= frame.plan.cells.size()) return;
-    if (IsOutputBuffer(capture))
-      capture = written_.emplace_back(frame.variables.Written(head.cell, capture));
+    if (std::optional<std::string> written = frame.variables.Written(head.cell, capture))
+      capture = written_.emplace_back(*std::move(written));
     entries_.push_back({head.cell, head.is_assigned != 0, capture});
   }
 }

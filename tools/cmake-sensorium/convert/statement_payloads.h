@@ -68,7 +68,7 @@ class StatementPayloads {
   const trace::Redactor& redactor_;
   Changes changes_{Changes::Sequences::kByElement, json_};
   std::vector<Entry> entries_;
-  std::deque<std::string> written_;  // The captures of those that are output buffers.
+  std::deque<std::string> written_;  // The captures of those that were cut to what is written.
   std::unordered_map<const StatementPlan*, std::string> texts_;
   std::vector<Value> values_;
   std::vector<std::string> places_;  // Of the present row's deltas.
