@@ -68,6 +68,8 @@ std::optional<Unseen> UnseenOf(const Value& value) {
     case Value::Kind::kUnread:  // With a reason, there was no value to read.
       return value.text.empty() ? std::optional(kAnything) : std::nullopt;
     case Value::Kind::kFormatted:
+      // A `void*` or a function pointer is all in its address.
+      if (value.pointer && value.pointer->step == 0) return std::nullopt;
       if (value.text.starts_with("0x")) return kAnything;
       [[fallthrough]];
     case Value::Kind::kText:

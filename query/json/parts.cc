@@ -116,6 +116,8 @@ void Describe(const query::Shortfall& shortfall, Object& out) {
   out.Sparse("untraced", shortfall.untraced, "The test ran no traced code");
   out.Field("unseen_value", shortfall.unseen, "The first");
   out.Field("remedy", shortfall.remedy, "The command that records the scope whole");
+  out.Field("remedy_for_one_function", shortfall.remedy_for_one_function,
+            "If it is too large for that; put a name in place of FUNCTION");
 }
 
 void Describe(const query::CallTotals& totals, Object& out) {

@@ -32,6 +32,7 @@ void SetScalar(Value& value, const TypePlan& type, std::string_view bytes) {
     value.kind = value.number == 0 ? Kind::kNull : Kind::kAddress;
     value.pointee = nullptr;
     value.address = static_cast<uint64_t>(value.number);
+    if (value.pointer == 0) value.pointer = value.address;
   }
   if (type.layout.kind == TypeKind::kNullptr) value.kind = Kind::kNull;
 }
