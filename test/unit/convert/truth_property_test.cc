@@ -228,11 +228,13 @@ class TruthPropertyTest : public driver::WorkspaceTest,
     const json& step = answer.body.at("steps").at(0);
     const int64_t line = LineOf(step.at("event"), *site.call);
     const std::string context = absl::StrCat(question_, " at line ", site.line, step.dump());
-    if (step.contains("/value/value"_json_pointer))
+    if (step.contains("/value/value"_json_pointer)) {
       EXPECT_EQ(step["value"]["value"].dump(), value) << context << Source();
+    }
     // Without rows, the RETURN stands for all that the call did.
-    if (GetParam().is_focused || line == 0)
+    if (GetParam().is_focused || line == 0) {
       EXPECT_THAT(sources, driver::Contains(line)) << context << Source();
+    }
   }
 
   std::string Source() const {
