@@ -20,6 +20,14 @@ bool generatesCode(const CompilerInstance &Compiler) {
       Compiler.getFrontendOpts().ProgramAction);
 }
 
+// Importers would get the functions with this unit's tags and markers in them.
+llvm::Error checkModuleOutput(const CompilerInstance &Compiler) {
+  const FrontendOptions &Frontend = Compiler.getFrontendOpts();
+  return Frontend.GenReducedBMI && !Frontend.ModuleOutputPath.empty()
+             ? llvm::createStringError("compile modules with -fno-modules-reduced-bmi")
+             : llvm::Error::success();
+}
+
 class Action : public PluginASTAction {
   ActionType getActionType() override { return AddBeforeMainAction; }
 
@@ -27,7 +35,8 @@ class Action : public PluginASTAction {
                  const std::vector<std::string> &Arguments) override {
     if (!generatesCode(Compiler))
       return false;
-    if (llvm::Error Fault = Options::parse(Arguments).moveInto(Opts)) {
+    if (llvm::Error Fault =
+            joinErrors(Options::parse(Arguments).moveInto(Opts), checkModuleOutput(Compiler))) {
       DiagnosticsEngine &Diagnostics = Compiler.getDiagnostics();
       Diagnostics.Report(Diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "sensorium: %0"))
           << toString(std::move(Fault));

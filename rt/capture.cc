@@ -196,6 +196,9 @@ bool Capturer::FieldRange(const Type& pointer, uint64_t address, Budget budget) 
 }
 
 void Capturer::Range(const Type& pointer, Stretch stretch, Budget budget) {
+  // That an output cannot be reached matters more than that it is one.
+  if (stretch.tag == Tag::kOutput && stretch.length > 0 && !memory_.Readable(stretch.first, 1))
+    stretch.tag = Tag::kRange;
   Put(stretch.tag);
   Put(stretch.first);
   if (stretch.tag == Tag::kNotFollowed) return;

@@ -1,8 +1,12 @@
 #include "rt/proc_stat.h"
 
 #include <fcntl.h>
+#include <sys/auxv.h>
 
+#include "rt/libc_functions.h"
 #include "rt/system.h"
+
+SENSORIUM_UNFAKED(getauxval)
 
 namespace sensorium::rt {
 
@@ -23,5 +27,7 @@ uint64_t StatField(int64_t pid, int field) {
     number = number * 10 + text[at] - '0';
   return number;
 }
+
+uint64_t AuxiliaryValue(uint64_t type) { return Libc_getauxval()(type); }
 
 }  // namespace sensorium::rt

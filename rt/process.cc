@@ -16,6 +16,7 @@
 #include "rt/fork.h"
 #include "rt/libc_functions.h"
 #include "rt/pool.h"
+#include "rt/proc_stat.h"
 #include "rt/signals.h"
 #include "rt/spawn.h"
 #include "rt/stack_room.h"
@@ -23,7 +24,6 @@
 #include "rt/usage.h"
 #include "rt/waits.h"
 
-SENSORIUM_UNFAKED(getauxval)
 SENSORIUM_UNFAKED(on_exit)
 
 namespace sensorium::rt {
@@ -77,7 +77,7 @@ bool IsSwitchedOn(char* const* variables) {
   for (; variables != nullptr && *variables != nullptr; ++variables) {
     // A set-user-id program must not write where its caller says.
     if (ValueIfNamed(*variables, abi::kSpoolVariable) != nullptr)
-      return Libc_getauxval()(AT_SECURE) == 0;
+      return AuxiliaryValue(AT_SECURE) == 0;
   }
   return false;
 }

@@ -7,10 +7,10 @@
 #include "rt/abi/probes.h"
 #include "rt/address_space.h"
 #include "rt/libc_functions.h"
+#include "rt/proc_stat.h"
 #include "rt/system.h"
 #include "rt/valgrind.h"
 
-SENSORIUM_UNFAKED(getauxval)
 SENSORIUM_UNFAKED(pthread_attr_getstack)
 SENSORIUM_UNFAKED(pthread_attr_getstacksize)
 SENSORIUM_UNFAKED(pthread_attr_setstacksize)
@@ -61,7 +61,7 @@ void GrowMainStack() {
   const uint64_t size = PageFloor(limit.rlim_cur);
   if (g_stack_bottom == 0) {
     // The program's path is the last thing on the stack but for a null pointer.
-    const char* path = Pointer<char>(Libc_getauxval()(AT_EXECFN));
+    const char* path = Pointer<char>(AuxiliaryValue(AT_EXECFN));
     if (path == nullptr) return;
     g_stack_top = PageFloor(Address(path) + Length(path) + kPageSize);
     if (size > kMostAdded || !SpreadMainStack(g_stack_top - size)) return;

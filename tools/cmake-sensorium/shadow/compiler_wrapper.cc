@@ -130,9 +130,15 @@ Arguments BuildArguments(const WrapperSettings& settings, const CompilerCommand&
   for (const size_t position : command.flags) flags.insert(command.words[position]);
   const std::set<std::string> rejected = rejected_flags(flags);
   const Arguments own = WordsWithout(command, [&](const auto& flag) {
-    return rejected.contains(flag) || MakesWarningsErrors(flag) || RemovesLineTables(flag);
+    return rejected.contains(flag) || MakesWarningsErrors(flag) || RemovesLineTables(flag) ||
+           flag.ends_with("modules-reduced-bmi");
   });
   Append(arguments, command.links ? WithClangsSanitizers(WithoutUnwantedLinkerOptions(own)) : own);
+  // A reduced interface would be written from the functions as the plugin has changed them.
+  const bool writes_module = std::ranges::any_of(
+      flags, [](const std::string& flag) { return flag.starts_with("-fmodule-output"); });
+  if (writes_module && ReadWantedClang(settings.installation).major != "19")
+    arguments.emplace_back("-fno-modules-reduced-bmi");
   // After the project's libraries, so that one of theirs named like a libc function is still
   // theirs.
   if (command.links) Append(arguments, ProbeLinkFlags(settings.installation, command));

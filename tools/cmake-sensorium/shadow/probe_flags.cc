@@ -3,7 +3,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "tools/cmake-sensorium/shadow/clang.h"
 #include "tools/cmake-sensorium/shadow/project.h"
 
 namespace sensorium::driver {
@@ -35,8 +34,6 @@ Arguments ProbeCompileFlags(const Installation& installation, const ProbeSetting
                      "-fplugin=" + installation.version_check().string(),
                      "-fplugin=" + installation.plugin().string(),
                      "-fpass-plugin=" + installation.pass().string()};
-  // That would write a module's interface from the functions as the plugin has changed them.
-  if (ReadWantedClang(installation).major != "19") flags.emplace_back("-fno-modules-reduced-bmi");
   const auto add = [&flags](const char* key, const std::vector<std::string>& values) {
     for (const std::string& value : values) {
       flags.push_back(absl::StrCat("-fplugin-arg-sensorium-", key, "=", PercentEncoded(value)));
