@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -143,10 +144,11 @@ fs::path WorkTreeOf(const fs::path& source_dir) {
   static const RE2 kVersionControl(R"(\.(git|hg|svn|jj))");
   // An unpacked release has no version control, and keeps its licence at the top.
   static const RE2 kLicence(R"((?i)(licen[cs]e|copying)\b.*)");
-  const fs::path home = Resolved(GetEnvironment("HOME"));
+  // These are nobody's project, though a home directory may be kept in git.
+  const std::set<fs::path> tops = {"/", "/tmp", Resolved("/" + GetEnvironment("HOME")),
+                                   Resolved("/" + GetEnvironment("TMPDIR"))};
   for (const RE2* sign : {&kVersionControl, &kLicence}) {
-    // A home directory may be kept in git, and is nobody's project.
-    for (fs::path above = Resolved(source_dir); above.has_relative_path() && above != home;
+    for (fs::path above = Resolved(source_dir); !tops.contains(above);
          above = above.parent_path()) {
       for (const fs::path& entry : ListDirectory(above)) {
         if (RE2::FullMatch(entry.filename().string(), *sign)) return above;
