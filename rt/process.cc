@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "rt/abi/probes.h"
+#include "rt/added_variables.h"
 #include "rt/address_space.h"
 #include "rt/allocator_functions.h"
 #include "rt/cases.h"
@@ -102,6 +103,7 @@ __attribute__((constructor(101))) void Initialise(int /*count*/, char** argument
   GrowMainStack();
   if (!IsSwitchedOn(variables)) return;
   const char* variable = DescribeProcess(arguments, variables);
+  RemoveAddedVariables(variables);
   if (variable == nullptr) return;
   auto& [spool, control] = g_recording_variables;
   for (; *variable != '\0'; variable += Length(variable) + 1) {

@@ -1,6 +1,5 @@
 #include "rt/spawn.h"
 
-#include <alloca.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <threads.h>
@@ -9,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "rt/added_variables.h"
 #include "rt/address_space.h"
 #include "rt/argument_list.h"
 #include "rt/libc_functions.h"
@@ -97,24 +97,6 @@ abi::Origin NextOrigin() {
   return last;
 }
 
-// Calls `start` with the variables and, unless they name a spool already, the recording ones.
-template <typename Starter>
-int WithRecordingVariables(Texts variables, Starter start) {
-  constexpr size_t kMostVariables = 4096;  // The copy is on the stack.
-  size_t count = 0;
-  for (; variables != nullptr && variables[count] != nullptr; ++count) {
-    const char* rest = After(variables[count], abi::kSpoolVariable);
-    if (rest != nullptr && *rest == '=') return start(variables);
-  }
-  if (g_recording_variables[0] == nullptr || count > kMostVariables) return start(variables);
-  auto** all = static_cast<const char**>(alloca((count + 3) * sizeof(char*)));
-  Copy(static_cast<void*>(all), static_cast<const void*>(variables), count * sizeof(char*));
-  all[count] = g_recording_variables[0];
-  all[count + 1] = g_recording_variables[1];
-  all[count + 2] = nullptr;
-  return start(const_cast<Texts>(all));
-}
-
 // A child that has no probes leaves no other sign of itself.
 abi::ChildStart* NoteChild(int64_t pid, const char* const* arguments) {
   if (Epoch() == 0) return nullptr;
@@ -146,7 +128,7 @@ int SpawnWith(Function spawn, pid_t* child, const char* target, const Actions* a
               const posix_spawnattr_t* attributes, Texts arguments, Texts variables) {
   pid_t unwanted = 0;
   if (child == nullptr) child = &unwanted;
-  const int error = WithRecordingVariables(variables, [&](Texts all) {
+  const int error = WithRecordingVariables(arguments, variables, [&](Texts all) {
     return spawn(child, target, actions, attributes, arguments, all);
   });
   if (error == 0) NoteChild(*child, arguments);
@@ -158,8 +140,8 @@ int Exec(Function exec, Target target, Texts arguments, Texts variables) {
   const bool noted = RecordProcessEnd(abi::ProcessEnd::kExec, 0);
   abi::ChildStart* start = NoteChild(Syscall(SYS_getpid), arguments);
   if (!t_is_lent) PassOnAddressLimit();
-  const int result =
-      WithRecordingVariables(variables, [&](Texts all) { return exec(target, arguments, all); });
+  const int result = WithRecordingVariables(
+      arguments, variables, [&](Texts all) { return exec(target, arguments, all); });
   if (!t_is_lent) ApplyAddressLimit();
   if (noted) Atomic(g_header->end) = abi::ProcessEnd::kNotSeen;
   if (start != nullptr) start->pid = -1;

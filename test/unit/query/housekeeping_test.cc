@@ -150,7 +150,8 @@ TEST_F(HousekeepingTest, RedactRefusesOrSkipsATraceAndGoesOn) {
        {"run a: REFUSED: its env_hash", "run b: REFUSED: its digests are under another key",
         "run c: REFUSED: the trace", "run d: in flight (incomplete), skipped",
         "run e: REFUSED: another redact", "run f: env 0 redacted; values 0",
-        "run killed: env 0 redacted", "redacted 2 of 7 traces (0 already clean, 1 skipped, 4 refused)", "swept 1 "}) {
+        "run killed: env 0 redacted",
+        "redacted 2 of 7 traces (0 already clean, 1 skipped, 4 refused)", "swept 1 "}) {
     EXPECT_THAT(reply, Answers(2, line));
   }
   EXPECT_THAT(Ask("redact"), Refuses("--all"));

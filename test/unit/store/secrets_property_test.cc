@@ -221,7 +221,7 @@ class SecretsPropertyTest : public WorkspaceTest {
     Arguments command = {"env", setting};
     command.insert(command.end(), plan.variables.begin(), plan.variables.end());
     command.insert(command.end(), {driver_, "run", "app", "--focus=focused_local",
-"--focus=focused_compare", "--focus=focused_index", "--"});
+                                   "--focus=focused_compare", "--focus=focused_index", "--"});
     command.insert(command.end(), plan.arguments.begin(), plan.arguments.end());
     const Outcome ran = Run(command);
     EXPECT_LE(ran.status, 1) << ran.err;
