@@ -158,6 +158,29 @@ TEST_F(SourceViewTest, TheUsersEditReplacesWhatTheBuildMadeOfAFile) {
   EXPECT_THAT(ReadFile(source_ / "main.c").value_or(""), HasSubstr("ZERO + 2"));
 }
 
+TEST_F(SourceViewTest, WhatTheUsersBuildGeneratedByAnOlderRuleIsMadeAgain) {
+  const auto write_project = [this](int level) {
+    WriteProject("C", absl::StrCat(kApp, R"(
+      add_custom_command(OUTPUT "${CMAKE_SOURCE_DIR}/level.h" DEPENDS make.sh VERBATIM
+        COMMAND sh make.sh )",
+                                   level, R"( WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}")
+      add_custom_target(level DEPENDS "${CMAKE_SOURCE_DIR}/level.h")
+      add_dependencies(app level)
+      add_custom_command(OUTPUT "${CMAKE_SOURCE_DIR}/kept.h" COMMAND false DEPENDS make.sh)
+      add_custom_target(on_request DEPENDS "${CMAKE_SOURCE_DIR}/kept.h"))"));
+  };
+  Write("make.sh", "echo \"#define LEVEL $1\" >level.h");
+  Write("kept.h", "#define KEPT 10\n");
+  WriteMain("#include \"level.h\"\n#include \"kept.h\"", "KEPT + LEVEL");
+  write_project(1);
+  Configure();
+  ASSERT_EQ(Run({"cmake", "--build", "."}).status, 0);
+  write_project(2);
+  const std::string before = Everything(source_);
+  EXPECT_EQ(RunApp(), "is 12\n");
+  EXPECT_EQ(Everything(source_), before);
+}
+
 TEST_F(SourceViewTest, TestsHaveNoViewIfTheBuildChangedNothing) {
   WriteProject("NONE", R"(
     configure_file(in.txt "${CMAKE_SOURCE_DIR}/out.txt")

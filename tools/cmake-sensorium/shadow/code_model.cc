@@ -4,6 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "re2/re2.h"
 #include "tools/cmake-sensorium/support/errors.h"
 
 namespace sensorium::driver {
@@ -44,6 +45,7 @@ class ReplyReader {
     }
     const Json files = Follow(replies.at(kInputsQuery));
     for (const Json& input : Items(files, "inputs")) model_.inputs.push_back(SourcePath(input));
+    AddRuleOutputs();
     return std::move(model_);
   }
 
@@ -76,9 +78,22 @@ class ReplyReader {
       AddFlags(group, "compileCommandFragments");
     }
     for (const Json& source : Items(description, "sources")) {
-      if (source.value("isGenerated", false))
-        model_.output_directories.insert(SourcePath(source).parent_path());
+      if (source.value("isGenerated", false)) AddGenerated(SourcePath(source));
     }
+  }
+
+  void AddGenerated(const fs::path& file) {
+    model_.generated_files.insert(file);
+    model_.output_directories.insert(file.parent_path());
+  }
+
+  // The file API has only those that are a target's sources. For Make, CMake lists them all.
+  void AddRuleOutputs() {
+    static const RE2 kRule("(?m)^[0-9a-f]{32} (.+)$", RE2::Latin1);
+    const std::string rules = ReadFile(tree_ / "CMakeFiles/CMakeRuleHashes.txt").value_or("");
+    re2::StringPiece rest(rules);
+    for (std::string output; RE2::FindAndConsume(&rest, kRule, &output);)
+      AddGenerated(Normalized(tree_ / output));
   }
 
   fs::path SourcePath(const Json& file) const {

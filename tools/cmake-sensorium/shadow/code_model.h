@@ -22,7 +22,8 @@ struct CodeModel {
   std::vector<std::string> configurations;
   std::vector<Target> targets;
   std::set<std::pair<Language, std::string>> flags;  // Pieces of compile and link command lines.
-  std::set<fs::path> output_directories;             // Of targets and generated sources.
+  std::set<fs::path> generated_files;                // By custom commands.
+  std::set<fs::path> output_directories;             // Of those and of targets.
   std::vector<fs::path> inputs;                      // What configuring read.
 };
 

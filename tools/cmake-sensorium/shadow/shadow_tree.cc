@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -147,6 +148,37 @@ absl::Status ShadowTree::FollowUsersFiles() {
   return view_.layer().Drop(outdated);
 }
 
+bool ShadowTree::IsUsersVersion(const fs::path& resolved) const {
+  return !IsWithin(resolved, Resolved(project_.shadow_dir)) && !view_.layer().Hides(resolved);
+}
+
+absl::Status ShadowTree::RunOnFiles(const Arguments& command, std::set<fs::path> files) const {
+  constexpr size_t kWordsAtOnce = 500;
+  if (!files.empty()) SENSORIUM_TRY(WaitForTests());
+  while (!files.empty()) {
+    Arguments words = command;
+    while (!files.empty() && words.size() < kWordsAtOnce)
+      words.push_back(files.extract(files.begin()).value());
+    SENSORIUM_TRY(RunInView({words}, {"preparing", project_.state_dir() / "prepare.log",
+                                      [](auto&) { return "Run `cmake-sensorium clean`."; }}));
+  }
+  return absl::OkStatus();
+}
+
+// The user's build may have made them by an older rule or with other options. They are not hidden,
+// since a project may keep such a file and make it again only on request.
+absl::Status ShadowTree::AgeUsersGeneratedFiles() const {
+  constexpr uintmax_t kBulkBytes = 32 << 20;  // A file that is aged is copied into the layer.
+  std::set<fs::path> files;
+  for (const fs::path& file : model_.generated_files) {
+    std::error_code is_no_file;
+    if (!IsWithin(file, project_.shadow_dir) && fs::file_size(file, is_no_file) < kBulkBytes &&
+        IsUsersVersion(Resolved(file)))
+      files.insert(Resolved(file));
+  }
+  return RunOnFiles({FindOnPath("touch"), "-c", "-t", "198001010000"}, std::move(files));
+}
+
 // Removes those that have another runtime. It also hides the user's own, where the project builds
 // into the user's directories, or they would pass for up to date.
 absl::Status ShadowTree::UpdateLinkedFiles() {
@@ -157,28 +189,18 @@ absl::Status ShadowTree::UpdateLinkedFiles() {
                                   .AddContents(installation_.static_link_flags())
                                   .Hex();
   const bool links_again = ReadFile(stamp) != version;
-  const ViewLayer& layer = view_.layer();
   std::set<fs::path> files;
   for (const Target& target : model_.targets) {
     if (target.linked_file.empty()) continue;
     // The name may be that of a link to a file with a version.
     const fs::path directory = Resolved(target.linked_file.parent_path());
     const fs::path named = directory / target.linked_file.filename();
-    for (const fs::path& file : {named, layer.Twin(named)}) {
+    for (const fs::path& file : {named, view_.layer().Twin(named)}) {
       const fs::path real = directory / Resolved(file).filename();
-      const bool is_users = !IsWithin(real, Resolved(project_.shadow_dir)) && !layer.Hides(real);
-      if ((links_again || is_users) && IsFile(file)) files.insert(real);
+      if ((links_again || IsUsersVersion(real)) && IsFile(file)) files.insert(real);
     }
   }
-  if (!files.empty()) SENSORIUM_TRY(WaitForTests());
-  constexpr size_t kFilesAtOnce = 500;
-  while (!files.empty()) {
-    Arguments remove = {cmake_, "-E", "rm", "-f", "--"};
-    while (!files.empty() && remove.size() < kFilesAtOnce)
-      remove.push_back(files.extract(files.begin()).value());
-    SENSORIUM_TRY(RunInView({remove}, {"preparing", project_.state_dir() / "prepare.log",
-                                       [](auto&) { return "Run `cmake-sensorium clean`."; }}));
-  }
+  SENSORIUM_TRY(RunOnFiles({cmake_, "-E", "rm", "-f", "--"}, std::move(files)));
   SENSORIUM_TRY(CreateDirectories(stamp.parent_path()));
   return UpdateFile(stamp, version);
 }
@@ -283,6 +305,7 @@ absl::Status ShadowTree::Configure() {
                    "Pass --config with one of: " + absl::StrJoin(model_.configurations, ", "));
   }
   compilers_.NameDroppedFlags(model_);
+  SENSORIUM_TRY(AgeUsersGeneratedFiles());
   return UpdateLinkedFiles();
 }
 

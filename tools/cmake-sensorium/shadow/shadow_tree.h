@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -72,6 +73,9 @@ class ShadowTree {
   absl::Status WaitForTests() const;
   absl::Status ForgetLinking() const;
   absl::Status FollowUsersFiles();
+  bool IsUsersVersion(const fs::path& resolved) const;
+  absl::Status RunOnFiles(const Arguments& command, std::set<fs::path> files) const;
+  absl::Status AgeUsersGeneratedFiles() const;
   absl::Status UpdateLinkedFiles();
   Arguments ConfigureArguments() const;
   bool HasNewerInputs() const;
