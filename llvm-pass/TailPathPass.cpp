@@ -5,6 +5,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Scalar/TailRecursionElimination.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -26,7 +27,7 @@ SmallVector<CallInst *> callsOnTailPaths(Function &F) {
       auto *Call = dyn_cast<CallInst>(I);
       if (!Call || isa<IntrinsicInst>(Call))
         continue;
-      if (Call->getTailCallKind() == CallInst::TCK_None)
+      if (!Call->isMustTailCall() && !Call->isNoTailCall() && !calls(*Call, "__sensorium_"))
         Found.push_back(Call);
       break;
     }
@@ -66,6 +67,40 @@ LocalAddressUses findLocalAddressUses(Function &F) {
   return Found;
 }
 
+// Whether nothing but the return of its result follows the call.
+bool isReturnedAtOnce(const CallInst &Call) {
+  const Value *Result = &Call;
+  const Instruction *Next = Call.getNextNode();
+  if (const auto *Jump = dyn_cast<BranchInst>(Next); Jump && Jump->isUnconditional())
+    Next = &Jump->getSuccessor(0)->front();
+  for (; isa<PHINode>(Next) || Next->isLifetimeStartOrEnd(); Next = Next->getNextNode())
+    if (const auto *Phi = dyn_cast<PHINode>(Next);
+        Phi && Phi->getIncomingValueForBlock(Call.getParent()) == &Call)
+      Result = Phi;
+  const auto *Return = dyn_cast<ReturnInst>(Next);
+  return Return && (!Return->getReturnValue() || Return->getReturnValue() == Result);
+}
+
+// Without probes, inlining turns functions that call each other into a loop. A jump does the same,
+// but one with arguments on the stack has to be insisted on, and needs equal signatures.
+bool insistOnJump(CallInst &Call) {
+  constexpr unsigned RegisterArguments = 6;
+  Function &F = *Call.getFunction();
+  const Function *Callee = Call.getCalledFunction();
+  const auto isInMemory = [](const Argument &A) { return A.hasPointeeInMemoryValueAttr(); };
+  if (!Callee || Callee == &F || Callee->isDeclaration() || F.isVarArg() ||
+      F.arg_size() <= RegisterArguments || Call.getFunctionType() != F.getFunctionType() ||
+      Call.getCallingConv() != F.getCallingConv() || any_of(F.args(), isInMemory) ||
+      any_of(Callee->args(), isInMemory) || !isReturnedAtOnce(Call))
+    return false;
+  BasicBlock *Block = Call.getParent();
+  changeToUnreachable(Call.getNextNode());
+  Block->getTerminator()->eraseFromParent();
+  ReturnInst::Create(F.getContext(), Call.getType()->isVoidTy() ? nullptr : &Call, Block);
+  Call.setTailCallKind(CallInst::TCK_MustTail);
+  return true;
+}
+
 } // namespace
 
 PreservedAnalyses TailPathPass::run(Function &F, FunctionAnalysisManager &Analyses) {
@@ -79,7 +114,11 @@ PreservedAnalyses TailPathPass::run(Function &F, FunctionAnalysisManager &Analys
         }))
       Call->setTailCall();
   }
-  return TailCallElimPass().run(F, Analyses);
+  for (CallInst *Call : Calls)
+    if (Call->isTailCall() && insistOnJump(*Call))
+      Analyses.invalidate(F, PreservedAnalyses::none());
+  TailCallElimPass().run(F, Analyses);
+  return PreservedAnalyses::none();
 }
 
 } // namespace sensorium

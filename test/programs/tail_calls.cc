@@ -12,6 +12,15 @@ long Checksum(long left, long so_far) {
 [[gnu::noinline]] bool IsEven(unsigned long n) { return n == 0 || IsOdd(n - 1); }
 bool IsOdd(unsigned long n) { return n != 0 && IsEven(n - 1); }
 
+// Some of the arguments are on the stack.
+static long Pong(long n, long a, long b, long c, long d, long e, long f, long g);
+static long Ping(long n, long a, long b, long c, long d, long e, long f, long g) {
+  return n == 0 ? a + g : Pong(n - 1, b, c, d, e, f, g, a ^ n);
+}
+static long Pong(long n, long a, long b, long c, long d, long e, long f, long g) {
+  return n == 0 ? b + f : Ping(n - 1, b, c, d, e, f, g, a + n);
+}
+
 long Sum(long n) { return n == 0 ? 0 : (n ^ 5) + Sum(n - 1); }
 
 long Measure(std::string_view text, long left) {
@@ -21,7 +30,7 @@ long Measure(std::string_view text, long left) {
 
 int main(int argc, char**) {
   const long many = 3'000'000L * argc;
-  std::printf("%ld\n", Checksum(2, 0));
+  std::printf("%ld %ld\n", Checksum(2, 0), Ping(many, 1, 2, 3, 4, 5, 6, 7));
   std::printf("%ld %d %ld %ld\n", Checksum(many, 0), IsEven(many), Sum(many),
               Measure("some text", many));
 }
@@ -29,7 +38,7 @@ int main(int argc, char**) {
 // variants: O2 lto
 // record: --tier off
 // record:
-// + 12,000,008 calls counted
+// + 15,000,009 calls counted
 // $ sensorium tree last --depth 4
 // + Checksum\(left=2, so_far=0\) -> 9$
 // record: --tier off --focus Checksum
