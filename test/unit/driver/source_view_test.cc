@@ -40,13 +40,15 @@ class SourceViewTest : public WorkspaceTest {
       R"(while [ ! -s "$GATES/at" ] && kill -0 $!; do sleep 0.05; done; )";
 };
 
+// None depends on the order of a directory's names, as copying one into itself would.
 std::string RandomSteps(std::mt19937& random, int count) {
-  const Arguments steps = {"echo $N >$A",       "echo $N >>$A",     "rm $A",
-                           "rm -r $A",          "mkdir $A",         "mkdir -p $A/b",
-                           "rmdir $A",          "mv -T $A $B",      "cp -RT $A $B",
-                           "ln -sT $PWD/$A $B", "ln -sT ../a $B",   "test -f $A && chmod +x $A",
-                           "sed -i s/1/2/ $A",  "truncate -s 1 $A", "(cd $A && echo $N >c)",
-                           "cmake -E touch $A", "cat $A",           "ls $A"};
+  const Arguments steps = {
+      "echo $N >$A",       "echo $N >>$A",     "rm $A",
+      "rm -r $A",          "mkdir $A",         "mkdir -p $A/b",
+      "rmdir $A",          "mv -T $A $B",      "cp -RT $A new && mv -T new $B; rm -r new",
+      "ln -sT $PWD/$A $B", "ln -sT ../a $B",   "test -f $A && chmod +x $A",
+      "sed -i s/1/2/ $A",  "truncate -s 1 $A", "(cd $A && echo $N >c)",
+      "cmake -E touch $A", "cat $A",           "ls $A"};
   const auto path = [&] {
     std::string text(1, static_cast<char>('a' + random() % 3));
     for (auto more = random() % 3; more > 0; --more)
