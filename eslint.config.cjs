@@ -12,7 +12,7 @@ module.exports = [
       'prefer-const': 'error',
     },
   },
-  {files: ['query/picture/page/*.js'], languageOptions: {globals: globals.browser}},
+  {files: ['query/commands/view/page/*.js'], languageOptions: {globals: globals.browser}},
   {files: ['test/**/*.mjs'], languageOptions: {globals: globals.node}},
   // These also hold functions that run in the page.
   {files: ['test/{bench,pictures}/*.mjs'], languageOptions: {globals: globals.browser}},

@@ -1,43 +1,69 @@
-add_subdirectory(trace)
-
 find_package(ZLIB REQUIRED)
 
-# The files of the page that `view` writes go into the binary.
-file(GLOB page_files CONFIGURE_DEPENDS picture/page/*)
-set(embedded_page "${CMAKE_CURRENT_BINARY_DIR}/embedded_page.cc")
-add_custom_command(
-  OUTPUT "${embedded_page}"
-  COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${embedded_page}"
-          -P "${CMAKE_CURRENT_SOURCE_DIR}/picture/embed.cmake"
-  DEPENDS picture/embed.cmake ${page_files}
-  VERBATIM)
+# What the recorder uses too. Its small programs link only the files that they need.
+add_folder(base HEADERS rt/abi
+  LIBRARIES absl::cord absl::status absl::statusor absl::str_format absl::strings absl::time
+            nlohmann_json::nlohmann_json PkgConfig::RAPIDJSON PkgConfig::RE2 PkgConfig::SODIUM
+            Threads::Threads)
+add_subdirectory(completion)
+add_folder(trace USES query/base LIBRARIES SQLite::SQLite3)
+add_folder(trace/store USES query/trace)
+add_folder(trace/redact USES query/trace/store)
 
-# The commands and their answers, for any front end.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-     analysis/*.cc commands/*.cc lang/*.cc picture/*.cc render/*.cc text/*.cc)
-add_library(sensorium_query STATIC ${sources} "${embedded_page}")
-set_target_properties(sensorium_query PROPERTIES UNITY_BUILD OFF)  # Its files reuse local names.
-target_link_libraries(sensorium_query
-  PUBLIC sensorium_trace_reader absl::str_format absl::time
-  PRIVATE PkgConfig::GMP PkgConfig::RAPIDJSON PkgConfig::RE2 ZLIB::ZLIB sensorium_driver_support)
+# Each of the others is one translation unit, which takes a third of the time.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
-file(GLOB sources CONFIGURE_DEPENDS mcp/*.cc governance/*.cc)
-add_library(sensorium_mcp STATIC ${sources})
-target_link_libraries(sensorium_mcp
-  PUBLIC sensorium_query sensorium_driver_support PkgConfig::SODIUM
-  PRIVATE PkgConfig::RE2 Threads::Threads)
+add_folder(model/tables USES query/trace/redact)
+add_folder(model/language USES query/model/tables LIBRARIES PkgConfig::GMP)
+add_folder(model/cpp USES query/model/language)
+add_folder(model/foreign USES query/model/language)
+add_folder(model USES query/model/cpp query/model/foreign)
+add_folder(model/live USES query/model)
+add_folder(model/state USES query/model)
+add_folder(model/predicate USES query/model/state)
+add_folder(format USES query/model/live query/model/state)
+add_folder(format/picture USES query/format)
+add_folder(command USES query/format query/model/predicate)
+add_folder(governance USES query/trace/redact)
 
-file(GLOB sources CONFIGURE_DEPENDS json/*.cc)
-add_library(sensorium_json STATIC ${sources})
-target_link_libraries(sensorium_json PUBLIC sensorium_query PRIVATE PkgConfig::RE2)
+# A command is listed here only if it uses more than query/command.
+add_folder(commands/consent USES query/command query/governance)
+add_folder(commands/verify USES query/command query/governance)
+add_folder(commands/diff USES query/command)
+add_folder(commands/doctor USES query/commands/diff)
+add_folder(commands/refocus USES query/commands/diff)
+add_folder(commands/info USES query/command)
+add_folder(commands/pin USES query/command)
+add_folder(commands/unpin USES query/commands/pin)
+add_folder(commands/export USES query/command query/format/picture)
+add_folder(commands/view USES query/commands/doctor query/commands/info query/format/picture
+           LIBRARIES embedded_page ZLIB::ZLIB)
+file(GLOB commands RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS commands/*)
+list(FILTER commands EXCLUDE REGEX "\\.")
+foreach(command IN LISTS commands)
+  string(REPLACE "/" "." target "query/${command}")
+  if(NOT TARGET ${target})
+    add_folder(${command} USES query/command)
+  endif()
+endforeach()
+list(TRANSFORM commands PREPEND query/)
+add_folder(commands USES ${commands})
 
-# Objects, since each chapter of the catalog adds itself and nothing else refers to it.
-file(GLOB sources CONFIGURE_DEPENDS catalog/*.cc)
-add_library(sensorium_catalog OBJECT ${sources})
-target_link_libraries(sensorium_catalog PUBLIC sensorium_json sensorium_mcp sensorium_query)
+add_folder(mcp USES query/command)
+add_folder(mcp/actions USES query/governance query/mcp)
+add_folder(cli USES query/commands query/completion query/mcp/actions EXCEPT main.cc)
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cc)
-add_executable(sensorium ${sources})
-target_link_libraries(sensorium PRIVATE sensorium_catalog sensorium_completion CLI11::CLI11
-                                        PkgConfig::RE2)
+add_executable(sensorium cli/main.cc)
+target_link_libraries(sensorium PRIVATE query.cli)
 set_target_properties(sensorium PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_BIN_DIR}")
+
+# The files of the page that `view` writes go into the binary.
+file(GLOB page_files CONFIGURE_DEPENDS commands/view/page/*)
+add_custom_command(
+  OUTPUT embedded_page.cc
+  COMMAND "${CMAKE_COMMAND}" -DOUTPUT=embedded_page.cc
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/commands/view/embed.cmake"
+  DEPENDS commands/view/embed.cmake ${page_files}
+  VERBATIM)
+add_library(embedded_page STATIC embedded_page.cc)

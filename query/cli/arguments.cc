@@ -9,9 +9,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/trace/store.h"
+#include "query/completion/completer.h"
+#include "query/trace/store/store.h"
 #include "re2/re2.h"
-#include "tools/completion/completer.h"
 
 namespace sensorium::cli {
 namespace {

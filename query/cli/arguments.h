@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "query/commands/parameter.h"
+#include "query/command/parameter.h"
 
 namespace sensorium::cli {
 

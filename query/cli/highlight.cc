@@ -3,13 +3,12 @@
 #include <array>
 #include <string_view>
 
+#include "query/base/colour.h"
 #include "re2/re2.h"
-#include "tools/cmake-sensorium/support/colour.h"
 
 namespace sensorium::cli {
 
 std::string Highlighted(const std::string& text) {
-  using driver::Colour;
   // The first alternative is the program's own text; each later one is a group with a colour.
   static const RE2 kToken(
       R"re((?m)^ *\| .*|"(?:[^"\\\n]|\\.)*"|\B'(?:[^'\\\n]|\\.)*')re"
@@ -32,7 +31,7 @@ std::string Highlighted(const std::string& text) {
       const std::string_view word(groups.at(index + 1).data(), groups.at(index + 1).size());
       if (word.empty()) continue;
       const size_t start = word.data() - text.data();
-      result.append(text, copied, start - copied).append(driver::Painted(kColours.at(index), word));
+      result.append(text, copied, start - copied).append(Painted(kColours.at(index), word));
       copied = start + word.size();
     }
   }

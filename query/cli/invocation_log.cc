@@ -11,8 +11,8 @@
 
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
-#include "query/trace/errors.h"
-#include "query/trace/redaction.h"
+#include "query/base/error_kinds.h"
+#include "query/trace/redact/redaction.h"
 
 namespace sensorium::cli {
 namespace {

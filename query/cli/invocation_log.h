@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "query/trace/store.h"
+#include "query/trace/store/store.h"
 
 namespace sensorium::cli {
 

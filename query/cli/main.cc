@@ -8,15 +8,15 @@
 #include <string>
 #include <vector>
 
-#include "query/catalog/catalog.h"
+#include "query/base/colour.h"
+#include "query/base/escape.h"
 #include "query/cli/arguments.h"
 #include "query/cli/highlight.h"
 #include "query/cli/invocation_log.h"
 #include "query/cli/serve.h"
-#include "query/json/document.h"
-#include "query/text/escape.h"
-#include "query/trace/leftovers.h"
-#include "tools/cmake-sensorium/support/colour.h"
+#include "query/commands/all.h"
+#include "query/format/json_document.h"
+#include "query/trace/store/leftovers.h"
 
 namespace sensorium::cli {
 namespace {
@@ -29,7 +29,7 @@ void Print(const std::string& text) {
 }
 
 std::string ForReader(int fd, const std::string& text) {
-  return driver::WantsColour(fd) ? Highlighted(text) : text;
+  return WantsColour(fd) ? Highlighted(text) : text;
 }
 
 void Complain(const char* prefix, const absl::Status& status) {
@@ -39,7 +39,7 @@ void Complain(const char* prefix, const absl::Status& status) {
 
 // With --json, standard output has a document whatever happens.
 int Fail(const std::string& command, bool as_json, const absl::Status& error) {
-  if (as_json) Print(json::ErrorDocument(command, error));
+  if (as_json) Print(query::ErrorDocument(command, error));
   Complain("error: ", error);
   return kWrongCall;
 }
@@ -48,8 +48,8 @@ absl::StatusOr<int> PrintAnswer(const query::Command& command, const std::string
                                 bool as_json, const trace::Store& store) try {
   const auto print = [&](const query::Answer& answer) {
     const int exit_status = static_cast<int>(answer.status());
-    const auto walk = [&answer](json::Output& output) { answer.Walk(output); };
-    Print(as_json ? json::AnswerDocument(name, exit_status, walk)
+    const auto walk = [&answer](query::JsonOutput& output) { answer.Walk(output); };
+    Print(as_json ? query::AnswerDocument(name, exit_status, walk)
                   : ForReader(STDOUT_FILENO, answer.Text()));
     const std::string notice = answer.Notice();
     if (!notice.empty()) std::fprintf(stderr, "%s\n", notice.c_str());
@@ -75,12 +75,12 @@ int Dispatch(const query::Command& command, const std::string& name, bool as_jso
 }
 
 std::string Schema(const std::vector<std::unique_ptr<query::Command>>& commands) {
-  std::vector<json::CommandType> types;
+  std::vector<query::CommandType> types;
   for (const auto& command : commands) {
     types.push_back({command->Describe().name,
-                     [&command](json::Output& output) { command->WalkAnswerType(output); }});
+                     [&command](query::JsonOutput& output) { command->WalkAnswerType(output); }});
   }
-  return json::SchemaDocument(types);
+  return query::SchemaDocument(types);
 }
 
 // For a command line that could not be parsed.

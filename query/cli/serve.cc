@@ -8,15 +8,15 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "query/base/escape.h"
 #include "query/cli/invocation_log.h"
-#include "query/governance/action_catalog.h"
 #include "query/governance/digests.h"
-#include "query/governance/gates.h"
-#include "query/governance/operations.h"
 #include "query/governance/receipts.h"
+#include "query/mcp/actions/action_catalog.h"
+#include "query/mcp/actions/gates.h"
+#include "query/mcp/actions/operations.h"
 #include "query/mcp/command_tools.h"
 #include "query/mcp/server.h"
-#include "query/text/escape.h"
 
 namespace sensorium::cli {
 namespace {
@@ -54,7 +54,7 @@ absl::StatusOr<mcp::Settings> SettingsOf(const ServeRequest& request) {
     setenv("SENSORIUM_DIR", request.store->c_str(), 1);
   }
   // A relative one would name another store for a child in another directory.
-  const trace::Store store(driver::Normalized(trace::Store::DefaultRoot()));
+  const trace::Store store(Normalized(trace::Store::DefaultRoot()));
   if (std::getenv("SENSORIUM_DIR") != nullptr) setenv("SENSORIUM_DIR", store.root().c_str(), 1);
   return mcp::Settings{store, *query, *run, [](const trace::StoredRun& trace) {
                          return governance::ContentDigest(trace.path).value_or("unreadable");

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "query/commands/parameter.h"
+#include "query/command/parameter.h"
 
 namespace sensorium::cli {
 

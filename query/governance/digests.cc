@@ -7,10 +7,10 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "query/trace/errors.h"
-#include "query/trace/redaction_key.h"
+#include "query/base/error_kinds.h"
+#include "query/base/files.h"
+#include "query/trace/redact/redaction_key.h"
 #include "query/trace/sqlite.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::governance {
 namespace {
@@ -69,7 +69,7 @@ absl::StatusOr<std::string> ContentDigest(const std::filesystem::path& trace) {
 }
 
 std::optional<std::string> FileDigest(const std::filesystem::path& file) {
-  const std::optional<std::string> contents = driver::ReadFile(file);
+  const std::optional<std::string> contents = ReadFile(file);
   return contents ? std::optional(trace::Sha256Hex(*contents)) : std::nullopt;
 }
 

@@ -6,16 +6,16 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
-#include "query/mcp/tool.h"
-#include "query/trace/redaction.h"
-#include "query/trace/redaction_key.h"
-#include "tools/cmake-sensorium/support/files.h"
+#include "nlohmann/json.hpp"
+#include "query/base/files.h"
+#include "query/trace/redact/redaction.h"
+#include "query/trace/redact/redaction_key.h"
 
 namespace sensorium::governance {
 namespace {
 
 namespace fs = std::filesystem;
-using mcp::Json;
+using Json = nlohmann::json;
 
 constexpr size_t kIdDigits = 12;
 
@@ -30,7 +30,7 @@ std::string DigestOf(std::span<const std::string> words, const std::string& dire
 
 std::optional<Grant> ReadGrant(const fs::path& path) {
   try {
-    const Json stored = Json::parse(driver::ReadFile(path).value_or(""));
+    const Json stored = Json::parse(ReadFile(path).value_or(""));
     return Grant{path.stem(),          stored.at("prefix"), stored.at("cwd"),
                  stored.at("command"), stored.at("digest"), stored.at("utc")};
   } catch (const Json::exception&) {
@@ -56,8 +56,8 @@ absl::StatusOr<Grant> AddGrant(const trace::Store& store, const std::vector<std:
                        {"utc", grant.granted_utc}};
   absl::Status status = trace::CreatePrivateDirectories(GrantsDirectory(store));
   if (status.ok()) {
-    status = driver::UpdateFile(GrantsDirectory(store) / (grant.id + ".json"),
-                                mcp::Serialise(stored) + "\n", 0600);
+    status = UpdateFile(GrantsDirectory(store) / (grant.id + ".json"),
+                        stored.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n", 0600);
   }
   if (!status.ok()) return status;
   return grant;
@@ -65,7 +65,7 @@ absl::StatusOr<Grant> AddGrant(const trace::Store& store, const std::vector<std:
 
 std::vector<Grant> ListGrants(const trace::Store& store) {
   std::vector<Grant> grants;
-  for (const fs::path& path : driver::ListDirectory(GrantsDirectory(store))) {
+  for (const fs::path& path : ListDirectory(GrantsDirectory(store))) {
     if (path.extension() != ".json") continue;
     if (std::optional<Grant> grant = ReadGrant(path)) grants.push_back(*std::move(grant));
   }
@@ -92,7 +92,7 @@ absl::StatusOr<Grant> RevokeGrant(const trace::Store& store, const std::string& 
     return absl::NotFoundError(
         absl::StrCat("no grant has the id '", id, "'; `sensorium consent list` gives the ids"));
   }
-  absl::Status removed = driver::RemoveAll(GrantsDirectory(store) / (id + ".json"));
+  absl::Status removed = RemoveAll(GrantsDirectory(store) / (id + ".json"));
   if (!removed.ok()) return removed;
   return *grant;
 }

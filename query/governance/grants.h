@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "query/trace/store.h"
+#include "query/trace/store/store.h"
 
 namespace sensorium::governance {
 

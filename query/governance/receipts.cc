@@ -15,9 +15,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "query/trace/redaction_key.h"
+#include "query/base/files.h"
+#include "query/trace/redact/redaction_key.h"
 #include "re2/re2.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::governance {
 namespace {
@@ -121,7 +121,7 @@ absl::Status AppendReceipt(const trace::Store& store, const std::string& object)
   if (absl::Status made = trace::CreatePrivateDirectories(store.root()); !made.ok()) return made;
   const fs::path path = ChainPath(store);
   const auto failure = [&path] { return absl::ErrnoToStatus(errno, path.string()); };
-  const driver::UniqueFd file(open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+  const UniqueFd file(open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
   struct stat status = {};
   if (!file.valid() || !Lock(file.get()) || fstat(file.get(), &status) != 0) return failure();
   if (S_ISREG(status.st_mode) && (status.st_mode & 0177) != 0) fchmod(file.get(), 0600);
@@ -144,7 +144,7 @@ absl::Status AppendReceipt(const trace::Store& store, const std::string& object)
                   last->empty() ? std::string(kHashDigits, '0') : trace::Sha256Hex(*last), "\"");
   const std::optional<trace::KeyBytes> seed = trace::LoadOrCreateKeyFile(KeyPath(store));
   line += seed ? absl::StrCat(R"(,"sig":")", Signer(*seed).Sign(line), "\"}\n") : "}\n";
-  if (!driver::WriteAll(file.get(), lacks_newline ? "\n" + line : line)) return failure();
+  if (!WriteAll(file.get(), lacks_newline ? "\n" + line : line)) return failure();
   if (seed) return absl::OkStatus();
   return absl::FailedPreconditionError(KeyPath(store).string() +
                                        " is not a 32-byte key, so the line is unsigned");
@@ -154,9 +154,9 @@ absl::StatusOr<ChainReport> VerifyChain(const trace::Store& store, const std::st
   ChainReport report;
   report.path = ChainPath(store);
   report.head.assign(kHashDigits, '0');
-  if (!driver::Exists(report.path)) return report;
+  if (!Exists(report.path)) return report;
   std::ifstream file(report.path);
-  if (!file || !driver::IsFile(report.path)) {
+  if (!file || !IsFile(report.path)) {
     return absl::FailedPreconditionError(report.path + " is not a readable file");
   }
   const std::optional<trace::KeyBytes> seed = trace::LoadKeyFile(KeyPath(store));
@@ -190,7 +190,7 @@ absl::StatusOr<ChainReport> VerifyChain(const trace::Store& store, const std::st
 
 std::optional<RunReceipt> FindRunReceipt(const trace::Store& store, const std::string& run) {
   const std::optional<trace::KeyBytes> seed = trace::LoadKeyFile(KeyPath(store));
-  if (!seed || !driver::IsFile(ChainPath(store))) return std::nullopt;
+  if (!seed || !IsFile(ChainPath(store))) return std::nullopt;
   const Signer signer(*seed);
   std::optional<RunReceipt> found;
   std::ifstream file(ChainPath(store));

@@ -11,7 +11,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "query/trace/store.h"
+#include "query/trace/store/store.h"
 
 namespace sensorium::governance {
 

@@ -6,8 +6,8 @@
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 #include "query/mcp/protocol.h"
-#include "query/trace/redaction.h"
-#include "query/trace/redaction_key.h"
+#include "query/trace/redact/redaction.h"
+#include "query/trace/redact/redaction_key.h"
 
 namespace sensorium::mcp {
 namespace {

@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "query/text/escape.h"
+#include "query/base/escape.h"
 #include "re2/re2.h"
 
 namespace sensorium::mcp {

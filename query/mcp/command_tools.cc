@@ -8,10 +8,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "query/base/files.h"
+#include "query/base/text_spans.h"
 #include "query/mcp/driver_command.h"
 #include "query/trace/reader.h"
-#include "query/trace/text_spans.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::mcp {
 namespace {
@@ -181,9 +181,8 @@ Tool RecordTool(const Settings& settings) {
     for (const char* name : {"focus", "include", "exclude", "window"}) {
       AppendFlag(absl::StrCat("--", name), MemberOf(call.arguments, name), options);
     }
-    const fs::path directory = driver::Normalized(".") / call.arguments.value("cwd", "");
-    return RecordingJob(call.arguments.at("command"), options, driver::Resolved(directory),
-                        settings);
+    const fs::path directory = Normalized(".") / call.arguments.value("cwd", "");
+    return RecordingJob(call.arguments.at("command"), options, Resolved(directory), settings);
   };
   return {
       "record",

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "query/mcp/tool.h"
-#include "query/trace/store.h"
+#include "query/trace/store/store.h"
 
 namespace sensorium::mcp {
 

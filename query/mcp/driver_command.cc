@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "tools/cmake-sensorium/shadow/project.h"
-#include "tools/cmake-sensorium/support/files.h"
+#include "query/base/files.h"
+#include "query/base/installation.h"
 
 namespace sensorium::mcp {
 namespace {
@@ -20,12 +20,12 @@ Words Joined(Words first, const Words& second) {
 // The user's own build tree, if `program` is where that puts the target of the same name.
 std::optional<fs::path> BuildTreeOf(const fs::path& program) {
   fs::path tree = program.parent_path();
-  if (!driver::IsDirectory(tree / "CMakeFiles" / (program.filename().string() + ".dir"))) return {};
-  while (!driver::IsFile(tree / "CMakeCache.txt")) {
+  if (!IsDirectory(tree / "CMakeFiles" / (program.filename().string() + ".dir"))) return {};
+  while (!IsFile(tree / "CMakeCache.txt")) {
     if (tree == tree.parent_path()) return {};
     tree = tree.parent_path();
   }
-  if (driver::IsDirectory(tree / driver::kStateDirectoryName)) return {};
+  if (IsDirectory(tree / kStateDirectoryName)) return {};
   return tree;
 }
 
@@ -43,7 +43,7 @@ Words ForCtest(Words arguments) {
 }  // namespace
 
 const fs::path& OwnPath() {
-  static const fs::path kPath = driver::Resolved("/proc/self/exe");
+  static const fs::path kPath = Resolved("/proc/self/exe");
   return kPath;
 }
 
@@ -57,7 +57,7 @@ Words DriverArguments(const Words& command, const fs::path& directory) {
   if (kSubcommands.contains(program)) return command;
   // As they stand, these two would run the user's own build, which has no probes.
   if (program.filename() == "ctest") return ForCtest(arguments);
-  if (const auto tree = BuildTreeOf(driver::Normalized(directory / program));
+  if (const auto tree = BuildTreeOf(Normalized(directory / program));
       tree && program.has_parent_path()) {
     return Joined({"run", "-B", *tree, program.filename(), "--"}, arguments);
   }

@@ -13,9 +13,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/time.h"
-#include "query/text/escape.h"
-#include "query/text/list.h"
-#include "tools/cmake-sensorium/support/process.h"
+#include "query/base/escape.h"
+#include "query/base/list.h"
+#include "query/base/process.h"
 
 namespace sensorium::mcp {
 namespace {
@@ -68,14 +68,13 @@ Execution::Execution(Job job)
       err_{{},
            {job_.kind == Job::Kind::kQuery ? Speaker::kSensorium : Speaker::kProgram,
             job_.limits.body_bytes}} {
-  driver::Pipe out = driver::MakePipe();
-  driver::Pipe err = driver::MakePipe();
+  Pipe out = MakePipe();
+  Pipe err = MakePipe();
   absl::StatusOr<pid_t> pid = absl::ResourceExhaustedError("cannot make a pipe");
   if (fcntl(out.reader.get(), F_SETFL, O_NONBLOCK) == 0 &&
       fcntl(err.reader.get(), F_SETFL, O_NONBLOCK) == 0) {
-    pid = driver::StartCommand(
-        {.arguments = job_.argv, .directory = job_.directory, .own_session = true},
-        out.writer.get(), err.writer.get());
+    pid = StartCommand({.arguments = job_.argv, .directory = job_.directory, .own_session = true},
+                       out.writer.get(), err.writer.get());
   }
   if (!pid.ok()) {
     outcome_.kind = Kind::kFailed;
@@ -140,7 +139,7 @@ void Execution::Stop(Kind why) {
   outcome_.kind = why;
   kill(-pid_, SIGTERM);
   // Ninja gives each compiler a process group of its own.
-  for (const pid_t member : driver::SessionMembers(pid_)) {
+  for (const pid_t member : SessionMembers(pid_)) {
     if (getpgid(member) != pid_) kill(member, SIGTERM);
   }
 }
@@ -148,7 +147,7 @@ void Execution::Stop(Kind why) {
 // The child stays a zombie until its session is empty, so that its id cannot pass to a stranger.
 bool Execution::Reap() {
   if (stopped_) {
-    const std::vector<pid_t> members = driver::SessionMembers(pid_);
+    const std::vector<pid_t> members = SessionMembers(pid_);
     const Clock::duration waited = Clock::now() - *stopped_;
     if (waited >= kGracePeriod) {
       kill(-pid_, SIGKILL);

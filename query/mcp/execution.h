@@ -13,9 +13,9 @@
 #include <string>
 #include <vector>
 
+#include "query/base/files.h"
 #include "query/mcp/body.h"
 #include "query/mcp/outcome.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::mcp {
 
@@ -60,7 +60,7 @@ class Execution {
 
  private:
   struct Stream {
-    driver::UniqueFd pipe;
+    UniqueFd pipe;
     OutputFilter filter;
   };
 

@@ -1,7 +1,7 @@
 #include "query/mcp/outcome.h"
 
 #include "absl/strings/str_cat.h"
-#include "query/text/escape.h"
+#include "query/base/escape.h"
 
 namespace sensorium::mcp {
 namespace {

@@ -8,9 +8,9 @@
 #include <memory>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/process.h"
 #include "query/mcp/calls.h"
 #include "query/mcp/protocol.h"
-#include "tools/cmake-sensorium/support/process.h"
 
 namespace sensorium::mcp {
 namespace {
@@ -36,7 +36,7 @@ class Server {
       background_.Watch(events);
       poll(events.data(), events.size(), IsBusy() ? kBusyPollMilliseconds : kIdlePollMilliseconds);
       if (events.front().revents != 0) ReadInput();
-      if (driver::InterruptSignal() != 0) closed_ = Clock::time_point();
+      if (InterruptSignal() != 0) closed_ = Clock::time_point();
       if (closed_) {
         calls_.Stop(/*spares_queries=*/Clock::now() < *closed_ + kQueriesOutliveInput);
         background_.Stop();
@@ -52,7 +52,7 @@ class Server {
 
   void Send(const Json& message) {
     if (message.is_null()) return;
-    if (!driver::WriteAll(STDOUT_FILENO, Serialise(message) + "\n")) closed_ = Clock::time_point();
+    if (!WriteAll(STDOUT_FILENO, Serialise(message) + "\n")) closed_ = Clock::time_point();
   }
 
   void ReadInput() {
@@ -196,7 +196,7 @@ class Server {
 void Serve(const std::vector<Tool>& tools, const Audit& audit, Background& background) {
   // Cuts a poll short when a child ends. If it were ignored, there would be no status to wait for.
   std::signal(SIGCHLD, [](int) {});
-  const driver::InterruptScope interruptible;
+  const InterruptScope interruptible;
   Server(tools, audit, background).Run();
 }
 

@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "query/commands/parameter.h"
+#include "query/command/parameter.h"
 #include "query/mcp/execution.h"
 #include "query/mcp/outcome.h"
 

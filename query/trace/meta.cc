@@ -6,7 +6,7 @@
 #include <deque>
 
 #include "absl/strings/str_join.h"
-#include "query/trace/json_tape.h"
+#include "query/base/json_tape.h"
 
 namespace sensorium::trace {
 namespace {

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <utility>
 
-#include "query/trace/json_tape.h"
+#include "query/base/json_tape.h"
 
 namespace sensorium::trace {
 namespace {
@@ -272,14 +272,14 @@ class Decoder {
 
 }  // namespace
 
-bool IsHollow(const Payload& payload) {
-  const auto is_hollow = [](const Value& value) {
+bool LacksValues(const Payload& payload) {
+  const auto lacks_values = [](const Value& value) {
     return value.kind == Value::Kind::kObject ? !value.has_parts
                                               : value.kind == Value::Kind::kUnread;
   };
   return payload.untimed &&
-         (payload.bindings_unread || std::ranges::any_of(payload.bindings, is_hollow) ||
-          (payload.result && is_hollow(*payload.result)));
+         (payload.bindings_unread || std::ranges::any_of(payload.bindings, lacks_values) ||
+          (payload.result && lacks_values(*payload.result)));
 }
 
 bool DecodePayloadInto(std::string_view json, Payload& payload) {

@@ -129,7 +129,7 @@ struct Payload {
 
 // Whether the row was rescued from the counted calls and has lost by it: of an object it has at
 // most the identity.
-bool IsHollow(const Payload& payload);
+bool LacksValues(const Payload& payload);
 
 // Both give nothing for text that is not the JSON they expect. Empty text is an empty payload.
 std::optional<Payload> DecodePayload(std::string_view json);

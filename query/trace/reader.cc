@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/trace/errors.h"
+#include "query/base/error_kinds.h"
 
 namespace sensorium::trace {
 namespace {

@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(sensorium-bench ${sources})
-target_link_libraries(sensorium-bench PRIVATE absl::str_format sensorium_records sensorium_shadow)
+target_link_libraries(sensorium-bench PRIVATE tools.cmake-sensorium.records
+                                              tools.cmake-sensorium.shadow)
 target_compile_definitions(sensorium-bench PRIVATE
   SENSORIUM_BIN_DIR="${SENSORIUM_BIN_DIR}"
   SENSORIUM_LLVM_VERSION="${SENSORIUM_LLVM_VERSION}"

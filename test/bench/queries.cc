@@ -4,11 +4,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "query/base/files.h"
 #include "rt/abi/control.h"
 #include "test/bench/benchmarks.h"
 #include "test/bench/scratch.h"
-#include "tools/cmake-sensorium/convert/records.h"
-#include "tools/cmake-sensorium/support/files.h"
+#include "tools/cmake-sensorium/records/records.h"
 
 namespace sensorium::bench {
 namespace {
@@ -49,7 +49,7 @@ void MeasureTrace(const Scratch& scratch, int depth, const char* events) {
     Report(what, absl::StrFormat("%7.0f ms %5.0f MB", 1000 * seconds, megabytes), target);
   };
   report("convert", seconds, megabytes, "256 MB");
-  const fs::path original = driver::ListDirectory(scratch / "store/traces").at(0);
+  const fs::path original = sensorium::ListDirectory(scratch / "store/traces").at(0);
   fs::copy(original, scratch / "copy.db", fs::copy_options::overwrite_existing);
 
   const std::vector<Arguments> flat = {{"runs"},
@@ -76,7 +76,7 @@ void MeasureStore(const Scratch& scratch) {
   std::cout << "on a store of " << kStoredTraces << " traces\n";
   fs::remove_all(scratch / "store");
   scratch.Run({kDriver, "run", "-B", "build", "plain", "--", "fib", "5"});
-  const fs::path original = driver::ListDirectory(scratch / "store/traces").at(0);
+  const fs::path original = sensorium::ListDirectory(scratch / "store/traces").at(0);
   for (int copy = 1; copy < kStoredTraces; ++copy) {
     fs::copy(original, original.parent_path() / absl::StrFormat("20300102-030405-%06x.db", copy));
   }

@@ -5,9 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "query/base/files.h"
 #include "test/bench/benchmarks.h"
 #include "test/bench/scratch.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::bench {
 namespace {
@@ -50,7 +50,7 @@ void MeasureRefocus() {
   scratch.Run({"cmake", "-G", "Ninja", "-S", "project", "-B", "build", kUseClangForCxx});
   scratch.Run({"ninja", "-C", "build"});
   scratch.Run({kDriver, "test", "-B", "build"});
-  const fs::path original = driver::ListDirectory(scratch / "store/traces").at(0);
+  const fs::path original = sensorium::ListDirectory(scratch / "store/traces").at(0);
 
   std::vector<double> plain;
   std::vector<double> refocus;

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "tools/cmake-sensorium/support/files.h"
+#include "query/base/files.h"
 
 namespace sensorium::bench {
 namespace {
@@ -36,11 +36,11 @@ Scratch::Scratch() {
   root_ = root;
 }
 
-Scratch::~Scratch() { driver::RemoveAll(root_).IgnoreError(); }
+Scratch::~Scratch() { sensorium::RemoveAll(root_).IgnoreError(); }
 
 void Scratch::Write(const fs::path& name, const std::string& text) const {
   fs::create_directories((root_ / name).parent_path());
-  const absl::Status written = driver::UpdateFile(root_ / name, text);
+  const absl::Status written = sensorium::UpdateFile(root_ / name, text);
   if (!written.ok()) throw std::runtime_error(written.ToString());
 }
 
@@ -53,7 +53,7 @@ void Scratch::BuildWorkload() const {
 }
 
 std::string Scratch::Run(const Arguments& command, const std::string& expected) const {
-  const auto result = driver::CaptureOutput(
+  const auto result = sensorium::CaptureOutput(
       {.arguments = command,
        .directory = root_,
        .environment = {{"SENSORIUM_DIR", root_ / "store"}, {"CCACHE_DISABLE", "1"}}});
@@ -70,7 +70,7 @@ double Scratch::Seconds(const Arguments& command, const std::string& expected) c
 double Scratch::PeakMegabytes(Arguments command) const {
   command.insert(command.begin(), {"time", "--format=%M", "--output=peak"});
   Run(command);
-  return std::stod(driver::ReadFile(root_ / "peak").value()) * 1024 / 1e6;
+  return std::stod(sensorium::ReadFile(root_ / "peak").value()) * 1024 / 1e6;
 }
 
 double Time(const std::function<void()>& work) {

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "tools/cmake-sensorium/support/process.h"
+#include "query/base/process.h"
 
 namespace sensorium::bench {
 
 namespace fs = std::filesystem;
-using driver::Arguments;
+using sensorium::Arguments;
 
 inline constexpr char kDriver[] = SENSORIUM_BIN_DIR "/cmake-sensorium";
 inline constexpr char kQuery[] = SENSORIUM_BIN_DIR "/sensorium";

@@ -4,10 +4,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "query/base/files.h"
 #include "test/bench/benchmarks.h"
 #include "test/bench/scratch.h"
 #include "tools/cmake-sensorium/shadow/cmake_cache.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::bench {
 namespace {
@@ -80,7 +80,7 @@ void MeasureOwnSuite() {
 
 void MeasureSuite(const fs::path& build_tree) {
   const driver::CMakeCache cache =
-      driver::ParseCMakeCache(driver::ReadFile(build_tree / "CMakeCache.txt").value());
+      driver::ParseCMakeCache(sensorium::ReadFile(build_tree / "CMakeCache.txt").value());
   Arguments options;
   for (const auto& [name, entry] : cache) {
     const bool is_option =

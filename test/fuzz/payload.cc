@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "query/trace/capture_redactor.h"
 #include "query/trace/meta.h"
+#include "query/trace/redact/capture_redactor.h"
 
 namespace sensorium::trace {
 namespace {

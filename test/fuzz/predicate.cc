@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "query/analysis/predicate/expression.h"
+#include "query/model/predicate/expression.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -12,11 +12,11 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/files.h"
+#include "query/base/process.h"
 #include "test/runner/mcp_parity.h"
 #include "test/runner/script.h"
 #include "test/runner/trace_invariants.h"
-#include "tools/cmake-sensorium/support/files.h"
-#include "tools/cmake-sensorium/support/process.h"
 
 namespace sensorium::test {
 namespace {
@@ -51,7 +51,7 @@ class Session {
         "cmake_minimum_required(VERSION 3.20)\nproject(program ", is_c ? "C" : "CXX",
         ")\nset(CMAKE_CXX_STANDARD 20)\nenable_testing()\nadd_executable(app ",
         program.filename().string(), ")\nadd_test(NAME app COMMAND app)\n", script.cmake);
-    return driver::UpdateFile(source_ / "CMakeLists.txt", project).ok() &&
+    return sensorium::UpdateFile(source_ / "CMakeLists.txt", project).ok() &&
            Check({.command = absl::StrCat(
                       "export CC=$(cmake-sensorium flags --compiler); CXX=$CC++ CFLAGS='", flags,
                       "' CXXFLAGS='", flags, "' cmake -G Ninja .."),
@@ -83,7 +83,7 @@ class Session {
 
   bool CheckTraces() const {
     bool holds = true;
-    for (const fs::path& trace : driver::ListDirectory(root_ / "store/traces")) {
+    for (const fs::path& trace : sensorium::ListDirectory(root_ / "store/traces")) {
       for (const std::string& rule : BrokenInvariants(trace)) {
         std::cerr << "FAILED: in " << trace.filename() << ", " << rule << '\n';
         holds = false;
@@ -102,15 +102,15 @@ class Session {
  private:
   Outcome Shell(const std::string& command) const {
     Outcome outcome;
-    const auto status = driver::RunCommand(
+    const auto status = sensorium::RunCommand(
         {.arguments = {"bash", "-c", absl::StrCat("exec 2>../../stderr\n", command)},
          .directory = source_ / "build",
          .environment = {{"SENSORIUM_DIR", root_ / "store"},
                          {"SENSORIUM_NO_INVOCATION_LOG", std::nullopt},
-                         {"PATH", bin_dir_ + ":" + driver::GetEnvironment("PATH")}},
+                         {"PATH", bin_dir_ + ":" + sensorium::GetEnvironment("PATH")}},
          .on_output = [&](std::string_view chunk) { outcome.out += chunk; }});
     if (status.ok()) outcome.status = status->AsShellStatus();
-    outcome.err = driver::ReadFile(root_ / "stderr").value_or("");
+    outcome.err = sensorium::ReadFile(root_ / "stderr").value_or("");
     return outcome;
   }
 
@@ -135,7 +135,7 @@ class Session {
 };
 
 int Run(const fs::path& program, const std::string& variant, const std::string& bin_dir) {
-  const absl::StatusOr<Script> script = ParseScript(driver::ReadFile(program).value_or(""));
+  const absl::StatusOr<Script> script = ParseScript(sensorium::ReadFile(program).value_or(""));
   std::string root = fs::temp_directory_path() / "sensorium-program-XXXXXX";
   if (!script.ok() || !kVariantFlags.contains(variant) || mkdtemp(root.data()) == nullptr) {
     std::cerr << "cannot run " << program << " as " << variant << ": " << script.status() << '\n';

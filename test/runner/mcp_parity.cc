@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "tools/cmake-sensorium/support/words.h"
+#include "query/base/shell_words.h"
 
 namespace sensorium::test {
 namespace {
@@ -29,7 +29,7 @@ json Request(const std::string& method, json params) {
 json ResultOf(const json& request, const Shell& shell) {
   const Outcome outcome = shell(
       absl::StrCat("coproc sensorium mcp --max-output 99999999\nprintf '%s\\n' ",
-                   driver::QuoteWord(request.dump()),
+                   sensorium::QuoteWord(request.dump()),
                    R"( >&${COPROC[1]}; head -n 1 <&${COPROC[0]}; exec {COPROC[1]}>&-; wait)"));
   return json::parse(outcome.out).at("result");
 }
@@ -87,7 +87,7 @@ std::vector<std::string> McpDisagreements(const std::filesystem::path& store, co
               .at("content")
               .at(0)
               .at("text");
-      const std::string command = "sensorium " + driver::QuoteWords(argv);
+      const std::string command = "sensorium " + sensorium::QuoteWords(argv);
       const Outcome direct = shell(command);
       if (!text.starts_with(absl::StrCat("exit ", direct.status, ": ")) ||
           text.substr(text.find('\n') + 1) !=

@@ -2,12 +2,12 @@
 #include <csignal>
 #include <iostream>
 
-#include "tools/cmake-sensorium/flags_command.h"
-#include "tools/cmake-sensorium/leftover_commands.h"
-#include "tools/cmake-sensorium/live_commands.h"
-#include "tools/cmake-sensorium/options.h"
-#include "tools/cmake-sensorium/record_commands.h"
-#include "tools/cmake-sensorium/support/console.h"
+#include "query/base/console.h"
+#include "tools/cmake-sensorium/commands/flags_command.h"
+#include "tools/cmake-sensorium/commands/leftover_commands.h"
+#include "tools/cmake-sensorium/commands/live_commands.h"
+#include "tools/cmake-sensorium/commands/options.h"
+#include "tools/cmake-sensorium/commands/record_commands.h"
 
 namespace sensorium::driver {
 namespace {

@@ -12,14 +12,15 @@ foreach(file clang.txt static.rsp cache_hooks.cmake early_hooks.cmake project_ho
 endforeach()
 install(DIRECTORY "${SENSORIUM_LIB_DIR}/listeners" DESTINATION ${library})
 
+set(completion ../../query/completion)
 # Bash and fish load a command's completions from the file of its name.
 foreach(program sensorium cmake-sensorium)
-  install(FILES ../completion/sensorium.bash DESTINATION share/bash-completion/completions
+  install(FILES ${completion}/sensorium.bash DESTINATION share/bash-completion/completions
           RENAME ${program})
-  install(FILES ../completion/sensorium.fish DESTINATION share/fish/vendor_completions.d
+  install(FILES ${completion}/sensorium.fish DESTINATION share/fish/vendor_completions.d
           RENAME ${program}.fish)
 endforeach()
-install(FILES ../completion/sensorium.zsh DESTINATION share/zsh/vendor-completions RENAME _sensorium)
+install(FILES ${completion}/sensorium.zsh DESTINATION share/zsh/vendor-completions RENAME _sensorium)
 
 set(manual share/doc/sensorium)
 install(FILES "${PROJECT_SOURCE_DIR}/README.md" DESTINATION ${manual})

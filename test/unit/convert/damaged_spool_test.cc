@@ -31,7 +31,7 @@ class DamagedSpoolTest : public driver::WorkspaceTest {
     Configure();
     ASSERT_EQ(Driver({"build"}).status, 0);
     ASSERT_EQ(Run({"env", "SENSORIUM_SPOOL=recorded", shadow_ / "app"}).status, 1);
-    spool_ = driver::ReadFile(driver::ListDirectory(build_ / "recorded").at(0)).value();
+    spool_ = sensorium::ReadFile(sensorium::ListDirectory(build_ / "recorded").at(0)).value();
   }
 
   ConversionReport Convert(const std::string& bytes) const {
@@ -54,7 +54,7 @@ TEST_F(DamagedSpoolTest, ACutAnywhereKeepsWhatCameBeforeAndSaysSo) {
     EXPECT_TRUE(report.traces[0].incomplete) << size;
     EXPECT_THAT(report.traces[0].warnings, testing::Contains(testing::HasSubstr("cut off")))
         << size;
-    EXPECT_THAT(test::BrokenInvariants(driver::ListDirectory(store_ / "traces").at(0)),
+    EXPECT_THAT(test::BrokenInvariants(sensorium::ListDirectory(store_ / "traces").at(0)),
                 testing::IsEmpty())
         << size;
     EXPECT_GE(report.traces[0].events, events) << size;

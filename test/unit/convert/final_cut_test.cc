@@ -1,4 +1,4 @@
-#include "tools/cmake-sensorium/convert/final_cut.h"
+#include "tools/cmake-sensorium/convert/retention/final_cut.h"
 
 #include <gtest/gtest.h>
 

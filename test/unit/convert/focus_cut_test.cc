@@ -1,4 +1,4 @@
-#include "tools/cmake-sensorium/convert/focus_cut.h"
+#include "tools/cmake-sensorium/convert/retention/focus_cut.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

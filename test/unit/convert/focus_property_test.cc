@@ -66,7 +66,7 @@ TEST_P(FocusPropertyTest, FoldedRowsEqualWhatTheProgramPrinted) {
   const std::vector<std::string> printed = absl::StrSplit(plain, '\n', absl::SkipEmpty());
   ASSERT_GT(printed.size(), 300U);
 
-  trace::Database trace(driver::ListDirectory(store_ / "traces").at(0),
+  trace::Database trace(sensorium::ListDirectory(store_ / "traces").at(0),
                         trace::Database::Mode::kRead);
   trace::Statement rows = trace.Prepare(
       "SELECT kind, line, coalesce(body, payload) FROM events "

@@ -16,8 +16,8 @@
 namespace sensorium::test {
 namespace {
 
-using driver::Arguments;
 using nlohmann::json;
+using sensorium::Arguments;
 
 constexpr int kYes = 0;
 constexpr int kNo = 1;
@@ -66,7 +66,7 @@ class TruthPropertyTest : public driver::WorkspaceTest,
   };
 
   void SetUp() override {
-    const std::string other_seed = driver::GetEnvironment("SENSORIUM_TEST_SEED");
+    const std::string other_seed = sensorium::GetEnvironment("SENSORIUM_TEST_SEED");
     seed_ = other_seed.empty() ? GetParam().seed : std::stoul(other_seed);
     random_.seed(seed_);
     program_ = WriteTwinPrograms(seed_, 7);

@@ -1,5 +1,5 @@
 add_library(driver_test_support STATIC shop_project.cc workspace.cc)
-target_link_libraries(driver_test_support PUBLIC sensorium_driver GTest::gmock)
+target_link_libraries(driver_test_support PUBLIC tools.cmake-sensorium.commands GTest::gmock)
 target_compile_definitions(driver_test_support PRIVATE SENSORIUM_DRIVER="$<TARGET_FILE:cmake-sensorium>")
 
 add_executable(driver_unit_test

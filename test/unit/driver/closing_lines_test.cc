@@ -1,4 +1,4 @@
-#include "tools/cmake-sensorium/closing_lines.h"
+#include "tools/cmake-sensorium/commands/closing_lines.h"
 
 #include "test/unit/driver/workspace.h"
 

@@ -1,10 +1,10 @@
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
 
 #include "absl/strings/str_join.h"
+#include "query/base/shell_words.h"
 #include "test/unit/driver/workspace.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
 #include "tools/cmake-sensorium/shadow/flag_oracle.h"
-#include "tools/cmake-sensorium/support/words.h"
 
 namespace sensorium::driver {
 namespace {

@@ -1,9 +1,9 @@
-#include "tools/cmake-sensorium/options.h"
+#include "tools/cmake-sensorium/commands/options.h"
 
+#include "query/base/shell_words.h"
 #include "test/unit/driver/workspace.h"
-#include "tools/cmake-sensorium/option_checks.h"
+#include "tools/cmake-sensorium/commands/option_checks.h"
 #include "tools/cmake-sensorium/run/ctest.h"
-#include "tools/cmake-sensorium/support/words.h"
 
 namespace sensorium::driver {
 namespace {

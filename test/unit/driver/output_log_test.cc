@@ -1,4 +1,4 @@
-#include "tools/cmake-sensorium/convert/output_log.h"
+#include "tools/cmake-sensorium/records/output_log.h"
 
 #include "test/unit/driver/workspace.h"
 

@@ -2,11 +2,11 @@
 
 #include <csignal>
 
+#include "query/base/shell_words.h"
 #include "test/unit/driver/workspace.h"
-#include "tools/cmake-sensorium/convert/output_log.h"
-#include "tools/cmake-sensorium/run/launch.h"
+#include "tools/cmake-sensorium/launcher/launch.h"
+#include "tools/cmake-sensorium/records/output_log.h"
 #include "tools/cmake-sensorium/run/verdicts.h"
-#include "tools/cmake-sensorium/support/words.h"
 
 namespace sensorium::driver {
 namespace {

@@ -1,7 +1,7 @@
 #include "absl/strings/str_replace.h"
+#include "query/base/shell_words.h"
 #include "test/unit/driver/shop_project.h"
-#include "tools/cmake-sensorium/options.h"
-#include "tools/cmake-sensorium/support/words.h"
+#include "tools/cmake-sensorium/commands/options.h"
 
 namespace sensorium::driver {
 namespace {

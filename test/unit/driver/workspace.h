@@ -8,8 +8,8 @@
 #include <map>
 #include <string>
 
-#include "tools/cmake-sensorium/support/files.h"
-#include "tools/cmake-sensorium/support/process.h"
+#include "query/base/files.h"
+#include "query/base/process.h"
 
 namespace sensorium::driver {
 

@@ -1,6 +1,6 @@
-#include "query/render/abridger.h"
+#include "query/format/abridger.h"
 
-#include "query/lang/cpp.h"
+#include "query/model/cpp/cpp.h"
 #include "test/unit/query/query_fixture.h"
 
 namespace sensorium::test {
@@ -8,7 +8,7 @@ namespace {
 
 class AbridgerTest : public testing::Test {
  protected:
-  std::string Show(const std::string& json, const render::Density& density = {}) {
+  std::string Show(const std::string& json, const query::Density& density = {}) {
     const trace::Value value = trace::DecodePayload(Result(json)).value().result.value();
     return abridger_.TextOf(abridger_.Shorten(value, "xml::Node::Insert", density));
   }
@@ -22,7 +22,7 @@ class AbridgerTest : public testing::Test {
   }
 
   lang::Cpp language_;
-  render::Abridger abridger_{language_};
+  query::Abridger abridger_{language_};
 };
 
 TEST_F(AbridgerTest, SmallObjectIsWholeEveryTime) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "query/trace/sqlite.h"
-#include "query/trace/store.h"
+#include "query/trace/store/store.h"
 
 namespace sensorium::test {
 

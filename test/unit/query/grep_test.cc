@@ -1,6 +1,7 @@
 #include "absl/strings/str_replace.h"
-#include "query/render/row_filter.h"
-#include "query/render/rows.h"
+#include "query/commands/grep/row_filter.h"
+#include "query/format/rows.h"
+#include "query/model/languages.h"
 #include "test/unit/query/query_fixture.h"
 
 namespace sensorium::test {
@@ -123,15 +124,15 @@ TEST(RowFilterTest, NoPieceOfARowIsRuledOutAndOtherTextIs) {
         event.kind = static_cast<trace::EventKind>(kind);
         ASSERT_TRUE(trace::DecodePayloadInto(json, event.payload)) << json;
         std::string row;
-        render::FormatEventRow(language, event, "ns::work", render::Detail::kBrief, row);
+        query::FormatEventRow(language, event, "ns::work", query::Detail::kBrief, row);
         for (size_t start = 0; start < row.size(); ++start) {
           const std::string piece = row.substr(start, 12);
-          EXPECT_TRUE(render::RowFilter(language, piece).MayMatch(987, 42, "ns::work", json))
+          EXPECT_TRUE(query::RowFilter(language, piece).MayMatch(987, 42, "ns::work", json))
               << piece;
         }
       }
     }
-    EXPECT_FALSE(render::RowFilter(language, "n=12").MayMatch(987, 42, "f", Args("n", Num(21))));
+    EXPECT_FALSE(query::RowFilter(language, "n=12").MayMatch(987, 42, "f", Args("n", Num(21))));
   }
 }
 

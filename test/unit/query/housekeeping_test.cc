@@ -5,7 +5,7 @@
 #include <chrono>
 
 #include "absl/strings/str_cat.h"
-#include "query/trace/redaction.h"
+#include "query/trace/redact/redaction.h"
 #include "test/unit/query/foreign_trace.h"
 #include "test/unit/query/query_fixture.h"
 

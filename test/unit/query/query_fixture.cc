@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "query/text/escape.h"
+#include "query/base/escape.h"
 #include "query/trace/sqlite.h"
 
 namespace sensorium::test {

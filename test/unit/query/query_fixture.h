@@ -7,7 +7,7 @@
 #include <ostream>
 #include <string>
 
-#include "query/trace/store.h"
+#include "query/trace/store/store.h"
 #include "test/unit/query/trace_builder.h"
 
 namespace sensorium::test {

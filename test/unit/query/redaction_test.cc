@@ -1,6 +1,6 @@
 #include <fstream>
 
-#include "query/trace/redaction.h"
+#include "query/trace/redact/redaction.h"
 #include "test/unit/query/query_fixture.h"
 
 namespace sensorium::test {

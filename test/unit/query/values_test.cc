@@ -1,6 +1,6 @@
-#include "query/render/values.h"
-#include "query/lang/cpp.h"
-#include "query/text/escape.h"
+#include "query/base/escape.h"
+#include "query/model/cpp/cpp.h"
+#include "query/model/language/value_text.h"
 #include "query/trace/payload.h"
 #include "query/trace/qualname.h"
 #include "test/unit/query/query_fixture.h"
@@ -8,11 +8,11 @@
 namespace sensorium::test {
 namespace {
 
-std::string Show(const std::string& json, render::Detail detail = render::Detail::kFull) {
+std::string Show(const std::string& json, query::Detail detail = query::Detail::kFull) {
   const std::optional<trace::Payload> payload = trace::DecodePayload(Result(json));
   if (!payload || !payload->result) return "not decoded";
   std::string shown;
-  render::AppendValue(lang::Cpp(), *payload->result, detail, shown);
+  query::AppendValue(lang::Cpp(), *payload->result, detail, shown);
   return shown;
 }
 
@@ -67,7 +67,7 @@ TEST(ValuesTest, BriefValueKeepsItsScalarsAndLosesItsDepths) {
   const std::string inner = R"({"k":"obj","type":"In","fields":{"deep":{"k":"num","v":1}}})";
   const std::string json = R"({"k":"obj","type":"Out","fields":{"a":)" + inner + R"(,"s":)" +
                            long_text + R"(,"b":)" + inner + R"(,"n":)" + Num(7) + "}}";
-  EXPECT_THAT(Show(json, render::Detail::kBrief),
+  EXPECT_THAT(Show(json, query::Detail::kBrief),
               testing::MatchesRegex(R"(Out\{a=In\{deep=1\}, s="x{170}", b=In\{\.\.\.\}, n=7\})"));
   EXPECT_THAT(Show(json), HasSubstr("b=In{deep=1}"));
 }

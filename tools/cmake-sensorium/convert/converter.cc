@@ -6,17 +6,17 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
-#include "query/trace/leftovers.h"
+#include "query/base/files.h"
+#include "query/base/shell_words.h"
+#include "query/trace/store/leftovers.h"
 #include "rt/abi/control.h"
-#include "tools/cmake-sensorium/convert/droppable_processes.h"
-#include "tools/cmake-sensorium/convert/early_cut.h"
-#include "tools/cmake-sensorium/convert/focus_cut.h"
 #include "tools/cmake-sensorium/convert/in_parallel.h"
-#include "tools/cmake-sensorium/convert/process_family.h"
+#include "tools/cmake-sensorium/convert/retention/droppable_processes.h"
+#include "tools/cmake-sensorium/convert/retention/early_cut.h"
+#include "tools/cmake-sensorium/convert/retention/focus_cut.h"
+#include "tools/cmake-sensorium/convert/retention/process_family.h"
 #include "tools/cmake-sensorium/convert/trace_builder.h"
 #include "tools/cmake-sensorium/convert/untraced_test.h"
-#include "tools/cmake-sensorium/support/files.h"
-#include "tools/cmake-sensorium/support/words.h"
 
 namespace sensorium::convert {
 namespace {
@@ -34,8 +34,8 @@ struct Job {
 // In an order that does not depend on when they ran.
 std::vector<Launch> ReadLaunches(const fs::path& spools) {
   std::vector<Launch> launches = {ReadLaunch(spools)};
-  for (const fs::path& entry : driver::ListDirectory(spools)) {
-    if (driver::IsDirectory(entry)) launches.push_back(ReadLaunch(entry));
+  for (const fs::path& entry : ListDirectory(spools)) {
+    if (IsDirectory(entry)) launches.push_back(ReadLaunch(entry));
   }
   std::erase_if(launches, [](const Launch& one) {
     return one.processes.empty() && one.errors.empty() && !IsUntracedFailure(one);
@@ -79,7 +79,7 @@ void CutFocus(std::vector<Launch>& launches, const InvocationRecord& settings) {
 }
 
 abi::Control ReadControl(const fs::path& spools) {
-  const std::string control = driver::ReadFile(spools / abi::kControlFileName).value_or("");
+  const std::string control = ReadFile(spools / abi::kControlFileName).value_or("");
   return ByteReader(control).Take<abi::Control>();
 }
 
@@ -154,7 +154,7 @@ class Converter::Impl {
     const uint32_t unrecorded = ReadControl(spools_).processes_without_spool;
     if (report_.errors.empty() && !any_still_running_) {
       conversion.secrets.RemoveFile();
-      if (invocation.ok()) driver::RemoveAll(spools_).IgnoreError();
+      if (invocation.ok()) RemoveAll(spools_).IgnoreError();
     }
     if (unrecorded > 0) {
       report_.errors.push_back(absl::ResourceExhaustedError(absl::StrCat(
@@ -168,7 +168,7 @@ class Converter::Impl {
  private:
   // With the directory, since another store does not know of it.
   std::string ConvertCommand() const {
-    return absl::StrCat("`cmake-sensorium convert ", driver::QuoteWord(spools_.string()), "`");
+    return absl::StrCat("`cmake-sensorium convert ", QuoteWord(spools_.string()), "`");
   }
 
   absl::Status WithRemedy(const absl::Status& error) const {
@@ -206,7 +206,7 @@ class Converter::Impl {
   // The spool of a process that is still running stays, to be converted again.
   bool Remove(const Process& process) {
     if (process.still_running) any_still_running_ = true;
-    return !process.still_running && driver::RemoveAll(process.spool).ok();
+    return !process.still_running && RemoveAll(process.spool).ok();
   }
 
   const fs::path spools_;

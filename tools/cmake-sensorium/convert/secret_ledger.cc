@@ -7,10 +7,10 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "query/trace/retrofit.h"
-#include "query/trace/run_index.h"
+#include "query/base/files.h"
+#include "query/trace/redact/stored_redaction.h"
+#include "query/trace/store/run_index.h"
 #include "tools/cmake-sensorium/convert/in_parallel.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::convert {
 namespace {
@@ -40,31 +40,31 @@ void SecretLedger::ReadFile() {
   }
 }
 
-void SecretLedger::RemoveFile() const { driver::RemoveAll(file_).IgnoreError(); }
+void SecretLedger::RemoveFile() const { RemoveAll(file_).IgnoreError(); }
 
 void SecretLedger::Report(const std::filesystem::path& trace, const trace::Store& store,
                           const trace::Redactor& redactor) {
   if (!redactor.enabled()) return;
-  const Written written = {driver::Normalized(store.root()), redactor.known()->size()};
-  LedgerLine line = {absl::BytesToHexString(driver::Normalized(trace).string()),
+  const Written written = {Normalized(store.root()), redactor.known()->size()};
+  LedgerLine line = {absl::BytesToHexString(Normalized(trace).string()),
                      absl::BytesToHexString(written.store.string()),
                      written.secrets_known,
                      {}};
   const std::scoped_lock lock(mutex_);
-  traces_[driver::Normalized(trace)] = written;
+  traces_[Normalized(trace)] = written;
   for (const std::string& secret : redactor.remembered()) {
     if (secrets_.insert(secret).second) line.new_secrets.push_back(absl::BytesToHexString(secret));
   }
   // One that is written for `tail` is gone in a moment.
   if (trace.parent_path() != store.TracesDirectory()) return;
-  const driver::UniqueFd file(open(file_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
-  driver::WriteAll(file.get(), "\n" + nlohmann::json(line).dump());
+  const UniqueFd file(open(file_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+  WriteAll(file.get(), "\n" + nlohmann::json(line).dump());
 }
 
 std::vector<absl::Status> SecretLedger::WithholdCopies() {
   std::vector<std::pair<std::filesystem::path, Written>> to_search;
   for (const auto& [path, written] : std::exchange(traces_, {})) {
-    if (written.secrets_known != secrets_.size() && driver::Exists(path))
+    if (written.secrets_known != secrets_.size() && Exists(path))
       to_search.emplace_back(path, written);
   }
   if (to_search.empty()) return {};

@@ -18,8 +18,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "query/trace/redaction.h"
-#include "query/trace/store.h"
+#include "query/trace/redact/redaction.h"
+#include "query/trace/store/store.h"
 
 namespace sensorium::convert {
 

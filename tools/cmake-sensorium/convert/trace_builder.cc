@@ -4,10 +4,10 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "tools/cmake-sensorium/convert/event_merger.h"
-#include "tools/cmake-sensorium/convert/summary_tables.h"
+#include "query/base/utf8.h"
+#include "tools/cmake-sensorium/convert/rows/event_merger.h"
+#include "tools/cmake-sensorium/convert/rows/summary_tables.h"
 #include "tools/cmake-sensorium/convert/trace_meta.h"
-#include "tools/cmake-sensorium/convert/utf8.h"
 
 namespace sensorium::convert {
 namespace {

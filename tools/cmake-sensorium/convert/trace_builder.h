@@ -7,13 +7,13 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "query/trace/store.h"
-#include "tools/cmake-sensorium/convert/byte_budget.h"
+#include "query/trace/store/store.h"
 #include "tools/cmake-sensorium/convert/converter.h"
-#include "tools/cmake-sensorium/convert/output_log.h"
-#include "tools/cmake-sensorium/convert/process_family.h"
+#include "tools/cmake-sensorium/convert/retention/byte_budget.h"
+#include "tools/cmake-sensorium/convert/retention/process_family.h"
+#include "tools/cmake-sensorium/convert/rows/spool_contents.h"
 #include "tools/cmake-sensorium/convert/secret_ledger.h"
-#include "tools/cmake-sensorium/convert/spool_contents.h"
+#include "tools/cmake-sensorium/records/output_log.h"
 
 namespace sensorium::convert {
 

@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "query/base/files.h"
+#include "query/base/utf8.h"
 #include "rt/abi/retention.h"
 #include "rt/abi/view.h"
-#include "tools/cmake-sensorium/convert/utf8.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::convert {
 namespace {
@@ -23,7 +23,7 @@ json OrNull(const std::optional<T>& value) {
 // Relative to the source directory, if it lies there.
 std::string SourceKey(const std::filesystem::path& file, const json& meta) {
   const std::filesystem::path root = meta.value("root", "");
-  return !root.empty() && driver::IsWithin(file, root) ? file.lexically_relative(root) : file;
+  return !root.empty() && IsWithin(file, root) ? file.lexically_relative(root) : file;
 }
 
 // The kernel knows a file that the build wrote among the user's by its place in the layer.
@@ -168,7 +168,7 @@ void DescribeInvocation(const InvocationRecord& invocation, json& meta) {
   if (!invocation.window.empty()) meta["window"] = invocation.window;
   if (!invocation.refocus_of.empty()) meta["refocus_of"] = invocation.refocus_of;
   if (invocation.source_dir.empty()) return;  // The driver did not build it.
-  meta["root"] = driver::Resolved(invocation.source_dir);
+  meta["root"] = Resolved(invocation.source_dir);
   meta["build_dir"] = invocation.build_dir;
   meta["compiler"] = invocation.compiler;
   meta["build_type"] = invocation.build_type;

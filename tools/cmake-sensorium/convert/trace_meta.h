@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "tools/cmake-sensorium/convert/event_log.h"
-#include "tools/cmake-sensorium/convert/summary_tables.h"
+#include "tools/cmake-sensorium/convert/rows/event_log.h"
+#include "tools/cmake-sensorium/convert/rows/summary_tables.h"
 #include "tools/cmake-sensorium/convert/trace_builder.h"
 
 namespace sensorium::convert {

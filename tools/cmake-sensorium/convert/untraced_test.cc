@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "query/base/files.h"
+#include "query/base/utf8.h"
 #include "tools/cmake-sensorium/convert/trace_meta.h"
-#include "tools/cmake-sensorium/convert/utf8.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::convert {
 namespace {
@@ -38,12 +38,12 @@ Process ProcessOf(const LaunchRecord& record) {
 
 bool IsUntracedFailure(const Launch& launch) {
   return HasFailingVerdict(launch) && std::ranges::none_of(launch.processes, &Process::has_trace) &&
-         !driver::Exists(launch.directory / kTracedMark);
+         !Exists(launch.directory / kTracedMark);
 }
 
 void MarkAsTraced(const Launch& launch) {
   if (!HasFailingVerdict(launch)) return;
-  const driver::UniqueFd mark(
+  const UniqueFd mark(
       open((launch.directory / kTracedMark).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
 }
 

@@ -7,12 +7,12 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/console.h"
+#include "query/base/status.h"
+#include "tools/cmake-sensorium/launcher/ctest_variables.h"
+#include "tools/cmake-sensorium/launcher/launch.h"
 #include "tools/cmake-sensorium/run/ctest_files.h"
-#include "tools/cmake-sensorium/run/ctest_variables.h"
-#include "tools/cmake-sensorium/run/launch.h"
 #include "tools/cmake-sensorium/run/verdicts.h"
-#include "tools/cmake-sensorium/support/console.h"
-#include "tools/cmake-sensorium/support/errors.h"
 
 namespace sensorium::driver {
 namespace {
@@ -85,7 +85,7 @@ absl::Status PrepareFiles(const ShadowTree& tree, const CtestArguments& argument
 
 }  // namespace
 
-absl::StatusOr<ExitStatus> RunCtest(const ShadowTree& tree, const Installation& installation,
+absl::StatusOr<WaitStatus> RunCtest(const ShadowTree& tree, const Installation& installation,
                                     const CtestRun& run) {
   SENSORIUM_TRY(PrepareFiles(tree, run.arguments));
   Arguments launcher;
@@ -116,7 +116,7 @@ absl::StatusOr<ExitStatus> RunCtest(const ShadowTree& tree, const Installation& 
     if (chunk.ends_with('\n')) ShowProgress(absl::StrCat("testing, ", finished, " done"));
   };
   ShowProgress("testing");
-  absl::StatusOr<ExitStatus> status = RunCommand(tree.view().ForTests(command));
+  absl::StatusOr<WaitStatus> status = RunCommand(tree.view().ForTests(command));
   ClearProgress();
   // A preset can silence ctest.
   if (verdicts && finished == 0 && status.ok()) {

@@ -3,11 +3,11 @@
 #define TOOLS_CMAKE_SENSORIUM_RUN_CTEST_H_
 
 #include "absl/status/statusor.h"
+#include "query/base/installation.h"
+#include "query/base/process.h"
 #include "tools/cmake-sensorium/run/ctest_arguments.h"
 #include "tools/cmake-sensorium/run/invocation.h"
 #include "tools/cmake-sensorium/shadow/shadow_tree.h"
-#include "tools/cmake-sensorium/support/installation.h"
-#include "tools/cmake-sensorium/support/process.h"
 
 namespace sensorium::driver {
 
@@ -19,7 +19,7 @@ struct CtestRun {
 };
 
 // The caller has the tree's turn to run tests.
-absl::StatusOr<ExitStatus> RunCtest(const ShadowTree& tree, const Installation& installation,
+absl::StatusOr<WaitStatus> RunCtest(const ShadowTree& tree, const Installation& installation,
                                     const CtestRun& run);
 
 }  // namespace sensorium::driver

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "tools/cmake-sensorium/support/process.h"
+#include "query/base/process.h"
 
 namespace sensorium::driver {
 

@@ -8,11 +8,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "query/trace/leftovers.h"
-#include "tools/cmake-sensorium/convert/output_log.h"
-#include "tools/cmake-sensorium/convert/proc_files.h"
-#include "tools/cmake-sensorium/support/console.h"
-#include "tools/cmake-sensorium/support/errors.h"
+#include "query/base/console.h"
+#include "query/base/status.h"
+#include "query/trace/store/leftovers.h"
+#include "tools/cmake-sensorium/records/output_log.h"
+#include "tools/cmake-sensorium/records/proc_files.h"
 
 namespace sensorium::driver {
 namespace {
@@ -80,7 +80,7 @@ absl::StatusOr<BuildObserver> Invocation::ObserveBuild() {
             convert::SaveLaunch(launch_dir, build_).IgnoreError();
           },
       .on_end =
-          [this, launch_dir](const ExitStatus& status) {
+          [this, launch_dir](const WaitStatus& status) {
             SaveEnding(launch_dir, status, build_);
             LaunchFinished(launch_dir);
           },

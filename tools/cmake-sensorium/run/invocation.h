@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "query/trace/store.h"
+#include "query/base/files.h"
+#include "query/trace/store/store.h"
 #include "tools/cmake-sensorium/convert/converter.h"
-#include "tools/cmake-sensorium/convert/records.h"
-#include "tools/cmake-sensorium/run/launch.h"
+#include "tools/cmake-sensorium/launcher/launch.h"
+#include "tools/cmake-sensorium/records/records.h"
 #include "tools/cmake-sensorium/shadow/shadow_tree.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::driver {
 

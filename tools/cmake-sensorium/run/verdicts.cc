@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "re2/re2.h"
-#include "tools/cmake-sensorium/convert/records.h"
-#include "tools/cmake-sensorium/run/launch.h"
+#include "tools/cmake-sensorium/launcher/launch.h"
+#include "tools/cmake-sensorium/records/records.h"
 
 namespace sensorium::driver {
 

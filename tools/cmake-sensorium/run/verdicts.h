@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
-#include "tools/cmake-sensorium/support/files.h"
-#include "tools/cmake-sensorium/support/process.h"
+#include "query/base/files.h"
+#include "query/base/process.h"
 
 namespace sensorium::driver {
 

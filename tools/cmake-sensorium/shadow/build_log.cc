@@ -7,9 +7,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "query/base/console.h"
+#include "query/base/status.h"
 #include "re2/re2.h"
-#include "tools/cmake-sensorium/support/console.h"
-#include "tools/cmake-sensorium/support/errors.h"
 
 namespace sensorium::driver {
 
@@ -56,7 +56,7 @@ absl::Status RunLogged(Command command, const LoggedStep& step) {
     });
   };
   ShowProgress(step.activity);
-  const absl::StatusOr<ExitStatus> status = RunCommand(command);
+  const absl::StatusOr<WaitStatus> status = RunCommand(command);
   ClearProgress();
   if (!status.ok()) return status.status();
   if (step.on_end) step.on_end(*status);

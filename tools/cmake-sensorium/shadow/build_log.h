@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "tools/cmake-sensorium/support/process.h"
+#include "query/base/process.h"
 
 namespace sensorium::driver {
 
@@ -22,7 +22,7 @@ struct LoggedStep {
   std::string activity;  // Such as "building".
   fs::path log;
   std::function<std::string(const std::string& log)> remedy;
-  std::function<void(const ExitStatus&)> on_end = nullptr;
+  std::function<void(const WaitStatus&)> on_end = nullptr;
 };
 
 // Runs a long step with its output in a log, which is shown only if the step fails. The status is

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/cmake-sensorium/support/installation.h"
+#include "query/base/installation.h"
 
 namespace sensorium::driver {
 

@@ -4,8 +4,8 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "re2/re2.h"
-#include "tools/cmake-sensorium/support/errors.h"
 
 namespace sensorium::driver {
 namespace {

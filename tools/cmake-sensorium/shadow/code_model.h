@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "query/base/files.h"
 #include "tools/cmake-sensorium/shadow/compiler_command.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::driver {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "absl/strings/str_split.h"
-#include "tools/cmake-sensorium/support/words.h"
+#include "query/base/shell_words.h"
 
 namespace sensorium::driver {
 namespace {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string>
 
-#include "tools/cmake-sensorium/support/files.h"
-#include "tools/cmake-sensorium/support/process.h"
+#include "query/base/files.h"
+#include "query/base/process.h"
 
 namespace sensorium::driver {
 

@@ -5,9 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "query/base/shell_words.h"
 #include "re2/re2.h"
 #include "tools/cmake-sensorium/shadow/probe_flags.h"
-#include "tools/cmake-sensorium/support/words.h"
 
 namespace sensorium::driver {
 namespace {

@@ -10,13 +10,13 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/console.h"
+#include "query/base/shell_words.h"
+#include "query/base/status.h"
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
 #include "tools/cmake-sensorium/shadow/flag_oracle.h"
 #include "tools/cmake-sensorium/shadow/run_paths.h"
 #include "tools/cmake-sensorium/shadow/unit_index.h"
-#include "tools/cmake-sensorium/support/console.h"
-#include "tools/cmake-sensorium/support/errors.h"
-#include "tools/cmake-sensorium/support/words.h"
 
 namespace sensorium::driver {
 namespace {
@@ -68,7 +68,7 @@ int Compile(Arguments arguments, const fs::path& output) {
   if (clang < 0 || waitpid(clang, &wait_status, 0) != clang) {
     return ReportFailure(absl::ErrnoToStatus(errno, "cannot run " + arguments[0]));
   }
-  const ExitStatus status = ExitStatus::FromWaitStatus(wait_status);
+  const WaitStatus status = WaitStatus::FromWaitStatus(wait_status);
   const std::optional<std::string> text = ReadFile(index);
   unlink(index.c_str());
   if (!status.ok()) return status.AsShellStatus();

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/cmake-sensorium/support/files.h"
+#include "query/base/files.h"
 
 namespace sensorium::driver {
 

@@ -4,8 +4,8 @@
 #include <system_error>
 
 #include "absl/strings/ascii.h"
+#include "query/base/status.h"
 #include "re2/re2.h"
-#include "tools/cmake-sensorium/support/errors.h"
 
 namespace sensorium::driver {
 namespace {

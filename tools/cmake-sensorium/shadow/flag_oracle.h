@@ -5,8 +5,8 @@
 #include <set>
 #include <string>
 
+#include "query/base/files.h"
 #include "tools/cmake-sensorium/shadow/compiler_command.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::driver {
 

@@ -7,10 +7,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "query/base/process.h"
+#include "query/base/shell_words.h"
+#include "query/base/status.h"
 #include "re2/re2.h"
-#include "tools/cmake-sensorium/support/errors.h"
-#include "tools/cmake-sensorium/support/process.h"
-#include "tools/cmake-sensorium/support/words.h"
 
 namespace sensorium::driver {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/cmake-sensorium/support/process.h"
+#include "query/base/process.h"
 
 namespace sensorium::driver {
 

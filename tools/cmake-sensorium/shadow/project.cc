@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/process.h"
+#include "query/base/shell_words.h"
+#include "query/base/status.h"
 #include "re2/re2.h"
 #include "tools/cmake-sensorium/shadow/digest.h"
-#include "tools/cmake-sensorium/support/errors.h"
-#include "tools/cmake-sensorium/support/process.h"
-#include "tools/cmake-sensorium/support/words.h"
 
 namespace sensorium::driver {
 namespace {

@@ -6,14 +6,12 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "query/base/files.h"
+#include "query/base/installation.h"
 #include "tools/cmake-sensorium/shadow/cmake_cache.h"
 #include "tools/cmake-sensorium/shadow/presets.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::driver {
-
-// Holds the driver's own files, and marks a directory as a shadow tree.
-inline constexpr char kStateDirectoryName[] = ".sensorium-shadow";
 
 struct Project {
   fs::path source_dir;

@@ -2,7 +2,7 @@
 #ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_RUN_PATHS_H_
 #define TOOLS_CMAKE_SENSORIUM_SHADOW_RUN_PATHS_H_
 
-#include "tools/cmake-sensorium/support/process.h"
+#include "query/base/process.h"
 
 namespace sensorium::driver {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "query/base/files.h"
 #include "tools/cmake-sensorium/shadow/cmake_cache.h"
-#include "tools/cmake-sensorium/support/files.h"
 
 namespace sensorium::driver {
 

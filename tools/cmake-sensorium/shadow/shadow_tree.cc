@@ -11,6 +11,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "query/base/console.h"
+#include "query/base/shell_words.h"
+#include "query/base/status.h"
 #include "re2/re2.h"
 #include "rt/abi/control.h"
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
@@ -20,9 +23,6 @@
 #include "tools/cmake-sensorium/shadow/shadow_cache.h"
 #include "tools/cmake-sensorium/shadow/turns.h"
 #include "tools/cmake-sensorium/shadow/view_rules.h"
-#include "tools/cmake-sensorium/support/console.h"
-#include "tools/cmake-sensorium/support/errors.h"
-#include "tools/cmake-sensorium/support/words.h"
 
 namespace sensorium::driver {
 namespace {

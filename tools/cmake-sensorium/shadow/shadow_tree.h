@@ -11,6 +11,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "query/base/installation.h"
+#include "query/base/process.h"
 #include "tools/cmake-sensorium/shadow/build_log.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
 #include "tools/cmake-sensorium/shadow/code_model.h"
@@ -18,8 +20,6 @@
 #include "tools/cmake-sensorium/shadow/project.h"
 #include "tools/cmake-sensorium/shadow/shadow_options.h"
 #include "tools/cmake-sensorium/shadow/source_view.h"
-#include "tools/cmake-sensorium/support/installation.h"
-#include "tools/cmake-sensorium/support/process.h"
 
 namespace sensorium::driver {
 
@@ -27,7 +27,7 @@ namespace sensorium::driver {
 struct BuildObserver {
   EnvironmentChanges environment;
   std::function<void(pid_t)> on_start;
-  std::function<void(const ExitStatus&)> on_end;
+  std::function<void(const WaitStatus&)> on_end;
   std::function<void(std::string_view)> on_output = nullptr;
 };
 

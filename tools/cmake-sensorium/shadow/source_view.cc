@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "rt/abi/view.h"
-#include "tools/cmake-sensorium/support/errors.h"
 
 namespace sensorium::driver {
 namespace {

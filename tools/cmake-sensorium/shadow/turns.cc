@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "absl/strings/str_cat.h"
-#include "tools/cmake-sensorium/support/console.h"
-#include "tools/cmake-sensorium/support/errors.h"
+#include "query/base/console.h"
+#include "query/base/status.h"
 
 namespace sensorium::driver {
 namespace {

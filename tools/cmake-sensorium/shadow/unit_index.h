@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "tools/cmake-sensorium/support/files.h"
+#include "query/base/files.h"
 
 namespace sensorium::driver {
 

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "rt/abi/view.h"
-#include "tools/cmake-sensorium/support/errors.h"
 
 namespace sensorium::driver {
 namespace {

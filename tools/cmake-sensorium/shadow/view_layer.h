@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "tools/cmake-sensorium/support/files.h"
+#include "query/base/files.h"
 
 namespace sensorium::driver {
 

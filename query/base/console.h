@@ -1,0 +1,26 @@
+// What the driver itself says. All of it goes to stderr: stdout belongs to the recorded program.
+#ifndef QUERY_BASE_CONSOLE_H_
+#define QUERY_BASE_CONSOLE_H_
+
+#include <string_view>
+
+#include "absl/status/status.h"
+
+namespace sensorium {
+
+// Prints "sensorium: <message>" on a line of its own.
+void Say(std::string_view message);
+
+// Says what went wrong, and returns the exit status for that.
+int ReportFailure(const absl::Status& status);
+
+// On a terminal, shows one line that the next call replaces. Elsewhere it does nothing.
+void ShowProgress(std::string_view activity);
+void ClearProgress();
+
+// On a terminal, moves below a line that a program left unfinished, which progress would erase.
+void StartFreshLine();
+
+}  // namespace sensorium
+
+#endif  // QUERY_BASE_CONSOLE_H_

@@ -1,0 +1,22 @@
+// Sizes and ages as users type them.
+
+#ifndef QUERY_BASE_QUANTITY_H_
+#define QUERY_BASE_QUANTITY_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace sensorium::trace {
+
+// A whole number, perhaps with K, M or G for powers of 1024. An error's message goes after the
+// text: `is not a size`, `is too large`.
+absl::StatusOr<int64_t> ParseBytes(const std::string& text);
+
+// A whole number with s, m, h, d or w.
+absl::StatusOr<int64_t> ParseSeconds(const std::string& text);
+
+}  // namespace sensorium::trace
+
+#endif  // QUERY_BASE_QUANTITY_H_

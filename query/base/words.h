@@ -1,0 +1,24 @@
+#ifndef QUERY_BASE_WORDS_H_
+#define QUERY_BASE_WORDS_H_
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sensorium::text {
+
+// The runs of letters, digits and underscores.
+std::vector<std::string> Words(std::string_view text);
+
+// Whether `word`, which may be several, occurs and is not part of a longer one.
+bool HasWord(std::string_view text, std::string_view word);
+
+// Only the letters and digits, in lower case.
+std::string Squeezed(std::string_view text);
+
+// Without the escape sequences that set a terminal's colours.
+std::string WithoutColours(std::string_view text);
+
+}  // namespace sensorium::text
+
+#endif  // QUERY_BASE_WORDS_H_

@@ -1,0 +1,69 @@
+// Makes a Command of a request: a struct of parameters, with `Describe` for its signature and `Run`
+// for its answer. The answer has a `status`, and overloads of `ToText` and `Describe`.
+
+#ifndef QUERY_COMMAND_TYPED_COMMAND_H_
+#define QUERY_COMMAND_TYPED_COMMAND_H_
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "query/command/command.h"
+
+namespace sensorium::query {
+
+template <typename Request>
+using AnswerTo = typename decltype(Request().Run(std::declval<trace::Store>()))::value_type;
+
+template <typename Request>
+class TypedAnswer final : public Answer {
+ public:
+  explicit TypedAnswer(AnswerTo<Request> answer) : answer_(std::move(answer)) {}
+
+  ExitStatus status() const override { return answer_.status; }
+  std::string Text() const override { return ToText(answer_); }
+  void Walk(JsonOutput& output) const override { WalkJson(answer_, output); }
+
+  std::string Notice() const override {
+    if constexpr (requires { answer_.notice; }) return answer_.notice;
+    return "";
+  }
+
+ private:
+  AnswerTo<Request> answer_;
+};
+
+template <typename Request>
+class TypedCommand final : public Command {
+ public:
+  Signature Describe() override { return request_.Describe(); }
+
+  void WalkAnswerType(JsonOutput& output) const override { WalkJson(AnswerTo<Request>(), output); }
+
+  absl::StatusOr<std::unique_ptr<Answer>> Run(
+      const trace::Store& store,
+      const std::function<void(const Answer&)>& on_instalment) const override {
+    Request request = request_;
+    if constexpr (requires { request.on_instalment; }) {
+      request.on_instalment = [&](AnswerTo<Request> instalment) {
+        on_instalment(TypedAnswer<Request>(std::move(instalment)));
+      };
+    }
+    auto answer = request.Run(store);
+    if (!answer.ok()) return answer.status();
+    return std::make_unique<TypedAnswer<Request>>(*std::move(answer));
+  }
+
+ private:
+  Request request_;
+};
+
+template <typename Request>
+std::unique_ptr<Command> MakeCommand() {
+  return std::make_unique<TypedCommand<Request>>();
+}
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMAND_TYPED_COMMAND_H_

@@ -1,0 +1,166 @@
+#include "query/commands/anatomy/anatomy.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "query/command/typed_command.h"
+#include "query/model/live/live_trace_source.h"
+
+namespace sensorium::query {
+namespace {
+
+// A process that may be listed.
+struct Candidate {
+  trace::ResolvedRun run;
+  bool is_live = false;
+  bool is_running = false;
+  std::optional<std::string> parent = {};
+};
+
+class Dissection {
+ public:
+  Dissection(const trace::Store& store, const AnatomyRequest& request)
+      : store_(store), request_(request) {}
+
+  absl::StatusOr<AnatomyAnswer> Answer(const Subject& subject) && {
+    if (subject.live) {
+      const Look& look = subject.live->look();
+      answer_.is_live = true;
+      answer_.invocations = look.invocations;
+      for (const trace::ResolvedRun& run : look.runs) Offer(run, true, MetaOf(run));
+      passed_over_ = {look.passed_over.begin(), look.passed_over.end()};
+    } else if (subject.stored->invocation) {
+      answer_.invocations = {*subject.stored->invocation};
+    } else {
+      Offer(subject.stored->runs.front(), false, {});
+    }
+    for (const std::string& invocation : answer_.invocations) {
+      for (const trace::InvocationMember& member : trace::MembersOf(store_, invocation))
+        Offer(member.run, false, member.meta);
+    }
+    for (const std::string& id : Roots()) {
+      if (absl::Status status = List(id, 0, nullptr, {}); !status.ok()) return status;
+    }
+    Conclude();
+    return std::move(answer_);
+  }
+
+ private:
+  void Offer(const trace::ResolvedRun& run, bool is_live, const trace::Meta& meta) {
+    const Candidate candidate = {run, is_live, meta["snapshot"].IsPresent(),
+                                 meta["parent_run"].Text()};
+    if (candidates_.emplace(run.run.id, candidate).second) order_.push_back(run.run.id);
+  }
+
+  // Those that are running come first. After them, all the rest: a parent may not name its child.
+  std::vector<std::string> Roots() const {
+    if (answer_.invocations.empty()) return {order_.front()};
+    std::set<std::string> running_families;
+    for (const auto& [id, candidate] : candidates_) {
+      if (candidate.is_running) running_families.insert(TopOf(id));
+    }
+    std::vector<std::string> roots;
+    for (const bool is_running : {true, false}) {
+      std::ranges::copy_if(order_, std::back_inserter(roots), [&](const std::string& id) {
+        return TopOf(id) == id && running_families.contains(id) == is_running;
+      });
+    }
+    roots.insert(roots.end(), order_.begin(), order_.end());
+    return roots;
+  }
+
+  std::string TopOf(std::string id) const {
+    for (size_t steps = 0; steps < candidates_.size(); ++steps) {
+      const std::optional<std::string>& parent = candidates_.at(id).parent;
+      if (!parent || !candidates_.contains(*parent)) break;
+      id = *parent;
+    }
+    return id;
+  }
+
+  absl::Status List(const std::string& id, int64_t level, const std::string* parent,
+                    const std::optional<std::string>& task) {
+    if (!met_.insert(id).second) return absl::OkStatus();
+    if (!candidates_.contains(id)) {
+      const auto stored = trace::ResolveRun(store_, id);
+      if (stored.ok() && stored->run.id == id) Offer(*stored, false, {});
+    }
+    if (!candidates_.contains(id) || std::ssize(answer_.processes) >= request_.limit) {
+      ++answer_.processes_not_listed;
+      is_cut_ |= candidates_.contains(id);
+      return absl::OkStatus();
+    }
+    const Candidate& candidate = candidates_.at(id);
+    const auto recording = Recording::Open(candidate.run, trace::Meta::Extent::kWhole);
+    if (!recording.ok()) return recording.status();
+    ProcessAnatomy& process =
+        answer_.processes.emplace_back(ProcessAnatomy::Of(**recording, request_.limit));
+    if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;
+    process.is_live = candidate.is_live;
+    process.level = level;
+    process.started_during = task;
+    if (parent != nullptr) process.process_state.process.parent_run = *parent;
+    if (candidate.is_live) {
+      process.run.path.clear();
+      process.run.snapshot_of.reset();
+    }
+    is_cut_ |= process.threads_not_listed > 0;
+    for (const ChildRun& child : std::vector(process.children)) {
+      if (absl::Status status = List(child.run_id, level + 1, &id, child.task); !status.ok())
+        return status;
+    }
+    return absl::OkStatus();
+  }
+
+  void Conclude() {
+    answer_.processes_not_listed += std::ranges::count_if(
+        passed_over_, [this](const std::string& id) { return !met_.contains(id); });
+    if (answer_.processes.empty()) answer_.status = ExitStatus::kUndecided;
+    if (!is_cut_) return;
+    const std::string& reference = answer_.invocations.empty()
+                                       ? answer_.processes.front().run.reference
+                                       : answer_.invocations.front();
+    int64_t needed = std::ssize(answer_.processes) + answer_.processes_not_listed;
+    for (const ProcessAnatomy& process : answer_.processes)
+      needed = std::max(needed, std::ssize(process.threads) + process.threads_not_listed);
+    answer_.continuation =
+        Suggestion("anatomy", answer_.invocations.size() > 1 ? std::vector<std::string>()
+                                                             : std::vector{reference})
+            .Flag("--limit", needed)
+            .Text();
+  }
+
+  const trace::Store& store_;
+  const AnatomyRequest& request_;
+  AnatomyAnswer answer_;
+  std::map<std::string, Candidate> candidates_;  // By run id, as below.
+  std::vector<std::string> order_;
+  std::set<std::string> met_;
+  std::set<std::string> passed_over_;
+  bool is_cut_ = false;
+};
+
+}  // namespace
+
+Signature AnatomyRequest::Describe() {
+  return {
+      "anatomy",
+      "List processes and threads: who started each, its state, CPU time and peak memory",
+      {{"run", &run, "A run or an invocation; without one, what is running, or else `last`", "RUN"},
+       {"--limit", &limit, "List at most this many processes, and threads of each"}},
+      {"sensorium anatomy", "sensorium anatomy last --limit 200"}};
+}
+
+absl::StatusOr<AnatomyAnswer> AnatomyRequest::Run(const trace::Store& store) const {
+  if (absl::Status status = CheckAtLeast("--limit", limit, 1); !status.ok()) return status;
+  const absl::StatusOr<Subject> subject =
+      FindSubject(store, run, LiveTraceSource::Mode::kWithEnded);
+  if (!subject.ok()) return subject.status();
+  return Dissection(store, *this).Answer(*subject);
+}
+
+template std::unique_ptr<Command> MakeCommand<AnatomyRequest>();
+
+}  // namespace sensorium::query

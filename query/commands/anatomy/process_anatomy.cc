@@ -1,0 +1,92 @@
+#include "query/commands/anatomy/process_anatomy.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+namespace sensorium::query {
+namespace {
+
+constexpr size_t kFramesShown = 3;
+
+// Another recorder has only a fingerprint for each thread.
+std::vector<ThreadAnatomy> ReadThreads(Recording& recording) {
+  trace::Reader& reader = recording.reader();
+  std::map<int64_t, ThreadState> states = ReadThreadStates(recording);
+  const bool has_states = !states.empty();
+  const std::vector<std::string> alive = recording.meta()["live_threads"].Texts();
+  std::vector<ThreadAnatomy> threads;
+  for (trace::Statement row = reader.database().Prepare(
+           reader.has_cpp_tables()
+               ? "SELECT id, starter_thread_id, starter_frame_id, calls FROM cpp_threads ORDER BY "
+                 "id"
+               : "SELECT thread_id, NULL, NULL, NULL FROM fingerprints UNION"
+                 " SELECT DISTINCT thread_id, NULL, NULL, NULL FROM frames ORDER BY 1");
+       row.Step();) {
+    ThreadAnatomy& thread = threads.emplace_back();
+    thread.id = row.Int(0);
+    thread.name = recording.outline().ThreadOf(thread.id).name;
+    thread.is_main = thread.id == recording.MainThread();
+    thread.now = states[thread.id];
+    const bool outlasted =
+        has_states ? !thread.now.state : std::ranges::count(alive, thread.name) > 0;
+    if (outlasted && !recording.header().snapshot_of) thread.now.state = "ran to the end";
+    if (row.OptionalInt(1)) thread.starter = recording.outline().ThreadOf(row.Int(1)).name;
+    if (const auto frame = reader.FindFrame(row.Int(2)))
+      thread.starter_function = reader.CodeOf(frame->code_id).qualname;
+    thread.calls = row.OptionalInt(3);
+  }
+  return threads;
+}
+
+void AddThreads(Recording& recording, int64_t most, ProcessAnatomy& process) {
+  std::vector<ThreadAnatomy> threads = ReadThreads(recording);
+  const int64_t started = recording.meta()["threads_started"].Int().value_or(0);
+  if (recording.reader().has_cpp_tables())
+    process.untraced_threads = std::max<int64_t>(started - (std::ssize(threads) - 1), 0);
+  std::ranges::sort(threads, {}, [](const ThreadAnatomy& thread) {
+    return std::tuple(!thread.is_main, thread.now.state == "ended", thread.id);
+  });
+  process.threads_not_listed = std::max<int64_t>(std::ssize(threads) - most, 0);
+  threads.resize(threads.size() - process.threads_not_listed);
+  const std::map<int64_t, trace::Failure> places = PlacesOfThreads(recording);
+  for (ThreadAnatomy& thread : threads) {
+    if (!places.contains(thread.id)) continue;
+    thread.stack = StackAt(recording, places.at(thread.id));
+    if (!thread.stack.empty()) thread.open_frames = thread.stack.front().activation.frame.depth + 1;
+    thread.stack.resize(std::min(thread.stack.size(), kFramesShown));
+  }
+  process.threads = std::move(threads);
+}
+
+}  // namespace
+
+ProcessAnatomy ProcessAnatomy::Of(Recording& recording, int64_t most_threads) {
+  const trace::Meta& meta = recording.meta();
+  ProcessAnatomy process;
+  process.run = recording.header();
+  process.process_state = ProcessState::From(meta);
+  process.parent_pid = meta["ppid"].Int();
+  process.is_run_by_build = meta["run_by_build"].IsTrue();
+  process.is_under_driver = meta["driver_command"].IsPresent();
+  const std::optional<double> start = meta["start_ts"].Real();
+  const std::optional<double> end = meta["end_ts"].Real();
+  // Of one that was killed unseen, the end is only the last that was heard.
+  const bool knows_end = process.process_state.state != ProcessState::State::kCutShort ||
+                         process.process_state.process.exit_basis == "waited";
+  if (start && end && knows_end) process.seconds = *end - *start;
+  const trace::Meta usage = meta["usage"];
+  process.cpu_ns = usage["cpu_ns"].Int();
+  process.peak_bytes = usage["peak_bytes"].Int();
+  process.spool_bytes = usage["spool_bytes"].Int();
+  process.usage_basis = usage["basis"].Text();
+  AddThreads(recording, most_threads, process);
+  for (const trace::Meta& child : meta["child_runs"].Elements())
+    process.children.push_back({child["run_id"].Describe(), child["task"].Text()});
+  for (const trace::Meta& argv : meta["children"].Elements())
+    process.untraced_children.push_back(argv.Texts());
+  return process;
+}
+
+}  // namespace sensorium::query

@@ -1,0 +1,63 @@
+// One process and its threads, as its trace has them.
+
+#ifndef QUERY_COMMANDS_ANATOMY_PROCESS_ANATOMY_H_
+#define QUERY_COMMANDS_ANATOMY_PROCESS_ANATOMY_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/model/live/process_state.h"
+#include "query/model/stack.h"
+
+namespace sensorium::query {
+
+// Whatever is absent here and below was not recorded.
+struct ThreadAnatomy {
+  int64_t id = 0;
+  std::string name;
+  bool is_main = false;
+  ThreadState now;
+  std::optional<std::string> starter;  // A thread's name.
+  std::optional<std::string> starter_function;
+  trace::OptionalInt calls;
+  std::vector<StackFrame> stack;  // The innermost few of the frames that stay open.
+  int64_t open_frames = 0;
+};
+
+struct ChildRun {
+  std::string run_id;
+  std::optional<std::string> task;  // The test case that started it.
+};
+
+struct ProcessAnatomy {
+  // The recording must have its whole meta. Threads that had not ended are listed first.
+  static ProcessAnatomy Of(Recording& recording, int64_t most_threads);
+
+  RunHeader run;
+  ProcessState process_state;
+  bool is_live = false;
+  int64_t level = 0;  // Under the listed processes that started it.
+
+  trace::OptionalInt parent_pid;
+  std::optional<std::string> started_during;
+  bool is_run_by_build = false;
+  bool is_under_driver = false;
+  std::optional<double> seconds;
+
+  trace::OptionalInt cpu_ns;
+  trace::OptionalInt peak_bytes;
+  trace::OptionalInt spool_bytes;
+  std::optional<std::string> usage_basis;
+
+  std::vector<ThreadAnatomy> threads;
+  int64_t threads_not_listed = 0;
+  int64_t untraced_threads = 0;
+  std::vector<ChildRun> children;
+  std::vector<std::vector<std::string>> untraced_children;
+};
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_ANATOMY_PROCESS_ANATOMY_H_

@@ -1,0 +1,71 @@
+// Whether two runs, or two test cases, were the same execution; and if not, where they part.
+
+#ifndef QUERY_COMMANDS_DIFF_COMPARISON_H_
+#define QUERY_COMMANDS_DIFF_COMPARISON_H_
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/command/parameter.h"
+#include "query/commands/diff/divergence.h"
+#include "query/commands/diff/unhashed.h"
+#include "query/commands/diff/value_difference.h"
+#include "query/model/recording.h"
+
+namespace sensorium::query {
+
+struct CompareOptions {
+  static constexpr int64_t kDefaultContext = 3;
+
+  std::optional<std::string> task;
+  std::optional<std::string> against;  // B's task, if it has another name.
+  bool allow_repeated_task = false;
+  bool allow_empty = false;  // As for a forked child that only exits.
+  bool values = false;
+  bool ignore_moves = false;
+  int64_t context = kDefaultContext;
+};
+
+enum class CompareVerdict : uint8_t { kMatch, kDiverged, kRefused };
+
+inline constexpr std::array<std::string_view, 3> kCompareVerdictNames = {"MATCH", "DIVERGED",
+                                                                         "REFUSED"};
+
+std::string VerdictWord(CompareVerdict verdict);
+ExitStatus StatusOf(CompareVerdict verdict);
+
+// How the tasks, or the threads other than the main one, came out.
+struct StreamTally {
+  int64_t equal = 0;
+  std::vector<std::string> only_in_a;
+  std::vector<std::string> only_in_b;
+};
+
+struct RunComparison {
+  CompareVerdict verdict = CompareVerdict::kMatch;
+  std::vector<std::string> refusals;
+
+  bool hashes_all_calls = false;
+  int64_t steps = 0;  // In the streams that are equal.
+  StreamTally tasks;
+  StreamTally threads;
+  // The main thread's, the first among the tasks and the first among the other threads.
+  std::vector<Divergence> divergences;
+  std::vector<Move> calls_in_other_files;
+  InitialiserComparison initialisers;
+
+  std::optional<Moves> moves;
+  bool relied_on_moves = false;
+  std::optional<ValueComparison> values;
+  std::vector<std::string> notes;
+};
+
+// The two may be one recording.
+RunComparison CompareRuns(Side& a, Side& b, const CompareOptions& options);
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_DIFF_COMPARISON_H_

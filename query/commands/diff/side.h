@@ -1,0 +1,102 @@
+// One of two runs that are being compared, as a set of causal streams: the calls, returns, raises
+// and catches of each thread and each task.
+
+#ifndef QUERY_COMMANDS_DIFF_SIDE_H_
+#define QUERY_COMMANDS_DIFF_SIDE_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "query/model/recording.h"
+
+namespace sensorium::query {
+
+struct Stream {
+  enum class Role : uint8_t { kMainThread, kTask, kOtherThread };
+
+  Role role = Role::kMainThread;
+  int64_t id = 0;  // Of the task or the thread.
+  std::optional<std::string> name = {};
+  std::string hash = {};
+  int64_t steps = 0;
+};
+
+// The hash of a segment's first steps; see "Hashes" in docs/trace-format.md.
+struct Checkpoint {
+  int64_t step = 0;
+  size_t hash = 0;
+  int64_t before_event_id = 0;  // 0 unless it numbers a stored step.
+};
+
+// A range of event ids that holds a stretch of a stream, among other threads' events.
+struct Stretch {
+  int64_t first_event_id = 0;
+  int64_t last_event_id = 0;
+  int64_t first_step = 0;
+  const trace::Segment* segment = nullptr;  // Null in a trace without segments.
+};
+
+// Calls by code id.
+using CallCounts = std::map<int64_t, int64_t>;
+
+struct CodeSignature {
+  std::string text;
+  bool is_overloaded = false;  // And so the hashes cover it.
+};
+
+class Side {
+ public:
+  explicit Side(Recording& recording);
+
+  Recording& recording() const { return recording_; }
+  trace::Reader& reader() const { return recording_.reader(); }
+  bool HasTable(const std::string& name) const;
+
+  // Whether its hashes also cover the calls that were not stored. They then leave out files.
+  bool hashes_all_calls() const { return hashes_all_calls_; }
+  bool tasks_are_apart() const { return tasks_are_apart_; }
+  bool main_thread_is_inferred() const { return main_thread_is_inferred_; }
+
+  const Stream& main_thread() const { return main_thread_; }
+  const std::vector<Stream>& tasks() const { return tasks_; }
+  const std::vector<Stream>& other_threads() const { return other_threads_; }
+
+  // The file as it is compared.
+  std::string FileOf(const trace::Code& code) const;
+
+  // By code id. C functions have none, nor has any in a trace of release 0.1.0.
+  const std::map<int64_t, CodeSignature>& signatures() const { return signatures_; }
+
+  std::vector<Stretch> StretchesOf(const Stream& stream);
+  const std::vector<Checkpoint>& CheckpointsOf(const trace::Segment& segment);
+
+  // These need hashes_all_calls(). Counts are by task and not by thread, so they cover more than
+  // the stream: its task on every thread, or else the whole run.
+  CallCounts CountsAround(const Stream& stream) const;
+  int64_t CallsLeftOut(const Stream& stream);
+
+ private:
+  void ReadThreads();
+  void ReadTasks();
+  void ReadSignatures();
+  std::vector<const trace::Segment*> SegmentsOf(const Stream& stream);
+
+  Recording& recording_;
+  bool hashes_all_calls_;
+  bool tasks_are_apart_;
+  bool main_thread_is_inferred_;
+  std::map<int64_t, CodeSignature> signatures_;
+  Stream main_thread_;
+  std::vector<Stream> tasks_;
+  std::vector<Stream> other_threads_;
+  std::optional<std::unordered_map<int64_t, std::vector<Checkpoint>>> checkpoints_;
+  std::optional<std::unordered_map<int64_t, Stretch>> task_ranges_;
+};
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_DIFF_SIDE_H_

@@ -1,0 +1,31 @@
+// Pairs the tasks, or the threads, of two runs as multisets of name and hash.
+
+#ifndef QUERY_COMMANDS_DIFF_STREAM_PAIRS_H_
+#define QUERY_COMMANDS_DIFF_STREAM_PAIRS_H_
+
+#include <utility>
+#include <vector>
+
+#include "query/commands/diff/function_keys.h"
+#include "query/commands/diff/side.h"
+
+namespace sensorium::query {
+
+using StreamPair = std::pair<Stream, Stream>;
+
+// Each list is in the order that its streams started.
+struct StreamPairs {
+  std::vector<StreamPair> equal;
+  std::vector<Stream> only_in_a;
+  std::vector<Stream> only_in_b;
+  std::vector<StreamPair> namesakes;  // Of those two lists; the named ones first.
+};
+
+StreamPairs PairStreams(const std::vector<Stream>& a, const std::vector<Stream>& b);
+
+// The side's tasks, each hashed afresh from its stored steps under `keys`.
+std::vector<Stream> RehashedTasks(const Side& side, const KeyTable& keys);
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_DIFF_STREAM_PAIRS_H_

@@ -1,0 +1,65 @@
+#include "query/commands/diff/unhashed.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace sensorium::query {
+namespace {
+
+// One site may run several times: for each thread, or for each object with a once_flag.
+std::map<std::string, std::set<std::string>> HashesBySite(const Side& side, const Stream& stream) {
+  std::map<std::string, std::set<std::string>> hashes;
+  if (!side.HasTable("cpp_initialisers")) return hashes;
+  trace::Statement row = side.reader().database().Prepare(
+      "SELECT i.site, i.hash FROM cpp_initialisers i LEFT JOIN cpp_segments s"
+      " ON s.id = i.segment_id WHERE ?1 IS NULL OR s.task_id = ?1");
+  row.With(stream.role == Stream::Role::kTask ? stream.id : trace::OptionalInt());
+  while (row.Step()) hashes[std::string(row.Text(0))].emplace(row.Text(1));
+  return hashes;
+}
+
+}  // namespace
+
+std::vector<Move> CallsInOtherFiles(const Side& a, const Stream& in_a, const Side& b,
+                                    const Stream& in_b, const FunctionKeys& keys) {
+  std::map<std::string, std::vector<int64_t>> keys_by_name;
+  for (int64_t key = 0; const FunctionPlace& place : keys.places) {
+    keys_by_name[place.qualname].push_back(key++);
+  }
+  std::erase_if(keys_by_name, [](const auto& entry) { return entry.second.size() == 1; });
+  if (keys_by_name.empty()) return {};
+
+  std::map<int64_t, int64_t> of_a = ByKey(a.CountsAround(in_a), keys.a);
+  std::map<int64_t, int64_t> of_b = ByKey(b.CountsAround(in_b), keys.b);
+  std::vector<Move> moves;
+  for (const auto& [qualname, list] : keys_by_name) {
+    const auto from =
+        std::ranges::find_if(list, [&](int64_t key) { return of_a[key] > of_b[key]; });
+    const auto to = std::ranges::find_if(list, [&](int64_t key) { return of_a[key] < of_b[key]; });
+    if (from == list.end() || to == list.end()) continue;
+    moves.push_back({qualname, keys.places[static_cast<size_t>(*from)].file,
+                     keys.places[static_cast<size_t>(*to)].file});
+  }
+  return moves;
+}
+
+InitialiserComparison CompareInitialisers(const Side& a, const Stream& in_a, const Side& b,
+                                          const Stream& in_b) {
+  const auto of_a = HashesBySite(a, in_a);
+  const auto of_b = HashesBySite(b, in_b);
+  InitialiserComparison comparison;
+  for (const auto& [site, mine] : of_a) {
+    const auto theirs = of_b.find(site);
+    if (theirs == of_b.end()) continue;
+    ++comparison.compared;
+    if (!std::ranges::includes(mine, theirs->second) &&
+        !std::ranges::includes(theirs->second, mine)) {
+      comparison.differing.push_back(site);
+    }
+  }
+  comparison.on_one_side = std::ssize(of_a) + std::ssize(of_b) - 2 * comparison.compared;
+  return comparison;
+}
+
+}  // namespace sensorium::query

@@ -1,0 +1,191 @@
+#include "query/commands/diff/value_difference.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "query/base/text_spans.h"
+#include "query/command/parameter.h"
+#include "query/commands/diff/divergence.h"
+#include "re2/re2.h"
+
+namespace sensorium::query {
+namespace {
+
+using trace::Value;
+using Kind = Value::Kind;
+
+bool IsAddress(const Value& value) {
+  // Where Linux puts a position-independent program's data, heap, mappings and stack.
+  constexpr uint64_t kLowest = 0x5500'0000'0000;
+  constexpr uint64_t kHighest = 0x7fff'ffff'ffff;
+  static const RE2 kHex("0x[0-9a-f]+");
+  uint64_t number = 0;
+  if (value.kind == Kind::kFormatted) return RE2::FullMatch(value.text, kHex);
+  return value.kind == Kind::kNumber && absl::SimpleAtoi(value.text, &number) &&
+         number >= kLowest && number <= kHighest;
+}
+
+std::string WithoutAddresses(std::string text) {
+  static const RE2 kAddress("0x0*[57][0-9a-fA-F]{11}\\b", RE2::Latin1);
+  RE2::GlobalReplace(&text, kAddress, "0x");
+  return text;
+}
+
+// Text that was cut at an unknown length may go on as the other does.
+bool TextsDiffer(const Value& a, const Value& b) {
+  const auto starts = [](const Value& cut, const Value& other) {
+    return cut.kind == Kind::kText && cut.clipped && !cut.length &&
+           other.text.starts_with(cut.text);
+  };
+  return a.text != b.text && !starts(a, b) && !starts(b, a) &&
+         WithoutAddresses(a.text) != WithoutAddresses(b.text);
+}
+
+struct Mismatch {
+  std::string place;
+  const Value* a;
+  const Value* b;
+};
+
+const Value* Named(const std::vector<Value>& values, const std::string& name) {
+  const auto found = std::ranges::find(values, name, &Value::name);
+  return found == values.end() ? nullptr : &*found;
+}
+
+// Compares the payloads of one step. What either side did not capture is no difference.
+class Matcher {
+ public:
+  explicit Matcher(bool digests_compare) : digests_compare_(digests_compare) {}
+
+  bool lacked_values() const { return lacked_values_; }
+
+  std::optional<Mismatch> Compare(const trace::Payload& a, const trace::Payload& b, bool is_call) {
+    const bool partial = a.untimed || b.untimed || a.bindings_unread || b.bindings_unread;
+    lacked_values_ = partial;
+    if (a.result && b.result) {
+      if (auto found = Compare("result", *a.result, *b.result)) return found;
+    }
+    const std::string prefix = is_call ? "" : "out: ";
+    for (const Value& mine : a.bindings) {
+      const Value* theirs = Named(b.bindings, mine.name);
+      if (theirs != nullptr) {
+        if (auto found = Compare(prefix + mine.name, mine, *theirs)) return found;
+      } else if (!is_call && !partial && !IsAddress(mine) && !mine.freed) {
+        return Mismatch{prefix + mine.name, &mine, nullptr};
+      }
+    }
+    for (const Value& theirs : b.bindings) {
+      if (!is_call && !partial && !IsAddress(theirs) && !theirs.freed &&
+          Named(a.bindings, theirs.name) == nullptr) {
+        return Mismatch{prefix + theirs.name, nullptr, &theirs};
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  // NOLINTNEXTLINE(misc-no-recursion): the decoder bounds the depth.
+  std::optional<Mismatch> Compare(const std::string& place, const Value& a, const Value& b) {
+    Mismatch here = {place, &a, &b};
+    if (a.stale && b.stale) return std::nullopt;
+    if (a.kind == Kind::kUnread || b.kind == Kind::kUnread) {
+      lacked_values_ |= a.kind != b.kind;
+      return std::nullopt;
+    }
+    if (a.withheld || b.withheld) {
+      const bool compares = digests_compare_ && a.withheld && b.withheld && !a.text.empty();
+      lacked_values_ |= !compares;
+      return compares && a.text != b.text ? std::optional(here) : std::nullopt;
+    }
+    if (absl::StrContains(a.text, trace::kRedactedMarker) ||
+        absl::StrContains(b.text, trace::kRedactedMarker)) {
+      lacked_values_ = true;
+      return trace::MayBeSameText(a.text, b.text) ? std::nullopt : std::optional(here);
+    }
+    // A pointer that was not followed shows as its address, so only null tells it from another.
+    if (IsAddress(a) || IsAddress(b)) {
+      const Value& other = IsAddress(a) ? b : a;
+      const bool differs = other.kind == Kind::kNone ||
+                           (other.kind == Kind::kNumber && a.kind == b.kind && !IsAddress(other));
+      return differs ? std::optional(here) : std::nullopt;
+    }
+    if (a.kind != b.kind || a.truth != b.truth || (a.length && b.length && a.length != b.length) ||
+        TextsDiffer(a, b)) {
+      return here;
+    }
+    for (size_t i = 0; i < std::min(a.parts.size(), b.parts.size()); ++i) {
+      const Value& part = a.parts[i];
+      if (part.name != b.parts[i].name)
+        return part.stale || b.parts[i].stale ? std::nullopt : std::optional(here);
+      std::string inner = absl::StrCat(place, ".", part.name);
+      if (a.kind == Kind::kSequence) inner = absl::StrCat(place, "[", i, "]");
+      if (a.kind == Kind::kMap) {
+        inner = absl::StrCat(place, i % 2 == 0 ? " key " : " value ", i / 2);
+      }
+      if (auto found = Compare(inner, part, b.parts[i])) return found;
+    }
+    return std::nullopt;
+  }
+
+  bool digests_compare_;
+  bool lacked_values_ = false;
+};
+
+DifferingValue Describe(const StreamView& view, const Step& step, const Value* value) {
+  return {ShownStep::Of(view.side, step), value != nullptr ? std::optional(*value) : std::nullopt,
+          Suggestion("tree", {view.side.recording().header().reference})
+              .Flag("--around", absl::StrCat("e", step.event_id))
+              .Text()};
+}
+
+void NoteGaps(const StreamView& a, const StreamView& b, ValueComparison& comparison) {
+  if (!a.side.hashes_all_calls()) return;
+  comparison.calls_not_stored +=
+      std::max(a.side.CallsLeftOut(a.stream), b.side.CallsLeftOut(b.stream));
+  if (comparison.rerecord_a || comparison.rerecord_b) return;
+  comparison.rerecord_a = CommandToStoreWhole(a);
+  comparison.rerecord_b = CommandToStoreWhole(b);
+}
+
+}  // namespace
+
+void CompareValues(const StreamView& a, const StreamView& b, int64_t common_steps,
+                   ValueComparison& comparison) {
+  const auto key_of = [](const StreamView& view) {
+    return view.side.recording().meta()["redaction"]["key_id"].Text();
+  };
+  Matcher matcher(key_of(a) && key_of(a) == key_of(b));
+  NoteGaps(a, b, comparison);
+  for (StepCursor in_a(a), in_b(b); in_a.step() != nullptr && in_b.step() != nullptr;) {
+    const Step& mine = *in_a.step();
+    const Step& theirs = *in_b.step();
+    if (std::max(mine.number, theirs.number) >= common_steps ||
+        (comparison.first && mine.event_id >= comparison.first->a.step.event_id)) {
+      return;
+    }
+    if (mine.number != theirs.number) {
+      (mine.number < theirs.number ? in_a : in_b).Next();
+      continue;
+    }
+    ++comparison.steps_compared;
+    const std::string_view stored = in_a.stored_payload();
+    if (stored != in_b.stored_payload() || stored.starts_with('#')) {
+      const trace::Payload of_a = a.side.reader().ReadPayload(stored, 'e', mine.event_id);
+      const trace::Payload of_b =
+          b.side.reader().ReadPayload(in_b.stored_payload(), 'e', theirs.event_id);
+      if (const auto found = matcher.Compare(of_a, of_b, mine.kind == trace::EventKind::kCall)) {
+        comparison.first = {StreamLabel(a.stream), mine.number, found->place,
+                            Describe(a, mine, found->a), Describe(b, theirs, found->b)};
+        return;
+      }
+      if (matcher.lacked_values()) ++comparison.steps_with_missing_values;
+    }
+    in_a.Next();
+    in_b.Next();
+  }
+}
+
+}  // namespace sensorium::query

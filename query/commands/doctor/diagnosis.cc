@@ -1,0 +1,240 @@
+#include "query/commands/doctor/diagnosis.h"
+
+#include <algorithm>
+#include <ranges>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "query/model/cpp/visit_raises.h"
+#include "query/model/live/process_state.h"
+
+namespace sensorium::query {
+namespace {
+
+using trace::Failure;
+using Kind = Failure::Kind;
+
+constexpr int64_t kEventsSearchedForRaises = 200'000;
+constexpr int64_t kCallsSearchedForALine = 5000;
+constexpr size_t kOutputLinesAsClues = 2;
+constexpr size_t kFailureLinesAsClues = 24;
+
+class Examination {
+ public:
+  Examination(Recording& recording, const FailedTest& test, size_t most)
+      : recording_(recording),
+        reader_(recording.reader()),
+        output_(recording),
+        most_(most),
+        found_{test} {}
+
+  Diagnosis Run() && {
+    found_.raise = RaiseBehind(recording_, failure());
+    ReadStacks();
+    FrameWindow(failure());
+    const bool has_counts = reader_.has_cpp_tables();
+    if (has_counts && (failure().kind == Kind::kExit || failure().kind == Kind::kVerdict))
+      ReadHarness();
+    ReadOutput();
+    LeaveOut(found_.stack);
+    for (const ThreadStack& thread : found_.other_threads) LeaveOut(thread.stack);
+    found_.lead_up = TraceLeadUp(recording_, found_.window, GatherClues(), most_);
+    ReadDropped();
+    const trace::Task* task = recording_.outline().FindTask(found_.window.task_id);
+    if (has_counts && (task != nullptr || IsStoppedFromOutside()))
+      found_.highlights = FindHighlights(recording_, task);
+    return std::move(found_);
+  }
+
+ private:
+  const Failure& failure() const { return found_.test.failure; }
+
+  bool IsStoppedFromOutside() const {
+    return failure().kind == Kind::kKilled || failure().kind == Kind::kSnapshot;
+  }
+
+  void LeaveOut(const std::vector<StackFrame>& stack) {
+    for (const StackFrame& frame : stack)
+      found_.window.shown_elsewhere.insert(frame.activation.frame.id);
+  }
+
+  void ReadStacks() {
+    const std::optional<trace::Task>& task = found_.test.task;
+    if (failure().thread_id != (task ? task->thread_id : recording_.MainThread()))
+      found_.thread = recording_.outline().ThreadOf(failure().thread_id).name;
+    // At std::terminate nothing need have been unwound, and the failure's own stack is the fuller.
+    const trace::OptionalInt thrower = found_.raise ? found_.raise->origin.frame_id : std::nullopt;
+    if (thrower && thrower != failure().frame_id) {
+      found_.stack = ReadStack(recording_, *thrower, found_.raise->origin.line, 0);
+      found_.stack_is_of_raise = true;
+    } else if (failure().frame_id) {
+      found_.stack = StackAt(recording_, failure());
+    }
+    if (!IsStoppedFromOutside()) return;
+    std::vector<Failure> others = recording_.outline().failures();
+    for (const auto& [thread, place] : PlacesOfThreads(recording_)) others.push_back(place);
+    for (const Failure& other : others) {
+      if (other.kind == failure().kind && other.thread_id != failure().thread_id &&
+          other.frame_id) {
+        found_.other_threads.push_back(
+            {recording_.outline().ThreadOf(other.thread_id).name, StackAt(recording_, other)});
+      }
+    }
+  }
+
+  // From the start of the test case, or of the run, up to the moment.
+  void FrameWindow(const Failure& moment) {
+    Window& window = found_.window;
+    window = {.last_event_id = moment.after_event_id,
+              .thread_id = moment.thread_id,
+              .task_id = moment.task_id};
+    if (const auto test =
+            found_.test.frame_id ? reader_.FindFrame(*found_.test.frame_id) : std::nullopt) {
+      window.test_frame_id = test->id;
+      window.first_event_id = test->call_event_id;
+      return;
+    }
+    window.test_frame_id = TestFrameAt(recording_, moment);
+    if (!moment.task_id) return;
+    window.first_event_id = moment.after_event_id + 1;
+    for (const trace::Segment& segment : recording_.outline().segments()) {
+      if (segment.task_id == moment.task_id && segment.first_event_id) {
+        window.first_event_id = std::min(window.first_event_id, *segment.first_event_id);
+      }
+    }
+  }
+
+  void ReadHarness() {
+    const std::optional<trace::Task>& task = found_.test.task;
+    HarnessSigns& signs = found_.harness.emplace(ReadHarnessSigns(recording_, output_));
+    if (task)
+      std::erase_if(signs.suspects,
+                    [&](const Suspect& suspect) { return suspect.test.task_id != task->id; });
+    // A harness that exits from inside a test has stopped at the failure.
+    if (signs.suspects.empty() || found_.stack.size() > 1) return;
+
+    const Suspect& suspect = found_.examined.emplace(signs.suspects.front());
+    Window& window = found_.window;
+    if (const trace::Task* its_case = recording_.outline().FindTask(suspect.test.task_id)) {
+      FrameWindow(EndOf(recording_, its_case));
+    } else if (const auto frame = reader_.FindFrame(suspect.test.frame_id.value_or(0))) {
+      window.first_event_id = frame->call_event_id;
+      window.last_event_id =
+          LoadActivation(reader_, *frame).last_event_id.value_or(window.last_event_id);
+      window.thread_id = frame->thread_id;
+      window.test_frame_id = frame->id;
+    }
+    if (suspect.last_event_id) window.last_event_id = *suspect.last_event_id;
+    if (suspect.last_line) EndWindowAfterLine(*suspect.last_line);
+    for (const Activation& report : signs.reports) window.shown_elsewhere.insert(report.frame.id);
+  }
+
+  void EndWindowAfterLine(int64_t line) {
+    Window& window = found_.window;
+    trace::Statement calls = reader_.database().Prepare(
+        "SELECT call_event_id FROM frames WHERE parent_id = ? ORDER BY id DESC LIMIT ?");
+    int64_t end = window.last_event_id;
+    for (calls.With(window.test_frame_id, kCallsSearchedForALine); calls.Step();
+         end = calls.Int(0) - 1) {
+      const std::optional<trace::Event> call = reader_.FindEvent(calls.Int(0));
+      if (call && call->payload.call_line && call->payload.call_line <= line) {
+        window.last_event_id = end;
+        return;
+      }
+    }
+  }
+
+  void ReadOutput() {
+    if (failure().kind == Kind::kFatal && absl::StrContains(failure().text, "Sanitizer")) {
+      found_.sanitizer_report = output_.SanitizerReport();
+    }
+    found_.last_output = output_.Before(failure(), std::max<size_t>(most_ / 3, 2));
+    std::erase_if(found_.last_output, [&](const std::string& line) {
+      return found_.harness && !found_.harness->failure_lines.empty() &&
+             (SaysPassed(line) || std::ranges::count(found_.harness->failure_lines, line) > 0);
+    });
+  }
+
+  Clues GatherClues() const {
+    Clues clues;
+    if (failure().kind == Kind::kSnapshot) return clues;
+    if (failure().kind == Kind::kAssertion) {
+      clues.AddText(failure().text);
+    } else if (found_.harness && !found_.harness->failure_lines.empty()) {
+      const bool has_own = found_.examined && !found_.examined->output.empty();
+      const std::vector<std::string>& lines =
+          has_own ? found_.examined->output : found_.harness->failure_lines;
+      for (const std::string& line :
+           std::span(lines).first(std::min(lines.size(), kFailureLinesAsClues)))
+        clues.AddText(line);
+    } else if (!found_.harness && found_.sanitizer_report.empty()) {
+      // Last words before a crash are about it. Those before a plain exit may be about anything.
+      const std::span lines(found_.last_output);
+      for (const std::string& line : lines.last(std::min(lines.size(), kOutputLinesAsClues)))
+        clues.AddText(line);
+    }
+    if (found_.raise && found_.raise->origin.payload.exception) {
+      clues.AddText(found_.raise->origin.payload.exception->message.value_or(""));
+    }
+    if (!found_.harness) return clues;
+    for (const Activation& report : found_.harness->reports) {
+      for (const trace::Value& argument : report.call.bindings) clues.AddValue(argument);
+    }
+    return clues;
+  }
+
+  void NoteIfFirstRaise(const lang::Raise& raise) {
+    if (!found_.raise || found_.first_raise) return;
+    const trace::Event& last = found_.raise->origin;
+    const std::optional<trace::Exception>& exception = raise.origin.payload.exception;
+    if (raise.origin.id >= last.id || !exception || !last.payload.exception ||
+        exception->serial != last.payload.exception->serial) {
+      return;
+    }
+    found_.first_raise = raise;
+    if (raise.origin.thread_id != last.thread_id)
+      found_.first_raise_thread = recording_.outline().ThreadOf(raise.origin.thread_id).name;
+  }
+
+  void ReadDropped() {
+    using lang::Disposition;
+    const char* capability = recording_.language().raise_rules().capability;
+    if (capability != nullptr && !recording_.language().Can(recording_.meta(), capability)) return;
+    const Window& window = found_.window;
+    const lang::EventRange range = {
+        std::max(window.first_event_id, window.last_event_id - kEventsSearchedForRaises),
+        window.last_event_id};
+    RaiseGroups shapes;
+    lang::VisitRaises(
+        recording_.language(), reader_, recording_.outline(), range, [&](const lang::Raise& raise) {
+          const Disposition disposition = raise.verdict.disposition;
+          if (disposition == Disposition::kReRaised) NoteIfFirstRaise(raise);
+          const bool is_the_failure = disposition == Disposition::kUncaught ||
+                                      (found_.raise && found_.raise->origin.id == raise.origin.id);
+          if (is_the_failure || disposition == Disposition::kReRaised || raise.verdict.is_expected)
+            return;
+          shapes.Add(recording_, raise).first = raise;  // The newest of a shape stands for it.
+        });
+    found_.dropped = std::move(shapes).Take();
+    std::ranges::sort(found_.dropped, {}, [](const RaiseGroup& shape) {
+      return std::pair(shape.first.verdict.disposition != Disposition::kSwallowed,
+                       -shape.first.origin.id);
+    });
+  }
+
+  Recording& recording_;
+  trace::Reader& reader_;
+  const ProgramOutput output_;
+  size_t most_;
+  Diagnosis found_;
+};
+
+}  // namespace
+
+Diagnosis Diagnose(Recording& recording, const FailedTest& test, size_t most) {
+  return Examination(recording, test, most).Run();
+}
+
+}  // namespace sensorium::query

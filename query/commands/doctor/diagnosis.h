@@ -1,0 +1,53 @@
+// All that a trace holds about one failure.
+
+#ifndef QUERY_COMMANDS_DOCTOR_DIAGNOSIS_H_
+#define QUERY_COMMANDS_DOCTOR_DIAGNOSIS_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/commands/doctor/harness.h"
+#include "query/commands/doctor/highlights.h"
+#include "query/commands/doctor/lead_up.h"
+#include "query/model/failed_tests.h"
+#include "query/model/raise_groups.h"
+#include "query/model/recording.h"
+#include "query/model/stack.h"
+
+namespace sensorium::query {
+
+struct ThreadStack {
+  std::string name;
+  std::vector<StackFrame> stack;
+};
+
+struct Diagnosis {
+  FailedTest test;
+  std::optional<lang::Raise> raise = {};        // The exception that the failure reports.
+  std::optional<lang::Raise> first_raise = {};  // Of the same object, if `raise` threw it again.
+  std::optional<std::string> first_raise_thread = {};  // If it is another.
+
+  std::optional<std::string> thread = {};  // Of the failure, unless that is the test's own.
+  std::vector<StackFrame> stack = {};
+  bool stack_is_of_raise = false;
+  std::vector<ThreadStack> other_threads = {};  // At a kill.
+
+  // If only the exit status says that something failed. The calls are then `examined`'s.
+  std::optional<HarnessSigns> harness = {};
+  std::optional<Suspect> examined = {};
+
+  Window window = {};
+  LeadUp lead_up = {};
+  std::vector<RaiseGroup> dropped = {};  // Raises that went no further; the most telling first.
+  std::vector<std::string> sanitizer_report = {};
+  std::vector<std::string> last_output = {};
+  Highlights highlights = {};
+};
+
+// Gathers about `most` rows of each kind.
+Diagnosis Diagnose(Recording& recording, const FailedTest& test, size_t most);
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_DOCTOR_DIAGNOSIS_H_

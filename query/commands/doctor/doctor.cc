@@ -1,0 +1,419 @@
+#include "query/commands/doctor/doctor.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/base/escape.h"
+#include "query/base/files.h"
+#include "query/command/typed_command.h"
+#include "query/model/live/process_state.h"
+#include "query/model/scope.h"
+#include "query/model/unwound_tests.h"
+
+namespace sensorium::query {
+namespace {
+
+using trace::InvocationMember;
+using Extent = trace::Meta::Extent;
+using Kind = trace::Failure::Kind;
+
+constexpr int64_t kBytesPerRow = 160;
+constexpr int64_t kFewestRows = 8;
+constexpr int64_t kMostRows = 500;
+constexpr size_t kFailingCasesStored = 20;  // The recorder keeps little of those after them.
+constexpr size_t kOthersListed = 6;
+constexpr size_t kLongestCommand = 120;
+constexpr int64_t kRowsOfSuggestedTree = 20;
+
+// Another recorder's process may have failed though none of its tests did.
+std::vector<FailedTest> FindFailures(Recording& recording) {
+  std::vector<FailedTest> tests = FindFailedTests(recording);
+  if (!tests.empty() || recording.language().HasVerdicts()) return tests;
+  if (std::optional<FailedTest> process = FailureOfProcess(recording))
+    tests.push_back(*std::move(process));
+  return tests;
+}
+
+// The traces recorded along with this one, itself among them.
+std::vector<InvocationMember> FamilyOf(const trace::Store& store, const trace::ResolvedRun& run) {
+  const auto recording = Recording::Open(run, Extent::kWhole);
+  if (!recording.ok()) return {};
+  const trace::Meta& meta = (*recording)->meta();
+  if (const auto invocation = meta["invocation"].Text())
+    return trace::MembersOf(store, *invocation);
+  std::vector<InvocationMember> family = {{run, meta}};
+  for (const trace::Meta& child : meta["child_runs"].Elements()) {
+    const auto resolved = trace::ResolveRun(store, child["run_id"].Describe());
+    if (!resolved.ok()) continue;
+    const auto opened = Recording::Open(*resolved, Extent::kBrief);
+    if (opened.ok()) family.push_back({*resolved, (*opened)->meta()});
+  }
+  return family;
+}
+
+// Of an invocation: the newest run that has the case, or else that failed. A failed child is
+// explained along with its parent.
+const InvocationMember* ChooseFailedRun(const std::vector<InvocationMember>& family,
+                                        const std::optional<std::string>& task) {
+  std::set<std::optional<std::string>> failed;
+  for (const InvocationMember& member : family) {
+    if (member.meta["failed"].IsTrue()) failed.insert(member.run.run.id);
+  }
+  const InvocationMember* second_best = nullptr;
+  for (const InvocationMember& member : std::views::reverse(family)) {
+    const bool is_failed = failed.contains(member.run.run.id);
+    if (!task && is_failed && !failed.contains(member.meta["parent_run"].Text())) return &member;
+    if (!task && (!failed.empty() || member.meta["parent_run"].Text())) continue;
+    const auto recording = Recording::Open(member.run, Extent::kBrief);
+    if (!recording.ok()) continue;
+    if (task && !Scope::Select(**recording, task, std::nullopt).ok()) continue;
+    if (!FindFailures(**recording).empty()) return &member;
+    if (second_best == nullptr && (task || DoubtAboutVerdict(**recording))) second_best = &member;
+  }
+  return second_best;
+}
+
+// An ending, since nothing came after it. Otherwise the newest that has its evidence.
+size_t ChooseTest(const std::vector<FailedTest>& tests) {
+  const auto ending = std::ranges::find_if(tests, [](const FailedTest& test) {
+    return test.failure.kind == Kind::kFatal || test.failure.kind == Kind::kKilled;
+  });
+  if (ending != tests.end()) return ending - tests.begin();
+  return std::min(tests.size(), kFailingCasesStored) - 1;
+}
+
+// The call that says most: the one that made the best clue, else the last that the test made.
+trace::OptionalInt KeyCall(const LeadUp& lead_up) {
+  for (const std::vector<EarlierCall>* calls : {&lead_up.direct, &lead_up.deeper}) {
+    for (const EarlierCall& call : *calls) {
+      if (call.made_clue && call.rank == 0) return call.activation.frame.id;
+    }
+  }
+  for (const EarlierCall& call : std::views::reverse(lead_up.direct)) {
+    if (call.holds_clue || call.rank == 0) return call.activation.frame.id;
+  }
+  return std::nullopt;
+}
+
+bool ShowsCallWithoutValues(const LeadUp& lead_up) {
+  const auto lacks_values = [](const EarlierCall& earlier) {
+    const Activation& call = earlier.activation;
+    return trace::LacksValues(call.call) || (call.result && trace::LacksValues(*call.result));
+  };
+  return std::ranges::any_of(lead_up.direct, lacks_values) ||
+         std::ranges::any_of(lead_up.deeper, lacks_values);
+}
+
+bool IsOfThisDirectory(const trace::Meta& meta) {
+  const std::filesystem::path here = Normalized(".");
+  const auto holds_it = [&](const char* key) {
+    const std::string base = meta[key].Text().value_or("");
+    return !base.empty() && IsWithin(here, base);
+  };
+  return holds_it("root") || holds_it("build_dir") || meta["driver_cwd"].Text() == here ||
+         meta["cwd"].Text() == here;
+}
+
+// One store serves every project, and a command that records nothing leaves no trace. So the newest
+// recording may not be the one that the user has in mind. Empty if nothing suggests that.
+std::string OriginOf(Recording& recording) {
+  const trace::Meta& meta = recording.meta();
+  const bool is_here = IsOfThisDirectory(meta);
+  if (!recording.reader().has_cpp_tables() || (is_here && !recording.header().later_command))
+    return "";
+  std::vector<std::string> command = recording.language().InvocationCommand(meta);
+  if (command.empty()) command = meta["argv"].Texts();
+  std::string project = meta["root"].Text().value_or("");
+  if (project.empty()) project = meta["cwd"].Text().value_or("");
+  return absl::StrCat(is_here ? "" : "ELSEWHERE: this run is of another project or directory, ",
+                      is_here ? "" : project + "; ",
+                      "recorded by: ", text::Clipped(text::ShellCommand(command), kLongestCommand));
+}
+
+class Consultation {
+ public:
+  Consultation(const trace::Store& store, Recording& recording, const DoctorRequest& request)
+      : store_(store), recording_(recording), request_(request) {
+    answer_.run = recording.header();
+    answer_.process = Process::From(recording.meta());
+    answer_.budget = request.budget;
+    if (request.run.value_or("last") == "last") answer_.origin = OriginOf(recording);
+  }
+
+  absl::StatusOr<DoctorAnswer> Answer(const std::vector<InvocationMember>& family) && {
+    const absl::StatusOr<Scope> scope = Scope::Select(recording_, request_.task, std::nullopt);
+    if (!scope.ok()) return scope.status();
+    answer_.has_cases = !recording_.outline().tasks().empty();
+    answer_.has_output = recording_.meta()["capabilities"]["output"].Bool() != false;
+
+    std::vector<FailedTest> tests = FindFailures(recording_);
+    std::erase_if(tests, [&](const FailedTest& test) {
+      return request_.task && (!test.task || !scope->HasTask(test.task->id));
+    });
+    const trace::Task* running = RunningCase();
+    if (answer_.run.snapshot_of &&
+        (!request_.task || (running != nullptr && scope->HasTask(running->id)))) {
+      ExplainSnapshot(running, !tests.empty());
+    } else if (!tests.empty()) {
+      const auto chosen = tests.begin() + static_cast<std::ptrdiff_t>(ChooseTest(tests));
+      Explain(*chosen);
+      tests.erase(chosen);
+    } else if (request_.task) {
+      ExplainCaseWithoutFailure(recording_.outline().tasks().at(*scope->task_ids().rbegin()));
+    } else {
+      ExplainRunWithoutFailure(family);
+    }
+    if (!request_.task) ListOthers(tests, family);
+    return std::move(answer_);
+  }
+
+ private:
+  void Explain(const FailedTest& test) {
+    const int64_t rows = std::clamp(request_.budget / kBytesPerRow, kFewestRows, kMostRows);
+    const Diagnosis& found = answer_.diagnosis.emplace(Diagnose(recording_, test, rows));
+    if (test.task) answer_.run = recording_.HeaderForCases({test.task->id});
+    if (recording_.meta()["untraced"].IsTrue()) return;
+    if (recording_.language().HasVerdicts() && test.failure.kind != Kind::kSnapshot)
+      answer_.comparison = CompareWithPassingRun(store_, recording_, found.window);
+    if (found.harness) SuggestRecordingHarness(found);
+    if (!answer_.rerecord_command && test.failure.kind != Kind::kSnapshot &&
+        ShowsCallWithoutValues(found.lead_up)) {
+      SuggestRecordingValues(test);
+    }
+    if (test.failure.kind != Kind::kSnapshot) NoteOtherThreadsGaps(test, found.window);
+    SuggestQueries(found);
+  }
+
+  // The failure's own thread has its last calls rescued. Another's may be among those only counted.
+  void NoteOtherThreadsGaps(const FailedTest& test, const Window& window) {
+    for (const trace::Segment& segment : recording_.outline().segments()) {
+      if (segment.thread_id != window.thread_id && segment.task_id == window.task_id)
+        answer_.other_threads_calls_not_stored += segment.calls - segment.stored_calls;
+    }
+    if (answer_.other_threads_calls_not_stored > 0 && !answer_.rerecord_command)
+      SuggestRecordingValues(test);
+  }
+
+  const trace::Task* RunningCase() {
+    for (const auto& [id, task] : std::views::reverse(recording_.outline().tasks())) {
+      if (!task.verdict) return &task;
+    }
+    return nullptr;
+  }
+
+  // Where the program stood, which is no failure.
+  void ExplainSnapshot(const trace::Task* running, bool has_failed_cases) {
+    const int64_t thread = running != nullptr ? running->thread_id : recording_.MainThread();
+    FailedTest moment = {running != nullptr ? std::optional(*running) : std::nullopt,
+                         PlacesOfThreads(recording_)[thread]};
+    moment.failure.kind = Kind::kSnapshot;
+    moment.failure.thread_id = thread;
+    moment.failure.after_event_id = recording_.reader().EventCount();
+    if (running != nullptr) moment.failure.task_id = running->id;
+    // The case that is running may have gone on past a failed assertion.
+    std::ranges::copy_if(
+        recording_.outline().failures(), std::back_inserter(moment.others),
+        [&](const trace::Failure& one) { return one.task_id == moment.failure.task_id; });
+    for (trace::Failure& other : moment.others) {
+      if (other.file) other.file = ShortPath(recording_, *other.file);
+    }
+    answer_.status =
+        has_failed_cases || !moment.others.empty() ? ExitStatus::kYes : ExitStatus::kUndecided;
+    Explain(moment);
+  }
+
+  void ExplainRunWithoutFailure(const std::vector<InvocationMember>& family) {
+    const std::optional<std::string> doubt = DoubtAboutVerdict(recording_);
+    answer_.status = StatusOfEmptyAnswer(doubt.has_value());
+    if (doubt) {
+      answer_.finding = "no failure is on record, but the verdict is unknown: " + *doubt;
+    } else if (!request_.run && family.size() > 1) {
+      answer_.finding = absl::StrCat("nothing failed in this run, or in the ", family.size() - 1,
+                                     " recorded along with it");
+    } else if (answer_.process.parent_run && !recording_.outline().failures().empty()) {
+      answer_.finding = absl::StrCat(
+          "nothing failed: this child ended with ", recording_.outline().failures().back().text,
+          ", which its parent, run ", *answer_.process.parent_run, ", did not mind");
+    } else if (const auto& endings = recording_.outline().failures();
+               !endings.empty() && endings.back().kind == Kind::kFatal) {
+      answer_.finding =
+          absl::StrCat("its test passed, though this process ended with ", endings.back().text);
+    } else {
+      answer_.finding = "nothing failed in this run";
+    }
+  }
+
+  void ExplainCaseWithoutFailure(const trace::Task& task) {
+    answer_.run = recording_.HeaderForCases({task.id});
+    if (!recording_.language().HasVerdicts()) {
+      const std::optional<std::string> doubt = DoubtAboutVerdict(recording_);
+      answer_.status = StatusOfEmptyAnswer(doubt.has_value());
+      answer_.finding =
+          absl::StrCat("no failure is on record in ", task.name, doubt ? ", but " + *doubt : "");
+      return;
+    }
+    if (task.verdict == "passed" || task.verdict == "skipped") {
+      answer_.status = ExitStatus::kNo;
+      answer_.finding =
+          absl::StrCat("nothing failed in ", task.name, ": it was judged ", *task.verdict);
+      return;
+    }
+    Explain({task, EndOf(recording_, &task)});
+    const bool is_suspected = answer_.process.failed && answer_.diagnosis->examined;
+    answer_.status = is_suspected ? ExitStatus::kYes : ExitStatus::kUndecided;
+    answer_.finding = absl::StrCat(task.name, ": its verdict is unknown",
+                                   answer_.process.failed ? ", and the process failed" : "");
+  }
+
+  void SuggestRecordingValues(const FailedTest& test) {
+    const absl::StatusOr<Scope> scope = Scope::Select(
+        recording_, test.task ? std::optional(test.task->name) : std::nullopt, std::nullopt);
+    if (!scope.ok()) return;
+    if (const std::optional<Shortfall> shortfall = scope->FindShortfall(/*partial_rows=*/1))
+      answer_.rerecord_command = shortfall->remedy;
+  }
+
+  void SuggestRecordingHarness(const Diagnosis& found) {
+    lang::RerecordOptions wanted = {.test_functions = found.harness->globs};
+    if (found.examined) wanted.task = found.examined->test.name;
+    if (answer_.has_cases) {
+      const absl::StatusOr<Scope> scope = Scope::Select(recording_, wanted.task, std::nullopt);
+      if (!wanted.task || !scope.ok() || !scope->FindShortfall()) return;
+    } else if (wanted.test_functions.empty()) {
+      if (!recording_.header().truncation) return;
+      wanted.stored_calls = recording_.meta()["calls_total"].Int();
+    }
+    answer_.rerecord_command = recording_.language().RerecordCommand(recording_.meta(), wanted);
+  }
+
+  // A call's caller, unless that is the whole test.
+  trace::OptionalInt WithItsContext(trace::OptionalInt frame_id, const Window& window) {
+    const std::optional<trace::Frame> frame = recording_.reader().FindFrame(frame_id.value_or(0));
+    return frame && frame->parent_id && frame->parent_id != window.test_frame_id ? frame->parent_id
+                                                                                 : frame_id;
+  }
+
+  void SuggestQueries(const Diagnosis& found) {
+    const std::string& run = answer_.run.reference;
+    std::vector<std::string>& next = answer_.next_commands;
+    const trace::Task* task = recording_.outline().FindTask(found.window.task_id);
+    const std::optional<std::string> task_name =
+        task != nullptr ? std::optional(task->name) : std::nullopt;
+    const bool stopped_in_frame =
+        !found.stack.empty() &&
+        (found.test.failure.kind != Kind::kAssertion || found.stack_is_of_raise);
+    const trace::OptionalInt key_call = KeyCall(found.lead_up);
+    if (const auto frame = stopped_in_frame ? found.stack.front().activation.frame.id : key_call) {
+      next.push_back(Suggestion("frame", {run, absl::StrCat("f", *frame)})
+                         .Flag("--limit", kRowsOfSuggestedTree)
+                         .Text());
+    }
+    Suggestion tree("tree", {run});
+    // After a crash, the calls that returned are the ones that went well.
+    if (const trace::OptionalInt root =
+            stopped_in_frame ? found.stack[found.stack.size() > 2 ? 1 : 0].activation.frame.id
+                             : WithItsContext(key_call, found.window)) {
+      tree.Flag("--root", absl::StrCat("f", *root)).Flag("--limit", kRowsOfSuggestedTree);
+    } else {
+      tree.Flag("--task", task_name);
+    }
+    next.push_back(tree.Text());
+    if (!found.dropped.empty() || found.first_raise)
+      next.push_back(Suggestion("exceptions", {run}).Flag("--task", task_name).Text());
+    if (found.harness && found.harness->suspects.size() > 1 && answer_.has_cases) {
+      next.push_back(
+          Suggestion("doctor", {run}).Flag("--task", found.harness->suspects[1].test.name).Text());
+    }
+  }
+
+  // Its children first, then its other cases, then the invocation's other runs.
+  void ListOthers(const std::vector<FailedTest>& own, const std::vector<InvocationMember>& family) {
+    const auto is_child = [&](const InvocationMember& member) {
+      return member.meta["parent_run"].Text() == answer_.run.id;
+    };
+    for (const InvocationMember& member : family) {
+      if (is_child(member)) ListFailuresOf(member);
+    }
+    for (const FailedTest& test : own) List({answer_.run.id, answer_.process, test});
+    for (const InvocationMember& member : family) {
+      if (!is_child(member) && member.run.run.id != answer_.run.id) ListFailuresOf(member);
+    }
+    if (answer_.others.empty()) return;
+    const OtherFailure& first = answer_.others.front();
+    const bool is_here = first.run == answer_.run.id;
+    if (!is_here || first.test.task) {
+      answer_.next_commands.push_back(
+          Suggestion("doctor", {is_here ? answer_.run.reference : first.run})
+              .Flag("--task", is_here ? std::optional(first.test.task->name) : std::nullopt)
+              .Text());
+    }
+    const std::optional<std::string> invocation = recording_.meta()["invocation"].Text();
+    if (answer_.others.size() > 1) {
+      answer_.next_commands.push_back(
+          Suggestion("failures",
+                     {invocation && family.size() > 1 ? *invocation : answer_.run.reference})
+              .Text());
+    }
+  }
+
+  void ListFailuresOf(const InvocationMember& member) {
+    if (member.meta["failed"].Bool() == false) return;
+    const auto recording = Recording::Open(member.run, Extent::kBrief);
+    if (!recording.ok()) return;
+    for (FailedTest& test : FindFailures(**recording)) {
+      OtherFailure other = {member.run.run.id, Process::From(member.meta), std::move(test)};
+      if (other.process.parent_run == answer_.run.id && answer_.others.size() < kOthersListed) {
+        other.stack = StackAt(**recording, other.test.failure);
+      }
+      List(std::move(other));
+    }
+  }
+
+  void List(OtherFailure other) {
+    if (answer_.others.size() < kOthersListed) {
+      answer_.others.push_back(std::move(other));
+    } else {
+      ++answer_.others_not_listed;
+    }
+  }
+
+  const trace::Store& store_;
+  Recording& recording_;
+  const DoctorRequest& request_;
+  DoctorAnswer answer_;
+};
+
+}  // namespace
+
+Signature DoctorRequest::Describe() {
+  return {"doctor",
+          "Explain a failure: what failed, where, and the values that led there",
+          {{"run", &run, "A run or an invocation; without one, the newest invocation", "RUN"},
+           TaskParameter(task),
+           {"--budget", &budget, "Answer in at most this many bytes", "BYTES"}},
+          {"sensorium doctor", "sensorium doctor last --task Cart.AddsUp --budget 8192"}};
+}
+
+absl::StatusOr<DoctorAnswer> DoctorRequest::Run(const trace::Store& store) const {
+  if (absl::Status status = CheckAtLeast("--budget", budget, 1); !status.ok()) return status;
+  const auto resolved = trace::ResolveRunOrInvocation(store, run.value_or("last"));
+  if (!resolved.ok()) return resolved.status();
+  trace::ResolvedRun failed_run = resolved->runs.back();
+  const std::vector<InvocationMember> family = FamilyOf(store, failed_run);
+  if (const auto* chosen = !run || resolved->invocation ? ChooseFailedRun(family, task) : nullptr) {
+    failed_run.run = chosen->run.run;
+    failed_run.reference = chosen->run.reference;
+  }
+  const auto recording = Recording::Open(failed_run, Extent::kBrief);
+  if (!recording.ok()) return recording.status();
+  absl::StatusOr<DoctorAnswer> answer = Consultation(store, **recording, *this).Answer(family);
+  if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;
+  return answer;
+}
+
+template std::unique_ptr<Command> MakeCommand<DoctorRequest>();
+
+}  // namespace sensorium::query

@@ -1,0 +1,64 @@
+#ifndef QUERY_COMMANDS_DOCTOR_DOCTOR_H_
+#define QUERY_COMMANDS_DOCTOR_DOCTOR_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/command/parameter.h"
+#include "query/commands/doctor/diagnosis.h"
+#include "query/commands/doctor/passing_run.h"
+#include "query/model/process.h"
+#include "query/model/recording.h"
+
+namespace sensorium::query {
+
+// A test that failed besides the one explained.
+struct OtherFailure {
+  std::string run;
+  Process process;
+  FailedTest test;
+  std::vector<StackFrame> stack = {};  // Only for a child, whose end may be why its parent failed.
+};
+
+struct DoctorAnswer {
+  ExitStatus status = ExitStatus::kYes;
+  RunHeader run;
+  Process process;
+  int64_t budget = 0;
+
+  std::optional<Diagnosis> diagnosis;
+  std::optional<Comparison> comparison;
+  std::string finding;  // Without a diagnosis, or if its case is not known to have failed.
+  std::string origin;   // Set if `last` is of another project, or of an older command.
+  int64_t other_threads_calls_not_stored = 0;  // During the test.
+  bool has_cases = false;
+  bool has_output = false;
+
+  std::vector<OtherFailure> others;  // The first few.
+  int64_t others_not_listed = 0;
+
+  // Makes cases of a harness's tests, or stores one whole and with its values.
+  std::optional<std::string> rerecord_command;
+  std::vector<std::string> next_commands;  // The most useful first.
+};
+
+struct DoctorRequest {
+  static constexpr int64_t kDefaultBudget = 4096;
+
+  Signature Describe();
+  absl::StatusOr<DoctorAnswer> Run(const trace::Store& store) const;
+
+  std::optional<std::string> run;
+  std::optional<std::string> task;
+  int64_t budget = kDefaultBudget;
+};
+
+std::string ToText(const DoctorAnswer& answer);
+void Describe(const DoctorAnswer& answer, JsonObject& out);
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_DOCTOR_DOCTOR_H_

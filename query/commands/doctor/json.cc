@@ -1,0 +1,134 @@
+#include "query/commands/doctor/doctor.h"
+#include "query/format/json_parts.h"
+
+namespace sensorium::query {
+
+static void Describe(const Fold& fold, JsonObject& out) {
+  out.Type("Fold", "Frames of a deep stack that are not listed");
+  out.Field("frames", fold.frames);
+  out.Field("functions", fold.functions);
+  out.Field("is_sampled", fold.is_sampled, "Only those near its ends were looked at");
+}
+
+static void Describe(const StackFrame& frame, JsonObject& out) {
+  out.Type("StackFrame", "An open frame");
+  out.Field("arguments_from_entry", frame.is_from_entry,
+            "If not, they are as they stood at the failure");
+  out.Field("call", frame.activation);
+  out.Field("file", frame.file);
+  out.Field("line", frame.line);
+  out.Sparse("aliases", frame.aliases, "Each lists arguments that are one object");
+  out.Field("callers_folded", frame.callers_folded.frames > 0 ? &frame.callers_folded : nullptr);
+}
+
+static void Describe(const ThreadStack& thread, JsonObject& out) {
+  out.Type("ThreadStack", "Where another thread stood");
+  out.Field("thread", thread.name);
+  out.Field("stack", thread.stack);
+}
+
+static void Describe(const Suspect& suspect, JsonObject& out) {
+  out.Type("Suspect", "A test of a home-made harness that seems to have failed; a guess");
+  out.Field("function", suspect.test.name);
+  out.Field("frame_id", suspect.test.frame_id);
+  out.Field("task_id", suspect.test.task_id);
+  out.Field("sign", JsonChoice(suspect.sign, {"source_line", "name", "report", "position"}));
+  out.Field("line", suspect.last_line, "The last of its lines that the output names");
+  out.Field("output", suspect.output);
+}
+
+static void Describe(const HarnessSigns& signs, JsonObject& out) {
+  out.Type("HarnessSigns", "What a home-made harness shows of a failure");
+  out.Field("failure_lines", signs.failure_lines);
+  out.Field("reports", signs.reports, "Calls that are named like a failure's report");
+  out.Field("test_fn_globs", signs.globs);
+  out.Field("suspects", signs.suspects);
+}
+
+static void Describe(const EarlierCall& call, JsonObject& out) {
+  out.Type("EarlierCall", "A call that came before the failure");
+  out.Field("call", call.activation);
+  out.Field("has_mentioned_value", call.holds_clue, "It has a value that the failure mentions");
+  out.Field("made_mentioned_value", call.made_clue, "It gave that out and had not been given it");
+  out.Field("calls_of_function", call.calls, "In the whole test case");
+  out.Field("other_thread", call.other_thread);
+}
+
+static void Describe(const LeadUp& lead_up, JsonObject& out) {
+  out.Type("LeadUp", "The calls before a failure, each list in call order");
+  out.Field("test_frame", lead_up.test_frame, "Its id and function");
+  out.Field("direct", lead_up.direct, "Made by the test itself");
+  out.Field("deeper", lead_up.deeper);
+  out.Field("running", lead_up.running, "On other threads");
+  out.Field("calls_not_listed", lead_up.calls_past_most + lead_up.calls_not_listed);
+  out.Field("calls_not_stored", lead_up.calls_not_stored);
+}
+
+static void Describe(const CallCount& count, JsonObject& out) {
+  out.Type("CallCount", "How often a test case called a function");
+  out.Field("function", count.qualname);
+  out.Field("calls", count.calls);
+  out.Field("most_elsewhere", count.most_elsewhere, "In any case that it is compared with");
+}
+
+static void Describe(const Highlights& highlights, JsonObject& out) {
+  out.Type("Highlights", "Call counts that set the test case apart; none of them is a cause");
+  out.Field("cases_compared", highlights.cases_compared);
+  out.Field("compared_cases_passed", highlights.compared_cases_passed, "Or have no verdict");
+  out.Field("only_here", highlights.only_here);
+  out.Field("outlying", highlights.outlying);
+  out.Field("busiest", highlights.busiest);
+}
+
+static void Describe(const Diagnosis& diagnosis, JsonObject& out) {
+  out.Type("Diagnosis", "What the trace holds about one failure");
+  out.Field("test", diagnosis.test);
+  out.Field("raise", diagnosis.raise, "The exception that the failure reports");
+  out.Field("first_raise", diagnosis.first_raise, "If that threw the same object again");
+  out.Field("first_raise_thread", diagnosis.first_raise_thread, "If it is another");
+  out.Field("thread", diagnosis.thread, "Unless it is the test's own");
+  out.Field("stack", diagnosis.stack, "Innermost first");
+  out.Field("stack_is_of_raise", diagnosis.stack_is_of_raise);
+  out.Field("other_threads", diagnosis.other_threads);
+  out.Field("harness", diagnosis.harness, "If only the exit status says that something failed");
+  out.Field("examined", diagnosis.examined, "Whose calls are listed in that case");
+  out.Field("lead_up", diagnosis.lead_up);
+  out.Field("dropped", diagnosis.dropped, "Raises that went no further");
+  out.Field("sanitizer_report", diagnosis.sanitizer_report);
+  out.Field("last_output", diagnosis.last_output);
+  out.Field("highlights", diagnosis.highlights);
+}
+
+static void Describe(const Comparison& comparison, JsonObject& out) {
+  out.Type("PassingRun", "The newest earlier run in which the test passed");
+  out.Field("run", comparison.passing_run);
+  out.Field("step", comparison.step, "If they part, all steps before this one are common");
+  out.Field("latest_step", comparison.latest_step, "The first difference is no later than this");
+  out.Field("call_here", comparison.call_here, "At `latest_step`, if either side stored it");
+  out.Field("call_there", comparison.call_there);
+  out.Field("diff_command", comparison.command);
+}
+
+static void Describe(const OtherFailure& other, JsonObject& out) {
+  out.Type("OtherFailure", "A test that failed besides the one explained");
+  out.Field("run", other.run);
+  out.Field("process", other.process);
+  out.Field("test", other.test);
+  out.Sparse("stack", other.stack, "For a child process");
+}
+
+void Describe(const DoctorAnswer& answer, JsonObject& out) {
+  out.Type("DoctorAnswer", "The explanation of a failure");
+  out.Field("run", answer.run);
+  out.Field("process", answer.process);
+  out.Field("diagnosis", answer.diagnosis);
+  out.Field("passing_run", answer.comparison);
+  out.Sparse("finding", answer.finding, "What is known in place of a failure");
+  out.Field("other_failures", answer.others);
+  out.Field("other_failures_omitted", answer.others_not_listed);
+  out.Sparse("origin", answer.origin, "Set if `last` is of another project or an older command");
+  out.Field("rerecord_command", answer.rerecord_command);
+  out.Field("next_commands", answer.next_commands, "The most useful first");
+}
+
+}  // namespace sensorium::query

@@ -1,0 +1,241 @@
+#include "query/commands/doctor/lead_up.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "query/format/rows.h"
+
+namespace sensorium::query {
+namespace {
+
+using Strength = ClueMatch::Strength;
+
+constexpr int64_t kFramesSearchedForClues = 6000;
+constexpr int64_t kFramesSearchedForRepeats = 300;
+constexpr int64_t kDirectCallsRead = 20'000;
+constexpr int64_t kRowsPerFunction = 3;
+constexpr int64_t kCallsOfAShortStory = 16;
+constexpr int kRowsPerClue = 3;
+constexpr size_t kMostClueRows = 10;
+
+// A constructor's row, or one with nothing but `this` in it.
+bool SaysLittle(const Activation& call) {
+  const auto is_this = [](const trace::Value& value) { return value.name == "this"; };
+  if (!call.result) return false;
+  if (std::ranges::any_of(call.result->bindings, is_this)) return true;
+  return !call.result->result && std::ranges::all_of(call.call.bindings, is_this);
+}
+
+class LeadUpBuilder {
+ public:
+  LeadUpBuilder(Recording& recording, const Window& window, const Clues& clues, size_t most)
+      : recording_(recording),
+        reader_(recording.reader()),
+        window_(window),
+        clues_(clues),
+        most_(most),
+        first_frame_(reader_.FirstFrameFrom(window.first_event_id)),
+        last_frame_(reader_.FirstFrameFrom(window.last_event_id + 1) - 1) {
+    trace::Statement& counts =
+        reader_.has_cpp_tables()
+            ? reader_
+                  .Cached("SELECT code_id, calls FROM cpp_counts WHERE ?1 IS NULL OR task_id = ?1")
+                  .With(window.task_id)
+            : reader_.Cached("SELECT code_id, 1 FROM frames WHERE id >= ? AND id <= ?")
+                  .With(first_frame_, last_frame_);
+    while (counts.Step()) calls_of_[counts.Int(0)] += counts.Int(1);
+  }
+
+  LeadUp Build() && {
+    if (!clues_.empty()) AddClueHolders();
+    AddDirectCalls();
+    AddLastCalls();
+    LeadUp lead_up = {FrameLabel(reader_, window_.test_frame_id), {}, {}, {}};
+    for (auto& [id, call] : chosen_) {
+      const trace::Frame& frame = call.activation.frame;
+      const bool is_direct = frame.parent_id && frame.parent_id == window_.test_frame_id;
+      call.calls = calls_of_[frame.code_id];
+      if (frame.thread_id != window_.thread_id) {
+        call.other_thread = recording_.outline().ThreadOf(frame.thread_id).name;
+      }
+      if (call.other_thread && IsRunning(frame)) {
+        lead_up.running.push_back(std::move(call));
+      } else {
+        (is_direct ? lead_up.direct : lead_up.deeper).push_back(std::move(call));
+      }
+    }
+    std::set<int64_t> named = window_.shown_elsewhere;
+    if (window_.test_frame_id) named.insert(*window_.test_frame_id);
+    const int64_t elsewhere = std::ranges::count_if(
+        named, [&](int64_t id) { return id >= first_frame_ && id <= last_frame_; });
+    lead_up.calls_past_most = calls_past_most_;
+    lead_up.calls_not_listed = std::max<int64_t>(
+        0, last_frame_ - first_frame_ + 1 - std::ssize(chosen_) - elsewhere - calls_past_most_);
+    if (!reader_.has_cpp_tables()) return lead_up;
+    trace::Statement& gaps = reader_.Cached(
+        "SELECT sum(calls) FROM cpp_gaps WHERE after_event_id >= ? AND after_event_id < ?");
+    if (gaps.With(window_.first_event_id, window_.last_event_id).Step())
+      lead_up.calls_not_stored = gaps.Int(0);
+    return lead_up;
+  }
+
+ private:
+  bool IsRunning(const trace::Frame& frame) const {
+    const bool was_ended_by_process =
+        frame.unwound_by && frame.unwound_by->serial == ending_serial_ && ending_serial_;
+    return frame.kind == "function" &&
+           (frame.closed_by == trace::ClosedBy::kOpen || was_ended_by_process ||
+            frame.return_event_id > window_.last_event_id);
+  }
+
+  // A frame that had not ended by then is a caller, not an earlier call.
+  std::optional<trace::Frame> Candidate(int64_t id) {
+    if (chosen_.contains(id) || window_.shown_elsewhere.contains(id) || id == window_.test_frame_id)
+      return std::nullopt;
+    std::optional<trace::Frame> frame = reader_.FindFrame(id);
+    if (frame && frame->thread_id == window_.thread_id && IsRunning(*frame)) return std::nullopt;
+    return frame;
+  }
+
+  // Repeats are left out to make room, which a short story does not need.
+  int64_t RowsPerFunction() const {
+    return last_frame_ - first_frame_ < kCallsOfAShortStory ? kCallsOfAShortStory
+                                                            : kRowsPerFunction;
+  }
+
+  // Calls that made a value named in the failure, the nearest to the failure first; then calls that
+  // were given one. Each value gets its first row before any gets a second.
+  void AddClueHolders() {
+    struct Holder {
+      ClueMatch match;
+      int nth_of_value;
+      Activation call;
+    };
+    std::vector<Holder> holders;
+    std::set<std::pair<std::string, std::string>> seen;  // Value and function.
+    std::map<std::pair<std::string, bool>, int> rows_of_value;
+    for (int64_t id = last_frame_;
+         id >= std::max(first_frame_, last_frame_ - kFramesSearchedForClues); --id) {
+      const std::optional<trace::Frame> frame = Candidate(id);
+      if (!frame) continue;
+      Activation call = LoadActivation(reader_, *frame);
+      const std::optional<ClueMatch> match = clues_.Match(call);
+      if (!match ||
+          (!match->is_produced && (match->strength == Strength::kWeak || SaysLittle(call))))
+        continue;
+      if (!seen.emplace(match->value, call.qualname).second) continue;
+      const int nth = rows_of_value[{match->value, match->is_produced}]++;
+      if (nth < (match->is_produced && match->strength != Strength::kWeak ? kRowsPerClue : 1)) {
+        holders.push_back({*match, nth, std::move(call)});
+      }
+    }
+    std::ranges::sort(holders, {}, [](const Holder& holder) {
+      const ClueMatch& match = holder.match;
+      return std::tuple(match.strength == Strength::kWeak, !match.is_produced, holder.nth_of_value,
+                        match.strength != Strength::kExact, -holder.call.frame.id);
+    });
+    for (int rank = 0; Holder & holder : holders) {
+      if (chosen_.size() == kMostClueRows) break;
+      const int64_t id = holder.call.frame.id;
+      chosen_.emplace(id,
+                      EarlierCall{std::move(holder.call), rank++, true, holder.match.is_produced});
+    }
+  }
+
+  void AddDirectCalls() {
+    if (!window_.test_frame_id) return;
+    std::map<int64_t, int64_t> rows_of_function;
+    std::vector<std::pair<int64_t, int64_t>>
+        newest_first;  // Which call of its function, and frame.
+    trace::Statement rows = reader_.database().Prepare(
+        "SELECT id, code_id FROM frames WHERE parent_id = ? AND id >= ? AND id <= ? ORDER BY id "
+        "DESC LIMIT ?");
+    for (rows.With(*window_.test_frame_id, first_frame_, last_frame_, kDirectCallsRead);
+         rows.Step();) {
+      const int64_t nth = rows_of_function[rows.Int(1)]++;
+      if (nth < RowsPerFunction() && newest_first.size() < 2 * most_)
+        newest_first.emplace_back(nth, rows.Int(0));
+    }
+    AddRanked(newest_first);
+  }
+
+  // Each function's last call, by when it ended, so that a caller comes before its busy callees.
+  // Then, if they were near the failure, the calls before those.
+  void AddLastCalls() {
+    std::vector<std::pair<int64_t, int64_t>> by_end;
+    trace::Statement last = reader_.database().Prepare(
+        "SELECT id, coalesce(return_event_id, call_event_id), parent_id FROM frames"
+        " WHERE code_id = ? AND id >= ? AND id <= ? ORDER BY id DESC LIMIT ?");
+    std::map<int64_t, int64_t> nth_of_frame;
+    for (const auto& [code_id, calls] : calls_of_) {
+      last.With(code_id, first_frame_, last_frame_, RowsPerFunction() + 1);
+      for (int64_t nth = 0; nth < RowsPerFunction() && last.Step();) {
+        if (window_.shown_elsewhere.contains(last.Int(0))) continue;
+        if (nth > 0 && last.Int(0) < last_frame_ - kFramesSearchedForRepeats) break;
+        nth_of_frame[last.Int(0)] = nth++;
+        const bool is_direct =
+            window_.test_frame_id && last.OptionalInt(2) == window_.test_frame_id;
+        if (!is_direct) by_end.emplace_back(last.Int(1), last.Int(0));
+      }
+    }
+    std::ranges::sort(by_end, std::greater());
+    std::vector<std::pair<int64_t, int64_t>> newest_first;
+    for (const auto& [end, id] : by_end) {
+      if (newest_first.size() < 4 * most_) newest_first.emplace_back(nth_of_frame[id], id);
+    }
+    AddRanked(newest_first);
+  }
+
+  // A repeat, or a row that says little, gives way to a few older rows.
+  void AddRanked(const std::vector<std::pair<int64_t, int64_t>>& newest_first) {
+    constexpr int64_t kPlacesLost = 6;
+    std::vector<std::pair<int64_t, Activation>> calls;
+    for (int64_t place = 0; const auto& [nth, id] : newest_first) {
+      const std::optional<trace::Frame> frame = Candidate(id);
+      if (!frame) continue;
+      Activation call = LoadActivation(reader_, *frame);
+      if (!values_listed_.insert(ValuesOf(call)).second) continue;
+      const int64_t lost = kPlacesLost * (nth + (SaysLittle(call) ? 4 : 0));
+      calls.emplace_back(place++ + lost, std::move(call));
+    }
+    std::ranges::sort(
+        calls, {}, [](const auto& call) { return std::pair(call.first, -call.second.frame.id); });
+    if (calls.size() > most_) {
+      calls_past_most_ += static_cast<int64_t>(calls.size() - most_);
+      calls.resize(most_);
+    }
+    for (int rank = 0; auto& [place, call] : calls) {
+      const int64_t id = call.frame.id;
+      chosen_.emplace(id, EarlierCall{std::move(call), rank++});
+    }
+  }
+
+  std::string ValuesOf(const Activation& call) const {
+    const lang::Language& language = recording_.language();
+    return call.qualname + FormatBindings(language, call.call.bindings) +
+           FormatResult(language, call);
+  }
+
+  Recording& recording_;
+  trace::Reader& reader_;
+  const Window& window_;
+  const Clues& clues_;
+  size_t most_;
+  int64_t first_frame_;
+  int64_t last_frame_;
+  int64_t calls_past_most_ = 0;
+  trace::OptionalInt ending_serial_ = recording_.meta()["uncaught"]["serial"].Int();
+  std::map<int64_t, int64_t> calls_of_;  // By code id.
+  std::map<int64_t, EarlierCall> chosen_;
+  std::set<std::string> values_listed_;
+};
+
+}  // namespace
+
+LeadUp TraceLeadUp(Recording& recording, const Window& window, const Clues& clues, size_t most) {
+  return LeadUpBuilder(recording, window, clues, most).Build();
+}
+
+}  // namespace sensorium::query

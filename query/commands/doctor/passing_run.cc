@@ -1,0 +1,109 @@
+#include "query/commands/doctor/passing_run.h"
+
+#include <algorithm>
+#include <ranges>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "query/command/parameter.h"
+#include "query/commands/diff/divergence.h"
+#include "query/commands/diff/refusals.h"
+
+namespace sensorium::query {
+namespace {
+
+constexpr int kRunsSearched = 1000;
+
+Stream StreamOf(const Side& side, const trace::Task* task) {
+  if (task == nullptr) return side.main_thread();
+  const auto found = std::ranges::find(side.tasks(), task->id, &Stream::id);
+  return found != side.tasks().end() ? *found : Stream{Stream::Role::kTask, task->id, task->name};
+}
+
+std::string Label(const Branch& branch) {
+  if (!branch.step) return branch.ended ? "no further step" : "a step that was not stored";
+  return absl::StrCat("e", branch.step->event_id, " ", branch.step->kind, " ",
+                      branch.step->qualname);
+}
+
+Comparison Compare(Recording& failed, const trace::Task* its_case, Recording& passed,
+                   const trace::Task* same_case, const Window& window) {
+  Side here(failed);
+  Side there(passed);
+  const Stream mine = StreamOf(here, its_case);
+  const Stream theirs = StreamOf(there, same_case);
+  Comparison comparison = {passed.header().id};
+  // Edits are why a test starts to fail, and they may move functions.
+  const FunctionKeys keys = PairFunctions(here, there, /*ignore_moves=*/true);
+  const bool same_hash =
+      here.hashes_all_calls() && mine.hash == theirs.hash && mine.steps == theirs.steps;
+  const std::optional<Divergence> found =
+      same_hash ? std::nullopt
+                : FindDivergence({here, mine, keys.a}, {there, theirs, keys.b}, keys.places,
+                                 Evidence::kStepsAndHashes, /*context=*/1);
+  // That a test goes another way once it has failed says nothing.
+  const bool is_after_failure =
+      found &&
+      (found->IsExact()
+           ? found->a.ended || (found->a.step && found->a.step->event_id > window.last_event_id)
+           : !found->common.empty() && found->common.back().event_id >= window.last_event_id);
+  Suggestion command("diff", {passed.header().reference, failed.header().reference});
+  if (its_case != nullptr) command.Flag("--task", its_case->name);
+  if (found && !is_after_failure) {
+    comparison.step = found->step;
+    comparison.latest_step = found->latest_step;
+    if (found->a.step || found->b.step) {
+      comparison.call_here = Label(found->a);
+      comparison.call_there = Label(found->b);
+    }
+  }
+  // diff refuses a run that was cut short, and a name that several cases share.
+  const auto is_unique = [](const Side& side, const Stream& stream) {
+    return stream.role != Stream::Role::kTask ||
+           std::ranges::count(side.tasks(), stream.name, &Stream::name) == 1;
+  };
+  if (ReasonsNotToCompare(here, there).empty() && is_unique(here, mine) &&
+      is_unique(there, theirs)) {
+    comparison.command = command.Text() + " --values";
+  }
+  return comparison;
+}
+
+}  // namespace
+
+std::optional<Comparison> CompareWithPassingRun(const trace::Store& store, Recording& recording,
+                                                const Window& window) {
+  const trace::Meta& meta = recording.meta();
+  const trace::Task* task = recording.outline().FindTask(window.task_id);
+  if (task == nullptr && !recording.outline().tasks().empty()) return std::nullopt;
+  const std::vector<trace::StoredRun> runs =
+      store.ListRuns().value_or(std::vector<trace::StoredRun>());
+  for (int searched = 0; const trace::StoredRun& run : std::views::reverse(runs)) {
+    if (++searched > kRunsSearched) break;
+    const auto opened = Recording::Open({run, run.id, {}}, trace::Meta::Extent::kBrief);
+    if (!opened.ok()) continue;
+    Recording& other = **opened;
+    if (other.meta()["exe"].Text() != meta["exe"].Text() || other.meta()["parent_run"].Text() ||
+        other.meta()["start_ts"].Real() >= meta["start_ts"].Real() ||
+        other.meta()["fingerprint_algorithm"].Text() != meta["fingerprint_algorithm"].Text() ||
+        other.header().snapshot_of || !other.reader().has_cpp_tables()) {
+      continue;
+    }
+    const trace::Task* same = nullptr;
+    for (const auto& [id, each] : other.outline().tasks()) {
+      // A home-made case has no verdict of its own.
+      const bool passed = each.verdict == "passed" ||
+                          (each.verdict == "unknown" && other.meta()["failed"].Bool() == false);
+      if (task != nullptr && each.name == task->name && passed) same = &each;
+    }
+    const bool passed_as_a_whole = task == nullptr && other.outline().tasks().empty() &&
+                                   other.meta()["failed"].Bool() == false &&
+                                   other.meta()["argv"].Texts() == meta["argv"].Texts();
+    if (same == nullptr && !passed_as_a_whole) continue;
+    const Comparison comparison = Compare(recording, task, other, same, window);
+    return other.reader().status().ok() ? std::optional(comparison) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+}  // namespace sensorium::query

@@ -1,0 +1,188 @@
+#include "query/commands/exceptions/exceptions.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/command/typed_command.h"
+#include "query/model/cpp/visit_raises.h"
+#include "query/model/process.h"
+
+namespace sensorium::query {
+namespace {
+
+std::optional<std::string> RefusalOf(Recording& recording, const AskedRuns& asked) {
+  const lang::RaiseRules rules = recording.language().raise_rules();
+  const RunHeader& first = asked.runs.front();
+  const std::string run = recording.header().id;
+  const std::string language(recording.language().name());
+  if (first.language != &recording.language()) {
+    return absl::StrCat("`exceptions` merges runs of one language, but ", first.id, " is ",
+                        std::string(first.language->name()), " and ", run, " is ", language,
+                        "; nothing was checked, so ask each run by its id");
+  }
+  if (asked.invocation && !rules.spans_invocations) {
+    return absl::StrCat("`exceptions` has no rules for an invocation in ", language,
+                        "; nothing was checked, so ask each run by its id, such as ", run);
+  }
+  if (rules.capability == nullptr) return std::nullopt;
+  return recording.RefusalFor("exceptions", rules.capability);
+}
+
+// Counts add up over processes. Items are places in the source, which the processes share.
+void Merge(const lang::Aside& aside, std::vector<lang::Aside>& asides) {
+  const auto known = std::ranges::find(asides, aside.label, &lang::Aside::label);
+  if (known == asides.end()) return asides.push_back(aside);
+  for (const std::string& item : aside.items) {
+    if (std::ranges::count(known->items, item) == 0) known->items.push_back(item);
+  }
+  known->count = known->items.empty() ? known->count + aside.count : std::ssize(known->items);
+}
+
+class Collector {
+ public:
+  Collector(const ExceptionsRequest& request, int64_t after, bool is_invocation)
+      : request_(request), after_(after), is_invocation_(is_invocation) {}
+
+  absl::Status Visit(Recording& recording) {
+    const absl::StatusOr<Scope> scope = Scope::Select(recording, request_.task, std::nullopt);
+    // In an invocation, most processes do not have the case.
+    if (!scope.ok()) return is_invocation_ ? absl::OkStatus() : scope.status();
+    has_scope_ = true;
+    if (scope->Header().is_about_whole_case) runs_with_whole_case_.insert(recording.header().id);
+
+    bool ending_is_in_scope = !request_.task;
+    const auto add = [&](const lang::Raise& raise) {
+      if (!scope->HasEvent(raise.origin.thread_id, raise.origin.id)) return;
+      ending_is_in_scope |= raise.verdict.disposition == lang::Disposition::kUncaught;
+      Add(recording, raise);
+    };
+    lang::VisitRaises(recording.language(), recording.reader(), recording.outline(),
+                      {scope->first_event_id(), scope->last_event_id()}, add);
+    if (const auto ending = UncaughtOf(recording.meta()); ending && ending_is_in_scope) {
+      answer_.uncaught.push_back({recording.header().id, *ending});
+    }
+    for (const lang::Aside& aside : recording.language().AsidesOnRaises(recording.reader())) {
+      Merge(aside, answer_.asides);
+    }
+    if (!answer_.shortfall) answer_.shortfall = scope->FindShortfall();
+    for (const trace::Meta& loss : recording.meta()["losses"].Elements()) {
+      if (loss["name"].Text() == "raises_not_stored")
+        answer_.rows_not_stored += loss["count"].Int().value_or(0);
+      if (is_invocation_ && loss["name"].Text() == "passing_processes_dropped") {
+        if (!answer_.shortfall) answer_.shortfall.emplace();
+        answer_.shortfall->losses[loss["name"].Describe()] = loss["count"].Int().value_or(0);
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<ExceptionsAnswer> Finish(AskedRuns asked) && {
+    answer_.asked = std::move(asked);
+    for (RunHeader& run : answer_.asked.runs)
+      run.is_about_whole_case = runs_with_whole_case_.contains(run.id);
+    if (answer_.asked.refusal) {
+      answer_.status = ExitStatus::kUndecided;
+      return std::move(answer_);
+    }
+    if (!has_scope_) {
+      return absl::NotFoundError(
+          absl::StrCat("no task '", request_.task.value_or(""),
+                       "' in any run of this invocation; give a test case's whole name"));
+    }
+    const std::vector<lang::Aside>& asides = answer_.asides;
+    if (answer_.raised + answer_.skipped > 0 ||
+        (!is_invocation_ && !request_.task &&
+         std::ranges::any_of(asides, &lang::Aside::is_of_raises))) {
+      answer_.shortfall.reset();
+    } else {
+      answer_.status = StatusOfEmptyAnswer(
+          answer_.shortfall || !answer_.uncaught.empty() ||
+          (!is_invocation_ && std::ranges::any_of(asides, &lang::Aside::is_uncaught)));
+    }
+    const lang::RaiseRules rules = answer_.asked.runs.front().language->raise_rules();
+    for (const std::string& reason : rules.tallied_reasons) {
+      if (reasons_[reason] > 0) answer_.ambiguous_by_reason.push_back({reason, reasons_[reason]});
+    }
+    CutPage(rules);
+    return std::move(answer_);
+  }
+
+ private:
+  // Shapes gather members from all over the run, so only a longer page can continue them.
+  void CutPage(const lang::RaiseRules& rules) {
+    answer_.page = std::move(shapes_).Take();
+    const int64_t shapes = std::ssize(answer_.page);
+    if (shapes <= request_.limit) return;
+    answer_.page.erase(answer_.page.begin() + request_.limit, answer_.page.end());
+    answer_.shapes_omitted = shapes - request_.limit;
+    Suggestion next("exceptions", {answer_.asked.reference()});
+    next.Flag("--task", request_.task);
+    if (rules.groups_shapes) {
+      next.Flag("--after", request_.after).Flag("--limit", shapes);
+    } else {
+      next.Flag("--limit", request_.limit, ExceptionsRequest::kDefaultLimit)
+          .Flag("--after", absl::StrCat("e", answer_.page.back().first.origin.id));
+    }
+    answer_.continuation = next.Text();
+  }
+
+  void Add(Recording& recording, const lang::Raise& raise) {
+    if (raise.origin.id <= after_) {
+      ++answer_.skipped;
+      return;
+    }
+    ++answer_.raised;
+    ++answer_.tally.at(static_cast<size_t>(raise.verdict.disposition));
+    if (raise.verdict.disposition == lang::Disposition::kAmbiguous)
+      ++reasons_[raise.verdict.reason];
+    RaiseGroup& shape = shapes_.Add(recording, raise);
+    if (shape.count == 1 && request_.task && !raise.origin.task_id) {
+      shape.other_thread = recording.outline().ThreadOf(raise.origin.thread_id).name;
+    }
+  }
+
+  const ExceptionsRequest& request_;
+  int64_t after_;
+  bool is_invocation_;
+  std::set<std::string> runs_with_whole_case_;
+  bool has_scope_ = false;
+  RaiseGroups shapes_;
+  std::map<std::string, int64_t> reasons_;
+  ExceptionsAnswer answer_;
+};
+
+}  // namespace
+
+Signature ExceptionsRequest::Describe() {
+  return {"exceptions",
+          "Say what became of each exception, fatal ending and error value",
+          {RunOrInvocationParameter(run),
+           TaskParameter(task),
+           {"--after", &after, "Only raises after this event", "eN"},
+           {"--limit", &limit, "Show at most this many shapes"}},
+          {"sensorium exceptions last", "sensorium exceptions last --task Parser.RejectsJunk"}};
+}
+
+absl::StatusOr<ExceptionsAnswer> ExceptionsRequest::Run(const trace::Store& store) const {
+  const auto after_id = ParseId(after, 'e');
+  absl::Status status = CheckAtLeast("--limit", limit, 1);
+  status.Update(after_id.status());
+  if (!status.ok()) return status;
+  const absl::StatusOr<trace::ResolvedRuns> runs = trace::ResolveRunOrInvocation(store, run);
+  if (!runs.ok()) return runs.status();
+  if (runs->invocation && after) {
+    return absl::InvalidArgumentError(absl::StrCat("--after names an event of one run, and '", run,
+                                                   "' is an invocation; give a run id"));
+  }
+  Collector collector(*this, after_id->value_or(0), runs->invocation.has_value());
+  absl::StatusOr<AskedRuns> asked =
+      VisitRuns(*runs, [&](Recording& recording) { return collector.Visit(recording); }, RefusalOf);
+  if (!asked.ok()) return asked.status();
+  return std::move(collector).Finish(*std::move(asked));
+}
+
+template std::unique_ptr<Command> MakeCommand<ExceptionsRequest>();
+
+}  // namespace sensorium::query

@@ -1,0 +1,309 @@
+// Slices are pairs of `B` and `E`, never an `X`: Perfetto keeps the file's order among events of
+// one time only while it has met no `X`, and shows a `B` without its `E` as a slice that did not
+// end.
+
+#include "query/commands/export/perfetto.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "query/base/json_writer.h"
+#include "query/format/picture/call_words.h"
+#include "query/format/picture/failure_list.h"
+#include "query/format/picture/timeline.h"
+#include "query/model/activation.h"
+#include "query/model/failed_tests.h"
+#include "query/model/process.h"
+
+namespace sensorium::picture {
+namespace {
+
+using trace::EventKind;
+
+constexpr int64_t kProcess = 1;
+constexpr query::RowStyle kStyle = {.arguments = 16};
+
+class Exporter {
+ public:
+  Exporter(query::Recording& recording, const Sink& sink)
+      : recording_(recording),
+        reader_(recording.reader()),
+        sink_(sink),
+        frame_index_(recording),
+        timeline_(Timeline::Of(frame_index_)),
+        failures_(ListFailures(recording)),
+        threads_(frame_index_.threads().size()) {}
+
+  ExportTally Write() && {
+    CountGaps();
+    sink_("{\"traceEvents\":[");
+    WriteNames();
+    WriteTasks();
+    WriteEvents();
+    sink_("\n],\"metadata\":");
+    json_.Object([&] {
+      json_.Field("run", recording_.header().id);
+      json_.Field("caveats", Caveats(recording_));
+      json_.Field("calls_not_stored", tally_.calls_not_stored);
+      json_.Field("untimed_calls_left_out", tally_.untimed_calls);
+      json_.Field("deep_calls_left_out", tally_.deep_calls);
+    });
+    sink_(json_.Take() + "}\n");
+    return tally_;
+  }
+
+ private:
+  struct Thread {
+    std::vector<const Slice*> stack;  // Of those that were written.
+    int64_t last_ns = 0;
+  };
+
+  // A thread's track has its index and one. Those for tasks come after them.
+  void Emit(const char* phase, int64_t track, std::optional<int64_t> ns, const auto& write_fields) {
+    json_.Object([&] {
+      json_.Field("ph", phase);
+      json_.Field("pid", kProcess);
+      json_.Field("tid", track + 1);
+      if (ns) json_.Field("ts", [&] { json_.PutMicroseconds(*ns); });
+      write_fields();
+    });
+    sink_(std::exchange(separator_, ",\n"));
+    sink_(json_.Take());
+  }
+
+  void Label(const char* category, const std::string& name, const auto& write_arguments) {
+    json_.Field("cat", category);
+    json_.Field("name", name);
+    json_.Field("args", [&] { json_.Object(write_arguments); });
+  }
+
+  void Name(const char* what, int64_t track, const std::string& name) {
+    Emit("M", track, std::nullopt,
+         [&] { Label("__metadata", what, [&] { json_.Field("name", name); }); });
+  }
+
+  void CountGaps() {
+    if (const auto& truncation = recording_.header().truncation)
+      tally_.calls_not_stored = truncation->calls_elided.value_or(0);
+    if (!reader_.has_cpp_tables()) return;
+    for (trace::Statement row = reader_.database().Prepare(
+             "SELECT frame_id, sum(calls) FROM cpp_gaps WHERE frame_id NOT NULL GROUP BY frame_id");
+         row.Step();) {
+      gaps_under_[row.Int(0)] = row.Int(1);
+    }
+    for (const trace::Segment& segment : recording_.outline().segments())
+      gaps_of_task_[segment.task_id.value_or(0)] += segment.calls - segment.stored_calls;
+  }
+
+  void WriteNames() {
+    const query::RunHeader& run = recording_.header();
+    const std::vector<std::string> argv = query::Process::From(recording_.meta()).argv;
+    Name("process_name", 0,
+         absl::StrCat(argv.empty() ? "?" : std::filesystem::path(argv[0]).filename().string(),
+                      " (run ", run.id, run.incomplete ? ", INCOMPLETE" : "",
+                      run.truncation ? ", TRUNCATED" : "", ")"));
+    for (const int64_t id : frame_index_.threads())
+      Name("thread_name", tally_.threads++, ThreadName(recording_, id));
+  }
+
+  // Tasks that overlap, as another language's may, cannot share a track.
+  void WriteTasks() {
+    std::multimap<int64_t, const trace::Task*> by_start;
+    for (const auto& [id, task] : recording_.outline().tasks()) {
+      const auto span = timeline_.tasks.find(id);
+      if (span != timeline_.tasks.end() && span->second.start_ns) {
+        by_start.emplace(*span->second.start_ns, &task);
+      } else {
+        ++tally_.untimed_tasks;
+      }
+    }
+    std::vector<int64_t> busy_until;
+    for (const auto& [start, task] : by_start) {
+      const int64_t lane =
+          std::ranges::find_if(busy_until, [&](int64_t end) { return end <= start; }) -
+          busy_until.begin();
+      if (lane == std::ssize(busy_until)) {
+        busy_until.push_back(0);
+        Name("thread_name", tally_.threads + lane, task->is_test_case ? "test cases" : "tasks");
+      }
+      busy_until[lane] = WriteTask(*task, tally_.threads + lane);
+    }
+  }
+
+  // Returns its end.
+  int64_t WriteTask(const trace::Task& task, int64_t track) {
+    const TaskSpan& span = timeline_.tasks.at(task.id);
+    ++tally_.tasks;
+    Emit("B", track, span.start_ns, [&] {
+      Label("test", task.Failed() ? "FAILED " + task.name : task.name, [&] {
+        json_.Field("task", absl::StrCat("t", task.id));
+        if (task.is_test_case) json_.Field("verdict", query::TaskVerdict(task));
+        json_.Field("time", "from its first timed event to its last");
+        if (gaps_of_task_[task.id] > 0) json_.Field("calls_not_stored", gaps_of_task_[task.id]);
+      });
+    });
+    if (task.is_test_case && !task.verdict) return std::numeric_limits<int64_t>::max();
+    Emit("E", track, span.end_ns, [] {});
+    return span.end_ns;
+  }
+
+  void WriteEvents() {
+    auto slice = timeline_.slices.begin();
+    auto failure = failures_.begin();
+    for (Index index = 0; index < std::ssize(frame_index_.events()); ++index) {
+      const BareEvent& event = frame_index_.events()[index];
+      if (slice != timeline_.slices.end() && slice->first_event == index) {
+        Begin(*slice++, event);
+      } else if (event.kind == EventKind::kRaise || event.kind == EventKind::kHandled ||
+                 event.kind == EventKind::kLine || event.kind == EventKind::kCall) {
+        Mark(event);
+      }
+      // A failure that follows a return is outside that frame, but inside one that it unwinds.
+      EndSlices(index, /*timed_only=*/true);
+      for (; failure != failures_.end() && failure->failure.after_event_id <= event.id; ++failure)
+        Mark(*failure);
+      EndSlices(index, /*timed_only=*/false);
+    }
+    for (; failure != failures_.end(); ++failure) Mark(*failure);
+  }
+
+  void Begin(const Slice& slice, const BareEvent& first) {
+    Thread& thread = threads_[first.thread];
+    if (!first.is_timed || std::ssize(thread.stack) >= kDeepestSlice) {
+      ++(first.is_timed ? tally_.deep_calls : tally_.untimed_calls);
+      return;
+    }
+    const BareFrame& frame = frame_index_.frames()[slice.frame];
+    const trace::Code& code = reader_.CodeOf(frame.code_id);
+    ++tally_.slices;
+    tally_.untimed_ends += slice.end == Slice::End::kUntimed ? 1 : 0;
+    tally_.never_ended += slice.end == Slice::End::kNever ? 1 : 0;
+    thread.stack.push_back(&slice);
+    thread.last_ns = std::max(thread.last_ns, first.ns);
+    Emit("B", first.thread, thread.last_ns, [&] {
+      Label(first.kind == EventKind::kCall ? "call" : "resumed", code.qualname,
+            [&] { DescribeCall(slice, first, code); });
+      LinkSuspensions(slice);
+    });
+  }
+
+  void DescribeCall(const Slice& slice, const BareEvent& first, const trace::Code& code) {
+    const int64_t frame_id = frame_index_.frames()[slice.frame].id;
+    const CallWords words = WordsOfCall(
+        recording_.language(),
+        query::LoadActivation(reader_, reader_.FindFrame(frame_id).value_or(trace::Frame())),
+        kStyle);
+    json_.Field("ids", absl::StrCat("f", frame_id, " e", first.id));
+    json_.Field("arguments", words.arguments);
+    json_.Field("result", words.ending);
+    json_.Field("defined",
+                absl::StrCat(query::ShortPath(recording_, code.file), ":", code.first_line));
+    if (slice.end == Slice::End::kUntimed)
+      json_.Field("time", "its end was not timed; it is drawn to its last timed event");
+    if (const auto gaps = gaps_under_.find(frame_id); gaps != gaps_under_.end())
+      json_.Field("calls_not_stored", gaps->second);
+  }
+
+  // An arrow leads from each stretch of a coroutine to its next, on whichever thread that runs.
+  void LinkSuspensions(const Slice& slice) {
+    const bool continues = suspended_.erase(slice.frame) > 0;
+    const bool suspends = frame_index_.events()[slice.last_event].kind == EventKind::kYield &&
+                          frame_index_.events()[slice.last_event].frame == slice.frame;
+    if (suspends) suspended_.insert(slice.frame);
+    if (!continues && !suspends) return;
+    json_.Field("bind_id", absl::StrCat("0x", absl::Hex(slice.frame + 1)));
+    json_.Field("flow_in", continues);
+    json_.Field("flow_out", suspends);
+  }
+
+  void EndSlices(Index last_event, bool timed_only) {
+    const Index index = frame_index_.events()[last_event].thread;
+    Thread& thread = threads_[index];
+    for (; !thread.stack.empty(); thread.stack.pop_back()) {
+      const Slice& slice = *thread.stack.back();
+      if (slice.last_event != last_event || slice.end == Slice::End::kNever) return;
+      if (timed_only && slice.end != Slice::End::kTimed) return;
+      thread.last_ns = std::max(thread.last_ns, slice.end_ns);
+      Emit("E", index, thread.last_ns, [] {});
+    }
+  }
+
+  void Instant(Index thread, int64_t ns, const char* category, const std::string& name,
+               const auto& write_arguments) {
+    ++tally_.instants;
+    threads_[thread].last_ns = std::max(threads_[thread].last_ns, ns);
+    Emit("i", thread, threads_[thread].last_ns, [&] {
+      json_.Field("s", "t");
+      Label(category, name, write_arguments);
+    });
+  }
+
+  void Mark(const BareEvent& bare) {
+    const std::optional<trace::Event> event =
+        bare.is_timed ? reader_.FindEvent(bare.id) : std::nullopt;
+    if (!event) {
+      ++tally_.other_events;
+      return;
+    }
+    const std::string function = event->code_id ? reader_.CodeOf(*event->code_id).qualname : "?";
+    const std::string words = WordsOfEvent(recording_.language(), *event);
+    const char* category = "exception";
+    std::string name = words;
+    if (bare.kind == EventKind::kLine) {
+      category = "statement";
+      name = absl::StrCat("L", event->line.value_or(0));
+    } else if (bare.kind == EventKind::kCall) {
+      category = "call";
+      name = function + " (unframed)";
+    }
+    Instant(bare.thread, bare.ns, category, name, [&] {
+      json_.Field("ids", absl::StrCat("e", bare.id));
+      json_.Field("function", function);
+      json_.Field("event", words);
+    });
+  }
+
+  void Mark(const ListedFailure& listed) {
+    const trace::Failure& failure = listed.failure;
+    const std::optional<int64_t> ns = TimeBefore(frame_index_, failure);
+    if (!ns) {
+      ++tally_.other_events;
+      return;
+    }
+    Instant(std::max(frame_index_.FindThread(failure.thread_id), 0), *ns, "failure",
+            (listed.test ? "FAILED: " : "") + listed.headline, [&] {
+              if (listed.test) json_.Field("test", *listed.test);
+              if (const auto frame = query::FrameLabel(reader_, failure.frame_id))
+                json_.Field("in", *frame);
+              json_.Field("text", AssertionLines(failure));
+              json_.Field("time", "not recorded; it is drawn at the last timed event before it");
+            });
+  }
+
+  query::Recording& recording_;
+  trace::Reader& reader_;
+  const Sink& sink_;
+  const FrameIndex frame_index_;
+  const Timeline timeline_;
+  const std::vector<ListedFailure> failures_;
+  std::vector<Thread> threads_;
+  std::map<int64_t, int64_t> gaps_under_;  // Calls, by frame id.
+  std::map<int64_t, int64_t> gaps_of_task_;
+  std::set<Index> suspended_;
+  JsonWriter json_;
+  const char* separator_ = "\n";
+  ExportTally tally_;
+};
+
+}  // namespace
+
+ExportTally WritePerfetto(query::Recording& recording, const Sink& sink) {
+  return Exporter(recording, sink).Write();
+}
+
+}  // namespace sensorium::picture

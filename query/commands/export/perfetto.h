@@ -1,0 +1,36 @@
+// A run in the JSON trace-event format, which the Perfetto UI opens.
+
+#ifndef QUERY_COMMANDS_EXPORT_PERFETTO_H_
+#define QUERY_COMMANDS_EXPORT_PERFETTO_H_
+
+#include <cstdint>
+
+#include "query/format/picture/output_file.h"
+#include "query/model/recording.h"
+
+namespace sensorium::picture {
+
+// Perfetto drops a slice that lies 512 deep, and then takes its end for its parent's.
+inline constexpr int64_t kDeepestSlice = 500;
+
+struct ExportTally {
+  int64_t threads = 0;
+  int64_t tasks = 0;
+  int64_t slices = 0;
+  int64_t instants = 0;
+  int64_t untimed_ends = 0;  // Slices that stop at their last timed event.
+  int64_t never_ended = 0;
+
+  // What was left out.
+  int64_t calls_not_stored = 0;
+  int64_t untimed_calls = 0;  // And resumptions.
+  int64_t deep_calls = 0;
+  int64_t other_events = 0;  // Raises, statements and failures that have no time.
+  int64_t untimed_tasks = 0;
+};
+
+ExportTally WritePerfetto(query::Recording& recording, const Sink& sink);
+
+}  // namespace sensorium::picture
+
+#endif  // QUERY_COMMANDS_EXPORT_PERFETTO_H_

@@ -1,0 +1,107 @@
+#include "query/commands/flow/flow.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/command/typed_command.h"
+#include "query/commands/flow/object_matcher.h"
+#include "query/commands/flow/value_matcher.h"
+
+namespace sensorium::query {
+namespace {
+
+void Conclude(Recording& recording, const Scope& scope, const SightingMatcher& matcher,
+              int64_t after, Sightings sightings, FlowAnswer& answer) {
+  const FlowRequest& request = answer.request;
+  answer.has_line_events = recording.CountEvents(trace::EventKind::kLine) > 0;
+  answer.shortfall = scope.FindShortfall(sightings.partial_rows);
+  answer.line_gaps = Statements(recording).GapsOf(scope.CalledCode());
+  if (sightings.events == 0) {
+    const auto could_match = [&](const UnseenContents& unseen, const trace::Event& /*event*/) {
+      return matcher.CouldBeIn(unseen);
+    };
+    if (!answer.shortfall)
+      answer.shortfall = FindUnseenValue(recording, scope, {.after = after}, could_match);
+    answer.status = StatusOfEmptyAnswer(answer.shortfall || answer.line_gaps.Any());
+  } else if (sightings.events > request.limit) {
+    answer.continuation = Suggestion("flow", {answer.run.reference})
+                              .Flag("--value", request.value)
+                              .Flag("--object", request.object)
+                              .Flag("--task", request.task)
+                              .Flag("--limit", request.limit, FlowRequest::kDefaultLimit)
+                              .Flag("--after", absl::StrCat("e", sightings.page.back().event.id))
+                              .Text();
+  }
+  answer.sightings = std::move(sightings);
+}
+
+absl::StatusOr<FlowAnswer> Flow(Recording& recording, const FlowRequest& request, int64_t after) {
+  FlowAnswer answer;
+  answer.run = recording.header();
+  answer.request = request;
+  answer.refusal = request.value ? recording.RefusalFor("flow --value", "line")
+                                 : recording.RefusalFor("flow --object", "object_identity");
+  if (answer.refusal) {
+    answer.status = ExitStatus::kUndecided;
+    return answer;
+  }
+  const absl::StatusOr<Scope> scope = Scope::Select(recording, request.task, std::nullopt);
+  if (!scope.ok()) return scope.status();
+  answer.run = scope->Header();
+
+  if (request.value) {
+    ValueMatcher matcher(lang::DialectOf(recording.language()), *request.value);
+    answer.subject = matcher.Describe();
+    Conclude(recording, *scope, matcher, after,
+             FindSightings(recording, *scope, matcher, after, request.limit), answer);
+    return answer;
+  }
+  const absl::StatusOr<ObjectSpec> spec = ObjectSpec::Parse(request.object.value_or(""));
+  if (!spec.ok()) return spec.status();
+  const absl::StatusOr<ObjectOrigin> origin = FindObject(recording, *scope, *spec);
+  if (!origin.ok()) return origin.status();
+  answer.origin = *origin;
+  const std::optional<trace::Value>& object = origin->object;
+  if (!object) {
+    answer.status = StatusOfEmptyAnswer(origin->shortfall.has_value());
+    return answer;
+  }
+  ObjectMatcher matcher(recording, *object, after);
+  Sightings sightings = FindSightings(recording, *scope, matcher, after, request.limit);
+  answer.subject = matcher.Describe();
+  answer.continuity = matcher.Conclude(sightings.page);
+  Conclude(recording, *scope, matcher, after, std::move(sightings), answer);
+  return answer;
+}
+
+}  // namespace
+
+Signature FlowRequest::Describe() {
+  return {
+      "flow",
+      "List where a value, or one object, was seen",
+      {RunParameter(run),
+       {"--value", &value, "A number, true, false, null or text; quotes make it text", "LITERAL"},
+       {"--object", &object,
+        "eN:name, or qualname:name for its first call; `return` names the result", "SPEC"},
+       TaskParameter(task),
+       {"--after", &after, "Only events after this one", "eN"},
+       {"--limit", &limit, "Show at most this many rows"}},
+      {"sensorium flow last --value 1800", "sensorium flow last --object e12:this"}};
+}
+
+absl::StatusOr<FlowAnswer> FlowRequest::Run(const trace::Store& store) const {
+  const auto after_id = ParseId(after, 'e');
+  absl::Status status = CheckAtLeast("--limit", limit, 1);
+  status.Update(after_id.status());
+  if (value.has_value() == object.has_value()) {
+    status.Update(absl::InvalidArgumentError("give one of --value LITERAL and --object SPEC"));
+  }
+  if (!status.ok()) return status;
+  return Ask(store, run,
+             [&](Recording& recording) { return Flow(recording, *this, after_id->value_or(0)); });
+}
+
+template std::unique_ptr<Command> MakeCommand<FlowRequest>();
+
+}  // namespace sensorium::query

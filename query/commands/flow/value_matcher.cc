@@ -1,0 +1,109 @@
+#include "query/commands/flow/value_matcher.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+#include "absl/strings/ascii.h"
+#include "query/base/escape.h"
+#include "query/base/unescape.h"
+
+namespace sensorium::query {
+namespace {
+
+using lang::Number;
+using lang::Scalar;
+
+// A C++ number or null keeps its spelling, since an address and `nullopt` go by theirs.
+Scalar ParseLiteral(const std::string& typed, bool is_cpp) {
+  if (typed.size() >= 2 && typed.front() == typed.back() &&
+      (typed.front() == '"' || typed.front() == '\'')) {
+    const auto quoted = is_cpp ? text::TakeQuoted(typed, text::HexEscape::kByte) : std::nullopt;
+    return Scalar::Text(quoted && quoted->length == typed.size()
+                            ? quoted->text
+                            : typed.substr(1, typed.size() - 2));
+  }
+  if (typed == "None" || typed == "null" || (is_cpp && typed == "nullptr")) return {};
+  if (typed == "True" || typed == "true") return Scalar::Bool(true);
+  if (typed == "False" || typed == "false") return Scalar::Bool(false);
+  if (is_cpp && typed.starts_with("0x")) {
+    if (const std::optional<Number> number = Number::ParseInteger(typed.substr(2), 16)) {
+      return {Scalar::Kind::kNumber, *number, typed};
+    }
+  }
+  const bool has_digit = std::ranges::any_of(typed, absl::ascii_isdigit);
+  const std::optional<Number> number = has_digit ? Number::Parse(typed) : std::nullopt;
+  return number ? Scalar::Of(*number) : Scalar::Text(typed);
+}
+
+// The longest stretch that JSON spells as it stands.
+std::string PlainPart(std::string_view text) {
+  const auto is_plain = [](char c) { return absl::ascii_isprint(c) && c != '"' && c != '\\'; };
+  std::string_view longest;
+  for (const auto* start = text.begin(); start != text.end();) {
+    const auto* end = std::find_if_not(start, text.end(), is_plain);
+    if (end - start > std::ssize(longest)) longest = {start, end};
+    start = std::find_if(end, text.end(), is_plain);
+  }
+  return std::string(longest);
+}
+
+// A number that a double cannot hold is stored as a string.
+bool HasNumber(std::string_view json, double wanted) {
+  constexpr std::string_view kKey = "v\":";
+  for (size_t at = json.find(kKey); at != std::string_view::npos; at = json.find(kKey, at)) {
+    at += kKey.size();
+    const char* start = json.data() + at + (json.substr(at).starts_with('"') ? 1 : 0);
+    double number = 0;
+    const std::errc error = std::from_chars(start, json.end(), number).ec;
+    if (error == std::errc() ? number == wanted : error == std::errc::result_out_of_range)
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+ValueMatcher::ValueMatcher(const lang::Dialect& dialect, const std::string& typed)
+    : dialect_(dialect), literal_(ParseLiteral(typed, dialect.HasPlaces())) {
+  switch (literal_.kind) {
+    case Scalar::Kind::kNumber:
+      number_ = literal_.number.AsDouble();
+      needle_ = "\"0x";
+      break;
+    case Scalar::Kind::kText:
+      needle_ = literal_.text.empty() ? "\"\"" : PlainPart(literal_.text);
+      if (const auto code = text::SoleCharacter(literal_.text))
+        number_ = static_cast<double>(*code);
+      break;
+    case Scalar::Kind::kBool:
+      needle_ = literal_.number.IsZero() ? "\"v\":false" : "\"v\":true";
+      break;
+    default:
+      needle_ = "\"none\"";
+  }
+}
+
+std::string ValueMatcher::Describe() const {
+  if (literal_.kind == Scalar::Kind::kNumber) return "the number " + literal_.number.Text();
+  if (literal_.kind == Scalar::Kind::kBool) return literal_.number.IsZero() ? "false" : "true";
+  if (literal_.kind != Scalar::Kind::kText) return "null";
+  std::string description = "the text ";
+  text::AppendQuoted(literal_.text, '"', false, description);
+  return description;
+}
+
+bool ValueMatcher::CouldBeIn(const UnseenContents& unseen) const {
+  if (unseen.anything) return true;
+  if (literal_.kind == Scalar::Kind::kNumber) return unseen.numbers;
+  if (literal_.kind == Scalar::Kind::kBool) return unseen.truths;
+  return literal_.kind == Scalar::Kind::kText &&
+         (unseen.symbols || (unseen.text && literal_.text.starts_with(unseen.start)));
+}
+
+bool ValueMatcher::MayConcern(EventScan& /*event*/, std::string_view json) const {
+  return (number_ && HasNumber(json, *number_)) ||
+         memmem(json.data(), json.size(), needle_.data(), needle_.size()) != nullptr;
+}
+
+}  // namespace sensorium::query

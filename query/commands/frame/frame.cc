@@ -1,0 +1,220 @@
+#include "query/commands/frame/frame.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/command/typed_command.h"
+#include "query/model/state/event_scan.h"
+
+namespace sensorium::query {
+namespace {
+
+using trace::Reader;
+
+// The ids of the activations in scope, in order: all of them, or at least the first `wanted`.
+std::vector<int64_t> FindActivations(Reader& reader, const Scope& scope, int64_t wanted) {
+  trace::Statement frames = reader.database().Prepare(
+      "SELECT id, thread_id, call_event_id FROM frames WHERE code_id = ? AND id >= ? ORDER BY id");
+  const int64_t first_frame = reader.FirstFrameFrom(scope.first_event_id());
+  std::vector<int64_t> ids;
+  for (const int64_t code_id : scope.code_ids().value_or(std::set<int64_t>())) {
+    frames.With(code_id, first_frame);
+    for (int64_t found = 0;
+         found < wanted && frames.Step() && frames.Int(2) <= scope.last_event_id();) {
+      if (!scope.HasEvent(frames.Int(1), frames.Int(2))) continue;
+      ids.push_back(frames.Int(0));
+      ++found;
+    }
+  }
+  std::ranges::sort(ids);
+  return ids;
+}
+
+// For a function with no frame in scope.
+int64_t CountUnframedCalls(Reader& reader, const Scope& scope) {
+  if (reader.has_cpp_tables()) return 0;
+  int64_t count = 0;
+  trace::Statement calls =
+      reader.database().Prepare("SELECT task_id FROM events WHERE code_id = ? AND +kind = 'CALL'");
+  for (const int64_t code_id : scope.code_ids().value_or(std::set<int64_t>())) {
+    for (calls.With(code_id); calls.Step();) count += scope.HasTask(calls.OptionalInt(0)) ? 1 : 0;
+  }
+  return count;
+}
+
+void ReadTimeline(Reader& reader, int64_t after, int64_t limit, FrameDetail& detail) {
+  const int64_t frame_id = detail.activation.frame.id;
+  const std::string in_frame =
+      absl::StrCat("WHERE frame_id = ? AND id > ? AND ", trace::kInnerEventCondition);
+  trace::Statement rows = reader.database().Prepare(
+      absl::StrCat(Reader::kSelectEvents, in_frame, " ORDER BY id LIMIT ?"));
+  for (rows.With(frame_id, after, limit); rows.Step();) {
+    detail.timeline.push_back(reader.ReadEvent(rows));
+  }
+  trace::Statement all = reader.database().Prepare("SELECT count(*) FROM events " + in_frame);
+  if (all.With(frame_id, after).Step()) {
+    detail.timeline_omitted = all.Int(0) - std::ssize(detail.timeline);
+  }
+  detail.has_lines = HasLineRows(reader, frame_id);
+}
+
+std::vector<FailureSnapshot> ReadSnapshots(Reader& reader, int64_t frame_id) {
+  std::vector<FailureSnapshot> snapshots;
+  if (!reader.has_cpp_tables()) return snapshots;
+  // `main` is on the stack at every failure of a suite, and the first few say enough.
+  trace::Statement rows = reader.database().Prepare(
+      "SELECT f.kind, s.line, s.payload FROM cpp_failure_frames s"
+      " JOIN cpp_failures f ON f.id = s.failure_id WHERE s.frame_id = ? ORDER BY f.id LIMIT 3");
+  for (rows.With(frame_id); rows.Step();) {
+    snapshots.push_back({std::string(rows.Text(0)), rows.OptionalInt(1),
+                         reader.ReadPayload(rows.Text(2), 'f', frame_id).bindings});
+  }
+  return snapshots;
+}
+
+void ReadChildren(Recording& recording, int64_t limit, FrameDetail& detail) {
+  WalkBudget budget = {.rows = limit};
+  TreeWalk walk = TreeWalk::OfChildren(recording, detail.activation.frame, budget);
+  while (std::optional<TreeRow> row = walk.Next()) detail.children.push_back(*std::move(row));
+  detail.hidden_children = walk.CountUnreached();
+}
+
+const trace::Task* TaskOf(Recording& recording, const trace::Frame& frame) {
+  const std::optional<trace::Event> call = recording.reader().FindEvent(frame.call_event_id);
+  return call ? recording.outline().FindTask(call->task_id) : nullptr;
+}
+
+FrameDetail ReadDetail(Recording& recording, const trace::Frame& frame, int64_t after,
+                       int64_t limit) {
+  Reader& reader = recording.reader();
+  FrameDetail detail;
+  detail.activation = LoadActivation(reader, frame);
+  detail.code = reader.CodeOf(frame.code_id);
+  detail.caller = FrameLabel(reader, frame.parent_id);
+  detail.frameless_caller = FramelessCaller(reader, detail.activation.call);
+  if (const trace::Task* task = TaskOf(recording, frame)) detail.task = *task;
+  if (frame.thread_id != recording.MainThread() && reader.has_cpp_tables()) {
+    detail.thread_name = recording.outline().ThreadOf(frame.thread_id).name;
+  }
+  ReadTimeline(reader, after, limit, detail);
+  const Statements statements(recording);
+  detail.is_focused = statements.IsFocused(frame.code_id);
+  detail.line_gaps = statements.GapsOf(std::set{frame.code_id});
+  if (!detail.has_lines && !detail.is_focused) {
+    lang::RerecordOptions wanted = {
+        .focus = {recording.language().FocusSpec(recording.meta(), detail.code)}};
+    if (detail.task) wanted.task = detail.task->name;
+    detail.focus_command = recording.language().RerecordCommand(recording.meta(), wanted);
+  }
+  detail.snapshots = ReadSnapshots(reader, frame.id);
+  ReadChildren(recording, limit, detail);
+
+  const Hidden& hidden = detail.hidden_children;
+  const Suggestion again("frame", {recording.header().reference, absl::StrCat("f", frame.id)});
+  if (hidden.Any()) {
+    detail.continuation =
+        Suggestion(again).Flag("--limit", limit + hidden.subtrees + hidden.gaps).Text();
+  }
+  if (detail.timeline_omitted > 0) {
+    detail.timeline_continuation =
+        Suggestion(again)
+            .Flag("--limit", limit, FrameRequest::kDefaultLimit)
+            .Flag("--after", absl::StrCat("e", detail.timeline.back().id))
+            .Text();
+  }
+  return detail;
+}
+
+absl::Status NthOutOfRange(const FrameRequest& request, int64_t stored,
+                           const std::optional<CallTotals>& totals) {
+  const int64_t left_out = totals ? totals->calls - totals->stored : 0;
+  return absl::OutOfRangeError(absl::StrCat(
+      "--nth ", request.nth, " is out of range: the valid range for '",
+      request.function.value_or(""), "' is 1..", stored,
+      left_out > 0 ? absl::StrCat(" (", left_out, " more calls were counted, not stored)") : ""));
+}
+
+absl::StatusOr<FrameAnswer> ShowFrame(Recording& recording, const FrameRequest& request,
+                                      trace::OptionalInt frame_id, int64_t after) {
+  const absl::StatusOr<Scope> scope = Scope::Select(recording, request.task, request.function);
+  if (!scope.ok()) return scope.status();
+  FrameAnswer answer;
+  answer.run = scope->Header();
+  const std::string in_task = request.task ? absl::StrCat(" in task '", *request.task, "'") : "";
+
+  if (!frame_id) {
+    const std::vector<int64_t> ids =
+        FindActivations(recording.reader(), *scope,
+                        request.nth >= 1 ? request.nth : std::numeric_limits<int64_t>::max());
+    if (const int64_t calls = ids.empty() ? CountUnframedCalls(recording.reader(), *scope) : 0) {
+      answer.status = ExitStatus::kNo;
+      answer.not_found = absl::StrCat("'", request.function.value_or(""),
+                                      "' has only unframed calls (", calls, ")", in_task);
+      answer.unframed_command = Suggestion("grep", {answer.run.reference, ""})
+                                    .Flag("--fn", request.function)
+                                    .Flag("--task", request.task)
+                                    .Text();
+      return answer;
+    }
+    if (ids.empty()) {
+      answer.not_found =
+          absl::StrCat("no stored activation of '", request.function.value_or(""), "'", in_task);
+      answer.shortfall = scope->FindShortfall();
+      answer.status = StatusOfEmptyAnswer(answer.shortfall.has_value());
+      return answer;
+    }
+    answer.nth = request.nth;
+    answer.activations = scope->Totals();
+    if (request.nth < 1 || request.nth > std::ssize(ids)) {
+      return NthOutOfRange(request, std::ssize(ids), answer.activations);
+    }
+    frame_id = ids[request.nth - 1];
+  }
+
+  const std::optional<trace::Frame> frame = recording.reader().FindFrame(*frame_id);
+  if (frame && scope->HasEvent(frame->thread_id, frame->call_event_id)) {
+    answer.run = recording.HeaderAt(frame->thread_id, frame->call_event_id);
+    answer.detail = ReadDetail(recording, *frame, after, request.limit);
+  } else {
+    answer.status = ExitStatus::kNo;
+    answer.not_found = absl::StrCat("no frame f", *frame_id, in_task);
+  }
+  return answer;
+}
+
+}  // namespace
+
+Signature FrameRequest::Describe() {
+  return {"frame",
+          "Show one call in full",
+          {RunParameter(run),
+           {"frame", &frame, "The frame's id; or give --fn", "fN"},
+           FunctionParameter(function),
+           {"--nth", &nth, "Which of that function's stored calls, from 1"},
+           TaskParameter(task),
+           {"--after", &after, "Only timeline rows after this event", "eN"},
+           {"--limit", &limit, "Show at most this many children, and as many timeline rows"}},
+          {"sensorium frame last f12", "sensorium frame last --fn Cart::total --nth 2"}};
+}
+
+absl::StatusOr<FrameAnswer> FrameRequest::Run(const trace::Store& store) const {
+  const auto frame_id = ParseId(frame, 'f');
+  const auto after_id = ParseId(after, 'e');
+  absl::Status status = CheckAtLeast("--limit", limit, 1);
+  status.Update(after_id.status());
+  status.Update(frame_id.status());
+  if (frame.has_value() == function.has_value()) {
+    status.Update(absl::InvalidArgumentError(
+        "name the frame one way: by its id, such as f12, or with --fn NAME"));
+  }
+  if (!status.ok()) return status;
+  return Ask(store, run, [&](Recording& recording) {
+    return ShowFrame(recording, *this, *frame_id, after_id->value_or(0));
+  });
+}
+
+template std::unique_ptr<Command> MakeCommand<FrameRequest>();
+
+}  // namespace sensorium::query

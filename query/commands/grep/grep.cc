@@ -1,0 +1,174 @@
+#include "query/commands/grep/grep.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "query/base/escape.h"
+#include "query/command/typed_command.h"
+#include "query/commands/grep/row_filter.h"
+#include "query/format/rows.h"
+#include "query/model/state/event_scan.h"
+#include "query/model/state/unseen_values.h"
+
+namespace sensorium::query {
+namespace {
+
+using trace::Reader;
+
+// So many rows take no time to decode, which shows any damage in them. Later ones may be ruled out.
+constexpr int64_t kRowsAlwaysDecoded = 20'000;
+
+// Even if it cannot match: damage is reported, and an empty answer counts the rows that lack
+// values.
+bool NeedsReading(std::string_view json, int64_t matches) {
+  if (json.empty()) return false;
+  if (json.front() != '{' || json.back() != '}') return true;
+  return matches == 0 && json.find("untimed") != std::string_view::npos;
+}
+
+// Fills in the page and the tallies. Returns how many rows in scope were stored without values.
+int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnswer& answer) {
+  const GrepRequest& request = answer.request;
+  Reader& reader = recording.reader();
+  trace::Statement rows = reader.database().Prepare(
+      absl::StrCat(Reader::kSelectEvents,
+                   "WHERE id > ?1 AND id <= ?2 AND (?3 IS NULL OR kind = ?3)"
+                   " AND code_id IS NOT NULL ORDER BY id"));
+  rows.With(std::max(after, std::max<int64_t>(scope.first_event_id(), 1) - 1),
+            scope.last_event_id(), request.kind);
+
+  int64_t partial_rows = 0;
+  std::string row;
+  const RowFilter filter(recording.language(), request.pattern);
+  while (reader.database().status().ok() && rows.Step()) {
+    if (!scope.HasEvent(rows.Int(Reader::kEventThread), rows.Int(Reader::kEventId))) continue;
+    ++answer.scanned;
+    const int64_t code_id = rows.Int(Reader::kEventCode);
+    if (!scope.HasCode(code_id)) {
+      ++answer.removed_by_function;
+      continue;
+    }
+    const std::string& qualname = reader.CodeOf(code_id).qualname;
+    if (answer.matches >= request.limit && text::IsPlainAscii(qualname) &&
+        absl::StrContains(qualname, request.pattern)) {
+      ++answer.matches;
+      continue;
+    }
+    const std::string_view json = reader.JsonOf(rows.Text(Reader::kEventPayload));
+    if (answer.scanned > kRowsAlwaysDecoded && !NeedsReading(json, answer.matches) &&
+        !filter.MayMatch(rows.Int(Reader::kEventId), rows.Int(Reader::kEventLine), qualname,
+                         json)) {
+      continue;
+    }
+    trace::Event event = reader.ReadEvent(rows);
+    if (trace::LacksValues(event.payload)) ++partial_rows;
+    const auto holds_it = [&](Detail detail) {
+      FormatEventRow(recording.language(), event, qualname, detail, row);
+      return row.find(request.pattern) != std::string::npos;
+    };
+    // In C and C++, all that was recorded of the event counts.
+    if (!(holds_it(Detail::kBrief) || (reader.has_cpp_tables() && holds_it(Detail::kFull))) ||
+        ++answer.matches > request.limit)
+      continue;
+    auto other_thread = scope.OtherThread(event);
+    answer.page.push_back({std::move(event), qualname, std::move(other_thread)});
+  }
+  return partial_rows;
+}
+
+// Numbers and truth values bring few letters into a row, so the pattern's others must be there.
+bool CouldMatch(Recording& recording, const std::string& pattern, const UnseenContents& unseen,
+                const trace::Event& event) {
+  if (unseen.anything || unseen.text || unseen.symbols) return true;
+  std::string row;
+  FormatEventRow(recording.language(), event, QualnameOf(recording.reader(), event), Detail::kFull,
+                 row);
+  absl::StrAppend(&row, unseen.numbers ? " nan inf e" : "", unseen.truths ? " true false" : "");
+  const auto is_no_letter = [](char c) { return !absl::ascii_isalpha(c); };
+  std::string letters = pattern;
+  std::ranges::replace_if(letters, is_no_letter, ' ');
+  const std::vector<std::string> words = absl::StrSplit(letters, ' ', absl::SkipEmpty());
+  return std::ranges::all_of(words,
+                             [&](const std::string& word) { return absl::StrContains(row, word); });
+}
+
+absl::StatusOr<GrepAnswer> Grep(Recording& recording, const GrepRequest& request, int64_t after) {
+  const absl::StatusOr<Scope> scope = Scope::Select(recording, request.task, request.function);
+  if (!scope.ok()) return scope.status();
+  GrepAnswer answer;
+  answer.run = scope->Header();
+  answer.request = request;
+
+  if (request.kind == "LINE" && recording.CountEvents(trace::EventKind::kLine) == 0) {
+    answer.status = ExitStatus::kUndecided;
+    answer.needs_focus = true;
+    if (scope->code_ids() && !scope->code_ids()->empty()) {
+      answer.focus_command = recording.language().RerecordCommand(
+          recording.meta(),
+          {.task = scope->task_name(),
+           .focus = {recording.language().FocusSpec(
+               recording.meta(), recording.reader().CodeOf(*scope->code_ids()->begin()))}});
+    }
+    return answer;
+  }
+
+  const int64_t partial_rows = Search(recording, *scope, after, answer);
+  if (answer.matches == 0) {
+    answer.shortfall =
+        scope->FindShortfall(partial_rows, request.kind == "RAISE" || request.kind == "HANDLED");
+    if (request.kind.value_or("LINE") == "LINE")
+      answer.line_gaps = Statements(recording).GapsOf(scope->CalledCode());
+    const auto could_match = [&](const UnseenContents& unseen, const trace::Event& event) {
+      return CouldMatch(recording, request.pattern, unseen, event);
+    };
+    if (!answer.shortfall)
+      answer.shortfall =
+          FindUnseenValue(recording, *scope, {after, request.kind, true}, could_match);
+    answer.status = StatusOfEmptyAnswer(answer.shortfall || answer.line_gaps.Any());
+  } else if (answer.matches > request.limit) {
+    answer.continuation = Suggestion("grep", {answer.run.reference, request.pattern})
+                              .Flag("--kind", request.kind)
+                              .Flag("--fn", request.function)
+                              .Flag("--task", request.task)
+                              .Flag("--limit", request.limit, GrepRequest::kDefaultLimit)
+                              .Flag("--after", absl::StrCat("e", answer.page.back().event.id))
+                              .Text();
+  }
+  return answer;
+}
+
+}  // namespace
+
+Signature GrepRequest::Describe() {
+  return {"grep",
+          "Find the events whose rows contain a text",
+          {RunParameter(run),
+           {"pattern", &pattern, "Plain text, case-sensitive; empty matches every row", "TEXT"},
+           {.name = "--kind",
+            .target = &kind,
+            .help = "Only events of this kind",
+            .placeholder = "KIND",
+            .choices = {"CALL", "RETURN", "RAISE", "HANDLED", "LINE"}},
+           FunctionParameter(function),
+           TaskParameter(task),
+           {"--after", &after, "Only events after this one", "eN"},
+           {"--limit", &limit, "Show at most this many rows"}},
+          {"sensorium grep last 'qty=0' --kind CALL", "sensorium grep last '-> false' --fn parse"}};
+}
+
+absl::StatusOr<GrepAnswer> GrepRequest::Run(const trace::Store& store) const {
+  const auto after_id = ParseId(after, 'e');
+  absl::Status status = CheckAtLeast("--limit", limit, 1);
+  status.Update(after_id.status());
+  if (!status.ok()) return status;
+  return Ask(store, run,
+             [&](Recording& recording) { return Grep(recording, *this, after_id->value_or(0)); });
+}
+
+template std::unique_ptr<Command> MakeCommand<GrepRequest>();
+
+}  // namespace sensorium::query

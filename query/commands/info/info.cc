@@ -1,0 +1,143 @@
+#include "query/commands/info/info.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <system_error>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+
+#include "query/command/typed_command.h"
+#include "query/model/activation.h"
+#include "query/trace/redact/redaction_key.h"
+
+namespace sensorium::query {
+namespace {
+
+constexpr size_t kHotFunctions = 8;
+constexpr int64_t kFailuresListed = 10;
+
+bool OthersMayRead(const std::filesystem::path& file) {
+  using std::filesystem::perms;
+  std::error_code error;
+  const perms permissions = std::filesystem::status(file, error).permissions();
+  return !error && (permissions & (perms::group_all | perms::others_all)) != perms::none;
+}
+
+std::vector<ThreadFingerprint> ReadFingerprints(Recording& recording) {
+  std::vector<ThreadFingerprint> fingerprints;
+  for (trace::Statement row = recording.reader().database().Prepare(
+           "SELECT thread_id, hash, n_events FROM fingerprints ORDER BY thread_id");
+       row.Step();) {
+    std::optional<std::string> name;
+    if (row.Int(0) == recording.MainThread()) {
+      name = recording.MainThreadIsInferred() ? "main, INFERRED from event 1" : "main";
+    } else if (recording.reader().has_cpp_tables()) {
+      name = recording.outline().ThreadOf(row.Int(0)).name;
+    }
+    fingerprints.push_back({row.Int(0), name, std::string(row.Text(1)), row.Int(2)});
+  }
+  return fingerprints;
+}
+
+// Endings come first, then each case's first assertion before any second.
+void ReadFailures(Recording& recording, InfoAnswer& answer) {
+  trace::Reader& reader = recording.reader();
+  if (!reader.has_cpp_tables()) return;
+  answer.failure_count =
+      reader.database().QueryInt("SELECT count(*) FROM cpp_failures").value_or(0);
+  trace::Statement row = reader.database().Prepare(
+      "SELECT kind, task_id, frame_id, file, line, text FROM cpp_failures"
+      " ORDER BY kind NOT IN ('fatal', 'killed'),"
+      " row_number() OVER (PARTITION BY task_id ORDER BY id), id LIMIT ?");
+  for (row.With(kFailuresListed); row.Step();) {
+    const trace::Task* task = recording.outline().FindTask(row.OptionalInt(1));
+    answer.failures.push_back({.kind = std::string(row.Text(0)),
+                               .task = task != nullptr ? std::optional(task->name) : std::nullopt,
+                               .frame = FrameLabel(reader, row.OptionalInt(2)),
+                               .file = row.OptionalText(3),
+                               .line = row.OptionalInt(4),
+                               .text = std::string(row.Text(5))});
+  }
+}
+
+void AddElidedCalls(trace::Reader& reader, std::unordered_map<int64_t, CallTotals>& totals) {
+  std::map<std::tuple<std::string, std::string, int64_t>, int64_t> elided;
+  for (const trace::Meta& row : reader.meta()["elisions"].Elements()) {
+    elided[{row["file"].Describe(), row["qualname"].Describe(),
+            row["firstlineno"].Int().value_or(0)}] = row["elided"].Int().value_or(0);
+  }
+  for (const auto& [id, code] : reader.AllCode()) {
+    const auto calls = elided.find({code.file, code.qualname, code.first_line});
+    if (calls != elided.end()) totals[id].calls += calls->second;
+  }
+}
+
+std::vector<FunctionCalls> ReadHotFunctions(trace::Reader& reader) {
+  // Adding up here is several times quicker than the sort behind a GROUP BY.
+  std::unordered_map<int64_t, CallTotals> totals;
+  for (trace::Statement row = reader.database().Prepare(
+           reader.has_cpp_tables()
+               ? "SELECT code_id, calls, stored_calls FROM cpp_counts"
+               : "SELECT code_id, 1, 1 FROM events WHERE kind = 'CALL' AND code_id IS NOT NULL");
+       row.Step();) {
+    CallTotals& total = totals[row.Int(0)];
+    total.calls += row.Int(1);
+    total.stored += row.Int(2);
+  }
+  if (!reader.has_cpp_tables()) AddElidedCalls(reader, totals);
+  std::vector<std::pair<int64_t, CallTotals>> hottest(std::min(totals.size(), kHotFunctions));
+  std::partial_sort_copy(totals.begin(), totals.end(), hottest.begin(), hottest.end(),
+                         [](const auto& a, const auto& b) {
+                           return a.second.calls != b.second.calls ? a.second.calls > b.second.calls
+                                                                   : a.first < b.first;
+                         });
+  std::vector<FunctionCalls> functions;
+  functions.reserve(hottest.size());
+  for (const auto& [code_id, total] : hottest) functions.push_back({reader.CodeOf(code_id), total});
+  return functions;
+}
+
+absl::StatusOr<InfoAnswer> Summarise(Recording& recording, const trace::Store& store) {
+  trace::Reader& reader = recording.reader();
+  InfoAnswer answer;
+  answer.run = recording.header();
+  answer.meta = recording.meta();
+  answer.process = Process::From(answer.meta);
+  answer.key_is_exposed = OthersMayRead(trace::RedactionKey::PathIn(store.root()));
+  answer.events = reader.EventCount();
+  for (size_t kind = 0; kind < answer.events_by_kind.size(); ++kind) {
+    answer.events_by_kind[kind] = recording.CountEvents(static_cast<trace::EventKind>(kind));
+  }
+  answer.unframed_calls = recording.CountEvents(trace::EventKind::kCall) - reader.FrameCount();
+  for (const trace::Meta& count : answer.meta["focus_counts"].Elements()) {
+    answer.focus_counts.push_back({reader.CodeOf(count["code_id"].Int().value_or(0)),
+                                   count["statements"].Int().value_or(0),
+                                   count["stored"].Int().value_or(0)});
+  }
+  answer.fingerprints = ReadFingerprints(recording);
+  for (const auto& [id, task] : recording.outline().tasks()) answer.tasks.push_back(task);
+  ReadFailures(recording, answer);
+  answer.hot_functions = ReadHotFunctions(reader);
+  return answer;
+}
+
+}  // namespace
+
+Signature InfoRequest::Describe() {
+  return {"info",
+          "Summarise a run: how it ended, what failed, and what was and was not recorded",
+          {RunParameter(run)},
+          {"sensorium info last"}};
+}
+
+absl::StatusOr<InfoAnswer> InfoRequest::Run(const trace::Store& store) const {
+  return Ask(
+      store, run, [&](Recording& recording) { return Summarise(recording, store); },
+      trace::Meta::Extent::kWhole);
+}
+
+template std::unique_ptr<Command> MakeCommand<InfoRequest>();
+
+}  // namespace sensorium::query

@@ -1,0 +1,84 @@
+#include "query/commands/info/info.h"
+
+#include <algorithm>
+
+#include "query/format/json_parts.h"
+
+namespace sensorium::query {
+namespace {
+
+// The environment's values and whole digests are never shown, and the other two are only bulk.
+std::map<std::string, trace::Meta> ShownKeys(const trace::Meta& meta,
+                                             const std::vector<std::string>& hidden) {
+  std::map<std::string, trace::Meta> keys;
+  for (const auto& [key, value] : meta.Members()) {
+    if (std::ranges::count(hidden, key) == 0) keys.emplace(key, value);
+  }
+  return keys;
+}
+
+std::optional<std::vector<std::string>> NamesIn(const trace::Meta& object) {
+  if (!object.IsObject()) return std::nullopt;
+  std::vector<std::string> names;
+  for (const auto& [name, value] : object.Members()) names.push_back(name);
+  return names;
+}
+
+}  // namespace
+
+static void Describe(const ThreadFingerprint& thread, JsonObject& out) {
+  out.Type("Fingerprint", "A hash of what one thread called");
+  out.Field("thread_id", thread.thread_id);
+  out.Field("thread", thread.name);
+  out.Field("hash", thread.hash);
+  out.Field("events", thread.events);
+}
+
+static void Describe(const FailureSummary& failure, JsonObject& out) {
+  out.Type("FailureSummary", "A failure, in brief");
+  out.Field("kind", failure.kind);
+  out.Field("task", failure.task);
+  out.Field("frame", failure.frame, "Its id and function");
+  out.Field("file", failure.file);
+  out.Field("line", failure.line);
+  out.Field("text", failure.text);
+}
+
+static void Describe(const FunctionCalls& calls, JsonObject& out) {
+  out.Type("FunctionCalls", "How often a function was called");
+  out.Field("function", calls.code);
+  Describe(calls.totals, out);
+}
+
+static void Describe(const FocusCount& count, JsonObject& out) {
+  out.Type("FocusCount", "How many statements a focused function completed");
+  out.Field("function", count.code);
+  out.Field("statements", count.statements);
+  out.Field("stored", count.stored);
+}
+
+void Describe(const InfoAnswer& answer, JsonObject& out) {
+  const trace::Meta& meta = answer.meta;
+  out.Type("InfoAnswer", "A run as a whole");
+  out.Field("run", answer.run);
+  out.Field("process", answer.process);
+  out.Field("uncaught", UncaughtOf(meta));
+  out.Field("events", answer.events);
+  out.Field("events_by_kind", CountsByName(trace::kEventKindNames, answer.events_by_kind));
+  out.Field("unframed_calls", answer.unframed_calls);
+  out.Field("fingerprints", answer.fingerprints);
+  out.Field("tasks", answer.tasks);
+  out.Field("failures", answer.failures, "The first few");
+  out.Field("failure_count", answer.failure_count);
+  out.Field("hot_functions", answer.hot_functions);
+  out.Field("focus_counts", answer.focus_counts);
+  out.Field("redaction", ShownKeys(meta["redaction"], {"env"}), "Empty if the rule never ran");
+  out.Field("redacted_variables", NamesIn(meta["redaction"]["env"]));
+  out.Field("key_is_exposed", answer.key_is_exposed, "Others may read the store's redaction key");
+  out.Field("meta",
+            ShownKeys(meta, {"env", "fields_used", "overloaded", "redaction", "signatures", "sites",
+                             "source_hashes"}),
+            "The trace's other keys, as its format defines them");
+}
+
+}  // namespace sensorium::query

@@ -1,0 +1,224 @@
+#include "query/commands/redact/redact.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <set>
+#include <system_error>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/command/typed_command.h"
+#include "query/model/recording.h"
+#include "query/trace/redact/stored_redaction.h"
+#include "query/trace/store/leftovers.h"
+#include "query/trace/store/rewrite.h"
+#include "query/trace/store/run_index.h"
+
+namespace sensorium::query {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Mode = trace::Database::Mode;
+using Outcome = RedactedRun::Outcome;
+
+constexpr fs::perms kPrivateFile = fs::perms::owner_read | fs::perms::owner_write;
+
+fs::perms ModeOf(const fs::path& path) {
+  std::error_code ignored;
+  return fs::status(path, ignored).permissions();
+}
+
+absl::Status SetMode(const fs::path& path, fs::perms mode) {
+  std::error_code error;
+  fs::permissions(path, mode, error);
+  return error ? absl::PermissionDeniedError("cannot change its mode: " + error.message())
+               : absl::OkStatus();
+}
+
+class Redaction {
+ public:
+  Redaction(const trace::Store& store, bool dry_run) : store_(store), dry_run_(dry_run) {
+    settings_.enabled = true;
+  }
+
+  // Finds what the rule withholds from a trace, which Visit then withholds from its whole
+  // invocation. Visit also reports whatever goes wrong here.
+  void Study(const trace::StoredRun& run) {
+    const auto recording = Open(run);
+    if (!recording.ok()) return;
+    const trace::Redactor redactor(settings_, trace::RedactionKey::Load(store_.root()));
+    trace::RedactStoredTrace((*recording)->reader().database(), Mode::kRead, redactor,
+                             DialectOf(**recording))
+        .IgnoreError();
+    secrets_[GroupOf(**recording)].insert(redactor.remembered().begin(),
+                                          redactor.remembered().end());
+  }
+
+  void Visit(const trace::StoredRun& run) {
+    RedactedRun& result = answer_.runs.emplace_back(RedactedRun{run.id});
+    // Replacing a link would leave the secrets in the file that it leads to.
+    std::error_code error;
+    const fs::path file = fs::canonical(run.path, error);
+    const absl::Status status = error ? absl::NotFoundError(error.message()) : Redact(file, result);
+    if (status.ok()) return;
+    result.outcome = Outcome::kRefused;
+    result.refusal = std::string(status.message());
+  }
+
+  void CloseDirectory() {
+    const fs::path directory = store_.TracesDirectory();
+    const fs::perms mode = ModeOf(directory);
+    if (mode == fs::perms::unknown || (mode & fs::perms::all) == fs::perms::owner_all) return;
+    answer_.old_directory_mode = static_cast<int64_t>(mode);
+    const absl::Status status =
+        dry_run_ ? absl::OkStatus() : SetMode(directory, fs::perms::owner_all);
+    if (!status.ok()) answer_.directory_refusal = std::string(status.message());
+  }
+
+  void Sweep(const fs::path& directory) {
+    std::error_code ignored;
+    if (!swept_.insert(fs::weakly_canonical(directory, ignored)).second) return;
+    for (const fs::path& file : trace::AbandonedFilesIn(directory)) {
+      if (dry_run_ || fs::remove(file, ignored)) ++answer_.files_swept;
+    }
+  }
+
+  RedactAnswer Finish() && {
+    const auto any = [&](Outcome outcome) {
+      return std::ranges::count(answer_.runs, outcome, &RedactedRun::outcome) > 0;
+    };
+    if (any(Outcome::kRefused) || answer_.directory_refusal) {
+      answer_.status = ExitStatus::kWrongCall;
+    } else if (!any(Outcome::kRewritten) && !any(Outcome::kModeChanged) &&
+               !answer_.old_directory_mode) {
+      answer_.status = ExitStatus::kNo;
+    }
+    if (dry_run_) answer_.notice = "dry run: nothing was changed";
+    return std::move(answer_);
+  }
+
+ private:
+  static std::string GroupOf(const Recording& recording) {
+    return recording.meta()["invocation"].Text().value_or(recording.header().id);
+  }
+
+  static absl::StatusOr<std::unique_ptr<Recording>> Open(const trace::StoredRun& run) {
+    return Recording::Open({run, run.id, {}}, trace::Meta::Extent::kBrief);
+  }
+
+  static trace::RedactionDialect DialectOf(const Recording& recording) {
+    return {recording.language().SparesEverydayWords(), recording.language().UnitResult()};
+  }
+
+  // A cpp trace is put in place whole, even that of a process which was killed.
+  static bool IsBeingWritten(const trace::StoredRun& run) {
+    const trace::Meta meta = trace::MetaOf({run, run.id, {}});
+    return meta["incomplete"].Bool() != false && meta["lang"].Text() != "cpp" &&
+           trace::IsOpenElsewhere(run.path);
+  }
+
+  absl::Status Redact(const fs::path& file, RedactedRun& result) {
+    result.old_mode = static_cast<int64_t>(ModeOf(file));
+    Sweep(file.parent_path());
+    if (absl::Status status = trace::CheckNoOtherRewrite(file); !status.ok()) return status;
+    const bool is_being_written = IsBeingWritten({result.id, file});
+    auto recording = Open({result.id, file});
+    if (!recording.ok()) return recording.status();
+    if (is_being_written) {
+      result.outcome = Outcome::kSkipped;
+      return absl::OkStatus();
+    }
+    const trace::RedactionDialect dialect = DialectOf(**recording);
+    const auto known = KnownIn(GroupOf(**recording));
+    trace::Redactor redactor(settings_, trace::RedactionKey::Load(store_.root()));
+    redactor.Spread(known);
+    const auto found =
+        trace::RedactStoredTrace((*recording)->reader().database(), Mode::kRead, redactor, dialect);
+    if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;
+    if (!found.ok()) return found.status();
+    recording->reset();
+
+    result.variables = found->variables;
+    result.values = found->values;
+    if (found->changes) {
+      result.outcome = Outcome::kRewritten;
+      return dry_run_ ? absl::OkStatus() : Rewrite(file, dialect, known);
+    }
+    if (ModeOf(file) == kPrivateFile) return absl::OkStatus();
+    result.outcome = Outcome::kModeChanged;
+    if (dry_run_) return absl::OkStatus();
+    for (const fs::path& companion : trace::CompanionsOf(file))
+      SetMode(companion, kPrivateFile).IgnoreError();
+    return SetMode(file, kPrivateFile);
+  }
+
+  // The traces of an invocation come together, so one is kept at a time.
+  std::shared_ptr<const trace::KnownSecrets> KnownIn(const std::string& group) {
+    if (known_ == nullptr || group != known_group_)
+      known_ = std::make_shared<trace::KnownSecrets>(secrets_[known_group_ = group]);
+    return known_;
+  }
+
+  absl::Status Rewrite(const fs::path& file, trace::RedactionDialect dialect,
+                       std::shared_ptr<const trace::KnownSecrets> known) {
+    trace::Redactor redactor(settings_, trace::RedactionKey::LoadOrCreate(store_.root()));
+    redactor.Spread(std::move(known));
+    index_.Forget(file.stem());  // It has the command line.
+    absl::Status status = trace::RewriteTrace(file, [&](trace::Database& copy) {
+      return trace::RedactStoredTrace(copy, Mode::kWrite, redactor, dialect).status();
+    });
+    if (status.ok()) return status;
+    return {status.code(), absl::StrCat("the rewrite failed (", status.message(),
+                                        "), and the trace is as it was")};
+  }
+
+  const trace::Store& store_;
+  bool dry_run_;
+  trace::RedactionSettings settings_ = trace::RedactionSettings::From(trace::CurrentEnvironment());
+  trace::RunIndex index_{store_};
+  std::set<fs::path> swept_;
+  std::map<std::string, trace::SecretTexts> secrets_;  // By invocation.
+  std::string known_group_;
+  std::shared_ptr<const trace::KnownSecrets> known_;
+  RedactAnswer answer_;
+};
+
+}  // namespace
+
+Signature RedactRequest::Describe() {
+  return {"redact",
+          "Withhold likely secrets from traces that are already stored",
+          {{"run", &run, "The trace to redact; or give --all", "RUN"},
+           {"--all", &all, "Every trace in the store"},
+           {"--dry-run", &dry_run, "Say what would change, and change nothing"}},
+          {"sensorium redact --all --dry-run", "SENSORIUM_REDACT_NAMES=pin sensorium redact last"},
+          Effect::kManages};
+}
+
+absl::StatusOr<RedactAnswer> RedactRequest::Run(const trace::Store& store) const {
+  if (run.has_value() == all) {
+    return absl::InvalidArgumentError("say what to redact in one way: a RUN, or --all");
+  }
+  Redaction redaction(store, dry_run);
+  if (run) {
+    const absl::StatusOr<trace::ResolvedRun> resolved = trace::ResolveRun(store, *run);
+    if (!resolved.ok()) return resolved.status();
+    redaction.Study(resolved->run);
+    redaction.Visit(resolved->run);
+    return std::move(redaction).Finish();
+  }
+  const absl::StatusOr<std::vector<trace::StoredRun>> runs = store.ListRuns();
+  if (!runs.ok()) return runs.status();
+  redaction.CloseDirectory();
+  redaction.Sweep(store.TracesDirectory());
+  for (const trace::StoredRun& each : *runs) redaction.Study(each);
+  for (const trace::StoredRun& each : *runs) redaction.Visit(each);
+  return std::move(redaction).Finish();
+}
+
+template std::unique_ptr<Command> MakeCommand<RedactRequest>();
+
+}  // namespace sensorium::query

@@ -1,0 +1,40 @@
+// On which points a rerun is known to agree with its original, beyond the calls that it made.
+
+#ifndef QUERY_COMMANDS_REFOCUS_LICENCE_H_
+#define QUERY_COMMANDS_REFOCUS_LICENCE_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/model/recording.h"
+
+namespace sensorium::query {
+
+// Sentences, each about one check.
+struct Licence {
+  bool IsGranted() const { return reasons.empty(); }
+
+  std::vector<std::string> verified;
+  std::vector<std::string> reasons;  // For withholding it.
+  std::vector<std::string> unverifiable;
+  std::vector<std::string> exempt;
+};
+
+// Against the files as they are now, under `source_dir` if their paths are relative.
+void CheckSources(const trace::Meta& original, const std::optional<std::string>& source_dir,
+                  Licence& licence);
+void CheckEnvironment(const trace::Store& store, const trace::Meta& original,
+                      const trace::Meta& rerun, Licence& licence);
+void CheckThreads(const trace::Meta& original, const trace::Meta& rerun,
+                  const std::optional<std::string>& task, Licence& licence);
+
+// With a `task`, the original ran other cases too, and only that one's part can be compared.
+void CheckOutput(Recording& original, Recording& rerun, const std::optional<std::string>& task,
+                 Licence& licence);
+void CheckExit(Recording& original, Recording& rerun, const std::optional<std::string>& task,
+               Licence& licence);
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_REFOCUS_LICENCE_H_

@@ -1,0 +1,148 @@
+// The licence's check of what the two runs printed.
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "query/base/escape.h"
+#include "query/base/text_spans.h"
+#include "query/base/words.h"
+#include "query/commands/refocus/licence.h"
+#include "re2/re2.h"
+
+namespace sensorium::query {
+namespace {
+
+constexpr size_t kShownOfLine = 60;
+
+using Output = std::map<std::string, std::string>;  // By stream.
+
+Output OutputOf(Recording& recording) {
+  Output output;
+  for (trace::Statement row =
+           recording.reader().database().Prepare("SELECT stream, data FROM output ORDER BY id");
+       row.Step();) {
+    output[std::string(row.Text(0))].append(row.Text(1));
+  }
+  return output;
+}
+
+// Takes out what no two runs share: a framework's clock and seed, and where the checkout lies.
+std::string Steadied(std::string text, const trace::Meta& meta) {
+  static const RE2 kFrameworkNoise(
+      R"((?m)^((?:\x1b\[[0-9;]*m)*\[[ A-Z=-]{10}\] .*\()\d+( ms(?: total)?\))|^(Randomness seeded to: )\d+)",
+      RE2::Latin1);
+  RE2::GlobalReplace(&text, kFrameworkNoise, R"(\1\3N\2)");
+  for (const char* key : {"build_dir", "root"}) {
+    const std::string path = meta[key].Text().value_or("");
+    if (path.size() > 1) text = absl::StrReplaceAll(text, {{path, absl::StrCat("<", key, ">")}});
+  }
+  return text;
+}
+
+// Only GoogleTest says where a case's output starts and ends.
+std::optional<std::string> PartOfCase(const std::string& coloured, const std::string& task) {
+  const std::string text = text::WithoutColours(coloured);
+  const size_t start = text.find("[ RUN      ] " + task + "\n");
+  if (start == std::string::npos) return std::nullopt;
+  size_t end = text.size();
+  for (const char* ending : {"[       OK ] ", "[  FAILED  ] ", "[  SKIPPED ] "}) {
+    end = std::min(end, text.find(ending + task, start));
+  }
+  return text.substr(start, end - start);
+}
+
+bool HasMarker(const std::string& text) { return absl::StrContains(text, trace::kRedactedMarker); }
+
+std::optional<std::string> FirstDifference(const std::string& before, const std::string& after) {
+  const std::vector<std::string> old_lines = absl::StrSplit(before, '\n');
+  const std::vector<std::string> new_lines = absl::StrSplit(after, '\n');
+  const auto [old_line, new_line] =
+      std::ranges::mismatch(old_lines, new_lines, trace::MayBeSameText);
+  if (old_line == old_lines.end() && new_line == new_lines.end()) return std::nullopt;
+  std::string where = absl::StrCat("line ", old_line - old_lines.begin() + 1);
+  // This goes into the rerun's trace, and the original's line may hold what that withholds.
+  if (HasMarker(after)) return where;
+  const bool has_both = old_line != old_lines.end() && new_line != new_lines.end();
+  // Of long lines, the part where they differ.
+  size_t skipped = 0;
+  if (has_both) {
+    const auto common =
+        static_cast<size_t>(std::ranges::mismatch(*old_line, *new_line).in1 - old_line->begin());
+    if (common >= kShownOfLine - 3) skipped = text::Prefix(*old_line, common - 20).size();
+  }
+  const auto show = [&](auto line, const std::vector<std::string>& lines) -> std::string {
+    if (line == lines.end()) return "nothing";
+    return absl::StrCat(
+        "'", text::Clipped((skipped > 0 ? "..." : "") + line->substr(skipped), kShownOfLine), "'");
+  };
+  return absl::StrCat(where, ": ", show(old_line, old_lines), " in the original, ",
+                      show(new_line, new_lines), " in the rerun");
+}
+
+bool LostOutput(const trace::Meta& meta) {
+  return std::ranges::any_of(meta["losses"].Elements(), [](const trace::Meta& loss) {
+    return loss["name"].Text() == "output_bytes";
+  });
+}
+
+}  // namespace
+
+void CheckOutput(Recording& original, Recording& rerun, const std::optional<std::string>& task,
+                 Licence& licence) {
+  if (!original.meta()["capabilities"]["output"].IsTrue() ||
+      !rerun.meta()["capabilities"]["output"].IsTrue()) {
+    licence.unverifiable.emplace_back("output: this process's own was not captured");
+    return;
+  }
+  Output before = OutputOf(original);
+  Output after = OutputOf(rerun);
+  if (!before.empty() && !after.empty() && before.contains("merged") != after.contains("merged")) {
+    licence.unverifiable.emplace_back("output: only one run had stdout and stderr apart");
+    return;
+  }
+  if (task) {
+    const auto old_part = PartOfCase(before["merged"] + before["stdout"], *task);
+    const auto new_part = PartOfCase(after["merged"] + after["stdout"], *task);
+    if (!old_part || !new_part) {
+      licence.unverifiable.emplace_back("output: the case's own cannot be told from the others'");
+      return;
+    }
+    if (before.contains("stderr") || after.contains("stderr")) {
+      licence.unverifiable.emplace_back("stderr: the case's own cannot be told from the others'");
+    }
+    before = {{"case", *old_part}};
+    after = {{"case", *new_part}};
+  }
+  const auto withholds = [](const auto& stream) { return HasMarker(stream.second); };
+  bool same = true;
+  bool steadied = false;
+  for (const auto& [stream, label] : {std::pair("stdout", "stdout"),
+                                      {"stderr", "stderr"},
+                                      {"merged", "the output (stdout and stderr)"},
+                                      {"case", "the case's output"}}) {
+    if (before[stream] == after[stream]) continue;
+    const std::string old_text = Steadied(before[stream], original.meta());
+    const std::string new_text = Steadied(after[stream], rerun.meta());
+    steadied |= old_text != before[stream] || new_text != after[stream];
+    const std::optional<std::string> difference = FirstDifference(old_text, new_text);
+    if (!difference) continue;
+    same = false;
+    licence.reasons.push_back(absl::StrCat(label, " differs at ", *difference));
+  }
+  if (std::ranges::any_of(before, withholds) || std::ranges::any_of(after, withholds))
+    licence.unverifiable.emplace_back("output: the parts that are withheld as secrets");
+  if (LostOutput(original.meta()) || LostOutput(rerun.meta())) {
+    licence.unverifiable.emplace_back("output: its middle was too long to keep");
+  }
+  if (same) {
+    licence.verified.push_back(absl::StrCat(
+        "the same captured output", task ? " from the case" : "",
+        steadied ? ", but for the test framework's timings and seed and the checkout's path" : ""));
+  }
+}
+
+}  // namespace sensorium::query

@@ -1,0 +1,64 @@
+#ifndef QUERY_COMMANDS_REFOCUS_REFOCUS_H_
+#define QUERY_COMMANDS_REFOCUS_REFOCUS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/command/parameter.h"
+#include "query/commands/diff/comparison.h"
+#include "query/commands/refocus/children.h"
+#include "query/commands/refocus/licence.h"
+#include "query/commands/refocus/rerun.h"
+#include "query/model/process.h"
+
+namespace sensorium::query {
+
+struct RefocusAnswer;
+
+struct RefocusRequest {
+  Signature Describe();
+  // Says on stderr what it is about to run.
+  absl::StatusOr<RefocusAnswer> Run(const trace::Store& store) const;
+
+  std::string run;
+  std::vector<std::string> focus;
+  std::optional<std::string> window;
+  std::optional<std::string> task;
+  std::optional<std::string> build_dir;
+};
+
+struct RefocusAnswer {
+  ExitStatus status = ExitStatus::kYes;
+  RunHeader original;
+  Process original_process;
+  RerunPlan plan;
+  std::optional<std::string> task;
+
+  std::optional<RunHeader> rerun;  // Absent if it left no counterpart, or several.
+  Process rerun_process;
+  int64_t line_rows = 0;
+  std::optional<std::string> line_rows_command;
+  bool was_rebuilt = true;  // `exec` builds nothing.
+
+  RunComparison comparison;
+  std::optional<Licence> licence;            // With a MATCH.
+  std::vector<std::string> possible_causes;  // With DIVERGED.
+  std::vector<std::string> exempt;
+  std::optional<std::string> whole_test_command;
+  std::vector<ChildPair> children;
+  std::vector<std::string> siblings;  // Other traces of the rerun, compared with nothing.
+  std::vector<std::string> blind_spots;
+};
+
+std::string ToText(const RefocusAnswer& answer);
+void Describe(const RefocusAnswer& answer, JsonObject& out);
+
+// What `refocus` is about to run, with the check of the sources.
+std::string Announcement(const RerunPlan& plan, const Licence& sources);
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_REFOCUS_REFOCUS_H_

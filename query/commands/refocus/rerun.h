@@ -1,0 +1,37 @@
+// Has the recorder make a run again, and finds the trace that is the original's counterpart.
+
+#ifndef QUERY_COMMANDS_REFOCUS_RERUN_H_
+#define QUERY_COMMANDS_REFOCUS_RERUN_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/model/recording.h"
+
+namespace sensorium::query {
+
+struct RerunPlan {
+  std::vector<std::string> command;  // As it may be shown: without what the original withholds.
+  std::string directory;
+  std::optional<std::string> source_dir;
+  std::vector<std::string> focus;
+  std::optional<std::string> window;
+};
+
+// An error is a refusal, and says what to do instead. `wanted` holds only what the user added.
+absl::StatusOr<RerunPlan> PlanRerun(Recording& original, const lang::Rerun& wanted);
+
+struct RerunTraces {
+  std::vector<trace::ResolvedRun> counterparts;  // Those in the original's place; one, at best.
+  std::vector<std::string> others;
+};
+
+// An error is a refusal too: the recorder stopped before it ran anything.
+absl::StatusOr<RerunTraces> Rerun(const trace::Store& store, Recording& original,
+                                  const RerunPlan& plan);
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_REFOCUS_RERUN_H_

@@ -1,0 +1,62 @@
+#include "query/commands/verify/verify.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "query/command/typed_command.h"
+#include "query/governance/digests.h"
+#include "query/trace/reader.h"
+#include "query/trace/store/run_reference.h"
+
+namespace sensorium::query {
+namespace {
+
+absl::StatusOr<VerifyAnswer> VerifyTrace(const trace::Store& store, const std::string& reference) {
+  const absl::StatusOr<trace::ResolvedRun> resolved = trace::ResolveRun(store, reference);
+  if (!resolved.ok()) return resolved.status();
+  const trace::StoredRun& run = resolved->run;
+  if (const auto reader = trace::Reader::Open(run.path, trace::Meta::Extent::kBrief);
+      !reader.ok()) {
+    return reader.status();
+  }
+  const absl::StatusOr<std::string> digest = governance::ContentDigest(run.path);
+  if (!digest.ok()) return digest.status();
+  VerifyAnswer answer;
+  const std::optional<governance::RunReceipt> receipt = governance::FindRunReceipt(store, run.id);
+  if (receipt && receipt->digest != *digest) answer.status = ExitStatus::kNo;
+  answer.trace = {run.id, *digest, receipt};
+  return answer;
+}
+
+}  // namespace
+
+Signature VerifyRequest::Describe() {
+  return {"verify",
+          "Check the signed chain of the MCP server's receipts, or one trace's content digest",
+          {{"run", &run, "The trace; without one, the receipts", "RUN"},
+           {"--expect", &expected,
+            "A head that an earlier verify printed, and that must still be there", "HEAD"}},
+          {"sensorium verify", "sensorium verify last"},
+          Effect::kManages};
+}
+
+absl::StatusOr<VerifyAnswer> VerifyRequest::Run(const trace::Store& store) const {
+  if (run && expected) return absl::InvalidArgumentError("--expect is for receipts; leave out RUN");
+  if (run) return VerifyTrace(store, *run);
+  if (expected &&
+      (expected->size() != 64 || !std::ranges::all_of(*expected, absl::ascii_isxdigit))) {
+    return absl::InvalidArgumentError("--expect takes 64 hex digits, not '" + *expected + "'");
+  }
+  const absl::StatusOr<governance::ChainReport> chain =
+      governance::VerifyChain(store, absl::AsciiStrToLower(expected.value_or("")));
+  if (!chain.ok()) return chain.status();
+  VerifyAnswer answer;
+  answer.chain = *chain;
+  if (!chain->has_expected) answer.missing_hash = expected;
+  if (chain->fault || answer.missing_hash || chain->lines == 0) answer.status = ExitStatus::kNo;
+  return answer;
+}
+
+template std::unique_ptr<Command> MakeCommand<VerifyRequest>();
+
+}  // namespace sensorium::query

@@ -1,0 +1,244 @@
+#include "query/commands/view/row_words.h"
+
+#include <algorithm>
+#include <map>
+#include <span>
+#include <unordered_map>
+
+#include "absl/strings/str_cat.h"
+#include "query/base/json_writer.h"
+#include "query/base/text_spans.h"
+#include "query/format/picture/call_words.h"
+#include "query/model/activation.h"
+
+namespace sensorium::picture {
+namespace {
+
+using query::Activation;
+using trace::Value;
+
+// The whole values are a click away, so a row keeps its room for more of the arguments.
+constexpr query::RowStyle kStyle = {.arguments = 8,
+                                    .density = {.small = 48,
+                                                .room = 56,
+                                                .text = 80,
+                                                .changes = 120,
+                                                .drops_every_scope = true,
+                                                .is_budgeted = true}};
+
+constexpr size_t kBytesForWholeValues = 32 << 20;
+constexpr size_t kLongestFailure = 400;
+
+bool HasMarker(std::string_view text) {
+  return text.find(trace::kRedactedMarker) != std::string_view::npos;
+}
+
+void NoteValue(const Value& value, FunctionUse& function) {
+  function.withholds |=
+      value.withheld || (value.kind == Value::Kind::kText && HasMarker(value.text));
+  if (value.withheld && !value.text.empty()) function.digests.insert(value.text);
+  for (const Value& part : value.parts) NoteValue(part, function);
+}
+
+// It may then stand in the source as a number.
+bool IsWithheldScalar(const Value& value) { return value.withheld && !value.IsAggregate(); }
+
+class Block {
+ public:
+  void BeginRow(const std::string& head, const std::string& tail) {
+    rows_.push_back({Intern(head), Intern(tail)});
+  }
+
+  void Add(const std::string& role, const std::string& name, const std::string& text) {
+    rows_.back().insert(rows_.back().end(), {Intern(role), Intern(name), Intern(text)});
+  }
+
+  std::string Json() const {
+    JsonWriter json;
+    json.Object([&] {
+      json.Field("strings",
+                 [&] { json.List(strings_, [&](const auto* text) { json.Put(*text); }); });
+      json.Field("rows", rows_);
+    });
+    return json.Take();
+  }
+
+ private:
+  Index Intern(const std::string& text) {
+    const auto [entry, is_new] = indexes_.try_emplace(text, strings_.size());
+    if (is_new) strings_.push_back(&entry->first);
+    return entry->second;
+  }
+
+  std::unordered_map<std::string, Index> indexes_;
+  std::vector<const std::string*> strings_;
+  std::vector<std::vector<Index>> rows_;
+};
+
+class RowWriter {
+ public:
+  RowWriter(query::Recording& recording, const FrameIndex& frame_index, const CallTree& call_tree,
+            const std::vector<ListedFailure>& failures, const query::Statements& statements)
+      : reader_(recording.reader()),
+        language_(recording.language()),
+        frame_index_(frame_index),
+        call_tree_(call_tree),
+        failures_(failures),
+        statements_(statements) {}
+
+  RowWords Write(const std::vector<bool>& is_evidence, const BlockSink& sink) && {
+    ReadSnapshots();
+    size_t bytes = 0;
+    for (size_t index = 0; index < call_tree_.rows.size(); ++index) {
+      has_room_ = bytes < kBytesForWholeValues || is_evidence[index];
+      words_.facts.emplace_back();
+      WriteRow(call_tree_.rows[index]);
+      words_.abridged_rows += (facts().flags & RowFacts::kAbridged) != 0 ? 1 : 0;
+      if ((index + 1) % kRowsPerBlock == 0 || index + 1 == call_tree_.rows.size())
+        bytes += sink(std::exchange(block_, {}).Json());
+    }
+    return std::move(words_);
+  }
+
+ private:
+  RowFacts& facts() { return words_.facts.back(); }
+
+  // The first for each frame: `main` is on the stack at every failure of a suite.
+  void ReadSnapshots() {
+    if (!reader_.has_cpp_tables()) return;
+    for (trace::Statement row = reader_.database().Prepare(
+             "SELECT frame_id, payload FROM cpp_failure_frames WHERE payload NOT NULL"
+             " ORDER BY failure_id");
+         row.Step();) {
+      snapshots_.try_emplace(row.Int(0), row.Text(1));
+    }
+  }
+
+  void WriteRow(const Row& row) {
+    switch (row.kind) {
+      case Row::Kind::kCall:
+        return WriteCall(row, frame_index_.frames()[row.subject]);
+      case Row::Kind::kStatement:
+      case Row::Kind::kEvent:
+        return WriteEvent(reader_.FindEvent(row.event_id).value_or(trace::Event()));
+      case Row::Kind::kFailure: {
+        const ListedFailure& listed = failures_[row.subject];
+        const bool has_text = !AssertionLines(listed.failure).empty();
+        return block_.BeginRow(
+            listed.headline, has_text ? query::OneLine(listed.failure.text, kLongestFailure) : "");
+      }
+      case Row::Kind::kSection:
+      case Row::Kind::kGap:
+      case Row::Kind::kOmitted:
+        return block_.BeginRow("", "");
+    }
+  }
+
+  void WriteCall(const Row& row, const BareFrame& frame) {
+    const Activation call =
+        query::LoadActivation(reader_, reader_.FindFrame(frame.id).value_or(trace::Frame()));
+    const CallWords words = WordsOfCall(language_, call, kStyle);
+    block_.BeginRow(words.arguments, words.ending);
+    facts() = {.code_id = frame.code_id,
+               .line = call.call.indirect ? 0 : call.call.call_line.value_or(0),
+               .last_line = call.line_reached.value_or(0)};
+    if (const auto* returned = call.result ? statements_.Find(call.result->site) : nullptr)
+      facts().last_line = returned->line;
+    if (call.state == Activation::State::kUnwound) facts().flags |= RowFacts::kRaised;
+    if (frame.closed_by == trace::ClosedBy::kOpen) facts().flags |= RowFacts::kUnended;
+
+    FunctionUse& function = words_.functions[frame.code_id];
+    function.Reach(call.line_reached);
+    const bool is_parted = call_tree_.rows[row.parent].kind == Row::Kind::kSection;
+    // A caller that is not in the page has no source there, and needs no note.
+    FunctionUse unseen;
+    const auto caller = frame.parent == kNone
+                            ? words_.functions.end()
+                            : words_.functions.find(frame_index_.frames()[frame.parent].code_id);
+    FunctionUse& caller_use = caller == words_.functions.end() ? unseen : caller->second;
+    caller_use.Reach(facts().line);
+    NoteWithheld(call.call.bindings, caller_use, facts().line);
+
+    AddValues("argument", call.call.bindings, function);
+    if (const auto snapshot = snapshots_.find(frame.id); snapshot != snapshots_.end())
+      AddValues("at a failure", reader_.ReadPayload(snapshot->second, 'f', frame.id).bindings,
+                function);
+    if (call.result) {
+      if (call.result->result) AddValues("result", {&*call.result->result, 1}, function);
+      AddValues("out", call.result->bindings, function);
+      AddValues("written", call.result->deltas, function);
+    }
+    if (is_parted && frame.parent != kNone) {
+      block_.Add("caller", "",
+                 query::FrameLabel(reader_, frame_index_.frames()[frame.parent].id).value_or(""));
+    } else if (const auto frameless = query::FramelessCaller(reader_, call.call)) {
+      block_.Add("caller", "", *frameless);
+    }
+  }
+
+  void WriteEvent(const trace::Event& event) {
+    const trace::Payload& payload = event.payload;
+    facts() = {.code_id = event.code_id.value_or(0), .line = event.line.value_or(0)};
+    if (event.kind == trace::EventKind::kRaise) facts().flags |= RowFacts::kRaised;
+    std::string words = WordsOfEvent(language_, event);
+    // A statement's row is already at its line.
+    const std::string line = absl::StrCat("L", facts().line);
+    if (event.kind == trace::EventKind::kLine && words.starts_with(line))
+      words.erase(0, words.find_first_not_of(' ', line.size()));
+    block_.BeginRow(std::string(trace::EventKindName(event.kind)), words);
+    if (!event.code_id) return;
+
+    FunctionUse& function = words_.functions[*event.code_id];
+    function.Reach(event.line);
+    function.withholds |= payload.exception && HasMarker(payload.exception->message.value_or(""));
+    NoteWithheld(payload.deltas, function, facts().line);
+    AddValues("argument", payload.bindings, function);
+    for (const Value& place : payload.deltas) {
+      const bool is_observed = std::ranges::count(payload.observed, place.name) > 0;
+      AddValues(is_observed ? "found changed" : "written", {&place, 1}, function);
+    }
+    AddValues("known", payload.known, function);
+  }
+
+  static void NoteWithheld(std::span<const Value> values, FunctionUse& function, int64_t line) {
+    for (const Value& value : values) NoteValue(value, function);
+    if (std::ranges::any_of(values, IsWithheldScalar)) function.withholding_lines.insert(line);
+  }
+
+  void AddValues(const char* role, std::span<const Value> values, FunctionUse& function) {
+    for (const Value& value : values) {
+      NoteValue(value, function);
+      if (!has_room_) {
+        facts().flags |= RowFacts::kAbridged;
+        continue;
+      }
+      text_.clear();
+      query::AppendValue(language_, value, query::Detail::kFull, text_);
+      block_.Add(role, value.name, text_);
+    }
+  }
+
+  trace::Reader& reader_;
+  const lang::Language& language_;
+  const FrameIndex& frame_index_;
+  const CallTree& call_tree_;
+  const std::vector<ListedFailure>& failures_;
+  const query::Statements& statements_;
+  std::map<int64_t, std::string> snapshots_;  // Payloads, by frame id.
+  bool has_room_ = true;
+  Block block_;
+  std::string text_;
+  RowWords words_;
+};
+
+}  // namespace
+
+RowWords WriteRowWords(query::Recording& recording, const FrameIndex& frame_index,
+                       const CallTree& call_tree, const std::vector<ListedFailure>& failures,
+                       const query::Statements& statements, const std::vector<bool>& is_evidence,
+                       const BlockSink& sink) {
+  return RowWriter(recording, frame_index, call_tree, failures, statements)
+      .Write(is_evidence, sink);
+}
+
+}  // namespace sensorium::picture

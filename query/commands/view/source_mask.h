@@ -1,0 +1,36 @@
+// Keeps the source in the page from showing what redaction kept out of the trace.
+
+#ifndef QUERY_COMMANDS_VIEW_SOURCE_MASK_H_
+#define QUERY_COMMANDS_VIEW_SOURCE_MASK_H_
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "query/commands/view/source_text.h"
+#include "query/trace/meta.h"
+#include "query/trace/redact/redaction.h"
+#include "query/trace/store/store.h"
+
+namespace sensorium::picture {
+
+// The rule as the trace was written under it, with the names that have been added since.
+// It has the store's key if the trace's digests are under that.
+trace::Redactor RedactorOf(const trace::Meta& meta, const trace::Store& store);
+
+// Where the trace shows that a withheld value was handled.
+struct Withholdings {
+  const std::set<std::string>& digests;   // Text that has one of these is masked anywhere.
+  std::vector<LineRange> functions = {};  // Their strings are masked,
+  std::set<int64_t> lines = {};           // and the numbers too in the statements here.
+};
+
+// Also masks whatever has the shape of a secret, and the literals of each statement that has a
+// secret's name in it. The number of lines stays as it is.
+void MaskSecrets(trace::Redactor redactor, const Withholdings& withholdings,
+                 std::vector<std::string>& lines);
+
+}  // namespace sensorium::picture
+
+#endif  // QUERY_COMMANDS_VIEW_SOURCE_MASK_H_

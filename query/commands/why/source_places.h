@@ -1,0 +1,31 @@
+// Turns a place as the source spells it, `v[i]`, into the one that it was at some moment, `v[3]`.
+
+#ifndef QUERY_COMMANDS_WHY_SOURCE_PLACES_H_
+#define QUERY_COMMANDS_WHY_SOURCE_PLACES_H_
+
+#include <optional>
+#include <string>
+
+#include "query/commands/why/frame_history.h"
+#include "query/model/recording.h"
+
+namespace sensorium::query {
+
+struct NamedPlace {
+  Place place;
+  std::string name;
+};
+
+// It stops before an index that cannot be worked out. A member or a global may go by its bare name.
+std::optional<NamedPlace> ResolvePlace(Recording& recording, const FrameHistory& history,
+                                       FrameHistory::Moment moment, const std::string& spelling);
+
+// A part of `whole`.
+NamedPlace Extended(NamedPlace whole, Steps steps);
+
+// Whether the source's `v[i]` could have been a row's `v[3]`.
+bool HasSameShape(const std::string& in_source, const std::string& in_row);
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_COMMANDS_WHY_SOURCE_PLACES_H_

@@ -1,0 +1,55 @@
+// Fits an answer into a number of bytes by leaving out its least important parts.
+//
+// How a row is abridged depends on the rows above it, so the size of a choice is known only by
+// writing it. The writer is therefore called many times, and must offer the same parts each time.
+
+#ifndef QUERY_FORMAT_BUDGETED_TEXT_H_
+#define QUERY_FORMAT_BUDGETED_TEXT_H_
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "query/format/answer_text.h"
+
+namespace sensorium::query {
+
+class BudgetedText {
+ public:
+  // The text that `write` makes, with a last line that counts what is missing from it.
+  static std::string Fit(size_t budget, const std::function<void(BudgetedText&)>& write);
+
+  // For what is never left out, and for the parts that Offer accepts.
+  AnswerText& page() { return page_; }
+
+  // Written above the next part that is accepted, unless another heading comes first.
+  void Heading(std::string heading) { heading_ = std::move(heading); }
+
+  // Whether to write a part. Lower priorities are kept longer. `noun` is what to count it as.
+  bool Offer(int priority, const char* noun);
+
+  // Counts what there was no room even to offer.
+  void HoldBack(size_t count, const char* noun);
+
+  // Counts what is left out for another reason than the budget.
+  void PassOver(size_t count, const char* noun);
+
+ private:
+  explicit BudgetedText(const std::vector<bool>& accepted) : accepted_(accepted) {}
+
+  std::string Finish(size_t budget) &&;
+
+  const std::vector<bool>& accepted_;
+  std::vector<int> priorities_;
+  std::map<std::string, size_t> held_back_;
+  std::map<std::string, size_t> passed_over_;
+  std::string heading_;
+  AnswerText page_;
+};
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_FORMAT_BUDGETED_TEXT_H_

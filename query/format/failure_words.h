@@ -1,0 +1,27 @@
+// How `failures` and `doctor` name a failure.
+
+#ifndef QUERY_FORMAT_FAILURE_WORDS_H_
+#define QUERY_FORMAT_FAILURE_WORDS_H_
+
+#include <string>
+
+#include "query/model/failed_tests.h"
+#include "query/model/process.h"
+
+namespace sensorium::query {
+
+// A --test-fn case that was left early is stored as a failed assertion too, though none is there.
+bool IsFailedCheck(const trace::Failure& failure);
+
+// The test case; or else the ctest test or the program.
+std::string TestName(const FailedTest& test, const Process& process);
+
+// `assertion at cart.cc:12`, `SIGSEGV at cart.cc:30`, `exit 1`. An assertion's text is not in it.
+std::string FailureHeadline(const trace::Failure& failure, const Process& process);
+
+// The headline, and the start of an assertion's text.
+std::string FailureInOneLine(const trace::Failure& failure, const Process& process);
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_FORMAT_FAILURE_WORDS_H_

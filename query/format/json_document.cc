@@ -1,0 +1,235 @@
+#include "query/format/json_document.h"
+
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+#include "absl/strings/str_cat.h"
+#include "query/base/error_kinds.h"
+#include "query/trace/meta.h"
+
+namespace sensorium::query {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Goes up when a field is removed or changes its meaning, and not when one is added.
+constexpr int64_t kVersion = 1;
+constexpr int64_t kWrongCall = 2;
+
+std::string Dump(const Json& value, int indent = -1) {
+  return value.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
+// Writes as it goes, so that a long answer is not held twice more.
+class TextOutput final : public JsonOutput {
+ public:
+  std::string Line() && { return std::move(text_) + "\n"; }
+
+  bool WantsTypes() const override { return false; }
+
+  void Put(bool value) override { Append(value ? "true" : "false"); }
+  void Put(int64_t value) override { Append(absl::StrCat(value)); }
+  void Put(double value) override { Append(Dump(value)); }
+  void Put(std::string_view value) override { Append(Dump(value)); }
+  void Put(const JsonChoice& value) override { Put(value.names.at(value.index)); }
+  void Put(const JsonScalar& value) override {
+    Append(value.is_string ? Dump(value.text) : value.text);
+  }
+
+  // Not its stored text, which may hold Python's NaN.
+  void Put(const trace::Meta& value) override {
+    if (value.IsObject()) {
+      BeginMap();
+      for (const auto& [name, member] : value.Members()) {
+        Key(name, "", true);
+        Put(member);
+      }
+      End();
+    } else if (value.IsArray()) {
+      WalkJson(value.Elements(), *this);
+    } else if (const auto truth = value.Bool()) {
+      Put(*truth);
+    } else if (const auto integer = value.Int()) {
+      Put(*integer);
+    } else if (const auto real = value.Real()) {
+      Put(*real);
+    } else {
+      Append(value.IsNull() || !value.IsPresent() ? "null" : Dump(value.Describe()));
+    }
+  }
+
+  void BeginList() override { Open("[", ']'); }
+  void BeginMap() override { Open("{", '}'); }
+
+  bool BeginObject(const char* /*type*/, const char* /*meaning*/) override {
+    BeginMap();
+    return true;
+  }
+
+  void Key(std::string_view name, const char* /*meaning*/, bool /*is_optional*/) override {
+    Append(Dump(name) + ":");
+    needs_comma_ = false;
+  }
+
+  void End() override {
+    text_ += closers_.back();
+    closers_.pop_back();
+    needs_comma_ = true;
+  }
+
+ private:
+  void Append(const std::string& token) {
+    absl::StrAppend(&text_, needs_comma_ ? "," : "", token);
+    needs_comma_ = true;
+  }
+
+  void Open(const std::string& opener, char closer) {
+    Append(opener);
+    closers_ += closer;
+    needs_comma_ = false;
+  }
+
+  std::string text_;
+  std::string closers_;
+  bool needs_comma_ = false;
+};
+
+class SchemaOutput final : public JsonOutput {
+ public:
+  Json SchemaOf(const JsonWalker& walk) {
+    walk(*this);
+    return finished_;
+  }
+
+  const std::map<std::string, Json>& definitions() const { return definitions_; }
+
+  bool WantsTypes() const override { return true; }
+
+  void Put(bool /*value*/) override { Finish({{"type", "boolean"}}); }
+  void Put(int64_t /*value*/) override { Finish({{"type", "integer"}}); }
+  void Put(double /*value*/) override { Finish({{"type", {"number", "null"}}}); }
+  void Put(std::string_view /*value*/) override { Finish({{"type", "string"}}); }
+  void Put(const JsonChoice& value) override { Finish({{"enum", value.names}}); }
+  void Put(const JsonScalar& /*value*/) override {
+    Finish({{"type", {"boolean", "number", "string"}}});
+  }
+  void Put(const trace::Meta& /*value*/) override { Finish(Json::object()); }
+
+  void BeginList() override { open_.push_back({{{"type", "array"}}, "items"}); }
+  void BeginMap() override { open_.push_back({{{"type", "object"}}, "additionalProperties"}); }
+
+  bool BeginObject(const char* type, const char* meaning) override {
+    const auto [known, is_new] = definitions_.emplace(type, Json{{"description", meaning}});
+    if (known->second.at("description") != meaning) {
+      throw std::logic_error(absl::StrCat("two JSON types are named ", type));
+    }
+    Json schema = {{"description", meaning}, {"type", "object"}, {"additionalProperties", false}};
+    open_.push_back({is_new ? std::move(schema) : Json(), "", type});
+    return is_new;
+  }
+
+  void Key(std::string_view name, const char* meaning, bool is_optional) override {
+    Open& object = open_.back();
+    object.key = name;
+    object.meaning = meaning;
+    if (!is_optional) object.schema["required"].push_back(name);
+  }
+
+  void End() override {
+    const Open closed = std::move(open_.back());
+    open_.pop_back();
+    if (closed.type.empty()) return Finish(closed.schema);
+    if (!closed.schema.is_null()) definitions_[closed.type] = closed.schema;
+    Finish({{"$ref", "#/$defs/" + closed.type}});
+  }
+
+ private:
+  struct Open {
+    Json schema;
+    std::string key;  // Where the next finished schema goes.
+    std::string type = {};
+    std::string meaning = {};
+  };
+
+  void Finish(Json schema) {
+    if (open_.empty()) {
+      finished_ = std::move(schema);
+      return;
+    }
+    Open& parent = open_.back();
+    if (!parent.meaning.empty()) schema["description"] = parent.meaning;
+    (parent.type.empty() ? parent.schema : parent.schema["properties"])[parent.key] =
+        std::move(schema);
+  }
+
+  std::vector<Open> open_;
+  std::map<std::string, Json> definitions_;
+  Json finished_;
+};
+
+struct Error {
+  std::string message;
+  std::optional<std::string> kind;
+};
+
+void Describe(const Error& error, JsonObject& out) {
+  out.Type("Error", "Why the call was wrong");
+  out.Field("message", error.message, "The cause and the remedy");
+  out.Field("kind", error.kind, "As in the invocation log, such as NoSuchTrace");
+}
+
+std::string Document(const std::string& command, int64_t exit_status, const char* key,
+                     const JsonWalker& walk) {
+  TextOutput output;
+  JsonObject envelope(output);
+  envelope.Type("", "");
+  envelope.Field("version", kVersion);
+  envelope.Sparse("command", command);
+  envelope.Field("exit", exit_status);
+  output.Key(key, "", false);
+  walk(output);
+  output.End();
+  return std::move(output).Line();
+}
+
+Json Envelope(const Json& command, const Json& exit, const char* key, const Json& content) {
+  return {
+      {"type", "object"},
+      {"properties",
+       {{"version", {{"const", kVersion}}}, {"command", command}, {"exit", exit}, {key, content}}},
+      {"required", {"version", "exit", key}},
+      {"additionalProperties", false}};
+}
+
+}  // namespace
+
+std::string AnswerDocument(const std::string& command, int exit_status, const JsonWalker& answer) {
+  return Document(command, exit_status, "answer", answer);
+}
+
+std::string ErrorDocument(const std::string& command, const absl::Status& error) {
+  return Document(command, kWrongCall, "error", [&error](JsonOutput& output) {
+    WalkJson(Error{std::string(error.message()), trace::ErrorKind(error)}, output);
+  });
+}
+
+std::string SchemaDocument(const std::vector<CommandType>& commands) {
+  SchemaOutput output;
+  Json documents = Json::array();
+  for (const auto& [command, answer] : commands) {
+    documents.push_back(Envelope({{"const", command}}, {{"enum", {0, 1, 2, 3}}}, "answer",
+                                 output.SchemaOf(answer)));
+    documents.back()["required"].push_back("command");
+  }
+  documents.push_back(
+      Envelope({{"type", "string"}}, {{"const", kWrongCall}}, "error",
+               output.SchemaOf([](JsonOutput& types) { WalkJson(Error(), types); })));
+  return Dump({{"$schema", "https://json-schema.org/draft/2020-12/schema"},
+               {"title", "What a sensorium command prints with --json"},
+               {"oneOf", documents},
+               {"$defs", output.definitions()}},
+              2) +
+         "\n";
+}
+
+}  // namespace sensorium::query

@@ -1,0 +1,42 @@
+// What the JSON of `tail` and `anatomy` has in common.
+
+#ifndef QUERY_FORMAT_LIVE_JSON_H_
+#define QUERY_FORMAT_LIVE_JSON_H_
+
+#include <vector>
+
+#include "query/format/json_parts.h"
+#include "query/model/live/process_state.h"
+
+namespace sensorium::query {
+
+inline constexpr char kLive[] =
+    "It was read from the program itself, so it has no path and no ids yet";
+
+// What lies in a temporary trace is given without its ids.
+template <typename T>
+struct Seen {
+  T what;
+  bool is_live = false;
+};
+
+template <typename T>
+std::vector<Seen<T>> SeenEach(const std::vector<T>& items, bool is_live) {
+  std::vector<Seen<T>> seen;
+  for (const T& item : items) seen.push_back({item, is_live});
+  return seen;
+}
+
+inline void AddProcessState(const ProcessState& process_state, JsonObject& out) {
+  out.Field("pid", process_state.pid);
+  out.Field("state",
+            JsonChoice(process_state.state, {"running", "ended", "replaced", "cut_short"}));
+  out.Field("process", process_state.process);
+  out.Field("own_exit_status", process_state.own_exit_status,
+            "By its own account, if nobody waited");
+  out.Field("own_exit_signal", process_state.own_exit_signal);
+}
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_FORMAT_LIVE_JSON_H_

@@ -1,0 +1,44 @@
+#include "query/format/picture/call_words.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "query/format/answer_text.h"
+
+namespace sensorium::picture {
+
+CallWords WordsOfCall(const lang::Language& language, const query::Activation& call,
+                      const query::RowStyle& style) {
+  query::Abridger abridger(language);
+  const std::string head = query::FormatCall(call.qualname, call.call, style, abridger);
+  query::Abridger afresh(language);
+  const std::string row = query::FormatActivation(call, style, afresh);
+  // The row starts with two ids, each followed by a space.
+  const size_t ending = row.find(' ', row.find(' ') + 1) + 1 + head.size();
+  return {head.substr(call.qualname.size()),
+          std::string(absl::StripLeadingAsciiWhitespace(row.substr(ending)))};
+}
+
+std::string WordsOfEvent(const lang::Language& language, trace::Event event) {
+  event.payload.condition_text.reset();
+  std::string row;
+  query::FormatEventRow(language, event, "", query::Detail::kBrief, row);
+  const size_t kind_end = row.find(' ', row.find(' ') + 1);
+  return std::string(absl::StripLeadingAsciiWhitespace(row.substr(kind_end)));
+}
+
+std::vector<std::string> Caveats(query::Recording& recording) {
+  query::AnswerText page;
+  query::WriteRunHeader(recording.header(), page);
+  if (recording.header().parentage_assumed) page.Line(query::kAssumedParentage);
+  for (const trace::Meta& loss : recording.meta()["losses"].Elements()) {
+    const std::string detail = loss["detail"].Text().value_or("");
+    page.Line("loss: ", loss["name"].Describe(), " x", loss["count"].Describe(),
+              detail.empty() ? "" : ": ", detail);
+  }
+  std::vector<std::string> lines = absl::StrSplit(std::move(page).Text(), '\n', absl::SkipEmpty());
+  lines.erase(lines.begin());  // It only names the run.
+  return lines;
+}
+
+}  // namespace sensorium::picture

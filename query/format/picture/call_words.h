@@ -1,0 +1,33 @@
+// The pieces of the text answers' rows, for pictures that lay them out in their own way.
+
+#ifndef QUERY_FORMAT_PICTURE_CALL_WORDS_H_
+#define QUERY_FORMAT_PICTURE_CALL_WORDS_H_
+
+#include <string>
+#include <vector>
+
+#include "query/format/rows.h"
+#include "query/model/activation.h"
+#include "query/model/recording.h"
+
+namespace sensorium::picture {
+
+struct CallWords {
+  std::string arguments;  // `(a=1, b=2)`
+  std::string ending;     // `-> 3  out: n=1`, `!! Type('message')`, `(open) at L7  [untimed]`
+};
+
+// As in a row of `tree`, except that no value is shortened for having been shown before.
+CallWords WordsOfCall(const lang::Language& language, const query::Activation& call,
+                      const query::RowStyle& style);
+
+// What follows the function's name in a row of `grep`. A condition's text is left out, since a
+// picture has source only as `--no-source` and its masking allow.
+std::string WordsOfEvent(const lang::Language& language, trace::Event event);
+
+// The lines that say what the recording lacks: `INCOMPLETE:`, `TRUNCATED:` and each `loss:`.
+std::vector<std::string> Caveats(query::Recording& recording);
+
+}  // namespace sensorium::picture
+
+#endif  // QUERY_FORMAT_PICTURE_CALL_WORDS_H_

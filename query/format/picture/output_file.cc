@@ -1,0 +1,82 @@
+#include "query/format/picture/output_file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
+#include "query/base/files.h"
+#include "query/trace/redact/redaction_key.h"
+
+namespace sensorium::picture {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kBytesPerWrite = 1 << 20;
+
+bool IsDatabase(const fs::path& path) {
+  constexpr std::string_view kMagic = "SQLite format 3";
+  std::string start(kMagic.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == kMagic;
+}
+
+// Why `path`, whose links are resolved, may not be replaced.
+const char* Objection(const fs::path& path, const trace::Store& store, const fs::path& trace) {
+  if (IsDirectory(path)) return "it is a directory";
+  if (Exists(path) && !IsFile(path)) return "it is not a regular file";
+  if (IsDatabase(path) || std::ranges::count(trace::CompanionsOf(Resolved(trace)), path) > 0)
+    return "it is a trace or another database";
+  if (IsWithin(path, Resolved(store.TracesDirectory())) ||
+      path == Resolved(trace::RedactionKey::PathIn(store.root()))) {
+    return "it belongs to the store";
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+absl::StatusOr<WrittenFile> WritePicture(const std::string& path, const trace::Store& store,
+                                         query::Recording& recording,
+                                         const std::function<void(const Sink&)>& draw) {
+  const auto refuse = [&](const char* cause) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("cannot write '", path, "': ", cause, "; name another file"));
+  };
+  if (!fs::path(path).has_filename()) return refuse("it is not the name of a file");
+  const fs::path target = Resolved(path);
+  if (const char* objection = Objection(target, store, recording.header().path))
+    return refuse(objection);
+
+  std::string temporary = target.parent_path() / ".sensorium.XXXXXX";
+  const UniqueFd file(mkostemp(temporary.data(), O_CLOEXEC));
+  if (!file.valid()) return refuse(std::strerror(errno));
+  absl::Cleanup discard = [&] { unlink(temporary.c_str()); };
+
+  WrittenFile written = {.path = target};
+  std::string pending;
+  int error = 0;
+  const auto flush = [&] {
+    if (error == 0 && !WriteAll(file.get(), pending)) error = errno;
+    written.bytes += std::ssize(pending);
+    pending.clear();
+  };
+  draw([&](std::string_view piece) {
+    if (pending.append(piece).size() >= kBytesPerWrite) flush();
+  });
+  flush();
+  if (absl::Status damage = recording.reader().status(); !damage.ok()) return damage;
+  if (error == 0 && std::rename(temporary.c_str(), target.c_str()) != 0) error = errno;
+  if (error != 0) return refuse(std::strerror(error));
+  std::move(discard).Cancel();
+  return written;
+}
+
+}  // namespace sensorium::picture

@@ -1,0 +1,60 @@
+#include "query/model/foreign/c.h"
+
+#include <filesystem>
+
+#include "query/model/language/raise_rows.h"
+
+namespace sensorium::lang {
+
+// The other recorder has no focus, and its binaries lack our probes, so the target is built anew.
+std::optional<std::string> C::RerecordCommand(const trace::Meta& meta,
+                                              const RerecordOptions& wanted) const {
+  std::vector<std::string> rest = meta["argv"].Texts();
+  if (rest.empty()) return std::nullopt;
+  rest.front() = std::filesystem::path(meta["exe"].Text().value_or(rest.front())).filename();
+  if (rest.size() > 1) rest.insert(rest.begin() + 1, "--");
+  return FocusedCommand(meta, wanted, meta["cwd"].Text(), {"cmake-sensorium", "run"}, rest);
+}
+
+std::optional<std::string> C::DescribeDeparture(const trace::Exception& cause,
+                                                std::optional<int64_t> /*line*/) const {
+  if (cause.kind == "longjmp") return "left by longjmp";
+  return std::nullopt;
+}
+
+// The only raises are signals.
+std::vector<Raise> C::JudgeRaises(trace::Reader& reader, const trace::Outline& /*outline*/,
+                                  EventRange range) const {
+  RaiseRows rows(reader);
+  const trace::Meta& meta = reader.meta();
+  const auto ended_process = [&](const trace::Event& raise) {
+    const trace::Exception& signal = ExceptionOf(raise);
+    if (meta["uncaught"].IsObject()) return rows.IsUncaughtRecord(raise);
+    if (const trace::OptionalInt fatal = meta["exit_signal"].Int(); fatal && signal.signal) {
+      return fatal == signal.signal && &raise == &rows.events().back();
+    }
+    const std::optional<trace::Frame> outermost = rows.OutermostUnwoundFrom(raise);
+    return outermost && !outermost->parent_id && meta["exit_status"].Int() != 0;
+  };
+  std::vector<Raise> raises;
+  for (const trace::Event& event : rows.events()) {
+    if (event.kind != trace::EventKind::kRaise || !range.Holds(event.id)) continue;
+    raises.push_back(rows.RaiseOf(
+        event, ended_process(event)
+                   ? Verdict{Disposition::kUncaught, "fatal", {}, "it ended the process"}
+                   : Ambiguous("no ending", {}, "nothing shows that it ended the process")));
+  }
+  return raises;
+}
+
+std::vector<int64_t> C::TestFrames(trace::Reader& reader) const {
+  return FramesOf(reader, [](const trace::Code& code) {
+    return code.qualname.starts_with("test_") || code.qualname.starts_with("Test");
+  });
+}
+
+trace::Meta C::InvocationEnding(const trace::Meta& meta) const { return meta["harness_exit"]; }
+
+std::vector<std::string> C::InfoKeys() const { return {"exe", "build_warnings", "output_timing"}; }
+
+}  // namespace sensorium::lang

@@ -1,0 +1,50 @@
+#include "query/model/foreign/foreign.h"
+
+#include <algorithm>
+
+#include "query/base/escape.h"
+
+namespace sensorium::lang {
+
+const Spelling& Foreign::spelling() const {
+  static constexpr Spelling kSpelling = {.yes = "True",
+                                         .no = "False",
+                                         .null = "None",
+                                         .quote = '\'',
+                                         .no_result = "?",
+                                         .switches_quotes = true,
+                                         .keeps_rows_whole = true};
+  return kSpelling;
+}
+
+std::vector<std::string> Foreign::InvocationCommand(const trace::Meta& meta) const {
+  return meta["driver_command"].Texts();
+}
+
+std::vector<int64_t> Foreign::FramesOf(trace::Reader& reader,
+                                       const std::function<bool(const trace::Code&)>& is_test) {
+  std::vector<int64_t> ids;
+  trace::Statement frames = reader.database().Prepare("SELECT id FROM frames WHERE code_id = ?");
+  for (const auto& [code_id, code] : reader.AllCode()) {
+    if (!is_test(code)) continue;
+    for (frames.With(code_id); frames.Step();) ids.push_back(frames.Int(0));
+  }
+  std::ranges::sort(ids);
+  return ids;
+}
+
+std::string Foreign::FocusedCommand(const trace::Meta& meta, const RerecordOptions& wanted,
+                                    const std::optional<std::string>& directory,
+                                    std::vector<std::string> recorder,
+                                    const std::vector<std::string>& rest) {
+  std::vector<std::string> specs = meta["focus"].Texts();
+  for (const std::string& spec : wanted.focus) {
+    if (std::ranges::count(specs, spec) == 0) specs.push_back(spec);
+  }
+  for (const std::string& spec : specs) recorder.insert(recorder.end(), {"--focus", spec});
+  recorder.insert(recorder.end(), rest.begin(), rest.end());
+  return (directory ? "cd " + text::ShellWord(*directory) + " && " : "") +
+         text::ShellCommand(recorder);
+}
+
+}  // namespace sensorium::lang

@@ -1,0 +1,33 @@
+#ifndef QUERY_MODEL_FOREIGN_FOREIGN_H_
+#define QUERY_MODEL_FOREIGN_FOREIGN_H_
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/model/language/language.h"
+
+namespace sensorium::lang {
+
+// A language of another recorder: what all of those have in common.
+class Foreign : public Language {
+ public:
+  const Spelling& spelling() const override;
+  std::vector<std::string> InvocationCommand(const trace::Meta& meta) const override;
+
+ protected:
+  // The frames of the functions that `is_test` picks, in order.
+  static std::vector<int64_t> FramesOf(trace::Reader& reader,
+                                       const std::function<bool(const trace::Code&)>& is_test);
+
+  // `cd DIRECTORY && RECORDER --focus SPEC... REST`, with the run's own focus before the wish's.
+  static std::string FocusedCommand(const trace::Meta& meta, const RerecordOptions& wanted,
+                                    const std::optional<std::string>& directory,
+                                    std::vector<std::string> recorder,
+                                    const std::vector<std::string>& rest);
+};
+
+}  // namespace sensorium::lang
+
+#endif  // QUERY_MODEL_FOREIGN_FOREIGN_H_

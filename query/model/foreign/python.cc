@@ -1,0 +1,54 @@
+#include "query/model/foreign/python.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace sensorium::lang {
+
+std::string Python::FocusSpec(const trace::Meta& meta, const trace::Code& code) const {
+  std::filesystem::path module = PathFromRoot(meta, code.file);
+  if (module.is_absolute()) module = module.filename();
+  module.replace_extension();
+  if (module.filename() == "__init__" && module.has_parent_path()) module = module.parent_path();
+  std::string dotted = module;
+  std::ranges::replace(dotted, '/', '.');
+  return code.qualname == "<module>" ? dotted : dotted + ":" + code.qualname;
+}
+
+std::optional<std::string> Python::RerecordCommand(const trace::Meta& meta,
+                                                   const RerecordOptions& wanted) const {
+  const std::vector<std::string> argv = meta["argv"].Texts();
+  // The same command would leave out the same calls.
+  if (argv.empty() || wanted.stored_calls) return std::nullopt;
+  std::vector<std::string> rest;
+  for (const std::string filter : {"include", "exclude"}) {
+    for (const std::string& glob : meta[filter].Texts()) {
+      rest.insert(rest.end(), {"--" + filter, glob});
+    }
+  }
+  if (const auto window = meta["window"].Text()) rest.insert(rest.end(), {"--window", *window});
+  rest.emplace_back("--");
+  rest.insert(rest.end(), argv.begin(), argv.end());
+  // That program has this one's name. A shell comment says so, and the line still runs as printed.
+  return FocusedCommand(meta, wanted, meta["cwd"].Text(), {"sensorium", "run"}, rest) +
+         "  # the Python package's sensorium";
+}
+
+// Its recorder could do everything before there was a way to say so.
+bool Python::Can(const trace::Meta& meta, const std::string& capability) const {
+  return !meta["capabilities"].IsPresent() || Foreign::Can(meta, capability);
+}
+
+std::vector<int64_t> Python::TestFrames(trace::Reader& reader) const {
+  return FramesOf(reader, [](const trace::Code& code) {
+    return code.qualname.substr(code.qualname.rfind('.') + 1).starts_with("test_");
+  });
+}
+
+std::vector<std::string> Python::ToolchainKeys() const { return {"python"}; }
+
+std::vector<std::string> Python::InfoKeys() const {
+  return {"git_sha", "git_dirty_hash", "spawn_witnessing", "failure_context"};
+}
+
+}  // namespace sensorium::lang

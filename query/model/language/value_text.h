@@ -1,0 +1,27 @@
+#ifndef QUERY_MODEL_LANGUAGE_VALUE_TEXT_H_
+#define QUERY_MODEL_LANGUAGE_VALUE_TEXT_H_
+
+#include <cstdint>
+#include <string>
+
+#include "query/model/language/language.h"
+#include "query/trace/payload.h"
+
+namespace sensorium::query {
+
+enum class Detail : uint8_t {
+  kBrief,     // For one row among many: a long value keeps its scalars and loses its depths.
+  kAbridged,  // An Abridger has cut it to size, and only long types are left to shorten.
+  kFull,
+};
+
+void AppendValue(const lang::Language& language, const trace::Value& value, Detail detail,
+                 std::string& out);
+
+// `Type('message')`
+void AppendException(const lang::Language& language, const trace::Exception& exception,
+                     std::string& out);
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_MODEL_LANGUAGE_VALUE_TEXT_H_

@@ -1,0 +1,29 @@
+#include "query/model/languages.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "query/base/error_kinds.h"
+#include "query/model/cpp/cpp.h"
+#include "query/model/foreign/c.h"
+#include "query/model/foreign/python.h"
+#include "query/model/foreign/rust.h"
+#include "query/model/foreign/typescript.h"
+
+namespace sensorium::lang {
+
+absl::StatusOr<const Language*> LanguageOf(const trace::Meta& meta) {
+  static const std::vector<const Language*> kLanguages = {new Cpp(), new C(), new Python(),
+                                                          new Rust(), new TypeScript()};
+  const std::string name = meta["lang"].IsPresent() ? meta["lang"].Describe() : "python";
+  std::vector<std::string> known;
+  for (const Language* language : kLanguages) {
+    if (language->name() == name) return language;
+    known.emplace_back(language->name());
+  }
+  return trace::TraceFormatError(absl::StrCat(
+      "this trace has lang '", name, "', from ",
+      meta["recorder"].Text().value_or("an unnamed recorder"), "; this sensorium knows ",
+      absl::StrJoin(known, ", "), ", so read it with the one that came with that recorder"));
+}
+
+}  // namespace sensorium::lang

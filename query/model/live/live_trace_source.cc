@@ -1,0 +1,124 @@
+#include "query/model/live/live_trace_source.h"
+
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "query/base/driver_path.h"
+#include "query/base/process.h"
+
+namespace sensorium::query {
+namespace {
+
+constexpr char kDriver[] = "cmake-sensorium";
+
+bool IsNewerThan(const trace::ResolvedRun& stored, const Look& look) {
+  const trace::Meta meta = MetaOf(stored);
+  if (meta["snapshot"].IsPresent() ||
+      std::ranges::count(look.invocations, meta["invocation"].Describe()) > 0) {
+    return false;
+  }
+  return !look.runs.empty() && std::ranges::all_of(look.runs, [&](const trace::ResolvedRun& run) {
+    return MetaOf(run)["start_ts"].Real() < meta["start_ts"].Real();
+  });
+}
+
+// A run whose program outlived its driver has a trace, and goes on all the same.
+bool MayStillRun(const absl::StatusOr<trace::ResolvedRuns>& stored, const std::string& reference) {
+  if (reference.empty() || reference.ends_with(".db") || reference.find('/') != std::string::npos)
+    return false;
+  if (!stored.ok() || stored->invocation || reference == "last") return true;
+  const trace::Meta meta = MetaOf(stored->runs.front());
+  return meta["incomplete"].IsTrue() && !meta["snapshot"].IsPresent();
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<LiveTraceSource>> LiveTraceSource::Start(
+    const trace::Store& store, const std::string& reference, Mode mode) {
+  // In a session of its own, Ctrl-C does not reach it before it has removed its traces.
+  sensorium::Command command = {.arguments = {FindDriver(kDriver), "look"},
+                                .environment = {{"SENSORIUM_DIR", store.root()}},
+                                .own_session = true};
+  if (command.arguments.front().empty()) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "a program may still be running in ", store.root().string(), ", and reading it takes ",
+        kDriver, "; put that on PATH, or name a run that `sensorium runs` lists"));
+  }
+  if (!reference.empty()) command.arguments.push_back("--at=" + reference);
+  if (mode == Mode::kWithEnded) command.arguments.emplace_back("--with-ended");
+  if (mode == Mode::kFollowing) command.arguments.emplace_back("--follow");
+  Pipe pipe = MakePipe();
+  if (!pipe.reader.valid()) return absl::ResourceExhaustedError("cannot make a pipe");
+  const absl::StatusOr<pid_t> pid = StartCommand(command, pipe.writer.get(), pipe.writer.get());
+  if (!pid.ok()) return pid.status();
+  pipe.writer.Reset();
+  std::unique_ptr<LiveTraceSource> live_source(new LiveTraceSource(*pid, std::move(pipe.reader)));
+  if (absl::Status status = live_source->Advance(); !status.ok()) return status;
+  return live_source;
+}
+
+LiveTraceSource::~LiveTraceSource() {
+  output_.Reset();
+  waitpid(driver_, nullptr, 0);
+}
+
+absl::Status LiveTraceSource::Advance() {
+  for (const trace::ResolvedRun& run : look_.runs) unlink(run.run.path.c_str());
+  look_ = {};
+  while (!unread_.starts_with('{') || unread_.find('\n') == std::string::npos) {
+    std::array<pollfd, 2> events = {{{output_.get(), POLLIN, 0}, {STDOUT_FILENO, 0, 0}}};
+    if (poll(events.data(), events.size(), -1) < 0) continue;
+    is_abandoned_ = events[1].revents != 0;
+    if (is_abandoned_) return absl::OkStatus();
+    std::array<char, 4096> buffer;
+    const ssize_t size = read(output_.get(), buffer.data(), buffer.size());
+    if (size <= 0) {
+      return absl::UnavailableError(
+          absl::StrCat(kDriver, " could not read what is running: ",
+                       absl::StrReplaceAll(absl::StripAsciiWhitespace(unread_),
+                                           {{"\n  ", "; "}, {"sensorium: ", ""}})));
+    }
+    unread_.append(buffer.data(), size);
+  }
+  // A look without traces waits for nothing, so several such may have come.
+  const size_t end = unread_.find('\n') + 1;
+  const trace::Meta line = trace::Meta::Parse(std::string_view(unread_).substr(0, end));
+  for (const std::filesystem::path path : line["traces"].Texts())
+    look_.runs.push_back({{path.stem(), path}, path.stem(), {}});
+  look_.invocations = line["invocations"].Texts();
+  look_.passed_over = line["passed_over"].Texts();
+  look_.is_last = line["is_last"].IsTrue();
+  unread_.erase(0, end);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Subject> FindSubject(const trace::Store& store,
+                                    const std::optional<std::string>& reference,
+                                    LiveTraceSource::Mode mode) {
+  const std::string name = reference.value_or("last");
+  absl::StatusOr<trace::ResolvedRuns> stored = trace::ResolveRunOrInvocation(store, name);
+  if (!ListDirectory(store.root() / "spools").empty() && MayStillRun(stored, name)) {
+    auto live_source = LiveTraceSource::Start(store, name == "last" ? "" : name, mode);
+    if (!live_source.ok() && (!stored.ok() || !FindDriver(kDriver).empty()))
+      return live_source.status();
+    if (live_source.ok()) {
+      const Look& look = (*live_source)->look();
+      const bool is_outdated =
+          reference == "last" && stored.ok() && IsNewerThan(stored->runs.front(), look);
+      if (!is_outdated && (!look.runs.empty() || !look.invocations.empty()))
+        return Subject{*std::move(live_source), std::nullopt};
+    }
+    stored = trace::ResolveRunOrInvocation(store, name);  // It may have ended meanwhile.
+  }
+  if (!stored.ok()) return stored.status();
+  return Subject{nullptr, *std::move(stored)};
+}
+
+}  // namespace sensorium::query

@@ -1,0 +1,51 @@
+#ifndef QUERY_MODEL_PREDICATE_EVALUATOR_H_
+#define QUERY_MODEL_PREDICATE_EVALUATOR_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "query/model/predicate/enumerators.h"
+#include "query/model/predicate/expression.h"
+
+namespace sensorium::query {
+
+// What a name and some steps from it lead to, at one site.
+using Lookup = absl::FunctionRef<Reached(const std::string& name, Steps steps)>;
+
+struct Evaluation {
+  enum class Outcome : uint8_t { kFalse, kTrue, kNotCaptured, kError };
+
+  Outcome outcome = Outcome::kFalse;
+  const Expression* missing = nullptr;  // The first place that was needed and not captured.
+  Absence absence = Absence::kNotInScope;
+  std::string error;
+  std::optional<lang::Number> margin;  // Between the sides of a top-level ordering of numbers.
+};
+
+class Evaluator {
+ public:
+  Evaluator(const lang::Dialect& dialect, Enumerators enumerators)
+      : dialect_(dialect), enumerators_(std::move(enumerators)) {}
+
+  Evaluation Evaluate(const Expression& predicate, Lookup lookup) const;
+
+  // Where a place leads, with its indices worked out.
+  Reached Reach(const Expression& place, Lookup lookup) const;
+
+  // The step that an index stands for, if it can be worked out.
+  std::optional<Place::Step> IndexStep(const Expression& index, Lookup lookup) const;
+
+  bool IsEnumerator(const Expression& place) const {
+    return place.place.steps.empty() && enumerators_.contains(place.place.root);
+  }
+
+ private:
+  const lang::Dialect& dialect_;
+  Enumerators enumerators_;
+};
+
+}  // namespace sensorium::query
+
+#endif  // QUERY_MODEL_PREDICATE_EVALUATOR_H_

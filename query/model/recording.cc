@@ -1,0 +1,103 @@
+#include "query/model/recording.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "query/model/languages.h"
+
+namespace sensorium::query {
+namespace {
+
+// Another recorder's limits come with their sizes, and `hit` may name just one.
+Truncation TruncationOf(const trace::Meta& limits, bool shows_sizes) {
+  Truncation truncation = {limits["calls_elided"].Int(), limits["hit"].Texts()};
+  if (const auto only = limits["hit"].Text()) truncation.limits_hit = {*only};
+  for (std::string& name : truncation.limits_hit) {
+    const trace::Meta size = limits[name.starts_with("max_") ? name : "max_" + name];
+    if (shows_sizes && size.IsPresent()) name += "=" + size.Describe();
+  }
+  return truncation;
+}
+
+}  // namespace
+
+Recording::Recording(RunHeader header, std::unique_ptr<trace::Reader> reader)
+    : header_(std::move(header)), reader_(std::move(reader)) {
+  trace::OptionalInt main = meta()["main_thread_ident"].Int();
+  if (!main)
+    main = reader_->database().QueryInt("SELECT thread_id FROM events ORDER BY id LIMIT 1");
+  main_thread_ = main.value_or(1);
+}
+
+absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::ResolvedRun& run,
+                                                           trace::Meta::Extent extent) {
+  absl::StatusOr<std::unique_ptr<trace::Reader>> reader = trace::Reader::Open(run.run.path, extent);
+  if (!reader.ok()) return reader.status();
+  const trace::Meta& meta = (*reader)->meta();
+  const absl::StatusOr<const lang::Language*> language = lang::LanguageOf(meta);
+  if (!language.ok()) return language.status();
+
+  RunHeader header = {.id = run.run.id,
+                      .path = run.run.path,
+                      .reference = run.reference,
+                      .passed_over = run.passed_over,
+                      .language = *language,
+                      .incomplete = meta["incomplete"].IsTrue(),
+                      .truncation = std::nullopt,
+                      .parentage_assumed = (*reader)->format() == 1,
+                      .snapshot_of = meta["snapshot"]["run"].Text(),
+                      .later_command = run.later_command,
+                      .fields_used = meta["fields_used"]};
+  if (meta["trace_truncated"].IsTrue()) {
+    header.truncation = TruncationOf(meta["trace_limits"], !(*reader)->has_cpp_tables());
+  }
+  return std::unique_ptr<Recording>(new Recording(std::move(header), *std::move(reader)));
+}
+
+RunHeader Recording::HeaderForCases(const std::set<int64_t>& task_ids) {
+  RunHeader header = header_;
+  header.is_about_whole_case =
+      header.truncation && !task_ids.empty() && reader_->has_cpp_tables() &&
+      std::ranges::none_of(outline().segments(), [&](const trace::Segment& segment) {
+        return task_ids.contains(segment.task_id.value_or(0)) &&
+               segment.stored_calls < segment.calls;
+      });
+  return header;
+}
+
+RunHeader Recording::HeaderAt(int64_t thread_id, int64_t event_id) {
+  const trace::Segment* segment =
+      header_.truncation ? outline().SegmentAt(thread_id, event_id) : nullptr;
+  return segment != nullptr && segment->task_id ? HeaderForCases({*segment->task_id}) : header_;
+}
+
+const trace::Outline& Recording::outline() {
+  if (!outline_) outline_.emplace(*reader_);
+  return *outline_;
+}
+
+const CallerIndex& Recording::caller_index() {
+  if (!caller_index_) caller_index_.emplace(*reader_);
+  return *caller_index_;
+}
+
+std::optional<std::string> Recording::RefusalFor(const std::string& command,
+                                                 const std::string& capability) const {
+  if (language().Can(meta(), capability)) return std::nullopt;
+  return absl::StrCat("`", command, "` needs what ",
+                      meta()["recorder"].Text().value_or("an unnamed recorder"),
+                      " did not record in run ", header_.id, " (capabilities.", capability,
+                      ": false); nothing was checked");
+}
+
+int64_t Recording::CountEvents(trace::EventKind kind) {
+  const std::string_view name = trace::EventKindName(kind);
+  if (const trace::Meta counts = meta()["event_counts"]; counts.IsObject()) {
+    return counts[name].Int().value_or(0);
+  }
+  // Other recorders store no totals, but they do index this column.
+  trace::Statement& count = reader_->Cached("SELECT count(*) FROM events WHERE kind = ?");
+  return count.With(name).Step() ? count.Int(0) : 0;
+}
+
+}  // namespace sensorium::query

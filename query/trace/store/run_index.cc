@@ -1,0 +1,145 @@
+#include "query/trace/store/run_index.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <optional>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "query/trace/reader.h"
+
+namespace sensorium::trace {
+namespace {
+
+constexpr char kFileName[] = "runs.index";
+
+// Fewer traces than this open too quickly to be worth a file.
+constexpr size_t kFewestIndexed = 32;
+
+constexpr const char* kKeys[] = {"lang",
+                                 "recorder",
+                                 "incomplete",
+                                 "snapshot",
+                                 "argv",
+                                 "exe",
+                                 "start_ts",
+                                 "invocation",
+                                 "parent_run",
+                                 "mpi_rank",
+                                 "failed",
+                                 "untraced",
+                                 "uncaught",
+                                 "exit_status",
+                                 "exit_signal",
+                                 "exit_status_basis",
+                                 "exit_self_reported",
+                                 "ctest_test",
+                                 "ctest_verdict",
+                                 "driver_command",
+                                 "cargo_args",
+                                 "harness",
+                                 "harness_args",
+                                 "harness_command",
+                                 "harness_exit",
+                                 "test_file",
+                                 "test_files",
+                                 "refocus_of",
+                                 "refocus_verdict",
+                                 "refocus_licence",
+                                 "refocus_licence_verified",
+                                 "refocus_licence_reasons"};
+
+// Another release may list other keys, or refuse other traces.
+std::string Heading() {
+  return absl::StrCat(SENSORIUM_VERSION, " ", absl::StrJoin(kKeys, " "), "\n");
+}
+
+// An entry is `id/stamp/JSON`; no id holds a slash. Nothing for a trace whose log may hold more.
+std::optional<std::string> StartOfEntry(const StoredRun& run) {
+  struct stat file = {};
+  if (stat((run.path.native() + "-wal").c_str(), &file) == 0 && file.st_size > 0)
+    return std::nullopt;
+  if (stat(run.path.c_str(), &file) != 0 || run.id.find('\n') != std::string::npos)
+    return std::nullopt;
+  return absl::StrCat(run.id, "/", file.st_ino, " ", file.st_size, " ", file.st_mtim.tv_sec, ".",
+                      file.st_mtim.tv_nsec, " ", file.st_ctim.tv_sec, ".", file.st_ctim.tv_nsec,
+                      "/");
+}
+
+std::string JsonOf(const Meta& meta, int64_t events) {
+  std::string json = absl::StrCat(R"({"events":)", events);
+  for (const std::string_view key : kKeys) {
+    const Meta value = meta[key];
+    if (!value.IsPresent()) continue;
+    // Recorded text stays in the trace alone, where `redact` finds it. A list needs only its
+    // length.
+    std::string text = key == "uncaught" && value.IsObject() ? "{}" : value.Json();
+    if (key.starts_with("refocus_") && value.IsArray()) {
+      text = "[" + absl::StrJoin(std::vector<int>(value.Elements().size()), ",") + "]";
+    }
+    json.append(",\"").append(key).append("\":").append(text);
+  }
+  return json + "}";
+}
+
+RunSummary SummaryIn(std::string_view json) {
+  const Meta meta = Meta::Parse(json);
+  return {absl::OkStatus(), meta, meta["events"].Int().value_or(0)};
+}
+
+RunSummary SummaryOfRefused(const StoredRun& run, absl::Status cause) {
+  Database database(run.path, Database::Mode::kRead);
+  const Meta meta = Meta::Read(database, Meta::Extent::kBrief);
+  return {std::move(cause), database.status().ok() ? meta : Meta()};
+}
+
+}  // namespace
+
+RunIndex::RunIndex(const Store& store) : store_(store) {
+  std::optional<std::string> file = ReadWholeFile(store.root() / kFileName);
+  has_file_ = file.has_value();
+  const std::string heading = Heading();
+  if (!file || !file->starts_with(heading)) return;
+  std::string_view text = texts_.emplace_back(*std::move(file));
+  text.remove_prefix(heading.size());
+  for (size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+    const std::string_view line = text.substr(0, end);
+    entries_.emplace(line.substr(0, line.find('/')), line);
+    text.remove_prefix(end + 1);
+  }
+}
+
+RunIndex::~RunIndex() {
+  if (changes_ < (has_file_ ? 1 : kFewestIndexed)) return;
+  const std::string directory = store_.TracesDirectory() / "";
+  std::string text = Heading();
+  for (const auto& [id, line] : entries_) {
+    if (access((directory + std::string(id) + ".db").c_str(), F_OK) == 0) text.append(line) += '\n';
+  }
+  ReplacePrivateFile(store_.root() / kFileName, text).IgnoreError();
+}
+
+RunSummary RunIndex::Of(const StoredRun& run) {
+  const std::optional<std::string> start = StartOfEntry(run);
+  if (const auto entry = entries_.find(run.id);
+      entry != entries_.end() && start && entry->second.starts_with(*start)) {
+    RunSummary known = SummaryIn(entry->second.substr(start->size()));
+    if (known.meta.IsObject()) return known;
+  }
+  const auto reader = Reader::Open(run.path, Meta::Extent::kBrief);
+  if (!reader.ok()) return SummaryOfRefused(run, reader.status());
+  const std::string json = JsonOf((*reader)->meta(), (*reader)->EventCount());
+  if (absl::Status damage = (*reader)->status(); !damage.ok()) return {damage, (*reader)->meta()};
+  if (start) {
+    const std::string_view line = texts_.emplace_back(*start + json);
+    entries_[line.substr(0, run.id.size())] = line;
+    ++changes_;
+  }
+  return SummaryIn(json);
+}
+
+void RunIndex::Forget(const std::string& run_id) { changes_ += entries_.erase(run_id); }
+
+}  // namespace sensorium::trace

@@ -1,0 +1,17 @@
+// What the driver says last: a few lines, however many processes were recorded.
+#ifndef TOOLS_CMAKE_SENSORIUM_COMMANDS_CLOSING_LINES_H_
+#define TOOLS_CMAKE_SENSORIUM_COMMANDS_CLOSING_LINES_H_
+
+#include <string>
+#include <vector>
+
+#include "tools/cmake-sensorium/convert/converter.h"
+
+namespace sensorium::driver {
+
+// The totals, the failures with their run ids, warnings, and the command to ask next.
+std::vector<std::string> ClosingLines(const convert::ConversionReport& report);
+
+}  // namespace sensorium::driver
+
+#endif  // TOOLS_CMAKE_SENSORIUM_COMMANDS_CLOSING_LINES_H_

@@ -1,0 +1,253 @@
+#include "tools/cmake-sensorium/commands/record_commands.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "query/base/console.h"
+#include "query/base/shell_words.h"
+#include "query/base/status.h"
+#include "query/trace/store/run_reference.h"
+#include "query/trace/store/store.h"
+#include "tools/cmake-sensorium/commands/closing_lines.h"
+#include "tools/cmake-sensorium/run/ctest.h"
+#include "tools/cmake-sensorium/run/invocation.h"
+#include "tools/cmake-sensorium/shadow/clang.h"
+#include "tools/cmake-sensorium/shadow/turns.h"
+
+namespace sensorium::driver {
+namespace {
+
+// Everything that can be found wrong without touching the shadow tree.
+struct Prerequisites {
+  Project project;
+  Installation installation;
+  Clang clang;
+  CtestArguments ctest;
+};
+
+// Reports every problem, and not only the first.
+std::optional<Prerequisites> CheckPrerequisites(const Options& options, const trace::Store& store) {
+  const absl::StatusOr<Project> project = FindProject(
+      options.location,
+      options.subcommand == Subcommand::kTest ? PresetKind::kTest : PresetKind::kConfigure);
+  const absl::StatusOr<Installation> installation = FindInstallation();
+  // The installation says which Clang it needs.
+  const absl::StatusOr<Clang> clang = installation.ok() ? FindClang(*installation) : Clang();
+  const absl::StatusOr<CtestArguments> ctest = ParseCtestArguments(
+      options.subcommand == Subcommand::kTest ? options.passed_on : Arguments());
+  const absl::Status writable = options.record ? store.PrepareForWriting() : absl::OkStatus();
+  for (const absl::Status& status :
+       {project.status(), installation.status(), clang.status(), ctest.status(), writable}) {
+    if (!status.ok()) ReportFailure(status);
+  }
+  if (!project.ok() || !installation.ok() || !clang.ok() || !ctest.ok() || !writable.ok()) {
+    return std::nullopt;
+  }
+  return Prerequisites{*project, *installation, *clang, *ctest};
+}
+
+convert::InvocationRecord RecordOf(const Options& options) {
+  convert::InvocationRecord record;
+  record.command = options.as_typed;
+  record.command.insert(record.command.begin(), "cmake-sensorium");
+  record.cwd = Normalized(".");
+  record.retain_all = options.retain_all;
+  record.max_bytes = options.max_bytes;
+  record.case_name = options.case_name;
+  record.test_fns = options.test_fns;
+  record.focus = options.shadow.focus;
+  record.window = options.shadow.window;
+  record.refocus_of = options.refocus_of;
+  record.stop_after = options.stop_after;
+  record.timeout_scale = options.shadow.timeout_scale;
+  return record;
+}
+
+void NameSettings(const Options& options) {
+  if (!options.from_settings.empty())
+    Say("from sensorium.toml: " + QuoteWords(options.from_settings));
+}
+
+// With no invocation it is not recorded.
+Command ProgramCommand(Arguments arguments, const Installation& installation,
+                       const Invocation* invocation, EnvironmentChanges environment) {
+  if (invocation != nullptr) {
+    LaunchRequest request = invocation->NewLaunchRequest();
+    request.command = std::move(arguments);
+    arguments = LauncherArguments(installation.launcher(), request);
+  }
+  return {.arguments = arguments, .environment = std::move(environment), .keep_stdin = true};
+}
+
+absl::StatusOr<WaitStatus> RunProgram(const Command& command) {
+  absl::StatusOr<WaitStatus> status = RunCommand(command);
+  StartFreshLine();
+  return status;
+}
+
+void Conclude(const Options& options, Invocation* invocation, bool anything_ran) {
+  if (!options.record) return;
+  const convert::ConversionReport report =
+      invocation != nullptr ? invocation->Finish() : convert::ConversionReport();
+  // Otherwise `last` would pass an older run off as this command's.
+  if (report.traces.empty() && options.subcommand != Subcommand::kBuild) {
+    trace::ReplacePrivateFile(trace::Store::DefaultRoot() / trace::kTracelessCommandFile,
+                              "cmake-sensorium " + options.as_typed.front())
+        .IgnoreError();
+  }
+  const std::vector<std::string> lines = ClosingLines(report);
+  for (const std::string& line : lines) Say(line);
+  if (lines.empty() && anything_ran) Say("no traces: no program with traced code ran");
+}
+
+class Session {
+ public:
+  Session(const Options& options, const trace::Store& store, const Prerequisites& found,
+          ShadowTree& tree)
+      : options_(options), store_(store), found_(found), tree_(tree) {}
+
+  // Returns the exit status of ctest or of the program.
+  absl::StatusOr<int> BuildAndRun() {
+    const InterruptScope interruptible;
+    SENSORIUM_TRY(tree_.Configure());
+    std::vector<std::string> targets = options_.targets;
+    for (const std::string& target : targets) SENSORIUM_TRY(tree_.CheckTarget(target));
+    Arguments program = options_.passed_on;
+    if (options_.subcommand == Subcommand::kRun) {
+      const absl::StatusOr<fs::path> executable = tree_.ExecutableOf(options_.run_target);
+      if (!executable.ok()) return executable.status();
+      program.insert(program.begin(), *executable);
+      targets.push_back(options_.run_target);
+    }
+    if (options_.record) SENSORIUM_TRY(StartInvocation());
+    SENSORIUM_TRY(Build(targets));
+    if (options_.subcommand == Subcommand::kBuild) {
+      Say("built in " + found_.project.shadow_dir.string());
+      return 0;
+    }
+    const absl::StatusOr<WaitStatus> status =
+        options_.subcommand == Subcommand::kRun ? Run(program) : Test();
+    if (!status.ok()) return status.status();
+    if (LostTheTestToRerun()) {
+      return Problem("ctest no longer has the test to run again", "List its tests with ctest -N.");
+    }
+    ran_ = true;
+    return status->AsShellStatus();
+  }
+
+  // Also after a failed build, which may have run a failing program.
+  void Convert() { Conclude(options_, invocation_.get(), ran_); }
+
+ private:
+  absl::StatusOr<WaitStatus> Run(const Arguments& program) {
+    const Command command = tree_.view().ForTests(
+        ProgramCommand(program, found_.installation, invocation_.get(),
+                       found_.project.WithEnvironment(NoRecordingEnvironment())));
+    tree_.EndTurn();
+    return RunProgram(command);
+  }
+
+  absl::StatusOr<WaitStatus> Test() {
+    const absl::StatusOr<UniqueFd> turn = TakeTurnToTest(found_.project);
+    if (!turn.ok()) return turn.status();
+    tree_.EndTurn();
+    return RunCtest(
+        tree_, found_.installation,
+        {found_.ctest, options_.shadow.timeout_scale, options_.case_name, invocation_.get()});
+  }
+
+  bool LostTheTestToRerun() const {
+    return !options_.refocus_of.empty() && invocation_ != nullptr && !invocation_->HasLaunched() &&
+           std::ranges::count(options_.passed_on, "-N") == 0;
+  }
+
+  absl::Status StartInvocation() {
+    convert::InvocationRecord record = RecordOf(options_);
+    record.source_dir = found_.project.source_dir;
+    record.build_dir = found_.project.build_dir;
+    record.compiler = "clang " + found_.clang.version;
+    record.symbolizer = found_.clang.symbolizer;
+    record.build_type = tree_.configuration();
+    record.include = options_.shadow.include;
+    record.exclude = options_.shadow.exclude;
+
+    absl::StatusOr<std::unique_ptr<Invocation>> started =
+        Invocation::Start(store_, std::move(record));
+    if (!started.ok()) return started.status();
+    invocation_ = *std::move(started);
+    return absl::OkStatus();
+  }
+
+  absl::Status Build(const std::vector<std::string>& targets) {
+    if (invocation_ == nullptr) return tree_.Build(targets, {NoRecordingEnvironment(), {}, {}});
+    const absl::StatusOr<BuildObserver> observer = invocation_->ObserveBuild();
+    return observer.ok() ? tree_.Build(targets, *observer) : observer.status();
+  }
+
+  const Options& options_;
+  const trace::Store& store_;
+  const Prerequisites& found_;
+  ShadowTree& tree_;
+  std::unique_ptr<Invocation> invocation_;
+  bool ran_ = false;
+};
+
+}  // namespace
+
+int RecordCommand(const Options& options) {
+  NameSettings(options);
+  const trace::Store store(trace::Store::DefaultRoot());
+  const std::optional<Prerequisites> found = CheckPrerequisites(options, store);
+  if (!found) return kDriverFailure;
+  if (found->project.build_dir.empty()) {
+    Say(absl::StrCat(
+        found->project.source_dir.string(), " is not a build tree, so it is configured afresh",
+        found->project.preset ? "" : "; to use a build tree's options, name it with -B"));
+  }
+  ShadowOptions shadow = options.shadow;
+  shadow.store = Normalized(store.root());
+  if (shadow.configuration.empty()) shadow.configuration = found->ctest.configuration;
+  if (shadow.configuration.empty() && found->project.test_preset)
+    shadow.configuration = found->project.test_preset->configuration;
+  const absl::StatusOr<std::unique_ptr<ShadowTree>> tree =
+      ShadowTree::Open(found->project, found->installation, found->clang, std::move(shadow));
+  if (!tree.ok()) return ReportFailure(tree.status());
+
+  Session session(options, store, *found, **tree);
+  const absl::StatusOr<int> result = session.BuildAndRun();
+  int exit_status = result.ok() ? *result : ReportFailure(result.status());
+  if (absl::IsCancelled(result.status())) exit_status = 128 + InterruptSignal();
+  (*tree)->EndTurn();
+  session.Convert();
+  return exit_status;
+}
+
+int ExecCommand(const Options& options) {
+  NameSettings(options);
+  const absl::StatusOr<Installation> installation = FindInstallation();
+  if (!installation.ok()) return ReportFailure(installation.status());
+  std::unique_ptr<Invocation> invocation;
+  if (options.record) {
+    const trace::Store store(trace::Store::DefaultRoot());
+    if (const absl::Status writable = store.PrepareForWriting(); !writable.ok())
+      return ReportFailure(writable);
+    convert::InvocationRecord record = RecordOf(options);
+    if (const absl::StatusOr<Clang> clang = FindClang(*installation); clang.ok())
+      record.symbolizer = clang->symbolizer;
+    absl::StatusOr<std::unique_ptr<Invocation>> started =
+        Invocation::Start(store, std::move(record));
+    if (!started.ok()) return ReportFailure(started.status());
+    invocation = *std::move(started);
+  }
+  const absl::StatusOr<WaitStatus> status = [&] {
+    const InterruptScope interruptible;
+    return RunProgram(ProgramCommand(options.passed_on, *installation, invocation.get(),
+                                     NoRecordingEnvironment()));
+  }();
+  Conclude(options, invocation.get(), status.ok());
+  return status.ok() ? status->AsShellStatus() : ReportFailure(status.status());
+}
+
+}  // namespace sensorium::driver

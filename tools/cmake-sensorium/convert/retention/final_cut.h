@@ -1,0 +1,28 @@
+// Chooses what an invocation's traces keep. It depends on nothing but its input's order and sizes,
+// so the result is the same however the tests were scheduled.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_FINAL_CUT_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_FINAL_CUT_H_
+
+#include <cstdint>
+#include <span>
+
+namespace sensorium::convert {
+
+// One test case, or all that a process did outside its cases.
+struct CutUnit {
+  bool failing = false;
+  bool selected = false;  // By --case.
+  uint64_t cost = 0;      // abi::CaseCost
+  uint32_t failures = 0;  // Failed assertions.
+
+  // The result.
+  uint32_t dropped = 0;  // An abi::Drop, or 0.
+  uint32_t failures_with_evidence = 0;
+};
+
+// The first failing units are kept, and then the cheapest others while they fit the allowance.
+void MakeFinalCut(std::span<CutUnit> units, bool retain_all);
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_FINAL_CUT_H_

@@ -1,0 +1,41 @@
+#include "tools/cmake-sensorium/convert/retention/focus_cut.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "tools/cmake-sensorium/convert/retention/byte_budget.h"
+
+namespace sensorium::convert {
+
+int64_t EstimatedChunkBytes(const abi::FocusChunk& chunk) {
+  return EstimatedRowBytes(
+      chunk.rows,
+      chunk.stream.committed - std::min(chunk.stream.committed, chunk.rows * sizeof(abi::Row)));
+}
+
+void MakeFocusCut(std::span<const FocusedThread> threads, uint64_t events, int64_t bytes) {
+  constexpr size_t kLastChunks = 2;  // The very last may be nearly empty.
+  std::vector<std::tuple<bool, bool, size_t, size_t, abi::FocusChunk*>> ranked;
+  for (const auto& [chunks, failed] : threads) {
+    for (size_t index = 0; index < chunks->size(); ++index) {
+      const size_t after = chunks->size() - 1 - index;
+      const bool is_evidence =
+          (*chunks)[index].claim == abi::ChunkClaim::kEvidence || (failed && after < kLastChunks);
+      ranked.emplace_back(!is_evidence, !failed, std::min(2 * after, 2 * index + 3), ranked.size(),
+                          &(*chunks)[index]);
+    }
+  }
+  std::ranges::sort(ranked);
+  uint64_t spent = 0;
+  for (const auto& [is_ordinary, passed, distance, order, chunk] : ranked) {
+    spent += chunk->Cost();
+    bytes -= EstimatedChunkBytes(*chunk);
+    if (is_ordinary && order != std::get<3>(ranked.front()) && (spent > events || bytes < 0))
+      chunk->rows = 0;
+  }
+  for (const FocusedThread& thread : threads) {
+    std::erase_if(*thread.chunks, [](const abi::FocusChunk& chunk) { return chunk.rows == 0; });
+  }
+}
+
+}  // namespace sensorium::convert

@@ -1,0 +1,127 @@
+#include "tools/cmake-sensorium/convert/rows/event_log.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "query/base/utf8.h"
+#include "tools/cmake-sensorium/convert/values/scalar_text.h"
+
+namespace sensorium::convert {
+namespace {
+
+// A pipe splits output anywhere, also inside a character.
+std::vector<OutputChunk> JoinSplitLines(std::vector<OutputChunk> chunks) {
+  constexpr size_t kLongestChunk = 1 << 20;
+  std::vector<OutputChunk> joined;
+  for (OutputChunk& chunk : chunks) {
+    if (!joined.empty() && joined.back().stream == chunk.stream &&
+        !joined.back().data.ends_with('\n') && joined.back().data.size() < kLongestChunk) {
+      joined.back().data += chunk.data;
+    } else {
+      joined.push_back(std::move(chunk));
+    }
+  }
+  return joined;
+}
+
+}  // namespace
+
+std::string HashText(uint64_t hash) { return absl::StrCat(absl::Hex(hash, absl::kZeroPad16)); }
+
+EventLog::EventLog(trace::Writer& writer, const Process& process, SpoolContents& contents,
+                   const trace::Redactor& redactor, std::vector<OutputChunk> output)
+    : writer(writer),
+      process(process),
+      contents(contents),
+      heap(writer),
+      objects(writer, heap),
+      json(redactor, objects, heap),
+      payloads(json),
+      statement_payloads(json, redactor),
+      output_(JoinSplitLines(std::move(output))) {}
+
+void EventLog::TakeOutline() {
+  statements.Update(writer, contents.plans, process.outline.statements);
+  const abi::Header& header = process.outline.header;
+  if (header.latest.ticks > header.start.ticks) {
+    ns_per_tick_ = static_cast<double>(header.latest.monotonic_ns - header.start.monotonic_ns) /
+                   static_cast<double>(header.latest.ticks - header.start.ticks);
+  }
+  for (const ThreadOutline& thread : process.outline.threads) {
+    starter_frames.try_emplace({thread.state.origin.thread, thread.state.origin.frame_number});
+  }
+}
+
+uint64_t EventLog::MonotonicNs(uint64_t ticks) const {
+  constexpr double kLongestRunNs = 1e18;  // Beyond that the spool is damaged.
+  const abi::ClockSample& start = process.outline.header.start;
+  const double elapsed =
+      static_cast<double>(std::max(ticks, start.ticks) - start.ticks) * ns_per_tick_;
+  return start.monotonic_ns + static_cast<uint64_t>(std::min(elapsed, kLongestRunNs));
+}
+
+int64_t EventLog::Add(trace::EventRow event, uint64_t ticks) {
+  event.ts_ns = static_cast<int64_t>(MonotonicNs(ticks));
+  WriteOutputUpTo(event.ts_ns);
+  event.id = ++last_event_;
+  ++event_counts.at(static_cast<size_t>(event.kind));
+  writer.AddEvent(event);
+  return event.id;
+}
+
+void EventLog::WriteOutputUpTo(int64_t monotonic_ns) {
+  while (next_output_ < output_.size() && output_[next_output_].monotonic_ns <= monotonic_ns) {
+    const OutputChunk& chunk = output_[next_output_++];
+    writer.AddOutput(
+        {static_cast<int64_t>(next_output_), last_event_, chunk.stream, AsUtf8(chunk.data)});
+  }
+}
+
+void EventLog::WriteUnreturned(OpenFrame& frame, trace::OptionalText exception,
+                               int64_t last_event) {
+  frame.row.closed_by = exception ? trace::ClosedBy::kUnwind : trace::ClosedBy::kOpen;
+  frame.row.unwind_exc = exception;
+  writer.AddFrame(frame.row);
+  writer.AddFrameEnd(
+      {frame.row.id, frame.line == 0 ? trace::OptionalInt() : frame.line, last_event});
+}
+
+std::string EventLog::ThrownJson(uint32_t serial) {
+  const auto found = contents.exceptions.find(serial);
+  const ThrownException* thrown = found == contents.exceptions.end() ? nullptr : &found->second;
+  json.Begin();
+  json.Put("kind", "throw");
+  json.Put("type", thrown == nullptr ? "" : DemangledType(thrown->mangled_type));
+  json.PutNumber("serial", serial);
+  if (thrown != nullptr && thrown->message) {
+    json.PutMessage("msg",
+                    thrown->clipped ? WithoutSplitCharacter(*thrown->message) : *thrown->message);
+    if (thrown->clipped) json.PutTrue("trunc");
+  } else {
+    json.PutJson("unread", thrown == nullptr ? R"(["msg","type"])" : R"(["msg"])");
+  }
+  return std::string(json.End());
+}
+
+std::string EventLog::WayOutJson(std::string_view kind) {
+  json.Begin();
+  json.Put("kind", kind);
+  json.Put("type", kind);
+  json.Put("msg", "");
+  return std::string(json.End());
+}
+
+void EventLog::WriteCheckpoint(int64_t segment, abi::Checkpoint checkpoint,
+                               trace::OptionalInt after_event) {
+  writer.AddCheckpoint(
+      {segment, static_cast<int64_t>(checkpoint.steps), HashText(checkpoint.hash), after_event});
+}
+
+void EventLog::Finish() {
+  WriteOutputUpTo(INT64_MAX);
+  for (auto& [origin, frame] : suspended) WriteUnreturned(frame, std::nullopt, frame.last_event);
+  heap.EnterEpoch(abi::HeapEpochInRow(process.outline.header.heap_epoch), last_event_);
+  objects.Finish();
+}
+
+}  // namespace sensorium::convert

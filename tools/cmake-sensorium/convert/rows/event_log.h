@@ -1,0 +1,101 @@
+// What the threads of one trace share while it is written: ids, time, output and totals.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_EVENT_LOG_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_EVENT_LOG_H_
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "query/trace/writer.h"
+#include "tools/cmake-sensorium/convert/rows/spool_contents.h"
+#include "tools/cmake-sensorium/convert/rows/statement_table.h"
+#include "tools/cmake-sensorium/convert/values/objects.h"
+#include "tools/cmake-sensorium/convert/values/payloads.h"
+#include "tools/cmake-sensorium/convert/values/statement_payloads.h"
+#include "tools/cmake-sensorium/convert/values/value_json.h"
+#include "tools/cmake-sensorium/records/output_log.h"
+
+namespace sensorium::convert {
+
+// A frame whose row is not yet written, because its end is not yet known.
+struct OpenFrame {
+  trace::FrameRow row;
+  const FunctionPlan* function = nullptr;
+  uint64_t number = 0;
+  uint32_t stack_depth = 0;  // On the shadow stack, where frames that were not stored count too.
+  int64_t segment = 0;
+  uint32_t line = 0;
+  bool result_is_discarded = false;
+  uint64_t object = 0;  // The address that it constructs or destroys.
+  bool is_outermost_for_object = false;
+  FrameLife life;                        // Null until it constructs a variable.
+  std::pair<uint32_t, uint64_t> origin;  // The thread and number of its CALL.
+  std::string entry_captures;
+  std::shared_ptr<FocusedFrame> focus;  // Null until its first statement.
+  bool is_apart = false;
+  int64_t last_event = 0;  // While suspended.
+};
+
+std::string HashText(uint64_t hash);
+
+class EventLog {
+ public:
+  EventLog(trace::Writer& writer, const Process& process, SpoolContents& contents,
+           const trace::Redactor& redactor, std::vector<OutputChunk> output);
+
+  // Comes before any event, and again whenever the outline has changed.
+  void TakeOutline();
+
+  // Gives the event the next id and its time, after any output from before then.
+  int64_t Add(trace::EventRow event, uint64_t ticks);
+  int64_t last_event() const { return last_event_; }
+  uint64_t MonotonicNs(uint64_t ticks) const;
+
+  // Writes a frame that has no RETURN. With no exception it stays open.
+  void WriteUnreturned(OpenFrame& frame, trace::OptionalText exception, int64_t last_event);
+  // The `exc` object of a thrown exception, or of a way out that is not a raise.
+  std::string ThrownJson(uint32_t serial);
+  std::string WayOutJson(std::string_view kind);
+  void WriteCheckpoint(int64_t segment, abi::Checkpoint checkpoint, trace::OptionalInt after_event);
+  // Writes what is left: output, suspended coroutines and objects.
+  void Finish();
+
+  trace::Writer& writer;
+  const Process& process;
+  SpoolContents& contents;
+  Heap heap;
+  Objects objects;
+  ValueJson json;
+  Payloads payloads;
+  StatementPayloads statement_payloads;
+  StatementTable statements;
+
+  int64_t last_frame = 0;
+  int64_t last_segment = 0;
+  int64_t last_gap = 0;
+  int64_t last_failure = 0;
+  std::array<uint64_t, trace::kEventKindNames.size()> event_counts{};
+  absl::flat_hash_map<std::pair<uint32_t, int64_t>, uint64_t> stored_calls;  // By case and code.
+  std::map<std::pair<uint32_t, uint64_t>, OpenFrame> suspended;              // By origin.
+  absl::flat_hash_map<std::pair<uint32_t, uint64_t>, int64_t> starter_frames;
+  absl::flat_hash_map<std::pair<uint32_t, uint64_t>, int64_t> segment_ids;  // By thread and index.
+  std::map<uint32_t, int64_t> innermost_frames;  // By thread, of those that stay open.
+  std::map<uint32_t, int64_t> last_events;       // By thread.
+  std::string uncaught;                          // An `exc` object.
+
+ private:
+  void WriteOutputUpTo(int64_t monotonic_ns);
+
+  std::vector<OutputChunk> output_;
+  size_t next_output_ = 0;
+  int64_t last_event_ = 0;
+  double ns_per_tick_ = 0;
+};
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_EVENT_LOG_H_

@@ -1,0 +1,54 @@
+#include "tools/cmake-sensorium/convert/rows/statement_table.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace sensorium::convert {
+namespace {
+
+// In the order of abi::StatementKind.
+constexpr std::string_view kKinds[] = {"statement", "condition", "initialiser",
+                                       "binding",   "return",    "skipped"};
+
+bool HaveSameStatements(const FunctionPlan& left, const FunctionPlan& right) {
+  return std::ranges::equal(left.focus.statements, right.focus.statements,
+                            [](const StatementPlan& one, const StatementPlan& other) {
+                              return one.layout.line == other.layout.line &&
+                                     one.detail == other.detail;
+                            });
+}
+
+// A condition's text goes into its rows, where it is redacted.
+std::string WithoutText(std::string_view detail) {
+  auto parsed = nlohmann::ordered_json::parse(detail, nullptr, false);
+  if (!parsed.is_object()) return "{}";
+  parsed.erase("text");
+  return parsed.dump();
+}
+
+}  // namespace
+
+void StatementTable::Update(trace::Writer& writer, const Plans& plans,
+                            const std::map<uint64_t, uint64_t>& completed) {
+  for (auto& [code, count] : counts_) count.completed = 0;
+  for (const auto& [id, statements] : completed) {
+    const FunctionPlan* function = plans.function(id);
+    if (function == nullptr) continue;
+    Count& count = counts_[function->code->id];
+    count.code = function->code;
+    count.completed += statements;
+    if (first_ids_.contains(function)) continue;
+    const auto [same_code, is_new] = written_.try_emplace(function->code->id, function);
+    const bool is_repeat = !is_new && HaveSameStatements(*function, *same_code->second);
+    first_ids_.emplace(function, is_repeat ? IdOf(*same_code->second, 0) : last_id_ + 1);
+    if (is_repeat) continue;
+    for (const StatementPlan& statement : function->focus.statements) {
+      const size_t kind =
+          std::min(static_cast<size_t>(statement.layout.kind), std::size(kKinds) - 1);
+      writer.AddStatement({++last_id_, function->code->id, statement.layout.line, kKinds[kind],
+                           WithoutText(statement.detail)});
+    }
+  }
+}
+
+}  // namespace sensorium::convert

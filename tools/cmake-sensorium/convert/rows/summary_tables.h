@@ -1,0 +1,32 @@
+// The tables that describe all calls, stored or not: functions, counts, tasks, threads and
+// fingerprints.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_SUMMARY_TABLES_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_SUMMARY_TABLES_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tools/cmake-sensorium/convert/rows/event_log.h"
+
+namespace sensorium::convert {
+
+struct CallCount {
+  uint64_t calls = 0;
+  uint64_t stored = 0;
+};
+
+struct Totals {
+  uint64_t calls = 0;
+  uint64_t stored = 0;
+  std::map<int64_t, CallCount> by_code;
+  std::vector<std::string> live_threads;
+};
+
+// Once every event is written. `calls` is each thread's.
+Totals WriteSummaryTables(EventLog& log, const std::vector<uint64_t>& calls);
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_SUMMARY_TABLES_H_

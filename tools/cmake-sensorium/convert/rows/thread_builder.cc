@@ -1,0 +1,295 @@
+#include "tools/cmake-sensorium/convert/rows/thread_builder.h"
+
+#include <span>
+
+#include "query/base/utf8.h"
+
+namespace sensorium::convert {
+
+using abi::RowKind;
+using trace::EventKind;
+
+namespace {
+
+// In the order of abi::RaiseOrigin and abi::Handler.
+constexpr std::string_view kRaiseOrigins[] = {"throw", "rethrow", "untraced"};
+constexpr std::string_view kHandlers[] = {"unknown", "ignores", "reads", "passes",
+                                          "test_framework"};
+
+std::string_view NameIn(std::span<const std::string_view> names, size_t index) {
+  return index < names.size() ? names[index] : "unknown";
+}
+
+const TypePlan* ClassOf(const FunctionPlan& function) {
+  const bool has_class = !function.parameters.empty() && function.parameters[0].type != nullptr;
+  return has_class ? function.parameters[0].type->element : nullptr;
+}
+
+std::string_view WayOut(abi::Ending ending) {
+  switch (ending) {
+    case abi::Ending::kLongjmp:
+      return "longjmp";
+    case abi::Ending::kThreadExit:
+      return "pthread_exit";
+    case abi::Ending::kAbandoned:
+      return "abandoned";
+    default:
+      return "unrecorded";
+  }
+}
+
+}  // namespace
+
+ThreadBuilder::ThreadBuilder(EventLog& log, size_t index, bool is_cut_off,
+                             const std::string& symbolizer)
+    : log_(log),
+      outline_(log.process.outline.threads[index]),
+      contents_(log.contents.threads[index]),
+      timeline_(log, index, is_cut_off),
+      failures_(log, index, timeline_, symbolizer) {}
+
+void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
+  timeline_.SetTicks(ticks);
+  abi::Row row = item.row;
+  row.line &= abi::kLineBits;
+  if (item.source == ThreadRows::Source::kSegmentStart)
+    return timeline_.NextSegment(row.calls, row.depth);
+  timeline_.NoteWhatIsUnseenAt(row);
+  if (row.kind == RowKind::kCall) {
+    OnCall(row, item.body, item.row.line & ~abi::kLineBits);
+  } else if (row.kind == RowKind::kHeap) {
+    OnHeapChange(row, item.body);
+  } else if (row.kind == RowKind::kEnd) {
+    OnEnd(row, item.body);
+  } else if (row.kind == RowKind::kFailure) {
+    failures_.Add(row, item.body);
+  } else if (row.kind == RowKind::kStatement || row.kind == RowKind::kValue) {
+    OnStatement(row, item.body);
+  } else if (row.kind == RowKind::kRaise || row.kind == RowKind::kHandled) {
+    OnRaiseOrCatch(row);
+  }
+}
+
+OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function, uint64_t object,
+                               bool is_variable) {
+  OpenFrame frame;
+  frame.function = &function;
+  frame.number = row.ordinal;
+  frame.stack_depth = row.depth;
+  frame.is_apart = (row.detail & abi::kApart) != 0;
+  frame.segment = timeline_.segment_row().id;
+  frame.origin = {outline_.state.id, row.ordinal};
+  frame.row = {
+      .id = ++log_.last_frame, .code_id = function.code->id, .thread_id = outline_.state.id};
+  if (function.role == abi::Role::kCoroutine) frame.row.kind = "coroutine";
+  OpenFrame* parent = timeline_.stack.empty() ? nullptr : &timeline_.stack.back();
+  if (parent != nullptr) {
+    frame.row.parent_id = parent->row.id;
+    frame.row.depth = parent->row.depth + 1;
+  }
+  if (parent == nullptr || parent->segment != frame.segment) {
+    log_.writer.AddRoot({frame.row.id, frame.segment});
+  }
+  if (object != 0 && ClassOf(function) != nullptr) {
+    frame.object = object;
+    frame.is_outermost_for_object = parent == nullptr || parent->object != object ||
+                                    parent->function->role != function.role ||
+                                    ClassOf(*parent->function)->family != ClassOf(function)->family;
+  }
+  if (frame.is_outermost_for_object && function.role == abi::Role::kConstructor) {
+    is_variable = is_variable && parent != nullptr && parent->stack_depth + 1 == row.depth;
+    if (is_variable && parent->life == nullptr) parent->life = std::make_shared<char>();
+    log_.objects.Construct(*ClassOf(function), object, log_.last_event() + 1,
+                           is_variable ? parent->life : nullptr);
+  }
+  if (const auto starter = log_.starter_frames.find(frame.origin);
+      starter != log_.starter_frames.end()) {
+    starter->second = frame.row.id;
+  }
+  return timeline_.stack.emplace_back(std::move(frame));
+}
+
+// Ends the payload whose arguments have been put, and writes the CALL.
+void ThreadBuilder::FinishCall(OpenFrame& frame, const abi::Row& row) {
+  const uint32_t parent_depth =
+      timeline_.stack.size() > 1 ? timeline_.stack.end()[-2].stack_depth : 0;
+  const bool is_resumed = (row.detail & abi::kResumed) != 0;
+  if (row.line != 0 && !is_resumed) log_.json.PutNumber("at", row.line);
+  if (row.ticks == 0 || is_resumed) log_.json.PutTrue("untimed");
+  if (parent_depth + 1 != row.depth) log_.json.PutTrue("indirect");
+  if ((row.detail & abi::kInherited) != 0) log_.json.PutTrue("inherited");
+  frame.row.call_event_id = timeline_.Emit(EventKind::kCall, &frame, frame.function->code->line,
+                                           timeline_.EndStep(row, frame.is_apart));
+}
+
+void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, uint32_t line_flags) {
+  const FunctionPlan* function = log_.contents.plans.function(row.subject);
+  if (function == nullptr || row.depth == 0) return;
+  timeline_.AdvanceToCall(row.calls, row.depth);
+  if ((row.detail & abi::kResumed) != 0) return OnResumption(row, body, *function);
+
+  const bool is_captured = row.ticks != 0;
+  const bool makes_or_ends_object =
+      function->role == abi::Role::kConstructor || function->role == abi::Role::kDestructor;
+  OpenFrame& frame =
+      Open(row, *function, makes_or_ends_object ? Payloads::ObjectIn(body, is_captured) : 0,
+           (line_flags & abi::kMakesVariable) != 0);
+  frame.result_is_discarded = (line_flags & abi::kDiscardsResult) != 0;
+  if (is_captured && (function->has_outs || !function->focus.cells.empty()))
+    frame.entry_captures = body;
+  log_.json.Begin();
+  is_captured ? log_.payloads.PutCapturedArguments(*function, body)
+              : log_.payloads.PutArgumentWords(*function, body);
+  FinishCall(frame, row);
+  if ((row.detail & abi::kInherited) != 0) return;
+  timeline_.CountStoredCall(*function->code);
+}
+
+void ThreadBuilder::OnResumption(const abi::Row& row, std::string_view body,
+                                 const FunctionPlan& function) {
+  ByteReader words(body);
+  const auto thread = static_cast<uint32_t>(words.Take<uint64_t>());
+  const std::pair origin(thread, words.Take<uint64_t>());
+  if (auto found = log_.suspended.extract(origin)) {
+    timeline_.stack.push_back(std::move(found.mapped()));
+  } else {  // Its start was not stored.
+    OpenFrame& frame = Open(row, function, 0);
+    log_.json.Begin();
+    log_.payloads.PutArgumentWords(function, {});
+    FinishCall(frame, row);
+  }
+  OpenFrame& frame = timeline_.stack.back();
+  frame.origin = origin;
+  frame.number = row.ordinal;
+  frame.stack_depth = row.depth;
+  frame.line = row.line;
+  frame.is_apart = (row.detail & abi::kApart) != 0;
+  if ((row.detail & abi::kDestroying) == 0)
+    timeline_.Emit(EventKind::kResume, &frame, row.line, {});
+}
+
+void ThreadBuilder::OnEnd(const abi::Row& row, std::string_view body) {
+  const auto open =
+      std::find_if(timeline_.stack.rbegin(), timeline_.stack.rend(),
+                   [&](const OpenFrame& frame) { return frame.number <= row.ordinal; });
+  if (open == timeline_.stack.rend() || open->number != row.ordinal)
+    return;  // Its CALL was not stored.
+  timeline_.AdvanceTo(row.calls, open->stack_depth);
+  OpenFrame& frame = timeline_.stack.back();
+  if (row.line != 0) frame.line = row.line;
+  ByteReader reader(body);
+  const auto ending = static_cast<abi::Ending>(row.detail);
+  if (ending == abi::Ending::kReturn || ending == abi::Ending::kReturnUnseen) {
+    OnReturn(frame, row, reader);
+  } else if (const auto word = reader.Take<uint64_t>(); ending == abi::Ending::kYield) {
+    OnYield(frame, reader.TakeText());
+  } else {
+    log_.WriteUnreturned(frame,
+                         ending == abi::Ending::kException
+                             ? log_.ThrownJson(static_cast<uint32_t>(word))
+                             : log_.WayOutJson(WayOut(ending)),
+                         timeline_.last_event());
+    // No destructor need have run.
+    if (ending != abi::Ending::kException && ending != abi::Ending::kAbandoned)
+      log_.objects.NoteGap();
+  }
+  if (frame.is_outermost_for_object) EndWorkOnObject(frame);
+  timeline_.stack.pop_back();
+}
+
+// `frame` is the innermost, and has just ended.
+void ThreadBuilder::EndWorkOnObject(const OpenFrame& frame) {
+  const TypePlan& type = *ClassOf(*frame.function);
+  if (frame.function->role == abi::Role::kDestructor) {
+    log_.objects.Destroy(type, frame.object, timeline_.last_event());
+  } else if (frame.row.closed_by != trace::ClosedBy::kReturn) {
+    log_.objects.AbandonConstruction(type, frame.object);
+  }
+}
+
+void ThreadBuilder::OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader body) {
+  const auto word = body.Take<uint64_t>();
+  const bool was_seen = static_cast<abi::Ending>(row.detail) == abi::Ending::kReturn;
+  log_.json.Begin();
+  if (row.ticks != 0 && was_seen) {
+    if (log_.payloads.PutCapturedResults(*frame.function, frame.entry_captures, body.rest())) {
+      log_.json.Put("outcome", "err");
+      log_.writer.AddError({log_.last_event() + 1, frame.row.id, frame.result_is_discarded});
+    }
+  } else {
+    log_.payloads.PutResultWord(*frame.function, was_seen ? std::optional(word) : std::nullopt);
+  }
+  if (row.ticks == 0) log_.json.PutTrue("untimed");
+  if (frame.focus != nullptr) log_.statement_payloads.PutReturn(*frame.focus);
+  const std::string_view payload = timeline_.EndStep(row, frame.is_apart);
+  frame.row.return_event_id =
+      timeline_.Emit(EventKind::kReturn, &frame, 0, payload == "{}" ? "" : payload);
+  frame.row.closed_by = trace::ClosedBy::kReturn;
+  log_.writer.AddFrame(frame.row);
+}
+
+void ThreadBuilder::OnYield(OpenFrame& frame, std::string_view awaiting) {
+  log_.json.Begin();
+  log_.json.Put("awaiting", awaiting.empty() ? "<unread>" : AsUtf8(awaiting));
+  frame.last_event = timeline_.Emit(EventKind::kYield, &frame, frame.line, log_.json.End());
+  const auto [place, is_new] = log_.suspended.try_emplace(frame.origin, frame);
+  if (!is_new) log_.WriteUnreturned(frame, std::nullopt, frame.last_event);
+}
+
+void ThreadBuilder::OnRaiseOrCatch(const abi::Row& row) {
+  timeline_.AdvanceTo(row.calls, row.depth);
+  // Placed in an outer frame, it would be blamed on the wrong function.
+  if (timeline_.stack.empty() || timeline_.stack.back().stack_depth != row.depth) return;
+  const bool is_raise = row.kind == RowKind::kRaise;
+  failures_.NoteException(row.subject, is_raise);
+
+  const std::string exception = log_.ThrownJson(row.subject);
+  log_.json.Begin();
+  log_.json.PutJson("exc", exception);
+  log_.json.Put("how", is_raise ? NameIn(kRaiseOrigins, row.detail) : "catch");
+  if (!is_raise) log_.json.Put("handler", NameIn(kHandlers, row.detail));
+  if (const auto end = contents_.handler_ends.find(row.ordinal);
+      end != contents_.handler_ends.end()) {
+    if (end->second.held_on != 0) log_.json.PutTrue("kept");
+    if (end->second.left_by != 0) log_.json.PutNumber("left_by", end->second.left_by);
+  }
+  timeline_.Emit(is_raise ? EventKind::kRaise : EventKind::kHandled, &timeline_.stack.back(),
+                 row.line, timeline_.EndStep(row, row.is_apart != 0));
+}
+
+void ThreadBuilder::OnHeapChange(const abi::Row& row, std::string_view body) {
+  trace::HeapRow place = {.after_event_id = log_.last_event(),
+                          .segment_id = timeline_.segment_row().id};
+  if (!timeline_.stack.empty() && timeline_.stack.back().stack_depth == row.depth) {
+    place.frame_id = timeline_.stack.back().row.id;
+    if (row.line != 0) place.line = row.line;
+  }
+  log_.heap.Add(static_cast<abi::HeapChange>(row.detail), ByteReader(body).Take<abi::Block>(),
+                place);
+}
+
+void ThreadBuilder::OnStatement(const abi::Row& row, std::string_view body) {
+  timeline_.AdvanceTo(row.calls, row.depth);
+  if (timeline_.stack.empty() || timeline_.stack.back().stack_depth != row.depth) return;
+  OpenFrame& frame = timeline_.stack.back();
+  const FocusPlan& plan = frame.function->focus;
+  if (frame.focus == nullptr) {
+    frame.focus = std::make_shared<FocusedFrame>(plan, FrameVariables(plan, frame.entry_captures));
+  }
+  if (row.kind == RowKind::kValue) return log_.statement_payloads.AddEarlyValue(*frame.focus, body);
+  if (row.subject >= plan.statements.size()) return;
+  const StatementPlan& statement = plan.statements[row.subject];
+  const int64_t site = log_.statements.IdOf(*frame.function, row.subject);
+  if (statement.layout.kind == abi::StatementKind::kReturn) {
+    frame.focus->return_site = site;
+    frame.focus->early.clear();
+    return;
+  }
+  log_.json.Begin();
+  log_.json.PutNumber("site", site);
+  log_.statement_payloads.PutStatement(*frame.focus, statement, row.detail != 0, body);
+  log_.statements.CountStored(*frame.function);
+  timeline_.Emit(EventKind::kLine, &frame, statement.layout.line, log_.json.End());
+}
+
+}  // namespace sensorium::convert

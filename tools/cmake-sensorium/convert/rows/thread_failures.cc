@@ -1,0 +1,169 @@
+#include "tools/cmake-sensorium/convert/rows/thread_failures.h"
+
+#include <cstring>
+
+#include "absl/strings/str_cat.h"
+#include "query/base/utf8.h"
+#include "tools/cmake-sensorium/convert/rows/fault_line.h"
+
+namespace sensorium::convert {
+namespace {
+
+using abi::ProcessEnd;
+
+constexpr size_t kFailureFrames = 64;
+constexpr int64_t kFatalSerial = int64_t{1} << 32;  // Above every exception's.
+
+std::string SignalName(uint32_t signal) {
+  const char* name = sigabbrev_np(static_cast<int>(signal));
+  return name == nullptr ? absl::StrCat("signal ", signal) : absl::StrCat("SIG", name);
+}
+
+}  // namespace
+
+void ThreadFailures::Add(const abi::Row& row, std::string_view body) {
+  timeline_.AdvanceTo(row.calls, row.depth);
+  ByteReader reader(body);
+  const auto record = reader.Take<abi::FailureRecord>();
+  const std::string_view file = reader.TakeText();
+  const std::string_view sanitizer = reader.TakeText();
+  const std::string_view text = reader.TakeText();
+  if (!timeline_.stack.empty()) timeline_.stack.back().line = row.line;
+  if (record.kind == abi::FailureKind::kAssertion || record.kind == abi::FailureKind::kLeftEarly) {
+    WriteFailure("assertion", file, record.line, text);
+  } else {
+    RaiseFatal(record, file, sanitizer, text);
+  }
+  WriteFailureFrames(row.ordinal);
+}
+
+void ThreadFailures::RaiseFatal(const abi::FailureRecord& record, std::string_view binary,
+                                std::string_view sanitizer, std::string_view text) {
+  OpenFrame* frame = timeline_.stack.empty() ? nullptr : &timeline_.stack.back();
+  if (frame != nullptr && record.code_offset != 0) {
+    frame->line = FaultLine(symbolizer_, binary.empty() ? log_.process.exe : std::string(binary),
+                            record.code_offset, *frame->function->code,
+                            log_.process.outline.header.start_realtime_ns)
+                      .value_or(frame->line);
+  }
+  // It had made no call yet, as when the stack overflows on entry.
+  if (frame != nullptr && frame->line == 0) frame->line = frame->function->code->line;
+  const uint32_t line = frame == nullptr ? 0 : frame->line;
+  const auto raise = [&](const std::string& exception, std::string_view how) {
+    log_.json.Begin();
+    log_.json.PutJson("exc", exception);
+    log_.json.Put("how", how);
+    if (frame != nullptr) timeline_.Emit(trace::EventKind::kRaise, frame, line, log_.json.End());
+  };
+
+  // An abort inside a handler also has a current exception, but that one was caught.
+  const bool by_terminate = record.exception != 0 && record.exception != last_handled_;
+  if (by_terminate) log_.uncaught = log_.ThrownJson(record.exception);
+  if (by_terminate && record.exception != last_raised_) raise(log_.uncaught, "untraced");
+
+  const bool is_signal = record.kind == abi::FailureKind::kSignal;
+  const std::string type = is_signal ? SignalName(record.signal) : AsUtf8(sanitizer);
+  const std::string message = by_terminate ? "std::terminate" : AsUtf8(text);
+  log_.json.Begin();
+  log_.json.Put("kind", is_signal ? "signal" : "sanitizer");
+  log_.json.Put("type", type);
+  log_.json.Put("msg", message);
+  log_.json.PutNumber("serial", kFatalSerial);
+  if (by_terminate) log_.json.PutNumber("cause", record.exception);
+  fatal_ = log_.json.End();
+  if (!by_terminate) log_.uncaught = fatal_;
+  raise(fatal_, "fatal");
+  WriteFailure("fatal", frame == nullptr ? "" : frame->function->code->file, line,
+               message.empty() ? type : absl::StrCat(type, ": ", message));
+}
+
+void ThreadFailures::WriteFailure(std::string_view kind, std::string_view file, uint32_t line,
+                                  std::string_view text) {
+  const std::string path = AsUtf8(file);
+  const std::string scrubbed = log_.json.Scrubbed(text);
+  trace::FailureRow failure{.id = ++log_.last_failure,
+                            .kind = kind,
+                            .task_id = timeline_.segment_row().task_id,
+                            .thread_id = outline_.state.id,
+                            .after_event_id = log_.last_event(),
+                            .text = scrubbed};
+  if (!timeline_.stack.empty()) failure.frame_id = timeline_.stack.back().row.id;
+  if (!file.empty()) failure.file = path;
+  if (line != 0) failure.line = line;
+  log_.writer.AddFailure(failure);
+}
+
+void ThreadFailures::WriteFailureFrames(uint64_t sequence) {
+  const auto [first, last] = contents_.snapshots.equal_range(sequence);
+  for (size_t index = 0; index < std::min(timeline_.stack.size(), kFailureFrames); ++index) {
+    const OpenFrame& frame = timeline_.stack.rbegin()[static_cast<ptrdiff_t>(index)];
+    const auto found = std::find_if(
+        first, last, [&](const auto& entry) { return entry.second.record.number == frame.number; });
+    const uint32_t line = index == 0 || sequence == 0 ? frame.line
+                          : found != last             ? found->second.record.line & abi::kLineBits
+                                                      : 0;
+    trace::FailureFrameRow row{
+        log_.last_failure, frame.row.id, line == 0 ? trace::OptionalInt() : line, {}};
+    if (found != last && !found->second.captures.empty()) {
+      log_.json.Begin();
+      log_.payloads.PutCapturedArguments(*frame.function, found->second.captures,
+                                         frame.entry_captures);
+      row.payload = log_.json.End();
+    }
+    log_.writer.AddFailureFrame(row);
+  }
+}
+
+// An ending that left no row: an exit, a kill, or a signal that the runtime could not see.
+void ThreadFailures::WriteUnseenEnding() {
+  const Ending& ending = log_.process.ending;
+  const bool is_seen = log_.process.outline.header.end != ProcessEnd::kNotSeen;
+  if (ending.complete && ending.signal && !ending.replaced) {
+    // Nothing tells which thread took it.
+    if (!is_seen && outline_.state.id != 1) return;
+    RaiseFatal({abi::FailureKind::kSignal, 0, static_cast<uint32_t>(*ending.signal), 0, 0}, "", "",
+               "");
+  } else if (ending.complete || !timeline_.stack.empty()) {
+    const OpenFrame* frame = timeline_.stack.empty() ? nullptr : &timeline_.stack.back();
+    WriteFailure(ending.complete ? "exit" : "killed",
+                 frame == nullptr ? "" : frame->function->code->file,
+                 frame == nullptr ? 0 : frame->line, ending.Describe());
+  } else {
+    return;
+  }
+  WriteFailureFrames(0);
+}
+
+std::optional<std::string> ThreadFailures::WayOutOfOpenFrames() {
+  const Process& process = log_.process;
+  if (!fatal_.empty()) return fatal_;
+  if (!process.ending.complete || process.ending.signal || timeline_.is_cut_off() ||
+      outline_.state.id != std::max(process.outline.header.end_thread, 1U)) {
+    return std::nullopt;
+  }
+  return log_.WayOutJson(process.ending.replaced ? "exec" : "exit");
+}
+
+void ThreadFailures::Finish() {
+  const std::vector<abi::Frame>& open = contents_.open_frames;
+  // Frames whose ends were cut off stay open.
+  timeline_.AdvanceTo(outline_.state.calls,
+                      timeline_.is_cut_off() ? UINT32_MAX : static_cast<uint32_t>(open.size()));
+  for (OpenFrame& frame : timeline_.stack) {
+    const bool has_fault_line = !fatal_.empty() && &frame == &timeline_.stack.back();
+    if (frame.stack_depth > open.size() || has_fault_line) continue;
+    const abi::Frame& left = open[open.size() - frame.stack_depth];
+    if (left.call.number == frame.number) frame.line = left.line & abi::kLineBits;
+  }
+  if (fatal_.empty() && !timeline_.is_cut_off() && EndsInFailure(log_.process, outline_))
+    WriteUnseenEnding();
+  const std::optional<std::string> way_out = WayOutOfOpenFrames();
+  if (!way_out && !timeline_.stack.empty() && !timeline_.is_cut_off())
+    log_.innermost_frames[outline_.state.id] = timeline_.stack.back().row.id;
+  for (OpenFrame& frame : timeline_.stack)
+    log_.WriteUnreturned(frame, way_out, timeline_.last_event());
+  timeline_.stack.clear();
+  timeline_.EndSegment(outline_.state.calls);
+}
+
+}  // namespace sensorium::convert

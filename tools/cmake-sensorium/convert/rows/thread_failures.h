@@ -1,0 +1,54 @@
+// Writes one thread's failures, and what became of the frames that it left open.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_FAILURES_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_FAILURES_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tools/cmake-sensorium/convert/rows/thread_timeline.h"
+
+namespace sensorium::convert {
+
+class ThreadFailures {
+ public:
+  ThreadFailures(EventLog& log, size_t index, ThreadTimeline& timeline,
+                 const std::string& symbolizer)
+      : log_(log),
+        outline_(log.process.outline.threads[index]),
+        contents_(log.contents.threads[index]),
+        timeline_(timeline),
+        symbolizer_(symbolizer) {}
+
+  // A raise or a catch, which an abort may turn out to be about.
+  void NoteException(uint32_t serial, bool is_raise) {
+    if (is_raise) last_raised_ = serial;
+    last_handled_ = is_raise ? 0 : serial;
+  }
+  void Add(const abi::Row& row, std::string_view body);
+  void Finish();
+
+ private:
+  void RaiseFatal(const abi::FailureRecord& record, std::string_view binary,
+                  std::string_view sanitizer, std::string_view text);
+  void WriteFailure(std::string_view kind, std::string_view file, uint32_t line,
+                    std::string_view text);
+  // For the failure just written.
+  void WriteFailureFrames(uint64_t sequence);
+  void WriteUnseenEnding();
+  std::optional<std::string> WayOutOfOpenFrames();
+
+  EventLog& log_;
+  const ThreadOutline& outline_;
+  const ThreadContents& contents_;
+  ThreadTimeline& timeline_;
+  const std::string& symbolizer_;
+  uint32_t last_raised_ = 0;
+  uint32_t last_handled_ = 0;
+  std::string fatal_;  // The `exc` object that ended the process on this thread.
+};
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_FAILURES_H_

@@ -1,0 +1,23 @@
+// Numbers and small library values, spelled as C++ spells them.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_SCALAR_TEXT_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_SCALAR_TEXT_H_
+
+#include <string>
+#include <string_view>
+
+#include "tools/cmake-sensorium/convert/values/values.h"
+
+namespace sensorium::convert {
+
+// A JSON number with the fewest digits that read back exactly, or `nan`, `inf` or `-inf`.
+std::string NumberText(const Value& scalar);
+// Empty if none fits.
+std::string_view EnumeratorName(const Value& scalar);
+std::string ErrorCodeText(const Value& error_code);
+std::string StatusCodeText(const Value& status);
+// The name itself if it cannot be demangled.
+std::string DemangledType(std::string_view mangled);
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_SCALAR_TEXT_H_

@@ -1,0 +1,345 @@
+#include "tools/cmake-sensorium/convert/values/value_json.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "absl/strings/str_cat.h"
+#include "query/base/utf8.h"
+#include "tools/cmake-sensorium/convert/values/scalar_text.h"
+
+namespace sensorium::convert {
+
+using abi::TypeKind;
+using trace::NameJudgement;
+using Kind = Value::Kind;
+
+namespace {
+
+// A predicate would take a pointer to zero for null, and a pointer to an object for the object. Of
+// `this` and of fields it knows better, and they are most of a trace.
+bool MayPassForNoPointer(const Value& value, NameJudgement judgement, std::string_view key) {
+  switch (value.kind) {
+    case Kind::kObject:
+      return value.field == nullptr && key != "this";
+    case Kind::kScalar:
+      return value.number == 0 || value.type->layout.kind == TypeKind::kFloat;
+    case Kind::kText:
+      return value.number == 0 && !trace::WithholdsText(judgement, "");
+    default:
+      return value.kind == Kind::kContainer || value.kind == Kind::kNull ||
+             value.kind == Kind::kEmpty;
+  }
+}
+
+// A copy that was stored before this was known has escapes for the bytes that are not UTF-8.
+void RememberText(std::string_view text, const trace::Redactor& redactor) {
+  redactor.Remember(text);
+  if (!IsUtf8(text)) redactor.Remember(Escaped(trace::SpreadPartOf(text)));
+}
+
+bool HoldsBytes(const Value& value) {
+  return value.kind == Kind::kContainer && value.type->layout.mapped == 0 &&
+         value.type->element != nullptr && value.type->element->layout.size == 1;
+}
+
+std::string BytesIn(const Value& container) {
+  std::string bytes;
+  for (const Value* inner = container.begin(); inner != container.end(); inner = inner->end())
+    bytes += static_cast<char>(inner->number);
+  return bytes;
+}
+
+// What lies in a value that is withheld whole is a secret too, but for a map's keys.
+void RememberTextsIn(const Value& value, const trace::Redactor& redactor) {
+  if (value.kind == Kind::kText) {
+    const uint32_t stride = value.type->layout.stride;
+    return RememberText(stride == 1 ? value.text : FromWideText(value.text, stride), redactor);
+  }
+  if (HoldsBytes(value)) return RememberText(BytesIn(value), redactor);
+  const bool is_map = value.kind == Kind::kContainer && value.type->layout.mapped != 0;
+  bool is_key = is_map;
+  for (const Value* inner = value.begin(); inner != value.end(); inner = inner->end()) {
+    if (!is_key) RememberTextsIn(*inner, redactor);
+    is_key = is_map && !is_key;
+  }
+}
+
+}  // namespace
+
+void ValueJson::Begin() {
+  json_.Clear();
+  json_.StartObject();
+}
+
+std::string_view ValueJson::End() {
+  json_.EndObject();
+  return json_.text();
+}
+
+std::string ValueJson::Scrubbed(std::string_view bytes) {
+  const std::optional<std::string> redacted = redactor_.RedactContent(bytes);
+  if (redacted) ++totals_.redacted;
+  return AsUtf8(redacted ? *redacted : bytes);
+}
+
+void ValueJson::PutMessage(std::string_view key, std::string_view bytes) {
+  const std::optional<std::string> redacted = redactor_.RedactContent(bytes);
+  if (redacted) bytes = *redacted;
+  if (IsUtf8(bytes)) {
+    Put(key, bytes);
+  } else {
+    Put(key, Escaped(bytes));
+    PutTrue("escaped");
+  }
+  if (redacted) PutRedacted("content", std::nullopt);
+}
+
+void ValueJson::PutRedacted(std::string_view by, const std::optional<std::string>& digest) {
+  ++totals_.redacted;
+  Open("redacted");
+  Put("by", by);
+  digest ? Put("digest", *digest) : PutJson("digest", "null");
+  Close();
+}
+
+void ValueJson::PutWithheld(std::string_view key, std::optional<std::string_view> text) {
+  Put(key, trace::kRedactedMarker);
+  PutRedacted("name", text ? redactor_.Digest(*text) : std::nullopt);
+}
+
+void ValueJson::Write(const Value& value, NameJudgement judgement, std::string_view key) {
+  if (const int64_t free_row = heap_.FreeUnder(value, read_at_); free_row != 0)
+    return WriteFreed(value, free_row);
+  const bool withhold_all = judgement == NameJudgement::kWithholdAll;
+  bool is_destroyed = false;
+  json_.StartObject();
+  switch (value.kind) {
+    case Kind::kUnread:
+    case Kind::kUnreadable:
+    case Kind::kUninitialised:
+    case Kind::kOutput:
+      Put("k", "unread");
+      if (value.kind == Kind::kUnreadable) Put("why", "unreadable");
+      if (value.kind == Kind::kOutput) Put("why", "output");
+      if (value.kind == Kind::kUninitialised) Put("why", "uninitialised");
+      if (value.kind == Kind::kUninitialised && value.type != nullptr) PutIdentity(value);
+      break;
+    case Kind::kNull:
+    case Kind::kEmpty:
+      Put("k", "none");
+      if (value.kind == Kind::kEmpty) Put("text", value.text);
+      break;
+    case Kind::kAddress:
+      WriteDebugText(absl::StrCat("0x", absl::Hex(static_cast<uint64_t>(value.number))),
+                     withhold_all);
+      break;
+    case Kind::kErrorCode:
+      WriteDebugText(ErrorCodeText(value), withhold_all);
+      break;
+    case Kind::kScalar:
+      WriteScalar(value, withhold_all);
+      break;
+    case Kind::kText:
+      WriteText(value, judgement);
+      break;
+    case Kind::kObject:
+    case Kind::kLabelled:
+      Put("k", "obj");
+      if (value.kind == Kind::kLabelled) Put("type", value.text);
+      is_destroyed = value.kind == Kind::kObject && PutIdentity(value);
+      WriteFields(value, withhold_all);
+      break;
+    case Kind::kContainer:
+      WriteContainer(value, judgement);
+      break;
+    case Kind::kStatus:
+      WriteStatus(value, withhold_all);
+      break;
+  }
+  if (value.is_held && !withhold_all && MayPassForNoPointer(value, judgement, key)) PutTrue("held");
+  if (value.pointer != 0 &&
+      (value.kind != Kind::kObject || (value.was_followed && key != "this"))) {
+    PutPointer(value);
+  }
+  if (value.is_stale) PutTrue("stale");
+  if (value.is_rvalue && value.kind == Kind::kObject) PutTrue("rvalue");
+  if (value.address != 0 && value.kind != Kind::kUninitialised) is_destroyed |= PutEnclosing(value);
+  if (is_destroyed) PutTrue("destroyed");
+  json_.EndObject();
+}
+
+// The bytes are the allocator's by now, so only what says which block it was is written.
+void ValueJson::WriteFreed(const Value& value, int64_t free_row) {
+  // Any further address on the way was itself read from freed memory.
+  const bool is_at_address =
+      value.address != 0 && heap_.IsFree(value.address) &&
+      (value.first_address == value.address || !heap_.IsFree(value.first_address));
+  bool is_destroyed = false;
+  json_.StartObject();
+  if (value.kind == Kind::kObject && is_at_address) {
+    Put("k", "obj");
+    is_destroyed = PutIdentity(value);
+    if (value.is_held) PutTrue("held");
+  } else {
+    Put("k", "unread");
+    Put("why", "freed");
+  }
+  if (value.pointer != 0 && (is_at_address || value.pointer == value.first_address))
+    PutPointer(value);
+  if (is_at_address) is_destroyed |= PutEnclosing(value);
+  if (is_destroyed) PutTrue("destroyed");
+  PutNumber("freed", free_row);
+  json_.EndObject();
+}
+
+void ValueJson::PutPointer(const Value& value) {
+  PutNumber("ptr", static_cast<int64_t>(value.pointer));
+  if (value.step != 1) PutNumber("step", value.step);
+}
+
+bool ValueJson::PutEnclosing(const Value& value) {
+  const auto interior = objects_.Enclosing(value.pointee, value.address);
+  if (!interior) return false;
+  Open("inside");
+  Put("type", interior->type->name);
+  PutNumber("oid", interior->owner.serial);
+  PutNumber("offset", interior->offset);
+  Close();
+  return interior->owner.destroyed;
+}
+
+void ValueJson::WriteDebugText(std::string_view text, bool withhold) {
+  Put("k", "dbg");
+  withhold ? PutWithheld("v", text) : PutMessage("v", text);
+}
+
+void ValueJson::WriteScalar(const Value& value, bool withhold) {
+  const TypeKind kind = value.type->layout.kind;
+  if (kind == TypeKind::kBool) {
+    Put("k", "bool");
+    return PutJson("v", value.number != 0 ? "true" : "false");
+  }
+  Put("k", "num");
+  const std::string text = NumberText(value);
+  if (withhold) redactor_.RememberNumber(text);
+  if (withhold || redactor_.IsKnownNumber(text)) return PutWithheld("v", text);
+  // Readers take JSON's numbers as doubles, so what a double cannot hold is a string.
+  const bool is_number =
+      kind != TypeKind::kFloat || std::isfinite(std::strtod(text.c_str(), nullptr));
+  is_number ? PutJson("v", text) : Put("v", text);
+  if (kind == TypeKind::kChar) PutTrue("char");
+  if (!value.text.empty()) Put("unit", value.text);
+  if (kind != TypeKind::kEnum) return;
+  Put("type", value.type->name);
+  enums_.insert(value.type);
+  if (const std::string_view name = EnumeratorName(value); !name.empty()) Put("enum", name);
+}
+
+void ValueJson::WriteText(const Value& value, NameJudgement judgement) {
+  const uint32_t stride = value.type->layout.stride;
+  const bool clipped = value.number > value.text.size() / stride;
+  const std::string wide = stride == 1 ? "" : FromWideText(value.text, stride);
+  std::string_view text = stride == 1 ? value.text : wide;
+  if (clipped && value.text.size() == abi::kMaxTextUnits * stride)
+    text = WithoutSplitCharacter(text);
+  Put("k", "str");
+  if (trace::WithholdsText(judgement, text)) {
+    RememberText(text, redactor_);
+    return PutWithheld("v", AsUtf8(text));
+  }
+  PutMessage("v", text);
+  if (clipped) {
+    ++totals_.clipped;
+    PutTrue("trunc");
+  }
+  if ((clipped || value.is_counted) && value.number != abi::kUnknownLength)
+    PutNumber("len", static_cast<int64_t>(value.number));
+}
+
+// A copy that nobody points at has no identity, unless its whole life can be seen.
+bool ValueJson::PutIdentity(const Value& value) {
+  const TypePlan& type = *value.type;
+  const auto address = static_cast<uint64_t>(value.number);
+  Put("type", type.name);
+  if (value.via != Value::Via::kDirect) {
+    const Objects::Identity identity = objects_.Identify(type, address);
+    PutNumber("oid", identity.serial);
+    return identity.destroyed;
+  }
+  if (type.IsSeenDestroyed()) {
+    if (const auto serial = objects_.SerialIfConstructed(type, address)) PutNumber("oid", *serial);
+  }
+  return false;
+}
+
+void ValueJson::WriteFields(const Value& value, bool withhold) {
+  if (withhold) {
+    RememberTextsIn(value, redactor_);
+    return PutWithheld("repr", std::nullopt);
+  }
+  if (value.is_partial) PutTrue("trunc");
+  if (!value.was_followed) return;
+  Open("fields");
+  for (const Value* inner = value.begin(); inner != value.end(); inner = inner->end()) {
+    if (inner->field == nullptr) {
+      PutValue("error", *inner, NameJudgement::kKeep);
+    } else {
+      PutValue(inner->field->name, *inner, inner->field->judgement);
+    }
+  }
+  Close();
+}
+
+void ValueJson::WriteContainer(const Value& value, NameJudgement judgement) {
+  const TypePlan& type = *value.type;
+  const bool is_map = type.layout.mapped != 0;
+  Put("k", is_map ? "map" : "seq");
+  // A range is shown as an array of its length.
+  type.layout.kind == TypeKind::kPointer
+      ? Put("type", absl::StrCat(type.name, "[", static_cast<uint64_t>(value.number), "]"))
+      : Put("type", type.name);
+  // An array of arrays has the address of its first element, which is not the same object.
+  const bool nests = type.layout.kind == TypeKind::kArray && type.element != nullptr &&
+                     abi::IsContainer(type.element->layout.kind);
+  if (value.address != 0 && !nests) PutNumber("oid", static_cast<int64_t>(value.address));
+  value.number == abi::kUnknownLength ? PutJson("len", "null")
+                                      : PutNumber("len", static_cast<int64_t>(value.number));
+  if (judgement == NameJudgement::kWithholdAll ||
+      (HoldsBytes(value) && redactor_.WithholdsBytes(judgement, BytesIn(value)))) {
+    RememberTextsIn(value, redactor_);
+    return PutRedacted("name", std::nullopt);
+  }
+  uint64_t shown = 0;
+  Key("sample");
+  json_.StartArray();
+  for (const Value* inner = value.begin(); inner != value.end(); inner = inner->end(), ++shown) {
+    if (!is_map) {
+      Write(*inner, judgement);
+      continue;
+    }
+    const NameJudgement by_key = inner->kind == Kind::kText && inner->type->layout.stride == 1
+                                     ? redactor_.JudgeName(inner->text)
+                                     : NameJudgement::kKeep;
+    json_.StartArray();
+    Write(*inner, NameJudgement::kKeep);
+    inner = inner->end();
+    Write(*inner, std::max(judgement, by_key));
+    json_.EndArray();
+  }
+  json_.EndArray();
+  if (shown == value.number) return;
+  ++totals_.clipped;
+  PutTrue("trunc");
+}
+
+void ValueJson::WriteStatus(const Value& value, bool withhold) {
+  const Value& message = *value.begin();
+  const bool has_message = message.kind == Kind::kText && !message.text.empty();
+  WriteDebugText(absl::StrCat("Status{", StatusCodeText(value), has_message ? ": " : "",
+                              has_message ? AsUtf8(message.text) : "", "}"),
+                 withhold);
+  if (has_message && message.number > message.text.size() && !withhold) PutTrue("trunc");
+}
+
+}  // namespace sensorium::convert

@@ -1,0 +1,115 @@
+// Writes decoded values as a trace's JSON. All captured text passes through here, and is redacted
+// on the way.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_VALUE_JSON_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_VALUE_JSON_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "query/trace/redact/redaction.h"
+#include "tools/cmake-sensorium/convert/values/json_text.h"
+#include "tools/cmake-sensorium/convert/values/objects.h"
+#include "tools/cmake-sensorium/convert/values/values.h"
+
+namespace sensorium::convert {
+
+struct CaptureTotals {
+  uint64_t clipped = 0;
+  uint64_t redacted = 0;
+};
+
+class ValueJson {
+ public:
+  ValueJson(const trace::Redactor& redactor, Objects& objects, const Heap& heap)
+      : redactor_(redactor), objects_(objects), heap_(heap) {}
+
+  // A document is one object. The text that End returns lasts until the next Begin.
+  void Begin();
+  std::string_view End();
+
+  [[gnu::always_inline]] void Key(std::string_view key) { json_.Key(key); }
+  void Open(std::string_view key) {
+    Key(key);
+    json_.StartObject();
+  }
+  void Close() { json_.EndObject(); }
+  // `text` must be UTF-8, and not the program's.
+  [[gnu::always_inline]] void Put(std::string_view key, std::string_view text) {
+    Key(key);
+    json_.String(text);
+  }
+  void PutNumber(std::string_view key, int64_t number) {
+    Key(key);
+    json_.Number(number);
+  }
+  void PutTrue(std::string_view key) {
+    Key(key);
+    json_.Raw("true");
+  }
+  void PutJson(std::string_view key, std::string_view json) {
+    Key(key);
+    json_.Raw(json);
+  }
+  // An empty list is left out.
+  template <typename Texts>
+  void PutList(std::string_view key, const Texts& texts) {
+    if (texts.empty()) return;
+    Key(key);
+    json_.StartArray();
+    for (const auto& text : texts) json_.String(text);
+    json_.EndArray();
+  }
+  // The program's text, under the content rule.
+  void PutMessage(std::string_view key, std::string_view bytes);
+  void PutValue(std::string_view key, const Value& value, trace::NameJudgement judgement) {
+    Key(key);
+    Write(value, judgement, key);
+  }
+
+  // For values that were read before the row that shows them: what was freed since was not then.
+  Heap::Time HeapTime() const { return heap_.now(); }
+  void AsReadAt(Heap::Time time, absl::FunctionRef<void()> put) {
+    read_at_ = time;
+    put();
+    read_at_ = UINT64_MAX;
+  }
+  bool IsFreed(const Value& value) const { return heap_.FreeUnder(value, read_at_) != 0; }
+
+  // The program's text as UTF-8, under the content rule.
+  std::string Scrubbed(std::string_view bytes);
+  const CaptureTotals& totals() const { return totals_; }
+  // Those of which a value was written.
+  const absl::flat_hash_set<const TypePlan*>& enums() const { return enums_; }
+
+ private:
+  void Write(const Value& value, trace::NameJudgement judgement, std::string_view key = {});
+  void WriteFreed(const Value& value, int64_t free_row);
+  void WriteScalar(const Value& value, bool withhold);
+  void WriteText(const Value& value, trace::NameJudgement judgement);
+  void WriteFields(const Value& value, bool withhold);
+  void WriteContainer(const Value& value, trace::NameJudgement judgement);
+  void WriteStatus(const Value& value, bool withhold);
+  void WriteDebugText(std::string_view text, bool withhold);
+  // Both return whether the object that they name has been destroyed.
+  bool PutIdentity(const Value& value);
+  bool PutEnclosing(const Value& value);
+  void PutPointer(const Value& value);
+  void PutWithheld(std::string_view key, std::optional<std::string_view> text);
+  void PutRedacted(std::string_view by, const std::optional<std::string>& digest);
+
+  const trace::Redactor& redactor_;
+  Objects& objects_;
+  const Heap& heap_;
+  Heap::Time read_at_ = UINT64_MAX;
+  JsonText json_;
+  CaptureTotals totals_;
+  absl::flat_hash_set<const TypePlan*> enums_;
+};
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_VALUE_JSON_H_

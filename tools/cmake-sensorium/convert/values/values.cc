@@ -1,0 +1,329 @@
+#include "tools/cmake-sensorium/convert/values/values.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace sensorium::convert {
+namespace {
+
+using abi::Tag;
+using abi::TypeKind;
+using Kind = Value::Kind;
+using Wide = unsigned __int128;
+
+constexpr int kDeepestNesting = 64;  // A damaged plan may hold a cycle.
+
+bool IsSigned(const TypePlan& type) { return (type.layout.flags & abi::kIsSigned) != 0; }
+
+// `width` bits from bit `first`, with the sign carried into the rest.
+Wide Bits(std::string_view bytes, uint32_t first, uint32_t width, bool is_signed) {
+  Wide bits = 0;
+  std::memcpy(&bits, bytes.data(), std::min(bytes.size(), sizeof bits));
+  if (width == 0 || first + width > 128) return 0;
+  bits <<= 128 - first - width;
+  return is_signed ? static_cast<Wide>(static_cast<__int128>(bits) >> (128 - width))
+                   : bits >> (128 - width);
+}
+
+void SetScalar(Value& value, const TypePlan& type, std::string_view bytes) {
+  value.number = Bits(bytes, 0, 8 * type.layout.size, IsSigned(type));
+  value.kind = Kind::kScalar;
+  if (type.layout.kind == TypeKind::kAddress) {
+    value.kind = value.number == 0 ? Kind::kNull : Kind::kAddress;
+    value.pointee = nullptr;
+    value.address = static_cast<uint64_t>(value.number);
+    if (value.pointer == 0) value.pointer = value.address;
+  }
+  if (type.layout.kind == TypeKind::kNullptr) value.kind = Kind::kNull;
+}
+
+void NotePointer(Value& value, const TypePlan& pointer) {
+  if (value.first_address == 0) value.first_address = value.address;
+  if (value.pointer != 0 || (pointer.layout.flags & abi::kIsReference) != 0) return;
+  value.pointer = value.address;
+  value.step = pointer.element != nullptr ? pointer.element->layout.size : pointer.layout.stride;
+}
+
+// All that is known of the target is its address.
+void SetUnfollowed(Value& value, const TypePlan& pointer, uint64_t address) {
+  const bool is_reference = (pointer.layout.flags & abi::kIsReference) != 0;
+  const bool is_object = pointer.element != nullptr && pointer.element->family != 0;
+  value.kind = is_object ? Kind::kObject : is_reference ? Kind::kUnread : Kind::kAddress;
+  value.type = value.pointee = pointer.element;
+  value.number = value.address = address;
+  NotePointer(value, pointer);
+  value.was_followed = false;
+  value.is_held |= !is_reference;
+  value.is_rvalue = (pointer.layout.flags & abi::kIsRvalue) != 0;
+  value.via = is_reference ? Value::Via::kReference : Value::Via::kPointer;
+}
+
+class Decoder {
+ public:
+  Decoder(std::string_view capture, std::vector<Value>& values)
+      : reader_(capture), values_(values) {}
+
+  bool ok() const { return reader_.ok(); }
+
+  void Add(const TypePlan* type, const NamedPlan* field) {
+    const size_t index = values_.size();
+    const char* const start = reader_.rest().data();
+    values_.emplace_back().field = field;
+    Fill(index, type);
+    values_[index].extent = values_.size() - index;
+    values_[index].captured = {start, reader_.rest().data()};
+  }
+
+ private:
+  void Fill(size_t index, const TypePlan* type) {
+    if (type == nullptr || ++nesting_ > kDeepestNesting) return reader_.Fail();
+    values_[index].type = type;
+    if (type->layout.kind == TypeKind::kWrapper) {
+      Fill(index, type->element);
+      if (!type->unit.empty()) values_[index].text = type->unit;
+    } else if (const auto tag = reader_.Take<Tag>(); tag == Tag::kHere) {
+      FillPresent(index, *type);
+    } else if (tag == Tag::kRange || tag == Tag::kOutput) {
+      FillRange(index, *type, tag);
+    } else if (tag == Tag::kElsewhere) {
+      values_[index].elements = reader_.Take<uint64_t>();
+      Fill(index, type);
+    } else if (tag == Tag::kDerived) {
+      FillDerived(index, *type);
+    } else {
+      FillAbsent(values_[index], *type, tag);
+    }
+    --nesting_;
+  }
+
+  void FillAbsent(Value& value, const TypePlan& type, Tag tag) {
+    if (tag == Tag::kNull) value.kind = Kind::kNull;
+    if (tag == Tag::kUnreadable) value.kind = Kind::kUnreadable;
+    if (tag != Tag::kNotFollowed && tag != Tag::kUninitialised) return;
+    const auto address = reader_.Take<uint64_t>();
+    if (type.layout.kind == TypeKind::kPointer || type.layout.kind == TypeKind::kCString ||
+        type.layout.kind == TypeKind::kAddress) {
+      SetUnfollowed(value, type, address);
+    } else if (type.family != 0) {
+      value.kind = Kind::kObject;
+      value.number = address;
+      value.was_followed = false;
+    }
+    if (tag == Tag::kUninitialised) value.kind = Kind::kUninitialised;
+  }
+
+  void FillPresent(size_t index, const TypePlan& type) {
+    const TypeKind kind = type.layout.kind;
+    Value& value = values_[index];  // Good only until another is added.
+    if (abi::IsScalar(kind)) return FillScalar(value, type);
+    if (kind == TypeKind::kCString) return FillCString(value, type);
+    if (abi::IsText(kind)) {
+      value.is_counted = kind == TypeKind::kCharArray && type.layout.extent != abi::Extent::kFixed;
+      return FillText(value, type.layout.stride);
+    }
+    if (abi::IsContainer(kind)) return FillContainer(value, type);
+    if (kind == TypeKind::kRecord) return FillObject(index, type);
+    if (kind == TypeKind::kChoice) return FillChoice(index, type);
+    if (kind == TypeKind::kStatus) return FillStatus(index, type);
+    if (kind == TypeKind::kErrorCode) return FillErrorCode(value);
+    FillPointer(value, type);
+    Fill(index, type.element);
+  }
+
+  void FillDerived(size_t index, const TypePlan& pointer) {
+    FillPointer(values_[index], pointer);
+    const auto module = reader_.Take<uint32_t>();
+    const auto found = pointer.derived->find({module, reader_.Take<abi::TableRef>()});
+    if (found == pointer.derived->end()) return reader_.Fail();
+    Fill(index, found->second);
+    Value& value = values_[index];
+    value.pointee = value.type;
+    value.address = static_cast<uint64_t>(value.number);
+  }
+
+  // Like a C string, it is named by its pointer, so `via` stays as it is.
+  void FillRange(size_t index, const TypePlan& pointer, Tag tag) {
+    Value& value = values_[index];
+    const bool is_text = abi::PointsAtText(pointer.layout);
+    value.is_held = true;
+    value.pointee = is_text ? nullptr : pointer.element;
+    value.address = reader_.Take<uint64_t>();
+    NotePointer(value, pointer);
+    if (tag == Tag::kOutput) {
+      value.kind = Kind::kOutput;
+    } else if (reader_.Take<Tag>() != Tag::kHere) {
+      value.kind = Kind::kUnreadable;
+    } else if (is_text) {
+      value.is_counted = (pointer.layout.flags & abi::kStopsAtNul) == 0;
+      FillText(value, pointer.layout.stride);
+    } else {
+      FillContainer(value, pointer);
+    }
+  }
+
+  void FillPointer(Value& value, const TypePlan& type) {
+    value.address = reader_.Take<uint64_t>();
+    value.pointee = type.element;
+    NotePointer(value, type);
+    const bool is_reference = (type.layout.flags & abi::kIsReference) != 0;
+    value.is_held |= !is_reference;
+    value.is_rvalue = (type.layout.flags & abi::kIsRvalue) != 0;
+    if (value.via != Value::Via::kPointer) {
+      value.via = is_reference ? Value::Via::kReference : Value::Via::kPointer;
+    }
+  }
+
+  void FillScalar(Value& value, const TypePlan& type) {
+    const abi::Member* member = value.field == nullptr ? nullptr : &value.field->member;
+    if (member == nullptr || member->bit_width == 0) {
+      return SetScalar(value, type, reader_.Take(type.layout.size));
+    }
+    value.kind = Kind::kScalar;
+    value.number = Bits(reader_.Take((member->first_bit + member->bit_width + 7) / 8),
+                        member->first_bit, member->bit_width, IsSigned(type));
+  }
+
+  void FillText(Value& value, uint32_t stride) {
+    value.kind = Kind::kText;
+    value.number = reader_.Take<uint64_t>();
+    value.text = reader_.Take(size_t{reader_.Take<uint8_t>()} * stride);
+    if (stride == 0) reader_.Fail();
+  }
+
+  void FillCString(Value& value, const TypePlan& type) {
+    FillText(value, type.layout.stride);
+    value.is_held = true;
+    value.pointee = nullptr;
+    value.address = reader_.Take<uint64_t>();
+    NotePointer(value, type);
+  }
+
+  bool TakeStop() {
+    if (reader_.rest().empty()) reader_.Fail();
+    if (reader_.ok() && static_cast<Tag>(reader_.rest()[0]) != Tag::kStop) return false;
+    reader_.Take<Tag>();
+    return true;
+  }
+
+  void FillContainer(Value& value, const TypePlan& type) {
+    value.kind = Kind::kContainer;
+    value.number = reader_.Take<uint64_t>();
+    while (!TakeStop()) {
+      Add(type.element, nullptr);
+      if (type.layout.mapped != 0) Add(type.mapped, nullptr);
+    }
+  }
+
+  void FillObject(size_t index, const TypePlan& type) {
+    values_[index].kind = Kind::kObject;
+    values_[index].number = reader_.Take<uint64_t>();
+    AddFields(index, type);
+  }
+
+  void AddFields(size_t index, const TypePlan& type) {
+    if ((type.layout.flags & abi::kIsUnion) != 0) return AddUnionMember(index, type);
+    values_[index].is_partial |= (type.layout.flags & abi::kHasMoreMembers) != 0;
+    for (const NamedPlan& field : type.members) {
+      if (TakeStop()) {
+        values_[index].is_partial = true;
+        return;
+      }
+      AddField(index, field);
+    }
+  }
+
+  // Unless a tag chose it, another member may be the one that was written.
+  void AddUnionMember(size_t index, const TypePlan& type) {
+    const auto chosen = reader_.Take<uint8_t>();
+    const auto basis = reader_.Take<abi::UnionBasis>();
+    values_[index].has_union = true;
+    values_[index].is_partial |= basis != abi::UnionBasis::kTag;
+    if (chosen >= type.members.size()) return;
+    const size_t first = values_.size();
+    AddField(index, type.members[chosen]);
+    for (size_t added = first; added < values_.size(); added += values_[added].extent) {
+      values_[added].is_stale |= basis == abi::UnionBasis::kGuess;
+    }
+  }
+
+  // The members of an anonymous union or struct are its holder's.
+  void AddField(size_t holder, const NamedPlan& field) {
+    if (!field.name.empty()) return Add(field.type, &field);
+    if (field.type == nullptr || ++nesting_ > kDeepestNesting) return reader_.Fail();
+    const auto tag = reader_.Take<Tag>();
+    if (tag != Tag::kUnreadable) reader_.Take<uint64_t>();
+    if (tag == Tag::kHere) {
+      AddFields(holder, *field.type);
+    } else {
+      values_[holder].is_partial = true;
+    }
+    --nesting_;
+  }
+
+  void FillChoice(size_t index, const TypePlan& type) {
+    const auto chosen = reader_.Take<uint8_t>();
+    Value& value = values_[index];
+    if (chosen >= type.members.size()) {
+      // Only a variant has a state with no alternative; for the others these are stray bytes.
+      const bool is_variant = type.name.starts_with("std::variant");
+      value.kind = is_variant ? Kind::kEmpty : Kind::kUnreadable;
+      value.text = "valueless";
+      return;
+    }
+    const NamedPlan& alternative = type.members[chosen];
+    value.is_held |= alternative.type != nullptr;
+    if (alternative.name.empty()) return Fill(index, alternative.type);
+    value.kind = alternative.type == nullptr ? Kind::kEmpty : Kind::kLabelled;
+    value.text = alternative.name;
+    if (alternative.type != nullptr) Add(alternative.type, nullptr);
+  }
+
+  void FillErrorCode(Value& value) {
+    const auto code = reader_.Take<int32_t>();
+    if (reader_.Take<Tag>() == Tag::kHere) FillText(value, 1);
+    value.kind = Kind::kErrorCode;
+    value.number = static_cast<Wide>(code);
+  }
+
+  void FillStatus(size_t index, const TypePlan& type) {
+    const auto code = reader_.Take<int32_t>();
+    if (code == 0 && type.element != nullptr) return Fill(index, type.element);
+    values_[index].kind = Kind::kStatus;
+    values_[index].number = static_cast<Wide>(code);
+    Add(type.mapped, nullptr);
+  }
+
+  ByteReader reader_;
+  std::vector<Value>& values_;
+  int nesting_ = 0;
+};
+
+}  // namespace
+
+const Value& DecodeCapture(const NamedPlan& slot, std::string_view capture,
+                           std::vector<Value>& values) {
+  values.clear();
+  Decoder decoder(capture, values);
+  decoder.Add(slot.type, nullptr);
+  if (!decoder.ok()) values.assign(1, {});
+  return values.front();
+}
+
+const Value& DecodeWord(const NamedPlan& slot, uint64_t word, std::vector<Value>& values) {
+  values.assign(1, {});
+  Value& value = values.front();
+  if (slot.type == nullptr || (slot.slot_flags & abi::kInWord) == 0) return value;
+  const TypePlan& type = *slot.type;
+  value.type = &type;
+  if (abi::IsScalar(type.layout.kind)) {
+    SetScalar(value, type, {reinterpret_cast<const char*>(&word), sizeof word});
+  } else if (word == 0 && type.layout.kind != TypeKind::kOpaque) {
+    value.kind = Kind::kNull;
+  } else if (type.layout.kind == TypeKind::kPointer) {
+    SetUnfollowed(value, type, word);
+    if (value.kind != Kind::kObject) value.kind = Kind::kUnread;
+  }
+  return value;
+}
+
+}  // namespace sensorium::convert
