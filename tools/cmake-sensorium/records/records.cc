@@ -6,7 +6,6 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <span>
 #include <string_view>
@@ -54,10 +53,10 @@ absl::Status Save(const fs::path& path, const nlohmann::json& document) {
 
 template <typename Record>
 absl::StatusOr<Record> Load(const fs::path& path) {
-  std::ifstream file(path);
-  if (!file) return absl::ErrnoToStatus(errno, absl::StrCat("cannot read ", path.string()));
+  const absl::StatusOr<std::string> text = ReadFile(path);
+  if (!text.ok()) return text.status();
   try {
-    return nlohmann::json::parse(file).get<Record>();
+    return nlohmann::json::parse(*text).get<Record>();
   } catch (const nlohmann::json::exception& error) {
     return absl::DataLossError(absl::StrCat(path.string(), " is damaged: ", error.what()));
   }
