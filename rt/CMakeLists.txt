@@ -32,6 +32,7 @@ set(replaced
     sigaction signal __sysv_signal sigaltstack _exit _Exit mprotect pthread_create
     execve execvpe fexecve execv execvp execl execlp execle posix_spawn posix_spawnp
     system popen wait waitpid wait4 waitid thrd_create clone vfork mlockall
+    __sigsetjmp setjmp _setjmp siglongjmp longjmp _longjmp __longjmp_chk
     getrlimit getrlimit64 setrlimit setrlimit64 prlimit prlimit64)
 set(allocator malloc calloc realloc free)
 list(APPEND replaced ${allocator} aligned_alloc memalign posix_memalign valloc pvalloc)

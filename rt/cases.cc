@@ -61,6 +61,7 @@ bool BeginCase(Recorder& recorder, const char* name, const char* file, uint32_t 
          {BytesOf(record), ClippedTextOf(name, kLongestName), kEndOfText,
           ClippedTextOf(file, kLongestName), kEndOfText});
   Publish(g_header->cases, begun, &Case::older);
+  if (begun->selected != 0) ++Atomic(g_control->selected_cases_running);
   SwitchEveryThread(recorder);
   return true;
 }
@@ -153,6 +154,7 @@ void EndCase(Recorder& recorder, abi::Verdict verdict) {
   Case* ended = Atomic(g_running).exchange(g_outside);
   if (ended == g_outside) return;
   ended->verdict = verdict;
+  if (ended->selected != 0) --Atomic(g_control->selected_cases_running);
   SwitchEveryThread(recorder);
   FinishEndedThreads();
   if (verdict == abi::Verdict::kPassed) DropExcerptsOfEndedThreads(*ended);
@@ -199,4 +201,13 @@ void __sensorium_case_begin(const char* name, const char* file, int line) {
 void __sensorium_case_end(int verdict) {
   const Probe probe;
   if (probe.recorder() != nullptr) EndCase(*probe.recorder(), static_cast<abi::Verdict>(verdict));
+}
+
+void __sensorium_case_expect_end(int signal, int status) {
+  const Probe probe;
+  if (probe.recorder() == nullptr || probe.recorder()->current_case->index == 0) return;
+  abi::Case& running = *probe.recorder()->current_case;
+  running.expects_end = 1;
+  running.expected_signal = signal;
+  running.expected_status = status;
 }

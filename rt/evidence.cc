@@ -8,10 +8,12 @@
 #include "rt/abi/probes.h"
 #include "rt/exceptions.h"
 #include "rt/excerpts.h"
+#include "rt/faults.h"
 #include "rt/focus.h"
 #include "rt/pool.h"
 #include "rt/process.h"
 #include "rt/rows.h"
+#include "rt/steps.h"
 #include "rt/system.h"
 #include "rt/thread.h"
 
@@ -34,6 +36,7 @@ using abi::RecordKind;
 
 constexpr size_t kLongestText = 2048;
 constexpr uint32_t kSnapshotFrames = 64;
+constexpr char kStackOverflow[] = "stack overflow";
 
 uint32_t g_first_failures;
 uint32_t g_later_failures;
@@ -54,13 +57,43 @@ void SnapshotOpenFrames(Recorder& recorder, uint64_t failure) {
 uint64_t StoreFailure(Recorder& recorder, const abi::FailureRecord& record, const char* file,
                       const char* kind, const char* text) {
   StoreOpenFrames(recorder, *recorder.thread->top, Shelf::kEvidence);
-  const abi::Row row = NoteRow(recorder, abi::RowKind::kFailure, Ticks());
+  abi::Row row = NoteRow(recorder, abi::RowKind::kFailure, Ticks());
+  // The program goes on after these, so their raises are steps of it.
+  if (abi::IsCaught(record.kind)) {
+    row.is_apart = StepInFrame(recorder, abi::RowKind::kRaise) ? 1 : 0;
+    row.before = recorder.before;
+  }
   if (!Append(recorder.thread->kept, abi::Claim::kCounts, RecordKind::kRow,
               {BytesOf(row), BytesOf(record), ClippedTextOf(file, kLongestText), kEndOfText,
                TextOf(kind), ClippedTextOf(text, kLongestText), kEndOfText})) {
     CountLoss(abi::kFailuresNotStored);
   }
   return row.ordinal;
+}
+
+// For a failure at a machine instruction.
+uint64_t StoreFailureAt(Recorder& recorder, abi::FailureRecord record, uint64_t code_address,
+                        const char* kind, const char* text) {
+  if (record.signal == SIGABRT) record.exception = DescribeCurrentException(recorder);
+  const char* binary = nullptr;
+  if (dl_find_object found; _dl_find_object(Pointer<void>(code_address), &found) == 0) {
+    binary = found.dlfo_link_map->l_name;
+    record.code_offset = code_address - found.dlfo_link_map->l_addr;
+  }
+  return StoreFailure(recorder, record, binary, kind, text);
+}
+
+uint64_t StoreFault(Recorder& recorder, const HandledFault& fault, abi::FailureKind kind) {
+  return StoreFailureAt(recorder, {kind, 0, static_cast<uint32_t>(fault.signal), 0, 0},
+                        fault.code_address, "", fault.stack_overflow ? kStackOverflow : nullptr);
+}
+
+// For a failure after which the thread goes on, and overwrites its ring.
+void StoreEvidence(Recorder& recorder, uint64_t failure) {
+  AnnounceFailure(recorder);
+  SnapshotOpenFrames(recorder, failure);
+  CopyOwnRecentCalls(recorder, failure);
+  KeepRecentFocus(recorder);
 }
 
 void RecordEnding(abi::FailureRecord record, uint64_t code_address, const char* kind,
@@ -75,18 +108,14 @@ void RecordEnding(abi::FailureRecord record, uint64_t code_address, const char* 
   if (recorder == nullptr) return;
   g_header->end_thread = recorder->thread->id;
   // A handler that reports a fault and raises it again hides where it was.
-  if (const HandledFault& fault = recorder->fault; fault.frame == recorder->thread->top) {
+  if (IsHandlingFault(*recorder)) {
+    const HandledFault fault = LeaveFaultHandler(*recorder, abi::Ending::kSignal,
+                                                 abi::SignalEndingWord(recorder->fault.signal, 0));
     code_address = fault.code_address;
     if (is_signal) record.signal = fault.signal;
-    if (fault.stack_overflow) text = "stack overflow";
+    if (fault.stack_overflow) text = kStackOverflow;
   }
-  if (record.signal == SIGABRT) record.exception = DescribeCurrentException(*recorder);
-  const char* binary = nullptr;
-  if (dl_find_object found; _dl_find_object(Pointer<void>(code_address), &found) == 0) {
-    binary = found.dlfo_link_map->l_name;
-    record.code_offset = code_address - found.dlfo_link_map->l_addr;
-  }
-  const uint64_t failure = StoreFailure(*recorder, record, binary, kind, text);
+  const uint64_t failure = StoreFailureAt(*recorder, record, code_address, kind, text);
   AnnounceFailure(*recorder);
   SnapshotOpenFrames(*recorder, failure);
 }
@@ -122,16 +151,23 @@ void RecordCaseFailure(Recorder& recorder, abi::FailureKind kind, const char* fi
       Atomic(is_first ? g_first_failures : g_later_failures)++ < abi::kFailuresWithEvidence;
   if (!is_first && !with_evidence) return CountLoss(abi::kFailuresNotStored);
   const uint64_t failure = StoreFailure(recorder, {kind, line, 0, 0, 0}, file, "", text);
-  if (!with_evidence) return;
-  AnnounceFailure(recorder);
-  SnapshotOpenFrames(recorder, failure);
-  CopyOwnRecentCalls(recorder, failure);
-  KeepRecentFocus(recorder);
+  if (with_evidence) StoreEvidence(recorder, failure);
+}
+
+void RecordFatalFault(Recorder& recorder, const HandledFault& fault) {
+  StoreEvidence(recorder, StoreFault(recorder, fault, abi::FailureKind::kSignal));
+}
+
+uint64_t RecordCaughtFault(Recorder& recorder, const HandledFault& fault, abi::FailureKind kind,
+                           bool with_evidence) {
+  const uint64_t failure = StoreFault(recorder, fault, kind);
+  if (with_evidence) StoreEvidence(recorder, failure);
+  return failure;
 }
 
 void RecordSignalEnding(int signal, bool stack_overflow, uint64_t code_address) {
   RecordEnding({abi::FailureKind::kSignal, 0, static_cast<uint32_t>(signal), 0, 0}, code_address,
-               "", stack_overflow ? "stack overflow" : nullptr);
+               "", stack_overflow ? kStackOverflow : nullptr);
 }
 
 void WatchSanitizers() {
@@ -141,6 +177,7 @@ void WatchSanitizers() {
 void ResetEvidence() {
   g_first_failures = g_later_failures = 0;
   ResetExcerpts();
+  ResetFaults();
 }
 
 }  // namespace sensorium::rt

@@ -16,6 +16,11 @@ void RecordCaseFailure(Recorder& recorder, abi::FailureKind kind, const char* fi
 // Records that the process is about to die, unless its end is already on record. The converter
 // reads the thread's ring where it lies.
 void RecordSignalEnding(int signal, bool stack_overflow, uint64_t code_address);
+// For a fault in the innermost frame. The first is for one whose handler ends the process. The
+// second returns the sequence of its row.
+void RecordFatalFault(Recorder& recorder, const HandledFault& fault);
+uint64_t RecordCaughtFault(Recorder& recorder, const HandledFault& fault, abi::FailureKind kind,
+                           bool with_evidence);
 // Has a sanitizer, if there is one, report its fatal errors here.
 void WatchSanitizers();
 void ResetEvidence();

@@ -23,6 +23,13 @@ bool IsFocused(const char* file, const abi::Function& function) {
   return false;
 }
 
+// A child process of that case is outside any case of its own.
+bool IsInSelectedCase(const Recorder& recorder) {
+  const abi::Case& current = *recorder.current_case;
+  return g_control->case_name[0] == '\0' || current.selected != 0 ||
+         (current.index == 0 && Atomic(g_control->selected_cases_running).load() > 0);
+}
+
 // Takes the oldest chunk that has no claim out of the thread's list, but never its last two.
 FocusChunk* DropOldest(abi::Thread& thread) {
   FocusChunk** oldest = nullptr;
@@ -101,7 +108,7 @@ bool EnterFocus(Recorder& recorder, abi::Frame& frame) {
 }
 
 bool IsInWindow(const Recorder& recorder) {
-  return recorder.in_window || g_control->window[0] == '\0';
+  return (recorder.in_window || g_control->window[0] == '\0') && IsInSelectedCase(recorder);
 }
 
 bool PrepareFocusChunk(Recorder& recorder, abi::Frame& frame) {

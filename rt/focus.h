@@ -1,4 +1,5 @@
-// Which calls and statements a --focus and a --window select, and how long their rows are kept.
+// Which calls and statements a --focus, a --window and a --case select, and how long their rows
+// are kept.
 //
 // A thread writes those rows in chunks, each of which can be read without the others. The first
 // chunks of a process stay, as do those just before a failure. Of the rest, the oldest make way.
@@ -17,6 +18,7 @@ void SelectFunction(abi::Site& site, abi::Tally& tally);
 
 // For a frame just pushed. Returns whether its own rows belong in the focus.
 bool EnterFocus(Recorder& recorder, abi::Frame& frame);
+// Inside the --window and the --case, where those are given.
 bool IsInWindow(const Recorder& recorder);
 
 // Readies a chunk that holds `frame` and its ancestors. False if there is no room.

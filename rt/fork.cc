@@ -30,6 +30,29 @@ struct Inheritance {
 };
 constinit thread_local Inheritance t_inheritance __attribute__((tls_model("initial-exec"))) = {};
 
+// Each frame goes back to its old address, which its function still holds.
+void ReopenFrames(Recorder& recorder, const Inheritance& inheritance) {
+  abi::Thread& thread = *recorder.thread;
+  for (uint32_t index = 0; index < inheritance.depth; ++index) {
+    const SavedFrame& saved = inheritance.frames[index];
+    abi::Tally* tally = TallyOf(recorder, saved.frame.site);
+    if (tally == nullptr || !AdoptPage(saved.place)) break;
+    Frame& frame = *saved.place = saved.frame;
+    frame.call.flags |= abi::kInherited;
+    frame.call.marks = 0;
+    frame.tally = tally;
+    frame.child = nullptr;
+    frame.parent = thread.top;
+    thread.top = thread.top->child = &frame;
+    EnterFocus(recorder, frame);
+  }
+  thread.segment->depth_at_start = thread.top->call.depth;
+  recorder.root_depth = thread.top->call.depth + 1;
+  StoreOpenFrames(recorder, *thread.top, Shelf::kKept);
+}
+
+}  // namespace
+
 void BeforeFork() {
   Inheritance& inheritance = t_inheritance;
   inheritance = {Epoch() != 0, t_local.gate == kBusyGate, 0, 0, nullptr};
@@ -53,28 +76,7 @@ void AfterFork() {
   if (!inheritance.inside_probe) t_local.gate = kSlowGate;
 }
 
-// Each frame goes back to its old address, which its function still holds.
-void ReopenFrames(Recorder& recorder, const Inheritance& inheritance) {
-  abi::Thread& thread = *recorder.thread;
-  for (uint32_t index = 0; index < inheritance.depth; ++index) {
-    const SavedFrame& saved = inheritance.frames[index];
-    abi::Tally* tally = TallyOf(recorder, saved.frame.site);
-    if (tally == nullptr || !AdoptPage(saved.place)) break;
-    Frame& frame = *saved.place = saved.frame;
-    frame.call.flags |= abi::kInherited;
-    frame.call.marks = 0;
-    frame.tally = tally;
-    frame.child = nullptr;
-    frame.parent = thread.top;
-    thread.top = thread.top->child = &frame;
-    EnterFocus(recorder, frame);
-  }
-  thread.segment->depth_at_start = thread.top->call.depth;
-  recorder.root_depth = thread.top->call.depth + 1;
-  StoreOpenFrames(recorder, *thread.top, Shelf::kKept);
-}
-
-void InChild() {
+void InForkedChild() {
   const Inheritance& inheritance = t_inheritance;
   Atomic(g_epoch_page.epoch) = 0;
   if (inheritance.recording && inheritance.inside_probe) {
@@ -90,8 +92,6 @@ void InChild() {
   AfterFork();
 }
 
-}  // namespace
-
-void WatchForks() { pthread_atfork(BeforeFork, AfterFork, InChild); }
+void WatchForks() { pthread_atfork(BeforeFork, AfterFork, InForkedChild); }
 
 }  // namespace sensorium::rt

@@ -6,6 +6,11 @@ namespace sensorium::rt {
 
 void WatchForks();
 
+// libc's `fork` calls these itself. Any other way of copying the process must.
+void BeforeFork();
+void AfterFork();
+void InForkedChild();
+
 }  // namespace sensorium::rt
 
 #endif  // RT_FORK_H_

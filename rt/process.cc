@@ -13,8 +13,10 @@
 #include "rt/allocator_functions.h"
 #include "rt/cases.h"
 #include "rt/evidence.h"
+#include "rt/faults.h"
 #include "rt/focus.h"
 #include "rt/fork.h"
+#include "rt/jumps.h"
 #include "rt/libc_functions.h"
 #include "rt/pool.h"
 #include "rt/proc_stat.h"
@@ -89,15 +91,14 @@ bool HasOneThread() {
 }
 
 // Registered before any of the program's handlers, so it runs after them.
-void OnExit(int status, void* /*unused*/) {
-  RecordProcessEnd(abi::ProcessEnd::kExit, status & 0xff);
-}
+void OnExit(int status, void* /*unused*/) { RecordExit(status); }
 
 // glibc passes main's arguments to constructors. In a static program this one must come first.
 __attribute__((constructor(101))) void Initialise(int /*count*/, char** arguments,
                                                   char** variables) {
   FindSpawnFunctions();
   FindWaitFunctions();
+  FindJumpFunctions();
   FindAllocator();
   ReadAddressLimit();
   GrowMainStack();
@@ -157,8 +158,13 @@ Recorder* StartRecording(bool in_forked_child, uint64_t calls) {
   return recorder;
 }
 
-void Exit(int status) {
+void RecordExit(int status) {
+  RecordFaultBeforeExit();
   RecordProcessEnd(abi::ProcessEnd::kExit, status & 0xff);
+}
+
+void Exit(int status) {
+  RecordExit(status);
   for (;;) Syscall(SYS_exit_group, status);
 }
 

@@ -11,6 +11,7 @@ namespace sensorium::rt {
 bool IsRecordedProcess();
 // False if nothing is recorded or the end is already on record.
 bool RecordProcessEnd(abi::ProcessEnd end, int code);
+void RecordExit(int status);
 // Starts recording into the spool just mapped. The calling thread has made `calls` already.
 Recorder* StartRecording(bool in_forked_child, uint64_t calls);
 

@@ -2,7 +2,9 @@
 
 #include <sched.h>
 
+#include "rt/fork.h"
 #include "rt/libc_functions.h"
+#include "rt/process.h"
 #include "rt/system.h"
 #include "rt/thread.h"
 
@@ -54,8 +56,36 @@ __attribute__((naked)) int Vfork() {
     ret)");
 }
 
+namespace {
+
+struct ChildRoutine {
+  int (*routine)(void*);
+  void* argument;
+};
+
+// The child reads its own copy of its parent's stack. When it returns, libc makes a raw exit.
+int RunCopiedChild(void* carried) {
+  const ChildRoutine child = *static_cast<ChildRoutine*>(carried);
+  InForkedChild();
+  const int status = child.routine(child.argument);
+  RecordExit(status);
+  return status;
+}
+
+}  // namespace
+
 int Clone(int (*routine)(void*), void* stack, int flags, void* argument, void* parent_id,
           void* storage, void* child_id) {
+  // In a namespace of its own, a child could not say which process it is.
+  if ((flags & (CLONE_VM | CLONE_SETTLS | CLONE_NEWPID)) == 0 && routine != nullptr &&
+      Epoch() != 0) {
+    ChildRoutine carried = {routine, argument};
+    BeforeFork();
+    const int child =
+        Libc_clone()(RunCopiedChild, stack, flags, &carried, parent_id, storage, child_id);
+    AfterFork();
+    return child;
+  }
   const bool lends = (flags & (CLONE_VM | CLONE_VFORK | CLONE_SETTLS)) == (CLONE_VM | CLONE_VFORK);
   const uint32_t gate = lends ? LendThread() : 0;
   const int child = Libc_clone()(routine, stack, flags, argument, parent_id, storage, child_id);

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "rt/evidence.h"
+#include "rt/faults.h"
 #include "rt/lasting_memory.h"
 #include "rt/libc_functions.h"
 #include "rt/process.h"
@@ -82,10 +83,11 @@ void RunProgramHandler(sighandler_t handler, const HandledFault& fault, siginfo_
   auto* call = reinterpret_cast<void (*)(int, siginfo_t*, void*)>(reinterpret_cast<void*>(handler));
   Recorder* recorder = Epoch() == 0 ? nullptr : t_local.recorder;
   if (recorder == nullptr) return call(fault.signal, info, context);
-  const bool is_first_fault = IsFault(fault.signal) && recorder->fault.frame == nullptr;
+  const bool is_first_fault = IsFault(fault.signal) && !IsHandlingFault(*recorder);
   if (is_first_fault) {
     recorder->fault = fault;
     recorder->fault.frame = recorder->thread->top;
+    recorder->fault.frame_number = recorder->thread->top->call.number;
   }
   void** recovery = recorder->memory.Suspend();
   // When a signal comes is a matter of timing, so its handler's calls are no part of the hash.
@@ -118,7 +120,7 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
     Watch(signal);
     g_dispositions[signal].flags = disposition.flags;
   }
-  RunProgramHandler(disposition.handler, {signal, stack_overflow, code_address, nullptr}, info,
+  RunProgramHandler(disposition.handler, {signal, stack_overflow, code_address, nullptr, 0}, info,
                     context);
 }
 

@@ -102,9 +102,10 @@ void CloseInnermost(Recorder& recorder, Ending ending, uint64_t result) {
     recorder.before = abi::kNoCheckpoint;
     --thread.adjustment;
   }
-  const bool left_early = (frame.call.marks & kIsCaseRoot) != 0 &&
-                          (ending == Ending::kException || ending == Ending::kLongjmp);
-  if (left_early) {
+  const bool left_early =
+      (frame.call.marks & kIsCaseRoot) != 0 &&
+      (ending == Ending::kException || ending == Ending::kLongjmp || ending == Ending::kSignal);
+  if (left_early && ending != Ending::kSignal) {  // A signal has a row of its own.
     RecordCaseFailure(recorder, abi::FailureKind::kLeftEarly,
                       frame.site->module()->table() + frame.site->function().file,
                       frame.line & abi::kLineBits,

@@ -51,7 +51,8 @@ struct HandledFault {
   int signal;
   bool stack_overflow;
   uint64_t code_address;
-  const abi::Frame* frame;
+  const abi::Frame* frame;  // Null if there is none.
+  uint64_t frame_number;
 };
 
 // An initialiser or a signal handler that this thread is inside.

@@ -31,6 +31,8 @@ struct Control {
   // processes or raises this. 0 if no driver does.
   int64_t crowded_at;
   uint64_t processes_dropped;
+  // How many processes are inside the case named above. Changed atomically.
+  uint64_t selected_cases_running;
 };
 
 }  // namespace sensorium::abi

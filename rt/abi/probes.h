@@ -119,6 +119,8 @@ void __sensorium_case_sought(int is_found);  // Whether this process is going to
 void __sensorium_case_begin(const char* name, const char* file, int line);
 void __sensorium_case_fail(const char* file, int line, const char* text);
 void __sensorium_case_end(int verdict);  // A Verdict.
+// The running case passes if it ends the process by `signal`, or if that is 0 with `status`.
+void __sensorium_case_expect_end(int signal, int status);
 }
 #pragma GCC visibility pop
 // NOLINTEND(bugprone-reserved-identifier)

@@ -11,7 +11,7 @@
 namespace sensorium::abi {
 
 inline constexpr uint64_t kSpoolMagic = 0x4c4f5053'534e4553;  // "SENSSPOL"
-inline constexpr uint32_t kSpoolVersion = 5;
+inline constexpr uint32_t kSpoolVersion = 6;
 inline constexpr char kSpoolSuffix[] = ".spool";
 inline constexpr char kFingerprintAlgorithm[] = "fold64-v2";
 inline constexpr uint32_t kPageSize = 4096;
@@ -47,7 +47,14 @@ enum class Ending : uint8_t {
   kYield,
   kAbandoned,
   kUnrecorded,
+  kSignal,  // By a fault whose handler never returned. The result is a SignalEndingWord.
+  kExit,    // A fault's handler that called exit.
 };
+
+// `sequence` is that of the failure row of a signal that was caught, or 0 for a fatal one.
+constexpr uint64_t SignalEndingWord(int signal, uint64_t sequence) {
+  return sequence << 8 | static_cast<uint8_t>(signal);
+}
 
 enum CallFlag : uint8_t {
   kResumed = 1,  // Not a call: words 0 and 1 are the coroutine's first thread and number.
@@ -254,15 +261,21 @@ enum class FailureKind : uint32_t {
   kAssertion,
   kSignal,
   kSanitizer,
-  kLeftEarly,  // A --test-fn function did not return.
+  kLeftEarly,     // A --test-fn function did not return.
+  kCaughtSignal,  // A fault whose handler jumped away. It is a raise and no failure.
+  kCaughtCrash,   // The same, but the jump left the test: a failure unless the test passed.
 };
+
+constexpr bool IsCaught(FailureKind kind) {
+  return kind == FailureKind::kCaughtSignal || kind == FailureKind::kCaughtCrash;
+}
 
 struct FailureRecord {
   FailureKind kind;
   uint32_t line;
   uint32_t signal;
   uint32_t exception;    // The serial of the exception that ended the process, or 0.
-  uint64_t code_offset;  // With kSignal and kSanitizer, `file` is the binary that this lies in.
+  uint64_t code_offset;  // With a signal or a sanitizer, `file` is the binary that this lies in.
 };
 
 struct SnapshotRecord {
@@ -298,6 +311,10 @@ struct Case {
   Case* next_retained;
   Segment* segments;
   uint64_t cost;
+  // It passes by ending the process with this signal, or if that is 0 with this status.
+  uint32_t expects_end;
+  int32_t expected_signal;
+  int32_t expected_status;
 };
 
 // Why calls were not stored, as bits.

@@ -1,0 +1,16 @@
+// Closes the frames that a longjmp leaves, whoever compiled the code that jumps or that it lands
+// in.
+#ifndef RT_JUMPS_H_
+#define RT_JUMPS_H_
+
+namespace sensorium::rt {
+
+// A longjmp may first be called in a signal handler, where libc's cannot be looked up.
+void FindJumpFunctions();
+
+// A listener's, told of each longjmp while the frames that it will leave are still open.
+inline void (*g_jump_watcher)(const void* buffer);
+
+}  // namespace sensorium::rt
+
+#endif  // RT_JUMPS_H_
