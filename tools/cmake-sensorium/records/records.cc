@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/files.h"
 #include "rt/abi/control.h"
 
 namespace sensorium::convert {
@@ -53,8 +54,8 @@ absl::Status Save(const fs::path& path, const nlohmann::json& document) {
 
 template <typename Record>
 absl::StatusOr<Record> Load(const fs::path& path) {
-  const absl::StatusOr<std::string> text = ReadFile(path);
-  if (!text.ok()) return text.status();
+  const std::optional<std::string> text = ReadFile(path);
+  if (!text) return absl::ErrnoToStatus(errno, absl::StrCat("cannot read ", path.string()));
   try {
     return nlohmann::json::parse(*text).get<Record>();
   } catch (const nlohmann::json::exception& error) {
