@@ -7,6 +7,7 @@
 #include "clang-plugin/Signatures.h"
 #include "clang-plugin/SourceDigests.h"
 #include "clang-plugin/SourceFiles.h"
+#include "clang-plugin/TestFiles.h"
 #include "clang-plugin/TypeTable.h"
 #include "clang-plugin/UnionPlans.h"
 #include "clang-plugin/focus/FocusPlans.h"
@@ -66,7 +67,8 @@ std::string spelled(ArrayRef<const FieldDecl *> Fields) {
 class FunctionPlanner {
 public:
   FunctionPlanner(ASTContext &Context, const Options &Opts, ArrayRef<TracedFunction> Functions)
-      : Context(Context), Naming(Context), Table(Context, Naming, Opts.TypeViews) {
+      : Context(Context), Naming(Context), Table(Context, Naming, Opts.TypeViews),
+        Tests(Opts.Root) {
     for (const TracedFunction &Traced : Functions) {
       Arguments.add(Traced.Definition, Traced.Pointers);
       llvm::append_range(Table.TaggedUses, Traced.Unions.Tagged);
@@ -92,6 +94,7 @@ public:
     Plan.union_uses = Table.array(ArrayRef(Unions));
     Plan.union_use_count = std::min<size_t>(Unions.size(), UINT16_MAX);
     Plan.is_main = Function->isMain();
+    Plan.is_in_test_file = Tests.contains(Traced.File);
     Plan.fields_used = Table.text(fieldsUsedBy(Function));
     Plan.parameter_count = Parameters.size();
     // A coroutine's declaration gives its handle's type. Its value goes to its promise, unread.
@@ -188,6 +191,7 @@ private:
   ASTContext &Context;
   Names Naming;
   TypeTable Table;
+  TestFiles Tests;
   ArgumentPlanner Arguments;
   SourceDigests Digests;
   std::string Entries;

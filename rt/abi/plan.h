@@ -238,6 +238,7 @@ struct Function {
   Role role;
   bool is_main : 1;
   bool is_overloaded : 1;  // And so its signature is part of its hash.
+  bool is_in_test_file : 1;
   uint16_t parameter_count;
   Slot result;
   TableRef focus;        // Its FocusPlan (statements.h), or 0 if it was compiled without a focus.
