@@ -35,11 +35,11 @@ uint64_t Share() { return Atomic(g_own_bytes).load() + Atomic(g_thread_stack_byt
 
 // A mapping that grows is not locked, where a new one would be.
 void* MapUnlocked(size_t size) {
-  void* seed = MapPrivate(abi::kPageSize);
+  void* seed = MapPrivate(arch::kPageSize);
   if (seed == nullptr) return nullptr;
-  Syscall(SYS_munlock, seed, abi::kPageSize);
-  const long grown = Syscall(SYS_mremap, seed, abi::kPageSize, size, MREMAP_MAYMOVE);
-  if (grown < 0) Syscall(SYS_munmap, seed, abi::kPageSize);
+  Syscall(SYS_munlock, seed, arch::kPageSize);
+  const long grown = Syscall(SYS_mremap, seed, arch::kPageSize, size, MREMAP_MAYMOVE);
+  if (grown < 0) Syscall(SYS_munmap, seed, arch::kPageSize);
   return grown < 0 ? nullptr : Pointer<void>(grown);
 }
 

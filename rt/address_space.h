@@ -10,11 +10,11 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "rt/abi/spool.h"
+#include "rt/arch/x86_64.h"
 
 namespace sensorium::rt {
 
-constexpr uint64_t PageFloor(uint64_t bytes) { return bytes / abi::kPageSize * abi::kPageSize; }
+constexpr uint64_t PageFloor(uint64_t bytes) { return bytes / arch::kPageSize * arch::kPageSize; }
 
 // Zeroed private memory, or null.
 void* MapOwn(size_t size);

@@ -18,15 +18,12 @@ using abi::TypeKind;
 
 namespace {
 
-using Block = char __attribute__((vector_size(16)));
+using Block = arch::ByteVector;
 
 // Counts the bytes before a NUL, up to `limit`, reading only aligned blocks, which no page's edge
 // cuts.
 uint64_t BytesBeforeNul(uint64_t address, uint64_t limit) {
-  const auto nuls_at = [](uint64_t block) {
-    return static_cast<uint32_t>(
-        __builtin_ia32_pmovmskb128(*Pointer<const Block>(block) == Block{}));
-  };
+  const auto nuls_at = [](uint64_t block) { return arch::NulMask(*Pointer<const Block>(block)); };
   uint64_t length = 0;
   uint64_t next = sizeof(Block) - address % sizeof(Block);
   uint32_t nuls = nuls_at(address + next - sizeof(Block)) >> address % sizeof(Block);
@@ -131,7 +128,8 @@ bool Capturer::CopyIn(uint64_t address, size_t size) {
 
 inline void Capturer::Scalar(const Type& type, uint64_t address) {
   // Whatever its size, one block holds it, and the scratch space has room for the excess.
-  if (address % abi::kPageSize <= abi::kPageSize - sizeof(Block) && memory_.Readable(address, 1)) {
+  if (address % arch::kPageSize <= arch::kPageSize - sizeof(Block) &&
+      memory_.Readable(address, 1)) {
     Put(Tag::kHere);
     __builtin_memcpy(out_, Pointer<void>(address), sizeof(Block));
     out_ += type.size;
@@ -222,7 +220,7 @@ void Capturer::TextRange(Stretch stretch, uint32_t stride) {
     stretch.length = std::min<uint64_t>(stretch.length, abi::kMaxTextUnits);
     if (!memory_.Readable(stretch.first, stretch.length * stride)) {
       stretch.length =
-          std::min(stretch.length, (abi::kPageSize - stretch.first % abi::kPageSize) / stride);
+          std::min(stretch.length, (arch::kPageSize - stretch.first % arch::kPageSize) / stride);
     }
   }
   char* const length = out_ + sizeof(Tag);
@@ -352,7 +350,7 @@ void Capturer::ErrorCode(const Type& type, uint64_t address) {
 void Capturer::Status(const Type& type, uint64_t address, Budget budget) {
   uint64_t word = 0;
   if (!memory_.Word(address + type.first_at, word)) return Put(Tag::kUnreadable);
-  const bool has_message = word >= abi::kPageSize;
+  const bool has_message = word >= arch::kPageSize;
   const uint64_t details = word & ~uint64_t{3};
   uint64_t code = word >> 2;
   if (has_message && !memory_.Number(details + type.extent_at, sizeof(int32_t), code)) {
@@ -475,7 +473,7 @@ void Capturer::TerminatedText(uint64_t data, uint64_t most, uint32_t stride) {
   // Most text is bytes, and ends on the page where it starts.
   if (stride == 1 && memory_.Readable(data, 1)) {
     units = BytesBeforeNul(data, std::min<uint64_t>({most, abi::kMaxTextUnits,
-                                                     abi::kPageSize - data % abi::kPageSize}));
+                                                     arch::kPageSize - data % arch::kPageSize}));
   }
   while (!ended && units <= abi::kMaxTextUnits) {
     uint64_t unit = 0;

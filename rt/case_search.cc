@@ -18,5 +18,5 @@ void __sensorium_case_sought(int is_found) {
   char path[PATH_MAX + sizeof abi::kCaseAbsentFile];
   AppendText(AppendText(AppendText(path, variable + sizeof abi::kSpoolVariable), "/"),
              is_found != 0 ? abi::kCaseFoundFile : abi::kCaseAbsentFile);
-  Syscall(SYS_mknod, path, S_IFREG | S_IRUSR | S_IWUSR);
+  Syscall(arch::kSysMknod, path, S_IFREG | S_IRUSR | S_IWUSR);
 }

@@ -87,24 +87,15 @@ __attribute__((used)) void* StampBuffer(jmp_buf buffer) {
 // libc must find its caller's stack and return address as they were, so these jump and never call
 // it.
 __attribute__((naked)) int Sigsetjmp(jmp_buf /*buffer*/, int /*saves_mask*/) {
-  __asm__(R"(
-  sensorium_sigsetjmp:
-    push %rdi
-    push %rsi
-    push %rax
-    call sensorium_stamp_buffer
-    pop %rsi
-    pop %rsi
-    pop %rdi
-    jmp *%rax)");
+  SENSORIUM_JUMP_TO_CHOSEN_BODY("sensorium_sigsetjmp", "sensorium_stamp_buffer");
 }
 
 __attribute__((naked)) int Setjmp(jmp_buf /*buffer*/) {
-  __asm__("mov $1, %esi; jmp sensorium_sigsetjmp");
+  SENSORIUM_JUMP_WITH_SECOND_ARGUMENT_BODY("sensorium_sigsetjmp", 1);
 }
 
 __attribute__((naked)) int SetjmpWithoutMask(jmp_buf /*buffer*/) {
-  __asm__("xor %esi, %esi; jmp sensorium_sigsetjmp");
+  SENSORIUM_JUMP_WITH_SECOND_ARGUMENT_BODY("sensorium_sigsetjmp", 0);
 }
 
 // In glibc the three are one function, which restores the mask if the buffer has one.

@@ -5,7 +5,6 @@
 #include <iterator>
 #include <span>
 
-#include "rt/abi/spool.h"
 #include "rt/libc_functions.h"
 #include "rt/proc_stat.h"
 #include "rt/system.h"
@@ -38,10 +37,10 @@ uint32_t g_loaded_count;
 void AddSegments(uint64_t base, std::span<const Elf64_Phdr> segments) {
   for (const Elf64_Phdr& segment : segments) {
     if (segment.p_type != PT_LOAD || (segment.p_flags & PF_R) == 0) continue;
-    const uint64_t start = (base + segment.p_vaddr) / abi::kPageSize * abi::kPageSize;
+    const uint64_t start = (base + segment.p_vaddr) / arch::kPageSize * arch::kPageSize;
     const uint64_t end = base + segment.p_vaddr + segment.p_memsz;
     if (g_loaded_count > 0 && start >= g_loaded[g_loaded_count - 1].start &&
-        start < g_loaded[g_loaded_count - 1].end + abi::kPageSize) {
+        start < g_loaded[g_loaded_count - 1].end + arch::kPageSize) {
       g_loaded[g_loaded_count - 1].end = end;
     } else if (g_loaded_count < std::size(g_loaded)) {
       g_loaded[g_loaded_count++] = {start, end};
@@ -72,7 +71,7 @@ bool IsLastingMemory(uint64_t address) {
   // The kernel maps nothing else this close under the main thread's stack.
   constexpr uint64_t kStackGap = 64 << 20;
   if (g_heap_start == 0 || g_has_sealed_pages) return false;
-  const uint64_t here = Address(__builtin_frame_address(0)) / abi::kPageSize * abi::kPageSize;
+  const uint64_t here = Address(__builtin_frame_address(0)) / arch::kPageSize * arch::kPageSize;
   const uint64_t stack_end = Address(g_main_stack_end);
   if ((address >= g_heap_start && address < Address(g_heap_end)) ||
       (stack_end - here < kStackGap && address >= here && address < stack_end)) {

@@ -49,7 +49,7 @@ long LockListedRanges(long maps, bool on_fault) {
 int LockAll(int flags) {
   const bool is_valid = (flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT)) == 0;
   const long maps = is_valid && (flags & MCL_CURRENT) != 0
-                        ? Syscall(SYS_open, "/proc/self/maps", O_RDONLY | O_CLOEXEC)
+                        ? Syscall(arch::kSysOpen, "/proc/self/maps", O_RDONLY | O_CLOEXEC)
                         : -1;
   const bool locks_future = (flags & MCL_FUTURE) != 0;
   long result = 0;

@@ -15,8 +15,9 @@ namespace {
 bool IsPageReadable(uint64_t address) {
   constexpr int kInvalidHow = -1;
   if (IsUnderValgrind())
-    return Syscall(SYS_madvise, address, abi::kPageSize, MADV_POPULATE_READ) == 0;
-  return Syscall(SYS_rt_sigprocmask, kInvalidHow, address, 0, 8) == -EINVAL;
+    return Syscall(SYS_madvise, address, arch::kPageSize, MADV_POPULATE_READ) == 0;
+  return Syscall(SYS_rt_sigprocmask, kInvalidHow, address, 0, arch::kKernelSignalSetSize) ==
+         -EINVAL;
 }
 
 }  // namespace
@@ -29,7 +30,7 @@ void MemoryReader::Begin() {
 
 bool MemoryReader::AskKernel(uint64_t page) {
   if (page == 0 || page >> kPageBits != 0 ||
-      (!IsLastingMemory(page * abi::kPageSize) && !IsPageReadable(page * abi::kPageSize))) {
+      (!IsLastingMemory(page * arch::kPageSize) && !IsPageReadable(page * arch::kPageSize))) {
     return false;
   }
   Slot(page) = Stamp(page);
@@ -59,11 +60,8 @@ __attribute__((noinline)) bool MemoryReader::Guard(void (*read)(void*), void* co
 bool MemoryReader::Recover(ucontext_t& context) {
   void** recovery = Suspend();
   if (recovery == nullptr) return false;
-  greg_t* registers = context.uc_mcontext.gregs;
-  registers[REG_RIP] = reinterpret_cast<greg_t>(&LeaveRead);
-  registers[REG_RDI] = reinterpret_cast<greg_t>(recovery);
   // The fault may have been the end of the stack, so go back to where Guard stood.
-  registers[REG_RSP] = (reinterpret_cast<greg_t>(recovery[2]) & ~greg_t{15}) - 8;
+  arch::ReturnIntoCall(context, LeaveRead, recovery);
   return true;
 }
 

@@ -9,6 +9,7 @@
 
 #include <ucontext.h>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -22,12 +23,14 @@ class MemoryReader {
   // Forgets which pages were readable: the program has run since.
   void Begin();
   // For memory that is known to be there, such as a running function's own arguments.
-  void Trust(uint64_t address) { Slot(address / abi::kPageSize) = Stamp(address / abi::kPageSize); }
+  void Trust(uint64_t address) {
+    Slot(address / arch::kPageSize) = Stamp(address / arch::kPageSize);
+  }
 
   // `size` is at most a page.
   bool Readable(uint64_t address, size_t size) {
-    const uint64_t first = address / abi::kPageSize;
-    const uint64_t last = (address + size - 1) / abi::kPageSize;
+    const uint64_t first = address / arch::kPageSize;
+    const uint64_t last = (address + size - 1) / arch::kPageSize;
     return PageReadable(first) && (first == last || PageReadable(last));
   }
 
@@ -62,7 +65,7 @@ class MemoryReader {
 
  private:
   static constexpr size_t kSlots = 64;
-  static constexpr int kPageBits = 35;  // Of a user-space address.
+  static constexpr int kPageBits = arch::kUserAddressBits - std::countr_zero(arch::kPageSize);
 
   bool PageReadable(uint64_t page) { return Slot(page) == Stamp(page) || AskKernel(page); }
   uint64_t& Slot(uint64_t page) { return readable_[page % kSlots]; }

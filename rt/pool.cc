@@ -20,6 +20,7 @@ abi::Control* g_control = nullptr;
 namespace {
 
 using abi::kPageSize;
+static_assert(kPageSize % arch::kPageSize == 0, "The kernel backs a spool page by page.");
 using abi::Page;
 
 constexpr uint64_t kDefaultMaxBytes = uint64_t{4} << 30;
@@ -172,7 +173,7 @@ long CreateFile() {
   char* end = AppendText(g_path + g_directory_length, "/");
   end = AppendText(AppendNumber(end, Syscall(SYS_getpid)), "-");
   AppendText(AppendNumber(end, Nanoseconds(CLOCK_MONOTONIC)), abi::kSpoolSuffix);
-  return Syscall(SYS_open, g_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  return Syscall(arch::kSysOpen, g_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
 void FindAncestors() {
@@ -212,7 +213,7 @@ bool MapNewFile(void* at, uint64_t size, uint64_t first_page) {
   Syscall(SYS_close, file);
   if (base == nullptr || !Back(base, 1)) {
     if (base != nullptr && at == nullptr) UnmapOwn(base, g_mapped_bytes);
-    Syscall(SYS_unlink, g_path);
+    Syscall(arch::kSysUnlink, g_path);
     return false;
   }
   Syscall(SYS_madvise, base, g_mapped_bytes, MADV_DONTDUMP);
@@ -242,7 +243,7 @@ bool MapNewFile(void* at, uint64_t size, uint64_t first_page) {
 void OpenControl(const char* path) {
   g_default_control.max_bytes = kDefaultMaxBytes;
   g_control = &g_default_control;
-  const long file = path == nullptr ? -1 : Syscall(SYS_open, path, O_RDWR | O_CLOEXEC);
+  const long file = path == nullptr ? -1 : Syscall(arch::kSysOpen, path, O_RDWR | O_CLOEXEC);
   if (file < 0) return;
   if (Syscall(SYS_lseek, file, 0, SEEK_END) == sizeof(abi::Control)) {
     auto* control =
@@ -260,7 +261,7 @@ bool OpenSpool(const char* directory) {
   }
   if (end - g_path + Length(directory) >= PATH_MAX) return false;
   g_directory_length = AppendText(end, directory) - g_path;
-  Syscall(SYS_mkdir, g_path, 0700);
+  Syscall(arch::kSysMkdir, g_path, 0700);
 
   g_max_bytes = g_control->max_bytes;
   if (struct statfs disk; Syscall(SYS_statfs, g_path, &disk) == 0 && disk.f_blocks != 0) {
@@ -284,7 +285,7 @@ bool ReplaceSpool() {
 }
 
 void DetachSpool() {
-  const long file = Syscall(SYS_open, g_path, O_RDONLY | O_CLOEXEC);
+  const long file = Syscall(arch::kSysOpen, g_path, O_RDONLY | O_CLOEXEC);
   if (file < 0) return;
   Map(g_header, g_mapped_bytes, MAP_PRIVATE | MAP_NORESERVE | MAP_FIXED, file);
   Syscall(SYS_close, file);

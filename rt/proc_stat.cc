@@ -14,7 +14,7 @@ namespace sensorium::rt {
 uint64_t StatField(int64_t pid, int field) {
   char text[1200];
   AppendText(AppendNumber(AppendText(text, "/proc/"), pid), "/stat");
-  const long file = Syscall(SYS_open, text, O_RDONLY | O_CLOEXEC);
+  const long file = Syscall(arch::kSysOpen, text, O_RDONLY | O_CLOEXEC);
   if (file < 0) return 0;
   const long size = Syscall(SYS_read, file, text, sizeof text);
   Syscall(SYS_close, file);

@@ -11,7 +11,7 @@
 namespace sensorium::rt {
 
 // Longer than any address space: such a length is corrupt.
-inline constexpr uint64_t kImpossibleLength = uint64_t{1} << 47;
+inline constexpr uint64_t kImpossibleLength = uint64_t{1} << arch::kUserAddressBits;
 
 // For a number of `size` bytes. A negative one often stands for "up to the NUL".
 inline bool IsPossibleLength(uint64_t length, uint32_t size) {

@@ -37,23 +37,8 @@ __attribute__((used)) int TakeThreadBack(long result, uint32_t gate) {
   return AsLibcResult(result);
 }
 
-static_assert(SYS_vfork == 58);
-
-// The child overwrites the stack, so the return address and the state wait in registers.
 __attribute__((naked)) int Vfork() {
-  __asm__(R"(
-    push %rax
-    call sensorium_lend_thread
-    pop %rdx
-    mov %eax, %esi
-    pop %rdx
-    mov $58, %eax
-    syscall
-    push %rdx
-    mov %rax, %rdi
-    test %rax, %rax
-    jnz sensorium_take_thread_back
-    ret)");
+  SENSORIUM_VFORK_BODY("sensorium_lend_thread", "sensorium_take_thread_back");
 }
 
 namespace {

@@ -31,7 +31,6 @@ int Sigaltstack(const stack_t* stack, stack_t* old) SENSORIUM_REPLACES(sigaltsta
 
 namespace {
 
-constexpr int kRestorerFlag = 0x04000000;  // libc adds it to every action that it installs.
 constexpr uint64_t kOverflowDistance = 64 * 1024;
 
 // What the program believes the kernel has, wherever the kernel has OnSignal.
@@ -68,8 +67,8 @@ void Watch(int signal) {
 
 // The signal is delivered again, with the same details, as soon as the handler returns.
 void TakeDefaultAction(int signal, siginfo_t* info) {
-  const uint64_t default_action[4] = {};
-  Syscall(SYS_rt_sigaction, signal, default_action, 0, 8);
+  const uint64_t default_action[arch::kKernelSignalActionSize / sizeof(uint64_t)] = {};
+  Syscall(SYS_rt_sigaction, signal, default_action, 0, arch::kKernelSignalSetSize);
   const long process = Syscall(SYS_getpid);
   const long thread = Syscall(SYS_gettid);
   if (Syscall(SYS_rt_tgsigqueueinfo, process, thread, signal, info) != 0) {
@@ -79,10 +78,8 @@ void TakeDefaultAction(int signal, siginfo_t* info) {
 
 void RunProgramHandler(sighandler_t handler, const HandledFault& fault, siginfo_t* info,
                        void* context) {
-  // On x86-64 a handler of one argument ignores the other two.
-  auto* call = reinterpret_cast<void (*)(int, siginfo_t*, void*)>(reinterpret_cast<void*>(handler));
   Recorder* recorder = Epoch() == 0 ? nullptr : t_local.recorder;
-  if (recorder == nullptr) return call(fault.signal, info, context);
+  if (recorder == nullptr) return arch::CallSignalHandler(handler, fault.signal, info, context);
   const bool is_first_fault = IsFault(fault.signal) && !IsHandlingFault(*recorder);
   if (is_first_fault) {
     recorder->fault = fault;
@@ -92,7 +89,7 @@ void RunProgramHandler(sighandler_t handler, const HandledFault& fault, siginfo_
   void** recovery = recorder->memory.Suspend();
   // When a signal comes is a matter of timing, so its handler's calls are no part of the hash.
   if (const Probe probe; probe.recorder() != nullptr) BeginApart(*recorder, nullptr);
-  call(fault.signal, info, context);
+  arch::CallSignalHandler(handler, fault.signal, info, context);
   if (Epoch() == 0 || t_local.recorder != recorder) return;  // It forked.
   if (const Probe probe; probe.recorder() != nullptr) EndApart(*recorder, nullptr);
   recorder->memory.Resume(recovery);
@@ -105,10 +102,10 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
   if (is_bad_access && t_local.recorder != nullptr && t_local.recorder->memory.Recover(machine)) {
     return;
   }
-  const uint64_t stack = machine.uc_mcontext.gregs[REG_RSP];
+  const uint64_t stack = arch::StackPointer(machine);
   const bool stack_overflow =
       is_bad_access && Address(info->si_addr) + kOverflowDistance - stack < 2 * kOverflowDistance;
-  const uint64_t code_address = machine.uc_mcontext.gregs[REG_RIP];
+  const uint64_t code_address = arch::ProgramCounter(machine);
 
   const Disposition disposition = g_dispositions[signal];
   if (disposition.handler == SIG_IGN) return;  // Changed while this signal was on its way.
@@ -150,7 +147,7 @@ int Sigaction(int signal, const Action* action, Action* old) {
     Copy(&intercepted, action, sizeof intercepted);
     Intercept(signal, intercepted);
     if (intercepted.sa_sigaction == OnSignal && action->sa_sigaction != OnSignal) {
-      g_dispositions[signal] = {action->sa_handler, action->sa_flags | kRestorerFlag};
+      g_dispositions[signal] = {action->sa_handler, action->sa_flags | arch::kSignalRestorerFlag};
     }
     action = &intercepted;
   }
@@ -158,7 +155,7 @@ int Sigaction(int signal, const Action* action, Action* old) {
   if (old != nullptr && old->sa_sigaction == OnSignal) {
     old->sa_handler = before.handler;
     old->sa_flags = (before.flags & ~SA_RESTART) | (old->sa_flags & SA_RESTART);
-    if ((before.flags & kRestorerFlag) == 0) old->sa_restorer = nullptr;
+    if ((before.flags & arch::kSignalRestorerFlag) == 0) old->sa_restorer = nullptr;
   } else if (old != nullptr && old->sa_handler == SIG_DFL && (before.flags & SA_RESETHAND) != 0 &&
              old->sa_flags == (before.flags | SA_SIGINFO)) {
     old->sa_flags = before.flags;  // The kernel reset the handler and left the flags.

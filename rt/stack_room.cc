@@ -19,7 +19,7 @@ SENSORIUM_UNFAKED(pthread_attr_init)
 namespace sensorium::rt {
 namespace {
 
-using abi::kPageSize;
+using arch::kPageSize;
 
 // For a probe's own frames, and for those that come before tail calls stop taking room.
 constexpr uint64_t kSlack = 256 << 10;

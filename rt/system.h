@@ -4,7 +4,6 @@
 #define RT_SYSTEM_H_
 
 #include <sys/mman.h>
-#include <sys/syscall.h>
 
 #include <atomic>
 #include <cerrno>
@@ -12,28 +11,13 @@
 #include <cstdint>
 #include <ctime>
 
-#if !defined(__x86_64__) || !defined(__linux__)
-#error "The runtime supports only x86-64 Linux."
-#endif
+#include "rt/arch/x86_64.h"
 
 namespace sensorium::rt {
 
-// Returns the result, or minus the error number.
-template <typename... Arguments>
-inline long Syscall(long number, Arguments... arguments) {
-  // NOLINTNEXTLINE(google-readability-casting): each is a pointer or an integer.
-  const long words[6] = {(long)arguments...};
-  register long fourth __asm__("r10") = words[3];
-  register long fifth __asm__("r8") = words[4];
-  register long sixth __asm__("r9") = words[5];
-  long result = number;
-  __asm__ volatile("syscall"
-                   : "+a"(result)
-                   : "D"(words[0]), "S"(words[1]), "d"(words[2]), "r"(fourth), "r"(fifth),
-                     "r"(sixth)
-                   : "rcx", "r11", "memory");
-  return result;
-}
+using arch::Syscall;
+using arch::Ticks;
+using arch::Zero;
 
 // For a function that stands in for libc's.
 inline int AsLibcResult(long result) {
@@ -73,10 +57,6 @@ inline void Copy(void* to, const void* from, size_t size) {
   }
 }
 
-inline void Zero(void* to, size_t size) {
-  __asm__ volatile("rep stosb" : "+D"(to), "+c"(size) : "a"(0) : "memory");
-}
-
 inline size_t Length(const char* text, size_t limit = SIZE_MAX) {
   size_t length = 0;
   while (length < limit && text[length] != '\0') ++length;
@@ -112,12 +92,6 @@ inline uint64_t Nanoseconds(clockid_t clock) {
   timespec now{};
   Syscall(SYS_clock_gettime, clock, &now);
   return now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec;
-}
-
-// Without the fence, hand-offs between threads can be stamped out of order.
-inline uint64_t Ticks() {
-  __builtin_ia32_lfence();
-  return __builtin_ia32_rdtsc();
 }
 
 // Keeps stores in program order, for a signal handler or a reader after SIGKILL.

@@ -1,4 +1,31 @@
 // A thread's recording state, and the gate that every probe passes.
+//
+// The gate and the epoch. Nearly every call takes the counted path (counting.h), which can afford
+// one comparison to learn that nothing else is wanted of it: `t_local.gate == Epoch()`.
+//
+// The epoch is one number for the process. It is 0 while nothing is recorded, starts at kFirstEpoch
+// and is raised when every thread has something to do: a test case begins or ends, or a failure
+// wants each thread's recent calls. Whoever raises it publishes that change first.
+//
+// The gate belongs to one thread, and only that thread and its signal handlers write it:
+//
+//   an epoch   The thread has acted on all changes up to that epoch, and may count while it lasts.
+//   kSlowGate  Its next probe must leave the counted path: it has no Recorder yet, stores every
+//              call, or is under an initialiser or a signal handler.
+//   kBusyGate  It is inside a probe, and its Recorder may be half changed.
+//
+// No gate is 0 and no epoch is kSlowGate or kBusyGate, so the one comparison covers them all. A
+// probe sets kBusyGate before it changes anything and puts another value back last; InOrder() keeps
+// the compiler from moving stores across either. The counted path does that by hand, and all others
+// through Probe, which also catches up with the epoch (FollowCase). What is put back is the epoch
+// that the thread acted on, not the present one, so a change made meanwhile is seen next time. No
+// thread waits for another to notice.
+//
+// The awkward case is a signal inside a probe. Its handler's calls find kBusyGate, get no frame and
+// are counted as a loss. If the handler leaves by longjmp, the probe never ends and the gate stays
+// busy. So a probe that can only be reached once the interrupted one is over, such as the return of
+// a call that has a frame, takes the gate regardless (Probe::Entry::kAlways). A vfork child runs on
+// its parent's thread state, and is kept out by a gate that is busy until the parent goes on.
 #ifndef RT_THREAD_H_
 #define RT_THREAD_H_
 
@@ -107,11 +134,9 @@ struct Recorder {
   MemoryReader memory;
   abi::Tally* tallies[kMaxSites];
   alignas(16) char scratch[(abi::kMaxParameters + 2) * kLongestCapture];
-  alignas(abi::kPageSize) char signal_stack[256 * 1024];
+  alignas(arch::kPageSize) char signal_stack[256 * 1024];
 };
 
-// A probe takes the counted path only while its thread's gate equals the process's epoch, which
-// changes with each test case and each failure, and is 0 when nothing is recorded.
 enum Gate : uint32_t { kSlowGate = 1, kBusyGate = 2, kFirstEpoch = 3 };
 
 struct Local {
@@ -127,7 +152,7 @@ static_assert(std::is_trivially_destructible_v<Local>);
 extern constinit thread_local Local t_local __attribute__((tls_model("initial-exec")));
 
 // Alone on a page that a fork clears, so that a child made behind libc's back records nothing.
-struct alignas(abi::kPageSize) EpochPage {
+struct alignas(arch::kPageSize) EpochPage {
   uint32_t epoch;
 };
 extern EpochPage g_epoch_page __attribute__((visibility("hidden")));

@@ -12,7 +12,7 @@ namespace {
 // because a signal stack may be.
 uint64_t PeakBytes() {
   constexpr char kLabel[] = "\nVmHWM:";
-  const long file = Syscall(SYS_open, "/proc/thread-self/status", O_RDONLY | O_CLOEXEC);
+  const long file = Syscall(arch::kSysOpen, "/proc/thread-self/status", O_RDONLY | O_CLOEXEC);
   if (file < 0) return 0;
   const char* wanted = kLabel;
   uint64_t kibibytes = 0;

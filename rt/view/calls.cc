@@ -23,23 +23,23 @@ CallPaths PathsOf(long number, const CallArguments& arguments) {
   };
   const auto follows = [&](int flags) { return (arguments[flags] & AT_SYMLINK_NOFOLLOW) == 0; };
   switch (number) {
-    case SYS_open:
+    case arch::kSysOpen:
       return {plain(0, OpenRequest(arguments[1]))};
     case SYS_openat:
       return {at(1, OpenRequest(arguments[2]))};
-    case SYS_creat:
+    case arch::kSysCreat:
       return {plain(0, OpenRequest(O_WRONLY | O_CREAT | O_TRUNC))};
     case SYS_truncate:
       return {plain(0, {Use::kWrite})};
-    case SYS_stat:
+    case arch::kSysStat:
     case SYS_statfs:
-    case SYS_access:
+    case arch::kSysAccess:
     case SYS_execve:
     case SYS_getxattr:
     case SYS_listxattr:
       return {plain(0, {Use::kRead})};
-    case SYS_lstat:
-    case SYS_readlink:
+    case arch::kSysLstat:
+    case arch::kSysReadlink:
     case SYS_lgetxattr:
     case SYS_llistxattr:
       return {plain(0, kReadLink)};
@@ -55,49 +55,49 @@ CallPaths PathsOf(long number, const CallArguments& arguments) {
       return {at(1, kReadLink)};
     case SYS_chdir:
       return {plain(0, {Use::kEnter})};
-    case SYS_chmod:
-    case SYS_chown:
-    case SYS_utime:
-    case SYS_utimes:
+    case arch::kSysChmod:
+    case arch::kSysChown:
+    case arch::kSysUtime:
+    case arch::kSysUtimes:
     case SYS_setxattr:
     case SYS_removexattr:
       return {plain(0, {Use::kSetAttributes})};
-    case SYS_lchown:
+    case arch::kSysLchown:
     case SYS_lsetxattr:
     case SYS_lremovexattr:
       return {plain(0, kSetLinkAttributes)};
     case SYS_fchmodat:
-    case SYS_futimesat:
+    case arch::kSysFutimesat:
       return {at(1, {Use::kSetAttributes})};
-    case kFchmodatWithFlags:
+    case arch::kSysFchmodat2:
     case SYS_utimensat:
       return {at(1, {Use::kSetAttributes, follows(3)})};
     case SYS_fchownat:
       return {at(1, {Use::kSetAttributes, follows(4)})};
-    case SYS_mkdir:
-    case SYS_mknod:
+    case arch::kSysMkdir:
+    case arch::kSysMknod:
       return {plain(0, kCreate)};
     case SYS_mkdirat:
     case SYS_mknodat:
       return {at(1, kCreate)};
-    case SYS_symlink:
+    case arch::kSysSymlink:
       return {plain(1, kCreate)};
     case SYS_symlinkat:
       return {at(2, kCreate)};
     // A second name for the user's own file would let later writes through.
-    case SYS_link:
+    case arch::kSysLink:
       return {plain(0, kSetLinkAttributes), plain(1, kCreate)};
     case SYS_linkat:
       return {at(1, {Use::kSetAttributes, (arguments[4] & AT_SYMLINK_FOLLOW) != 0}),
               at(3, kCreate)};
-    case SYS_rename:
+    case arch::kSysRename:
       return {plain(0, kMoveFrom), plain(1, kMoveTo)};
     case SYS_renameat:
     case SYS_renameat2:
       return {at(1, kMoveFrom), at(3, kMoveTo)};
-    case SYS_unlink:
+    case arch::kSysUnlink:
       return {plain(0, kUnlink)};
-    case SYS_rmdir:
+    case arch::kSysRmdir:
       return {plain(0, kRemoveDirectory)};
     case SYS_unlinkat:
       return {at(1, (arguments[2] & AT_REMOVEDIR) != 0 ? kRemoveDirectory : kUnlink)};

@@ -9,9 +9,6 @@
 
 namespace sensorium::view {
 
-// fchmodat2, which is newer than some systems' headers.
-inline constexpr long kFchmodatWithFlags = 452;
-
 using CallArguments = long[6];
 
 struct PathArgument {

@@ -85,9 +85,9 @@ int SearchAndStart(const char* name, Texts arguments, Texts variables, Start sta
     while (*rest != '\0' && *rest != ':') *end++ = *rest++;
     rt::AppendText(rt::AppendText(end, end == candidate ? "./" : "/"), name);
     const long found = WithRealPath(AT_FDCWD, candidate, {}, [](const char* real) -> long {
-      const long as_directory = OwnCall(SYS_open, real, O_PATH | O_DIRECTORY | O_CLOEXEC);
+      const long as_directory = OwnCall(arch::kSysOpen, real, O_PATH | O_DIRECTORY | O_CLOEXEC);
       OwnCall(SYS_close, as_directory);
-      return as_directory < 0 && OwnCall(SYS_access, real, X_OK) == 0 ? 1 : 0;
+      return as_directory < 0 && OwnCall(arch::kSysAccess, real, X_OK) == 0 ? 1 : 0;
     });
     if (found != 0) return StartInView(candidate, arguments, variables, start);
     if (*rest == '\0') return static_cast<int>(start(name, arguments, variables));

@@ -36,7 +36,7 @@ const char* FindVariable() {
 StoredSettings* LoadSettings() {
   const char* variable = FindVariable();
   if (variable == nullptr || rt::Length(variable) >= kLongestLayerPath) return nullptr;
-  const long file = OwnCall(SYS_open, SettingsPath(variable), O_RDONLY | O_CLOEXEC);
+  const long file = OwnCall(arch::kSysOpen, SettingsPath(variable), O_RDONLY | O_CLOEXEC);
   if (file < 0) return nullptr;
   const long size = OwnCall(SYS_lseek, file, 0, SEEK_END);
   auto* stored = static_cast<StoredSettings*>(rt::MapPrivate(sizeof(StoredSettings) + size + 2));
@@ -71,13 +71,13 @@ const Settings* CurrentSettings() {
 }
 
 bool HasChanges() {
-  if (!g_has_changes && OwnCall(SYS_access, g_stored->files, F_OK) == 0) g_has_changes = true;
+  if (!g_has_changes && OwnCall(arch::kSysAccess, g_stored->files, F_OK) == 0) g_has_changes = true;
   return g_has_changes;
 }
 
 bool IsBuildRunning() {
   return g_stored->settings.is_build &&
-         OwnCall(SYS_access, SettingsPath(g_stored->variable), F_OK) == 0;
+         OwnCall(arch::kSysAccess, SettingsPath(g_stored->variable), F_OK) == 0;
 }
 
 char RuleFor(const char* path) {
@@ -95,7 +95,7 @@ char RuleFor(const char* path) {
 
 uint32_t ModeOf(const char* path) {
   struct stat status;
-  return OwnCall(SYS_lstat, path, &status) == 0 ? status.st_mode : 0;
+  return OwnCall(arch::kSysLstat, path, &status) == 0 ? status.st_mode : 0;
 }
 
 MarkName::MarkName(const char* path, char ending) {
@@ -110,28 +110,28 @@ bool IsMarked(const char* path, char ending) { return ModeOf(MarkName(path, endi
 void BeginMark(const char* path) {
   struct stat status;
   const uint64_t changed =
-      OwnCall(SYS_lstat, path, &status) != 0
+      OwnCall(arch::kSysLstat, path, &status) != 0
           ? 0
           : status.st_ctim.tv_sec * uint64_t{1'000'000'000} + status.st_ctim.tv_nsec;
   char target[PATH_MAX + 32];
   rt::AppendText(rt::AppendNumber(target, changed), path);
-  OwnCall(SYS_symlink, target, MarkName(path, abi::kUnfinishedMark).text());
+  OwnCall(arch::kSysSymlink, target, MarkName(path, abi::kUnfinishedMark).text());
 }
 
 void FinishMark(const char* path) {
   const MarkName unfinished(path, abi::kUnfinishedMark);
   // An earlier mark stays, since the layer's file may come from the user's of that time.
   if (IsMarked(path)) {
-    OwnCall(SYS_unlink, unfinished.text());
+    OwnCall(arch::kSysUnlink, unfinished.text());
   } else {
-    OwnCall(SYS_rename, unfinished.text(), MarkName(path).text());
+    OwnCall(arch::kSysRename, unfinished.text(), MarkName(path).text());
   }
 }
 
 void MarkDirectory(const char* path) {
-  OwnCall(SYS_symlink, path, MarkName(path, abi::kDirectoryMark).text());
+  OwnCall(arch::kSysSymlink, path, MarkName(path, abi::kDirectoryMark).text());
 }
 
-void RemoveMark(const char* path) { OwnCall(SYS_unlink, MarkName(path).text()); }
+void RemoveMark(const char* path) { OwnCall(arch::kSysUnlink, MarkName(path).text()); }
 
 }  // namespace sensorium::view

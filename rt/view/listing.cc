@@ -6,9 +6,9 @@ namespace sensorium::view {
 namespace {
 
 void RemoveStandIn(Place& place) {
-  if (OwnCall(SYS_unlink, place.InLists()) == 0) return;
+  if (OwnCall(arch::kSysUnlink, place.InLists()) == 0) return;
   ForEachName(place, place.InLists(), [&] { RemoveStandIn(place); });
-  OwnCall(SYS_rmdir, place.InLists());
+  OwnCall(arch::kSysRmdir, place.InLists());
 }
 
 uint32_t StandInType(uint32_t mode) {
@@ -17,11 +17,11 @@ uint32_t StandInType(uint32_t mode) {
 
 void MakeStandIn(Place& place) {
   if (S_ISDIR(place.mode())) {
-    OwnCall(SYS_mkdir, place.InLists(), (place.mode() & ALLPERMS) | S_IRWXU);
+    OwnCall(arch::kSysMkdir, place.InLists(), (place.mode() & ALLPERMS) | S_IRWXU);
   } else if (S_ISLNK(place.mode())) {
-    OwnCall(SYS_symlink, place.path(), place.InLists());
+    OwnCall(arch::kSysSymlink, place.path(), place.InLists());
   } else {
-    OwnCall(SYS_mknod, place.InLists(), StandInType(place.mode()));
+    OwnCall(arch::kSysMknod, place.InLists(), StandInType(place.mode()));
   }
 }
 
@@ -30,8 +30,8 @@ void MakeStandIn(Place& place) {
 void MakeListing(Place& directory) {
   if (S_ISDIR(ModeOf(directory.InLists()))) return;
   const auto make = [&] {
-    OwnCall(SYS_unlink, directory.InLists());  // The name may have been a file's.
-    OwnCall(SYS_mkdir, directory.InLists(), ACCESSPERMS);
+    OwnCall(arch::kSysUnlink, directory.InLists());  // The name may have been a file's.
+    OwnCall(arch::kSysMkdir, directory.InLists(), ACCESSPERMS);
   };
   directory.ForEachAncestor(make);
   make();

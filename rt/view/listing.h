@@ -13,7 +13,7 @@ namespace sensorium::view {
 // Calls `visit` with `place` moved, without looking, to each name in the real directory `listed`.
 template <typename Visit>
 void ForEachName(Place& place, const char* listed, Visit visit) {
-  const long directory = OwnCall(SYS_open, listed, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const long directory = OwnCall(arch::kSysOpen, listed, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (directory < 0) return;
   alignas(dirent64) char entries[1024];
   for (long size = 0; (size = OwnCall(SYS_getdents64, directory, entries, sizeof entries)) > 0;) {

@@ -26,7 +26,7 @@ class Place::Remainder {
   }
 
   bool PrependTarget(const char* link) {
-    const long size = OwnCall(SYS_readlink, link, buffer_, start_ - buffer_);
+    const long size = OwnCall(arch::kSysReadlink, link, buffer_, start_ - buffer_);
     return size > 0 && size < start_ - buffer_ && Prepend(buffer_, size);
   }
 

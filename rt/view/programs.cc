@@ -19,7 +19,7 @@ constexpr size_t kAddedBytes = size_t{2} * PATH_MAX;
 class ReadOnlyFile {
  public:
   explicit ReadOnlyFile(const char* path)
-      : file_(OwnCall(SYS_open, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {}
+      : file_(OwnCall(arch::kSysOpen, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {}
   ReadOnlyFile(const ReadOnlyFile&) = delete;
   ReadOnlyFile& operator=(const ReadOnlyFile&) = delete;
   ~ReadOnlyFile() { OwnCall(SYS_close, file_); }
@@ -134,7 +134,7 @@ void ReadInterpreter(const char* file, Interpreter& interpreter) {
 bool NeedsTracer(const char* file) {
   const ReadOnlyFile program(file);
   Elf64_Ehdr header;
-  if (!program.Read(header, 0) || header.e_machine != EM_X86_64 ||
+  if (!program.Read(header, 0) || header.e_machine != arch::kElfMachine ||
       rt::After(reinterpret_cast<const char*>(header.e_ident), ELFMAG) == nullptr) {
     return false;
   }
@@ -153,8 +153,8 @@ bool NeedsInView(const char* program) {
   const auto redirected = [&](const char* path) {
     return MayRedirect({}) ? Redirect(place, DirectoryLink(AT_FDCWD).text(), path, {}) : nullptr;
   };
-  if (const char* real = redirected(program)) return OwnCall(SYS_access, real, X_OK) == 0;
-  if (OwnCall(SYS_access, program, X_OK) != 0) return false;
+  if (const char* real = redirected(program)) return OwnCall(arch::kSysAccess, real, X_OK) == 0;
+  if (OwnCall(arch::kSysAccess, program, X_OK) != 0) return false;
   Interpreter interpreter;
   ReadInterpreter(program, interpreter);
   if (interpreter.path == nullptr) return NeedsTracer(program);

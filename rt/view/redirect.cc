@@ -38,18 +38,18 @@ const char* Broken(Place& place) {
 // With its permissions and times, which build tools go by.
 bool CopyFile(const char* from, const char* to, bool with_contents) {
   struct stat status;
-  if (OwnCall(SYS_lstat, from, &status) != 0) return false;
+  if (OwnCall(arch::kSysLstat, from, &status) != 0) return false;
   bool is_copied = false;
   if (S_ISLNK(status.st_mode)) {
     char target[PATH_MAX];
-    const long size = OwnCall(SYS_readlink, from, target, sizeof target - 1);
+    const long size = OwnCall(arch::kSysReadlink, from, target, sizeof target - 1);
     target[size < 0 ? 0 : size] = '\0';
-    is_copied = OwnCall(SYS_symlink, target, to) == 0;
+    is_copied = OwnCall(arch::kSysSymlink, target, to) == 0;
   } else if (!S_ISREG(status.st_mode) || !with_contents) {
-    is_copied = OwnCall(SYS_mknod, to, status.st_mode) == 0;
+    is_copied = OwnCall(arch::kSysMknod, to, status.st_mode) == 0;
   } else {
-    const long source = OwnCall(SYS_open, from, O_RDONLY | O_CLOEXEC);
-    const long copy = OwnCall(SYS_open, to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    const long source = OwnCall(arch::kSysOpen, from, O_RDONLY | O_CLOEXEC);
+    const long copy = OwnCall(arch::kSysOpen, to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     long sent = 0;
     while ((sent = OwnCall(SYS_sendfile, copy, source, 0, 1 << 30)) > 0) {
     }
@@ -57,14 +57,14 @@ bool CopyFile(const char* from, const char* to, bool with_contents) {
     OwnCall(SYS_close, source);
     OwnCall(SYS_close, copy);
   }
-  if (!S_ISLNK(status.st_mode)) OwnCall(SYS_chmod, to, status.st_mode & ALLPERMS);
+  if (!S_ISLNK(status.st_mode)) OwnCall(arch::kSysChmod, to, status.st_mode & ALLPERMS);
   const timespec times[] = {status.st_atim, status.st_mtim};
   OwnCall(SYS_utimensat, AT_FDCWD, to, times, AT_SYMLINK_NOFOLLOW);
   return is_copied;
 }
 
 void MakeOwnParents(Place& place) {
-  place.ForEachAncestor([&] { OwnCall(SYS_mkdir, place.InFiles(), ACCESSPERMS); });
+  place.ForEachAncestor([&] { OwnCall(arch::kSysMkdir, place.InFiles(), ACCESSPERMS); });
 }
 
 void MarkParent(Place& place) {
@@ -80,12 +80,12 @@ bool CopyIntoLayer(Place& place, bool with_contents) {
   char draft[kLongestLayerPath + 40];
   char* end = rt::AppendText(rt::AppendText(draft, CurrentSettings()->layer), "/draft-");
   *rt::AppendNumber(end, OwnCall(SYS_gettid)) = '\0';
-  OwnCall(SYS_unlink, draft);
+  OwnCall(arch::kSysUnlink, draft);
   if (CopyFile(place.path(), draft, with_contents) &&
-      OwnCall(SYS_link, draft, place.InFiles()) == -EPERM) {
-    OwnCall(SYS_rename, draft, place.InFiles());  // The file system has no hard links.
+      OwnCall(arch::kSysLink, draft, place.InFiles()) == -EPERM) {
+    OwnCall(arch::kSysRename, draft, place.InFiles());  // The file system has no hard links.
   }
-  OwnCall(SYS_unlink, draft);
+  OwnCall(arch::kSysUnlink, draft);
   return ModeOf(place.InFiles()) != 0;
 }
 
@@ -96,7 +96,7 @@ void TakeOver(Place& place, bool with_contents) {
   MarkParent(place);
   BeginMark(place.path());
   if (S_ISDIR(place.original())) {
-    OwnCall(SYS_mkdir, place.InFiles(), (place.original() & ALLPERMS) | S_IRWXU);
+    OwnCall(arch::kSysMkdir, place.InFiles(), (place.original() & ALLPERMS) | S_IRWXU);
     place.Look();
     ForEachName(place, place.path(), [&] {
       place.Look();
@@ -113,14 +113,14 @@ void GiveBack(Place& place) {
   const bool had_file = place.own() != 0 || IsMarked(place.path());
   place.ForEachAncestor([&] {
     if (!IsMarked(place.path()) && ModeOf(place.path()) != 0) return;
-    OwnCall(SYS_mkdir, place.path(), ACCESSPERMS);
+    OwnCall(arch::kSysMkdir, place.path(), ACCESSPERMS);
     MarkDirectory(place.path());
     RemoveMark(place.path());
   });
-  if (had_file) OwnCall(SYS_unlink, place.path());
+  if (had_file) OwnCall(arch::kSysUnlink, place.path());
   if (place.own() != 0 && !CopyFile(place.InFiles(), place.path(), true)) return;
   RemoveMark(place.path());
-  OwnCall(SYS_unlink, place.InFiles());
+  OwnCall(arch::kSysUnlink, place.InFiles());
 }
 
 // Whether the call has no file to change, and so will fail without help.
@@ -179,7 +179,7 @@ const char* ChangeOriginal(Place& place, Use use) {
   if (S_ISDIR(place.own()) && S_ISDIR(place.original())) {
     if (use == Use::kSetAttributes) return place.path();
     if (use == Use::kRemoveDirectory && IsEmptyDirectory(place) &&
-        OwnCall(SYS_rmdir, place.InFiles()) == 0) {
+        OwnCall(arch::kSysRmdir, place.InFiles()) == 0) {
       return place.path();
     }
   }

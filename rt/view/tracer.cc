@@ -7,7 +7,6 @@
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,12 +25,9 @@
 namespace sensorium::view {
 namespace {
 
-using Register = decltype(user_regs_struct::rdi) user_regs_struct::*;
-constexpr std::array<Register, 6> kArgumentRegisters = {
-    &user_regs_struct::rdi, &user_regs_struct::rsi, &user_regs_struct::rdx,
-    &user_regs_struct::r10, &user_regs_struct::r8,  &user_regs_struct::r9};
+using arch::CallRegisters;
+
 constexpr size_t kPathRoom = sizeof(Place);
-constexpr int kSyscallInstructionSize = 2;
 
 class TracedThread {
  public:
@@ -39,14 +35,14 @@ class TracedThread {
 
   void OnSystemCall() {
     __ptrace_syscall_info call = {};
-    user_regs_struct registers = {};
+    CallRegisters registers = {};
     if (ptrace(PTRACE_GET_SYSCALL_INFO, id_, sizeof call, &call) < 0 ||
-        ptrace(PTRACE_GETREGS, id_, nullptr, &registers) < 0) {
+        ptrace(PTRACE_GETREGS, id_, nullptr, &registers.all) < 0) {
       return;
     }
     const bool is_changed =
         call.op == PTRACE_SYSCALL_INFO_ENTRY ? OnEntry(registers) : OnExit(registers);
-    if (is_changed) ptrace(PTRACE_SETREGS, id_, nullptr, &registers);
+    if (is_changed) ptrace(PTRACE_SETREGS, id_, nullptr, &registers.all);
   }
 
  private:
@@ -54,7 +50,7 @@ class TracedThread {
     std::string text(PATH_MAX, '\0');
     const iovec local = {text.data(), text.size()};
     // A read is cut short only between its parts, and the second page may not be there.
-    const size_t in_page = PAGE_SIZE - address % PAGE_SIZE;
+    const size_t in_page = arch::kPageSize - address % arch::kPageSize;
     const std::array<iovec, 2> remote = {
         {{rt::Pointer<void>(address), in_page},
          {rt::Pointer<void>(address + in_page), text.size() - in_page}}};
@@ -73,13 +69,13 @@ class TracedThread {
     return real == nullptr ? std::nullopt : std::optional<std::string>(real);
   }
 
-  bool OnEntry(user_regs_struct& registers) {
+  bool OnEntry(CallRegisters& registers) {
     CallArguments given;
-    for (size_t i = 0; i < std::size(given); ++i) given[i] = registers.*kArgumentRegisters[i];
-    const CallPaths paths = PathsOf(static_cast<long>(registers.orig_rax), given);
+    for (size_t i = 0; i < std::size(given); ++i) given[i] = registers.argument(i);
+    const CallPaths paths = PathsOf(static_cast<long>(registers.number()), given);
     // The library, if the program has it too, has done its work by then.
     if (given[5] == kOwnCall) return false;
-    const user_regs_struct original = registers;
+    const CallRegisters original = registers;
     uint64_t room = scratch_;
     for (const PathArgument& path : {paths.first, paths.second}) {
       std::optional<std::string> real = RealPath(path, given);
@@ -92,36 +88,35 @@ class TracedThread {
       const iovec local = {real->data(), real->size() + 1};
       const iovec remote = {rt::Pointer<void>(room), local.iov_len};
       process_vm_writev(id_, &local, 1, &remote, 1, 0);
-      registers.*kArgumentRegisters[path.position] = room;
+      registers.argument(path.position) = room;
       room += kPathRoom;
     }
     return saved_.has_value();
   }
 
-  static void AskForScratch(user_regs_struct& registers) {
+  static void AskForScratch(CallRegisters& registers) {
     const CallArguments mapping = {
         0, 2 * kPathRoom, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0};
-    registers.orig_rax = SYS_mmap;
-    for (size_t i = 0; i < std::size(mapping); ++i) registers.*kArgumentRegisters[i] = mapping[i];
+    registers.number() = SYS_mmap;
+    for (size_t i = 0; i < std::size(mapping); ++i) registers.argument(i) = mapping[i];
   }
 
-  bool OnExit(user_regs_struct& registers) {
+  bool OnExit(CallRegisters& registers) {
     if (!saved_) return false;
-    const auto result = registers.rax;
+    const auto result = registers.result();
     registers = *saved_;
     saved_.reset();
-    registers.rax = result;
+    registers.result() = result;
     if (scratch_ == 0 && static_cast<long>(result) > 0) {
       scratch_ = result;
-      registers.rax = registers.orig_rax;
-      registers.rip -= kSyscallInstructionSize;
+      registers.Repeat();
     }
     return true;
   }
 
   pid_t id_;
   uint64_t scratch_ = 0;
-  std::optional<user_regs_struct> saved_;
+  std::optional<CallRegisters> saved_;
 };
 
 bool IsServedByLibrary(pid_t process) {
