@@ -61,8 +61,8 @@ public:
     Builder.SetInsertPoint(Block->getSinglePredecessor()
                                ? Block->getSinglePredecessor()->getTerminator()
                                : &*Block->getFirstInsertionPt());
-    const auto [Frame, Number] = callForActivation(Builder, "running", Site);
-    callProbe(Builder, "return", {Frame, Number, Builder.getInt64(0)});
+    callProbeIn(Builder, callProbe(Builder, SENSORIUM_SYMBOL(running), Site),
+                SENSORIUM_SYMBOL(return), WordValue{Builder.getInt64(0)});
   }
 
   void addSuspension(IntrinsicInst &Suspend) {
@@ -71,24 +71,25 @@ public:
     CallBase *AwaitSuspend = awaitSuspendAfter(Save);
     const unsigned Line = Suspend.getDebugLoc() ? Suspend.getDebugLoc().getLine() : 0;
     Builder.SetInsertPoint(Save);
-    callProbe(Builder, "yield",
-              {Site, State, Builder.CreateGlobalString(awaiterName(AwaitSuspend))});
+    callProbe(Builder, SENSORIUM_SYMBOL(yield), Site, State,
+              Builder.CreateGlobalString(awaiterName(AwaitSuspend)));
 
     // Case 0 is also reached when await_suspend declines, and the pad when it throws.
     auto *Outcome = cast<SwitchInst>(Suspend.user_back());
-    addAtStart(Outcome->findCaseValue(Builder.getInt8(0))->getCaseSuccessor(), "resume", Line);
+    addAtStart(Outcome->findCaseValue(Builder.getInt8(0))->getCaseSuccessor(),
+               SENSORIUM_SYMBOL(resume), Line);
     addAtStart(SplitEdge(Outcome->getParent(),
                          Outcome->findCaseValue(Builder.getInt8(1))->getCaseSuccessor()),
-               "abandon", Line);
+               SENSORIUM_SYMBOL(abandon), Line);
     if (auto *Invoke = dyn_cast_or_null<InvokeInst>(AwaitSuspend);
         Invoke && Pads.insert(Invoke->getUnwindDest()).second)
-      addAtStart(Invoke->getUnwindDest(), "resume", Line);
+      addAtStart(Invoke->getUnwindDest(), SENSORIUM_SYMBOL(resume), Line);
   }
 
 private:
-  void addAtStart(BasicBlock *Block, StringRef Probe, unsigned Line) {
+  void addAtStart(BasicBlock *Block, decltype(SENSORIUM_SYMBOL(resume)) Probe, unsigned Line) {
     Builder.SetInsertPoint(Block, Block->getFirstInsertionPt());
-    callProbe(Builder, Probe, {Site, State, Builder.getInt32(Line)});
+    callProbe(Builder, Probe, Site, State, Line);
   }
 
   GlobalVariable *Site;

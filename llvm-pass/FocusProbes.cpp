@@ -17,7 +17,7 @@ FocusProbes::FocusProbes(const TaggedModule &Tags, const TaggedFunction &Tagged,
   const size_t Size = sizeof(abi::FocusState) + Plan.cell_count * sizeof(abi::CellState);
   State =
       makeLocal(*Tagged.Definition, ArrayType::get(Builder.getInt64Ty(), Size / sizeof(uint64_t)));
-  callProbe(Builder, "focus", {Entered.Frame, Entered.Number, State});
+  callProbeIn(Builder, Entered, SENSORIUM_SYMBOL(focus), State);
 }
 
 void FocusProbes::storeInState(size_t Offset, Value *Stored) {
@@ -33,9 +33,8 @@ void FocusProbes::addFor(const CallBase &Marker, function_ref<Activation()> Runn
   Value *Address = Marker.getArgOperand(1);
   Value *Number = Marker.getArgOperand(2);
   const size_t Cell = sizeof(abi::FocusState) + Operand * sizeof(abi::CellState);
-  const auto probe = [&](StringRef Name, Value *Word) {
-    const auto [Frame, Call] = Running();
-    callProbe(Builder, Name, {Frame, Call, State, Builder.getInt32(Operand), Word});
+  const auto probe = [&](auto Probe, Value *Word) {
+    callProbeIn(Builder, Running(), Probe, State, Operand, WordValue{Word});
   };
   switch (Found->second.Action) {
   case MarkerAction::Assign:
@@ -48,10 +47,10 @@ void FocusProbes::addFor(const CallBase &Marker, function_ref<Activation()> Runn
   case MarkerAction::ReadIndex:
   case MarkerAction::ReadNow:
     // The marker was given one of the two, and the other is 0.
-    return probe("value",
+    return probe(SENSORIUM_SYMBOL(value),
                  Builder.CreateOr(Builder.CreatePtrToInt(Address, Number->getType()), Number));
   case MarkerAction::Complete:
-    return probe("statement", Number);
+    return probe(SENSORIUM_SYMBOL(statement), Number);
   }
 }
 

@@ -102,9 +102,10 @@ private:
   }
 
   void enter() {
-    SmallVector<Value *> Arguments = argumentWords(Builder, Tags, Tagged);
-    Arguments.insert(Arguments.begin(), Site);
-    Entered = callForActivation(Builder, "enter", Arguments);
+    const SmallVector<Value *> Words = argumentWords(Builder, Tags, Tagged);
+    static_assert(abi::kWords == 5);
+    Entered = callProbe(Builder, SENSORIUM_SYMBOL(enter), Site, {Words[0]}, {Words[1]}, {Words[2]},
+                        {Words[3]}, {Words[4]});
   }
 
   void enterIfRecording() {
@@ -134,18 +135,16 @@ private:
   void addReturn(ReturnInst &Return) {
     Builder.SetInsertPoint(
         SplitBlockAndInsertIfThen(Builder.CreateIsNotNull(Entered.Number), &Return, false));
-    probe("return", resultWord(Builder, Tags, Tagged, Return));
+    probe(SENSORIUM_SYMBOL(return), WordValue{resultWord(Builder, Tags, Tagged, Return)});
   }
 
   Activation activation() {
-    return F.isPresplitCoroutine() ? callForActivation(Builder, "running", Site) : Entered;
+    return F.isPresplitCoroutine() ? callProbe(Builder, SENSORIUM_SYMBOL(running), Site) : Entered;
   }
 
-  void probe(StringRef Name, ArrayRef<Value *> Rest) {
-    const auto [Frame, Number] = activation();
-    SmallVector<Value *> Arguments = {Frame, Number};
-    append_range(Arguments, Rest);
-    callProbe(Builder, Name, Arguments);
+  template <typename Type, typename... Rest>
+  void probe(RuntimeSymbol<Type> Probe, Rest... Arguments) {
+    callProbeIn(Builder, activation(), Probe, Arguments...);
   }
 
   // The innermost mark around the instruction's place. Marks come outermost first.
@@ -174,9 +173,8 @@ private:
   void addCatch(CallBase &BeginCatch) {
     const tags::Mark *Clause = catchClauseOf(BeginCatch);
     addLine(BeginCatch, Clause ? Clause->First.Line : lineOf(BeginCatch));
-    probe("catch", {BeginCatch.getArgOperand(0),
-                    Builder.getInt32(Clause ? Clause->Handler
-                                            : static_cast<uint32_t>(abi::Handler::kUnknown))});
+    probe(SENSORIUM_SYMBOL(catch), BeginCatch.getArgOperand(0),
+          Clause ? Clause->Handler : static_cast<uint32_t>(abi::Handler::kUnknown));
   }
 
   void addLine(Instruction &I, unsigned Line) {
@@ -197,9 +195,9 @@ private:
       // Otherwise an exception that none of its catches match would pass it by.
       Pad->setCleanup(true);
       Builder.SetInsertPoint(Pad->getNextNode());
-      probe("pad", Builder.CreateExtractValue(Pad, 0));
+      probe(SENSORIUM_SYMBOL(pad), Builder.CreateExtractValue(Pad, 0));
     } else if (auto *Resume = dyn_cast<ResumeInst>(&I)) {
-      probe("unwind", Builder.CreateExtractValue(Resume->getValue(), 0));
+      probe(SENSORIUM_SYMBOL(unwind), Builder.CreateExtractValue(Resume->getValue(), 0));
     } else if (auto *Return = dyn_cast<ReturnInst>(&I)) {
       if (!F.isPresplitCoroutine() && !Return->getParent()->getTerminatingMustTailCall())
         addReturn(*Return);
@@ -236,13 +234,13 @@ private:
                       (markAt(Call, tags::MarkKind::DiscardedResult) ? abi::kDiscardsResult : 0) |
                       (makesVariable(Call) ? abi::kMakesVariable : 0));
     if (Call.isMustTailCall())
-      probe("tail_call", {});
+      probe(SENSORIUM_SYMBOL(tail_call));
     else if (Name == "__cxa_throw")
-      probe("throw", {Call.getArgOperand(0), Call.getArgOperand(1)});
+      probe(SENSORIUM_SYMBOL(throw), Call.getArgOperand(0), Call.getArgOperand(1));
     else if (Name == "__cxa_rethrow")
-      probe("rethrow", {});
+      probe(SENSORIUM_SYMBOL(rethrow));
     else if (Name == "__cxa_end_catch")
-      probe("end_catch", {});
+      probe(SENSORIUM_SYMBOL(end_catch));
     if (auto *Plain = dyn_cast<CallInst>(&Call);
         Plain && !Plain->doesNotThrow() && !Plain->isMustTailCall() && !isa<IntrinsicInst>(Plain))
       UncoveredCalls.push_back(Plain);
@@ -265,7 +263,7 @@ private:
     LandingPadInst *Pad =
         Builder.CreateLandingPad(StructType::get(Builder.getPtrTy(), Builder.getInt32Ty()), 0);
     Pad->setCleanup(true);
-    probe("unwind", Builder.CreateExtractValue(Pad, 0));
+    probe(SENSORIUM_SYMBOL(unwind), Builder.CreateExtractValue(Pad, 0));
     Builder.CreateResume(Pad);
     // From the last, so that no split moves more than the instructions up to the next call.
     for (CallInst *Call : reverse(UncoveredCalls))

@@ -43,7 +43,7 @@ BasicBlock *firstTimeBlock(const LoadInst &Check) {
   return Branch && Branch->isConditional() ? Branch->getSuccessor(0) : nullptr;
 }
 
-void probeBefore(Instruction *Place, StringRef Probe, Value *Site) {
+void probeBefore(Instruction *Place, RuntimeSymbol<void(const char *)> Probe, Value *Site) {
   IRBuilder<> Builder(Place);
   callProbe(Builder, Probe, Site);
 }
@@ -64,10 +64,10 @@ void bracketGuard(GlobalVariable &Guard) {
     }
     if (const auto *Check = dyn_cast<LoadInst>(Access)) {
       if (BasicBlock *First = firstTimeBlock(*Check))
-        probeBefore(&*First->getFirstInsertionPt(), "initialising", Site);
+        probeBefore(&*First->getFirstInsertionPt(), SENSORIUM_SYMBOL(initialising), Site);
       for (BasicBlock &Block : F)
         if (!IsLocal && isa<ReturnInst>(Block.getTerminator()))
-          probeBefore(Block.getTerminator(), "initialised", Site);
+          probeBefore(Block.getTerminator(), SENSORIUM_SYMBOL(initialised), Site);
       continue;
     }
     const auto *Call = dyn_cast<CallInst>(Access);
@@ -76,9 +76,9 @@ void bracketGuard(GlobalVariable &Guard) {
       const auto *Branch = dyn_cast<BranchInst>(Call->getParent()->getTerminator());
       if (Branch && Branch->isConditional())
         probeBefore(SplitEdge(Access->getParent(), Branch->getSuccessor(1))->getTerminator(),
-                    "initialised", Site);
+                    SENSORIUM_SYMBOL(initialised), Site);
     } else if (IsLocal) {
-      probeBefore(Access, "initialised", Site);
+      probeBefore(Access, SENSORIUM_SYMBOL(initialised), Site);
     }
   }
 }
@@ -91,10 +91,10 @@ void bracketCallsOf(Function &Once) {
       continue;
     if (!Site)
       Site = IRBuilder<>(Call).CreateGlobalString("call_once");
-    probeBefore(Call, "initialising", Site);
+    probeBefore(Call, SENSORIUM_SYMBOL(initialising), Site);
     auto *Invoke = dyn_cast<InvokeInst>(Call);
     probeBefore(Invoke ? &*Invoke->getNormalDest()->getFirstInsertionPt() : Call->getNextNode(),
-                "initialised", Site);
+                SENSORIUM_SYMBOL(initialised), Site);
   }
 }
 

@@ -39,7 +39,7 @@ void addLandingProbes(Function &F) {
       Calls.push_back(Call);
   for (CallInst *Call : Calls) {
     IRBuilder<> Builder(Call);
-    const auto [Frame, Number] = callForActivation(Builder, "innermost", {});
+    const auto [Frame, Number] = callProbe(Builder, SENSORIUM_SYMBOL(innermost));
     SmallVector<Value *> Saved;
     for (Value *Part : {Frame, Number}) {
       // Only volatile memory is sure to survive the second return.
@@ -48,9 +48,10 @@ void addLandingProbes(Function &F) {
       Saved.push_back(Slot);
     }
     Builder.SetInsertPoint(Call->getNextNode());
-    callProbe(Builder, "landed",
-              {unsanitized(Builder.CreateLoad(Frame->getType(), Saved[0], /*isVolatile=*/true)),
-               unsanitized(Builder.CreateLoad(Number->getType(), Saved[1], /*isVolatile=*/true))});
+    callProbeIn(Builder,
+                {unsanitized(Builder.CreateLoad(Frame->getType(), Saved[0], /*isVolatile=*/true)),
+                 unsanitized(Builder.CreateLoad(Number->getType(), Saved[1], /*isVolatile=*/true))},
+                SENSORIUM_SYMBOL(landed));
   }
 }
 
@@ -69,7 +70,7 @@ void addUndefinedBehaviourProbes(Function &Handler) {
       Value *&Text = Texts[Check];
       if (!Text)
         Text = Builder.CreateGlobalString(Check);
-      callProbe(Builder, "undefined", Text);
+      callProbe(Builder, SENSORIUM_SYMBOL(undefined), Text);
     }
   }
 }

@@ -78,7 +78,8 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
       if (!ModuleData)
         ModuleData = makeModuleData(M, Tags.typeTable());
       if (IsOptimised || Tagged.Plan->focus != 0)
-        declareFrames(M, Tagged.Plan->focus != 0 ? "focused" : "optimised");
+        declareFrames(M, Tagged.Plan->focus != 0 ? SENSORIUM_SYMBOL(focused_frames)
+                                                 : SENSORIUM_SYMBOL(optimised_frames));
       addFunctionProbes(Tags, Tagged, makeSite(ModuleData, Tagged), IsOptimised,
                         TailCalls.lookup(Tagged.Definition));
     }

@@ -1,24 +1,9 @@
 #include "llvm-pass/Runtime.h"
 
-#include "rt/abi/probes.h"
-
 using namespace llvm;
 
 namespace sensorium {
 namespace {
-
-CallInst *call(IRBuilder<> &Builder, StringRef Name, Type *Result, ArrayRef<Value *> Arguments) {
-  SmallVector<Type *> Parameters;
-  for (const Value *Argument : Arguments)
-    Parameters.push_back(Argument->getType());
-  FunctionCallee Probe = Builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      ("__sensorium_" + Name).str(), FunctionType::get(Result, Parameters, false));
-  auto *Declaration = cast<Function>(Probe.getCallee());
-  Declaration->setDoesNotThrow();
-  // Called through the GOT: no stub to jump through, and no loader to run at the first call.
-  Declaration->addFnAttr(Attribute::NonLazyBind);
-  return Builder.CreateCall(Probe, Arguments);
-}
 
 // Private, and in no COMDAT: one in its function's fails to link once that is inlined elsewhere.
 GlobalVariable *makeData(Module &M, const Twine &Name, Type *Layout) {
@@ -33,25 +18,27 @@ GlobalVariable *makeData(Module &M, const Twine &Name, Type *Layout) {
 
 } // namespace
 
-void callProbe(IRBuilder<> &Builder, StringRef Name, ArrayRef<Value *> Arguments) {
-  call(Builder, Name, Builder.getVoidTy(), Arguments);
-}
-
-Activation callForActivation(IRBuilder<> &Builder, StringRef Name, ArrayRef<Value *> Arguments) {
-  Value *Pair =
-      call(Builder, Name, StructType::get(Builder.getPtrTy(), Builder.getInt64Ty()), Arguments);
-  return {Builder.CreateExtractValue(Pair, 0), Builder.CreateExtractValue(Pair, 1)};
+CallInst *callRuntime(IRBuilder<> &Builder, StringRef Name, FunctionType *Type,
+                      ArrayRef<Value *> Arguments) {
+  FunctionCallee Probe = Builder.GetInsertBlock()->getModule()->getOrInsertFunction(Name, Type);
+  auto *Declaration = cast<Function>(Probe.getCallee());
+  Declaration->setDoesNotThrow();
+  // Called through the GOT: no stub to jump through, and no loader to run at the first call.
+  Declaration->addFnAttr(Attribute::NonLazyBind);
+  return Builder.CreateCall(Probe, Arguments);
 }
 
 Value *isRecordingOn(IRBuilder<> &Builder) {
   Module &M = *Builder.GetInsertBlock()->getModule();
-  Value *Flag = M.getOrInsertGlobal("__sensorium_is_on", Builder.getInt8Ty());
+  constexpr RuntimeSymbol<bool> IsOn = SENSORIUM_SYMBOL(is_on);
+  Value *Flag = M.getOrInsertGlobal(IsOn.Name, Builder.getInt8Ty());
   return Builder.CreateIsNotNull(unsanitized(Builder.CreateLoad(Builder.getInt8Ty(), Flag)));
 }
 
 Value *unrecordedFrame(IRBuilder<> &Builder) {
+  constexpr RuntimeSymbol<abi::Frame> NoFrame = SENSORIUM_SYMBOL(no_frame);
   auto *Frame = cast<GlobalVariable>(Builder.GetInsertBlock()->getModule()->getOrInsertGlobal(
-      "__sensorium_no_frame", ArrayType::get(Builder.getInt8Ty(), sizeof(abi::Frame))));
+      NoFrame.Name, ArrayType::get(Builder.getInt8Ty(), sizeof(abi::Frame))));
   Frame->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
   return Builder.CreateThreadLocalAddress(Frame);
 }
@@ -67,10 +54,9 @@ AllocaInst *makeLocal(Function &F, Type *Type) {
   return IRBuilder<>(&F.getEntryBlock(), F.getEntryBlock().begin()).CreateAlloca(Type);
 }
 
-void declareFrames(Module &M, StringRef Kind) {
+void declareFrames(Module &M, RuntimeSymbol<const char> Kind) {
   Type *Byte = Type::getInt8Ty(M.getContext());
-  auto *Flag =
-      cast<GlobalVariable>(M.getOrInsertGlobal(("__sensorium_" + Kind + "_frames").str(), Byte));
+  auto *Flag = cast<GlobalVariable>(M.getOrInsertGlobal(Kind.Name, Byte));
   Flag->setInitializer(Constant::getNullValue(Byte));
   Flag->setConstant(true);
   Flag->setLinkage(GlobalValue::WeakAnyLinkage);

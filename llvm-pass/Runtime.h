@@ -3,10 +3,23 @@
 #define LLVM_PASS_RUNTIME_H
 
 #include "llvm-pass/TaggedModule.h"
+#include "rt/abi/probes.h"
 
 #include "llvm/IR/IRBuilder.h"
 
 namespace sensorium {
+
+// A function or variable that rt/abi/probes.h declares, with the type that it has there.
+template <typename Type> struct RuntimeSymbol {
+  llvm::StringRef Name;
+};
+#define SENSORIUM_SYMBOL(Name)                                                                     \
+  (::sensorium::RuntimeSymbol<decltype(__sensorium_##Name)>{"__sensorium_" #Name})
+
+// An i64, where a plain llvm::Value is a pointer.
+struct WordValue {
+  llvm::Value *Value;
+};
 
 // An abi::Activation.
 struct Activation {
@@ -14,11 +27,55 @@ struct Activation {
   llvm::Value *Number;
 };
 
-// Calls __sensorium_<Name>, which returns nothing.
-void callProbe(llvm::IRBuilder<> &Builder, llvm::StringRef Name,
-               llvm::ArrayRef<llvm::Value *> Arguments);
-Activation callForActivation(llvm::IRBuilder<> &Builder, llvm::StringRef Name,
-                             llvm::ArrayRef<llvm::Value *> Arguments);
+// For each type that a probe's parameter can have: what the pass must give, and its type in IR.
+template <typename Type> struct ProbeParameter;
+template <typename Pointee> struct ProbeParameter<Pointee *> {
+  using Given = llvm::Value *;
+  static llvm::Type *type(llvm::IRBuilder<> &Builder) { return Builder.getPtrTy(); }
+  static llvm::Value *value(llvm::IRBuilder<> & /*Builder*/, Given Pointer) { return Pointer; }
+};
+template <> struct ProbeParameter<uint64_t> {
+  using Given = WordValue;
+  static llvm::Type *type(llvm::IRBuilder<> &Builder) { return Builder.getInt64Ty(); }
+  static llvm::Value *value(llvm::IRBuilder<> & /*Builder*/, Given Word) { return Word.Value; }
+};
+template <> struct ProbeParameter<uint32_t> {
+  using Given = uint32_t;
+  static llvm::Type *type(llvm::IRBuilder<> &Builder) { return Builder.getInt32Ty(); }
+  static llvm::Value *value(llvm::IRBuilder<> &Builder, Given Number) {
+    return Builder.getInt32(Number);
+  }
+};
+
+llvm::CallInst *callRuntime(llvm::IRBuilder<> &Builder, llvm::StringRef Name,
+                            llvm::FunctionType *Type, llvm::ArrayRef<llvm::Value *> Arguments);
+
+// Declares the probe as rt/abi does, and calls it. Returns an Activation if the probe does.
+template <typename Result, typename... Parameters>
+auto callProbe(llvm::IRBuilder<> &Builder, RuntimeSymbol<Result(Parameters...)> Probe,
+               typename ProbeParameter<Parameters>::Given... Arguments) {
+  const auto callFor = [&](llvm::Type *ResultType) {
+    const llvm::SmallVector<llvm::Type *> Types = {ProbeParameter<Parameters>::type(Builder)...};
+    return callRuntime(Builder, Probe.Name, llvm::FunctionType::get(ResultType, Types, false),
+                       {ProbeParameter<Parameters>::value(Builder, Arguments)...});
+  };
+  if constexpr (std::is_void_v<Result>) {
+    callFor(Builder.getVoidTy());
+  } else {
+    static_assert(std::is_same_v<Result, abi::Activation> && offsetof(Result, number) == 8 &&
+                  sizeof(Result) == 16);
+    llvm::Value *Pair = callFor(llvm::StructType::get(Builder.getPtrTy(), Builder.getInt64Ty()));
+    return Activation{Builder.CreateExtractValue(Pair, 0), Builder.CreateExtractValue(Pair, 1)};
+  }
+}
+
+// For a probe whose first two parameters are an activation's.
+template <typename Type, typename... Rest>
+void callProbeIn(llvm::IRBuilder<> &Builder, Activation Call, RuntimeSymbol<Type> Probe,
+                 Rest... Arguments) {
+  callProbe(Builder, Probe, Call.Frame, WordValue{Call.Number}, Arguments...);
+}
+
 llvm::Value *isRecordingOn(llvm::IRBuilder<> &Builder);
 llvm::Value *unrecordedFrame(llvm::IRBuilder<> &Builder);
 void storeLine(llvm::IRBuilder<> &Builder, llvm::Value *Frame, unsigned Line);
@@ -30,8 +87,8 @@ template <typename Access> Access *unsanitized(Access *I) {
 }
 llvm::AllocaInst *makeLocal(llvm::Function &F, llvm::Type *Type);
 
-// Defines __sensorium_<Kind>_frames, by which the runtime sizes stacks.
-void declareFrames(llvm::Module &M, llvm::StringRef Kind);
+// Defines one of the flags by which the runtime sizes stacks.
+void declareFrames(llvm::Module &M, RuntimeSymbol<const char> Kind);
 
 llvm::GlobalVariable *makeModuleData(llvm::Module &M, llvm::StringRef TypeTable);
 llvm::GlobalVariable *makeSite(llvm::GlobalVariable *ModuleData, const TaggedFunction &Tagged);

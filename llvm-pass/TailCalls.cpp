@@ -134,7 +134,7 @@ void addTailPath(const TailCall &Tail, Activation Entered) {
                                 MDBuilder(Builder.getContext()).createUnlikelyBranchWeights());
   Builder.SetInsertPoint(End);
   Builder.SetCurrentDebugLocation(Tail.Call->getDebugLoc());
-  callProbe(Builder, "tail_call", {Entered.Frame, Entered.Number});
+  callProbeIn(Builder, Entered, SENSORIUM_SYMBOL(tail_call));
 
   ValueToValueMapTy Copies;
   const auto copy = [&](Instruction *Original) {

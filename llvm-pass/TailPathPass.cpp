@@ -1,5 +1,7 @@
 #include "llvm-pass/TailPathPass.h"
 
+#include "llvm-pass/Runtime.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/IR/InstIterator.h"
@@ -21,7 +23,7 @@ bool calls(const Instruction &I, StringRef Prefix) {
 SmallVector<CallInst *> callsOnTailPaths(Function &F) {
   SmallVector<CallInst *> Found;
   for (Instruction &Probe : instructions(F)) {
-    if (!calls(Probe, "__sensorium_tail_call"))
+    if (!calls(Probe, SENSORIUM_SYMBOL(tail_call).Name))
       continue;
     for (Instruction *I = Probe.getNextNode(); I; I = I->getNextNode()) {
       auto *Call = dyn_cast<CallInst>(I);

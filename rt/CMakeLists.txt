@@ -9,10 +9,16 @@ target_compile_definitions(sensorium_rt_static PRIVATE SENSORIUM_STATIC)
 set(guest_options -O2 -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector
                   -fno-strict-aliasing -fasynchronous-unwind-tables -fcf-protection=none
                   -ftls-model=initial-exec)
+check_folder(abi)
+check_folder(arch)
+check_folder(. USES rt/abi rt/arch)
 add_subdirectory(view)
 
 foreach(target sensorium_rt sensorium_rt_static)
-  target_compile_options(${target} PRIVATE ${guest_options})
+  # A probe whose definition differs from rt/abi would otherwise be another function of that name.
+  target_compile_options(${target} PRIVATE ${guest_options}
+    -Werror=$<IF:$<CXX_COMPILER_ID:GNU>,missing-declarations,missing-prototypes>)
+  add_dependencies(${target} rt.includes)
   set_target_properties(
     ${target}
     PROPERTIES OUTPUT_NAME sensorium_rt

@@ -1,4 +1,6 @@
 add_library(sensorium_view STATIC calls.cc layer.cc listing.cc place.cc programs.cc redirect.cc)
+check_folder(. USES rt)
+add_dependencies(sensorium_view rt.view.includes)
 
 add_library(sensorium-view SHARED exec_functions.cc file_functions.cc)
 target_link_libraries(sensorium-view PRIVATE sensorium_view c)

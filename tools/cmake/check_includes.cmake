@@ -1,12 +1,24 @@
-# Fails if one of FILES, which are FOLDER's, includes a folder of this project that is not ALLOWED.
+# Fails if one of FILES, which are FOLDER's, includes a folder of the project at ROOT that is not
+# ALLOWED.
 cmake_minimum_required(VERSION 3.25)
 
-set(ours "^ *# *include *[\"<]((\\.\\.|clang-plugin|llvm-pass|query|rt|test|tools)(/[^\">]*)?)/[^/\">]*[\">]")
+set(include "^[ \t]*#[ \t]*include[ \t]*[\"<]([^\">]*)[\">]")
 foreach(file IN LISTS FILES)
-  file(STRINGS "${file}" lines REGEX "${ours}")
+  file(STRINGS "${file}" lines REGEX "${include}")
   foreach(line IN LISTS lines)
-    if(line MATCHES "${ours}" AND NOT CMAKE_MATCH_1 IN_LIST ALLOWED)
-      message(SEND_ERROR "${file}: ${FOLDER} does not use ${CMAKE_MATCH_1}:\n  ${line}")
+    if(NOT line MATCHES "${include}")
+      continue()  # What follows a semicolon in a comment.
+    endif()
+    set(header "${CMAKE_MATCH_1}")
+    if(EXISTS "${ROOT}/${FOLDER}/${header}")
+      set(header "${FOLDER}/${header}")
+    elseif(NOT header MATCHES "/" OR NOT EXISTS "${ROOT}/${header}")
+      continue()
+    endif()
+    cmake_path(NORMAL_PATH header)
+    cmake_path(GET header PARENT_PATH used)
+    if(NOT used IN_LIST ALLOWED)
+      message(SEND_ERROR "${file}: ${FOLDER} does not use ${used}:\n  ${line}")
     endif()
   endforeach()
 endforeach()
