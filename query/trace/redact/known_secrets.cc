@@ -26,11 +26,13 @@ namespace {
 constexpr size_t kShortestSecret = 6;
 // Of a part of a secret. Fewer bytes would take the word `password` for a part of `password123`.
 constexpr size_t kShortestPart = 10;
+// But no whole word need end a text that was clipped, so there a shorter start of one is withheld.
+constexpr size_t kShortestClippedPart = 3;
 constexpr size_t kBitsPerSpelling = 128;
 constexpr size_t kFewestBits = 1 << 15;
 constexpr size_t kPiece = 12;
 constexpr size_t kShortestInPieces = 2 * kPiece;
-// A secret as long as this may be known only up to where its capture was clipped.
+// A text as long as this may have been clipped, and a secret known only up to there.
 constexpr size_t kMaybeClipped = 128;
 
 template <typename Keeps>
@@ -165,8 +167,18 @@ size_t KnownSecrets::LengthOfCopyAt(std::string_view rest) const {
   return 0;
 }
 
+std::string_view KnownSecrets::ClippedStartAtEndOf(std::string_view text) const {
+  for (size_t size = kShortestPart - 1;
+       text.size() >= kMaybeClipped && size >= kShortestClippedPart; --size) {
+    const std::string_view end = text.substr(text.size() - size);
+    if (HasOneStartingWith(spellings_, end)) return end;
+  }
+  return {};
+}
+
 void KnownSecrets::Find(std::string_view text, Spans& spans) const {
   if (spellings_.empty()) return;
+  if (const std::string_view end = ClippedStartAtEndOf(text); !end.empty()) spans.push_back(end);
   for (size_t at = 0, end = kShortestSecret; end <= text.size(); ++at, ++end) {
     const size_t hash = HashAt(&text[at]);
     if (const size_t length = starts_[hash] ? LengthOfCopyAt(text.substr(at)) : 0; length != 0)
@@ -194,6 +206,10 @@ bool KnownSecrets::MayBeInJson(std::string_view json) const {
   constexpr std::string_view kNumbers = R"([{"k":"num",)";
   for (size_t at = 0; (at = json.find(kNumbers, at)) != std::string_view::npos; ++at) {
     if (HasOneThatStartsLike(SampleAsBytes(json.substr(at, json.find(']', at) - at)))) return true;
+  }
+  for (size_t start = 0, end = 0; (end = json.find('"', start)) != std::string_view::npos;
+       start = end + 1) {
+    if (!ClippedStartAtEndOf(json.substr(start, end - start)).empty()) return true;
   }
   for (size_t at = 0; at + kShortestSecret <= json.size(); ++at) {
     const size_t hash = HashAt(&json[at]);

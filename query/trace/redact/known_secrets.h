@@ -46,6 +46,7 @@ class KnownSecrets {
   size_t HashAt(const char* bytes) const;
   void AddSpelling(std::string spelling);
   size_t LengthOfCopyAt(std::string_view rest) const;
+  std::string_view ClippedStartAtEndOf(std::string_view text) const;
 
   size_t size_;
   size_t longest_ = 0;

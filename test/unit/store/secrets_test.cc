@@ -83,6 +83,25 @@ TEST_F(SecretsTest, BytesThatAreNoTextAreFoundToo) {
   EXPECT_FALSE(StoreHoldsTheCanary());
 }
 
+TEST_F(SecretsTest, ItsStartIsWithheldWhereATextIsClipped) {
+  Write("main.c", R"(
+    #include <string.h>
+    void echo(const char* text) {}
+    void login(const char* password) {}
+    int main(int argc, char** argv) {
+      const char word[] = {'z', 'q', 'x', 'j', 'k', 'v', 'w', 'z', 'q', 'x', 'j', 'k', 0};
+      for (int kept = 3; kept < 12; ++kept) {
+        char text[300] = {0};
+        memset(text, '.', 200 - kept);
+        echo(strcat(text, word));
+      }
+      login(word);
+    })");
+  RunApp();
+  const std::string rows = Shell("sensorium grep last echo --json").out;
+  EXPECT_THAT(rows, AllOf(HasSubstr("...<redacted>"), Not(HasSubstr(".zqx"))));
+}
+
 TEST_F(SecretsTest, TheLogOfQueriesKeepsNone) {
   RunApp({"--", "word"});
   Shell(R"sh(
