@@ -158,8 +158,7 @@ private:
     SmallVector<abi::Slot> Slots;
     if (const CXXMethodDecl *Method = withCapturedThis(Function)) {
       const QualType This = Method->getThisType();
-      Slots.push_back(
-          slot("this", This, abi::kIsThis | (Role == abi::Role::kDestructor ? 0 : outFlag(This))));
+      Slots.push_back(slot("this", This, abi::kIsThis | outFlag(This)));
     }
     const auto Captured = capturedParameters(Function);
     const size_t First = Slots.size();

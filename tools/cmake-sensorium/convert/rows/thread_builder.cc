@@ -193,15 +193,19 @@ void ThreadBuilder::OnEnd(const abi::Row& row, std::string_view body) {
     if (ending != abi::Ending::kException && ending != abi::Ending::kAbandoned)
       log_.objects.NoteGap();
   }
-  if (frame.is_outermost_for_object) EndWorkOnObject(frame);
+  if (frame.is_outermost_for_object) {
+    const bool is_captured = ending == abi::Ending::kReturn && row.ticks != 0;
+    EndWorkOnObject(frame, is_captured ? body.substr(std::min(body.size(), sizeof(uint64_t))) : "");
+  }
   timeline_.stack.pop_back();
 }
 
 // `frame` is the innermost, and has just ended.
-void ThreadBuilder::EndWorkOnObject(const OpenFrame& frame) {
+void ThreadBuilder::EndWorkOnObject(const OpenFrame& frame, std::string_view exit_captures) {
   const TypePlan& type = *ClassOf(*frame.function);
   if (frame.function->role == abi::Role::kDestructor) {
-    log_.objects.Destroy(type, frame.object, timeline_.last_event());
+    log_.objects.Destroy(type, frame.object, timeline_.last_event(),
+                         log_.payloads.ObjectLeftBy(*frame.function, exit_captures));
   } else if (frame.row.closed_by != trace::ClosedBy::kReturn) {
     log_.objects.AbandonConstruction(type, frame.object);
   }

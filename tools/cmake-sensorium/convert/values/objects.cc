@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "absl/hash/hash.h"
+
 namespace sensorium::convert {
 namespace {
 
@@ -32,6 +34,19 @@ bool RulesOut(const TypePlan& type, uint64_t offset, const TypePlan& wanted, int
   });
 }
 
+// Of what lies in the object itself. What it points at may change though the object does not.
+size_t HashOfFields(const Value& object) {
+  size_t hash = 0;
+  for (const Value* field = object.begin(); field != object.end(); field = field->end()) {
+    const uint64_t number = field->via != Value::Via::kDirect ? field->first_address
+                            : field->kind == Value::Kind::kObject
+                                ? HashOfFields(*field)
+                                : static_cast<uint64_t>(field->number);
+    hash = absl::HashOf(hash, number, field->elements);
+  }
+  return hash;
+}
+
 }  // namespace
 
 bool Objects::IsStillDestroyed(const Object& object, uint64_t address,
@@ -43,13 +58,23 @@ bool Objects::IsStillDestroyed(const Object& object, uint64_t address,
   return IsAlwaysSeenConstructed(seen_as) || heap_.IsFree(address);
 }
 
-Objects::Identity Objects::Identify(const TypePlan& type, uint64_t address) {
+Objects::Object& Objects::Find(const TypePlan& type, uint64_t address) {
   Object& object = objects_[Key(address, type.family)];
   if (object.serial == 0 || (object.destroyed && !IsStillDestroyed(object, address, type))) {
     object = {++last_serial_, &type, std::nullopt};
   }
   object.gaps_when_seen = gaps_;
-  return {object.serial, object.destroyed};
+  return object;
+}
+
+Objects::Identity Objects::Identify(const Value& value) {
+  const auto address = static_cast<uint64_t>(value.number);
+  Object& object = Find(*value.type, address);
+  if (!object.destroyed || heap_.IsFree(address)) return {object.serial, object.destroyed};
+  if (!value.was_followed) return {object.serial, OwnerOf(ExtentAt(address)) == &object};
+  if (object.hash_when_destroyed == HashOfFields(value)) return {object.serial, true};
+  object = {++last_serial_, value.type, std::nullopt, false, gaps_};
+  return {object.serial, false};
 }
 
 std::optional<int64_t> Objects::SerialIfConstructed(const TypePlan& type, uint64_t address) const {
@@ -130,14 +155,14 @@ void Objects::AbandonConstruction(const TypePlan& type, uint64_t address) {
   objects_.erase(found);
 }
 
-void Objects::Destroy(const TypePlan& type, uint64_t address, int64_t event) {
-  if (Identify(type, address).destroyed) return;
-  const auto found = objects_.find(Key(address, type.family));
-  Object& object = found->second;
+void Objects::Destroy(const TypePlan& type, uint64_t address, int64_t event, const Value* left) {
+  Object& object = Find(type, address);
+  if (object.destroyed) return;
   Write(object, address, event);
   object.destroyed = true;
   object.changed_at = heap_.now();
-  if (!object.constructed) objects_.erase(found);
+  if (left != nullptr) object.hash_when_destroyed = HashOfFields(*left);
+  if (!object.constructed) objects_.erase(Key(address, type.family));
 }
 
 // An object that was never seen made or ended has a row only to show that its address was shared.

@@ -4,9 +4,10 @@
 //
 // An address alone never ties a pointer to an object, since its bytes may hold something else by
 // now. A live object holds them if its end could not have passed unseen. A destroyed one is still
-// meant by a pointer to its class if no other of that class could have come unseen, and by any
-// other pointer only while its bytes can be nothing else's: they are free, or are its variable's
-// alone.
+// meant by a pointer to its class if no other could have been constructed there unseen and its
+// fields are as its destructor left them, since containers also move objects by copying bytes. Any
+// other pointer means it only while its bytes can be nothing else's: they are free, or are its
+// variable's alone.
 #ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_OBJECTS_H_
 #define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_OBJECTS_H_
 
@@ -41,7 +42,7 @@ class Objects {
   Objects(trace::Writer& writer, const Heap& heap) : writer_(writer), heap_(heap) {}
 
   // Of the object that a pointer or a reference means.
-  Identity Identify(const TypePlan& type, uint64_t address);
+  Identity Identify(const Value& object);
   std::optional<int64_t> SerialIfConstructed(const TypePlan& type, uint64_t address) const;
   // The outermost object that holds the address, unless that is the pointee itself. `pointee` is
   // null for a pointer to void or to text.
@@ -51,7 +52,8 @@ class Objects {
   // `holder` is the frame whose variable it is, if no other variable can have the same bytes.
   void Construct(const TypePlan& type, uint64_t address, int64_t event, const FrameLife& holder);
   void AbandonConstruction(const TypePlan& type, uint64_t address);
-  void Destroy(const TypePlan& type, uint64_t address, int64_t event);
+  // `left` is the object as its destructor left it, if that was captured.
+  void Destroy(const TypePlan& type, uint64_t address, int64_t event, const Value* left);
 
   // Objects may have been made or ended unseen, as by calls that were only counted.
   void NoteGap() { ++gaps_; }
@@ -66,6 +68,7 @@ class Objects {
     bool destroyed = false;
     uint64_t gaps_when_seen = 0;
     Heap::Time changed_at = 0;  // When it was made, or else destroyed.
+    std::optional<size_t> hash_when_destroyed = {};
   };
   // The bytes of an object that is inside no other.
   struct Extent {
@@ -75,6 +78,7 @@ class Objects {
   };
   using Extents = std::map<uint64_t, Extent>;
 
+  Object& Find(const TypePlan& type, uint64_t address);
   bool IsStillDestroyed(const Object& object, uint64_t address, const TypePlan& seen_as) const;
   Extents::iterator ExtentAt(uint64_t address);
   const Object* OwnerOf(Extents::iterator extent) const;

@@ -89,6 +89,8 @@ bool Payloads::PutCapturedResults(const FunctionPlan& function, std::string_view
     const std::string_view was = TakeCapture(before);
     if ((parameter.slot_flags & abi::kIsOut) == 0) continue;
     const std::string_view is = TakeCapture(after);
+    // What a destructor leaves is no output: it only tells that object from a later one.
+    if (function.role == abi::Role::kDestructor) break;
     if (before.ok() && after.ok()) FindChanges(parameter, was, is, put_change);
   }
   if (has_changes) json_.Close();
@@ -99,6 +101,13 @@ void Payloads::PutResultWord(const FunctionPlan& function, std::optional<uint64_
   if (const NamedPlan& result = function.result; result.type != nullptr) {
     json_.PutValue("value", word ? DecodeWord(result, *word, values_) : Value{}, result.judgement);
   }
+}
+
+const Value* Payloads::ObjectLeftBy(const FunctionPlan& destructor, std::string_view exit) {
+  ByteReader reader(exit);
+  const std::string_view capture = TakeCapture(reader);
+  if (!reader.ok() || destructor.parameters.empty()) return nullptr;
+  return &DecodeCapture(destructor.parameters.front(), capture, values_);
 }
 
 uint64_t Payloads::ObjectIn(std::string_view captures_or_words, bool is_captured) {

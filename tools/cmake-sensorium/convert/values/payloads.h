@@ -29,6 +29,9 @@ class Payloads {
                           std::string_view exit);
   void PutResultWord(const FunctionPlan& function, std::optional<uint64_t> word);
 
+  // Null if it was not captured. It lasts until the next call.
+  const Value* ObjectLeftBy(const FunctionPlan& destructor, std::string_view exit);
+
   // The address of `this`, or 0.
   static uint64_t ObjectIn(std::string_view captures_or_words, bool is_captured);
 

@@ -263,7 +263,7 @@ bool ValueJson::PutIdentity(const Value& value) {
   const auto address = static_cast<uint64_t>(value.number);
   Put("type", type.name);
   if (value.via != Value::Via::kDirect) {
-    const Objects::Identity identity = objects_.Identify(type, address);
+    const Objects::Identity identity = objects_.Identify(value);
     PutNumber("oid", identity.serial);
     return identity.destroyed;
   }
