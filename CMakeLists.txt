@@ -47,6 +47,10 @@ pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
 
 add_compile_options(-Wall -Wextra)
+if(NOT CMAKE_COMPILE_WARNING_AS_ERROR)
+  # A switch without a default is how a new kind of row or event finds the code that must know of it.
+  add_compile_options(-Werror=switch)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC 12 sees these in sound uses of std::string and of LLVM's sets.
   add_compile_options(-Wno-array-bounds -Wno-maybe-uninitialized -Wno-restrict
