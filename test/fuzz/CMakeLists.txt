@@ -6,6 +6,6 @@ function(add_fuzzer name)
   set_target_properties(${name}-fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_BIN_DIR}")
 endfunction()
 
-add_fuzzer(payload query.trace)
+add_fuzzer(payload query.trace.redact)
 add_fuzzer(predicate query.model.predicate)
 add_fuzzer(spool tools.cmake-sensorium.convert)

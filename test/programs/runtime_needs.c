@@ -2,6 +2,7 @@
    program may have replaced. */
 int main(void) { return 0; }
 
+// traces: none
 // $ cmake-sensorium build && ldd ../build.sensorium/app
 // + libsensorium_rt.so
 // - libstdc\+\+|libgcc|libm\.

@@ -81,15 +81,25 @@ class Session {
     return faults.empty();
   }
 
-  bool CheckTraces() const {
+  // In every store, since a step may name one of its own.
+  bool CheckTraces(bool are_expected) const {
     bool holds = true;
-    for (const fs::path& trace : sensorium::ListDirectory(root_ / "store/traces")) {
+    bool found = false;
+    for (const fs::path& trace :
+         fs::recursive_directory_iterator(root_, fs::directory_options::skip_permission_denied)) {
+      if (trace.parent_path().filename() != "traces") continue;
+      found = true;
       for (const std::string& rule : BrokenInvariants(trace)) {
         std::cerr << "FAILED: in " << trace.filename() << ", " << rule << '\n';
         holds = false;
       }
     }
-    return holds;
+    if (found != are_expected) {
+      std::cerr
+          << (found ? "FAILED: the steps should have left no trace\n"
+                    : "FAILED: the steps left no trace; if that is right, say `// traces: none`\n");
+    }
+    return holds && found == are_expected;
   }
 
   bool CheckThroughMcp() const {
@@ -147,7 +157,7 @@ int Run(const fs::path& program, const std::string& variant, const std::string& 
   bool passed = session.SetUp(program, *script, kVariantFlags.at(variant));
   for (const Step& step : script->steps) passed = passed && session.Check(step);
   if (program.parent_path().filename() == "corpus") passed = passed && session.CheckThroughMcp();
-  passed = session.CheckTraces() && passed;
+  passed = session.CheckTraces(script->leaves_traces) && passed;
   if (passed) fs::remove_all(root);
   if (!passed) std::cerr << "The project and its store are kept in " << root << '\n';
   return passed ? 0 : 1;

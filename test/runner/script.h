@@ -27,6 +27,7 @@ struct Step {
 
 struct Script {
   std::string cmake;
+  bool leaves_traces = true;
   std::vector<Step> steps;
 };
 
