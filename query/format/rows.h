@@ -9,8 +9,8 @@
 #include "query/format/abridger.h"
 #include "query/model/language/language.h"
 #include "query/model/language/value_text.h"
+#include "query/model/tables/reader.h"
 #include "query/model/tree_walk.h"
-#include "query/trace/reader.h"
 
 namespace sensorium::query {
 

@@ -11,7 +11,7 @@
 #include "query/base/files.h"
 #include "query/base/text_spans.h"
 #include "query/mcp/driver_command.h"
-#include "query/trace/reader.h"
+#include "query/trace/trace_file.h"
 
 namespace sensorium::mcp {
 namespace {
@@ -109,7 +109,7 @@ std::function<RunDigests()> NewRunsFinder(const Settings& settings,
     std::string newest;
     for (const trace::StoredRun& run : list()) {
       if (known.contains(run.id)) continue;
-      const auto reader = trace::Reader::Open(run.path, trace::Meta::Extent::kBrief);
+      const auto reader = trace::TraceFile::Open(run.path, trace::Meta::Extent::kBrief);
       if (!reader.ok() || !is_ours((*reader)->meta())) continue;
       newest = (*reader)->meta()["invocation"].Describe();
       by_invocation[newest].push_back(run);

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "query/trace/reader.h"
+#include "query/model/tables/reader.h"
 
 namespace sensorium::query {
 

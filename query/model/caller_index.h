@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "query/trace/reader.h"
+#include "query/model/tables/reader.h"
 
 namespace sensorium::query {
 

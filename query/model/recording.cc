@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "query/model/foreign/stand_ins.h"
 #include "query/model/languages.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 namespace {
@@ -31,9 +33,10 @@ Recording::Recording(RunHeader header, std::unique_ptr<trace::Reader> reader)
 
 absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::ResolvedRun& run,
                                                            trace::Meta::Extent extent) {
-  absl::StatusOr<std::unique_ptr<trace::Reader>> reader = trace::Reader::Open(run.run.path, extent);
-  if (!reader.ok()) return reader.status();
-  const trace::Meta& meta = (*reader)->meta();
+  auto reader = std::make_unique<trace::Reader>(run.run.path, extent);
+  if (absl::Status status = reader->status(); !status.ok()) return status;
+  lang::AddStandIns(*reader);
+  const trace::Meta& meta = reader->meta();
   const absl::StatusOr<const lang::Language*> language = lang::LanguageOf(meta);
   if (!language.ok()) return language.status();
 
@@ -44,20 +47,20 @@ absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::Resolved
                       .language = *language,
                       .incomplete = meta["incomplete"].IsTrue(),
                       .truncation = std::nullopt,
-                      .parentage_assumed = (*reader)->format() == 1,
+                      .parentage_assumed = reader->format() == 1,
                       .snapshot_of = meta["snapshot"]["run"].Text(),
                       .later_command = run.later_command,
                       .fields_used = meta["fields_used"]};
   if (meta["trace_truncated"].IsTrue()) {
-    header.truncation = TruncationOf(meta["trace_limits"], !(*reader)->has_cpp_tables());
+    header.truncation = TruncationOf(meta["trace_limits"], !reader->has_cpp_tables());
   }
-  return std::unique_ptr<Recording>(new Recording(std::move(header), *std::move(reader)));
+  return std::unique_ptr<Recording>(new Recording(std::move(header), std::move(reader)));
 }
 
 RunHeader Recording::HeaderForCases(const std::set<int64_t>& task_ids) {
   RunHeader header = header_;
   header.is_about_whole_case =
-      header.truncation && !task_ids.empty() && reader_->has_cpp_tables() &&
+      header.truncation && !task_ids.empty() && reader_->CountsAllCalls() &&
       std::ranges::none_of(outline().segments(), [&](const trace::Segment& segment) {
         return task_ids.contains(segment.task_id.value_or(0)) &&
                segment.stored_calls < segment.calls;

@@ -14,7 +14,7 @@
 #include "query/model/caller_index.h"
 #include "query/model/language/language.h"
 #include "query/model/tables/outline.h"
-#include "query/trace/reader.h"
+#include "query/model/tables/reader.h"
 #include "query/trace/store/run_reference.h"
 
 namespace sensorium::query {

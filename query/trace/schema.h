@@ -1,9 +1,10 @@
-// The tables of a trace and one struct for a row of each. docs/trace-format.md gives their meaning.
-// Text in a row is borrowed for the length of the call that takes the row.
+// A struct for a row of each table of tables.h, with a member for each column, in order. Text in a
+// row is borrowed: until the writer has taken the row, or the reader moves to the next.
 
 #ifndef QUERY_TRACE_SCHEMA_H_
 #define QUERY_TRACE_SCHEMA_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -12,10 +13,6 @@
 namespace sensorium::trace {
 
 inline constexpr int kTraceFormat = 4;
-
-// SQL that creates every table, and SQL to run once they are filled.
-extern const char kCreateTablesSql[];
-extern const char kCreateIndexesSql[];
 
 // The events that happen inside a frame, neither opening nor closing it. SQLite uses their index
 // only for a query that spells this condition the same way.
@@ -30,7 +27,11 @@ constexpr std::string_view EventKindName(EventKind kind) {
   return kEventKindNames[static_cast<size_t>(kind)];
 }
 
-std::optional<EventKind> ParseEventKind(std::string_view name);
+constexpr std::optional<EventKind> ParseEventKind(std::string_view name) {
+  const auto* found = std::ranges::find(kEventKindNames, name);
+  if (found == kEventKindNames.end()) return std::nullopt;
+  return static_cast<EventKind>(found - kEventKindNames.begin());
+}
 
 enum class ClosedBy : uint8_t { kOpen, kReturn, kUnwind };
 
@@ -38,6 +39,7 @@ using OptionalInt = std::optional<int64_t>;
 using OptionalText = std::optional<std::string_view>;
 
 struct CodeObjectRow {
+  static constexpr std::string_view kTable = "code_objects";
   int64_t id = 0;
   std::string_view file = {};
   std::string_view qualname = {};
@@ -45,6 +47,7 @@ struct CodeObjectRow {
 };
 
 struct FrameRow {
+  static constexpr std::string_view kTable = "frames";
   int64_t id = 0;
   OptionalInt parent_id = {};
   int64_t code_id = 0;
@@ -58,6 +61,7 @@ struct FrameRow {
 };
 
 struct EventRow {
+  static constexpr std::string_view kTable = "events";
   int64_t id = 0;
   int64_t ts_ns = 0;
   int64_t thread_id = 0;
@@ -70,6 +74,7 @@ struct EventRow {
 };
 
 struct OutputRow {
+  static constexpr std::string_view kTable = "output";
   int64_t id = 0;
   int64_t after_event_id = 0;
   std::string_view stream = {};
@@ -77,25 +82,35 @@ struct OutputRow {
 };
 
 struct TaskRow {
+  static constexpr std::string_view kTable = "tasks";
   int64_t id = 0;
   OptionalText name = {};
   int64_t thread_id = 0;
 };
 
 struct FingerprintRow {
+  static constexpr std::string_view kTable = "fingerprints";
   int64_t thread_id = 0;
   std::string_view hash = {};
   int64_t n_events = 0;
 };
 
 struct TaskFingerprintRow {
+  static constexpr std::string_view kTable = "task_fingerprints";
   int64_t task_id = 0;
   OptionalText name = {};
   std::string_view hash = {};
   int64_t n_events = 0;
 };
 
+struct StringRow {
+  static constexpr std::string_view kTable = "strings";
+  int64_t id = 0;
+  std::string_view body = {};
+};
+
 struct ThreadRow {
+  static constexpr std::string_view kTable = "cpp_threads";
   int64_t id = 0;
   std::string_view name = {};
   OptionalInt starter_thread_id = {};
@@ -104,6 +119,7 @@ struct ThreadRow {
 };
 
 struct CaseRow {
+  static constexpr std::string_view kTable = "cpp_cases";
   int64_t task_id = 0;
   OptionalText verdict = {};
   OptionalText file = {};
@@ -111,6 +127,7 @@ struct CaseRow {
 };
 
 struct SegmentRow {
+  static constexpr std::string_view kTable = "cpp_segments";
   int64_t id = 0;
   int64_t thread_id = 0;
   OptionalInt task_id = {};
@@ -121,17 +138,20 @@ struct SegmentRow {
 };
 
 struct RootRow {
+  static constexpr std::string_view kTable = "cpp_roots";
   int64_t frame_id = 0;
   int64_t segment_id = 0;
 };
 
 struct ErrorRow {
+  static constexpr std::string_view kTable = "cpp_errors";
   int64_t event_id = 0;
   int64_t frame_id = 0;
   bool discarded = false;
 };
 
 struct GapRow {
+  static constexpr std::string_view kTable = "cpp_gaps";
   int64_t id = 0;
   int64_t segment_id = 0;
   OptionalInt frame_id = {};
@@ -140,6 +160,7 @@ struct GapRow {
 };
 
 struct CountRow {
+  static constexpr std::string_view kTable = "cpp_counts";
   OptionalInt task_id = {};
   int64_t code_id = 0;
   int64_t calls = 0;
@@ -147,12 +168,14 @@ struct CountRow {
 };
 
 struct FrameEndRow {
+  static constexpr std::string_view kTable = "cpp_frame_ends";
   int64_t frame_id = 0;
   OptionalInt line = {};
   int64_t last_event_id = 0;
 };
 
 struct FailureRow {
+  static constexpr std::string_view kTable = "cpp_failures";
   int64_t id = 0;
   std::string_view kind = {};
   OptionalInt task_id = {};
@@ -165,6 +188,7 @@ struct FailureRow {
 };
 
 struct FailureFrameRow {
+  static constexpr std::string_view kTable = "cpp_failure_frames";
   int64_t failure_id = 0;
   int64_t frame_id = 0;
   OptionalInt line = {};
@@ -172,6 +196,7 @@ struct FailureFrameRow {
 };
 
 struct ObjectRow {
+  static constexpr std::string_view kTable = "cpp_objects";
   int64_t oid = 0;
   std::string_view type = {};
   int64_t address = 0;
@@ -181,6 +206,7 @@ struct ObjectRow {
 };
 
 struct HeapRow {
+  static constexpr std::string_view kTable = "cpp_heap";
   int64_t id = 0;
   std::string_view kind = {};
   OptionalInt address = {};
@@ -193,6 +219,7 @@ struct HeapRow {
 };
 
 struct StatementRow {
+  static constexpr std::string_view kTable = "cpp_statements";
   int64_t id = 0;
   int64_t code_id = 0;
   int64_t line = 0;
@@ -201,6 +228,7 @@ struct StatementRow {
 };
 
 struct CheckpointRow {
+  static constexpr std::string_view kTable = "cpp_checkpoints";
   int64_t segment_id = 0;
   int64_t step = 0;
   std::string_view hash = {};
@@ -208,6 +236,7 @@ struct CheckpointRow {
 };
 
 struct InitialiserRow {
+  static constexpr std::string_view kTable = "cpp_initialisers";
   std::string_view site = {};
   int64_t segment_id = 0;
   std::string_view hash = {};

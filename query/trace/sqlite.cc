@@ -65,6 +65,10 @@ bool Statement::Step() {
   return code == SQLITE_ROW;
 }
 
+bool Statement::IsNull(int column) const {
+  return sqlite3_column_type(handle_.get(), column) == SQLITE_NULL;
+}
+
 int64_t Statement::Int(int column) const { return sqlite3_column_int64(handle_.get(), column); }
 
 std::string_view Statement::Text(int column) const {
@@ -74,12 +78,12 @@ std::string_view Statement::Text(int column) const {
 }
 
 std::optional<int64_t> Statement::OptionalInt(int column) const {
-  if (sqlite3_column_type(handle_.get(), column) == SQLITE_NULL) return std::nullopt;
+  if (IsNull(column)) return std::nullopt;
   return Int(column);
 }
 
 std::optional<std::string> Statement::OptionalText(int column) const {
-  if (sqlite3_column_type(handle_.get(), column) == SQLITE_NULL) return std::nullopt;
+  if (IsNull(column)) return std::nullopt;
   return std::string(Text(column));
 }
 
@@ -139,6 +143,13 @@ Statement Database::Prepare(std::string_view sql) {
 std::optional<int64_t> Database::QueryInt(std::string_view sql) {
   Statement statement = Prepare(sql);
   return statement.Step() ? statement.OptionalInt(0) : std::nullopt;
+}
+
+bool Database::Has(std::string_view table, std::string_view column) {
+  return status_.ok() &&
+         sqlite3_table_column_metadata(handle_, "main", std::string(table).c_str(),
+                                       column.empty() ? nullptr : std::string(column).c_str(),
+                                       nullptr, nullptr, nullptr, nullptr, nullptr) == SQLITE_OK;
 }
 
 void Database::ReportDamage(const std::string& what) { status_.Update(absl::DataLossError(what)); }

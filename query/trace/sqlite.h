@@ -52,6 +52,7 @@ class Statement {
   bool Step();
 
   // Columns count from 0. Text is valid until the next Step or Reset.
+  bool IsNull(int column) const;
   int64_t Int(int column) const;
   std::string_view Text(int column) const;
   std::optional<int64_t> OptionalInt(int column) const;
@@ -85,6 +86,9 @@ class Database {
 
   // The first column of the first row; nothing if there is no row or it holds NULL.
   std::optional<int64_t> QueryInt(std::string_view sql);
+
+  // Whether the file itself has this table, and in it the column if one is named.
+  bool Has(std::string_view table, std::string_view column = {});
 
   // kResourceExhausted for a full disk, kDataLoss for a file that is not what it should be.
   const absl::Status& status() const { return status_; }

@@ -15,6 +15,7 @@
 #include "query/trace/batch_queue.h"
 #include "query/trace/payload_compactor.h"
 #include "query/trace/sqlite.h"
+#include "query/trace/tables.h"
 
 namespace sensorium::trace {
 namespace {
@@ -34,56 +35,14 @@ constexpr uint64_t kSingleIndexBytes = 15;
 constexpr uint64_t kGapIndexBytes = 40;
 constexpr uint64_t kIndexRootPages = 12;
 
-enum Table : uint8_t {
-  kCodeObjects,
-  kFrames,
-  kEvents,
-  kOutput,
-  kTasks,
-  kFingerprints,
-  kTaskFingerprints,
-  kStrings,
-  kThreads,
-  kCases,
-  kSegments,
-  kErrors,
-  kRoots,
-  kGaps,
-  kCounts,
-  kFrameEnds,
-  kFailures,
-  kFailureFrames,
-  kObjects,
-  kHeap,
-  kStatements,
-  kCheckpoints,
-  kInitialisers,
-};
-
-// In the order of Table.
-constexpr std::string_view kTableNames[] = {"code_objects",
-                                            "frames",
-                                            "events",
-                                            "output",
-                                            "tasks",
-                                            "fingerprints",
-                                            "task_fingerprints",
-                                            "strings",
-                                            "cpp_threads",
-                                            "cpp_cases",
-                                            "cpp_segments",
-                                            "cpp_errors",
-                                            "cpp_roots",
-                                            "cpp_gaps",
-                                            "cpp_counts",
-                                            "cpp_frame_ends",
-                                            "cpp_failures",
-                                            "cpp_failure_frames",
-                                            "cpp_objects",
-                                            "cpp_heap",
-                                            "cpp_statements",
-                                            "cpp_checkpoints",
-                                            "cpp_initialisers"};
+constexpr char kCreateIndexesSql[] = R"sql(
+CREATE INDEX idx_frames_parent ON frames (parent_id);
+CREATE INDEX idx_frames_code ON frames (code_id);
+CREATE INDEX idx_roots_segment ON cpp_roots (segment_id);
+CREATE INDEX idx_gaps_frame ON cpp_gaps (frame_id, after_event_id);
+CREATE INDEX idx_gaps_segment ON cpp_gaps (segment_id, ifnull(frame_id, 0));
+CREATE INDEX idx_failure_frames ON cpp_failure_frames (frame_id);
+)sql";
 
 OptionalText ClosedByName(ClosedBy closed_by) {
   if (closed_by == ClosedBy::kOpen) return std::nullopt;
@@ -143,15 +102,28 @@ class Writer::Impl {
                                    "; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                                    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA secure_delete = OFF;"
                                    "PRAGMA threads = 2; PRAGMA cache_size = -",
-                                   kCacheKibibytes, "; BEGIN;", kCreateTablesSql));
+                                   kCacheKibibytes,
+                                   "; BEGIN; PRAGMA user_version = ", kUserVersion));
+    tables_.reserve(std::size(kTables));
+    for (const Table& table : kTables) {
+      database_.Execute(absl::StrCat("CREATE TABLE ", table.name, " (", table.columns, ")"));
+      tables_.emplace_back(database_, table.name);
+    }
+    // It leaves out calls and returns, which are nearly all rows. Keeping it up as rows arrive is
+    // cheaper than the scan that would build it afterwards.
+    database_.Execute(absl::StrCat("CREATE INDEX idx_events_inner ON events (frame_id) WHERE ",
+                                   kInnerEventCondition));
     set_meta_ = database_.Prepare("INSERT OR REPLACE INTO meta VALUES (?, ?)");
-    tables_.reserve(std::size(kTableNames));
-    for (const std::string_view name : kTableNames) tables_.emplace_back(database_, name);
     queue_.emplace(database_, page_bytes == kLargePageBytes);
   }
 
+  template <typename Row>
+  void Add(const Row& row) {
+    std::apply([&](const auto&... cells) { AddCells(kTableIndex<Row>, cells...); }, CellsOf(row));
+  }
+
   template <typename... Values>
-  void Add(Table table, const Values&... values) {
+  void AddCells(size_t table, const Values&... values) {
     RowBatch& batch = batches_[table];
     held_bytes_ -= batch.bytes();
     batch.Add(values...);
@@ -171,7 +143,7 @@ class Writer::Impl {
     if (payload.empty()) return std::nullopt;
     const PayloadCompactor::Reference reference = compactor_.Intern(payload);
     if (reference.id == 0) return payload;
-    if (reference.is_new) Add(kStrings, reference.id, payload);
+    if (reference.is_new) Add(StringRow{reference.id, payload});
     reference_text_ = absl::StrCat("#", reference.id);
     return reference_text_;
   }
@@ -217,7 +189,7 @@ class Writer::Impl {
   uint64_t page_bytes_;
   uint64_t index_bytes_;
   uint64_t held_bytes_ = 0;
-  std::array<RowBatch, std::size(kTableNames)> batches_;
+  std::array<RowBatch, std::size(kTables)> batches_;
   std::optional<BatchQueue> queue_;  // Last, so that its thread ends first.
 };
 
@@ -240,101 +212,53 @@ void Writer::SetMeta(std::string_view key, const nlohmann::json& value) {
   impl_->SetMeta(key, value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
-void Writer::AddCodeObject(const CodeObjectRow& row) {
-  impl_->Add(kCodeObjects, row.id, row.file, row.qualname, row.firstlineno);
-}
+void Writer::AddCodeObject(const CodeObjectRow& row) { impl_->Add(row); }
 
 void Writer::AddFrame(const FrameRow& row) {
-  impl_->Add(kFrames, row.id, row.parent_id, row.code_id, row.call_event_id, row.return_event_id,
-             row.depth, row.thread_id, ClosedByName(row.closed_by), row.unwind_exc, row.kind);
+  impl_->AddCells(kTableIndex<FrameRow>, row.id, row.parent_id, row.code_id, row.call_event_id,
+                  row.return_event_id, row.depth, row.thread_id, ClosedByName(row.closed_by),
+                  row.unwind_exc, row.kind);
   impl_->ReserveForIndexes(kFrameIndexBytes);
 }
 
 void Writer::AddEvent(const EventRow& row) {
-  impl_->Add(kEvents, row.id, row.ts_ns, row.thread_id, EventKindName(row.kind), row.frame_id,
-             row.code_id, row.line, impl_->Compact(row.payload), row.task_id);
+  impl_->AddCells(kTableIndex<EventRow>, row.id, row.ts_ns, row.thread_id, EventKindName(row.kind),
+                  row.frame_id, row.code_id, row.line, impl_->Compact(row.payload), row.task_id);
 }
 
-void Writer::AddOutput(const OutputRow& row) {
-  impl_->Add(kOutput, row.id, row.after_event_id, row.stream, row.data);
-}
-
-void Writer::AddTask(const TaskRow& row) { impl_->Add(kTasks, row.id, row.name, row.thread_id); }
-
-void Writer::AddFingerprint(const FingerprintRow& row) {
-  impl_->Add(kFingerprints, row.thread_id, row.hash, row.n_events);
-}
-
-void Writer::AddTaskFingerprint(const TaskFingerprintRow& row) {
-  impl_->Add(kTaskFingerprints, row.task_id, row.name, row.hash, row.n_events);
-}
-
-void Writer::AddThread(const ThreadRow& row) {
-  impl_->Add(kThreads, row.id, row.name, row.starter_thread_id, row.starter_frame_id, row.calls);
-}
-
-void Writer::AddCase(const CaseRow& row) {
-  impl_->Add(kCases, row.task_id, row.verdict, row.file, row.line);
-}
-
-void Writer::AddSegment(const SegmentRow& row) {
-  impl_->Add(kSegments, row.id, row.thread_id, row.task_id, row.first_event_id, row.last_event_id,
-             row.calls, row.stored_calls);
-}
-
-void Writer::AddError(const ErrorRow& row) {
-  impl_->Add(kErrors, row.event_id, row.frame_id, int64_t{row.discarded ? 1 : 0});
-}
+void Writer::AddOutput(const OutputRow& row) { impl_->Add(row); }
+void Writer::AddTask(const TaskRow& row) { impl_->Add(row); }
+void Writer::AddFingerprint(const FingerprintRow& row) { impl_->Add(row); }
+void Writer::AddTaskFingerprint(const TaskFingerprintRow& row) { impl_->Add(row); }
+void Writer::AddThread(const ThreadRow& row) { impl_->Add(row); }
+void Writer::AddCase(const CaseRow& row) { impl_->Add(row); }
+void Writer::AddSegment(const SegmentRow& row) { impl_->Add(row); }
+void Writer::AddError(const ErrorRow& row) { impl_->Add(row); }
 
 void Writer::AddRoot(const RootRow& row) {
-  impl_->Add(kRoots, row.frame_id, row.segment_id);
+  impl_->Add(row);
   impl_->ReserveForIndexes(kSingleIndexBytes);
 }
 
 void Writer::AddGap(const GapRow& row) {
-  impl_->Add(kGaps, row.id, row.segment_id, row.frame_id, row.after_event_id, row.calls);
+  impl_->Add(row);
   impl_->ReserveForIndexes(kGapIndexBytes);
 }
 
-void Writer::AddCount(const CountRow& row) {
-  impl_->Add(kCounts, row.task_id, row.code_id, row.calls, row.stored_calls);
-}
-
-void Writer::AddFrameEnd(const FrameEndRow& row) {
-  impl_->Add(kFrameEnds, row.frame_id, row.line, row.last_event_id);
-}
-
-void Writer::AddFailure(const FailureRow& row) {
-  impl_->Add(kFailures, row.id, row.kind, row.task_id, row.thread_id, row.frame_id,
-             row.after_event_id, row.file, row.line, row.text);
-}
+void Writer::AddCount(const CountRow& row) { impl_->Add(row); }
+void Writer::AddFrameEnd(const FrameEndRow& row) { impl_->Add(row); }
+void Writer::AddFailure(const FailureRow& row) { impl_->Add(row); }
 
 void Writer::AddFailureFrame(const FailureFrameRow& row) {
-  impl_->Add(kFailureFrames, row.failure_id, row.frame_id, row.line, row.payload);
+  impl_->Add(row);
   impl_->ReserveForIndexes(kSingleIndexBytes);
 }
 
-void Writer::AddObject(const ObjectRow& row) {
-  impl_->Add(kObjects, row.oid, row.type, row.address, row.size, row.constructed_event_id,
-             row.destroyed_event_id);
-}
-
-void Writer::AddHeapChange(const HeapRow& row) {
-  impl_->Add(kHeap, row.id, row.kind, row.address, row.size, row.allocation_id, row.after_event_id,
-             row.segment_id, row.frame_id, row.line);
-}
-
-void Writer::AddStatement(const StatementRow& row) {
-  impl_->Add(kStatements, row.id, row.code_id, row.line, row.kind, row.detail);
-}
-
-void Writer::AddCheckpoint(const CheckpointRow& row) {
-  impl_->Add(kCheckpoints, row.segment_id, row.step, row.hash, row.after_event_id);
-}
-
-void Writer::AddInitialiser(const InitialiserRow& row) {
-  impl_->Add(kInitialisers, row.site, row.segment_id, row.hash, row.n_events);
-}
+void Writer::AddObject(const ObjectRow& row) { impl_->Add(row); }
+void Writer::AddHeapChange(const HeapRow& row) { impl_->Add(row); }
+void Writer::AddStatement(const StatementRow& row) { impl_->Add(row); }
+void Writer::AddCheckpoint(const CheckpointRow& row) { impl_->Add(row); }
+void Writer::AddInitialiser(const InitialiserRow& row) { impl_->Add(row); }
 
 uint64_t Writer::EstimatedBytes() { return impl_->EstimatedBytes(); }
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "query/commands/flow/continuity.h"
-#include "query/model/state/event_scan.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 

@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "query/trace/reader.h"
+#include "query/model/tables/reader.h"
 
 namespace sensorium::query {
 

@@ -11,8 +11,8 @@
 #include "query/model/language/dialect.h"
 #include "query/model/language/value_text.h"
 #include "query/model/sites.h"
-#include "query/model/state/event_scan.h"
 #include "query/model/state/frame_state.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 namespace {
@@ -35,11 +35,13 @@ std::set<int64_t> CodeNamed(Recording& recording, const std::string& qualname) {
 void FindFirstCall(Recording& recording, Scope scope, const ObjectSpec& spec,
                    ObjectOrigin& origin) {
   scope.SelectCode(CodeNamed(recording, spec.qualname));
-  for (EventScan scan(recording.reader(), scope.first_event_id(), scope.last_event_id(),
-                      scope.code_ids());
+  for (EventScan scan(recording.reader(), {.first_id = scope.first_event_id(),
+                                           .last_id = scope.last_event_id(),
+                                           .kinds = {trace::EventKind::kCall},
+                                           .code_ids = scope.code_ids(),
+                                           .last_column = EventFilter::Column::kThread});
        scan.Next();) {
-    if (scan.kind() != trace::EventKind::kCall || !scope.HasEvent(scan.thread_id(), scan.id()))
-      continue;
+    if (!scope.HasEvent(scan.thread_id(), scan.id())) continue;
     if (origin.calls++ == 0) {
       origin.event_id = scan.id();
     } else if (origin.other_calls.size() < kOtherCallsListed) {

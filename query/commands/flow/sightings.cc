@@ -115,10 +115,12 @@ class Search {
         matcher_(matcher),
         after_(after),
         limit_(limit),
-        scan_(recording.reader(), scope.first_event_id(), scope.last_event_id(), std::nullopt) {}
+        scan_(recording.reader(), {.first_id = scope.first_event_id(),
+                                   .last_id = scope.last_event_id(),
+                                   .last_column = EventFilter::Column::kFrame}) {}
 
   Sightings Run() && {
-    const bool can_skim = recording_.reader().has_cpp_tables();
+    const bool can_skim = recording_.reader().HasCompactJson();
     while (scan_.Next()) {
       const EventKind kind = scan_.kind();
       if (kind != EventKind::kCall && kind != EventKind::kReturn && kind != EventKind::kLine)

@@ -11,8 +11,8 @@
 
 #include "query/commands/flow/continuity.h"
 #include "query/model/scope.h"
-#include "query/model/state/event_scan.h"
 #include "query/model/state/unseen_values.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 

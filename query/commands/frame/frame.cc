@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/command/typed_command.h"
-#include "query/model/state/event_scan.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 namespace {

@@ -11,8 +11,8 @@
 #include "query/command/typed_command.h"
 #include "query/commands/grep/row_filter.h"
 #include "query/format/rows.h"
-#include "query/model/state/event_scan.h"
 #include "query/model/state/unseen_values.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 namespace {

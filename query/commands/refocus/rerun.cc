@@ -238,7 +238,7 @@ absl::StatusOr<RerunTraces> Rerun(const trace::Store& store, Recording& original
   for (const std::string& id : RunIds(store)) {
     if (before.contains(id)) continue;
     const trace::ResolvedRun run = {{id, store.TracePath(id)}, id, {}};
-    const auto reader = trace::Reader::Open(run.run.path, trace::Meta::Extent::kWhole);
+    const auto reader = trace::TraceFile::Open(run.run.path, trace::Meta::Extent::kWhole);
     if (!reader.ok()) continue;
     const trace::Meta& meta = (*reader)->meta();
     if (meta["refocus_of"].Text() != original.header().id ||

@@ -153,7 +153,7 @@ class Tailer {
       tail.run.snapshot_of.reset();
       // Its ending may have been converted before the look could read it.
       const auto stored =
-          trace::Reader::Open(store_.TracePath(tail.run.id), trace::Meta::Extent::kBrief);
+          trace::TraceFile::Open(store_.TracePath(tail.run.id), trace::Meta::Extent::kBrief);
       if (stored.ok() && tail.process_state.state != ProcessState::State::kRunning)
         tail.process_state = ProcessState::From((*stored)->meta());
     }

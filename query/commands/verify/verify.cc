@@ -5,8 +5,8 @@
 #include "absl/strings/ascii.h"
 #include "query/command/typed_command.h"
 #include "query/governance/digests.h"
-#include "query/trace/reader.h"
 #include "query/trace/store/run_reference.h"
+#include "query/trace/trace_file.h"
 
 namespace sensorium::query {
 namespace {
@@ -15,7 +15,7 @@ absl::StatusOr<VerifyAnswer> VerifyTrace(const trace::Store& store, const std::s
   const absl::StatusOr<trace::ResolvedRun> resolved = trace::ResolveRun(store, reference);
   if (!resolved.ok()) return resolved.status();
   const trace::StoredRun& run = resolved->run;
-  if (const auto reader = trace::Reader::Open(run.path, trace::Meta::Extent::kBrief);
+  if (const auto reader = trace::TraceFile::Open(run.path, trace::Meta::Extent::kBrief);
       !reader.ok()) {
     return reader.status();
   }

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "query/model/predicate/evaluator.h"
-#include "query/model/state/event_scan.h"
 #include "query/model/state/frame_state.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 namespace {
@@ -58,7 +58,8 @@ class Watcher {
         evaluator_(lang::DialectOf(recording.language()),
                    FindEnumerators(recording.reader(), rules_.names)),
         returns_are_sites_(rules_.has_places && std::ranges::count(rules_.names, kResult) > 0),
-        scan_(recording.reader(), 0, std::numeric_limits<int64_t>::max(), scope.code_ids()) {}
+        scan_(recording.reader(),
+              {.code_ids = scope.code_ids(), .last_column = EventFilter::Column::kFrame}) {}
 
   // It covers the whole run even under --task, to know what was never recorded.
   WatchFindings Run() && {

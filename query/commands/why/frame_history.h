@@ -11,7 +11,7 @@
 
 #include "query/model/state/place.h"
 #include "query/model/state/statements.h"
-#include "query/trace/reader.h"
+#include "query/model/tables/reader.h"
 
 namespace sensorium::query {
 

@@ -9,7 +9,7 @@
 
 #include "query/model/language/raise.h"
 #include "query/model/tables/outline.h"
-#include "query/trace/reader.h"
+#include "query/model/tables/reader.h"
 
 namespace sensorium::lang {
 

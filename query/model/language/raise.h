@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "query/trace/reader.h"
+#include "query/model/tables/reader.h"
 
 namespace sensorium::lang {
 

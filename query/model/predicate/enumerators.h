@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "query/model/language/number.h"
-#include "query/trace/reader.h"
+#include "query/model/tables/reader.h"
 
 namespace sensorium::query {
 

@@ -7,8 +7,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "query/model/language/dialect.h"
-#include "query/model/state/event_scan.h"
 #include "query/model/state/place.h"
+#include "query/model/tables/scans.h"
 #include "query/trace/redact/redaction.h"
 
 namespace sensorium::query {
@@ -158,8 +158,11 @@ std::optional<Shortfall> FindUnseenValue(
     Recording& recording, const Scope& scope, const UnseenSearch& search,
     absl::FunctionRef<bool(const UnseenContents&, const trace::Event&)> could_match) {
   if (!lang::DialectOf(recording.language()).HasPlaces()) return std::nullopt;
-  EventScan scan(recording.reader(), std::max(scope.first_event_id(), search.after + 1),
-                 scope.last_event_id(), scope.code_ids());
+  EventScan scan(recording.reader(),
+                 {.first_id = std::max(scope.first_event_id(), search.after + 1),
+                  .last_id = scope.last_event_id(),
+                  .code_ids = scope.code_ids(),
+                  .last_column = EventFilter::Column::kFrame});
   std::map<int64_t, std::set<std::string>> walked_by_code;
   while (scan.Next()) {
     const auto [walked, is_new] = walked_by_code.try_emplace(scan.code_id().value_or(0));

@@ -15,7 +15,7 @@
 #include "absl/functional/function_ref.h"
 #include "query/model/recording.h"
 #include "query/model/scope.h"
-#include "query/trace/reader.h"
+#include "query/model/tables/reader.h"
 
 namespace sensorium::query {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "query/trace/reader.h"
+#include "query/model/tables/reader.h"
 
 namespace sensorium::trace {
 

@@ -5,12 +5,13 @@
 #include <cstdlib>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "query/trace/schema.h"
 #include "query/trace/store/rewrite.h"
+#include "query/trace/tables.h"
 
 namespace sensorium::trace {
 namespace {
@@ -59,12 +60,7 @@ class Pass {
         writes_(mode == Database::Mode::kWrite),
         redactor_(redactor),
         captures_(redactor, dialect),
-        meta_(Meta::Read(trace, Meta::Extent::kWhole)) {
-    for (Statement row = trace.Prepare("SELECT name FROM sqlite_master WHERE type = 'table'");
-         row.Step();) {
-      tables_.emplace(row.Text(0));
-    }
-  }
+        meta_(Meta::Read(trace, Meta::Extent::kWhole)) {}
 
   absl::StatusOr<StoredRedaction> Run() && {
     const Meta stamp = meta_["redaction"];
@@ -74,13 +70,9 @@ class Pass {
     if (absl::Status status = RedactEnvironment(); !status.ok()) return status;
     RedactCommands();
     RedactMeta();
-    RedactEvents();
-    RedactColumn("cpp_failure_frames", "payload", Shape::kPayload);
-    RedactStrings();
-    RedactColumn("frames", "unwind_exc", Shape::kException);
-    RedactColumn("cpp_statements", "detail", Shape::kPlaces);
-    RedactColumn("cpp_failures", "text", std::nullopt);
-    RedactOutput();
+    for (const Table& table : kTables) {
+      if (trace_.Has(table.name)) RedactTable(table);
+    }
     found_.changes = !is_stamped || found_.values > 0 || !found_.variables.empty();
     if (found_.changes) Stamp(stamp);
     if (!trace_.status().ok()) return trace_.status();
@@ -88,6 +80,27 @@ class Pass {
   }
 
  private:
+  void RedactTable(const Table& table) {
+    switch (table.content) {
+      case Content::kNothing:
+        return;
+      case Content::kText:
+        return RedactColumn(table, std::nullopt);
+      case Content::kOutput:
+        return RedactOutput(UpdateOf(table));
+      case Content::kException:
+        return RedactColumn(table, Shape::kException);
+      case Content::kPlaces:
+        return RedactColumn(table, Shape::kPlaces);
+      case Content::kPayload:
+        return RedactColumn(table, Shape::kPayload);
+      case Content::kEventPayload:
+        return RedactEvents(UpdateOf(table));
+      case Content::kSharedPayload:
+        return RedactStrings(UpdateOf(table));
+    }
+  }
+
   absl::Status CheckStamp(const Meta& stamp) const {
     if (stamp["rule"].Text() != "v1" && stamp["rule"].Text() != kRedactionRule) {
       return absl::FailedPreconditionError(
@@ -165,11 +178,10 @@ class Pass {
     if (!children.empty()) update("children", "[" + absl::StrJoin(children, ",") + "]");
   }
 
-  void RedactOutput() {
+  void RedactOutput(Statement update) {
     std::map<std::string, std::map<int64_t, std::string>> streams;
     for (Statement row = trace_.Prepare("SELECT stream, rowid, data FROM output"); row.Step();)
       streams[std::string(row.Text(0))][row.Int(1)] = row.Text(2);
-    Statement update = UpdateOf("output", "data");
     for (auto& [stream, rows] : streams) {
       std::vector<std::string*> writes;
       for (auto& [id, data] : rows) writes.push_back(&data);
@@ -206,9 +218,9 @@ class Pass {
     return redacted->json;
   }
 
-  Statement UpdateOf(const std::string& table, const std::string& column) {
-    return writes_ ? trace_.Prepare(
-                         absl::StrCat("UPDATE ", table, " SET ", column, " = ? WHERE rowid = ?"))
+  Statement UpdateOf(const Table& table) {
+    return writes_ ? trace_.Prepare(absl::StrCat("UPDATE ", table.name, " SET ",
+                                                 table.content_column, " = ? WHERE rowid = ?"))
                    : Statement();
   }
 
@@ -220,11 +232,10 @@ class Pass {
   }
 
   // Without a shape, the column holds plain text.
-  void RedactColumn(const std::string& table, const std::string& column,
-                    std::optional<Shape> shape) {
-    if (!tables_.contains(table)) return;
-    Statement update = UpdateOf(table, column);
-    for (Statement row = trace_.Prepare(absl::StrCat("SELECT rowid, ", column, " FROM ", table,
+  void RedactColumn(const Table& table, std::optional<Shape> shape) {
+    const char* column = table.content_column;
+    Statement update = UpdateOf(table);
+    for (Statement row = trace_.Prepare(absl::StrCat("SELECT rowid, ", column, " FROM ", table.name,
                                                      " WHERE ", column, " IS NOT NULL"));
          row.Step();) {
       if (!shape) {
@@ -239,14 +250,13 @@ class Pass {
     }
   }
 
-  void RedactEvents() {
+  void RedactEvents(Statement update) {
     std::map<int64_t, NameJudgement> results;
     for (Statement row = trace_.Prepare("SELECT id, qualname FROM code_objects");
          purpose_ == Purpose::kWholeRule && row.Step();) {
       results[row.Int(0)] = redactor_.JudgeResult(row.Text(1));
     }
-    Statement update = UpdateOf("events", "payload");
-    Statement body = tables_.contains("strings")
+    Statement body = trace_.Has(StringRow::kTable)
                          ? trace_.Prepare("SELECT body FROM strings WHERE id = ?")
                          : Statement();
     for (Statement row = trace_.Prepare("SELECT id, kind, code_id, payload FROM events");
@@ -266,9 +276,7 @@ class Pass {
     }
   }
 
-  void RedactStrings() {
-    if (!tables_.contains("strings")) return;
-    Statement update = UpdateOf("strings", "body");
+  void RedactStrings(Statement update) {
     Statement erase = writes_ ? trace_.Prepare("DELETE FROM strings WHERE id = ?") : Statement();
     for (Statement row = trace_.Prepare("SELECT id, body FROM strings"); row.Step();) {
       const auto copies = references_.find(row.Int(0));
@@ -295,7 +303,6 @@ class Pass {
   const Redactor& redactor_;
   CaptureRedactor captures_;
   Meta meta_;
-  std::set<std::string> tables_;
   std::map<int64_t, int64_t> references_;  // To each row of `strings`.
   RedactedEnvironment withheld_;
   WordDigests command_digests_;

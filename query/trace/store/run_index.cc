@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/trace/reader.h"
+#include "query/trace/trace_file.h"
 
 namespace sensorium::trace {
 namespace {
@@ -128,7 +128,7 @@ RunSummary RunIndex::Of(const StoredRun& run) {
     RunSummary known = SummaryIn(entry->second.substr(start->size()));
     if (known.meta.IsObject()) return known;
   }
-  const auto reader = Reader::Open(run.path, Meta::Extent::kBrief);
+  const auto reader = TraceFile::Open(run.path, Meta::Extent::kBrief);
   if (!reader.ok()) return SummaryOfRefused(run, reader.status());
   const std::string json = JsonOf((*reader)->meta(), (*reader)->EventCount());
   if (absl::Status damage = (*reader)->status(); !damage.ok()) return {damage, (*reader)->meta()};

@@ -14,10 +14,10 @@
 #include "absl/time/time.h"
 #include "query/base/error_kinds.h"
 #include "query/trace/meta.h"
-#include "query/trace/reader.h"
 #include "query/trace/sqlite.h"
 #include "query/trace/store/leftovers.h"
 #include "query/trace/store/run_index.h"
+#include "query/trace/trace_file.h"
 
 namespace sensorium::trace {
 namespace {
@@ -233,7 +233,7 @@ absl::StatusOr<ResolvedRuns> ResolveRunOrInvocation(const Store& store,
 }
 
 Meta MetaOf(const ResolvedRun& run) {
-  const auto reader = Reader::Open(run.run.path, Meta::Extent::kBrief);
+  const auto reader = TraceFile::Open(run.run.path, Meta::Extent::kBrief);
   return reader.ok() ? (*reader)->meta() : Meta();
 }
 

@@ -2,6 +2,9 @@
 #include <random>
 #include <sstream>
 
+#include "absl/strings/str_cat.h"
+#include "query/trace/tables.h"
+#include "query/trace/trace_file.h"
 #include "test/unit/query/query_fixture.h"
 
 namespace sensorium::test {
@@ -46,6 +49,34 @@ TEST_F(BadInputTest, TruncatedFile) {
 TEST_F(BadInputTest, MissingTable) {
   Tamper("DROP TABLE cpp_gaps");
   ExpectEveryCommandRefuses("cpp_gaps");
+}
+
+TEST_F(BadInputTest, EveryTableAndColumnIsRequired) {
+  const std::string whole = ReadFile(path_);
+  const auto expect_damage = [&](const std::string& sql, const std::string& cause) {
+    Tamper(sql);
+    EXPECT_THAT(trace::TraceFile::Open(path_, trace::Meta::Extent::kBrief).status().ToString(),
+                testing::HasSubstr(" is damaged (no such " + cause));
+    std::ofstream(path_) << whole;
+  };
+  std::string drop_ours;
+  for (const trace::Table& table : trace::kTables) {
+    const std::string name(table.name);
+    expect_damage("DROP TABLE " + name, "table: " + name + ")");
+    if (name == "meta") continue;
+    const std::string column = table.ColumnNames().back();
+    expect_damage(absl::StrCat("ALTER TABLE ", name, " RENAME ", column, " TO other"),
+                  absl::StrCat("column: ", name, ".", column, ")"));
+    if (name.starts_with("cpp_")) drop_ours += "DROP TABLE " + name + ";";
+  }
+  expect_damage(drop_ours, "table: cpp_threads");
+}
+
+TEST_F(BadInputTest, TheFirstReleaseHadNoHeapAndAllElse) {
+  Tamper("PRAGMA user_version = 0; DROP TABLE cpp_heap");
+  EXPECT_THAT(Ask("tree last"), Answers(0));
+  Tamper("DROP TABLE cpp_errors");
+  ExpectEveryCommandRefuses("no such table: cpp_errors");
 }
 
 TEST_F(BadInputTest, MissingRequiredKeys) {

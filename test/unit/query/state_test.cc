@@ -1,3 +1,4 @@
+#include "query/trace/tables.h"
 #include "test/unit/query/query_fixture.h"
 
 namespace sensorium::test {
@@ -18,9 +19,9 @@ class StateTest : public QueryTest {
     }
     trace.Return().Finish();
     // Only cmake-sensorium writes these, and only its JSON is skimmed.
-    for (const char* table : {"threads", "cases", "segments", "roots", "gaps", "counts",
-                              "frame_ends", "failures", "failure_frames", "objects"}) {
-      Tamper(std::string("DROP TABLE cpp_") + table);
+    for (const trace::Table& table : trace::kTables) {
+      if (std::string_view(table.name).starts_with("cpp_"))
+        Tamper("DROP TABLE " + std::string(table.name));
     }
   }
 
