@@ -10,7 +10,6 @@
 
 #include "query/base/colour.h"
 #include "query/base/files.h"
-#include "query/base/status.h"
 
 namespace sensorium {
 namespace {

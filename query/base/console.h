@@ -2,11 +2,18 @@
 #ifndef QUERY_BASE_CONSOLE_H_
 #define QUERY_BASE_CONSOLE_H_
 
+#include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "query/base/programs.h"
 
 namespace sensorium {
+
+// One of the driver's own failures: it says what went wrong and what to do about it.
+inline absl::Status Problem(std::string_view cause, std::string_view remedy) {
+  return absl::FailedPreconditionError(std::string(cause).append("\n  ").append(remedy));
+}
 
 // Prints "sensorium: <message>" on a line of its own.
 void Say(std::string_view message);

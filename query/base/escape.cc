@@ -2,46 +2,22 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
-#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
+#include "query/base/shell_words.h"
+#include "query/base/utf8.h"
 
 namespace sensorium::text {
 namespace {
 
-struct Character {
-  size_t bytes = 1;
-  std::optional<uint32_t> code;  // Absent for a byte that begins no valid UTF-8 sequence.
-};
-
-Character FirstCharacter(std::string_view text) {
-  const auto lead = static_cast<uint8_t>(text.front());
-  if (lead < 0x80) return {1, lead};
-  if (lead < 0xc2 || lead > 0xf4) return {};
-  const size_t bytes = 2 + static_cast<size_t>(lead >= 0xe0) + static_cast<size_t>(lead >= 0xf0);
-  if (text.size() < bytes) return {};
-  uint32_t code = lead & (0x7fU >> bytes);
-  for (const char c : text.substr(1, bytes - 1)) {
-    if ((c & 0xc0) != 0x80) return {};
-    code = (code << 6) | (c & 0x3f);
-  }
-  const bool overlong = (bytes == 3 && code < 0x800) || (bytes == 4 && code < 0x10000);
-  if (overlong || code > 0x10ffff) return {};
-  return {bytes, code};
-}
-
 bool IsHarmless(const Character& character) {
-  if (!character.code) return false;
-  const uint32_t code = *character.code;
+  const uint32_t code = character.code.value_or(0);
   const bool control = code < 0x20 || (code >= 0x7f && code <= 0x9f);
   const bool breaks_or_reorders_lines =
       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return !control && !surrogate && !breaks_or_reorders_lines;
+  return character.IsValid() && !control && !breaks_or_reorders_lines;
 }
 
 enum class WideEscape : uint8_t { kCodePoint, kBytes };
@@ -84,10 +60,6 @@ void AppendLiteral(std::string_view text, char quote, bool is_escaped, WideEscap
   out += quote;
 }
 
-bool NeedsNoQuotes(char c) {
-  return absl::ascii_isalnum(c) || std::string_view("_@%+=:,./-").find(c) != std::string_view::npos;
-}
-
 }  // namespace
 
 bool IsPlainAscii(std::string_view text) {
@@ -117,23 +89,14 @@ void AppendQuoted(std::string_view text, char quote, bool is_escaped, std::strin
   AppendLiteral(text, quote, is_escaped, WideEscape::kCodePoint, out);
 }
 
-std::string_view Prefix(std::string_view text, size_t most) {
-  if (text.size() <= most) return text;
-  while (most > 0 && (static_cast<unsigned char>(text[most]) & 0xc0) == 0x80) --most;
-  return text.substr(0, most);
-}
-
 std::string Clipped(std::string_view text, size_t most) {
   std::string printable = Printable(text);
   if (printable.size() <= most) return printable;
-  return std::string(Prefix(printable, most)) + "...";
+  return std::string(Utf8Prefix(printable, most)) + "...";
 }
 
 std::string ShellWord(std::string_view word) {
-  if (!word.empty() && std::ranges::all_of(word, NeedsNoQuotes)) return std::string(word);
-  if (IsPrintable(word)) {
-    return "'" + absl::StrReplaceAll(std::string(word), {{"'", R"('\'')"}}) + "'";
-  }
+  if (IsPrintable(word)) return QuoteWord(word, WordReader::kShell);
   std::string out = "$";
   AppendLiteral(word, '\'', /*is_escaped=*/false, WideEscape::kBytes, out);
   return out;

@@ -21,13 +21,11 @@ std::string Printable(std::string_view text);
 // Appends a quoted literal. If the text `is_escaped`, its backslashes already begin escapes.
 void AppendQuoted(std::string_view text, char quote, bool is_escaped, std::string& out);
 
-// At most `most` bytes from the start, without half a character.
-std::string_view Prefix(std::string_view text, size_t most);
-
 // Printable, and ending in `...` if that took more than `most` bytes.
 std::string Clipped(std::string_view text, size_t most);
 
-// One printable shell word that stands for exactly these bytes.
+// One printable shell word that stands for exactly these bytes. It is for people; QuoteWord is for
+// programs.
 std::string ShellWord(std::string_view word);
 std::string ShellCommand(const std::vector<std::string>& argv);
 

@@ -2,7 +2,10 @@
 #ifndef QUERY_BASE_FILES_H_
 #define QUERY_BASE_FILES_H_
 
+#include <chrono>
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,15 +46,59 @@ Pipe MakePipe();
 // The writer is the terminal.
 Pipe MakePseudoTerminal();
 
+// Passes on what one read gives, and returns whether it gave anything. Closes the pipe at its end.
+bool ReadPipe(UniqueFd& pipe, const std::function<void(std::string_view)>& on_chunk);
 // Returns false at the first error.
 bool WriteAll(int fd, std::string_view data);
 // Whether two descriptors lead to one file, pipe or terminal.
 bool SameDestination(int fd, int other_fd);
 
-std::optional<std::string> ReadFile(const fs::path& path);
-// Replaces the file in one step. One that already holds `contents` keeps its time stamp.
+inline constexpr int kPrivateFile = 0600;
+inline constexpr int kPrivateDirectory = 0700;
+
+// A new hidden file beside its destination, which is deleted unless it is put in place. So a reader
+// sees the old file or the whole new one. After the first error it does nothing more.
+class TemporaryFile {
+ public:
+  // It is named `.<destination's name><tag>.<pid>.<six digits>.tmp`.
+  explicit TemporaryFile(fs::path destination, int mode = kPrivateFile, std::string_view tag = "");
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile();
+
+  void Write(std::string_view data);
+  // Waits until the contents are on the disk.
+  void Sync();
+  // For a file that is written through its path.
+  void Close() { fd_.Reset(); }
+  void PutInPlace();
+  // Leaves a file that is already there, which is no error.
+  void PutInPlaceIfFirst();
+
+  const fs::path& path() const { return path_; }
+  const fs::path& destination() const { return destination_; }
+  int error() const { return error_; }  // An errno, or 0.
+  absl::Status status() const;
+
+ private:
+  fs::path destination_;
+  fs::path path_;  // Empty if it was not made, or has been put in place.
+  UniqueFd fd_;
+  int error_ = 0;
+};
+
+// At most `most_bytes` from its start. Nothing if it cannot be read, and errno says why.
+std::optional<std::string> ReadFile(const fs::path& path, size_t most_bytes = SIZE_MAX);
+// The same for a file that we wrote, in whose place a pipe or a device is not waited for.
+std::optional<std::string> ReadRegularFile(const fs::path& path, size_t most_bytes = SIZE_MAX);
+// Replaces the file in one step.
+absl::Status ReplaceFile(const fs::path& path, std::string_view contents, int mode = kPrivateFile);
+// The same, but one that already holds `contents` keeps its time stamp.
 absl::Status UpdateFile(const fs::path& path, std::string_view contents, int mode = 0644);
-absl::Status CreateDirectories(const fs::path& path);
+// In one write, so that texts from processes side by side never mix. A new file is private.
+absl::Status AppendToFile(const fs::path& path, std::string_view text);
+// With its missing parents. Those that exist keep their modes.
+absl::Status CreateDirectories(const fs::path& path, int mode = 0777);
 absl::Status RemoveAll(const fs::path& path);
 
 bool Exists(const fs::path& path);
@@ -69,8 +116,10 @@ fs::path Resolved(const fs::path& path);
 // True for `directory` itself too. Both paths must be normalized.
 bool IsWithin(const fs::path& path, const fs::path& directory);
 
-// Takes an exclusive lock that lasts as long as the descriptor. The descriptor is invalid if the
-// directory cannot be opened or, for TryLockDirectory, is locked already.
+// Takes an exclusive lock that lasts as long as the descriptor, waiting at most `patience` for it.
+bool Lock(const UniqueFd& file, std::optional<std::chrono::seconds> patience = std::nullopt);
+// The descriptor is invalid if the directory cannot be opened or, for TryLockDirectory, is locked
+// already.
 UniqueFd LockDirectory(const fs::path& directory);
 UniqueFd TryLockDirectory(const fs::path& directory);
 

@@ -1,12 +1,12 @@
 #include "query/base/installation.h"
 
 #include "absl/strings/str_cat.h"
-#include "query/base/status.h"
+#include "query/base/console.h"
 
 namespace sensorium {
 
 absl::StatusOr<Installation> FindInstallation() {
-  Installation found{Resolved("/proc/self/exe").parent_path().parent_path() / "lib/sensorium"};
+  Installation found{OwnPath().parent_path().parent_path() / "lib/sensorium"};
   for (const fs::path& file :
        {found.wanted_clang(), found.version_check(), found.plugin(), found.pass(),
         found.shared_runtime(), found.static_runtime(), found.static_link_flags(),

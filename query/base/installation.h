@@ -4,12 +4,10 @@
 
 #include "absl/status/statusor.h"
 #include "query/base/files.h"
+#include "query/base/programs.h"
 #include "rt/abi/view.h"
 
 namespace sensorium {
-
-// Holds the driver's own files, and marks a directory as a shadow tree.
-inline constexpr char kStateDirectoryName[] = ".sensorium-shadow";
 
 struct Installation {
   fs::path directory;

@@ -1,8 +1,13 @@
+// Writes compact JSON as it goes: payloads, answers, pages and exports.
+//
+// Nearly all of a trace is short keys and names with nothing to escape, which this copies whole.
+// RapidJSON's writer goes byte by byte, which was a fifth of a conversion, and no library's writes
+// back the lone surrogates that JsonReader lets in.
+
 #ifndef QUERY_BASE_JSON_WRITER_H_
 #define QUERY_BASE_JSON_WRITER_H_
 
 #include <rapidjson/stringbuffer.h>
-#include <rapidjson/writer.h>
 
 #include <concepts>
 #include <cstdint>
@@ -10,80 +15,140 @@
 #include <ranges>
 #include <string>
 #include <string_view>
+#include <utility>
 
-#include "absl/strings/str_format.h"
-#include "query/base/escape.h"
+#include "absl/strings/str_cat.h"
+#include "query/base/json_reader.h"
 
-namespace sensorium::picture {
+namespace sensorium {
 
-// Writes JSON as it goes. Every string is made printable first, as in the text answers, which also
-// makes it UTF-8.
+// How strings are written.
+enum class JsonStrings : uint8_t {
+  kVerbatim,   // As JsonReader would give them back, whatever their bytes.
+  kAscii,      // With every other character escaped, as Python does.
+  kPrintable,  // Made printable first, as in the text answers, which also makes them UTF-8.
+};
+
 class JsonWriter {
  public:
-  void Put(bool value) { writer_.Bool(value); }
-  void Put(std::integral auto value) { writer_.Int64(static_cast<int64_t>(value)); }
-  void Put(const char* value) { Put(std::string_view(value)); }
-  void Put(const std::string& value) { Put(std::string_view(value)); }
+  explicit JsonWriter(JsonStrings strings = JsonStrings::kVerbatim) : strings_(strings) {}
 
-  void Put(std::string_view value) {
-    if (!text::IsPrintable(value)) return Put(text::Printable(value));
-    writer_.String(value.empty() ? "" : value.data(), value.size());
+  // Lasts until the next write.
+  std::string_view text() const { return {buffer_.GetString(), buffer_.GetSize()}; }
+  void Clear() {
+    buffer_.Clear();
+    follows_value_ = false;
+  }
+  // What has been written, which is then forgotten.
+  std::string Take();
+
+  void StartObject() { Start('{'); }
+  void EndObject() { End('}'); }
+  void StartArray() { Start('['); }
+  void EndArray() { End(']'); }
+
+  // These two are inlined so that a constant is checked as it is compiled.
+  [[gnu::always_inline]] void Key(std::string_view key) {
+    String(key);
+    buffer_.Put(':');
+    follows_value_ = false;
+  }
+  [[gnu::always_inline]] void String(std::string_view text) {
+    Separate();
+    unsigned char needs_care = 0;
+    for (const unsigned char byte : text)
+      needs_care |= (byte < ' ') | (byte > '~') | (byte == '"') | (byte == '\\');
+    if (needs_care != 0) return Escape(text);
+    char* quoted = buffer_.Push(text.size() + 2);
+    quoted[0] = quoted[text.size() + 1] = '"';
+    text.copy(quoted + 1, text.size());
   }
 
+  void Number(int64_t number) {
+    const absl::AlphaNum digits(number);
+    Raw({digits.data(), digits.size()});
+  }
+  // One value that is JSON already.
+  void Raw(std::string_view json) {
+    Separate();
+    Append(json);
+  }
+
+  // Any one value.
+  void Put(bool value) { Raw(value ? "true" : "false"); }
+  void Put(std::integral auto value) { Number(static_cast<int64_t>(value)); }
+  void Put(double value);
+  void Put(const char* value) { String(value); }
+  void Put(const std::string& value) { String(value); }
+  void Put(std::string_view value) { String(value); }
+  void Put(const JsonNode& value);  // As it was read, but for white space. An absent one is null.
+  void Put(const std::invocable auto& write) { write(); }
   template <typename T>
   void Put(const std::optional<T>& value) {
-    value ? Put(*value) : void(writer_.Null());
+    value ? Put(*value) : Raw("null");
+  }
+  template <std::ranges::range Range>
+  void Put(const Range& values) {
+    if constexpr (requires { typename Range::mapped_type; }) {
+      Object([&] {
+        for (const auto& [key, value] : values) Field(key, value);
+      });
+    } else {
+      List(values, [&](const auto& value) { Put(value); });
+    }
   }
 
-  void Put(const std::ranges::range auto& values) {
-    List(values, [&](const auto& value) { Put(value); });
-  }
-
-  // A function that writes one value.
-  void Put(const std::invocable auto& write) { write(); }
-
-  // In microseconds, with no digit lost.
-  void PutMicroseconds(int64_t ns) {
-    const std::string digits = absl::StrFormat("%d.%03d", ns / 1000, ns % 1000);
-    writer_.RawValue(digits.data(), digits.size(), rapidjson::kNumberType);
-  }
-
-  void Field(const char* name, const auto& value) {
-    writer_.Key(name);
+  void Field(std::string_view name, const auto& value) {
+    Key(name);
     Put(value);
   }
 
   void Object(const auto& write_fields) {
-    writer_.StartObject();
+    StartObject();
     write_fields();
-    writer_.EndObject();
+    EndObject();
   }
 
-  void List(const std::ranges::range auto& items, const auto& write_item) {
-    writer_.StartArray();
+  void List(const auto& items, const auto& write_item) {
+    StartArray();
     for (const auto& item : items) write_item(item);
-    writer_.EndArray();
+    EndArray();
   }
 
   // A field that lists an object for each item.
-  void Objects(const char* name, const std::ranges::range auto& items, const auto& write_fields) {
-    writer_.Key(name);
+  void Objects(std::string_view name, const auto& items, const auto& write_fields) {
+    Key(name);
     List(items, [&](const auto& item) { Object([&] { write_fields(item); }); });
   }
 
-  // What has been written, which is then forgotten.
-  std::string Take() {
-    std::string json(buffer_.GetString(), buffer_.GetSize());
-    buffer_.Clear();
-    writer_.Reset(buffer_);
-    return json;
-  }
-
  private:
+  void Append(std::string_view text) { text.copy(buffer_.Push(text.size()), text.size()); }
+  void Separate() {
+    if (std::exchange(follows_value_, true)) buffer_.Put(',');
+  }
+  void Start(char bracket) {
+    Separate();
+    buffer_.Put(bracket);
+    follows_value_ = false;
+  }
+  void End(char bracket) {
+    buffer_.Put(bracket);
+    follows_value_ = true;
+  }
+  void Escape(std::string_view text);
+
   rapidjson::StringBuffer buffer_;
-  rapidjson::Writer<rapidjson::StringBuffer> writer_{buffer_};
+  JsonStrings strings_;
+  bool follows_value_ = false;
 };
 
-}  // namespace sensorium::picture
+// The JSON of one value.
+std::string ToJson(const auto& value, JsonStrings strings = JsonStrings::kVerbatim) {
+  JsonWriter json(strings);
+  json.Put(value);
+  return json.Take();
+}
+
+}  // namespace sensorium
 
 #endif  // QUERY_BASE_JSON_WRITER_H_

@@ -19,6 +19,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "query/base/status.h"
 
 namespace sensorium {
 namespace {
@@ -85,16 +86,6 @@ void ForwardInterrupt(const Command& command, pid_t pid) {
   }
 }
 
-// Passes on one chunk if there is one, and closes the pipe at its end.
-bool ReadChunk(const Command& command, UniqueFd& pipe) {
-  if (!pipe.valid()) return false;
-  std::array<char, 65536> buffer;
-  const ssize_t count = read(pipe.get(), buffer.data(), buffer.size());
-  if (count == 0 || (count < 0 && errno == EIO)) pipe.Reset();  // A terminal ends with EIO.
-  if (count > 0) command.on_output({buffer.data(), static_cast<size_t>(count)});
-  return count > 0;
-}
-
 }  // namespace
 
 WaitStatus WaitStatus::FromWaitStatus(int status) {
@@ -134,37 +125,37 @@ absl::StatusOr<WaitStatus> RunCommand(const Command& command) {
     return absl::ResourceExhaustedError("cannot make a pipe");
   }
   const UniqueFd nowhere(command.discard_stdout ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1);
-  const absl::StatusOr<pid_t> pid =
-      StartCommand(command, nowhere.valid() ? nowhere.get() : writer.get(),
-                   command.keep_stderr ? -1 : writer.get());
-  if (!pid.ok()) return pid.status();
+  SENSORIUM_ASSIGN(const pid_t pid,
+                   StartCommand(command, nowhere.valid() ? nowhere.get() : writer.get(),
+                                command.keep_stderr ? -1 : writer.get()));
   writer.Reset();
-  if (command.on_start) command.on_start(*pid);
+  if (command.on_start) command.on_start(pid);
 
   // Waits for the process and not for the pipe, which a daemon that it started may keep open.
   // Where the kernel has no pidfd, the poll's timeout stands in.
-  const UniqueFd exit_notice(static_cast<int>(syscall(SYS_pidfd_open, *pid, 0)));
+  const UniqueFd exit_notice(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
   int status = 0;
   while (true) {
-    const pid_t waited = waitpid(*pid, &status, WNOHANG);
-    if (waited == *pid) break;
+    const pid_t waited = waitpid(pid, &status, WNOHANG);
+    if (waited == pid) break;
     if (waited < 0) return absl::ErrnoToStatus(errno, "cannot wait for " + command.arguments[0]);
-    ForwardInterrupt(command, *pid);
+    ForwardInterrupt(command, pid);
     std::array<pollfd, 2> events = {{{reader.get(), POLLIN, 0}, {exit_notice.get(), POLLIN, 0}}};
     poll(events.data(), events.size(), kPollMilliseconds);
-    ReadChunk(command, reader);
+    ReadPipe(reader, command.on_output);
   }
-  while (ReadChunk(command, reader)) {
+  while (ReadPipe(reader, command.on_output)) {
   }
   return WaitStatus::FromWaitStatus(status);
 }
 
-absl::StatusOr<CapturedOutput> CaptureOutput(Command command) {
-  std::string text;
-  command.on_output = [&text](std::string_view chunk) { text.append(chunk); };
-  const absl::StatusOr<WaitStatus> status = RunCommand(command);
-  if (!status.ok()) return status.status();
-  return CapturedOutput{*status, std::move(text)};
+absl::StatusOr<CapturedOutput> CaptureOutput(Command command, size_t enough_bytes) {
+  CapturedOutput captured;
+  command.on_output = [&](std::string_view chunk) {
+    if (captured.text.size() < enough_bytes) captured.text += chunk;
+  };
+  SENSORIUM_ASSIGN(captured.status, RunCommand(command));
+  return captured;
 }
 
 std::vector<pid_t> ProcessTree(pid_t root) {

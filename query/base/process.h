@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -56,7 +57,8 @@ struct CapturedOutput {
   WaitStatus status;
   std::string text;  // stdout and stderr together.
 };
-absl::StatusOr<CapturedOutput> CaptureOutput(Command command);
+// Stops keeping the text once it has `enough_bytes`.
+absl::StatusOr<CapturedOutput> CaptureOutput(Command command, size_t enough_bytes = SIZE_MAX);
 
 // `root` and everything that it started, parents first.
 std::vector<pid_t> ProcessTree(pid_t root);

@@ -6,8 +6,10 @@
 #include <map>
 
 #include "absl/strings/ascii.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
 
-namespace sensorium::trace {
+namespace sensorium {
 namespace {
 
 absl::StatusOr<int64_t> Parse(const std::string& text, const std::map<std::string, int64_t>& units,
@@ -35,4 +37,8 @@ absl::StatusOr<int64_t> ParseSeconds(const std::string& text) {
                "is not an age");
 }
 
-}  // namespace sensorium::trace
+std::string UtcNow() {
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", absl::Now(), absl::UTCTimeZone());
+}
+
+}  // namespace sensorium

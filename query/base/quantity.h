@@ -1,4 +1,4 @@
-// Sizes and ages as users type them.
+// Sizes and ages as users type them, and the time as our logs spell it.
 
 #ifndef QUERY_BASE_QUANTITY_H_
 #define QUERY_BASE_QUANTITY_H_
@@ -7,8 +7,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "query/base/console.h"
 
-namespace sensorium::trace {
+namespace sensorium {
 
 // A whole number, perhaps with K, M or G for powers of 1024. An error's message goes after the
 // text: `is not a size`, `is too large`.
@@ -17,6 +18,14 @@ absl::StatusOr<int64_t> ParseBytes(const std::string& text);
 // A whole number with s, m, h, d or w.
 absl::StatusOr<int64_t> ParseSeconds(const std::string& text);
 
-}  // namespace sensorium::trace
+// `2024-05-01T12:00:00.000000Z`
+std::string UtcNow();
+
+namespace trace {
+using sensorium::ParseBytes;
+using sensorium::ParseSeconds;
+}  // namespace trace
+
+}  // namespace sensorium
 
 #endif  // QUERY_BASE_QUANTITY_H_

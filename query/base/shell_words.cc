@@ -53,12 +53,11 @@ std::vector<std::string> SplitWords(std::string_view text) {
   return words;
 }
 
-std::string QuoteWord(std::string_view word) {
+std::string QuoteWord(std::string_view word, WordReader reader) {
   if (!word.empty() && std::ranges::all_of(word, NeedsNoQuotes)) return std::string(word);
   std::string quoted = "'";
   for (const char c : word) {
-    // Compilers and shells disagree about a backslash inside quotes, so it goes outside them.
-    if (c == '\'' || c == '\\') {
+    if (c == '\'' || (c == '\\' && reader == WordReader::kShellOrCompiler)) {
       quoted += {'\'', '\\', c, '\''};
     } else {
       quoted += c;

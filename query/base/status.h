@@ -1,25 +1,28 @@
-// The driver's own failures: each says what went wrong and what to do about it.
+// Passing an error up to the caller.
 #ifndef QUERY_BASE_STATUS_H_
 #define QUERY_BASE_STATUS_H_
 
-#include <string>
-#include <string_view>
+#include <utility>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
-namespace sensorium {
-
-inline constexpr int kDriverFailure = 2;
-
-inline absl::Status Problem(std::string_view cause, std::string_view remedy) {
-  return absl::FailedPreconditionError(std::string(cause).append("\n  ").append(remedy));
-}
-
-}  // namespace sensorium
-
-#define SENSORIUM_TRY(expression)                                              \
-  do {                                                                         \
-    if (absl::Status failure_ = (expression); !failure_.ok()) return failure_; \
+// Returns the status from the enclosing function, unless it is OK.
+#define SENSORIUM_TRY(...)                                                      \
+  do {                                                                          \
+    if (absl::Status failure_ = (__VA_ARGS__); !failure_.ok()) return failure_; \
   } while (false)
+
+// `SENSORIUM_ASSIGN(const int port, ParsePort(text));` returns the error of a StatusOr, or else
+// assigns its value. It is several statements, so that it can declare the variable.
+#define SENSORIUM_ASSIGN(variable, ...) \
+  SENSORIUM_ASSIGN_THROUGH(SENSORIUM_NUMBERED(result_, __LINE__), variable, __VA_ARGS__)
+
+#define SENSORIUM_ASSIGN_THROUGH(result, variable, ...) \
+  auto result = (__VA_ARGS__);                          \
+  if (!(result).ok()) return (result).status();         \
+  variable = *std::move(result)  // NOLINT(bugprone-macro-parentheses): it may be a declaration.
+#define SENSORIUM_NUMBERED(name, line) SENSORIUM_JOINED(name, line)
+#define SENSORIUM_JOINED(name, line) name##line
 
 #endif  // QUERY_BASE_STATUS_H_

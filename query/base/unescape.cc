@@ -1,12 +1,9 @@
 #include "query/base/unescape.h"
 
-#include <rapidjson/encodings.h>
-#include <rapidjson/memorystream.h>
-#include <rapidjson/stringbuffer.h>
-
-#include <algorithm>
 #include <charconv>
 #include <utility>
+
+#include "query/base/utf8.h"
 
 namespace sensorium::text {
 namespace {
@@ -53,11 +50,9 @@ bool AppendEscape(std::string_view& rest, HexEscape hex, std::string& out) {
   if (!code || (is_byte && *code > UINT8_MAX)) return false;
   if (is_byte) {
     out += static_cast<char>(*code);
-    return true;
+  } else {
+    AppendCharacter(*code, out);
   }
-  rapidjson::StringBuffer encoded;
-  rapidjson::UTF8<>::Encode(encoded, *code);
-  out.append(encoded.GetString(), encoded.GetSize());
   return true;
 }
 
@@ -82,17 +77,10 @@ std::optional<Quoted> TakeQuoted(std::string_view source, HexEscape hex) {
   return Quoted{*std::move(text), end + 1};
 }
 
-size_t CountCharacters(std::string_view utf8) {
-  return std::ranges::count_if(utf8, [](char byte) { return (byte & 0xc0) != 0x80; });
-}
-
 std::optional<int64_t> SoleCharacter(std::string_view text) {
   if (text.size() == 1) return static_cast<signed char>(text.front());
-  rapidjson::MemoryStream stream(text.data(), text.size());
-  unsigned code = 0;
-  const bool is_one =
-      !text.empty() && rapidjson::UTF8<>::Decode(stream, &code) && stream.Tell() == text.size();
-  return is_one ? std::optional<int64_t>(code) : std::nullopt;
+  const Character first = text.empty() ? Character() : FirstCharacter(text);
+  return first.IsValid() && first.bytes == text.size() ? first.code : std::nullopt;
 }
 
 }  // namespace sensorium::text

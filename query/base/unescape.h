@@ -23,8 +23,6 @@ struct Quoted {
 // The literal that `source` starts with, whose first character is its quote.
 std::optional<Quoted> TakeQuoted(std::string_view source, HexEscape hex);
 
-size_t CountCharacters(std::string_view utf8);
-
 // The code of a text that is one byte or one character.
 std::optional<int64_t> SoleCharacter(std::string_view text);
 

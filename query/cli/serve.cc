@@ -88,9 +88,9 @@ absl::Status ServeRequest::Run(const std::vector<query::Signature>& commands) co
     Warn("SENSORIUM_NO_INVOCATION_LOG is set, so no receipts are written");
   }
 
-  const mcp::Audit audit([&](const mcp::Json& line) {
+  const mcp::Audit audit([&](const Json& line) {
     if (LogsAreDisabled()) return;
-    const absl::Status written = governance::AppendReceipt(settings->store, mcp::Serialise(line));
+    const absl::Status written = governance::AppendReceipt(settings->store, DumpAsciiJson(line));
     if (!written.ok()) Warn(absl::StrCat("the audit file: ", written.message()));
   });
   governance::Gates gates(*std::move(catalog), *settings);

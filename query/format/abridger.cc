@@ -10,7 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "query/base/escape.h"
+#include "query/base/utf8.h"
 #include "query/model/language/value_text.h"
 
 namespace sensorium::query {
@@ -55,7 +55,7 @@ void ClipText(Value& value, size_t most) {
   if (value.kind != Kind::kText || value.withheld || value.text.size() <= most) return;
   if (!value.clipped && !value.escaped) value.length = std::ssize(value.text);
   value.clipped = true;
-  value.text.resize(text::Prefix(value.text, most).size());
+  value.text.resize(Utf8Prefix(value.text, most).size());
   if (!value.escaped) return;
   // No half of a `\xNN` or `\\` may be left.
   size_t whole = 0;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "absl/strings/str_join.h"
+#include "query/base/utf8.h"
 
 namespace sensorium::query {
 namespace {
@@ -64,7 +65,7 @@ std::string BudgetedText::Fit(size_t budget, const std::function<void(BudgetedTe
     return std::move(page).Finish(budget);
   };
   std::string best = attempt();
-  if (best.size() > budget) return absl::StrCat(std::string(text::Prefix(best, budget - 1)), "\n");
+  if (best.size() > budget) return absl::StrCat(std::string(Utf8Prefix(best, budget - 1)), "\n");
   const auto improves = [&] {
     std::string text = attempt();
     if (text.size() > budget) return false;

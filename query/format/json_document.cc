@@ -1,39 +1,34 @@
 #include "query/format/json_document.h"
 
-#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "absl/strings/str_cat.h"
 #include "query/base/error_kinds.h"
+#include "query/base/json_value.h"
+#include "query/base/json_writer.h"
 #include "query/trace/meta.h"
 
 namespace sensorium::query {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 // Goes up when a field is removed or changes its meaning, and not when one is added.
 constexpr int64_t kVersion = 1;
 constexpr int64_t kWrongCall = 2;
 
-std::string Dump(const Json& value, int indent = -1) {
-  return value.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
-}
-
 // Writes as it goes, so that a long answer is not held twice more.
 class TextOutput final : public JsonOutput {
  public:
-  std::string Line() && { return std::move(text_) + "\n"; }
+  std::string Line() && { return json_.Take() + "\n"; }
 
   bool WantsTypes() const override { return false; }
 
-  void Put(bool value) override { Append(value ? "true" : "false"); }
-  void Put(int64_t value) override { Append(absl::StrCat(value)); }
-  void Put(double value) override { Append(Dump(value)); }
-  void Put(std::string_view value) override { Append(Dump(value)); }
+  void Put(bool value) override { json_.Put(value); }
+  void Put(int64_t value) override { json_.Put(value); }
+  void Put(double value) override { json_.Put(value); }
+  void Put(std::string_view value) override { json_.Put(AsDumped(value)); }
   void Put(const JsonChoice& value) override { Put(value.names.at(value.index)); }
   void Put(const JsonScalar& value) override {
-    Append(value.is_string ? Dump(value.text) : value.text);
+    value.is_string ? Put(value.text) : json_.Raw(value.text);
   }
 
   // Not its stored text, which may hold Python's NaN.
@@ -54,12 +49,19 @@ class TextOutput final : public JsonOutput {
     } else if (const auto real = value.Real()) {
       Put(*real);
     } else {
-      Append(value.IsNull() || !value.IsPresent() ? "null" : Dump(value.Describe()));
+      value.IsNull() || !value.IsPresent() ? json_.Raw("null") : Put(value.Describe());
     }
   }
 
-  void BeginList() override { Open("[", ']'); }
-  void BeginMap() override { Open("{", '}'); }
+  void BeginList() override {
+    json_.StartArray();
+    open_are_lists_.push_back(true);
+  }
+
+  void BeginMap() override {
+    json_.StartObject();
+    open_are_lists_.push_back(false);
+  }
 
   bool BeginObject(const char* /*type*/, const char* /*meaning*/) override {
     BeginMap();
@@ -67,41 +69,27 @@ class TextOutput final : public JsonOutput {
   }
 
   void Key(std::string_view name, const char* /*meaning*/, bool /*is_optional*/) override {
-    Append(Dump(name) + ":");
-    needs_comma_ = false;
+    json_.Key(AsDumped(name));
   }
 
   void End() override {
-    text_ += closers_.back();
-    closers_.pop_back();
-    needs_comma_ = true;
+    open_are_lists_.back() ? json_.EndArray() : json_.EndObject();
+    open_are_lists_.pop_back();
   }
 
  private:
-  void Append(const std::string& token) {
-    absl::StrAppend(&text_, needs_comma_ ? "," : "", token);
-    needs_comma_ = true;
-  }
-
-  void Open(const std::string& opener, char closer) {
-    Append(opener);
-    closers_ += closer;
-    needs_comma_ = false;
-  }
-
-  std::string text_;
-  std::string closers_;
-  bool needs_comma_ = false;
+  JsonWriter json_{JsonStrings::kAscii};
+  std::vector<bool> open_are_lists_;
 };
 
 class SchemaOutput final : public JsonOutput {
  public:
-  Json SchemaOf(const JsonWalker& walk) {
+  OrderedJson SchemaOf(const JsonWalker& walk) {
     walk(*this);
     return finished_;
   }
 
-  const std::map<std::string, Json>& definitions() const { return definitions_; }
+  const std::map<std::string, OrderedJson>& definitions() const { return definitions_; }
 
   bool WantsTypes() const override { return true; }
 
@@ -113,18 +101,19 @@ class SchemaOutput final : public JsonOutput {
   void Put(const JsonScalar& /*value*/) override {
     Finish({{"type", {"boolean", "number", "string"}}});
   }
-  void Put(const trace::Meta& /*value*/) override { Finish(Json::object()); }
+  void Put(const trace::Meta& /*value*/) override { Finish(OrderedJson::object()); }
 
   void BeginList() override { open_.push_back({{{"type", "array"}}, "items"}); }
   void BeginMap() override { open_.push_back({{{"type", "object"}}, "additionalProperties"}); }
 
   bool BeginObject(const char* type, const char* meaning) override {
-    const auto [known, is_new] = definitions_.emplace(type, Json{{"description", meaning}});
+    const auto [known, is_new] = definitions_.emplace(type, OrderedJson{{"description", meaning}});
     if (known->second.at("description") != meaning) {
       throw std::logic_error(absl::StrCat("two JSON types are named ", type));
     }
-    Json schema = {{"description", meaning}, {"type", "object"}, {"additionalProperties", false}};
-    open_.push_back({is_new ? std::move(schema) : Json(), "", type});
+    OrderedJson schema = {
+        {"description", meaning}, {"type", "object"}, {"additionalProperties", false}};
+    open_.push_back({is_new ? std::move(schema) : OrderedJson(), "", type});
     return is_new;
   }
 
@@ -145,13 +134,13 @@ class SchemaOutput final : public JsonOutput {
 
  private:
   struct Open {
-    Json schema;
+    OrderedJson schema;
     std::string key;  // Where the next finished schema goes.
     std::string type = {};
     std::string meaning = {};
   };
 
-  void Finish(Json schema) {
+  void Finish(OrderedJson schema) {
     if (open_.empty()) {
       finished_ = std::move(schema);
       return;
@@ -163,8 +152,8 @@ class SchemaOutput final : public JsonOutput {
   }
 
   std::vector<Open> open_;
-  std::map<std::string, Json> definitions_;
-  Json finished_;
+  std::map<std::string, OrderedJson> definitions_;
+  OrderedJson finished_;
 };
 
 struct Error {
@@ -192,7 +181,8 @@ std::string Document(const std::string& command, int64_t exit_status, const char
   return std::move(output).Line();
 }
 
-Json Envelope(const Json& command, const Json& exit, const char* key, const Json& content) {
+OrderedJson Envelope(const OrderedJson& command, const OrderedJson& exit, const char* key,
+                     const OrderedJson& content) {
   return {
       {"type", "object"},
       {"properties",
@@ -215,7 +205,7 @@ std::string ErrorDocument(const std::string& command, const absl::Status& error)
 
 std::string SchemaDocument(const std::vector<CommandType>& commands) {
   SchemaOutput output;
-  Json documents = Json::array();
+  OrderedJson documents = OrderedJson::array();
   for (const auto& [command, answer] : commands) {
     documents.push_back(Envelope({{"const", command}}, {{"enum", {0, 1, 2, 3}}}, "answer",
                                  output.SchemaOf(answer)));
@@ -224,11 +214,11 @@ std::string SchemaDocument(const std::vector<CommandType>& commands) {
   documents.push_back(
       Envelope({{"type", "string"}}, {{"const", kWrongCall}}, "error",
                output.SchemaOf([](JsonOutput& types) { WalkJson(Error(), types); })));
-  return Dump({{"$schema", "https://json-schema.org/draft/2020-12/schema"},
-               {"title", "What a sensorium command prints with --json"},
-               {"oneOf", documents},
-               {"$defs", output.definitions()}},
-              2) +
+  return DumpAsciiJson<OrderedJson>({{"$schema", "https://json-schema.org/draft/2020-12/schema"},
+                                     {"title", "What a sensorium command prints with --json"},
+                                     {"oneOf", documents},
+                                     {"$defs", output.definitions()}},
+                                    2) +
          "\n";
 }
 

@@ -4,18 +4,15 @@
 #include <span>
 
 #include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
-#include "nlohmann/json.hpp"
+#include "query/base/digest.h"
 #include "query/base/files.h"
+#include "query/base/json_value.h"
+#include "query/base/quantity.h"
+#include "query/base/status.h"
 #include "query/trace/redact/redaction.h"
-#include "query/trace/redact/redaction_key.h"
 
 namespace sensorium::governance {
 namespace {
-
-namespace fs = std::filesystem;
-using Json = nlohmann::json;
 
 constexpr size_t kIdDigits = 12;
 
@@ -25,7 +22,7 @@ std::string DigestOf(std::span<const std::string> words, const std::string& dire
                      bool is_prefix) {
   std::string text = absl::StrCat(is_prefix ? "prefix " : "exact ", directory);
   for (const std::string& word : words) text.append(1, '\0').append(word);
-  return trace::Sha256Hex(text);
+  return Sha256Hex(text);
 }
 
 std::optional<Grant> ReadGrant(const fs::path& path) {
@@ -43,23 +40,16 @@ std::optional<Grant> ReadGrant(const fs::path& path) {
 absl::StatusOr<Grant> AddGrant(const trace::Store& store, const std::vector<std::string>& command,
                                const std::string& directory, bool is_prefix) {
   const std::string digest = DigestOf(command, directory, is_prefix);
-  Grant grant{digest.substr(0, kIdDigits),
-              is_prefix,
-              directory,
-              trace::RedactedForLog(command),
-              digest,
-              absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", absl::Now(), absl::UTCTimeZone())};
+  Grant grant{digest.substr(0, kIdDigits),    is_prefix, directory,
+              trace::RedactedForLog(command), digest,    UtcNow()};
   const Json stored = {{"prefix", is_prefix},
                        {"cwd", directory},
                        {"command", grant.command},
                        {"digest", digest},
                        {"utc", grant.granted_utc}};
-  absl::Status status = trace::CreatePrivateDirectories(GrantsDirectory(store));
-  if (status.ok()) {
-    status = UpdateFile(GrantsDirectory(store) / (grant.id + ".json"),
-                        stored.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n", 0600);
-  }
-  if (!status.ok()) return status;
+  SENSORIUM_TRY(CreateDirectories(GrantsDirectory(store), kPrivateDirectory));
+  SENSORIUM_TRY(
+      ReplaceFile(GrantsDirectory(store) / (grant.id + ".json"), DumpAsciiJson(stored) + "\n"));
   return grant;
 }
 
@@ -92,8 +82,7 @@ absl::StatusOr<Grant> RevokeGrant(const trace::Store& store, const std::string& 
     return absl::NotFoundError(
         absl::StrCat("no grant has the id '", id, "'; `sensorium consent list` gives the ids"));
   }
-  absl::Status removed = RemoveAll(GrantsDirectory(store) / (id + ".json"));
-  if (!removed.ok()) return removed;
+  SENSORIUM_TRY(RemoveAll(GrantsDirectory(store) / (id + ".json")));
   return *grant;
 }
 

@@ -2,27 +2,26 @@
 
 #include <fcntl.h>
 #include <sodium.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
-#include <fstream>
-#include <nlohmann/json.hpp>
-#include <thread>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "query/base/digest.h"
 #include "query/base/files.h"
+#include "query/base/json_reader.h"
+#include "query/base/status.h"
 #include "query/trace/redact/redaction_key.h"
 #include "re2/re2.h"
 
 namespace sensorium::governance {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr size_t kHashDigits = 64;
 constexpr size_t kLongestSeal = 256;
@@ -32,15 +31,6 @@ constexpr std::chrono::seconds kLockPatience(10);
 
 fs::path ChainPath(const trace::Store& store) { return store.root() / "mcp.jsonl"; }
 fs::path KeyPath(const trace::Store& store) { return store.root() / "receipts.key"; }
-
-const unsigned char* Bytes(std::string_view text) {
-  return reinterpret_cast<const unsigned char*>(text.data());
-}
-
-template <size_t kSize>
-std::string Hex(const std::array<unsigned char, kSize>& bytes) {
-  return absl::BytesToHexString({reinterpret_cast<const char*>(bytes.data()), kSize});
-}
 
 struct Seal {
   int64_t number = 0;
@@ -67,16 +57,17 @@ class Signer {
 
   std::string Sign(std::string_view text) const {
     std::array<unsigned char, crypto_sign_BYTES> signature;
-    crypto_sign_detached(signature.data(), nullptr, Bytes(text), text.size(), secret_.data());
+    crypto_sign_detached(signature.data(), nullptr, UnsignedBytes(text), text.size(),
+                         secret_.data());
     return Hex(signature);
   }
 
   // The line's seal, if this key signed the line as it stands.
   std::optional<Seal> Check(const std::string& line) const {
     std::optional<Seal> seal = SealOf(line);
-    if (seal &&
-        crypto_sign_verify_detached(Bytes(absl::HexStringToBytes(seal->signature)), Bytes(line),
-                                    line.size() - kSignatureBytes, public_.data()) == 0) {
+    if (seal && crypto_sign_verify_detached(UnsignedBytes(absl::HexStringToBytes(seal->signature)),
+                                            UnsignedBytes(line), line.size() - kSignatureBytes,
+                                            public_.data()) == 0) {
       return seal;
     }
     return std::nullopt;
@@ -86,15 +77,6 @@ class Signer {
   std::array<unsigned char, crypto_sign_PUBLICKEYBYTES> public_;
   std::array<unsigned char, crypto_sign_SECRETKEYBYTES> secret_;
 };
-
-bool Lock(int file) {
-  const auto deadline = std::chrono::steady_clock::now() + kLockPatience;
-  while (flock(file, LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK || std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  return true;
-}
 
 // The bytes before offset `end`, back to a newline or the start of the file.
 std::optional<std::string> LineBefore(int file, off_t end) {
@@ -107,23 +89,25 @@ std::optional<std::string> LineBefore(int file, off_t end) {
   }
 }
 
-// Whether a line still to be read has this number.
-bool ComesLater(std::istream& rest, const Signer& signer, int64_t number) {
-  for (std::string line; std::getline(rest, line);) {
-    if (SealOf(line).value_or(Seal()).number == number && signer.Check(line)) return true;
-  }
-  return false;
+// The last is what follows the last newline, and so is empty in a file that ends with one.
+std::vector<std::string> LinesOf(const std::string& chain) { return absl::StrSplit(chain, '\n'); }
+
+bool HasNumber(std::span<const std::string> lines, const Signer& signer, int64_t number) {
+  return std::ranges::any_of(lines, [&](const std::string& line) {
+    return SealOf(line).value_or(Seal()).number == number && signer.Check(line);
+  });
 }
 
 }  // namespace
 
 absl::Status AppendReceipt(const trace::Store& store, const std::string& object) {
-  if (absl::Status made = trace::CreatePrivateDirectories(store.root()); !made.ok()) return made;
+  SENSORIUM_TRY(CreateDirectories(store.root(), kPrivateDirectory));
   const fs::path path = ChainPath(store);
   const auto failure = [&path] { return absl::ErrnoToStatus(errno, path.string()); };
   const UniqueFd file(open(path.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
   struct stat status = {};
-  if (!file.valid() || !Lock(file.get()) || fstat(file.get(), &status) != 0) return failure();
+  if (!file.valid() || !Lock(file, kLockPatience) || fstat(file.get(), &status) != 0)
+    return failure();
   if (S_ISREG(status.st_mode) && (status.st_mode & 0177) != 0) fchmod(file.get(), 0600);
 
   std::string line = object.substr(0, object.size() - 1);
@@ -141,7 +125,7 @@ absl::Status AppendReceipt(const trace::Store& store, const std::string& object)
     if (!last) return failure();
   }
   absl::StrAppend(&line, R"(,"seq":)", SealOf(*last).value_or(Seal()).number + 1, R"(,"prev":")",
-                  last->empty() ? std::string(kHashDigits, '0') : trace::Sha256Hex(*last), "\"");
+                  last->empty() ? std::string(kHashDigits, '0') : Sha256Hex(*last), "\"");
   const std::optional<trace::KeyBytes> seed = trace::LoadOrCreateKeyFile(KeyPath(store));
   line += seed ? absl::StrCat(R"(,"sig":")", Signer(*seed).Sign(line), "\"}\n") : "}\n";
   if (!WriteAll(file.get(), lacks_newline ? "\n" + line : line)) return failure();
@@ -155,10 +139,8 @@ absl::StatusOr<ChainReport> VerifyChain(const trace::Store& store, const std::st
   report.path = ChainPath(store);
   report.head.assign(kHashDigits, '0');
   if (!Exists(report.path)) return report;
-  std::ifstream file(report.path);
-  if (!file || !IsFile(report.path)) {
-    return absl::FailedPreconditionError(report.path + " is not a readable file");
-  }
+  const std::optional<std::string> chain = ReadRegularFile(report.path);
+  if (!chain) return absl::FailedPreconditionError(report.path + " is not a readable file");
   const std::optional<trace::KeyBytes> seed = trace::LoadKeyFile(KeyPath(store));
   if (!seed) {
     return absl::FailedPreconditionError(
@@ -166,22 +148,25 @@ absl::StatusOr<ChainReport> VerifyChain(const trace::Store& store, const std::st
   }
   const Signer signer(*seed);
   report.public_key = signer.PublicKey();
-  for (std::string line; !report.fault && std::getline(file, line);) {
+  const std::vector<std::string> lines = LinesOf(*chain);
+  for (auto at = lines.begin(); at != lines.end() && !report.fault; ++at) {
+    const std::string& line = *at;
     const int64_t number = report.lines + 1;
     const std::optional<Seal> seal = signer.Check(line);
-    if (file.eof() && !SealOf(line)) {
+    if (at + 1 == lines.end() && !SealOf(line)) {
       report.unfinished_bytes = std::ssize(line);
     } else if (!seal) {
       report.fault = {number, "changed"};
     } else if (seal->number < number) {
       report.fault = {number, "repeated"};
     } else if (seal->number > number) {
-      report.fault = {number, ComesLater(file, signer, number) ? "reordered" : "removed"};
+      report.fault = {number,
+                      HasNumber({at + 1, lines.end()}, signer, number) ? "reordered" : "removed"};
     } else if (seal->previous != report.head) {
       report.fault = {number, "replaced"};
     } else {
       report.lines = number;
-      report.head = trace::Sha256Hex(line);
+      report.head = Sha256Hex(line);
       report.has_expected |= report.head == expected;
     }
   }
@@ -190,16 +175,17 @@ absl::StatusOr<ChainReport> VerifyChain(const trace::Store& store, const std::st
 
 std::optional<RunReceipt> FindRunReceipt(const trace::Store& store, const std::string& run) {
   const std::optional<trace::KeyBytes> seed = trace::LoadKeyFile(KeyPath(store));
-  if (!seed || !IsFile(ChainPath(store))) return std::nullopt;
+  if (!seed) return std::nullopt;
   const Signer signer(*seed);
   std::optional<RunReceipt> found;
-  std::ifstream file(ChainPath(store));
-  int64_t number = 1;
-  for (std::string line; std::getline(file, line); ++number) {
+  JsonReader reader;
+  int64_t number = 0;
+  for (const std::string& line : LinesOf(ReadRegularFile(ChainPath(store)).value_or(""))) {
+    ++number;
     if (!absl::StrContains(line, run) || !signer.Check(line)) continue;
-    nlohmann::json receipt = nlohmann::json::parse(line);
-    if (const nlohmann::json& digest = receipt["digests"][run]; digest.is_string()) {
-      found = {number, digest, receipt.value("allowed_by", "")};
+    const JsonNode& receipt = reader.Parse(line);
+    if (const std::optional<std::string> digest = receipt["digests"][run].Text()) {
+      found = {number, *digest, std::string(receipt["allowed_by"].text)};
     }
   }
   return found;

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "absl/time/clock.h"
-#include "absl/time/time.h"
+#include "query/base/digest.h"
+#include "query/base/quantity.h"
 #include "query/mcp/protocol.h"
 #include "query/trace/redact/redaction.h"
-#include "query/trace/redact/redaction_key.h"
 
 namespace sensorium::mcp {
 namespace {
@@ -71,14 +70,14 @@ void Audit::Cancelled(const Call& call, const Outcome& outcome, bool had_started
 }
 
 void Audit::Write(const std::string& tool, const Outcome& outcome, Json line) const {
-  line["utc"] = absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", absl::Now(), absl::UTCTimeZone());
+  line["utc"] = UtcNow();
   line["tool"] = tool;
   line["outcome"] = kOutcomeNames.at(static_cast<size_t>(outcome.kind));
   line["runs"] = Json::array();
   for (const auto& [id, digest] : outcome.runs) line["runs"].push_back(id);
   if (!outcome.runs.empty()) line["digests"] = outcome.runs;
   line["cpu_ms"] = outcome.cpu_ms;
-  line["shown_sha256"] = trace::Sha256Hex(outcome.text);
+  line["shown_sha256"] = Sha256Hex(outcome.text);
   line["held_back"] = outcome.bytes_held_back;
   if (!outcome.gate.empty()) line["gate"] = outcome.gate;
   if (!outcome.authority.empty()) line["allowed_by"] = outcome.authority;

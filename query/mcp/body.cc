@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "query/base/escape.h"
+#include "query/base/utf8.h"
 #include "re2/re2.h"
 
 namespace sensorium::mcp {
@@ -19,7 +20,7 @@ std::string_view FromWholeLine(std::string_view text) {
   const size_t newline = text.find('\n');
   if (newline < text.size() - 1) return text.substr(newline + 1);
   text.remove_prefix(1);
-  while (!text.empty() && (text.front() & 0xc0) == 0x80) text.remove_prefix(1);
+  while (!text.empty() && IsContinuationByte(text.front())) text.remove_prefix(1);
   return text;
 }
 
@@ -70,7 +71,7 @@ CappedText::Shown CappedText::Show(const std::vector<std::string>& narrowing) co
   std::string head = head_.substr(0, cap_ - tail_room);
   const size_t newline = head.rfind('\n');
   const bool head_is_whole = newline != std::string::npos;
-  head.resize(head_is_whole ? newline + 1 : text::Prefix(head_, head.size() - 1).size());
+  head.resize(head_is_whole ? newline + 1 : Utf8Prefix(head_, head.size() - 1).size());
 
   const auto bytes = static_cast<int64_t>(bytes_ - head.size() - tail.size());
   const int64_t lines = newlines_ - std::ranges::count(head, '\n') - std::ranges::count(tail, '\n');
@@ -91,7 +92,7 @@ void OutputFilter::Feed(std::string_view chunk) {
   }
   pending_ += chunk;
   if (pending_.size() > kLongestPendingLine) {
-    Flush(text::Prefix(pending_, pending_.size() - 1).size());
+    Flush(Utf8Prefix(pending_, pending_.size() - 1).size());
   }
 }
 

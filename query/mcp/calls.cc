@@ -1,13 +1,11 @@
 #include "query/mcp/calls.h"
 
-#include <sodium.h>
-
 #include <algorithm>
-#include <array>
 #include <exception>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "query/base/digest.h"
 
 namespace sensorium::mcp {
 namespace {
@@ -25,11 +23,7 @@ Json AcceptedForm(const Json& result) {
 
 }  // namespace
 
-std::string NewToken() {
-  std::array<char, 16> bytes;
-  randombytes_buf(bytes.data(), bytes.size());
-  return absl::BytesToHexString({bytes.data(), bytes.size()});
-}
+std::string NewToken() { return absl::BytesToHexString(RandomBytes(16)); }
 
 void Calls::Accept(ToolRequest request) {
   const Json& name = MemberOf(request.params, "name");

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "query/base/files.h"
-#include "query/base/installation.h"
 
 namespace sensorium::mcp {
 namespace {
@@ -42,18 +41,13 @@ Words ForCtest(Words arguments) {
 
 }  // namespace
 
-const fs::path& OwnPath() {
-  static const fs::path kPath = Resolved("/proc/self/exe");
-  return kPath;
-}
-
-fs::path DriverPath() { return OwnPath().parent_path() / "cmake-sensorium"; }
+fs::path DriverPath() { return OwnPath().parent_path() / kDriverName; }
 
 Words DriverArguments(const Words& command, const fs::path& directory) {
   static const std::set<std::string> kSubcommands = {"test", "run", "build", "exec"};
   const fs::path program = command.front();
   Words arguments(command.begin() + 1, command.end());
-  if (program.filename() == "cmake-sensorium") return arguments;
+  if (program.filename() == kDriverName) return arguments;
   if (kSubcommands.contains(program)) return command;
   // As they stand, these two would run the user's own build, which has no probes.
   if (program.filename() == "ctest") return ForCtest(arguments);

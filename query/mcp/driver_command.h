@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "query/base/programs.h"
+
 namespace sensorium::mcp {
 
-// This program as it was when first asked for, since a rebuild unlinks it.
-const std::filesystem::path& OwnPath();
-// The cmake-sensorium beside it.
+// The cmake-sensorium beside this program.
 std::filesystem::path DriverPath();
 
 // The words after `cmake-sensorium`, for a command that is to run in `directory`.

@@ -123,14 +123,10 @@ double Execution::Seconds() const {
 }
 
 bool Execution::Read(Stream& stream) {
-  if (!stream.pipe.valid()) return false;
-  std::array<char, 65536> buffer;
-  const ssize_t count = read(stream.pipe.get(), buffer.data(), buffer.size());
-  if (count == 0) stream.pipe.Reset();
-  if (count <= 0) return false;
-  stream.filter.Feed({buffer.data(), static_cast<size_t>(count)});
-  last_heard_ = &stream;
-  return true;
+  return ReadPipe(stream.pipe, [&](std::string_view chunk) {
+    stream.filter.Feed(chunk);
+    last_heard_ = &stream;
+  });
 }
 
 void Execution::Stop(Kind why) {

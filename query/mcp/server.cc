@@ -52,7 +52,7 @@ class Server {
 
   void Send(const Json& message) {
     if (message.is_null()) return;
-    if (!WriteAll(STDOUT_FILENO, Serialise(message) + "\n")) closed_ = Clock::time_point();
+    if (!WriteAll(STDOUT_FILENO, DumpAsciiJson(message) + "\n")) closed_ = Clock::time_point();
   }
 
   void ReadInput() {

@@ -36,10 +36,6 @@ std::optional<std::string> Misfit(const Json& schema, const Json& value) {
 
 }  // namespace
 
-std::string Serialise(const Json& value) {
-  return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
-}
-
 const Json& MemberOf(const Json& object, const std::string& key) {
   static const Json kAbsent;
   const auto member = object.find(key);

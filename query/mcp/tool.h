@@ -4,22 +4,17 @@
 #define QUERY_MCP_TOOL_H_
 
 #include <functional>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "query/base/json_value.h"
 #include "query/command/parameter.h"
 #include "query/mcp/execution.h"
 #include "query/mcp/outcome.h"
 
 namespace sensorium::mcp {
-
-using Json = nlohmann::json;
-
-// On one line, and valid whatever bytes its strings hold.
-std::string Serialise(const Json& value);
 
 // Null if `object` has no such member, or is no object.
 const Json& MemberOf(const Json& object, const std::string& key);

@@ -1,33 +1,19 @@
 #include "query/trace/meta.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <deque>
 
 #include "absl/strings/str_join.h"
-#include "query/base/json_tape.h"
+#include "query/base/json_writer.h"
 
 namespace sensorium::trace {
 namespace {
 
-using Type = JsonNode::Type;
-
-// The table's rows as the members of one object. The nodes point into the keys and the tapes.
+// The table's rows as the members of one object. The nodes point into the keys and the readers.
 struct Table {
-  std::deque<std::pair<std::string, JsonTape>> rows;
-  std::vector<JsonNode> nodes = {{.type = Type::kObject, .key = {}, .text = {}}};
+  std::deque<std::pair<std::string, JsonReader>> rows;
+  std::vector<JsonNode> nodes = {{.type = JsonNode::Type::kObject}};
 };
-
-template <typename Number>
-std::optional<Number> NumberOf(const JsonNode* node) {
-  if (node == nullptr || !node->is_number) return std::nullopt;
-  Number number = 0;
-  const auto [end, error] = std::from_chars(node->text.begin(), node->text.end(), number);
-  if (error != std::errc() || end != node->text.end() || !std::isfinite(number))
-    return std::nullopt;
-  return number;
-}
 
 }  // namespace
 
@@ -42,13 +28,13 @@ Meta Meta::Read(Database& database, Extent extent) {
             " 'overloaded'), 'null', value) FROM "
             "meta");
   while (rows.Step()) {
-    auto& [key, tape] = table->rows.emplace_back(rows.Text(0), JsonTape());
-    const JsonNode* value = tape.Parse(rows.Text(1));
-    if (value == nullptr) {
+    auto& [key, reader] = table->rows.emplace_back(rows.Text(0), JsonReader());
+    const JsonNode& value = reader.Parse(rows.Text(1));
+    if (!value.IsPresent()) {
       database.ReportDamage("meta." + key + " is not valid JSON");
       continue;
     }
-    nodes.insert(nodes.end(), value, value + value->extent)->key = key;
+    nodes.insert(nodes.end(), &value, &value + value.extent)->key = key;
     ++nodes.front().children;
   }
   nodes.front().extent = nodes.size();
@@ -56,34 +42,30 @@ Meta Meta::Read(Database& database, Extent extent) {
 }
 
 Meta Meta::Parse(std::string_view json) {
-  const auto tape = std::make_shared<JsonTape>();
-  return Meta({tape, tape->Parse(json)});
+  const auto reader = std::make_shared<JsonReader>();
+  const JsonNode& root = reader->Parse(json);
+  return root.IsPresent() ? Meta({reader, &root}) : Meta();
 }
 
 Meta Meta::operator[](std::string_view key) const {
-  const JsonNode* member = node_ ? node_->Find(key) : nullptr;
-  return member == nullptr ? Meta() : Within(*member);
+  if (!node_) return {};
+  const JsonNode& member = (*node_)[key];
+  return member.IsPresent() ? Within(member) : Meta();
 }
 
-bool Meta::IsNull() const { return node_ && node_->type == Type::kNull; }
+bool Meta::IsNull() const { return node_ && node_->IsNull(); }
 
-bool Meta::IsObject() const { return node_ && node_->type == Type::kObject; }
+bool Meta::IsObject() const { return node_ && node_->IsObject(); }
 
-bool Meta::IsArray() const { return node_ && node_->type == Type::kArray; }
+bool Meta::IsArray() const { return node_ && node_->IsArray(); }
 
-std::optional<bool> Meta::Bool() const {
-  if (!node_ || (!node_->IsTrue() && node_->type != Type::kFalse)) return std::nullopt;
-  return node_->IsTrue();
-}
+std::optional<bool> Meta::Bool() const { return node_ ? node_->Bool() : std::nullopt; }
 
-std::optional<int64_t> Meta::Int() const { return NumberOf<int64_t>(node_.get()); }
+std::optional<int64_t> Meta::Int() const { return node_ ? node_->Int() : std::nullopt; }
 
-std::optional<double> Meta::Real() const { return NumberOf<double>(node_.get()); }
+std::optional<double> Meta::Real() const { return node_ ? node_->Real() : std::nullopt; }
 
-std::optional<std::string> Meta::Text() const {
-  if (!node_ || node_->type != Type::kScalar || node_->is_number) return std::nullopt;
-  return std::string(node_->text);
-}
+std::optional<std::string> Meta::Text() const { return node_ ? node_->Text() : std::nullopt; }
 
 std::vector<std::string> Meta::Texts() const {
   std::vector<std::string> texts;
@@ -94,22 +76,21 @@ std::vector<std::string> Meta::Texts() const {
 std::vector<Meta> Meta::Elements() const {
   std::vector<Meta> elements;
   if (!IsArray()) return elements;
-  node_->ForEachChild([&](const JsonNode& element) { elements.push_back(Within(element)); });
+  for (const JsonNode& element : *node_) elements.push_back(Within(element));
   return elements;
 }
 
 std::vector<std::pair<std::string, Meta>> Meta::Members() const {
   std::vector<std::pair<std::string, Meta>> members;
   if (!IsObject()) return members;
-  node_->ForEachChild(
-      [&](const JsonNode& member) { members.emplace_back(member.key, Within(member)); });
+  for (const JsonNode& member : *node_) members.emplace_back(member.key, Within(member));
   std::ranges::sort(members, {}, &std::pair<std::string, Meta>::first);
   return members;
 }
 
 std::string Meta::Describe() const {
   if (!node_) return "?";
-  if (node_->type == Type::kScalar) return std::string(node_->text);
+  if (node_->HasText()) return std::string(node_->text);
   if (IsArray()) return "[" + absl::StrJoin(Texts(), ", ") + "]";
   if (!IsObject()) return Json();
   std::vector<std::string> members;
@@ -117,11 +98,6 @@ std::string Meta::Describe() const {
   return absl::StrJoin(members, " ");
 }
 
-std::string Meta::Json() const {
-  if (!node_) return "null";
-  std::string json;
-  AppendJson(*node_, json);
-  return json;
-}
+std::string Meta::Json() const { return node_ ? ToJson(*node_) : "null"; }
 
 }  // namespace sensorium::trace

@@ -9,11 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "query/base/json_reader.h"
 #include "query/trace/sqlite.h"
 
 namespace sensorium::trace {
-
-struct JsonNode;
 
 // A trace's `meta` table, or any value inside it. Whatever is absent, or of another type than the
 // one asked for, reads as nothing: it was not measured. Copies share one document.

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <utility>
 
-#include "query/base/json_tape.h"
+#include "query/base/json_reader.h"
 
 namespace sensorium::trace {
 namespace {
@@ -25,35 +25,28 @@ std::optional<int64_t> IntOf(const Node& node) {
   return number;
 }
 
-std::vector<std::string> TextsOf(const Node& node) {
-  std::vector<std::string> texts;
-  node.ForEachChild([&](const Node& element) { texts.emplace_back(element.text); });
-  return texts;
-}
-
 // Reads one JSON text. Unknown keys are ignored; a known one of the wrong shape spoils the whole.
+// Payloads and values have few of their many keys, so those go by member and not by key.
 class Decoder {
  public:
   template <typename Result>
   bool Decode(std::string_view json, Result& result) {
-    thread_local JsonTape tape;
-    const Node* root = tape.Parse(json);
-    if (root == nullptr) return false;
-    Read(*root, result);
+    thread_local JsonReader reader;
+    Read(reader.Parse(json), result);
     return well_formed_;
   }
 
  private:
   bool Expect(bool condition) { return well_formed_ = well_formed_ && condition; }
 
-  template <typename Visitor>
-  void ForEachMember(const Node& node, const Visitor& visit) {
-    if (!Expect(node.type == Node::Type::kObject)) return;
-    node.ForEachChild([&](const Node& member) { visit(member.key, member); });
+  const Node& Members(const Node& node) {
+    static constexpr Node kNone;
+    return Expect(node.IsObject()) ? node : kNone;
   }
 
   void Read(const Node& node, Payload& payload) {
-    ForEachMember(node, [&](std::string_view key, const Node& member) {
+    for (const Node& member : Members(node)) {
+      const std::string_view key = member.key;
       if (key == "args" || key == "out") {
         ReadBindings(member, payload.bindings);
       } else if (key == "value") {
@@ -63,7 +56,7 @@ class Decoder {
       } else if (key == "exc" || key == "thrown") {
         Read(member, payload.exception.emplace());
       } else if (key == "unread") {
-        payload.bindings_unread = !TextsOf(member).empty();
+        payload.bindings_unread = member.children > 0;
       } else if (key == "handler") {
         payload.handler = member.text;
       } else if (key == "kept") {
@@ -84,13 +77,13 @@ class Decoder {
         ReadStatementMember(key, member, payload);
         ReadForeignMember(key, member, payload);
       }
-    });
+    }
   }
 
   void ReadForeignMember(std::string_view key, const Node& member, Payload& payload) {
     if (key == "how") {
       payload.how = member.text;
-    } else if (key == "chain" && member.type != Node::Type::kNull) {
+    } else if (key == "chain" && !member.IsNull()) {
       Read(member, payload.chain.emplace());
     } else if (key == "caller_code") {
       payload.caller_code = IntOf(member);
@@ -102,12 +95,9 @@ class Decoder {
   }
 
   void Read(const Node& node, ChainLink& link) {
-    ForEachMember(node, [&](std::string_view key, const Node& member) {
-      if (key == "serial") link.serial = IntOf(member);
-      if (key == "hop") link.hop = IntOf(member);
-      if (key == "translated") link.translated = member.IsTrue();
-      if (key == "terminal") link.terminal = member.text;
-    });
+    Expect(node.IsObject());
+    link = {IntOf(node["serial"]), IntOf(node["hop"]), node["translated"].IsTrue(),
+            std::string(node["terminal"].text)};
   }
 
   void ReadStatementMember(std::string_view key, const Node& member, Payload& payload) {
@@ -122,70 +112,53 @@ class Decoder {
     } else if (key == "text") {
       Read(member, payload.condition_text.emplace());
     } else if (key == "observed") {
-      payload.observed = TextsOf(member);
+      payload.observed = member.Texts();
     } else if (key == "unbound") {
-      payload.unbound = TextsOf(member);
+      payload.unbound = member.Texts();
     } else if (key == "shadows") {
-      payload.shadows = TextsOf(member);
+      payload.shadows = member.Texts();
     } else if (key == "after_gap") {
       payload.after_gap = member.IsTrue();
-    } else if (key == "outcome" && (member.IsTrue() || member.type == Node::Type::kFalse)) {
+    } else if (key == "outcome" && member.Bool()) {
       payload.condition = member.IsTrue();
     }
   }
 
   void Read(const Node& node, Interior& interior) {
-    ForEachMember(node, [&](std::string_view key, const Node& member) {
-      if (key == "type") interior.type = member.text;
-      if (key == "oid") interior.oid = IntOf(member).value_or(0);
-      if (key == "offset") interior.offset = IntOf(member).value_or(0);
-    });
+    Expect(node.IsObject());
+    interior = {std::string(node["type"].text), IntOf(node["oid"]).value_or(0),
+                IntOf(node["offset"]).value_or(0)};
   }
 
   void Read(const Node& node, Exception& exception) {
-    std::vector<std::string> unread;
-    bool type_clipped = false;
-    ForEachMember(node, [&](std::string_view key, const Node& member) {
-      if (key == "kind") {
-        exception.kind = member.text;
-      } else if (key == "type") {
-        exception.type = member.text;
-      } else if (key == "msg" && member.type == Node::Type::kScalar) {
-        exception.message = member.text;
-      } else if (key == "serial") {
-        exception.serial = IntOf(member);
-      } else if (key == "cause") {
-        exception.cause = IntOf(member);
-      } else if (key == "trunc") {
-        exception.clipped = member.IsTrue();
-      } else if (key == "escaped") {
-        exception.escaped = member.IsTrue();
-      } else if (key == "unread") {
-        unread = TextsOf(member);
-      } else if (key == "oid") {
-        exception.oid = IntOf(member);
-      } else if (key == "signal") {
-        exception.signal = IntOf(member);
-      } else if (key == "loc") {
-        exception.location = member.text;
-      } else if (key == "type_trunc") {
-        type_clipped = member.IsTrue();
-      }
-    });
-    if (type_clipped) exception.type += "…";
-    if (std::ranges::count(unread, "msg") > 0) exception.message.reset();
-    if (std::ranges::count(unread, "type") > 0) exception.type.clear();
+    Expect(node.IsObject());
+    const std::vector<std::string> unread = node["unread"].Texts();
+    const auto was_read = [&](const char* key) { return std::ranges::count(unread, key) == 0; };
+    exception.kind = node["kind"].text;
+    if (was_read("type")) {
+      exception.type = std::string(node["type"].text) + (node["type_trunc"].IsTrue() ? "…" : "");
+    }
+    if (const Node& message = node["msg"]; message.HasText() && was_read("msg"))
+      exception.message = message.text;
+    exception.serial = IntOf(node["serial"]);
+    exception.cause = IntOf(node["cause"]);
+    exception.clipped = node["trunc"].IsTrue();
+    exception.escaped = node["escaped"].IsTrue();
+    exception.oid = IntOf(node["oid"]);
+    exception.signal = IntOf(node["signal"]);
+    exception.location = node["loc"].text;
   }
 
   void Read(const Node& node, Value& value) {
     const Node* redaction = nullptr;
-    ForEachMember(node, [&](std::string_view key, const Node& member) {
+    for (const Node& member : Members(node)) {
+      const std::string_view key = member.key;
       if (key == "redacted") {
         redaction = &member;
       } else {
         ReadValueMember(key, member, value);
       }
-    });
+    }
     if (redaction != nullptr) ReadRedaction(*redaction, value);
   }
 
@@ -202,7 +175,7 @@ class Decoder {
     } else if (key == "fields") {
       value.has_parts = true;
       ReadBindings(member, value.parts);
-    } else if (key == "sample" && member.type != Node::Type::kNull) {
+    } else if (key == "sample" && !member.IsNull()) {
       value.has_parts = true;
       ReadSample(member, value.parts);
     } else if (key == "oid") {
@@ -237,34 +210,30 @@ class Decoder {
   }
 
   void ReadRedaction(const Node& node, Value& value) {
-    std::string_view digest;
-    ForEachMember(node, [&](std::string_view key, const Node& member) {
-      if (key == "by") value.withheld = member.text == "name";
-      if (key == "digest") digest = member.text;
-    });
-    if (value.withheld) value.text = digest;
+    Expect(node.IsObject());
+    value.withheld = node["by"].text == "name";
+    if (value.withheld) value.text = node["digest"].text;
   }
 
   void ReadBindings(const Node& node, std::vector<Value>& bindings) {
     bindings.reserve(node.children);
-    ForEachMember(node, [&](std::string_view name, const Node& member) {
+    for (const Node& member : Members(node)) {
       Value& value = bindings.emplace_back();
-      value.name = name;
+      value.name = member.key;
       Read(member, value);
-    });
+    }
   }
 
   void ReadSample(const Node& node, std::vector<Value>& sample) {
-    if (!Expect(node.type == Node::Type::kArray)) return;
+    if (!Expect(node.IsArray())) return;
     sample.reserve(node.children);
-    const auto add = [&](const Node& element) { Read(element, sample.emplace_back()); };
-    node.ForEachChild([&](const Node& element) {
-      if (element.type != Node::Type::kArray) {
-        add(element);
+    for (const Node& element : node) {
+      if (!element.IsArray()) {
+        Read(element, sample.emplace_back());
       } else if (Expect(element.children == 2)) {
-        element.ForEachChild(add);
+        for (const Node& part : element) Read(part, sample.emplace_back());
       }
-    });
+    }
   }
 
   bool well_formed_ = true;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "query/base/json_writer.h"
 #include "query/format/picture/call_words.h"
 #include "query/format/picture/failure_list.h"
@@ -27,6 +28,9 @@ using trace::EventKind;
 
 constexpr int64_t kProcess = 1;
 constexpr query::RowStyle kStyle = {.arguments = 16};
+
+// With no digit lost.
+std::string Microseconds(int64_t ns) { return absl::StrFormat("%d.%03d", ns / 1000, ns % 1000); }
 
 class Exporter {
  public:
@@ -69,7 +73,7 @@ class Exporter {
       json_.Field("ph", phase);
       json_.Field("pid", kProcess);
       json_.Field("tid", track + 1);
-      if (ns) json_.Field("ts", [&] { json_.PutMicroseconds(*ns); });
+      if (ns) json_.Field("ts", [&] { json_.Raw(Microseconds(*ns)); });
       write_fields();
     });
     sink_(std::exchange(separator_, ",\n"));
@@ -295,7 +299,7 @@ class Exporter {
   std::map<int64_t, int64_t> gaps_under_;  // Calls, by frame id.
   std::map<int64_t, int64_t> gaps_of_task_;
   std::set<Index> suspended_;
-  JsonWriter json_;
+  JsonWriter json_{JsonStrings::kPrintable};
   const char* separator_ = "\n";
   ExportTally tally_;
 };

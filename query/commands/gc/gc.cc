@@ -92,13 +92,13 @@ absl::StatusOr<Rules> ReadRules(const GcRequest& request) {
   }
   if (absl::Status status = CheckAtLeast("--keep", request.keep.value_or(0), 0); !status.ok())
     return status;
-  const absl::StatusOr<int64_t> seconds = trace::ParseSeconds(request.older_than.value_or("0s"));
+  const absl::StatusOr<int64_t> seconds = ParseSeconds(request.older_than.value_or("0s"));
   if (!seconds.ok()) {
     return absl::InvalidArgumentError(absl::StrCat(
         "--older-than '", request.older_than.value_or(""), "' ", seconds.status().message(),
         "; give a whole number with s, m, h, d or w, such as 30d"));
   }
-  const absl::StatusOr<int64_t> bytes = trace::ParseBytes(request.max_bytes.value_or("0"));
+  const absl::StatusOr<int64_t> bytes = ParseBytes(request.max_bytes.value_or("0"));
   if (!bytes.ok()) {
     return absl::InvalidArgumentError(absl::StrCat(
         "--max-bytes '", request.max_bytes.value_or(""), "' ", bytes.status().message(),

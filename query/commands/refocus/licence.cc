@@ -6,9 +6,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "query/base/digest.h"
 #include "query/base/files.h"
 #include "query/base/list.h"
-#include "query/trace/redact/redaction_key.h"
 
 namespace sensorium::query {
 namespace {
@@ -52,7 +52,7 @@ void CheckSources(const trace::Meta& original, const std::optional<std::string>&
       without_digest.push_back(path);
     } else if (!contents) {
       unreadable.push_back(path);
-    } else if (!trace::Sha256Hex(*contents).starts_with(digest)) {
+    } else if (!Sha256Hex(*contents).starts_with(digest)) {
       changed.push_back(path);
     }
   }
@@ -90,7 +90,8 @@ void CheckThreads(const trace::Meta& original, const trace::Meta& rerun,
     }
     if (alive.empty()) continue;
     licence.reasons.push_back(absl::StrCat(alive.size(), " thread(s) were alive at the end of ",
-                                           label, ": ", text::ShortList(alive, kMostFilesOrThreadsNamed)));
+                                           label, ": ",
+                                           text::ShortList(alive, kMostFilesOrThreadsNamed)));
   }
   if (licence.reasons.size() == reasons_before) {
     licence.verified.emplace_back(task ? "no thread of the case was alive at the end"

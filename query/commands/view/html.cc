@@ -10,8 +10,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "query/base/digest.h"
 #include "query/base/escape.h"
-#include "query/trace/redact/redaction_key.h"
 
 namespace sensorium::picture {
 namespace {
@@ -24,7 +24,7 @@ std::string AsText(const std::string& text) {
 
 // How a Content-Security-Policy names the one inline script or style that it allows.
 std::string PolicyHash(std::string_view inline_text) {
-  return "sha256-" + absl::Base64Escape(absl::HexStringToBytes(trace::Sha256Hex(inline_text)));
+  return "sha256-" + absl::Base64Escape(absl::HexStringToBytes(Sha256Hex(inline_text)));
 }
 
 std::string Deflated(const std::string& text) {

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "query/base/escape.h"
 #include "query/base/json_writer.h"
 #include "query/commands/view/findings.h"
 #include "query/commands/view/html.h"
@@ -313,7 +314,7 @@ class PageWriter {
   RowWords words_;
   Sources sources_;
   std::map<std::string, Index> file_indexes_;
-  JsonWriter json_;
+  JsonWriter json_{JsonStrings::kPrintable};
   PageTally tally_;
 };
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/escape.h"
 #include "query/base/json_writer.h"
 #include "query/base/text_spans.h"
 #include "query/format/picture/call_words.h"
@@ -53,8 +54,8 @@ class Block {
     rows_.back().insert(rows_.back().end(), {Intern(role), Intern(name), Intern(text)});
   }
 
-  std::string Json() const {
-    JsonWriter json;
+  std::string AsJson() const {
+    JsonWriter json(JsonStrings::kPrintable);
     json.Object([&] {
       json.Field("strings",
                  [&] { json.List(strings_, [&](const auto* text) { json.Put(*text); }); });
@@ -95,7 +96,7 @@ class RowWriter {
       WriteRow(call_tree_.rows[index]);
       words_.abridged_rows += (facts().flags & RowFacts::kAbridged) != 0 ? 1 : 0;
       if ((index + 1) % kRowsPerBlock == 0 || index + 1 == call_tree_.rows.size())
-        bytes += sink(std::exchange(block_, {}).Json());
+        bytes += sink(std::exchange(block_, {}).AsJson());
     }
     return std::move(words_);
   }

@@ -4,17 +4,14 @@
 
 #include <algorithm>
 
+#include "query/base/utf8.h"
+
 namespace sensorium::picture {
 namespace {
 
 constexpr size_t kTabWidth = 4;
 constexpr int64_t kMostLinesAbove = 6;
 constexpr int64_t kMostLinesBelow = 200;
-
-bool IsUtf8(std::string_view text) {
-  static const RE2 kCharacters("(?s).*");
-  return RE2::FullMatch({text.data(), text.size()}, kCharacters);
-}
 
 size_t IndentOf(const std::string& line) { return line.find_first_not_of(' '); }
 
@@ -25,19 +22,18 @@ bool Matches(const std::string& line, const RE2& pattern) {
 }  // namespace
 
 std::vector<std::string> SourceLines(std::string_view contents) {
-  if (contents.starts_with("\xef\xbb\xbf")) contents.remove_prefix(3);
+  contents = WithoutByteOrderMark(contents);
   const bool is_latin1 = !IsUtf8(contents);
   std::vector<std::string> lines(1);
   char previous = '\0';
   for (const char byte : contents) {
     std::string& line = lines.back();
-    const auto code = static_cast<uint8_t>(byte);
     if (byte == '\r' || byte == '\n') {
       if (previous != '\r' || byte != '\n') lines.emplace_back();
     } else if (byte == '\t') {
       line.append(kTabWidth - (line.size() % kTabWidth), ' ');
-    } else if (is_latin1 && code >= 0x80) {
-      line += {static_cast<char>(0xc0 | (code >> 6)), static_cast<char>(0x80 | (code & 0x3f))};
+    } else if (is_latin1) {
+      AppendCharacter(static_cast<uint8_t>(byte), line);
     } else {
       line += byte;
     }

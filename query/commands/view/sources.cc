@@ -4,11 +4,11 @@
 #include <filesystem>
 
 #include "absl/strings/str_replace.h"
+#include "query/base/digest.h"
 #include "query/base/escape.h"
 #include "query/base/files.h"
 #include "query/commands/view/source_mask.h"
 #include "query/model/failed_tests.h"
-#include "query/trace/redact/redaction_key.h"
 
 namespace sensorium::picture {
 namespace {
@@ -24,9 +24,7 @@ constexpr int64_t kLinesAround = 3;
 
 // Another checkout may differ only in how its lines end.
 bool HasDigest(const std::string& contents, const std::string& digest) {
-  const auto fits = [&](const std::string& text) {
-    return trace::Sha256Hex(text).starts_with(digest);
-  };
+  const auto fits = [&](const std::string& text) { return Sha256Hex(text).starts_with(digest); };
   if (fits(contents)) return true;
   const std::string plain = absl::StrReplaceAll(contents, {{"\r\n", "\n"}});
   return fits(plain) || fits(absl::StrReplaceAll(plain, {{"\n", "\r\n"}}));

@@ -1,31 +1,21 @@
 #include "query/format/picture/output_file.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
 #include <cstring>
-#include <fstream>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "query/base/files.h"
+#include "query/base/status.h"
 #include "query/trace/redact/redaction_key.h"
 
 namespace sensorium::picture {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr size_t kBytesPerWrite = 1 << 20;
 
 bool IsDatabase(const fs::path& path) {
   constexpr std::string_view kMagic = "SQLite format 3";
-  std::string start(kMagic.size(), '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == kMagic;
+  return ReadFile(path, kMagic.size()) == kMagic;
 }
 
 // Why `path`, whose links are resolved, may not be replaced.
@@ -55,16 +45,13 @@ absl::StatusOr<WrittenFile> WritePicture(const std::string& path, const trace::S
   if (const char* objection = Objection(target, store, recording.header().path))
     return refuse(objection);
 
-  std::string temporary = target.parent_path() / ".sensorium.XXXXXX";
-  const UniqueFd file(mkostemp(temporary.data(), O_CLOEXEC));
-  if (!file.valid()) return refuse(std::strerror(errno));
-  absl::Cleanup discard = [&] { unlink(temporary.c_str()); };
+  TemporaryFile file(target);
+  if (file.error() != 0) return refuse(std::strerror(file.error()));
 
   WrittenFile written = {.path = target};
   std::string pending;
-  int error = 0;
   const auto flush = [&] {
-    if (error == 0 && !WriteAll(file.get(), pending)) error = errno;
+    file.Write(pending);
     written.bytes += std::ssize(pending);
     pending.clear();
   };
@@ -72,10 +59,9 @@ absl::StatusOr<WrittenFile> WritePicture(const std::string& path, const trace::S
     if (pending.append(piece).size() >= kBytesPerWrite) flush();
   });
   flush();
-  if (absl::Status damage = recording.reader().status(); !damage.ok()) return damage;
-  if (error == 0 && std::rename(temporary.c_str(), target.c_str()) != 0) error = errno;
-  if (error != 0) return refuse(std::strerror(error));
-  std::move(discard).Cancel();
+  SENSORIUM_TRY(recording.reader().status());
+  file.PutInPlace();
+  if (file.error() != 0) return refuse(std::strerror(file.error()));
   return written;
 }
 

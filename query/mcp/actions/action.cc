@@ -18,7 +18,6 @@ namespace sensorium::governance {
 namespace {
 
 namespace fs = std::filesystem;
-using mcp::Json;
 
 constexpr size_t kLongestWord = 4096;
 

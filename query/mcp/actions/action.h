@@ -24,7 +24,7 @@ struct Slot {
   // What it takes, in words.
   std::string Describe() const;
   // The word of the argv that `value` becomes, if it fits.
-  std::optional<std::string> WordFor(const mcp::Json& value) const;
+  std::optional<std::string> WordFor(const Json& value) const;
 
   std::string description;
   std::vector<std::string> values;
@@ -41,7 +41,7 @@ struct Action {
   const Slot* SlotAt(const std::string& word) const;
 
   // The argv, with each slot filled from the object `parameters`.
-  absl::StatusOr<std::vector<std::string>> Fill(const mcp::Json& parameters) const;
+  absl::StatusOr<std::vector<std::string>> Fill(const Json& parameters) const;
   // Whether some parameters fill it to `command`.
   bool Matches(const std::vector<std::string>& command) const;
 

@@ -17,7 +17,6 @@ namespace sensorium::governance {
 namespace {
 
 namespace fs = std::filesystem;
-using mcp::Json;
 using Words = std::vector<std::string>;
 
 constexpr uintmax_t kMostCatalogBytes = 1 << 20;

@@ -15,7 +15,6 @@ namespace {
 
 using mcp::Call;
 using mcp::Job;
-using mcp::Json;
 using mcp::MemberOf;
 using mcp::Outcome;
 using mcp::Step;
@@ -31,7 +30,7 @@ std::string OptionsText(const Call& call) {
   std::string text;
   for (const char* name : {"focus", "include", "exclude", "window"}) {
     const Json& value = MemberOf(call.arguments, name);
-    if (!value.is_null()) absl::StrAppend(&text, "\n", name, ": ", mcp::Serialise(value));
+    if (!value.is_null()) absl::StrAppend(&text, "\n", name, ": ", DumpAsciiJson(value));
   }
   return text;
 }

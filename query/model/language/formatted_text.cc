@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "query/base/unescape.h"
+#include "query/base/utf8.h"
 #include "query/model/language/dialect.h"
 
 namespace sensorium::lang {
@@ -58,7 +59,7 @@ class NodeInspect final : public Dialect {
 
   bool IsSpelledAlike(const Scalar& literal, const Scalar& read) const override {
     return !read.is_bigint && HaveOneSign(literal, read) &&
-           text::CountCharacters(read.text) <= kLongestInspectedString;
+           CountCharacters(read.text) <= kLongestInspectedString;
   }
 
  private:

@@ -10,13 +10,11 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "query/base/driver_path.h"
 #include "query/base/process.h"
+#include "query/base/programs.h"
 
 namespace sensorium::query {
 namespace {
-
-constexpr char kDriver[] = "cmake-sensorium";
 
 bool IsNewerThan(const trace::ResolvedRun& stored, const Look& look) {
   const trace::Meta meta = MetaOf(stored);
@@ -43,13 +41,13 @@ bool MayStillRun(const absl::StatusOr<trace::ResolvedRuns>& stored, const std::s
 absl::StatusOr<std::unique_ptr<LiveTraceSource>> LiveTraceSource::Start(
     const trace::Store& store, const std::string& reference, Mode mode) {
   // In a session of its own, Ctrl-C does not reach it before it has removed its traces.
-  sensorium::Command command = {.arguments = {FindDriver(kDriver), "look"},
+  sensorium::Command command = {.arguments = {FindDriver(kDriverName), "look"},
                                 .environment = {{"SENSORIUM_DIR", store.root()}},
                                 .own_session = true};
   if (command.arguments.front().empty()) {
     return absl::FailedPreconditionError(absl::StrCat(
         "a program may still be running in ", store.root().string(), ", and reading it takes ",
-        kDriver, "; put that on PATH, or name a run that `sensorium runs` lists"));
+        kDriverName, "; put that on PATH, or name a run that `sensorium runs` lists"));
   }
   if (!reference.empty()) command.arguments.push_back("--at=" + reference);
   if (mode == Mode::kWithEnded) command.arguments.emplace_back("--with-ended");
@@ -77,15 +75,12 @@ absl::Status LiveTraceSource::Advance() {
     if (poll(events.data(), events.size(), -1) < 0) continue;
     is_abandoned_ = events[1].revents != 0;
     if (is_abandoned_) return absl::OkStatus();
-    std::array<char, 4096> buffer;
-    const ssize_t size = read(output_.get(), buffer.data(), buffer.size());
-    if (size <= 0) {
+    if (!ReadPipe(output_, [&](std::string_view chunk) { unread_ += chunk; })) {
       return absl::UnavailableError(
-          absl::StrCat(kDriver, " could not read what is running: ",
+          absl::StrCat(kDriverName, " could not read what is running: ",
                        absl::StrReplaceAll(absl::StripAsciiWhitespace(unread_),
                                            {{"\n  ", "; "}, {"sensorium: ", ""}})));
     }
-    unread_.append(buffer.data(), size);
   }
   // A look without traces waits for nothing, so several such may have come.
   const size_t end = unread_.find('\n') + 1;
@@ -106,7 +101,7 @@ absl::StatusOr<Subject> FindSubject(const trace::Store& store,
   absl::StatusOr<trace::ResolvedRuns> stored = trace::ResolveRunOrInvocation(store, name);
   if (!ListDirectory(store.root() / "spools").empty() && MayStillRun(stored, name)) {
     auto live_source = LiveTraceSource::Start(store, name == "last" ? "" : name, mode);
-    if (!live_source.ok() && (!stored.ok() || !FindDriver(kDriver).empty()))
+    if (!live_source.ok() && (!stored.ok() || !FindDriver(kDriverName).empty()))
       return live_source.status();
     if (live_source.ok()) {
       const Look& look = (*live_source)->look();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "query/base/json_tape.h"
+#include "query/base/json_reader.h"
 #include "query/model/state/frame_state.h"
 
 namespace sensorium::query {
@@ -23,11 +23,9 @@ bool Means(const std::string& name, const std::string& type, const std::string& 
 Enumerators FindEnumerators(trace::Reader& reader, const std::vector<std::string>& names) {
   Enumerators found;
   trace::Statement& row = reader.Cached("SELECT value FROM meta WHERE key = 'enumerators'").With();
-  trace::JsonTape tape;
-  const trace::JsonNode* types = row.Step() ? tape.Parse(row.Text(0)) : nullptr;
-  if (types == nullptr) return found;
-  types->ForEachChild([&](const trace::JsonNode& type) {
-    type.ForEachChild([&](const trace::JsonNode& enumerator) {
+  JsonReader json;
+  for (const JsonNode& type : json.Parse(row.Step() ? row.Text(0) : "")) {
+    for (const JsonNode& enumerator : type) {
       const std::optional<lang::Number> value = lang::Number::ParseInteger(enumerator.text);
       for (const std::string& name : names) {
         if (value && Means(name, std::string(type.key), std::string(enumerator.key)) &&
@@ -35,8 +33,8 @@ Enumerators FindEnumerators(trace::Reader& reader, const std::vector<std::string
           found[name].push_back(*value);
         }
       }
-    });
-  });
+    }
+  }
   return found;
 }
 

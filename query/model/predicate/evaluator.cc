@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "query/base/unescape.h"
+#include "query/base/utf8.h"
 #include "query/trace/redact/redaction.h"
 
 namespace sensorium::query {
@@ -274,7 +275,7 @@ class Pass {
       return Lack(operand.place, Absence::kNoLength);
     }
     const std::string& text = operand.scalar.text;
-    return static_cast<int64_t>(is_cpp_ ? text.size() : text::CountCharacters(text));
+    return static_cast<int64_t>(is_cpp_ ? text.size() : CountCharacters(text));
   }
 
   MaybeOperand Measure(const Expression& place, bool only_emptiness) {

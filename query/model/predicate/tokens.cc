@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/base/escape.h"
 #include "query/base/unescape.h"
+#include "query/base/utf8.h"
 
 namespace sensorium::query {
 namespace {
@@ -135,7 +136,7 @@ absl::StatusOr<std::vector<Token>> Tokenise(std::string_view predicate, text::He
 absl::Status FaultAt(std::string_view predicate, size_t at, const std::string& problem) {
   return absl::InvalidArgumentError(absl::StrCat(
       "bad predicate `", text::Clipped(predicate, kBytesQuoted), "` at column ",
-      text::CountCharacters(predicate.substr(0, at)) + 1, " (",
+      CountCharacters(predicate.substr(0, at)) + 1, " (",
       at == predicate.size() ? "its end" : "`" + text::Clipped(predicate.substr(at), 20) + "`",
       "): ", problem));
 }

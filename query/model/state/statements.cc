@@ -1,69 +1,37 @@
 #include "query/model/state/statements.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/json_tape.h"
+#include "query/base/json_reader.h"
 
 namespace sensorium::query {
 namespace {
 
-using trace::JsonNode;
-
-std::vector<std::string> TextsOf(const JsonNode& list) {
-  std::vector<std::string> texts;
-  list.ForEachChild([&](const JsonNode& element) { texts.emplace_back(element.text); });
-  return texts;
-}
-
-int64_t IntOf(const JsonNode& node) {
-  int64_t number = 0;
-  std::from_chars(node.text.begin(), node.text.end(), number);
-  return number;
-}
-
-SourceStatement::Write ReadWrite(const JsonNode& node) {
-  SourceStatement::Write write;
-  node.ForEachChild([&](const JsonNode& member) {
-    if (member.key == "place") write.place = member.text;
-    if (member.key == "reads") write.reads = TextsOf(member);
-    if (member.key != "calls") return;
-    member.ForEachChild([&](const JsonNode& index) { write.calls.push_back(IntOf(index)); });
-  });
-  return write;
-}
-
-SourceStatement::Call ReadCall(const JsonNode& node) {
-  SourceStatement::Call call;
-  node.ForEachChild([&](const JsonNode& member) {
-    if (member.key == "callee") call.callee = member.text;
-    if (member.key == "line") call.line = IntOf(member);
-    if (member.key != "args") return;
-    member.ForEachChild([&](const JsonNode& argument) {
-      call.arguments.push_back({std::string(argument.key), TextsOf(argument)});
-    });
-  });
-  return call;
-}
-
 void ReadDetail(const JsonNode& detail, SourceStatement& statement) {
-  detail.ForEachChild([&](const JsonNode& member) {
-    if (member.key == "reads") statement.reads = TextsOf(member);
-    if (member.key == "indirect" && member.IsTrue())
-      statement.side_effects = SideEffects::kPointerWrite;
-    if (member.key == "shared" && member.IsTrue()) statement.side_effects = SideEffects::kShared;
-    if (member.key == "may_change") statement.may_change = TextsOf(member);
-    if (member.key == "reason") statement.reason = member.text;
-    member.ForEachChild([&](const JsonNode& element) {
-      if (member.key == "writes") statement.writes.push_back(ReadWrite(element));
-      if (member.key == "calls") statement.calls.push_back(ReadCall(element));
-    });
-  });
-  if (!statement.calls.empty()) statement.side_effects = SideEffects::kCalls;
-  for (SourceStatement::Write& write : statement.writes) {
-    std::erase_if(write.calls, [&](size_t call) { return call >= statement.calls.size(); });
+  statement.reads = detail["reads"].Texts();
+  statement.may_change = detail["may_change"].Texts();
+  statement.reason = detail["reason"].text;
+  for (const JsonNode& node : detail["calls"]) {
+    SourceStatement::Call& call = statement.calls.emplace_back();
+    call.callee = node["callee"].text;
+    call.line = node["line"].Int().value_or(0);
+    for (const JsonNode& argument : node["args"]) {
+      call.arguments.push_back({std::string(argument.key), argument.Texts()});
+    }
   }
+  for (const JsonNode& node : detail["writes"]) {
+    SourceStatement::Write& write = statement.writes.emplace_back();
+    write.place = node["place"].text;
+    write.reads = node["reads"].Texts();
+    for (const JsonNode& index : node["calls"]) {
+      const auto call = static_cast<size_t>(index.Int().value_or(0));
+      if (call < statement.calls.size()) write.calls.push_back(call);
+    }
+  }
+  if (detail["indirect"].IsTrue()) statement.side_effects = SideEffects::kPointerWrite;
+  if (detail["shared"].IsTrue()) statement.side_effects = SideEffects::kShared;
+  if (!statement.calls.empty()) statement.side_effects = SideEffects::kCalls;
 }
 
 }  // namespace
@@ -74,7 +42,7 @@ Statements::Statements(Recording& recording) : recording_(recording) {
   }
   trace::Database& database = recording.reader().database();
   if (!database.QueryInt("SELECT 1 FROM sqlite_master WHERE name = 'cpp_statements'")) return;
-  trace::JsonTape tape;
+  JsonReader json;
   for (trace::Statement row =
            database.Prepare("SELECT id, code_id, line, kind, detail FROM cpp_statements");
        row.Step();) {
@@ -83,8 +51,8 @@ Statements::Statements(Recording& recording) : recording_(recording) {
     statement.line = row.Int(2);
     statement.kind = row.Text(3);
     focused_.insert(statement.code_id);
-    if (const JsonNode* detail = tape.Parse(row.Text(4))) {
-      ReadDetail(*detail, statement);
+    if (const JsonNode& detail = json.Parse(row.Text(4)); detail.IsPresent()) {
+      ReadDetail(detail, statement);
     } else {
       database.ReportDamage(absl::StrCat("bad JSON in statement ", row.Int(0)));
     }

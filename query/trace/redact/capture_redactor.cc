@@ -4,35 +4,18 @@
 #include <array>
 #include <charconv>
 
-#include "absl/strings/str_cat.h"
-
 namespace sensorium::trace {
 namespace {
-
-using Type = JsonNode::Type;
 
 // Places carry their indexes, so there is no end to them.
 constexpr size_t kMostJudgementsKept = 10'000;
 
 constexpr std::string_view kKeptWhenWithheld[] = {"type", "oid", "inside", "destroyed", "held"};
 
-std::string_view TextAt(const JsonNode& node, std::string_view key) {
-  const JsonNode* member = node.Find(key);
-  return member != nullptr ? member->text : std::string_view();
-}
-
-std::string_view MarkOf(const JsonNode& node) {
-  const JsonNode* mark = node.Find("redacted");
-  return mark != nullptr ? TextAt(*mark, "by") : std::string_view();
-}
-
-bool IsString(const JsonNode& node) { return node.type == Type::kScalar && !node.is_number; }
-
 // A `std::vector<char>` and the like, which hold text though they are no strings.
 bool IsBytes(const JsonNode& sequence) {
-  const JsonNode* sample = sequence.Find("sample");
-  if (sample == nullptr || sample->children == 0 || TextAt(sample[1], "k") != "num") return false;
-  const std::string_view type = TextAt(sequence, "type");
+  if (sequence["sample"].At(0)["k"].text != "num") return false;
+  const std::string_view type = sequence["type"].text;
   return std::ranges::any_of(
       std::array{"char>", "char,", "char[", "int8_t", "byte"},
       [&](const char* word) { return type.find(word) != std::string_view::npos; });
@@ -40,43 +23,48 @@ bool IsBytes(const JsonNode& sequence) {
 
 std::string BytesIn(const JsonNode& sequence) {
   std::string bytes;
-  sequence.Find("sample")->ForEachChild([&](const JsonNode& element) {
-    const std::string_view digits = TextAt(element, "v");
+  for (const JsonNode& element : sequence["sample"]) {
+    const std::string_view digits = element["v"].text;
     int byte = 0;
     std::from_chars(digits.begin(), digits.end(), byte);
     bytes += static_cast<char>(byte);
-  });
+  }
   return bytes;
+}
+
+void WriteMark(JsonWriter& out, const char* by, const std::optional<std::string>& digest) {
+  out.Key("redacted");
+  out.Object([&] {
+    out.Field("by", by);
+    out.Field("digest", digest);
+  });
 }
 
 }  // namespace
 
 std::optional<CaptureRedactor::Redacted> CaptureRedactor::Redact(std::string_view json, Shape shape,
                                                                  NameJudgement result) {
-  const Node* root = tape_.Parse(json);
-  if (root == nullptr) return std::nullopt;
-  out_.clear();
+  const Node& root = reader_.Parse(json);
+  if (!root.IsPresent()) return std::nullopt;
+  out_.Clear();
   values_ = 0;
-  if (shape == Shape::kPayload) WritePayload(*root, result);
-  if (shape == Shape::kException) WriteException(*root);
-  if (shape == Shape::kTexts || shape == Shape::kPlaces) WriteTexts(*root, shape);
-  return Redacted{out_, values_};
+  if (shape == Shape::kPayload) WritePayload(root, result);
+  if (shape == Shape::kException) WriteException(root);
+  if (shape == Shape::kTexts || shape == Shape::kPlaces) WriteTexts(root, shape);
+  return Redacted{out_.text(), values_};
 }
 
 template <typename Write>
 void CaptureRedactor::WriteEach(const Node& node, const Write& write, bool leaves_open) {
-  const bool is_object = node.type == Type::kObject;
-  if (!is_object && node.type != Type::kArray) return AppendJson(node, out_);
-  out_ += is_object ? '{' : '[';
-  node.ForEachChild([&](const Node& child) {
-    if (&child != &node + 1) out_ += ',';
-    if (is_object) {
-      values_ += WritePlace(child.key) ? 1 : 0;
-      out_ += ':';
-    }
-    write(child);
-  });
-  if (!leaves_open) out_ += is_object ? '}' : ']';
+  if (node.IsArray()) return out_.List(node, write);
+  if (!node.IsObject()) return out_.Put(node);
+  out_.StartObject();
+  for (const Node& member : node) {
+    const std::optional<std::string> key = RedactPlace(member.key);
+    out_.Key(key ? *key : member.key);
+    write(member);
+  }
+  if (!leaves_open) out_.EndObject();
 }
 
 void CaptureRedactor::WritePayload(const Node& payload, NameJudgement result) {
@@ -86,7 +74,7 @@ void CaptureRedactor::WritePayload(const Node& payload, NameJudgement result) {
       WriteBindings(member);
     } else if (key == "value") {
       const bool is_unit =
-          !dialect_.unit_result.empty() && TextAt(member, "v") == dialect_.unit_result;
+          !dialect_.unit_result.empty() && member["v"].text == dialect_.unit_result;
       WriteValue(member, is_unit ? NameJudgement::kKeep : result);
     } else if (key == "text") {
       WriteValue(member, NameJudgement::kKeep);
@@ -97,7 +85,7 @@ void CaptureRedactor::WritePayload(const Node& payload, NameJudgement result) {
       WriteTexts(member, Shape::kPlaces);
       values_ = counted;
     } else {
-      AppendJson(member, out_);
+      out_.Put(member);
     }
   });
 }
@@ -106,7 +94,7 @@ void CaptureRedactor::WriteBindings(const Node& bindings) {
   WriteEach(bindings, [&](const Node& value) {
     const NameJudgement judgement = Judge(value.key);
     const bool is_byte_of_text = judgement == NameJudgement::kWithholdText &&
-                                 value.Find("char") != nullptr &&
+                                 value["char"].IsPresent() &&
                                  (value.key.starts_with('*') || value.key.ends_with(']'));
     WriteValue(value, is_byte_of_text ? NameJudgement::kWithholdAll : judgement);
   });
@@ -119,8 +107,8 @@ NameJudgement CaptureRedactor::Judge(std::string_view place) {
 }
 
 bool CaptureRedactor::IsWithheldWhole(const Node& value, NameJudgement judgement) const {
-  const std::string_view kind = TextAt(value, "k");
-  const std::string_view text = TextAt(value, "v");
+  const std::string_view kind = value["k"].text;
+  const std::string_view text = value["v"].text;
   if (kind == "num" && redactor_.IsKnownNumber(text)) return true;
   if (kind == "seq" && IsBytes(value) && redactor_.WithholdsBytes(judgement, BytesIn(value)))
     return true;
@@ -133,18 +121,18 @@ bool CaptureRedactor::IsWithheldWhole(const Node& value, NameJudgement judgement
 }
 
 void CaptureRedactor::WriteValue(const Node& value, NameJudgement judgement) {
-  if (value.type != Type::kObject || MarkOf(value) == "name") return AppendJson(value, out_);
+  if (!value.IsObject() || value["redacted"]["by"].text == "name") return out_.Put(value);
   if (IsWithheldWhole(value, judgement)) return WriteWithheld(value);
   bool was_scrubbed = false;
   const auto write = [&](const Node& member) {
-    if ((member.key == "v" || member.key == "repr") && IsString(member)) {
+    if ((member.key == "v" || member.key == "repr") && member.IsString()) {
       was_scrubbed |= WriteScrubbed(member.text);
     } else if (member.key == "fields") {
       WriteBindings(member);
     } else if (member.key == "sample") {
       WriteSample(member, judgement);
     } else {
-      AppendJson(member, out_);
+      out_.Put(member);
     }
   };
   WriteEach(value, write, /*leaves_open=*/true);
@@ -153,11 +141,10 @@ void CaptureRedactor::WriteValue(const Node& value, NameJudgement judgement) {
 
 void CaptureRedactor::WriteSample(const Node& sample, NameJudgement judgement) {
   WriteEach(sample, [&](const Node& element) {
-    if (element.type != Type::kArray || element.children == 0)
-      return WriteValue(element, judgement);
-    const Node& key = *(&element + 1);
+    if (!element.IsArray() || element.children == 0) return WriteValue(element, judgement);
+    const Node& key = element.At(0);
     const NameJudgement by_key =
-        TextAt(key, "k") == "str" ? redactor_.JudgeName(TextAt(key, "v")) : NameJudgement::kKeep;
+        key["k"].text == "str" ? redactor_.JudgeName(key["v"].text) : NameJudgement::kKeep;
     WriteEach(element, [&](const Node& part) {
       WriteValue(part, &part == &key ? NameJudgement::kKeep : std::max(judgement, by_key));
     });
@@ -165,59 +152,54 @@ void CaptureRedactor::WriteSample(const Node& sample, NameJudgement judgement) {
 }
 
 void CaptureRedactor::RememberTextsIn(const Node& value) const {
-  if (TextAt(value, "k") == "str") return redactor_.Remember(TextAt(value, "v"));
+  if (value["k"].text == "str") return redactor_.Remember(value["v"].text);
   if (IsBytes(value)) return redactor_.Remember(BytesIn(value));
-  const bool is_map = TextAt(value, "k") == "map";
-  value.ForEachChild([&](const Node& member) {
-    if (member.key != "fields" && member.key != "sample") return;
-    member.ForEachChild([&](const Node& part) {
+  const bool is_map = value["k"].text == "map";
+  for (const char* key : {"fields", "sample"}) {
+    for (const Node& part : value[key]) {
       // A map's keys are names.
-      const bool is_pair = is_map && part.type == Type::kArray && part.children == 2;
-      RememberTextsIn(is_pair ? (&part)[1 + (&part)[1].extent] : part);
-    });
-  });
+      RememberTextsIn(is_map && part.IsArray() && part.children == 2 ? part.At(1) : part);
+    }
+  }
 }
 
 void CaptureRedactor::WriteWithheld(const Node& value) {
-  const std::string_view kind = TextAt(value, "k");
+  const std::string_view kind = value["k"].text;
   const bool is_container = kind == "seq" || kind == "map";
   const bool is_scalar = kind == "str" || kind == "num" || kind == "dbg";
   const bool has_identity = is_container || kind == "obj" || kind == "dbg";
   RememberTextsIn(value);
-  if (kind == "num") redactor_.RememberNumber(TextAt(value, "v"));
-  out_ += "{\"k\":";
-  AppendJsonString(kind, out_);
-  value.ForEachChild([&](const Node& member) {
+  if (kind == "num") redactor_.RememberNumber(value["v"].text);
+  out_.StartObject();
+  out_.Field("k", kind);
+  for (const Node& member : value) {
     const bool stays = (has_identity && std::ranges::count(kKeptWhenWithheld, member.key) > 0) ||
                        (is_container && member.key == "len");
-    if (!stays) return;
-    out_.append(",\"").append(member.key).append("\":");
-    AppendJson(member, out_);
-  });
+    if (stays) out_.Field(member.key, member);
+  }
   std::optional<std::string> digest;
   if (is_scalar || kind == "obj") {
     const char* key = is_scalar ? "v" : "repr";
-    const Node* text = value.Find(key);
-    if (text != nullptr && text->type == Type::kScalar) digest = redactor_.Digest(text->text);
-    absl::StrAppend(&out_, ",\"", key, "\":\"", kRedactedMarker, "\"",
-                    kind == "dbg" ? ",\"trunc\":false" : "");
+    if (value[key].HasText()) digest = redactor_.Digest(value[key].text);
+    out_.Field(key, kRedactedMarker);
+    if (kind == "dbg") out_.Field("trunc", false);
   }
-  absl::StrAppend(&out_, R"(,"redacted":{"by":"name","digest":)",
-                  digest ? '"' + *digest + '"' : "null", "}}");
+  WriteMark(out_, "name", digest);
+  out_.EndObject();
   ++values_;
 }
 
 void CaptureRedactor::WriteException(const Node& exception) {
-  if (exception.type == Type::kArray) {
+  if (exception.IsArray()) {
     return WriteEach(exception, [&](const Node& element) { WriteException(element); });
   }
-  if (exception.type != Type::kObject) return AppendJson(exception, out_);
+  if (!exception.IsObject()) return out_.Put(exception);
   bool was_scrubbed = false;
   const auto write = [&](const Node& member) {
-    if (member.key == "msg" && IsString(member)) {
+    if (member.key == "msg" && member.IsString()) {
       was_scrubbed |= WriteScrubbed(member.text);
     } else {
-      AppendJson(member, out_);
+      out_.Put(member);
     }
   };
   WriteEach(exception, write, /*leaves_open=*/true);
@@ -225,36 +207,38 @@ void CaptureRedactor::WriteException(const Node& exception) {
 }
 
 void CaptureRedactor::WriteTexts(const Node& node, Shape shape) {
-  if (IsString(node)) {
-    values_ += (shape == Shape::kPlaces ? WritePlace(node.text) : WriteScrubbed(node.text)) ? 1 : 0;
-  } else {
+  if (!node.IsString()) {
     WriteEach(node, [&](const Node& child) { WriteTexts(child, shape); });
+  } else if (shape == Shape::kPlaces) {
+    const std::optional<std::string> place = RedactPlace(node.text);
+    out_.Put(place ? *place : node.text);
+  } else {
+    values_ += WriteScrubbed(node.text) ? 1 : 0;
   }
 }
 
 // Names stay even if a secret is spelled like one, so only what lies between quotes is text.
-bool CaptureRedactor::WritePlace(std::string_view place) {
+std::optional<std::string> CaptureRedactor::RedactPlace(std::string_view place) {
   const size_t first = place.find_first_of("\"'");
   const size_t last = place.find_last_of("\"'");
   const std::optional<std::string> keys =
       first < last ? redactor_.RedactContent(place.substr(first + 1, last - first - 1))
                    : std::nullopt;
-  AppendJsonString(keys ? std::string(place).replace(first + 1, last - first - 1, *keys) : place,
-                   out_);
-  return keys.has_value();
+  if (!keys) return std::nullopt;
+  ++values_;
+  return std::string(place).replace(first + 1, last - first - 1, *keys);
 }
 
 bool CaptureRedactor::WriteScrubbed(std::string_view text) {
   const std::optional<std::string> scrubbed = redactor_.RedactContent(text);
-  AppendJsonString(scrubbed ? *scrubbed : text, out_);
+  out_.Put(scrubbed ? *scrubbed : text);
   return scrubbed.has_value();
 }
 
 void CaptureRedactor::CloseObject(const Node& object, bool was_scrubbed) {
   values_ += was_scrubbed ? 1 : 0;
-  if (was_scrubbed && object.Find("redacted") == nullptr)
-    out_ += R"(,"redacted":{"by":"content","digest":null})";
-  out_ += '}';
+  if (was_scrubbed && !object["redacted"].IsPresent()) WriteMark(out_, "content", std::nullopt);
+  out_.EndObject();
 }
 
 }  // namespace sensorium::trace

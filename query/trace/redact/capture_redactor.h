@@ -11,10 +11,18 @@
 #include <string>
 #include <string_view>
 
-#include "query/base/json_tape.h"
+#include "query/base/digest.h"
+#include "query/base/json_writer.h"
 #include "query/trace/redact/redaction.h"
 
 namespace sensorium::trace {
+
+enum class JsonAlphabet : uint8_t { kUnicode, kAscii };
+inline void AppendJsonString(std::string_view text, std::string& out,
+                             JsonAlphabet alphabet = JsonAlphabet::kUnicode) {
+  out +=
+      ToJson(text, alphabet == JsonAlphabet::kAscii ? JsonStrings::kAscii : JsonStrings::kVerbatim);
+}
 
 // Where the rule differs between languages.
 struct RedactionDialect {
@@ -58,7 +66,7 @@ class CaptureRedactor {
   void WriteException(const Node& exception);
   void WriteTexts(const Node& node, Shape shape);
   bool WriteScrubbed(std::string_view text);
-  bool WritePlace(std::string_view place);
+  std::optional<std::string> RedactPlace(std::string_view place);
   void CloseObject(const Node& object, bool was_scrubbed);
   void RememberTextsIn(const Node& value) const;
   bool IsWithheldWhole(const Node& value, NameJudgement judgement) const;
@@ -67,8 +75,8 @@ class CaptureRedactor {
   const Redactor& redactor_;
   RedactionDialect dialect_;
   std::map<std::string, NameJudgement, std::less<>> judgements_;
-  JsonTape tape_;
-  std::string out_;
+  JsonReader reader_;
+  JsonWriter out_;
   int64_t values_ = 0;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -12,6 +11,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "query/base/digest.h"
+#include "query/base/json_value.h"
 #include "query/trace/qualname.h"
 #include "query/trace/redact/labelled_secrets.h"
 #include "query/trace/redact/secret_patterns.h"
@@ -35,18 +36,11 @@ std::set<std::string> ParseNameList(const std::string& list) {
   return names;
 }
 
-// JSON has no place for bytes that are not UTF-8, and the hash must be of what it does hold.
-std::string AsStored(const std::string& text) {
-  if (std::ranges::all_of(text, absl::ascii_isascii)) return text;
-  using nlohmann::json;
-  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
-}
-
 template <typename Key>
-nlohmann::json DigestsAsJson(const std::map<Key, std::optional<std::string>>& digests) {
-  nlohmann::json json = nlohmann::json::object();
+Json DigestsAsJson(const std::map<Key, std::optional<std::string>>& digests) {
+  Json json = Json::object();
   for (const auto& [key, digest] : digests)
-    json[absl::StrCat(key)] = digest ? nlohmann::json(*digest) : nlohmann::json();
+    json[absl::StrCat(key)] = digest ? Json(*digest) : Json();
   return json;
 }
 
@@ -193,7 +187,7 @@ std::optional<std::string> Redactor::RedactVariable(std::string_view name,
 RedactedEnvironment Redactor::RedactEnvironment(Environment environment) const {
   RedactedEnvironment redacted;
   environment.erase(kKeyVariable);
-  for (const auto& [name, value] : environment) redacted.values[AsStored(name)] = AsStored(value);
+  for (const auto& [name, value] : environment) redacted.values[AsDumped(name)] = AsDumped(value);
   std::string lines;
   for (auto& [name, value] : redacted.values) {
     if (std::optional<std::string> rest = RedactVariable(name, value))
@@ -212,18 +206,18 @@ void Redactor::NoteWithheldWords(const std::vector<std::string>& command,
   }
 }
 
-nlohmann::json Redactor::Stamp(const RedactedEnvironment& environment, uint64_t values,
-                               const WordDigests& command) const {
+Json Redactor::Stamp(const RedactedEnvironment& environment, uint64_t values,
+                     const WordDigests& command) const {
   if (!enabled()) return {{"rule", kRedactionRule}, {"mode", "off"}};
-  nlohmann::json stamp = {{"rule", kRedactionRule},
-                          {"mode", "on"},
-                          {"keyed", key_.has_value()},
-                          {"key_id", key_ ? nlohmann::json(key_->Id()) : nlohmann::json()},
-                          {"env", DigestsAsJson(environment.digests)},
-                          {"names", settings_.names.extra_names},
-                          {"allow", settings_.names.allowed_names},
-                          {"by", "converter"},
-                          {"values", values}};
+  Json stamp = {{"rule", kRedactionRule},
+                {"mode", "on"},
+                {"keyed", key_.has_value()},
+                {"key_id", key_ ? Json(key_->Id()) : Json()},
+                {"env", DigestsAsJson(environment.digests)},
+                {"names", settings_.names.extra_names},
+                {"allow", settings_.names.allowed_names},
+                {"by", "converter"},
+                {"values", values}};
   if (!command.empty()) stamp["command"] = DigestsAsJson(command);
   return stamp;
 }

@@ -1,77 +1,33 @@
 #include "query/trace/redact/redaction_key.h"
 
-#include <fcntl.h>
-#include <sodium.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <algorithm>
 
-#include <cerrno>
-#include <cstdio>
-#include <fstream>
-#include <mutex>
-#include <span>
-
-#include "absl/strings/escaping.h"
-#include "absl/strings/str_cat.h"
-#include "query/trace/store/store.h"
+#include "query/base/digest.h"
+#include "query/base/files.h"
 
 namespace sensorium::trace {
 namespace {
 
 constexpr size_t kIdDigits = 8;
-constexpr size_t kDigestBytes = 8;
-
-std::string Hex(std::span<const unsigned char> bytes) {
-  return absl::BytesToHexString({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-}
-
-const unsigned char* Unsigned(std::string_view text) {
-  return reinterpret_cast<const unsigned char*>(text.data());
-}
-
-// The key appears under its name only when whole, and a link never replaces another process's key.
-void CreateKeyFile(const std::filesystem::path& path) {
-  static std::mutex one_temporary_name_per_process;
-  const std::scoped_lock lock(one_temporary_name_per_process);
-  if (sodium_init() < 0 || !CreatePrivateDirectories(path.parent_path()).ok()) return;
-  KeyBytes bytes;
-  randombytes_buf(bytes.data(), bytes.size());
-
-  const std::string temporary = absl::StrCat(path.string(), ".", getpid(), ".tmp");
-  unlink(temporary.c_str());
-  const int descriptor =
-      open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (descriptor < 0) return;
-  const bool written =
-      write(descriptor, bytes.data(), bytes.size()) == std::ssize(bytes) && fsync(descriptor) == 0;
-  close(descriptor);
-  if (written && link(temporary.c_str(), path.c_str()) != 0 && errno != EEXIST) {
-    std::error_code ignored;
-    std::filesystem::rename(temporary, path, ignored);  // This file system has no hard links.
-  }
-  unlink(temporary.c_str());
-}
+constexpr size_t kDigestDigits = 16;
 
 }  // namespace
 
-std::string Sha256Hex(std::string_view bytes) {
-  std::array<unsigned char, crypto_hash_sha256_BYTES> hash;
-  crypto_hash_sha256(hash.data(), Unsigned(bytes), bytes.size());
-  return Hex(hash);
+std::optional<KeyBytes> LoadKeyFile(const fs::path& path) {
+  KeyBytes key;
+  const std::string bytes = ReadRegularFile(path, key.size() + 1).value_or("");
+  if (bytes.size() != key.size()) return std::nullopt;
+  std::ranges::copy(bytes, key.begin());
+  return key;
 }
 
-std::optional<KeyBytes> LoadKeyFile(const std::filesystem::path& path) {
-  KeyBytes bytes;
-  std::error_code error;
-  if (std::filesystem::file_size(path, error) != bytes.size()) return std::nullopt;
-  std::ifstream file(path, std::ios::binary);
-  if (!file.read(reinterpret_cast<char*>(bytes.data()), bytes.size())) return std::nullopt;
-  return bytes;
-}
-
-std::optional<KeyBytes> LoadOrCreateKeyFile(const std::filesystem::path& path) {
-  std::error_code error;
-  if (!std::filesystem::exists(path, error)) CreateKeyFile(path);
+std::optional<KeyBytes> LoadOrCreateKeyFile(const fs::path& path) {
+  if (!Exists(path) && CreateDirectories(path.parent_path(), kPrivateDirectory).ok()) {
+    TemporaryFile file(path);
+    file.Write(RandomBytes(sizeof(KeyBytes)));
+    file.Sync();
+    file.PutInPlaceIfFirst();
+  }
   return LoadKeyFile(path);
 }
 
@@ -91,9 +47,7 @@ std::string RedactionKey::Id() const {
 }
 
 std::string RedactionKey::Digest(std::string_view text) const {
-  std::array<unsigned char, crypto_auth_hmacsha256_BYTES> code;
-  crypto_auth_hmacsha256(code.data(), Unsigned(text), text.size(), bytes_.data());
-  return Hex(std::span(code).first(kDigestBytes));
+  return HmacSha256Hex(bytes_, text).substr(0, kDigestDigits);
 }
 
 }  // namespace sensorium::trace

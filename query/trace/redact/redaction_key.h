@@ -9,9 +9,6 @@
 
 namespace sensorium::trace {
 
-// 64 hex digits.
-std::string Sha256Hex(std::string_view bytes);
-
 using KeyBytes = std::array<unsigned char, 32>;
 
 // Nothing if the file is missing or is not a key.

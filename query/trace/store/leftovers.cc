@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <re2/re2.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,37 +11,21 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 
 namespace sensorium::trace {
 namespace {
 
-namespace fs = std::filesystem;
-
 // A writer that has held no lock and written nothing for this long is gone, whoever has its pid
 // now.
 constexpr std::chrono::hours kLongestPause(1);
 
-std::vector<fs::path> EntriesOf(const fs::path& directory) {
-  std::vector<fs::path> entries;
-  std::error_code error;
-  for (fs::directory_iterator entry(directory, error), end; !error && entry != end;
-       entry.increment(error)) {
-    entries.push_back(entry->path());
-  }
-  return entries;
-}
-
 // SQLite's locks are seen also from another container or machine, where a pid says nothing.
 bool IsLockedElsewhere(const fs::path& file) {
-  const int descriptor = open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-  if (descriptor < 0) return false;
+  const UniqueFd fd(open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   struct flock lock = {};
   lock.l_type = F_WRLCK;
-  const bool is_locked = fcntl(descriptor, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-  close(descriptor);
-  return is_locked;
+  return fcntl(fd.get(), F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 }  // namespace
@@ -50,19 +33,11 @@ bool IsLockedElsewhere(const fs::path& file) {
 // A driver locks its directory for as long as it lives. Whoever makes or tries such a lock holds
 // that of `spools` meanwhile, so trying disturbs nobody.
 std::vector<fs::path> LeftoverSpools(const Store& store) {
-  const fs::path spools = store.SpoolsDirectory();
-  const int all = open(spools.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (all < 0) return {};
-  const absl::Cleanup unlock = [all] { close(all); };
-  flock(all, LOCK_EX);
-  std::vector<fs::path> leftovers;
-  for (const fs::path& directory : EntriesOf(spools)) {
-    const int one = open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (one < 0) continue;
-    if (flock(one, LOCK_EX | LOCK_NB) == 0 && !EntriesOf(directory).empty())
-      leftovers.push_back(directory);
-    close(one);
-  }
+  const UniqueFd all = LockDirectory(store.SpoolsDirectory());
+  std::vector<fs::path> leftovers = ListDirectory(store.SpoolsDirectory());
+  std::erase_if(leftovers, [](const fs::path& directory) {
+    return !TryLockDirectory(directory).valid() || ListDirectory(directory).empty();
+  });
   return leftovers;
 }
 
@@ -79,9 +54,9 @@ std::optional<std::string> NoteOnLeftoverSpools(const Store& store) {
 std::vector<fs::path> AbandonedFilesIn(const fs::path& directory) {
   // A writer's (writer.cc), a rewrite's (rewrite.cc), or a trial of the store (store.cc).
   static const RE2 kTemporary(
-      R"(\.(?:.+\.db|probe)\.([1-9]\d*)\.\w{6}(?:\.tmp)?|\..+\.redact\.([1-9]\d*)\.tmp(?:-\w+)?)",
+      R"(\.(?:.+\.db|probe)\.([1-9]\d*)\.\w{6}(?:\.tmp)?|\..+\.redact\.([1-9]\d*)(?:\.\w{6})?\.tmp(?:-\w+)?)",
       RE2::Latin1);
-  std::vector<fs::path> files = EntriesOf(directory);
+  std::vector<fs::path> files = ListDirectory(directory);
   std::erase_if(files, [](const fs::path& file) {
     const std::string name = file.filename();
     std::string writer;
@@ -106,8 +81,8 @@ bool IsOpenElsewhere(const fs::path& file) {
   std::error_code error;
   const fs::path wanted = fs::canonical(file, error);
   if (error) return false;
-  return std::ranges::any_of(EntriesOf("/proc"), [&](const fs::path& process) {
-    return std::ranges::any_of(EntriesOf(process / "fd"), [&](const fs::path& descriptor) {
+  return std::ranges::any_of(ListDirectory("/proc"), [&](const fs::path& process) {
+    return std::ranges::any_of(ListDirectory(process / "fd"), [&](const fs::path& descriptor) {
       return fs::read_symlink(descriptor, error) == wanted;
     });
   });

@@ -1,28 +1,21 @@
 #include "query/trace/store/pins.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <system_error>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "query/base/json_tape.h"
+#include "query/base/json_writer.h"
+#include "query/base/status.h"
+#include "query/base/utf8.h"
 #include "query/trace/meta.h"
 
 namespace sensorium::trace {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
 absl::StatusOr<std::set<std::string>> ReadPins(const std::filesystem::path& path) {
   std::set<std::string> pins;
   std::error_code error;
   if (!std::filesystem::exists(path, error) && !error) return pins;
-  std::string text = ReadWholeFile(path).value_or("");
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  const Meta runs = Meta::Parse(text)["runs"];
+  const Meta runs = Meta::Parse(WithoutByteOrderMark(ReadRegularFile(path).value_or("")))["runs"];
   bool is_understood = runs.IsArray();
   for (const Meta& run : runs.Elements()) {
     is_understood &= run.Text().has_value();
@@ -38,7 +31,7 @@ std::string AsJson(const std::set<std::string>& pins) {
   std::string json = R"({"runs": [)";
   for (const std::string& run : pins) {
     if (!json.ends_with('[')) json += ", ";
-    AppendJsonString(run, json);
+    json += ToJson(run);
   }
   return json + "]}\n";
 }
@@ -48,17 +41,12 @@ std::string AsJson(const std::set<std::string>& pins) {
 absl::Status WithPins(const Store& store,
                       const std::function<absl::Status(std::set<std::string>&)>& use) {
   // A store that does not exist has no pins to guard.
-  const int lock = open(store.root().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (lock >= 0) flock(lock, LOCK_EX);
-  const absl::Cleanup unlock = [lock] {
-    if (lock >= 0) close(lock);
-  };
+  const UniqueFd lock = LockDirectory(store.root());
   const std::filesystem::path path = store.root() / "pins.json";
-  const absl::StatusOr<std::set<std::string>> before = ReadPins(path);
-  if (!before.ok()) return before.status();
-  std::set<std::string> pins = *before;
-  if (absl::Status status = use(pins); !status.ok() || pins == *before) return status;
-  return ReplacePrivateFile(path, AsJson(pins));
+  SENSORIUM_ASSIGN(const std::set<std::string> before, ReadPins(path));
+  std::set<std::string> pins = before;
+  SENSORIUM_TRY(use(pins));
+  return pins == before ? absl::OkStatus() : ReplaceFile(path, AsJson(pins));
 }
 
 }  // namespace sensorium::trace

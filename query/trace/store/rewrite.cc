@@ -8,16 +8,14 @@
 #include <cerrno>
 #include <charconv>
 #include <csignal>
-#include <system_error>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "query/trace/store/store.h"
 
 namespace sensorium::trace {
 namespace {
-
-namespace fs = std::filesystem;
 
 absl::Status EditCopy(const fs::path& trace, const fs::path& path,
                       const std::function<absl::Status(Database&)>& edit) {
@@ -29,23 +27,27 @@ absl::Status EditCopy(const fs::path& trace, const fs::path& path,
   }
   // The copy has the original's journal mode. Leaving WAL mode checkpoints it.
   copy.Execute("SELECT count(*) FROM meta; PRAGMA journal_mode = OFF; BEGIN");
-  if (!copy.status().ok()) return copy.status();
-  if (absl::Status status = edit(copy); !status.ok()) return status;
+  SENSORIUM_TRY(copy.status());
+  SENSORIUM_TRY(edit(copy));
   // Free pages, and the unused parts of others, still hold old text.
   copy.Execute("COMMIT; VACUUM");
   return copy.status();
 }
 
+void RemoveCompanionsOf(const fs::path& trace) {
+  for (const fs::path& file : CompanionsOf(trace)) unlink(file.c_str());
+}
+
 // The old file's log would spoil the new one, so no signal may come between the two steps.
-absl::Status Replace(const fs::path& trace, const fs::path& copy) {
+absl::Status Replace(TemporaryFile& copy) {
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &before);
   const absl::Cleanup unblock = [&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); };
-  if (rename(copy.c_str(), trace.c_str()) != 0)
-    return absl::ErrnoToStatus(errno, "renaming the copy");
-  for (const fs::path& file : CompanionsOf(trace)) unlink(file.c_str());
+  copy.PutInPlace();
+  SENSORIUM_TRY(copy.status());
+  RemoveCompanionsOf(copy.destination());
   return absl::OkStatus();
 }
 
@@ -55,37 +57,25 @@ absl::Status RewriteTrace(const fs::path& trace,
                           const std::function<absl::Status(Database&)>& edit) {
   struct stat original = {};
   if (stat(trace.c_str(), &original) != 0) return absl::ErrnoToStatus(errno, trace.string());
-  const fs::path copy = trace.parent_path() /
-                        absl::StrCat(".", trace.filename().string(), ".redact.", getpid(), ".tmp");
-  const auto remove_copy = [&] {
-    unlink(copy.c_str());
-    for (const fs::path& file : CompanionsOf(copy)) unlink(file.c_str());
-  };
-  remove_copy();  // A dead process may have had our id.
-  const int descriptor =
-      open(copy.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (descriptor < 0) return absl::ErrnoToStatus(errno, "creating " + copy.string());
-  const absl::Cleanup tidy = [&] {
-    close(descriptor);
-    remove_copy();
-  };
+  TemporaryFile copy(trace, kPrivateFile, ".redact");
+  SENSORIUM_TRY(copy.status());
+  RemoveCompanionsOf(copy.path());  // A dead process may have had our id.
+  const absl::Cleanup tidy = [path = copy.path()] { RemoveCompanionsOf(path); };
   // Of two that start together, at least one now sees the other's copy.
-  absl::Status status = CheckNoOtherRewrite(trace);
-  if (status.ok()) status = EditCopy(trace, copy, edit);
-  if (!status.ok()) return status;
+  SENSORIUM_TRY(CheckNoOtherRewrite(trace));
+  SENSORIUM_TRY(EditCopy(trace, copy.path(), edit));
   const std::array times = {original.st_atim, original.st_mtim};
-  if (futimens(descriptor, times.data()) != 0 || fsync(descriptor) != 0) {
-    return absl::ErrnoToStatus(errno, "writing " + copy.string());
+  if (utimensat(AT_FDCWD, copy.path().c_str(), times.data(), 0) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot write " + trace.string());
   }
-  return Replace(trace, copy);
+  copy.Sync();
+  return Replace(copy);
 }
 
 absl::Status CheckNoOtherRewrite(const fs::path& trace) {
   const std::string start = absl::StrCat(".", trace.filename().string(), ".redact.");
-  std::error_code error;
-  for (fs::directory_iterator entry(trace.parent_path(), error), end; !error && entry != end;
-       entry.increment(error)) {
-    const std::string name = entry->path().filename();
+  for (const fs::path& file : ListDirectory(trace.parent_path())) {
+    const std::string name = file.filename();
     int pid = 0;
     if (name.starts_with(start)) std::from_chars(&name[start.size()], &name.back(), pid);
     if (pid > 0 && pid != getpid() && (kill(pid, 0) == 0 || errno != ESRCH)) {

@@ -5,27 +5,29 @@
 
 #include <chrono>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "query/base/files.h"
 
 namespace sensorium::trace {
 
 // `YYYYMMDD-HHMMSS-xxxxxx`: the start in local time, then random digits. Invocation ids too.
 std::string NewRunId(std::chrono::system_clock::time_point start);
 
-// Creates a directory and its missing parents with mode 0700. Those that exist are left alone.
-absl::Status CreatePrivateDirectories(const std::filesystem::path& directory);
+inline absl::Status ReplacePrivateFile(const fs::path& path, std::string_view contents) {
+  return ReplaceFile(path, contents);
+}
 
-// Replaces a file in one step. It has mode 0600 from the start.
-absl::Status ReplacePrivateFile(const std::filesystem::path& path, std::string_view contents);
-
-// Nothing if it cannot be read.
-std::optional<std::string> ReadWholeFile(const std::filesystem::path& path);
+inline absl::Status CreatePrivateDirectories(const fs::path& path) {
+  return CreateDirectories(path, kPrivateDirectory);
+}
+inline std::optional<std::string> ReadWholeFile(const fs::path& path) {
+  return ReadRegularFile(path);
+}
 
 // The files that SQLite may keep beside a trace, whether they exist or not.
 std::vector<std::filesystem::path> CompanionsOf(const std::filesystem::path& trace);

@@ -31,7 +31,7 @@ INSERT INTO meta VALUES ('argv', '["prog", "a b"]'), ('cwd', '"/p"'), ('env_hash
 
 std::filesystem::path NewFile(const trace::Store& store, const std::string& run_id) {
   EXPECT_EQ(store.PrepareForWriting(), absl::OkStatus());
-  EXPECT_EQ(trace::ReplacePrivateFile(store.TracePath(run_id), ""), absl::OkStatus());
+  EXPECT_EQ(ReplaceFile(store.TracePath(run_id), ""), absl::OkStatus());
   return store.TracePath(run_id);
 }
 

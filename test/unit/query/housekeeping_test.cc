@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/digest.h"
 #include "query/trace/redact/redaction.h"
 #include "test/unit/query/foreign_trace.h"
 #include "test/unit/query/query_fixture.h"
@@ -30,7 +31,7 @@ class HousekeepingTest : public QueryTest {
   }
 
   static std::string PythonHash(const std::string& json) {
-    return '"' + trace::Sha256Hex(json).substr(0, 16) + '"';
+    return '"' + Sha256Hex(json).substr(0, 16) + '"';
   }
 
   // `a` to `e`, from 5 days old to 1, less an hour each.

@@ -6,12 +6,12 @@
 #include <chrono>
 #include <cstdlib>
 #include <memory>
-#include <nlohmann/json.hpp>
 #include <span>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "query/base/console.h"
+#include "query/base/json_value.h"
 #include "query/base/status.h"
 #include "tools/cmake-sensorium/commands/live_commands.h"
 #include "tools/cmake-sensorium/convert/live/live_invocation.h"
@@ -139,12 +139,11 @@ class Watch {
   }
 
   void Announce(bool is_last) {
-    const nlohmann::json look = {{"traces", std::exchange(written_, {})},
-                                 {"invocations", invocation_ids_},
-                                 {"passed_over", std::exchange(passed_over_, {})},
-                                 {"is_last", is_last}};
-    WriteAll(STDOUT_FILENO,
-             look.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+    const Json look = {{"traces", std::exchange(written_, {})},
+                       {"invocations", invocation_ids_},
+                       {"passed_over", std::exchange(passed_over_, {})},
+                       {"is_last", is_last}};
+    WriteAll(STDOUT_FILENO, DumpJson(look) + "\n");
   }
 
   const LookOptions& options_;

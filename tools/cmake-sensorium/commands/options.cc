@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "query/base/console.h"
 #include "query/base/status.h"
 #include "query/completion/completer.h"
 #include "tools/cmake-sensorium/commands/option_checks.h"

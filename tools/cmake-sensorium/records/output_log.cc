@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
-#include <fstream>
-#include <iterator>
 #include <map>
 #include <system_error>
 #include <tuple>
@@ -15,6 +13,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "query/base/files.h"
 
 namespace sensorium::convert {
 namespace {
@@ -102,14 +101,12 @@ void OutputLogWriter::Append(OutputStream stream, std::string_view data) {
 
 absl::StatusOr<OutputLog> ReadOutputLog(const std::filesystem::path& launch_directory) {
   const std::filesystem::path path = launch_directory / kFileName;
-  std::ifstream file(path, std::ios::binary);
-  if (!file) {
-    std::error_code error;
-    if (!std::filesystem::exists(path, error)) return OutputLog{};
+  const std::optional<std::string> contents = ReadFile(path);
+  if (!contents) {
+    if (!Exists(path)) return OutputLog{};
     return absl::PermissionDeniedError(absl::StrCat("cannot read ", path.string()));
   }
-  const std::string contents{std::istreambuf_iterator<char>(file), {}};
-  std::string_view rest = contents;
+  std::string_view rest = *contents;
   FileHeader file_header{};
   if (!Consume(rest, file_header)) return OutputLog{};
   if (file_header.magic != kMagic || file_header.segment_bytes < kMinSegmentBytes) {

@@ -1,17 +1,15 @@
 #include "tools/cmake-sensorium/records/records.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
-#include <nlohmann/json.hpp>
 #include <span>
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
 #include "query/base/files.h"
+#include "query/base/json_value.h"
 #include "rt/abi/control.h"
 
 namespace sensorium::convert {
@@ -29,27 +27,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CommandRecord, argv, cwd, enviro
 
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr char kInvocationFile[] = "invocation.json";
 constexpr char kCommandFile[] = "command.json";
 constexpr char kLaunchFile[] = "launch.json";
 
-absl::Status ReplaceFile(const fs::path& path, std::string_view bytes) {
-  std::string temporary = absl::StrCat(path.string(), ".XXXXXX");
-  const int file = mkostemp(temporary.data(), O_CLOEXEC);
-  errno = file < 0 ? errno : ENOSPC;  // A short write sets no error of its own.
-  const bool written = file >= 0 && write(file, bytes.data(), bytes.size()) == std::ssize(bytes) &&
-                       std::rename(temporary.c_str(), path.c_str()) == 0;
-  const int error = errno;
-  if (file >= 0) close(file);
-  if (written) return absl::OkStatus();
-  unlink(temporary.c_str());
-  return absl::ErrnoToStatus(error, absl::StrCat("cannot write ", path.string()));
-}
-
-absl::Status Save(const fs::path& path, const nlohmann::json& document) {
-  return ReplaceFile(path, document.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+absl::Status Save(const fs::path& path, const Json& document) {
+  return ReplaceFile(path, DumpJson(document));
 }
 
 template <typename Record>
@@ -57,8 +40,8 @@ absl::StatusOr<Record> Load(const fs::path& path) {
   const std::optional<std::string> text = ReadFile(path);
   if (!text) return absl::ErrnoToStatus(errno, absl::StrCat("cannot read ", path.string()));
   try {
-    return nlohmann::json::parse(*text).get<Record>();
-  } catch (const nlohmann::json::exception& error) {
+    return Json::parse(*text).get<Record>();
+  } catch (const Json::exception& error) {
     return absl::DataLossError(absl::StrCat(path.string(), " is damaged: ", error.what()));
   }
 }

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/status.h"
+#include "query/base/console.h"
 #include "re2/re2.h"
 
 namespace sensorium::driver {

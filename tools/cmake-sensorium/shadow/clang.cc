@@ -6,8 +6,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "query/base/console.h"
 #include "query/base/process.h"
-#include "query/base/status.h"
 #include "re2/re2.h"
 
 namespace sensorium::driver {

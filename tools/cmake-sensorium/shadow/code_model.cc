@@ -1,16 +1,14 @@
 #include "tools/cmake-sensorium/shadow/code_model.h"
 
-#include <nlohmann/json.hpp>
-
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "query/base/console.h"
+#include "query/base/json_value.h"
 #include "query/base/status.h"
 #include "re2/re2.h"
 
 namespace sensorium::driver {
 namespace {
-
-using Json = nlohmann::json;
 
 constexpr char kClient[] = "client-sensorium";
 constexpr char kTargetsQuery[] = "codemodel-v2";

@@ -6,7 +6,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "tools/cmake-sensorium/shadow/digest.h"
+#include "query/base/digest.h"
 
 namespace sensorium::driver {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/base/status.h"
+#include "query/base/console.h"
 #include "re2/re2.h"
 
 namespace sensorium::driver {

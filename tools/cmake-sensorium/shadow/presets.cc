@@ -2,20 +2,19 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "query/base/console.h"
+#include "query/base/json_value.h"
 #include "query/base/process.h"
 #include "query/base/shell_words.h"
-#include "query/base/status.h"
 #include "re2/re2.h"
 
 namespace sensorium::driver {
 namespace {
 
-using Json = nlohmann::json;
 using FieldPath = Json::json_pointer;
 
 // Bounds `inherits` and `$env{}` chains, which a mistake can make circular.

@@ -6,11 +6,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/console.h"
+#include "query/base/digest.h"
 #include "query/base/process.h"
 #include "query/base/shell_words.h"
 #include "query/base/status.h"
 #include "re2/re2.h"
-#include "tools/cmake-sensorium/shadow/digest.h"
 
 namespace sensorium::driver {
 namespace {
@@ -95,7 +96,8 @@ absl::StatusOr<fs::path> DefaultShadowDirectory(const Project& project) {
                               .Add(project.source_dir.string())
                               .Add(project.build_dir.string())
                               .Add(project.preset ? project.preset->name : "")
-                              .Hex();
+                              .Hex()
+                              .substr(0, 16);
   return Normalized(cache_home / "sensorium" /
                     absl::StrCat(project.source_dir.filename().string(), "-", key));
 }

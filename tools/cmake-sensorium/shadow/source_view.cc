@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/console.h"
 #include "query/base/status.h"
 #include "rt/abi/view.h"
 

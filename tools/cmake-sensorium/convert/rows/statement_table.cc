@@ -1,7 +1,8 @@
 #include "tools/cmake-sensorium/convert/rows/statement_table.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+
+#include "query/base/json_writer.h"
 
 namespace sensorium::convert {
 namespace {
@@ -20,10 +21,16 @@ bool HaveSameStatements(const FunctionPlan& left, const FunctionPlan& right) {
 
 // A condition's text goes into its rows, where it is redacted.
 std::string WithoutText(std::string_view detail) {
-  auto parsed = nlohmann::ordered_json::parse(detail, nullptr, false);
-  if (!parsed.is_object()) return "{}";
-  parsed.erase("text");
-  return parsed.dump();
+  JsonReader reader;
+  JsonWriter json;
+  const JsonNode& parsed = reader.Parse(detail);
+  if (!parsed.IsObject()) return "{}";
+  json.Object([&] {
+    for (const JsonNode& member : parsed) {
+      if (member.key != "text") json.Field(member.key, member);
+    }
+  });
+  return json.Take();
 }
 
 }  // namespace

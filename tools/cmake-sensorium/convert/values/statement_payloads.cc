@@ -1,12 +1,12 @@
 #include "tools/cmake-sensorium/convert/values/statement_payloads.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <span>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "query/base/json_reader.h"
 #include "tools/cmake-sensorium/convert/values/scalar_text.h"
 
 namespace sensorium::convert {
@@ -162,8 +162,7 @@ const std::string& StatementPayloads::TextOf(const StatementPlan& statement) {
   const auto [known, is_new] = texts_.try_emplace(&statement);
   std::string& text = known->second;
   if (!is_new) return text;
-  const nlohmann::json detail = nlohmann::json::parse(statement.detail, nullptr, false);
-  if (detail.contains("text") && detail["text"].is_string()) text = detail["text"];
+  text = JsonReader().Parse(statement.detail)["text"].Text().value_or("");
   text = redactor_.RedactExpression(text).value_or(text);
   return text;
 }

@@ -1,4 +1,4 @@
-#include "query/base/json_tape.h"
+#include "query/base/json_reader.h"
 
 #ifdef __SSE2__
 #define RAPIDJSON_SSE2
@@ -8,12 +8,13 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_format.h"
+#include "query/base/utf8.h"
 
-namespace sensorium::trace {
+namespace sensorium {
 namespace {
 
 using Type = JsonNode::Type;
@@ -24,28 +25,27 @@ using rapidjson::SizeType;
 constexpr size_t kLongestPlainNumber = 300;
 constexpr char kNumberMark = '\xff';
 
+constexpr JsonNode kAbsent;
+
 constexpr size_t kBytesReadAtOnce = 16;  // So also past the text's end.
 constexpr size_t kEscapeSize = 6;
 constexpr unsigned kHighSurrogates = 0xd800;
 constexpr unsigned kLowSurrogates = 0xdc00;
 
 // Its method names are those that RapidJSON calls.
-class TapeWriter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TapeWriter> {
+class NodeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, NodeBuilder> {
  public:
-  TapeWriter(std::vector<JsonNode>& nodes, bool is_repaired)
+  NodeBuilder(std::vector<JsonNode>& nodes, bool is_repaired)
       : nodes_(nodes), is_repaired_(is_repaired) {}
 
   bool Null() { return Add(Type::kNull); }
   bool Bool(bool truth) { return Add(truth ? Type::kTrue : Type::kFalse); }
-  bool RawNumber(const char* text, SizeType size, bool) {
-    Add(Type::kScalar, {text, size});
-    return nodes_.back().is_number = true;
-  }
+  bool RawNumber(const char* text, SizeType size, bool) { return Add(Type::kNumber, {text, size}); }
   bool String(const char* text, SizeType size, bool) {
     if (is_repaired_ && size > kLongestPlainNumber && *text == kNumberMark) {
       return RawNumber(text + 1, size - 1, false);
     }
-    return Add(Type::kScalar, {text, size});
+    return Add(Type::kString, {text, size});
   }
   bool Key(const char* text, SizeType size, bool) {
     key_ = {text, size};
@@ -78,7 +78,7 @@ class TapeWriter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TapeWr
   std::vector<JsonNode>& nodes_;
   bool is_repaired_;
   std::string_view key_;
-  std::array<size_t, JsonTape::kMaxNesting> open_;
+  std::array<size_t, JsonReader::kMaxNesting> open_;
   size_t nesting_ = 0;
 };
 
@@ -101,8 +101,7 @@ void MoveEscape(std::string_view& json, std::string& out) {
     out += json.substr(0, size);
   } else {
     size = kEscapeSize;
-    out += {'\xed', static_cast<char>(0x80 | ((code >> 6) & 0x3f)),
-            static_cast<char>(0x80 | (code & 0x3f))};
+    AppendCharacter(code, out);
   }
   json.remove_prefix(size);
 }
@@ -128,93 +127,65 @@ std::string Repaired(std::string_view json) {
   return out;
 }
 
-// Moves the character of several bytes that `text` starts with, as `\u` escapes.
-void MoveAsEscapes(std::string_view& text, std::string& out) {
-  const auto lead = static_cast<uint8_t>(text.front());
-  const size_t size = std::min(
-      text.size(), 2 + static_cast<size_t>(lead >= 0xe0) + static_cast<size_t>(lead >= 0xf0));
-  unsigned code = lead & (0x7fU >> size);
-  for (const char byte : text.substr(1, size - 1)) code = (code << 6) | (byte & 0x3f);
-  text.remove_prefix(size);
-  if (code > 0xffff) {
-    absl::StrAppendFormat(&out, "\\u%04x", kHighSurrogates + ((code - 0x10000) >> 10));
-    code = kLowSurrogates + (code & 0x3ff);
-  }
-  absl::StrAppendFormat(&out, "\\u%04x", code);
+template <typename Number>
+std::optional<Number> NumberOf(const JsonNode& node) {
+  if (node.type != Type::kNumber) return std::nullopt;
+  Number number = 0;
+  const auto [end, error] = std::from_chars(node.text.begin(), node.text.end(), number);
+  if (error != std::errc() || end != node.text.end() || !std::isfinite(number)) return std::nullopt;
+  return number;
 }
 
 }  // namespace
 
-const JsonNode* JsonNode::Find(std::string_view name) const {
-  if (type != Type::kObject) return nullptr;
-  for (const JsonNode* child = this + 1; child != this + extent; child += child->extent) {
-    if (child->key == name) return child;
+const JsonNode& JsonNode::operator[](std::string_view name) const {
+  if (!IsObject()) return kAbsent;
+  for (const JsonNode& member : *this) {
+    if (member.key == name) return member;
   }
-  return nullptr;
+  return kAbsent;
 }
 
-const JsonNode* JsonTape::Parse(std::string_view json) {
+const JsonNode& JsonNode::At(size_t index) const {
+  for (const JsonNode& element : *this) {
+    if (index-- == 0) return element;
+  }
+  return kAbsent;
+}
+
+std::optional<bool> JsonNode::Bool() const {
+  return IsTrue() || type == Type::kFalse ? std::optional(IsTrue()) : std::nullopt;
+}
+
+std::optional<int64_t> JsonNode::Int() const { return NumberOf<int64_t>(*this); }
+
+std::optional<double> JsonNode::Real() const { return NumberOf<double>(*this); }
+
+std::optional<std::string> JsonNode::Text() const {
+  return IsString() ? std::optional(std::string(text)) : std::nullopt;
+}
+
+std::vector<std::string> JsonNode::Texts() const {
+  std::vector<std::string> texts;
+  for (const JsonNode& child : *this) texts.emplace_back(child.text);
+  return texts;
+}
+
+const JsonNode& JsonReader::Parse(std::string_view json) {
   text_ = json;
-  if (const JsonNode* root = ParseText(/*is_repaired=*/false)) return root;
+  if (ParseText(/*is_repaired=*/false)) return nodes_.front();
   text_ = Repaired(json);
-  return ParseText(/*is_repaired=*/true);
+  return ParseText(/*is_repaired=*/true) ? nodes_.front() : kAbsent;
 }
 
-const JsonNode* JsonTape::ParseText(bool is_repaired) {
+bool JsonReader::ParseText(bool is_repaired) {
   constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag |
                               rapidjson::kParseNanAndInfFlag;
   nodes_.clear();
   text_.append(kBytesReadAtOnce, '\0');
   rapidjson::InsituStringStream stream(text_.data());
-  TapeWriter writer(nodes_, is_repaired);
-  return rapidjson::Reader().Parse<kFlags>(stream, writer).IsError() ? nullptr : nodes_.data();
+  NodeBuilder builder(nodes_, is_repaired);
+  return !rapidjson::Reader().Parse<kFlags>(stream, builder).IsError();
 }
 
-void AppendJsonString(std::string_view text, std::string& out, JsonAlphabet alphabet) {
-  constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
-  constexpr std::string_view kSpelled = "\"\\bfnrt";
-  const bool is_ascii = alphabet == JsonAlphabet::kAscii;
-  out += '"';
-  while (!text.empty()) {
-    const auto byte = static_cast<uint8_t>(text.front());
-    const bool is_surrogate =
-        byte == 0xed && text.size() > 2 && (text[1] & 0xe0) == 0xa0 && (text[2] & 0xc0) == 0x80;
-    if (is_surrogate || (byte >= 0xc0 && is_ascii)) {
-      MoveAsEscapes(text, out);
-      continue;
-    }
-    if (const size_t special = kSpecial.find(text.front()); special != std::string_view::npos) {
-      out += {'\\', kSpelled[special]};
-    } else if (byte < ' ' || (byte > '~' && is_ascii)) {
-      absl::StrAppendFormat(&out, "\\u%04x", byte);
-    } else {
-      out += text.front();
-    }
-    text.remove_prefix(1);
-  }
-  out += '"';
-}
-
-void AppendJson(const JsonNode& node, std::string& out) {
-  if (node.type == Type::kScalar && !node.is_number) return AppendJsonString(node.text, out);
-  if (node.type != Type::kArray && node.type != Type::kObject) {
-    out += node.is_number              ? node.text
-           : node.IsTrue()             ? "true"
-           : node.type == Type::kFalse ? "false"
-                                       : "null";
-    return;
-  }
-  const bool is_object = node.type == Type::kObject;
-  out += is_object ? '{' : '[';
-  node.ForEachChild([&](const JsonNode& child) {
-    if (&child != &node + 1) out += ',';
-    if (is_object) {
-      AppendJsonString(child.key, out);
-      out += ':';
-    }
-    AppendJson(child, out);
-  });
-  out += is_object ? '}' : ']';
-}
-
-}  // namespace sensorium::trace
+}  // namespace sensorium
