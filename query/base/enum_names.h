@@ -5,7 +5,8 @@
 //   SENSORIUM_ENUM_NAMES(Fruit, {kApple, "apple"}, {kPear, "pear"});
 //
 // That compiles only if each enumerator has one name of its own. Lists go by the table's order, so
-// the order of the enumerators shows nowhere. Their values must count from 0.
+// the order of the enumerators shows nowhere. Their values must count from 0. One that is never
+// shown has the name "".
 #ifndef QUERY_BASE_ENUM_NAMES_H_
 #define QUERY_BASE_ENUM_NAMES_H_
 
@@ -48,7 +49,7 @@ constexpr bool HasOneNameEach() {
   for (const auto& one : kEnumTable<Enum>) {
     if (static_cast<size_t>(one.value) >= kCount) return false;
     for (const auto* other = kEnumTable<Enum>.data(); other != &one; ++other) {
-      if (other->value == one.value || other->name == one.name) return false;
+      if (other->value == one.value || (other->name == one.name && !one.name.empty())) return false;
     }
   }
   return !IsEnumerator<static_cast<Enum>(kCount)>();

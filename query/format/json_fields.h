@@ -11,6 +11,7 @@
 #ifndef QUERY_FORMAT_JSON_FIELDS_H_
 #define QUERY_FORMAT_JSON_FIELDS_H_
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <map>
@@ -19,6 +20,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "query/base/enum_names.h"
 
 namespace sensorium::lang {
 class Language;
@@ -31,6 +34,11 @@ namespace sensorium::query {
 
 // One of a fixed set of words.
 struct JsonChoice {
+  template <typename Enum>
+  explicit JsonChoice(Enum value) : names(kEnumNames<Enum>.begin(), kEnumNames<Enum>.end()) {
+    std::erase(names, "");
+    index = std::ranges::find(names, EnumName(value)) - names.begin();
+  }
   template <typename Enum, typename Names = std::vector<std::string_view>>
   JsonChoice(Enum value, const Names& all)
       : index(static_cast<size_t>(value)), names(all.begin(), all.end()) {}
@@ -161,6 +169,13 @@ void WalkJson(const T& value, JsonOutput& output) {
     Describe(value, object);
     output.End();
   }
+}
+
+template <typename Enum>
+std::map<std::string, int64_t> CountsByName(const EnumCounts<Enum>& counts) {
+  std::map<std::string, int64_t> by_name;
+  for (const auto& [value, name] : kEnumTable<Enum>) by_name.emplace(name, counts[value]);
+  return by_name;
 }
 
 // A count for each name.

@@ -29,8 +29,7 @@ std::vector<Seen<T>> SeenEach(const std::vector<T>& items, bool is_live) {
 
 inline void AddProcessState(const ProcessState& process_state, JsonObject& out) {
   out.Field("pid", process_state.pid);
-  out.Field("state",
-            JsonChoice(process_state.state, {"running", "ended", "replaced", "cut_short"}));
+  out.Field("state", JsonChoice(process_state.state));
   out.Field("process", process_state.process);
   out.Field("own_exit_status", process_state.own_exit_status,
             "By its own account, if nobody waited");

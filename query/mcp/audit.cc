@@ -11,9 +11,6 @@
 namespace sensorium::mcp {
 namespace {
 
-constexpr std::array<const char*, 5> kOutcomeNames = {"completed", "refused", "failed", "timed_out",
-                                                      "cancelled"};
-
 std::string TextWithoutSecrets(const std::string& text) {
   return trace::RedactedForLog({text}).front();
 }
@@ -72,7 +69,7 @@ void Audit::Cancelled(const Call& call, const Outcome& outcome, bool had_started
 void Audit::Write(const std::string& tool, const Outcome& outcome, Json line) const {
   line["utc"] = UtcNow();
   line["tool"] = tool;
-  line["outcome"] = kOutcomeNames.at(static_cast<size_t>(outcome.kind));
+  line["outcome"] = EnumName(outcome.kind);
   line["runs"] = Json::array();
   for (const auto& [id, digest] : outcome.runs) line["runs"].push_back(id);
   if (!outcome.runs.empty()) line["digests"] = outcome.runs;

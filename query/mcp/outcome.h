@@ -8,6 +8,8 @@
 #include <optional>
 #include <string>
 
+#include "query/base/enum_names.h"
+
 namespace sensorium::mcp {
 
 // The content digest of each trace that a call made, by run id.
@@ -36,6 +38,8 @@ struct Outcome {
   int64_t cpu_ms = 0;
   RunDigests runs = {};
 };
+SENSORIUM_ENUM_NAMES(Outcome::Kind, {kCompleted, "completed"}, {kRefused, "refused"},
+                     {kFailed, "failed"}, {kTimedOut, "timed_out"}, {kCancelled, "cancelled"});
 
 }  // namespace sensorium::mcp
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <variant>
 
+#include "query/base/enum_names.h"
 #include "query/mcp/tool.h"
 
 namespace sensorium::mcp {
@@ -30,6 +31,8 @@ struct Error {
 };
 
 enum class Revision : uint8_t { k20250326, k20250618, k20251125, k20260728 };
+SENSORIUM_ENUM_NAMES(Revision, {k20250326, "2025-03-26"}, {k20250618, "2025-06-18"},
+                     {k20251125, "2025-11-25"}, {k20260728, "2026-07-28"});
 
 // Whom a request came from, as `initialize` or the request's own `_meta` said.
 struct Client {

@@ -3,11 +3,12 @@
 #ifndef QUERY_COMMANDS_FLOW_CONTINUITY_H_
 #define QUERY_COMMANDS_FLOW_CONTINUITY_H_
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "query/base/enum_names.h"
 
 namespace sensorium::query {
 
@@ -23,6 +24,9 @@ struct SightingGap {
   std::string name = {};  // Of the other type, or of the variable that held the object.
   bool frame_has_lines = false;
 };
+SENSORIUM_ENUM_NAMES(SightingGap::Kind, {kAddressReused, "address_reused"},
+                     {kNewObject, "new_object"}, {kSpanned, "spanned"},
+                     {kUnwitnessed, "unwitnessed"});
 
 struct Continuity {
   enum class Basis : uint8_t {
@@ -40,11 +44,13 @@ struct Continuity {
   int64_t uses_after_destroy = 0;
   std::optional<int64_t> first_use_after_destroy;
 
-  std::array<int64_t, 4> gaps_by_kind = {};
+  EnumCounts<SightingGap::Kind> gaps_by_kind;
   std::vector<SightingGap> unwitnessed;  // The first few.
   // The type has its own allocator, which may hand out an old object for a constructor to run on.
   bool allocator_may_reuse = false;
 };
+SENSORIUM_ENUM_NAMES(Continuity::Basis, {kSerial, "serial"}, {kLifetime, "lifetime"},
+                     {kAddress, "address"}, {kAddressInGap, "address_across_gap"});
 
 }  // namespace sensorium::query
 

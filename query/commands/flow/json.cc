@@ -2,19 +2,10 @@
 #include "query/format/json_parts.h"
 
 namespace sensorium::query {
-namespace {
-
-// In the order of its enum.
-constexpr auto kGapKinds =
-    std::to_array<std::string_view>({"address_reused", "new_object", "spanned", "unwitnessed"});
-constexpr auto kBases =
-    std::to_array<std::string_view>({"serial", "lifetime", "address", "address_across_gap"});
-
-}  // namespace
 
 static void Describe(const SightingGap& gap, JsonObject& out) {
   out.Type("SightingGap", "The stretch between two sightings at one address");
-  out.Field("kind", JsonChoice(gap.kind, kGapKinds));
+  out.Field("kind", JsonChoice(gap.kind));
   out.Field("from_event", gap.from_event);
   out.Field("to_event", gap.to_event);
   out.Sparse("witness", gap.witness, "The event that shows it, or the frame that spans it");
@@ -45,11 +36,11 @@ static void Describe(const Sightings& sightings, JsonObject& out) {
 static void Describe(const Continuity& continuity, JsonObject& out) {
   out.Type("Continuity", "Whether all the sightings are of one object");
   out.Field("exact", continuity.IsExact());
-  out.Field("basis", JsonChoice(continuity.basis, kBases));
+  out.Field("basis", JsonChoice(continuity.basis));
   out.Field("constructed_event", continuity.constructed_event);
   out.Field("destroyed_event", continuity.destroyed_event);
   out.Field("uses_after_destroy", continuity.uses_after_destroy);
-  out.Field("gaps", CountsByName(kGapKinds, continuity.gaps_by_kind));
+  out.Field("gaps", CountsByName(continuity.gaps_by_kind));
   out.Sparse("unwitnessed", continuity.unwitnessed, "The first few");
   out.Sparse("allocator_may_reuse", continuity.allocator_may_reuse,
              "So a constructor is no proof of a new object");

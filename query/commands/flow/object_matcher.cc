@@ -155,7 +155,7 @@ void ObjectMatcher::Observe(EventScan& event, const trace::Payload& payload, boo
   const bool is_fault = IsUseAfterDestroy(event, payload);
   if (is_fault && continuity_.uses_after_destroy++ == 0)
     continuity_.first_use_after_destroy = event.id();
-  if (gap) ++continuity_.gaps_by_kind[static_cast<size_t>(gap->kind)];
+  if (gap) ++continuity_.gaps_by_kind[gap->kind];
   if (gap && gap->kind == SightingGap::Kind::kUnwitnessed &&
       continuity_.unwitnessed.size() < kUnwitnessedGapsNamed) {
     continuity_.unwitnessed.push_back(*gap);

@@ -50,14 +50,16 @@ void WriteOrigin(const FlowAnswer& answer, const ObjectOrigin& origin, AnswerTex
 }
 
 void WriteGapCounts(const Continuity& continuity, AnswerText& page) {
-  const auto [reused, constructed, spanned, unwitnessed] = continuity.gaps_by_kind;
+  using enum SightingGap::Kind;
+  const auto& gaps = continuity.gaps_by_kind;
   std::vector<std::string> spans;
   spans.reserve(continuity.unwitnessed.size());
   for (const SightingGap& gap : continuity.unwitnessed) spans.push_back(Span(gap));
-  if (std::ssize(spans) < unwitnessed) spans.emplace_back("...");
-  page.Line("continuity: by address and type; gaps: ", reused, " with another type there, ",
-            constructed, " with a constructor, ", spanned, " spanned, ", unwitnessed,
-            " unwitnessed", spans.empty() ? "" : " (" + absl::StrJoin(spans, ", ") + ")");
+  if (std::ssize(spans) < gaps[kUnwitnessed]) spans.emplace_back("...");
+  page.Line("continuity: by address and type; gaps: ", gaps[kAddressReused],
+            " with another type there, ", gaps[kNewObject], " with a constructor, ", gaps[kSpanned],
+            " spanned, ", gaps[kUnwitnessed], " unwitnessed",
+            spans.empty() ? "" : " (" + absl::StrJoin(spans, ", ") + ")");
 }
 
 void WriteContinuity(const Continuity& continuity, AnswerText& page) {

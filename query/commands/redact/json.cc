@@ -12,8 +12,7 @@ std::string Octal(int64_t mode) { return mode == 0 ? "" : absl::StrFormat("%o", 
 static void Describe(const RedactedRun& run, JsonObject& out) {
   out.Type("RedactedRun", "What redaction did to one trace");
   out.Field("id", run.id);
-  out.Field("outcome",
-            JsonChoice(run.outcome, {"rewritten", "mode_changed", "clean", "skipped", "refused"}));
+  out.Field("outcome", JsonChoice(run.outcome));
   out.Field("variables", run.variables, "The names of those that were redacted");
   out.Field("values", run.values);
   out.Sparse("old_mode", Octal(run.old_mode), "In octal");

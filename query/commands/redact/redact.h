@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "query/base/enum_names.h"
 #include "query/command/parameter.h"
 #include "query/trace/store/store.h"
 
@@ -22,6 +23,9 @@ struct RedactedRun {
   int64_t old_mode = 0;
   std::string refusal = {};
 };
+SENSORIUM_ENUM_NAMES(RedactedRun::Outcome, {kRewritten, "rewritten"},
+                     {kModeChanged, "mode_changed"}, {kClean, "clean"}, {kSkipped, "skipped"},
+                     {kRefused, "refused"});
 
 struct RedactAnswer {
   ExitStatus status = ExitStatus::kYes;

@@ -5,8 +5,7 @@ namespace sensorium::query {
 
 static void Describe(const TreeSection& section, JsonObject& out) {
   out.Type("TreeSection", "The calls of a task, or of a thread outside any");
-  out.Field("kind", JsonChoice(section.heading,
-                               {"whole", "outside_tasks", "task", "thread", "thread_during_task"}));
+  out.Field("kind", JsonChoice(section.heading));
   out.Field("task", section.task.id != 0 ? &section.task : nullptr);
   out.Sparse("thread", section.thread_name);
   out.Field("started_by", section.started_by);

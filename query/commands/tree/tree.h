@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "query/base/enum_names.h"
 #include "query/command/parameter.h"
 #include "query/model/recording.h"
 #include "query/model/scope.h"
@@ -42,6 +43,9 @@ struct TreeSection {
   std::vector<TreeRow> rows;
   Hidden hidden;
 };
+SENSORIUM_ENUM_NAMES(TreeSection::Heading, {kNone, "whole"}, {kOutsideTasks, "outside_tasks"},
+                     {kTask, "task"}, {kThread, "thread"},
+                     {kThreadDuringTask, "thread_during_task"});
 
 // The sections that the budget had no room for.
 struct OmittedSections {

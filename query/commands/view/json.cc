@@ -6,8 +6,7 @@ namespace sensorium::query {
 static void Describe(const picture::SourceFile& file, JsonObject& out) {
   out.Type("SourceFile", "Whether the page shows a file's source");
   out.Field("path", file.path);
-  out.Field("state", JsonChoice(file.state, {"shown", "missing", "edited", "unhashed", "too_large",
-                                             "not_wanted"}));
+  out.Field("state", JsonChoice(file.state));
 }
 
 void Describe(const ViewAnswer& answer, JsonObject& out) {

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "query/base/enum_names.h"
 #include "query/commands/view/source_text.h"
 #include "query/model/recording.h"
 #include "query/trace/store/store.h"
@@ -39,6 +40,9 @@ struct SourceFile {
   State state = State::kShown;
   std::vector<std::optional<std::string>> lines = {};  // Only those of the excerpts.
 };
+SENSORIUM_ENUM_NAMES(SourceFile::State, {kShown, "shown"}, {kMissing, "missing"},
+                     {kEdited, "edited"}, {kUnhashed, "unhashed"}, {kTooLarge, "too_large"},
+                     {kNotWanted, "not_wanted"});
 
 struct SourceOptions {
   bool wanted = true;

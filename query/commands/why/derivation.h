@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "query/base/enum_names.h"
 #include "query/model/recording.h"
 #include "query/model/state/place.h"
 #include "query/model/state/statements.h"
@@ -38,6 +39,11 @@ struct WhyStep {
   std::vector<std::string> notes;
   int64_t unexplored = 0;  // What it came from, beyond the limit.
 };
+SENSORIUM_ENUM_NAMES(WhyStep::Kind, {kWritten, "written"}, {kPartWritten, "written_in_part"},
+                     {kFoundChanged, "found_changed"}, {kAlreadyThere, "already_so"},
+                     {kArgument, "argument"}, {kResult, "result"},
+                     {kChangedByCall, "changed_by_call"}, {kRepeat, "repeat"},
+                     {kUnknown, "no_source"});
 
 struct Derivation {
   std::vector<WhyStep> steps;       // Each is followed by those that it came from.

@@ -2,21 +2,13 @@
 #include "query/format/json_parts.h"
 
 namespace sensorium::query {
-namespace {
-
-// In the order of its enum.
-constexpr auto kStepKinds = std::to_array<std::string_view>(
-    {"written", "written_in_part", "found_changed", "already_so", "argument", "result",
-     "changed_by_call", "repeat", "no_source"});
-
-}  // namespace
 
 static void Describe(const WhyStep& step, JsonObject& out) {
   out.Type("WhyStep", "A value and its source; the deeper steps after it went into it");
   out.Field("level", step.level);
   out.Field("place", step.place);
   out.Field("value", step.value);
-  out.Field("kind", JsonChoice(step.kind, kStepKinds));
+  out.Field("kind", JsonChoice(step.kind));
   out.Field("event",
             step.event ? std::optional(NamedEvent{*step.event, step.qualname}) : std::nullopt);
   out.Field("line", step.line, "Of a return statement, or of a call in its caller");

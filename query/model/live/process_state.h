@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "query/base/enum_names.h"
 #include "query/model/process.h"
 #include "query/model/recording.h"
 
@@ -26,6 +27,8 @@ struct ProcessState {
   trace::OptionalInt own_exit_status;
   trace::OptionalInt own_exit_signal;
 };
+SENSORIUM_ENUM_NAMES(ProcessState::State, {kRunning, "running"}, {kEnded, "ended"},
+                     {kReplaced, "replaced"}, {kCutShort, "cut_short"});
 
 struct ThreadState {
   trace::OptionalInt system_id;
