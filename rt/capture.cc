@@ -1,3 +1,10 @@
+// A capture is a walk over a type's plan and the value's bytes together, which writes a tag for
+// each part and then the bytes that it has. convert/values/values.cc makes the same walk to read
+// it, so the two must change together. The walk always ends: it has a budget of depth, of pointers
+// to follow and of bytes, and says where it stopped.
+//
+// Nothing that it reads is trusted. Each address is checked before it is read, and if a read faults
+// all the same, the whole capture is replaced by one that says the value was unreadable.
 #include "rt/capture.h"
 
 #include <algorithm>
@@ -87,8 +94,9 @@ void Capturer::Outermost(const abi::Slot& slot, uint64_t address, Budget budget)
   }
   if (function.range_count != 0 && IsRawPointer(type) && memory_.Word(address, target) &&
       target != 0) {
-    if (const Stretch stretch = StretchAt(memory_, frame_, slot, target); stretch.first != 0) {
-      return Range(type, stretch, budget);
+    if (const ElementRange element_range = ElementRangeAt(memory_, frame_, slot, target);
+        element_range.first != 0) {
+      return Range(type, element_range, budget);
     }
   }
   Value(slot.type, address, budget);
@@ -183,49 +191,50 @@ bool Capturer::Derived(const Type& declared, uint64_t address, Budget budget) {
 
 // False if the fields give no range, as when one is null or negative.
 bool Capturer::FieldRange(const Type& pointer, uint64_t address, Budget budget) {
-  Stretch stretch = {.stops_at_nul = (pointer.flags & abi::kStopsAtNul) != 0};
-  if (!memory_.Word(address + pointer.first_at, stretch.first) || stretch.first == 0 || Full() ||
-      !ReadLength(memory_, pointer, address, stretch.first, stretch.length) ||
-      !IsPossibleLength(stretch.length, pointer.extent_size)) {
+  ElementRange element_range = {.stops_at_nul = (pointer.flags & abi::kStopsAtNul) != 0};
+  if (!memory_.Word(address + pointer.first_at, element_range.first) || element_range.first == 0 ||
+      Full() || !ReadLength(memory_, pointer, address, element_range.first, element_range.length) ||
+      !IsPossibleLength(element_range.length, pointer.extent_size)) {
     return false;
   }
-  Range(pointer, stretch, budget);
+  Range(pointer, element_range, budget);
   return true;
 }
 
-void Capturer::Range(const Type& pointer, Stretch stretch, Budget budget) {
+void Capturer::Range(const Type& pointer, ElementRange element_range, Budget budget) {
   // That an output cannot be reached matters more than that it is one.
-  if (stretch.tag == Tag::kOutput && stretch.length > 0 && !memory_.Readable(stretch.first, 1))
-    stretch.tag = Tag::kRange;
-  Put(stretch.tag);
-  Put(stretch.first);
-  if (stretch.tag == Tag::kNotFollowed) return;
-  if (abi::PointsAtText(pointer)) return TextRange(stretch, pointer.stride);
+  if (element_range.tag == Tag::kOutput && element_range.length > 0 &&
+      !memory_.Readable(element_range.first, 1))
+    element_range.tag = Tag::kRange;
+  Put(element_range.tag);
+  Put(element_range.first);
+  if (element_range.tag == Tag::kNotFollowed) return;
+  if (abi::PointsAtText(pointer)) return TextRange(element_range, pointer.stride);
   Type array{};
   array.kind = TypeKind::kArray;
   array.element = pointer.element;
   array.stride = pointer.stride;
-  array.count = std::min<uint64_t>(stretch.length, abi::kMaxSample);
+  array.count = std::min<uint64_t>(element_range.length, abi::kMaxSample);
   char* const length = out_ + sizeof(Tag);
   if ((pointer.flags & abi::kCostsNoHop) == 0 && budget.hops > 0) --budget.hops;
-  Container(array, stretch.first, budget);
-  __builtin_memcpy(length, &stretch.length, sizeof stretch.length);
+  Container(array, element_range.first, budget);
+  __builtin_memcpy(length, &element_range.length, sizeof element_range.length);
 }
 
-void Capturer::TextRange(Stretch stretch, uint32_t stride) {
-  if (stretch.stops_at_nul && stretch.tag != Tag::kOutput) {
-    return BoundedText(stretch.first, stretch.length, stride);
+void Capturer::TextRange(ElementRange element_range, uint32_t stride) {
+  if (element_range.stops_at_nul && element_range.tag != Tag::kOutput) {
+    return BoundedText(element_range.first, element_range.length, stride);
   }
-  if (stretch.may_go_on) {
-    stretch.length = std::min<uint64_t>(stretch.length, abi::kMaxTextUnits);
-    if (!memory_.Readable(stretch.first, stretch.length * stride)) {
-      stretch.length =
-          std::min(stretch.length, (arch::kPageSize - stretch.first % arch::kPageSize) / stride);
+  if (element_range.may_go_on) {
+    element_range.length = std::min<uint64_t>(element_range.length, abi::kMaxTextUnits);
+    if (!memory_.Readable(element_range.first, element_range.length * stride)) {
+      element_range.length = std::min(
+          element_range.length, (arch::kPageSize - element_range.first % arch::kPageSize) / stride);
     }
   }
   char* const length = out_ + sizeof(Tag);
-  CountedText(stretch.first, stretch.length, stride);
-  if (stretch.may_go_on) __builtin_memcpy(length, &abi::kUnknownLength, sizeof(uint64_t));
+  CountedText(element_range.first, element_range.length, stride);
+  if (element_range.may_go_on) __builtin_memcpy(length, &abi::kUnknownLength, sizeof(uint64_t));
 }
 
 // Nothing can be read at address 0, so the element itself says so if the pointer is bad.

@@ -41,8 +41,8 @@ class Capturer {
   void Pointee(const abi::Type& type, uint64_t address, Budget budget);
   bool Derived(const abi::Type& declared, uint64_t address, Budget budget);
   bool FieldRange(const abi::Type& pointer, uint64_t address, Budget budget);
-  void Range(const abi::Type& pointer, Stretch stretch, Budget budget);
-  void TextRange(Stretch stretch, uint32_t stride);
+  void Range(const abi::Type& pointer, ElementRange element_range, Budget budget);
+  void TextRange(ElementRange element_range, uint32_t stride);
   void Wrapper(const abi::Type& type, uint64_t address, Budget budget);
   void Choice(const abi::Type& type, uint64_t address, Budget budget);
   void Record(const abi::Type& type, uint64_t address, Budget budget);

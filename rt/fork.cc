@@ -1,3 +1,9 @@
+// The spool is a shared mapping, so a child must not write to its parent's. It maps a new one at
+// the same address and puts the open frames back where they were, since the functions that it is
+// inside hold pointers to them.
+//
+// The awkward case is a fork from a signal handler that interrupted a probe. That probe will go on
+// with the parent's pointers, so the child is not recorded.
 #include "rt/fork.h"
 
 #include <pthread.h>

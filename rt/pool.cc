@@ -1,3 +1,10 @@
+// Pages come from a list of freed ones, or else from the end of what the file has used. Both are
+// taken by compare-and-swap. A page is handed out only once it is mapped and has disk space, which
+// are extended in batches, so a store to it cannot fault. The program's frames point into the
+// mapping, so it never moves: it grows in place or not at all.
+//
+// Each page is asked for under a claim, and a weaker claim is refused sooner (abi::SpoolLimit).
+// When the disk fills, the last few pages that have space are left to the counts.
 #include "rt/pool.h"
 
 #include <fcntl.h>

@@ -94,7 +94,7 @@ bool IsOutputText(const Arguments& arguments, const abi::Range& range) {
 }
 
 // From `target` to the range's end, if it lies in the range.
-Stretch RestOf(const Arguments& arguments, const abi::Range& range, uint64_t target) {
+ElementRange RestOf(const Arguments& arguments, const abi::Range& range, uint64_t target) {
   const uint32_t stride = arguments.TypeOf(arguments.slot(range.pointer)).stride;
   const uint64_t length = arguments.LengthOf(range);
   const uint64_t offset = target - arguments.Word(range.pointer);
@@ -104,8 +104,8 @@ Stretch RestOf(const Arguments& arguments, const abi::Range& range, uint64_t tar
           range.kind == RangeKind::kAtLeast || range.kind == RangeKind::kOpen};
 }
 
-Stretch OfOwnRange(const Arguments& arguments, const abi::Range& range, uint64_t target) {
-  Stretch rest = RestOf(arguments, range, target);
+ElementRange OfOwnRange(const Arguments& arguments, const abi::Range& range, uint64_t target) {
+  ElementRange rest = RestOf(arguments, range, target);
   if (!IsOutputText(arguments, range)) {
     if (range.kind == RangeKind::kOpen) rest = {target, abi::kMaxTextUnits + 1, true};
     return rest;
@@ -116,14 +116,14 @@ Stretch OfOwnRange(const Arguments& arguments, const abi::Range& range, uint64_t
 }
 
 // For a variable or the result.
-Stretch InsideRange(const Arguments& arguments, const abi::Range& range, const abi::Slot& slot,
-                    uint64_t target) {
+ElementRange InsideRange(const Arguments& arguments, const abi::Range& range, const abi::Slot& slot,
+                         uint64_t target) {
   const abi::Slot& pointer = arguments.slot(range.pointer);
   const abi::Type& type = arguments.TypeOf(slot);
   if (type.kind == abi::TypeKind::kAddress || arguments.TypeOf(pointer).stride != type.stride) {
     return {};
   }
-  Stretch rest = RestOf(arguments, range, target);
+  ElementRange rest = RestOf(arguments, range, target);
   // An end is often also the start of whatever lies next in memory.
   const bool is_unsure = rest.length == 0 || rest.may_go_on;
   if (rest.first == 0 || (rest.length == 0 && rest.may_go_on) ||
@@ -142,8 +142,8 @@ Stretch InsideRange(const Arguments& arguments, const abi::Range& range, const a
 
 }  // namespace
 
-Stretch StretchAt(MemoryReader& memory, const abi::Frame& frame, const abi::Slot& slot,
-                  uint64_t target) {
+ElementRange ElementRangeAt(MemoryReader& memory, const abi::Frame& frame, const abi::Slot& slot,
+                            uint64_t target) {
   const Arguments arguments(memory, frame);
   const int own = arguments.IndexOf(slot);
   for (const abi::Range& range : arguments.ranges()) {
@@ -152,7 +152,7 @@ Stretch StretchAt(MemoryReader& memory, const abi::Frame& frame, const abi::Slot
       return {.first = target, .tag = abi::Tag::kNotFollowed};
     }
     if (own >= 0) continue;
-    if (const Stretch rest = InsideRange(arguments, range, slot, target); rest.first != 0) {
+    if (const ElementRange rest = InsideRange(arguments, range, slot, target); rest.first != 0) {
       return rest;
     }
   }

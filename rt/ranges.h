@@ -25,7 +25,7 @@ inline bool IsRawPointer(const abi::Type& type) {
           type.kind == abi::TypeKind::kAddress);
 }
 
-struct Stretch {
+struct ElementRange {
   uint64_t first = 0;  // 0 if there is none.
   uint64_t length = 0;
   bool stops_at_nul = false;
@@ -34,8 +34,8 @@ struct Stretch {
 };
 
 // `slot` is an argument, a variable or the result of the frame, and holds the pointer `target`.
-Stretch StretchAt(MemoryReader& memory, const abi::Frame& frame, const abi::Slot& slot,
-                  uint64_t target);
+ElementRange ElementRangeAt(MemoryReader& memory, const abi::Frame& frame, const abi::Slot& slot,
+                            uint64_t target);
 
 }  // namespace sensorium::rt
 

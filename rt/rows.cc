@@ -90,12 +90,12 @@ bool StoreOpenFrames(Recorder& recorder, Frame& frame, Shelf shelf) {
   return true;
 }
 
-void StoreCall(Recorder& recorder, Frame& frame, Claims claims) {
-  claims.kept = claims.kept && StoreOpenFrames(recorder, *frame.parent, Shelf::kKept);
-  claims.for_case = claims.for_case && !claims.kept && !recorder.out_of_room &&
-                    StoreOpenFrames(recorder, *frame.parent, Shelf::kCase);
-  claims.for_focus = claims.for_focus && PrepareFocusChunk(recorder, *frame.parent);
-  if (!claims.kept && !claims.for_case && !claims.for_focus) return;
+void StoreCall(Recorder& recorder, Frame& frame, CallDestinations destinations) {
+  destinations.kept = destinations.kept && StoreOpenFrames(recorder, *frame.parent, Shelf::kKept);
+  destinations.for_case = destinations.for_case && !destinations.kept && !recorder.out_of_room &&
+                          StoreOpenFrames(recorder, *frame.parent, Shelf::kCase);
+  destinations.for_focus = destinations.for_focus && PrepareFocusChunk(recorder, *frame.parent);
+  if (!destinations.kept && !destinations.for_case && !destinations.for_focus) return;
   const Bytes arguments = (frame.call.flags & abi::kResumed) != 0
                               ? BytesOf(frame.call.words)
                               : CaptureArguments(recorder, frame, 1);
@@ -108,8 +108,9 @@ void StoreCall(Recorder& recorder, Frame& frame, Claims claims) {
       frame.call.marks |= MarksOf(shelf);
     }
   };
-  if (claims.kept || claims.for_case) put_on(claims.kept ? Shelf::kKept : Shelf::kCase);
-  if (claims.for_focus) put_on(Shelf::kFocus);
+  if (destinations.kept || destinations.for_case)
+    put_on(destinations.kept ? Shelf::kKept : Shelf::kCase);
+  if (destinations.for_focus) put_on(Shelf::kFocus);
 }
 
 void StoreEnd(Recorder& recorder, const Frame& frame, uint64_t result) {

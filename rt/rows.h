@@ -23,12 +23,12 @@ bool Shelve(Recorder& recorder, Shelf shelf, abi::RecordKind kind,
 // Stores, with scalars only, those of `frame` and its ancestors that are not yet on that shelf.
 bool StoreOpenFrames(Recorder& recorder, abi::Frame& frame, Shelf shelf);
 
-struct Claims {
+struct CallDestinations {
   bool kept;
   bool for_case;
   bool for_focus;
 };
-void StoreCall(Recorder& recorder, abi::Frame& frame, Claims claims);
+void StoreCall(Recorder& recorder, abi::Frame& frame, CallDestinations destinations);
 void StoreEnd(Recorder& recorder, const abi::Frame& frame, uint64_t result);
 
 // A row for something that happens in the innermost frame.

@@ -57,9 +57,9 @@ bool Remember(CellState& cell, uint64_t hash) {
 }
 
 // Collects one row's entries in the recorder's scratch space.
-class Reading {
+class CellReader {
  public:
-  Reading(Recorder& recorder, const abi::Frame& frame, abi::FocusState& state)
+  CellReader(Recorder& recorder, const abi::Frame& frame, abi::FocusState& state)
       : recorder_(recorder),
         frame_(frame),
         cells_(At<abi::Cell>(frame, PlanOf(frame).cells)),
@@ -197,30 +197,31 @@ void StoreStatement(Recorder& recorder, abi::Frame& frame, abi::FocusState& stat
     AppendToFocus(recorder, abi::RecordKind::kRow, {BytesOf(row)});
     return;
   }
-  Reading reading(recorder, frame, state);
+  CellReader cell_reader(recorder, frame, state);
   for (const abi::Use use : std::span(At<abi::Use>(frame, statement.uses), statement.use_count)) {
-    reading.Follow(use);
+    cell_reader.Follow(use);
   }
   // Destructors ran if a scope has ended.
   const bool everything = state.chunk != recorder.focus_chunk;
   if (is_return) {  // Its value is made: what its calls changed goes with the RETURN.
-    reading.ReadAgain(statement.scope, statement, false);
-    reading.ReadAgain(plan.last_outside, statement, false);
+    cell_reader.ReadAgain(statement.scope, statement, false);
+    cell_reader.ReadAgain(plan.last_outside, statement, false);
     row.kind = abi::RowKind::kValue;
-    if (reading.entries().size != 0)
-      AppendToFocus(recorder, abi::RecordKind::kRow, {BytesOf(row), reading.entries()});
+    if (cell_reader.entries().size != 0)
+      AppendToFocus(recorder, abi::RecordKind::kRow, {BytesOf(row), cell_reader.entries()});
     return;
   }
   if (everything || (statement.flags & abi::kMayChangeOthers) != 0 ||
       state.scope != statement.scope_before) {
-    reading.ReadAgain(statement.scope, statement, everything);
-    reading.ReadAgain(plan.last_outside, statement, everything);
+    cell_reader.ReadAgain(statement.scope, statement, everything);
+    cell_reader.ReadAgain(plan.last_outside, statement, everything);
   }
   state.scope = statement.scope;
   row.ticks = Ticks();
   row.detail = outcome ? 1 : 0;
-  const bool is_stored = AppendToFocus(recorder, abi::RecordKind::kRow,
-                                       {BytesOf(row), BytesOf(state.completed), reading.entries()});
+  const bool is_stored =
+      AppendToFocus(recorder, abi::RecordKind::kRow,
+                    {BytesOf(row), BytesOf(state.completed), cell_reader.entries()});
   state.chunk = is_stored ? recorder.focus_chunk : 0;
 }
 
@@ -257,14 +258,14 @@ void __sensorium_value(abi::Frame* frame, uint64_t number, abi::FocusState* stat
                        uint64_t word) {
   InFocus({frame, number}, *state, [&](Recorder& recorder) {
     if (!IsInWindow(recorder) || !PrepareFocusChunk(recorder, *frame)) return;
-    Reading reading(recorder, *frame, *state);
-    if (reading.cell(cell).kind == abi::CellKind::kIndex) {
-      reading.Add(cell, word, false);
+    CellReader cell_reader(recorder, *frame, *state);
+    if (cell_reader.cell(cell).kind == abi::CellKind::kIndex) {
+      cell_reader.Add(cell, word, false);
     } else {
-      reading.AddAssigned(cell);
+      cell_reader.AddAssigned(cell);
     }
     const abi::Row row = RowFor(recorder, abi::RowKind::kValue, cell);
-    AppendToFocus(recorder, abi::RecordKind::kRow, {BytesOf(row), reading.entries()});
+    AppendToFocus(recorder, abi::RecordKind::kRow, {BytesOf(row), cell_reader.entries()});
   });
 }
 

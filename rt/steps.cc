@@ -1,3 +1,9 @@
+// A step is a call, a return, a raise or a catch. The counted path does not count steps: their
+// number follows from the calls and the depth of the stack (abi::EventsSince). Whatever breaks that
+// rule is made up for in Thread::adjustment: a raise adds one, and a frame that ends without
+// returning takes one away. A step under an initialiser or a signal handler is folded into that
+// stretch's own hash and taken out of the count, so the segment's hash is the same whichever thread
+// ran the initialiser, and whenever.
 #include "rt/steps.h"
 
 #include <iterator>

@@ -1,3 +1,7 @@
+// A stream is a chain of pages and a count of committed bytes. A record is written beyond that
+// count, which is raised afterwards in one store. So a reader, even after SIGKILL, finds each
+// record whole or not at all. A record that runs out of pages half way is never committed, and the
+// next one is written over it.
 #include "rt/storage.h"
 
 #include <algorithm>

@@ -23,7 +23,7 @@ int Main(const Arguments& arguments) {
   if (!parsed.ok()) return ReportFailure(parsed.status());
   const Options* options = std::get_if<Options>(&*parsed);
   if (options == nullptr) {
-    std::cout << std::get_if<Information>(&*parsed)->text;
+    std::cout << std::get_if<TextToPrint>(&*parsed)->text;
     return 0;
   }
   if (options->subcommand == Subcommand::kFlags) return FlagsCommand(*options);

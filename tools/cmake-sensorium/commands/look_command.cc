@@ -42,9 +42,9 @@ bool MayStartMore(const LiveInvocation& invocation) {
   return driver && std::ranges::count(ProcessTree(*driver), getpid()) == 0;
 }
 
-class Watch {
+class LiveTraceServer {
  public:
-  Watch(const LookOptions& options, fs::path directory)
+  LiveTraceServer(const LookOptions& options, fs::path directory)
       : options_(options), directory_(std::move(directory)) {}
 
   absl::Status Run(const trace::Store& store) {
@@ -168,7 +168,7 @@ int LookCommand(const Options& options) {
                                  "Set TMPDIR to a directory that you can write to."));
   }
   const absl::Status status =
-      Watch(options.look, directory).Run(trace::Store(trace::Store::DefaultRoot()));
+      LiveTraceServer(options.look, directory).Run(trace::Store(trace::Store::DefaultRoot()));
   RemoveAll(directory).IgnoreError();
   return status.ok() ? 0 : ReportFailure(status);
 }

@@ -157,7 +157,7 @@ absl::Status ApplySettings(CLI::App& command, RawValues& raw, Options& options) 
 
 }  // namespace
 
-absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Arguments& arguments) {
+absl::StatusOr<std::variant<Options, TextToPrint>> ParseCommandLine(const Arguments& arguments) {
   Options options;
   options.as_typed = arguments;
   RawValues raw;
@@ -219,19 +219,19 @@ absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Argume
       options.location);
 
   const completion::Completer completer(app);
-  if (const auto offer = completer.Offer(arguments)) return Information{*offer};
+  if (const auto offer = completer.Offer(arguments)) return TextToPrint{*offer};
 
   const auto separator = std::ranges::find(arguments, "--");
   try {
     app.parse(Arguments(std::make_reverse_iterator(separator), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
-    return Information{app.help()};
+    return TextToPrint{app.help()};
   } catch (const CLI::CallForVersion& version) {
-    return Information{absl::StrCat(version.what(), "\n")};
+    return TextToPrint{absl::StrCat(version.what(), "\n")};
   } catch (const CLI::ParseError& error) {
     return Problem(error.what(), kSeeHelp);
   }
-  if (const auto script = completer.Script()) return Information{*script};
+  if (const auto script = completer.Script()) return TextToPrint{*script};
   if (app.get_subcommands().empty()) {
     return Problem("give a command: test, run, build, exec, flags, snapshot, convert or clean",
                    kSeeHelp);

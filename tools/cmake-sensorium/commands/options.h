@@ -69,11 +69,11 @@ struct Options {
 };
 
 // The answer to --help or --version, or to a shell that completes a word.
-struct Information {
+struct TextToPrint {
   std::string text;
 };
 
-absl::StatusOr<std::variant<Options, Information>> ParseCommandLine(const Arguments& arguments);
+absl::StatusOr<std::variant<Options, TextToPrint>> ParseCommandLine(const Arguments& arguments);
 
 }  // namespace sensorium::driver
 

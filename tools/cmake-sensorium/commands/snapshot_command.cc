@@ -19,7 +19,7 @@ using convert::FoundSpool;
 using convert::LiveInvocation;
 
 // Processes of one invocation that are running.
-struct Subjects {
+struct RunningProcesses {
   std::unique_ptr<LiveInvocation> invocation;
   std::vector<FoundSpool> spools;
 };
@@ -29,7 +29,8 @@ bool Contains(const std::vector<pid_t>& pids, pid_t pid) {
 }
 
 // Only those among `pids`, if any are given.
-Subjects RunningIn(std::unique_ptr<LiveInvocation> invocation, const std::vector<pid_t>& pids) {
+RunningProcesses RunningIn(std::unique_ptr<LiveInvocation> invocation,
+                           const std::vector<pid_t>& pids) {
   std::vector<FoundSpool> spools = invocation->FindNewSpools();
   std::erase_if(spools, [&](const FoundSpool& spool) {
     return !spool.is_running || (!pids.empty() && !Contains(pids, spool.pid));
@@ -37,8 +38,8 @@ Subjects RunningIn(std::unique_ptr<LiveInvocation> invocation, const std::vector
   return {std::move(invocation), std::move(spools)};
 }
 
-std::vector<Subjects> AllRunning(const trace::Store& store) {
-  std::vector<Subjects> all;
+std::vector<RunningProcesses> AllRunning(const trace::Store& store) {
+  std::vector<RunningProcesses> all;
   for (auto& invocation : LiveInvocation::AllIn(store.SpoolsDirectory(), store))
     all.push_back(RunningIn(std::move(invocation), {}));
   return all;
@@ -46,7 +47,7 @@ std::vector<Subjects> AllRunning(const trace::Store& store) {
 
 // The process itself if it is recorded; or else, if it is a driver or lies under one, that driver's
 // recorded processes under it. They may belong to any store.
-std::optional<Subjects> RunningAt(pid_t pid, const trace::Store& store) {
+std::optional<RunningProcesses> RunningAt(pid_t pid, const trace::Store& store) {
   const std::vector<pid_t> tree = ProcessTree(pid);
   for (const pid_t member : tree) {
     const std::optional<fs::path> spool = convert::SpoolOf(member);
@@ -93,16 +94,17 @@ void LimitSize(convert::Conversion& conversion) {
 }
 
 // Returns the run ids. All are read before any is written, so that they show nearly one moment.
-absl::StatusOr<std::vector<std::string>> Take(const Subjects& subjects, const std::string& id) {
-  convert::Conversion& conversion = subjects.invocation->conversion();
+absl::StatusOr<std::vector<std::string>> Take(const RunningProcesses& processes,
+                                              const std::string& id) {
+  convert::Conversion& conversion = processes.invocation->conversion();
   conversion.snapshot_id = id;
   LimitSize(conversion);
   LiveInvocation::RunIds run_ids;
-  for (const FoundSpool& spool : subjects.spools)
+  for (const FoundSpool& spool : processes.spools)
     run_ids[spool.path] = trace::NewRunId(std::chrono::system_clock::now());
   std::vector<std::unique_ptr<convert::LiveTrace>> traces;
-  for (const FoundSpool& spool : subjects.spools) {
-    std::unique_ptr<convert::LiveTrace> trace = subjects.invocation->Open(spool, run_ids);
+  for (const FoundSpool& spool : processes.spools) {
+    std::unique_ptr<convert::LiveTrace> trace = processes.invocation->Open(spool, run_ids);
     if (trace == nullptr) continue;
     SENSORIUM_TRY(trace->Read(convert::LiveTrace::kEverything).status());
     if (trace->process().still_running) traces.push_back(std::move(trace));
@@ -127,18 +129,18 @@ absl::StatusOr<std::vector<std::string>> Take(const Subjects& subjects, const st
 
 int SnapshotCommand(const Options& options) {
   const trace::Store store(trace::Store::DefaultRoot());
-  std::vector<Subjects> all;
+  std::vector<RunningProcesses> all;
   if (options.pid == 0) {
     all = AllRunning(store);
-  } else if (std::optional<Subjects> subjects = RunningAt(options.pid, store)) {
-    all.push_back(*std::move(subjects));
+  } else if (std::optional<RunningProcesses> processes = RunningAt(options.pid, store)) {
+    all.push_back(*std::move(processes));
   }
   std::vector<std::string> written;
-  for (const Subjects& subjects : all) {
-    if (subjects.spools.empty()) continue;
+  for (const RunningProcesses& processes : all) {
+    if (processes.spools.empty()) continue;
     if (const absl::Status status = store.PrepareForWriting(); !status.ok())
       return ReportFailure(status);
-    const auto run_ids = Take(subjects, trace::NewRunId(std::chrono::system_clock::now()));
+    const auto run_ids = Take(processes, trace::NewRunId(std::chrono::system_clock::now()));
     if (!run_ids.ok()) return ReportFailure(run_ids.status());
     written.insert(written.end(), run_ids->begin(), run_ids->end());
   }

@@ -1,3 +1,10 @@
+// What is kept is decided for the whole invocation before any trace is written. The outlines of all
+// spools are read, in an order that does not depend on timing; passing processes are dropped if
+// there is no room for them all; and the cuts choose among the cases and the focus chunks. The
+// traces are then written in parallel, those of failures first, from one count of the bytes left.
+//
+// A spool is removed only once its trace is whole, which also frees its room for the others. So
+// after an error or a kill, converting again finishes the work.
 #include "tools/cmake-sensorium/convert/converter.h"
 
 #include <algorithm>

@@ -105,7 +105,7 @@ void AddToIndex(const fs::path& index, const fs::path& launch_dir) {
   const WaitStatus status = supervisor.Wait(child, relay, input, request.stop_after, on_usage);
   SaveEnding(directory, status, record);
   lock.Reset();
-  ServeStragglers(relay);
+  RelayForLeftoverProcesses(relay);
   if (request.test_name.empty() || !LacksSelectedCase(directory)) EndAs(status);
   // Its status says only that it ran nothing. This line makes ctest count it as skipped.
   WriteAll(STDOUT_FILENO, absl::StrCat("\n", kCaseAbsentLine, "\n"));

@@ -21,7 +21,7 @@ constexpr std::chrono::seconds kGracePeriod(2);
 constexpr std::chrono::milliseconds kSamplePeriod(1000);
 constexpr int kGracePollMilliseconds = 50;
 // A pipe holds at most 1 MiB, so this many reads take all that an ended program wrote, and a
-// straggler that keeps writing cannot hold us up.
+// leftover process that keeps writing cannot hold us up.
 constexpr int kMaxFinalReads = 256;
 
 int OrphanedSignal() { return SIGRTMAX; }
@@ -99,7 +99,7 @@ WaitStatus Supervisor::Wait(
   return WaitStatus::FromWaitStatus(status);
 }
 
-void ServeStragglers(OutputRelay& relay) {
+void RelayForLeftoverProcesses(OutputRelay& relay) {
   relay.StopFollowingFiles();
   if (relay.Events().empty() || fork() != 0) return;
   close(STDIN_FILENO);

@@ -36,7 +36,7 @@ class Supervisor {
 };
 
 // If a program left processes behind that still hold its output open, forks one to serve them.
-void ServeStragglers(OutputRelay& relay);
+void RelayForLeftoverProcesses(OutputRelay& relay);
 
 // Exits with the same code, or dies of the same signal.
 [[noreturn]] void EndAs(const WaitStatus& status);

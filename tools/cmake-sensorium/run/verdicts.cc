@@ -1,3 +1,7 @@
+// Each launcher adds its directory to an index as it starts, and ctest prints a line with the
+// test's name when it has judged it. The two are matched by name. Tests may share a name, so the
+// verdict goes to a launch of that name that has ended, which its free lock shows. Launches that
+// got no line are judged at the end, by ctest's list of failed tests.
 #include "tools/cmake-sensorium/run/verdicts.h"
 
 #include <fcntl.h>

@@ -50,19 +50,19 @@ absl::Status TracedFunctions::CheckFocus(const std::string& spec) const {
   for (const auto& [file, qualname] : functions_) {
     if (abi::FocusSelects(spec.c_str(), file.c_str(), qualname.c_str())) return absl::OkStatus();
   }
-  return Miss("--focus", spec);
+  return NoMatchError("--focus", spec);
 }
 
 absl::Status TracedFunctions::CheckWindow(const std::string& spec) const {
   for (const auto& [file, qualname] : functions_) {
     if (abi::WindowSelects(spec.c_str(), file.c_str(), qualname.c_str())) return absl::OkStatus();
   }
-  return Miss("--window", spec);
+  return NoMatchError("--window", spec);
 }
 
 // A spec may leave out leading scopes and may stop at a class, so it is compared with every run of
 // as many components in every name.
-absl::Status TracedFunctions::Miss(const char* option, const std::string& spec) const {
+absl::Status TracedFunctions::NoMatchError(const char* option, const std::string& spec) const {
   static const RE2 kFilePrefix("^([^:<]+):([^:].*|)$", RE2::Latin1);
   std::string wanted_file;
   std::string wanted_name;

@@ -24,7 +24,7 @@ class TracedFunctions {
   absl::Status CheckWindow(const std::string& spec) const;
 
  private:
-  absl::Status Miss(const char* option, const std::string& spec) const;
+  absl::Status NoMatchError(const char* option, const std::string& spec) const;
 
   std::set<std::pair<std::string, std::string>> functions_;  // File and qualname.
 };

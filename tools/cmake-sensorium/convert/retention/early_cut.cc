@@ -1,3 +1,8 @@
+// A thread of the driver reads the outlines of finished processes and keeps their passing cases by
+// cost. It drops the costliest while they exceed the allowance, which more cases could only
+// confirm, by marking the case in its spool and punching out its pages. It drops more only when the
+// spools are nearly at their limit. What it frees is taken off the counts in the shared control
+// file, which is how running processes learn that there is room.
 #include "tools/cmake-sensorium/convert/retention/early_cut.h"
 
 #include <fcntl.h>
@@ -17,8 +22,7 @@ namespace sensorium::convert {
 namespace fs = std::filesystem;
 
 EarlyCut::EarlyCut(fs::path invocation_directory) : directory_(std::move(invocation_directory)) {
-  const UniqueFd file(
-      open((directory_ / abi::kControlFileName).c_str(), O_RDWR | O_CLOEXEC));
+  const UniqueFd file(open((directory_ / abi::kControlFileName).c_str(), O_RDWR | O_CLOEXEC));
   void* mapped = mmap(nullptr, sizeof *control_, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   if (mapped == MAP_FAILED) return;
   control_ = static_cast<abi::Control*>(mapped);

@@ -1,3 +1,8 @@
+// Evidence goes to each case's first failure before any second one. The first failing cases and a
+// selected case are kept whatever they cost. All others are taken cheapest first until the
+// allowance is spent, which keeps as many whole cases as can be kept. Among equal costs the earlier
+// in the input wins. The runtime and early_cut.cc drop cases sooner by the same order, so they must
+// change with it.
 #include "tools/cmake-sensorium/convert/retention/final_cut.h"
 
 #include <algorithm>

@@ -1,3 +1,7 @@
+// All chunks are ranked, and kept in that order while they fit. Those before a failure come first
+// and are kept even if they do not fit, as is the very best. Then come a failed process's, then the
+// others'. Within each group a chunk ranks by its distance from the nearer end of its thread's
+// list, the last a little before the first, so it is the middle of a long run that goes.
 #include "tools/cmake-sensorium/convert/retention/focus_cut.h"
 
 #include <algorithm>

@@ -26,8 +26,8 @@ class EventMerger {
   std::vector<uint64_t> FinishThreads(bool is_last);
 
  private:
-  struct Lane {
-    Lane(EventLog& log, size_t thread, bool is_cut_off, const std::string& symbolizer)
+  struct ThreadCursor {
+    ThreadCursor(EventLog& log, size_t thread, bool is_cut_off, const std::string& symbolizer)
         : builder(log, thread, is_cut_off, symbolizer), ticks(builder.segment().ticks) {}
 
     bool Advance();
@@ -47,7 +47,7 @@ class EventMerger {
 
   EventLog& log_;
   const std::string symbolizer_;
-  std::deque<Lane> lanes_;
+  std::deque<ThreadCursor> cursors_;
 };
 
 }  // namespace sensorium::convert

@@ -3,13 +3,10 @@
 #include <algorithm>
 
 #include "query/base/json_writer.h"
+#include "tools/cmake-sensorium/convert/spool/abi_names.h"
 
 namespace sensorium::convert {
 namespace {
-
-// In the order of abi::StatementKind.
-constexpr std::string_view kKinds[] = {"statement", "condition", "initialiser",
-                                       "binding",   "return",    "skipped"};
 
 bool HaveSameStatements(const FunctionPlan& left, const FunctionPlan& right) {
   return std::ranges::equal(left.focus.statements, right.focus.statements,
@@ -50,9 +47,8 @@ void StatementTable::Update(trace::Writer& writer, const Plans& plans,
     first_ids_.emplace(function, is_repeat ? IdOf(*same_code->second, 0) : last_id_ + 1);
     if (is_repeat) continue;
     for (const StatementPlan& statement : function->focus.statements) {
-      const size_t kind =
-          std::min(static_cast<size_t>(statement.layout.kind), std::size(kKinds) - 1);
-      writer.AddStatement({++last_id_, function->code->id, statement.layout.line, kKinds[kind],
+      writer.AddStatement({++last_id_, function->code->id, statement.layout.line,
+                           EnumName(statement.layout.kind, "skipped"),
                            WithoutText(statement.detail)});
     }
   }

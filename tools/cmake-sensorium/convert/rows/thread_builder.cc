@@ -1,3 +1,10 @@
+// The rows are replayed on a stack of the frames that were stored, whose depths only grow towards
+// its top. A frame's row is written once, when its end is known. A coroutine's frame is set aside
+// at a yield and taken up again by whichever thread resumes it.
+//
+// A row's own frame may be missing, and the nearest stored one is then not its frame. Such a row is
+// dropped, and never silently: a call lies in a gap, a statement is missing from its function's
+// count, and anything else is counted as a loss.
 #include "tools/cmake-sensorium/convert/rows/thread_builder.h"
 
 #include <span>

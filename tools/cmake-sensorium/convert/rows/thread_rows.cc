@@ -1,3 +1,7 @@
+// Two ordered sources are merged: the present segment's stream, and the claimed rows. An event that
+// is in both is given once, from the source that has its values. When a segment's stream has run
+// out, the next segment's start takes its place in the merge, so claimed rows fall into the right
+// segment even if the cut left no stream at all.
 #include "tools/cmake-sensorium/convert/rows/thread_rows.h"
 
 namespace sensorium::convert {

@@ -1,3 +1,8 @@
+// Most calls may have no row. But calls are numbered, and every row says how many its thread had
+// made and how deep the stack was, so what is missing before a row can be worked out. Each call up
+// to `accounted_calls_` has a frame or lies in a gap, and AdvanceTo restores that by writing a gap.
+// It also closes the frames that are deeper than the row, whose ends were not stored. The heap and
+// the objects are told, since anything may have happened to them in between.
 #include "tools/cmake-sensorium/convert/rows/thread_timeline.h"
 
 #include "tools/cmake-sensorium/convert/rows/thread_rows.h"

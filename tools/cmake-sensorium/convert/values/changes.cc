@@ -1,3 +1,8 @@
+// Both readings are decoded and walked together, and the smallest place that holds each difference
+// is reported. The walk goes into an object only if it is the same object of the same type, and
+// into a sequence only if it has the same length and few elements differ. Anything else is reported
+// whole. So is a value that is withheld, since the names of its changed parts would tell something
+// of it.
 #include "tools/cmake-sensorium/convert/values/changes.h"
 
 #include <algorithm>
@@ -10,21 +15,21 @@ namespace sensorium::convert {
 
 using abi::TypeKind;
 using trace::NameJudgement;
-using Kind = Value::Kind;
+using Kind = DecodedValue::Kind;
 
 namespace {
 
 // Whether its elements were captured in the order of their indexes.
-bool IsIndexed(const Value& value) {
+bool IsIndexed(const DecodedValue& value) {
   if (value.kind != Kind::kContainer) return false;
   const abi::Type& layout = value.type->layout;
   return layout.kind != TypeKind::kLinked && layout.kind != TypeKind::kTree &&
          (layout.flags & abi::kFromBack) == 0;
 }
 
-bool HaveSameFields(const Value& one, const Value& other) {
-  const Value* mine = one.begin();
-  const Value* theirs = other.begin();
+bool HaveSameFields(const DecodedValue& one, const DecodedValue& other) {
+  const DecodedValue* mine = one.begin();
+  const DecodedValue* theirs = other.begin();
   while (mine != one.end() && theirs != other.end() && mine->field == theirs->field) {
     mine = mine->end();
     theirs = theirs->end();
@@ -33,8 +38,8 @@ bool HaveSameFields(const Value& one, const Value& other) {
 }
 
 // Captures can differ where values do not: a bit-field has its neighbours, and elements can move.
-bool AreAlike(const Value& one, const Value& other) {
-  const auto shown = [](const Value& value) {
+bool AreAlike(const DecodedValue& one, const DecodedValue& other) {
+  const auto shown = [](const DecodedValue& value) {
     return std::tie(value.kind, value.type, value.field, value.number, value.text, value.address,
                     value.first_address);
   };
@@ -42,9 +47,9 @@ bool AreAlike(const Value& one, const Value& other) {
                             shown);
 }
 
-std::string PlaceInside(const std::string& place, const Value& outer, const Value& inner,
-                        size_t index) {
-  const bool is_pointee = outer.via == Value::Via::kPointer;
+std::string PlaceInside(const std::string& place, const DecodedValue& outer,
+                        const DecodedValue& inner, size_t index) {
+  const bool is_pointee = outer.indirection == DecodedValue::Indirection::kPointer;
   if (outer.kind == Kind::kObject)
     return absl::StrCat(place, is_pointee ? "->" : ".", inner.field->name);
   return absl::StrCat(is_pointee ? "(*" + place + ")" : place, "[", index, "]");
@@ -52,12 +57,15 @@ std::string PlaceInside(const std::string& place, const Value& outer, const Valu
 
 }  // namespace
 
-const Value* PartAt(const Value& whole, const std::string& name, std::string_view place) {
-  if (place == (whole.via == Value::Via::kPointer ? "*" + name : name)) return &whole;
+const DecodedValue* PartAt(const DecodedValue& whole, const std::string& name,
+                           std::string_view place) {
+  if (place == (whole.indirection == DecodedValue::Indirection::kPointer ? "*" + name : name))
+    return &whole;
   if (whole.kind != Kind::kObject && !IsIndexed(whole)) return nullptr;
   size_t index = 0;
-  for (const Value* inner = whole.begin(); inner != whole.end(); inner = inner->end(), ++index) {
-    if (const Value* part = PartAt(*inner, PlaceInside(name, whole, *inner, index), place))
+  for (const DecodedValue* inner = whole.begin(); inner != whole.end();
+       inner = inner->end(), ++index) {
+    if (const DecodedValue* part = PartAt(*inner, PlaceInside(name, whole, *inner, index), place))
       return part;
   }
   return nullptr;
@@ -72,10 +80,11 @@ void Changes::Find(const NamedPlan& variable, std::string_view before, std::stri
 }
 
 // Inside one and the same object, only the parts that differ are named.
-void Changes::Compare(const Value& before, const Value& after, NameJudgement judgement,
-                      Report report) {
+void Changes::Compare(const DecodedValue& before, const DecodedValue& after,
+                      NameJudgement judgement, Report report) {
   if (before.captured == after.captured || AreAlike(before, after)) return;
-  const bool is_pointee = &after == after_.data() && after.via == Value::Via::kPointer &&
+  const bool is_pointee = &after == after_.data() &&
+                          after.indirection == DecodedValue::Indirection::kPointer &&
                           before.address == after.address;
   const bool by_field = before.kind == Kind::kObject && after.kind == Kind::kObject &&
                         before.type == after.type && before.number == after.number &&
@@ -86,7 +95,7 @@ void Changes::Compare(const Value& before, const Value& after, NameJudgement jud
   }
   const std::string outer = place_;
   size_t index = 0;
-  for (const Value *was = before.begin(), *is = after.begin();
+  for (const DecodedValue *was = before.begin(), *is = after.begin();
        was != before.end() && is != after.end(); was = was->end(), is = is->end(), ++index) {
     if (was->captured == is->captured) continue;
     place_ = PlaceInside(outer, after, *is, index);
@@ -94,7 +103,7 @@ void Changes::Compare(const Value& before, const Value& after, NameJudgement jud
   }
 }
 
-bool Changes::DiffersInFewElements(const Value& before, const Value& after,
+bool Changes::DiffersInFewElements(const DecodedValue& before, const DecodedValue& after,
                                    NameJudgement judgement) const {
   constexpr int kFew = 2;
   if (sequences_ == Sequences::kWhole || judgement != NameJudgement::kKeep ||
@@ -103,8 +112,8 @@ bool Changes::DiffersInFewElements(const Value& before, const Value& after,
     return false;
   }
   int differing = 0;
-  const Value* was = before.begin();
-  const Value* is = after.begin();
+  const DecodedValue* was = before.begin();
+  const DecodedValue* is = after.begin();
   for (; was != before.end() && is != after.end(); was = was->end(), is = is->end()) {
     differing += was->captured != is->captured ? 1 : 0;
   }

@@ -14,7 +14,7 @@ namespace sensorium::convert {
 class Changes {
  public:
   using Report =
-      absl::FunctionRef<void(std::string_view place, const Value&, trace::NameJudgement)>;
+      absl::FunctionRef<void(std::string_view place, const DecodedValue&, trace::NameJudgement)>;
   enum class Sequences : uint8_t { kWhole, kByElement };
 
   Changes(Sequences sequences, const ValueJson& json) : sequences_(sequences), json_(json) {}
@@ -24,20 +24,21 @@ class Changes {
             Report report);
 
  private:
-  void Compare(const Value& before, const Value& after, trace::NameJudgement judgement,
-               Report report);
-  bool DiffersInFewElements(const Value& before, const Value& after,
+  void Compare(const DecodedValue& before, const DecodedValue& after,
+               trace::NameJudgement judgement, Report report);
+  bool DiffersInFewElements(const DecodedValue& before, const DecodedValue& after,
                             trace::NameJudgement judgement) const;
 
   const Sequences sequences_;
   const ValueJson& json_;  // It knows what is freed.
-  std::vector<Value> before_;
-  std::vector<Value> after_;
+  std::vector<DecodedValue> before_;
+  std::vector<DecodedValue> after_;
   std::string place_;
 };
 
 // The part of the variable `name` that `place` spells, or null if `whole` has none.
-const Value* PartAt(const Value& whole, const std::string& name, std::string_view place);
+const DecodedValue* PartAt(const DecodedValue& whole, const std::string& name,
+                           std::string_view place);
 
 }  // namespace sensorium::convert
 

@@ -22,7 +22,7 @@ void Heap::Allocate(const abi::Block& block, trace::HeapRow& row) {
   row.kind = "alloc";
   row.size = block.size;
   const uint64_t end = block.address + std::max({block.size, block.usable, uint64_t{1}});
-  Vacate(block.address, end, /*keeps_remainders=*/block.usable != 0);
+  RemoveBlocksIn(block.address, end, /*keeps_remainders=*/block.usable != 0);
   blocks_[block.address] = {end, row.id, now_, block.size};
 }
 
@@ -39,14 +39,14 @@ void Heap::Free(const abi::Block& block, bool is_unmapped, trace::HeapRow& row) 
   }
   freed.row = row.id;
   freed.freed_at = now_;
-  Vacate(block.address, freed.end, /*keeps_remainders=*/false);
+  RemoveBlocksIn(block.address, freed.end, /*keeps_remainders=*/false);
   if (!is_unmapped && (block.usable != 0 || freed.size <= kLargestKept))
     blocks_[block.address] = freed;
 }
 
 // What is left of a free block stays free, but for a margin: a pointer may lie just outside its
 // own.
-void Heap::Vacate(uint64_t first, uint64_t end, bool keeps_remainders) {
+void Heap::RemoveBlocksIn(uint64_t first, uint64_t end, bool keeps_remainders) {
   constexpr uint64_t kMargin = 8;
   auto next = blocks_.upper_bound(first);
   if (next != blocks_.begin() && std::prev(next)->second.end > first) --next;
@@ -80,8 +80,8 @@ int64_t Heap::FreeAt(uint64_t address, Time time) const {
   return block != nullptr && block->freed_at != 0 && block->freed_at <= time ? block->row : 0;
 }
 
-int64_t Heap::FreeUnder(const Value& value, Time read_at) const {
-  if (value.kind == Value::Kind::kUninitialised) return 0;
+int64_t Heap::FreeUnder(const DecodedValue& value, Time read_at) const {
+  if (value.kind == DecodedValue::Kind::kUninitialised) return 0;
   int64_t row = FreeAt(value.first_address, read_at);
   if (row == 0 && value.address != value.first_address) row = FreeAt(value.address, read_at);
   return row != 0 ? row : FreeAt(value.elements, read_at);

@@ -33,7 +33,7 @@ class Heap {
 
   bool IsFree(uint64_t address) const { return FreeAt(address, now_) != 0; }
   // The row of the free whose block the value was read from, at that time. 0 if there is none.
-  int64_t FreeUnder(const Value& value, Time read_at) const;
+  int64_t FreeUnder(const DecodedValue& value, Time read_at) const;
 
   Time now() const { return now_; }
   bool WasAllocatedSince(uint64_t address, Time time) const;
@@ -52,7 +52,7 @@ class Heap {
   int64_t FreeAt(uint64_t address, Time time) const;
   void Allocate(const abi::Block& block, trace::HeapRow& row);
   void Free(const abi::Block& block, bool is_unmapped, trace::HeapRow& row);
-  void Vacate(uint64_t first, uint64_t end, bool keeps_remainders);
+  void RemoveBlocksIn(uint64_t first, uint64_t end, bool keeps_remainders);
 
   trace::Writer& writer_;
   absl::btree_map<uint64_t, Block> blocks_;  // They never overlap.

@@ -35,13 +35,13 @@ bool RulesOut(const TypePlan& type, uint64_t offset, const TypePlan& wanted, int
 }
 
 // Of what lies in the object itself. What it points at may change though the object does not.
-size_t HashOfFields(const Value& object) {
+size_t HashOfFields(const DecodedValue& object) {
   size_t hash = 0;
-  for (const Value* field = object.begin(); field != object.end(); field = field->end()) {
-    const uint64_t number = field->via != Value::Via::kDirect ? field->first_address
-                            : field->kind == Value::Kind::kObject
-                                ? HashOfFields(*field)
-                                : static_cast<uint64_t>(field->number);
+  for (const DecodedValue* field = object.begin(); field != object.end(); field = field->end()) {
+    const uint64_t number =
+        field->indirection != DecodedValue::Indirection::kDirect ? field->first_address
+        : field->kind == DecodedValue::Kind::kObject             ? HashOfFields(*field)
+                                                     : static_cast<uint64_t>(field->number);
     hash = absl::HashOf(hash, number, field->elements);
   }
   return hash;
@@ -67,7 +67,7 @@ Objects::Object& Objects::Find(const TypePlan& type, uint64_t address) {
   return object;
 }
 
-Objects::Identity Objects::Identify(const Value& value) {
+Objects::Identity Objects::Identify(const DecodedValue& value) {
   const auto address = static_cast<uint64_t>(value.number);
   Object& object = Find(*value.type, address);
   if (!object.destroyed || heap_.IsFree(address)) return {object.serial, object.destroyed};
@@ -155,7 +155,8 @@ void Objects::AbandonConstruction(const TypePlan& type, uint64_t address) {
   objects_.erase(found);
 }
 
-void Objects::Destroy(const TypePlan& type, uint64_t address, int64_t event, const Value* left) {
+void Objects::Destroy(const TypePlan& type, uint64_t address, int64_t event,
+                      const DecodedValue* left) {
   Object& object = Find(type, address);
   if (object.destroyed) return;
   Write(object, address, event);

@@ -42,7 +42,7 @@ class Objects {
   Objects(trace::Writer& writer, const Heap& heap) : writer_(writer), heap_(heap) {}
 
   // Of the object that a pointer or a reference means.
-  Identity Identify(const Value& object);
+  Identity Identify(const DecodedValue& object);
   std::optional<int64_t> SerialIfConstructed(const TypePlan& type, uint64_t address) const;
   // The outermost object that holds the address, unless that is the pointee itself. `pointee` is
   // null for a pointer to void or to text.
@@ -53,7 +53,7 @@ class Objects {
   void Construct(const TypePlan& type, uint64_t address, int64_t event, const FrameLife& holder);
   void AbandonConstruction(const TypePlan& type, uint64_t address);
   // `left` is the object as its destructor left it, if that was captured.
-  void Destroy(const TypePlan& type, uint64_t address, int64_t event, const Value* left);
+  void Destroy(const TypePlan& type, uint64_t address, int64_t event, const DecodedValue* left);
 
   // Objects may have been made or ended unseen, as by calls that were only counted.
   void NoteGap() { ++gaps_; }

@@ -89,16 +89,16 @@ bool LosesItsLength(const NamedPlan& argument, const TypePlan& record, const Nam
 }
 
 // `now` is the whole capture that `part` comes from. Text may have moved in it since entry.
-void Hide(std::span<Value> part, std::string_view entry, std::string_view now) {
+void Hide(std::span<DecodedValue> part, std::string_view entry, std::string_view now) {
   const std::string_view captured = part.front().captured;
   const size_t offset = std::min<size_t>(captured.data() - now.data(), entry.size());
   part.front().is_stale |= entry.substr(offset).starts_with(captured);
-  for (Value& value : part) {
-    const bool is_character = value.kind == Value::Kind::kScalar && value.field == nullptr &&
+  for (DecodedValue& value : part) {
+    const bool is_character = value.kind == DecodedValue::Kind::kScalar && value.field == nullptr &&
                               value.address == 0 && value.type->layout.size == 1;
-    if ((value.kind == Value::Kind::kText || is_character) &&
+    if ((value.kind == DecodedValue::Kind::kText || is_character) &&
         entry.find(value.captured) != std::string_view::npos) {
-      value.kind = Value::Kind::kOutput;
+      value.kind = DecodedValue::Kind::kOutput;
     }
   }
 }
@@ -156,13 +156,14 @@ std::string WrittenBytes(std::string_view before, std::string_view now) {
   return capture.append(bytes);
 }
 
-void HideUnwritten(const NamedPlan& argument, std::string_view entry, std::vector<Value>& values) {
-  Value& whole = values.front();
+void HideUnwritten(const NamedPlan& argument, std::string_view entry,
+                   std::vector<DecodedValue>& values) {
+  DecodedValue& whole = values.front();
   const bool is_output = (argument.slot_flags & abi::kIsOutput) != 0;
   if ((!is_output && argument.overwritten.empty()) ||
-      (whole.kind == Value::Kind::kNull && whole.address == 0))
+      (whole.kind == DecodedValue::Kind::kNull && whole.address == 0))
     return;
-  if (whole.kind == Value::Kind::kOutput) return;
+  if (whole.kind == DecodedValue::Kind::kOutput) return;
   if ((argument.slot_flags & abi::kIsUnused) != 0) whole.is_stale = whole.captured == entry;
   if (is_output && whole.extent == 1) return Hide(values, entry, whole.captured);
   for (size_t index = 1; index < values.size(); index += values[index].extent) {

@@ -25,7 +25,8 @@ std::string WrittenBytes(std::string_view before, std::string_view now);
 
 // For any other argument: in what the call is going to overwrite, hides the text and marks the rest
 // as stale. What is not as it was in the capture `entry` has been written, and is left alone.
-void HideUnwritten(const NamedPlan& argument, std::string_view entry, std::vector<Value>& values);
+void HideUnwritten(const NamedPlan& argument, std::string_view entry,
+                   std::vector<DecodedValue>& values);
 
 }  // namespace sensorium::convert
 

@@ -7,12 +7,12 @@
 namespace sensorium::convert {
 
 using trace::NameJudgement;
-using Kind = Value::Kind;
+using Kind = DecodedValue::Kind;
 
 namespace {
 
 // Not an error that a getter hands out by reference, or one inside an optional.
-bool IsError(const Value& result, const TypePlan& declared) {
+bool IsError(const DecodedValue& result, const TypePlan& declared) {
   if (result.type != &declared) return false;
   return result.kind == Kind::kLabelled ||
          (result.number != 0 &&
@@ -58,7 +58,7 @@ void Payloads::PutArgumentWords(const FunctionPlan& function, std::string_view w
   json_.Open("args");
   for (const NamedPlan& parameter : function.parameters) {
     DecodeWord(parameter, reader.Take<uint64_t>(), values_);
-    Value& value = values_.front();
+    DecodedValue& value = values_.front();
     if (!reader.ok()) value = {};
     if (function.role == abi::Role::kConstructor && (parameter.slot_flags & abi::kIsThis) != 0) {
       value.kind = Kind::kUninitialised;
@@ -76,12 +76,13 @@ bool Payloads::PutCapturedResults(const FunctionPlan& function, std::string_view
   ByteReader after(exit);
   bool is_error = false;
   if (const NamedPlan& result = function.result; result.type != nullptr) {
-    const Value& value = DecodeCapture(result, TakeCapture(after), values_);
+    const DecodedValue& value = DecodeCapture(result, TakeCapture(after), values_);
     json_.PutValue("value", value, result.judgement);
     is_error = IsError(value, *result.type);
   }
   bool has_changes = false;
-  const auto put_change = [&](std::string_view place, const Value& value, NameJudgement judgement) {
+  const auto put_change = [&](std::string_view place, const DecodedValue& value,
+                              NameJudgement judgement) {
     if (!std::exchange(has_changes, true)) json_.Open("out");
     json_.PutValue(place, value, judgement);
   };
@@ -99,11 +100,12 @@ bool Payloads::PutCapturedResults(const FunctionPlan& function, std::string_view
 
 void Payloads::PutResultWord(const FunctionPlan& function, std::optional<uint64_t> word) {
   if (const NamedPlan& result = function.result; result.type != nullptr) {
-    json_.PutValue("value", word ? DecodeWord(result, *word, values_) : Value{}, result.judgement);
+    json_.PutValue("value", word ? DecodeWord(result, *word, values_) : DecodedValue{},
+                   result.judgement);
   }
 }
 
-const Value* Payloads::ObjectLeftBy(const FunctionPlan& destructor, std::string_view exit) {
+const DecodedValue* Payloads::ObjectLeftBy(const FunctionPlan& destructor, std::string_view exit) {
   ByteReader reader(exit);
   const std::string_view capture = TakeCapture(reader);
   if (!reader.ok() || destructor.parameters.empty()) return nullptr;

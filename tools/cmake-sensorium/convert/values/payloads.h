@@ -30,7 +30,7 @@ class Payloads {
   void PutResultWord(const FunctionPlan& function, std::optional<uint64_t> word);
 
   // Null if it was not captured. It lasts until the next call.
-  const Value* ObjectLeftBy(const FunctionPlan& destructor, std::string_view exit);
+  const DecodedValue* ObjectLeftBy(const FunctionPlan& destructor, std::string_view exit);
 
   // The address of `this`, or 0.
   static uint64_t ObjectIn(std::string_view captures_or_words, bool is_captured);
@@ -40,7 +40,7 @@ class Payloads {
                    Changes::Report report);
 
   ValueJson& json_;
-  std::vector<Value> values_;
+  std::vector<DecodedValue> values_;
   Changes changes_{Changes::Sequences::kWhole, json_};
 };
 

@@ -33,7 +33,7 @@ std::string FloatText(unsigned __int128 bits) {
 
 }  // namespace
 
-std::string NumberText(const Value& scalar) {
+std::string NumberText(const DecodedValue& scalar) {
   const abi::Type& layout = scalar.type->layout;
   if (layout.kind == abi::TypeKind::kFloat) {
     if (layout.size == sizeof(float)) return FloatText<float>(scalar.number);
@@ -49,14 +49,14 @@ std::string NumberText(const Value& scalar) {
                    : std::to_string(static_cast<uint64_t>(scalar.number));
 }
 
-std::string_view EnumeratorName(const Value& scalar) {
+std::string_view EnumeratorName(const DecodedValue& scalar) {
   for (const NamedPlan& enumerator : scalar.type->members) {
     if (enumerator.member.value == static_cast<uint64_t>(scalar.number)) return enumerator.name;
   }
   return {};
 }
 
-std::string ErrorCodeText(const Value& error_code) {
+std::string ErrorCodeText(const DecodedValue& error_code) {
   std::string category = error_code.text.empty() ? "<unread>" : DemangledType(error_code.text);
   if (category.starts_with("std::") || category.find("::") == std::string::npos) {
     for (const char* standard : {"generic", "system", "future", "iostream"}) {
@@ -68,7 +68,7 @@ std::string ErrorCodeText(const Value& error_code) {
       ":", static_cast<int32_t>(error_code.number), "}");
 }
 
-std::string StatusCodeText(const Value& status) {
+std::string StatusCodeText(const DecodedValue& status) {
   const auto code = static_cast<int32_t>(status.number);
   const std::string name = absl::StatusCodeToString(static_cast<absl::StatusCode>(code));
   return name.empty() ? std::to_string(code) : name;

@@ -1,3 +1,11 @@
+// A statement's row has what it assigned, and the variables that the runtime found changed. The
+// frame keeps each variable's last reading, and a payload says only what is new: `deltas` for the
+// assigned places and then the observed ones, and `known` for a variable that is read for the first
+// time. So a reader gets a frame's state by applying its payloads in order.
+//
+// Some values come in rows of their own before their statement's, because they may be gone by its
+// end; they wait here until then. If statements are missing before a row, all that was known is
+// forgotten and the payload says `after_gap`.
 #include "tools/cmake-sensorium/convert/values/statement_payloads.h"
 
 #include <algorithm>
@@ -13,7 +21,7 @@ namespace sensorium::convert {
 namespace {
 
 using trace::NameJudgement;
-using Kind = Value::Kind;
+using Kind = DecodedValue::Kind;
 
 constexpr char kUnspelled[] = "(...)";
 constexpr size_t kLongestKey = 60;
@@ -23,9 +31,9 @@ bool Uses(const StatementPlan& statement, abi::CellId id, abi::CellUse how) {
                              [&](const abi::Use& use) { return use.cell == id && use.use == how; });
 }
 
-void MarkUninitialised(std::vector<Value>& object, const std::string& fields) {
+void MarkUninitialised(std::vector<DecodedValue>& object, const std::string& fields) {
   for (size_t index = 1; index < object.size(); index += object[index].extent) {
-    Value& held = object[index];
+    DecodedValue& held = object[index];
     if (held.field != nullptr && absl::StrContains(fields, " " + held.field->name + " ")) {
       held = {.kind = Kind::kUninitialised,
               .extent = held.extent,
@@ -214,7 +222,7 @@ void StatementPayloads::PutObserved(FocusedFrame& frame, const Entry& entry) {
   bool is_stale = false;
   changes_.Find(
       cell.value, variable->capture, entry.capture,
-      [&](std::string_view place, const Value& value, NameJudgement judgement) {
+      [&](std::string_view place, const DecodedValue& value, NameJudgement judgement) {
         const auto early = std::ranges::find(frame.early, place, &FocusedFrame::EarlyValue::place);
         is_stale |= early != frame.early.end() && !value.captured.ends_with(early->capture);
         PutDelta(place, value, judgement);
@@ -233,8 +241,8 @@ void StatementPayloads::PutRestored(FocusedFrame& frame, const StatementPlan& st
           frame.variables.IsHidden(variable.id) ||
           Uses(statement, variable.id, abi::CellUse::kFreed))
         continue;
-      const Value* part = PartAt(DecodeCapture(cell.value, variable.capture, values_),
-                                 cell.value.name, early.place);
+      const DecodedValue* part = PartAt(DecodeCapture(cell.value, variable.capture, values_),
+                                        cell.value.name, early.place);
       if (part != nullptr && part->kind == Kind::kScalar &&
           !part->captured.ends_with(early.capture))
         PutPlace(cell, cell.value.name, variable.capture);
@@ -253,16 +261,16 @@ void StatementPayloads::PutPlace(const CellPlan& cell, const std::string& place,
   if (const size_t key = place.rfind("[\""); key != std::string::npos) {
     judgement = std::max(judgement, redactor_.JudgeName(place.substr(key)));
   }
-  const Value& value = DecodeCapture(cell.value, capture, values_);
+  const DecodedValue& value = DecodeCapture(cell.value, capture, values_);
   if (cell.bit_field.empty()) return PutDelta(place, value, judgement);
-  for (const Value* inner = value.begin(); inner != value.end(); inner = inner->end()) {
+  for (const DecodedValue* inner = value.begin(); inner != value.end(); inner = inner->end()) {
     if (inner->field != nullptr && inner->field->name == cell.bit_field)
       return PutDelta(place, *inner, judgement);
   }
   PutDelta(place, {}, judgement);
 }
 
-void StatementPayloads::PutDelta(std::string_view place, const Value& value,
+void StatementPayloads::PutDelta(std::string_view place, const DecodedValue& value,
                                  NameJudgement judgement) {
   if (std::ranges::find(places_, place) != places_.end()) return;
   places_.emplace_back(place);
@@ -284,7 +292,7 @@ std::string StatementPayloads::PlaceOf(const FocusedFrame& frame, abi::CellId id
 }
 
 std::string StatementPayloads::IndexText(const NamedPlan& index, std::string_view capture) {
-  const Value& value = DecodeCapture(index, capture, values_);
+  const DecodedValue& value = DecodeCapture(index, capture, values_);
   if (value.kind == Kind::kScalar && index.judgement != NameJudgement::kWithholdAll) {
     const std::string_view enumerator =
         value.type->layout.kind == abi::TypeKind::kEnum ? EnumeratorName(value) : "";

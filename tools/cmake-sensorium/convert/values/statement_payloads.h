@@ -60,7 +60,7 @@ class StatementPayloads {
   void PutRestored(FocusedFrame& frame, const StatementPlan& statement);
   void PutEarly(const FocusedFrame& frame, const FocusedFrame::EarlyValue& early);
   void PutPlace(const CellPlan& cell, const std::string& place, std::string_view capture);
-  void PutDelta(std::string_view place, const Value& value, trace::NameJudgement judgement);
+  void PutDelta(std::string_view place, const DecodedValue& value, trace::NameJudgement judgement);
   std::string PlaceOf(const FocusedFrame& frame, abi::CellId id);
   std::string IndexText(const NamedPlan& index, std::string_view capture);
 
@@ -70,7 +70,7 @@ class StatementPayloads {
   std::vector<Entry> entries_;
   std::deque<std::string> written_;  // The captures of those that were cut to what is written.
   std::unordered_map<const StatementPlan*, std::string> texts_;
-  std::vector<Value> values_;
+  std::vector<DecodedValue> values_;
   std::vector<std::string> places_;  // Of the present row's deltas.
 };
 

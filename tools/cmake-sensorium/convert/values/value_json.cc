@@ -12,13 +12,13 @@ namespace sensorium::convert {
 
 using abi::TypeKind;
 using trace::NameJudgement;
-using Kind = Value::Kind;
+using Kind = DecodedValue::Kind;
 
 namespace {
 
 // A predicate would take a pointer to zero for null, and a pointer to an object for the object. Of
 // `this` and of fields it knows better, and they are most of a trace.
-bool MayPassForNoPointer(const Value& value, NameJudgement judgement, std::string_view key) {
+bool MayPassForNoPointer(const DecodedValue& value, NameJudgement judgement, std::string_view key) {
   switch (value.kind) {
     case Kind::kObject:
       return value.field == nullptr && key != "this";
@@ -38,20 +38,21 @@ void RememberText(std::string_view text, const trace::Redactor& redactor) {
   if (!IsUtf8(text)) redactor.Remember(Escaped(trace::SpreadPartOf(text)));
 }
 
-bool HoldsBytes(const Value& value) {
+bool HoldsBytes(const DecodedValue& value) {
   return value.kind == Kind::kContainer && value.type->layout.mapped == 0 &&
          value.type->element != nullptr && value.type->element->layout.size == 1;
 }
 
-std::string BytesIn(const Value& container) {
+std::string BytesIn(const DecodedValue& container) {
   std::string bytes;
-  for (const Value* inner = container.begin(); inner != container.end(); inner = inner->end())
+  for (const DecodedValue* inner = container.begin(); inner != container.end();
+       inner = inner->end())
     bytes += static_cast<char>(inner->number);
   return bytes;
 }
 
 // What lies in a value that is withheld whole is a secret too, but for a map's keys.
-void RememberTextsIn(const Value& value, const trace::Redactor& redactor) {
+void RememberTextsIn(const DecodedValue& value, const trace::Redactor& redactor) {
   if (value.kind == Kind::kText) {
     const uint32_t stride = value.type->layout.stride;
     return RememberText(stride == 1 ? value.text : FromWideText(value.text, stride), redactor);
@@ -59,7 +60,7 @@ void RememberTextsIn(const Value& value, const trace::Redactor& redactor) {
   if (HoldsBytes(value)) return RememberText(BytesIn(value), redactor);
   const bool is_map = value.kind == Kind::kContainer && value.type->layout.mapped != 0;
   bool is_key = is_map;
-  for (const Value* inner = value.begin(); inner != value.end(); inner = inner->end()) {
+  for (const DecodedValue* inner = value.begin(); inner != value.end(); inner = inner->end()) {
     if (!is_key) RememberTextsIn(*inner, redactor);
     is_key = is_map && !is_key;
   }
@@ -108,7 +109,7 @@ void ValueJson::PutWithheld(std::string_view key, std::optional<std::string_view
   PutRedacted("name", text ? redactor_.Digest(*text) : std::nullopt);
 }
 
-void ValueJson::Write(const Value& value, NameJudgement judgement, std::string_view key) {
+void ValueJson::Write(const DecodedValue& value, NameJudgement judgement, std::string_view key) {
   if (const int64_t free_row = heap_.FreeUnder(value, read_at_); free_row != 0)
     return WriteFreed(value, free_row);
   const bool withhold_all = judgement == NameJudgement::kWithholdAll;
@@ -170,7 +171,7 @@ void ValueJson::Write(const Value& value, NameJudgement judgement, std::string_v
 }
 
 // The bytes are the allocator's by now, so only what says which block it was is written.
-void ValueJson::WriteFreed(const Value& value, int64_t free_row) {
+void ValueJson::WriteFreed(const DecodedValue& value, int64_t free_row) {
   // Any further address on the way was itself read from freed memory.
   const bool is_at_address =
       value.address != 0 && heap_.IsFree(value.address) &&
@@ -193,12 +194,12 @@ void ValueJson::WriteFreed(const Value& value, int64_t free_row) {
   json_.EndObject();
 }
 
-void ValueJson::PutPointer(const Value& value) {
+void ValueJson::PutPointer(const DecodedValue& value) {
   PutNumber("ptr", static_cast<int64_t>(value.pointer));
   if (value.step != 1) PutNumber("step", value.step);
 }
 
-bool ValueJson::PutEnclosing(const Value& value) {
+bool ValueJson::PutEnclosing(const DecodedValue& value) {
   const auto interior = objects_.Enclosing(value.pointee, value.address);
   if (!interior) return false;
   Open("inside");
@@ -214,7 +215,7 @@ void ValueJson::WriteDebugText(std::string_view text, bool withhold) {
   withhold ? PutWithheld("v", text) : PutMessage("v", text);
 }
 
-void ValueJson::WriteScalar(const Value& value, bool withhold) {
+void ValueJson::WriteScalar(const DecodedValue& value, bool withhold) {
   const TypeKind kind = value.type->layout.kind;
   if (kind == TypeKind::kBool) {
     Put("k", "bool");
@@ -236,7 +237,7 @@ void ValueJson::WriteScalar(const Value& value, bool withhold) {
   if (const std::string_view name = EnumeratorName(value); !name.empty()) Put("enum", name);
 }
 
-void ValueJson::WriteText(const Value& value, NameJudgement judgement) {
+void ValueJson::WriteText(const DecodedValue& value, NameJudgement judgement) {
   const uint32_t stride = value.type->layout.stride;
   const bool clipped = value.number > value.text.size() / stride;
   const std::string wide = stride == 1 ? "" : FromWideText(value.text, stride);
@@ -258,11 +259,11 @@ void ValueJson::WriteText(const Value& value, NameJudgement judgement) {
 }
 
 // A copy that nobody points at has no identity, unless its whole life can be seen.
-bool ValueJson::PutIdentity(const Value& value) {
+bool ValueJson::PutIdentity(const DecodedValue& value) {
   const TypePlan& type = *value.type;
   const auto address = static_cast<uint64_t>(value.number);
   Put("type", type.name);
-  if (value.via != Value::Via::kDirect) {
+  if (value.indirection != DecodedValue::Indirection::kDirect) {
     const Objects::Identity identity = objects_.Identify(value);
     PutNumber("oid", identity.serial);
     return identity.destroyed;
@@ -273,7 +274,7 @@ bool ValueJson::PutIdentity(const Value& value) {
   return false;
 }
 
-void ValueJson::WriteFields(const Value& value, bool withhold) {
+void ValueJson::WriteFields(const DecodedValue& value, bool withhold) {
   if (withhold) {
     RememberTextsIn(value, redactor_);
     return PutWithheld("repr", std::nullopt);
@@ -281,7 +282,7 @@ void ValueJson::WriteFields(const Value& value, bool withhold) {
   if (value.is_partial) PutTrue("trunc");
   if (!value.was_followed) return;
   Open("fields");
-  for (const Value* inner = value.begin(); inner != value.end(); inner = inner->end()) {
+  for (const DecodedValue* inner = value.begin(); inner != value.end(); inner = inner->end()) {
     if (inner->field == nullptr) {
       PutValue("error", *inner, NameJudgement::kKeep);
     } else {
@@ -291,7 +292,7 @@ void ValueJson::WriteFields(const Value& value, bool withhold) {
   Close();
 }
 
-void ValueJson::WriteContainer(const Value& value, NameJudgement judgement) {
+void ValueJson::WriteContainer(const DecodedValue& value, NameJudgement judgement) {
   const TypePlan& type = *value.type;
   const bool is_map = type.layout.mapped != 0;
   Put("k", is_map ? "map" : "seq");
@@ -313,7 +314,8 @@ void ValueJson::WriteContainer(const Value& value, NameJudgement judgement) {
   uint64_t shown = 0;
   Key("sample");
   json_.StartArray();
-  for (const Value* inner = value.begin(); inner != value.end(); inner = inner->end(), ++shown) {
+  for (const DecodedValue* inner = value.begin(); inner != value.end();
+       inner = inner->end(), ++shown) {
     if (!is_map) {
       Write(*inner, judgement);
       continue;
@@ -333,8 +335,8 @@ void ValueJson::WriteContainer(const Value& value, NameJudgement judgement) {
   PutTrue("trunc");
 }
 
-void ValueJson::WriteStatus(const Value& value, bool withhold) {
-  const Value& message = *value.begin();
+void ValueJson::WriteStatus(const DecodedValue& value, bool withhold) {
+  const DecodedValue& message = *value.begin();
   const bool has_message = message.kind == Kind::kText && !message.text.empty();
   WriteDebugText(absl::StrCat("Status{", StatusCodeText(value), has_message ? ": " : "",
                               has_message ? AsUtf8(message.text) : "", "}"),

@@ -65,7 +65,7 @@ class ValueJson {
   }
   // The program's text, under the content rule.
   void PutMessage(std::string_view key, std::string_view bytes);
-  void PutValue(std::string_view key, const Value& value, trace::NameJudgement judgement) {
+  void PutValue(std::string_view key, const DecodedValue& value, trace::NameJudgement judgement) {
     Key(key);
     Write(value, judgement, key);
   }
@@ -77,7 +77,7 @@ class ValueJson {
     put();
     read_at_ = UINT64_MAX;
   }
-  bool IsFreed(const Value& value) const { return heap_.FreeUnder(value, read_at_) != 0; }
+  bool IsFreed(const DecodedValue& value) const { return heap_.FreeUnder(value, read_at_) != 0; }
 
   // The program's text as UTF-8, under the content rule.
   std::string Scrubbed(std::string_view bytes);
@@ -86,18 +86,18 @@ class ValueJson {
   const absl::flat_hash_set<const TypePlan*>& enums() const { return enums_; }
 
  private:
-  void Write(const Value& value, trace::NameJudgement judgement, std::string_view key = {});
-  void WriteFreed(const Value& value, int64_t free_row);
-  void WriteScalar(const Value& value, bool withhold);
-  void WriteText(const Value& value, trace::NameJudgement judgement);
-  void WriteFields(const Value& value, bool withhold);
-  void WriteContainer(const Value& value, trace::NameJudgement judgement);
-  void WriteStatus(const Value& value, bool withhold);
+  void Write(const DecodedValue& value, trace::NameJudgement judgement, std::string_view key = {});
+  void WriteFreed(const DecodedValue& value, int64_t free_row);
+  void WriteScalar(const DecodedValue& value, bool withhold);
+  void WriteText(const DecodedValue& value, trace::NameJudgement judgement);
+  void WriteFields(const DecodedValue& value, bool withhold);
+  void WriteContainer(const DecodedValue& value, trace::NameJudgement judgement);
+  void WriteStatus(const DecodedValue& value, bool withhold);
   void WriteDebugText(std::string_view text, bool withhold);
   // Both return whether the object that they name has been destroyed.
-  bool PutIdentity(const Value& value);
-  bool PutEnclosing(const Value& value);
-  void PutPointer(const Value& value);
+  bool PutIdentity(const DecodedValue& value);
+  bool PutEnclosing(const DecodedValue& value);
+  void PutPointer(const DecodedValue& value);
   void PutWithheld(std::string_view key, std::optional<std::string_view> text);
   void PutRedacted(std::string_view by, const std::optional<std::string>& digest);
 

@@ -1,3 +1,7 @@
+// A capture has no names or sizes of its own, only tags and bytes in the order in which
+// rt/capture.cc walked the plan. This makes the same walk, and appends a value for each part;
+// pointers and wrappers add to the value behind them and get none of their own. A capture that does
+// not fit its plan gives one unread value, never a part of one.
 #include "tools/cmake-sensorium/convert/values/values.h"
 
 #include <algorithm>
@@ -8,7 +12,7 @@ namespace {
 
 using abi::Tag;
 using abi::TypeKind;
-using Kind = Value::Kind;
+using Kind = DecodedValue::Kind;
 using Wide = unsigned __int128;
 
 constexpr int kDeepestNesting = 64;  // A damaged plan may hold a cycle.
@@ -25,7 +29,7 @@ Wide Bits(std::string_view bytes, uint32_t first, uint32_t width, bool is_signed
                    : bits >> (128 - width);
 }
 
-void SetScalar(Value& value, const TypePlan& type, std::string_view bytes) {
+void SetScalar(DecodedValue& value, const TypePlan& type, std::string_view bytes) {
   value.number = Bits(bytes, 0, 8 * type.layout.size, IsSigned(type));
   value.kind = Kind::kScalar;
   if (type.layout.kind == TypeKind::kAddress) {
@@ -37,7 +41,7 @@ void SetScalar(Value& value, const TypePlan& type, std::string_view bytes) {
   if (type.layout.kind == TypeKind::kNullptr) value.kind = Kind::kNull;
 }
 
-void NotePointer(Value& value, const TypePlan& pointer) {
+void NotePointer(DecodedValue& value, const TypePlan& pointer) {
   if (value.first_address == 0) value.first_address = value.address;
   if (value.pointer != 0 || (pointer.layout.flags & abi::kIsReference) != 0) return;
   value.pointer = value.address;
@@ -45,7 +49,7 @@ void NotePointer(Value& value, const TypePlan& pointer) {
 }
 
 // All that is known of the target is its address.
-void SetUnfollowed(Value& value, const TypePlan& pointer, uint64_t address) {
+void SetUnfollowed(DecodedValue& value, const TypePlan& pointer, uint64_t address) {
   const bool is_reference = (pointer.layout.flags & abi::kIsReference) != 0;
   const bool is_object = pointer.element != nullptr && pointer.element->family != 0;
   value.kind = is_object ? Kind::kObject : is_reference ? Kind::kUnread : Kind::kAddress;
@@ -55,12 +59,13 @@ void SetUnfollowed(Value& value, const TypePlan& pointer, uint64_t address) {
   value.was_followed = false;
   value.is_held |= !is_reference;
   value.is_rvalue = (pointer.layout.flags & abi::kIsRvalue) != 0;
-  value.via = is_reference ? Value::Via::kReference : Value::Via::kPointer;
+  value.indirection =
+      is_reference ? DecodedValue::Indirection::kReference : DecodedValue::Indirection::kPointer;
 }
 
 class Decoder {
  public:
-  Decoder(std::string_view capture, std::vector<Value>& values)
+  Decoder(std::string_view capture, std::vector<DecodedValue>& values)
       : reader_(capture), values_(values) {}
 
   bool ok() const { return reader_.ok(); }
@@ -96,7 +101,7 @@ class Decoder {
     --nesting_;
   }
 
-  void FillAbsent(Value& value, const TypePlan& type, Tag tag) {
+  void FillAbsent(DecodedValue& value, const TypePlan& type, Tag tag) {
     if (tag == Tag::kNull) value.kind = Kind::kNull;
     if (tag == Tag::kUnreadable) value.kind = Kind::kUnreadable;
     if (tag != Tag::kNotFollowed && tag != Tag::kUninitialised) return;
@@ -114,7 +119,7 @@ class Decoder {
 
   void FillPresent(size_t index, const TypePlan& type) {
     const TypeKind kind = type.layout.kind;
-    Value& value = values_[index];  // Good only until another is added.
+    DecodedValue& value = values_[index];  // Good only until another is added.
     if (abi::IsScalar(kind)) return FillScalar(value, type);
     if (kind == TypeKind::kCString) return FillCString(value, type);
     if (abi::IsText(kind)) {
@@ -136,14 +141,14 @@ class Decoder {
     const auto found = pointer.derived->find({module, reader_.Take<abi::TableRef>()});
     if (found == pointer.derived->end()) return reader_.Fail();
     Fill(index, found->second);
-    Value& value = values_[index];
+    DecodedValue& value = values_[index];
     value.pointee = value.type;
     value.address = static_cast<uint64_t>(value.number);
   }
 
   // Like a C string, it is named by its pointer, so `via` stays as it is.
   void FillRange(size_t index, const TypePlan& pointer, Tag tag) {
-    Value& value = values_[index];
+    DecodedValue& value = values_[index];
     const bool is_text = abi::PointsAtText(pointer.layout);
     value.is_held = true;
     value.pointee = is_text ? nullptr : pointer.element;
@@ -161,19 +166,20 @@ class Decoder {
     }
   }
 
-  void FillPointer(Value& value, const TypePlan& type) {
+  void FillPointer(DecodedValue& value, const TypePlan& type) {
     value.address = reader_.Take<uint64_t>();
     value.pointee = type.element;
     NotePointer(value, type);
     const bool is_reference = (type.layout.flags & abi::kIsReference) != 0;
     value.is_held |= !is_reference;
     value.is_rvalue = (type.layout.flags & abi::kIsRvalue) != 0;
-    if (value.via != Value::Via::kPointer) {
-      value.via = is_reference ? Value::Via::kReference : Value::Via::kPointer;
+    if (value.indirection != DecodedValue::Indirection::kPointer) {
+      value.indirection = is_reference ? DecodedValue::Indirection::kReference
+                                       : DecodedValue::Indirection::kPointer;
     }
   }
 
-  void FillScalar(Value& value, const TypePlan& type) {
+  void FillScalar(DecodedValue& value, const TypePlan& type) {
     const abi::Member* member = value.field == nullptr ? nullptr : &value.field->member;
     if (member == nullptr || member->bit_width == 0) {
       return SetScalar(value, type, reader_.Take(type.layout.size));
@@ -183,14 +189,14 @@ class Decoder {
                         member->first_bit, member->bit_width, IsSigned(type));
   }
 
-  void FillText(Value& value, uint32_t stride) {
+  void FillText(DecodedValue& value, uint32_t stride) {
     value.kind = Kind::kText;
     value.number = reader_.Take<uint64_t>();
     value.text = reader_.Take(size_t{reader_.Take<uint8_t>()} * stride);
     if (stride == 0) reader_.Fail();
   }
 
-  void FillCString(Value& value, const TypePlan& type) {
+  void FillCString(DecodedValue& value, const TypePlan& type) {
     FillText(value, type.layout.stride);
     value.is_held = true;
     value.pointee = nullptr;
@@ -205,7 +211,7 @@ class Decoder {
     return true;
   }
 
-  void FillContainer(Value& value, const TypePlan& type) {
+  void FillContainer(DecodedValue& value, const TypePlan& type) {
     value.kind = Kind::kContainer;
     value.number = reader_.Take<uint64_t>();
     while (!TakeStop()) {
@@ -262,7 +268,7 @@ class Decoder {
 
   void FillChoice(size_t index, const TypePlan& type) {
     const auto chosen = reader_.Take<uint8_t>();
-    Value& value = values_[index];
+    DecodedValue& value = values_[index];
     if (chosen >= type.members.size()) {
       // Only a variant has a state with no alternative; for the others these are stray bytes.
       const bool is_variant = type.name.starts_with("std::variant");
@@ -278,7 +284,7 @@ class Decoder {
     if (alternative.type != nullptr) Add(alternative.type, nullptr);
   }
 
-  void FillErrorCode(Value& value) {
+  void FillErrorCode(DecodedValue& value) {
     const auto code = reader_.Take<int32_t>();
     if (reader_.Take<Tag>() == Tag::kHere) FillText(value, 1);
     value.kind = Kind::kErrorCode;
@@ -294,14 +300,14 @@ class Decoder {
   }
 
   ByteReader reader_;
-  std::vector<Value>& values_;
+  std::vector<DecodedValue>& values_;
   int nesting_ = 0;
 };
 
 }  // namespace
 
-const Value& DecodeCapture(const NamedPlan& slot, std::string_view capture,
-                           std::vector<Value>& values) {
+const DecodedValue& DecodeCapture(const NamedPlan& slot, std::string_view capture,
+                                  std::vector<DecodedValue>& values) {
   values.clear();
   Decoder decoder(capture, values);
   decoder.Add(slot.type, nullptr);
@@ -309,9 +315,10 @@ const Value& DecodeCapture(const NamedPlan& slot, std::string_view capture,
   return values.front();
 }
 
-const Value& DecodeWord(const NamedPlan& slot, uint64_t word, std::vector<Value>& values) {
+const DecodedValue& DecodeWord(const NamedPlan& slot, uint64_t word,
+                               std::vector<DecodedValue>& values) {
   values.assign(1, {});
-  Value& value = values.front();
+  DecodedValue& value = values.front();
   if (slot.type == nullptr || (slot.slot_flags & abi::kInWord) == 0) return value;
   const TypePlan& type = *slot.type;
   value.type = &type;

@@ -12,7 +12,7 @@
 namespace sensorium::convert {
 
 // Values lie in one array, each followed by those inside it.
-struct Value {
+struct DecodedValue {
   enum class Kind : uint8_t {
     kUnread,
     kUnreadable,
@@ -29,10 +29,10 @@ struct Value {
     kErrorCode,  // `number`, and the category's mangled name in `text`.
     kStatus,     // `number`, and perhaps a message inside.
   };
-  enum class Via : uint8_t { kDirect, kPointer, kReference };
+  enum class Indirection : uint8_t { kDirect, kPointer, kReference };
 
   Kind kind = Kind::kUnread;
-  Via via = Via::kDirect;
+  Indirection indirection = Indirection::kDirect;
   bool is_partial = false;   // An object without some of its fields.
   bool was_followed = true;  // False for an object of which only the address is known.
   bool is_held = false;      // Behind a pointer, or in a wrapper that could be empty.
@@ -54,15 +54,16 @@ struct Value {
   std::string_view text;
   std::string_view captured;  // Equal bytes are equal values.
 
-  const Value* begin() const { return this + 1; }
-  const Value* end() const { return this + extent; }
+  const DecodedValue* begin() const { return this + 1; }
+  const DecodedValue* end() const { return this + extent; }
 };
 
 // Each result points into `values`, which it replaces, and into the bytes decoded.
-const Value& DecodeCapture(const NamedPlan& slot, std::string_view capture,
-                           std::vector<Value>& values);
+const DecodedValue& DecodeCapture(const NamedPlan& slot, std::string_view capture,
+                                  std::vector<DecodedValue>& values);
 // What a probe's word alone tells: a scalar, a null pointer, or which object is meant.
-const Value& DecodeWord(const NamedPlan& slot, uint64_t word, std::vector<Value>& values);
+const DecodedValue& DecodeWord(const NamedPlan& slot, uint64_t word,
+                               std::vector<DecodedValue>& values);
 
 // The next of a row's captures, without its length.
 inline std::string_view TakeCapture(ByteReader& reader) {
