@@ -13,9 +13,16 @@ set_target_properties(sensorium-plugin sensorium-version-check
 file(CONFIGURE OUTPUT "${SENSORIUM_LIB_DIR}/clang.txt"
      CONTENT "${LLVM_VERSION_MAJOR}\n${LLVM_TOOLS_BINARY_DIR}\n")
 
-foreach(listener catch2.h doctest.h gtest.h runtime.h select.h unity.h)
+# The plugin adds select.h to every file. It has all the listeners, and each tests whether it applies.
+file(GLOB listeners CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/listeners" listeners/*.h)
+foreach(listener IN LISTS listeners)
   configure_file("listeners/${listener}" "${SENSORIUM_LIB_DIR}/listeners/${listener}" COPYONLY)
 endforeach()
+list(REMOVE_ITEM listeners runtime.h)
+list(TRANSFORM listeners REPLACE ".+" "#include \"\\0\"\n")
+list(JOIN listeners "" includes)
+file(CONFIGURE OUTPUT "${SENSORIUM_LIB_DIR}/listeners/select.h"
+     CONTENT "#pragma clang system_header\n#ifndef SENSORIUM_NO_LISTENERS\n${includes}#endif\n")
 
 # They use the namespace llvm, whose Type would clash with Clang's.
 set_source_files_properties(Options.cpp TracedFiles.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,4 +1,5 @@
 // The plugin's entry point.
+#include "clang-plugin/Frameworks.h"
 #include "clang-plugin/Listeners.h"
 #include "clang-plugin/Options.h"
 #include "clang-plugin/Tagger.h"
@@ -33,6 +34,9 @@ class Action : public PluginASTAction {
 
   bool ParseArgs(const CompilerInstance &Compiler,
                  const std::vector<std::string> &Arguments) override {
+    // A framework's header may be among those that are precompiled.
+    if (Compiler.getFrontendOpts().ProgramAction == frontend::GeneratePCH)
+      watchFrameworkMacros(Compiler.getPreprocessor());
     if (!generatesCode(Compiler))
       return false;
     if (llvm::Error Fault =

@@ -1,5 +1,6 @@
 #include "clang-plugin/Tagger.h"
 
+#include "clang-plugin/Frameworks.h"
 #include "clang-plugin/FunctionIndex.h"
 #include "clang-plugin/FunctionPlans.h"
 #include "clang-plugin/SourceFiles.h"
@@ -21,13 +22,13 @@ using namespace clang;
 namespace sensorium {
 namespace {
 
-// For a copy of Catch2 or doctest under another name.
+// For a copy of a test framework under another name.
 bool isInFrameworkNamespace(const DeclContext *DC) {
   const NamespaceDecl *Outermost = nullptr;
   for (; DC; DC = DC->getParent())
     if (const auto *Namespace = dyn_cast<NamespaceDecl>(DC))
       Outermost = Namespace;
-  return Outermost && (Outermost->getName() == "Catch" || Outermost->getName() == "doctest");
+  return Outermost && isFrameworkNamespace(Outermost->getName());
 }
 
 class Tagger : public ASTConsumer, public ASTMutationListener, public ASTDeserializationListener {

@@ -1,5 +1,7 @@
 #include "clang-plugin/TracedFiles.h"
 
+#include "clang-plugin/Frameworks.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
@@ -36,17 +38,6 @@ bool isDependency(StringRef Relative) {
                                "submodules|subprojects|vcpkg(_installed)?|node_modules)/",
                                Regex::IgnoreCase);
   return Directory.match(Relative);
-}
-
-// By the files' own names: a directory called gtest or unity often holds the project's tests.
-bool isTestFramework(StringRef Relative) {
-  static const Regex File(
-      "(^|/)(g(test|mock)/(internal/.*|g(test|mock)[^/]*\\.(h|cc))|"
-      "google(test|mock)[^/]*/(src|include)/.*|"
-      "(src/g(test|mock)[^/]*|g(test|mock)(-all|_main)?|gmock-gtest-all)\\.(h|cc)|"
-      "catch2/(.*/)?catch_[^/]*|catch2?(_amalgamated)?\\.[ch]pp|doctest(_fwd)?\\.(h|cpp)|"
-      "unity(_internals|_fixture|_fixture_internals|_memory)?\\.[ch])$");
-  return File.match(Relative);
 }
 
 } // namespace
@@ -145,7 +136,7 @@ TracedFiles::Verdict TracedFiles::judge(StringRef Path, bool IsSystemHeader) con
   // CMake's precompiled header makes a system header of everything that it includes.
   const bool IsSystem = IsSystemHeader && any_of(SystemDirectories, holdsPath);
   return Relative && !IsSystem && none_of(BuildTrees, holdsPath) && !isDependency(*Relative) &&
-                 !isTestFramework(*Relative)
+                 !isFrameworkFile(*Relative)
              ? Verdict::Traced
              : Verdict::Untraced;
 }

@@ -81,6 +81,7 @@ void FindJumpFunctions() {
 
 __attribute__((used)) void* StampBuffer(jmp_buf buffer) {
   StampIn(buffer) = PresentStamp();
+  t_last_jump_buffer = buffer;
   return reinterpret_cast<void*>(Libc___sigsetjmp());
 }
 

@@ -1,6 +1,7 @@
-// Reports GoogleTest's cases, failures and verdicts, and applies --case.
+/* Reports GoogleTest's cases, failures and verdicts, and applies --case. */
 #pragma clang system_header
 
+#if defined(SENSORIUM_SAW_GTEST) && defined(GTEST_API_) && defined(GTEST_TEST_)
 #include "runtime.h"
 
 namespace __sensorium {
@@ -82,3 +83,4 @@ __attribute__((constructor)) void listenToGoogleTest() {
 
 } // namespace
 } // namespace __sensorium
+#endif

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "absl/strings/match.h"
+#include "rt/abi/frameworks.h"
 
 namespace sensorium::trace {
 namespace {
@@ -20,7 +21,7 @@ struct Pattern {
   bool is_assertion = false;
 };
 
-constexpr Pattern kPatterns[] = {
+constexpr Pattern kGeneralPatterns[] = {
     {{"://"}, R"(://[^/\s\v:@]{0,64}:([^@\s\v/]{1,256}(?:@[^@\s\v/"',;]*)*)@)"},
     {{"@tcp(", "@unix("}, R"(\w:([^\s\v:]{1,256})@(?:tcp|unix)\()"},
     // Without its last line, a key ends where the lines stop looking like one's.
@@ -51,21 +52,28 @@ constexpr Pattern kPatterns[] = {
     {{"shpat_"}, R"(\bshpat_[a-f0-9]{20,})"},
     {{"sg."}, R"(\bSG\.[\w-]{16,}\.[\w-]{16,})"},
     {{"assertion `"}, R"(Assertion `(.*)' failed)", true},
-    // GoogleTest's reports.
-    {{"equality of"}, R"(Expected equality of these values:((?:\n +.*)+))", true},
-    {{"value of:"}, R"(Value of: (.*(?:\n(?:Expected| +Actual): .*)+))", true},
-    {{"actual:"}, R"(Expected: (\(.*\), actual: .*))", true},
-    {{"evaluates to"}, R"(evaluates to false, where((?:\n.* evaluates to .*)+))", true},
-    // Catch2's and doctest's, as printed and as their listeners word them.
-    {{"expansion:"},
-     R"((\b[A-Z_]+\( .* \)(?:\s|\x1b\[[\d;]*m)+with expansion:(?:.*\n(?:\x1b\[[\d;]*m)*  )*.*))",
-     true},
-    {{"values:"},
-     R"((?m)(\b[A-Z_]+\( .* \))(?: with values:|.* is NOT correct!\n.* values: .*?\() (.*?)(?: \)|$))",
-     true},
 };
 
-constexpr size_t kPatternCount = std::size(kPatterns);
+constexpr size_t kPatternCount = [] {
+  size_t count = std::size(kGeneralPatterns);
+  for (const abi::Framework& framework : abi::kFrameworks) {
+    for (const abi::CheckReport& report : framework.reports) count += report.clue.empty() ? 0 : 1;
+  }
+  return count;
+}();
+
+constexpr auto kPatterns = [] {
+  std::array<Pattern, kPatternCount> patterns{};
+  auto* next = std::ranges::copy(kGeneralPatterns, patterns.begin()).out;
+  for (const abi::Framework& framework : abi::kFrameworks) {
+    for (const auto& [clue, expression] : framework.reports) {
+      if (!clue.empty())
+        *next++ = {{absl::string_view(clue.data(), clue.size())}, expression, true};
+    }
+  }
+  return patterns;
+}();
+
 using PatternSet = std::bitset<kPatternCount>;
 
 // Finds the patterns whose clues a text holds. The low five bits of a letter are the same in both

@@ -1,11 +1,14 @@
-// Reports the cases, failures and verdicts of Catch2 2 and 3, and applies --case. A case is one
-// task with all its sections.
+/* Reports the cases, failures and verdicts of Catch 1.3 and later and of Catch2 2 and 3, and
+   applies --case. A case is one task with all its sections. */
 #pragma clang system_header
 
-#include "runtime.h"
-
-#if defined(CATCH_TEST_REGISTRY_HPP_INCLUDED)
+#if !defined(__cplusplus) || defined(CATCH_CONFIG_DISABLE)
+#elif defined(TWOBLUECUBES_CATCH_REPORTER_MULTI_HPP_INCLUDED) && defined(CATCH_NULL)
+// It has listeners only in the file that holds its implementation, which may be C++98.
+#define SENSORIUM_CATCH_VERSION 1
+#elif defined(SENSORIUM_SAW_CATCH) && defined(CATCH_TEST_REGISTRY_HPP_INCLUDED)
 #define SENSORIUM_CATCH_VERSION 3
+#ifndef CATCH_AMALGAMATED_HPP_INCLUDED
 #include <catch2/catch_config.hpp>
 #include <catch2/catch_test_case_info.hpp>
 #include <catch2/catch_test_spec.hpp>
@@ -17,11 +20,15 @@
 #include <catch2/internal/catch_test_spec_parser.hpp>
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>
-#elif defined(CATCH_REGISTER_LISTENER) && CATCH_VERSION_MAJOR == 2 && CATCH_VERSION_MINOR >= 10
+#endif
+#elif (defined(SENSORIUM_SAW_CATCH) || defined(CATCH_IMPL)) && defined(CATCH_REGISTER_LISTENER) && \
+    !defined(CATCH_NULL)
 #define SENSORIUM_CATCH_VERSION 2
 #endif
 
 #ifdef SENSORIUM_CATCH_VERSION
+#include "runtime.h"
+
 #include <algorithm>
 
 namespace __sensorium {
@@ -51,20 +58,38 @@ SettingsMember settings(SettingsKey);
 template struct Settings<&::Catch::Config::m_data>;
 
 // Tests are dealt into shards after they are filtered, so a narrower filter would move the case.
-void takeShard(const ::Catch::IConfig &Config, ::std::vector<::std::string> &Names) {
+void takeShard(const ::Catch::IConfig &Config, ::std::vector<std::string> &Names) {
   Names = ::Catch::createShard(Names, Config.shardCount(), Config.shardIndex());
   ::Catch::ConfigData &Data =
-      const_cast<::Catch::Config &>(static_cast<const ::Catch::Config &>(Config)).*
+      const_cast<Catch::Config &>(static_cast<const ::Catch::Config &>(Config)).*
       settings(SettingsKey());
   Data.shardCount = 1;
   Data.shardIndex = 0;
 }
-#else
-void takeShard(const ::Catch::IConfig &, ::std::vector<::std::string> &) {}
+#elif SENSORIUM_CATCH_VERSION == 2
+void takeShard(const ::Catch::IConfig &, ::std::vector<std::string> &) {}
 #endif
 
+#if SENSORIUM_CATCH_VERSION == 1
+// Its filters cannot spell every name, so the other tests are taken off the list.
+void narrowFilter(const ::Catch::IConfig &Config, const ::std::string &Selected) {
+  typedef ::std::vector<Catch::TestCase> TestList;
+  TestList &Tests = const_cast<TestList &>(::Catch::getAllTestCasesSorted(Config));
+  TestList Chosen;
+  for (TestList::iterator Test = Tests.begin(); Test != Tests.end(); ++Test)
+    if (Test->name == Selected &&
+        (Config.testSpec().hasFilters() ? Config.testSpec().matches(*Test) : !Test->isHidden()))
+      Chosen.push_back(*Test);
+  __sensorium_case_sought(!Chosen.empty());
+  if (Chosen.empty())
+    const_cast<Catch::TestSpec &>(Config.testSpec()) =
+        ::Catch::TestSpecParser(::Catch::ITagAliasRegistry::get()).parse("~*").testSpec();
+  else
+    Tests.swap(Chosen);
+}
+#else
 bool wouldRun(const ::Catch::IConfig &Config, const ::std::string &Selected) {
-  ::std::vector<::std::string> Names;
+  ::std::vector<std::string> Names;
   for (const auto &Test : ::Catch::getAllTestCasesSorted(Config))
     if (Config.testSpec().hasFilters() ? Config.testSpec().matches(infoOf(Test))
                                        : !infoOf(Test).isHidden())
@@ -81,9 +106,10 @@ void narrowFilter(const ::Catch::IConfig &Config, const ::std::string &Selected)
   for (const char Letter : IsFound ? Selected : ::std::string())
     Filter.append(::std::string("\\,[]~\"").find(Letter) == ::std::string::npos ? 0 : 1, '\\') +=
         Letter;
-  const_cast<::Catch::TestSpec &>(Config.testSpec()) =
+  const_cast<Catch::TestSpec &>(Config.testSpec()) =
       ::Catch::TestSpecParser(::Catch::ITagAliasRegistry::get()).parse(Filter).testSpec();
 }
+#endif
 
 class CatchListener : public CatchListenerBase {
 public:
@@ -126,7 +152,7 @@ private:
     if (Result.hasExpandedExpression())
       Text += " with expansion: " + Result.getExpandedExpression();
     if (Result.hasMessage())
-      (Text += Text.empty() ? "" : ": ") += static_cast<::std::string>(Result.getMessage());
+      (Text += Text.empty() ? "" : ": ") += static_cast<std::string>(Result.getMessage());
     __sensorium_case_fail(Result.getSourceInfo().file,
                           static_cast<int>(Result.getSourceInfo().line), Text.c_str());
   }

@@ -1,0 +1,44 @@
+// CppUTest's cases have its verdicts, with those of its mocks and its leak detector.
+#include <CppUTest/CommandLineTestRunner.h>
+#include <CppUTest/TestHarness.h>
+#include <CppUTestExt/MockSupport.h>
+
+int half(int n) { return n / 2; }
+void send(int port) { mock().actualCall("send").withParameter("port", port); }
+
+// clang-format off
+TEST_GROUP(Halves) {
+  void setup() override { half(0); }
+  void teardown() override { mock().clear(); }
+};
+// clang-format on
+
+TEST(Halves, Even) { LONGS_EQUAL(2, half(4)); }
+TEST(Halves, Odd) { LONGS_EQUAL(4, half(7)); }  // @odd
+IGNORE_TEST(Halves, Later) {}
+TEST(Halves, Leaks) { new int; }
+TEST(Halves, Mocks) { send(80); }
+
+int main(int argc, char** argv) { return CommandLineTestRunner::RunAllTests(argc, argv); }
+
+// cmake: target_link_libraries(app PRIVATE CppUTestExt CppUTest)
+// $ cmake-sensorium run app
+// exit 3
+// + 3 failures, 5 tests, 4 ran
+// $ sensorium info last
+// + tasks: 5  failed 3  passed 1  skipped 1$
+// + Halves.Odd.*FAILED
+// + Halves.Leaks.*FAILED
+// $ sensorium failures last
+// + cpputest_cases.cc:@odd\b(?s:.*)expected <4 \(0x4\)>
+// + Memory leak
+// + Unexpected call to function: send
+// $ sensorium doctor --task Halves.Mocks
+// + send\(port=80\)
+// $ sensorium tree last --task Halves.Odd
+// + (?s)setup.*half\(n=7\) -> 3.*teardown
+// - n=4
+// $ cmake-sensorium run --case Halves.Even app
+// + 1 ran
+// $ cmake-sensorium test --case absent
+// exit 2

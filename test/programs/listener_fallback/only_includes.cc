@@ -1,0 +1,2 @@
+#include <CppUTest/TestHarness_c.h>
+#include <check.h>
