@@ -66,7 +66,7 @@ void LeaveFor(jmp_buf buffer) {
   if (landing == nullptr) return;
   const uint32_t depth = landing->call.depth;
   recorder->memory.Suspend();
-  recorder->fault = {};
+  if (IsHandlingFault(*recorder)) JumpOutOfFault(*recorder, depth);
   CloseFramesDeeperThan(*recorder, depth, abi::Ending::kLongjmp, 0);
   EndApartFrom(*recorder, depth);
 }

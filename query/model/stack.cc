@@ -136,8 +136,8 @@ std::vector<StackFrame> ReadStack(Recording& recording, int64_t frame_id, trace:
 std::vector<StackFrame> StackAt(Recording& recording, const trace::Failure& failure) {
   std::vector<StackFrame> stack =
       ReadStack(recording, failure.frame_id.value_or(0), std::nullopt, failure.id);
-  // An assertion's line may be in a helper that is not traced.
-  if (!stack.empty() && failure.line &&
+  // A failure's line may be in a helper that is not traced, or where a mock's expectation was set.
+  if (!stack.empty() && !stack.front().line &&
       stack.front().file == ShortPath(recording, failure.file.value_or(""))) {
     stack.front().line = failure.line;
   }

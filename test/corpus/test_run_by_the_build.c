@@ -24,7 +24,10 @@ int main(void) {
 
 // cmake: add_custom_command(TARGET app POST_BUILD COMMAND app)
 // $ cmake-sensorium test
-// exit 2
+// exit 8
+// + a test failed: the build runs app
+// + 1 of 3 checks failed
+// - Clang|error
 // + \d{8}-\d{6}-[0-9a-f]{6}
 // $ sensorium doctor
 // + compare_versions\(left="1\.9", right="1\.10"\) -> 1

@@ -61,8 +61,8 @@ int main(void) {
 // exit 0
 // $ sensorium tree last --limit 30
 // + (?s)poke\(at=<unreadable>\) -> 1.*\n    f\d+ e\d+ repair\(number=11
-// + poke\(at=<unreadable>\).*longjmp
+// + poke\(at=<unreadable>\).*SIGSEGV
 // + main\(\) -> 0
 // $ sensorium info last
-// + RAISE 0
+// + RAISE 1
 // + calls_inside_probes

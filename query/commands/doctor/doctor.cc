@@ -54,6 +54,25 @@ std::vector<InvocationMember> FamilyOf(const trace::Store& store, const trace::R
   return family;
 }
 
+bool HasFailedCase(const InvocationMember& member) {
+  const auto recording = Recording::Open(member.run, Extent::kBrief);
+  return recording.ok() &&
+         std::ranges::any_of(FindFailures(**recording),
+                             [](const FailedTest& test) { return test.task.has_value(); });
+}
+
+// The failed run itself, unless it forks for each test: then the newest child whose test failed.
+const InvocationMember* RunWithFailedCase(const std::vector<InvocationMember>& family,
+                                          const InvocationMember& failed) {
+  if (HasFailedCase(failed)) return &failed;
+  for (const InvocationMember& child : std::views::reverse(family)) {
+    if (child.meta["parent_run"].Text() != failed.run.run.id || !child.meta["failed"].IsTrue())
+      continue;
+    if (const InvocationMember* found = RunWithFailedCase(family, child)) return found;
+  }
+  return nullptr;
+}
+
 // Of an invocation: the newest run that has the case, or else that failed. A failed child is
 // explained along with its parent.
 const InvocationMember* ChooseFailedRun(const std::vector<InvocationMember>& family,
@@ -65,7 +84,10 @@ const InvocationMember* ChooseFailedRun(const std::vector<InvocationMember>& fam
   const InvocationMember* second_best = nullptr;
   for (const InvocationMember& member : std::views::reverse(family)) {
     const bool is_failed = failed.contains(member.run.run.id);
-    if (!task && is_failed && !failed.contains(member.meta["parent_run"].Text())) return &member;
+    if (!task && is_failed && !failed.contains(member.meta["parent_run"].Text())) {
+      const InvocationMember* with_case = RunWithFailedCase(family, member);
+      return with_case != nullptr ? with_case : &member;
+    }
     if (!task && (!failed.empty() || member.meta["parent_run"].Text())) continue;
     const auto recording = Recording::Open(member.run, Extent::kBrief);
     if (!recording.ok()) continue;
@@ -364,6 +386,11 @@ class Consultation {
     const auto recording = Recording::Open(member.run, Extent::kBrief);
     if (!recording.ok()) return;
     for (FailedTest& test : FindFailures(**recording)) {
+      // Its parent's exit status only sums up the failed cases.
+      if (answer_.process.parent_run == member.run.run.id && answer_.has_cases &&
+          test.failure.kind == Kind::kExit) {
+        continue;
+      }
       OtherFailure other = {member.run.run.id, Process::From(member.meta), std::move(test)};
       if (other.process.parent_run == answer_.run.id && answer_.others.size() < kOthersListed) {
         other.stack = StackAt(**recording, other.test.failure);

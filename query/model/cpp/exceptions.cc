@@ -27,9 +27,12 @@ OptionalInt SerialOf(const Event& event) {
   return event.payload.exception ? event.payload.exception->serial : std::nullopt;
 }
 
+bool IsCaughtSignal(const Event& event) { return event.payload.how == "caught"; }
+
 bool IsFatal(const Event& event) {
   const std::optional<trace::Exception>& exception = event.payload.exception;
-  return exception && (exception->kind == "signal" || exception->kind == "sanitizer");
+  return exception && !IsCaughtSignal(event) &&
+         (exception->kind == "signal" || exception->kind == "sanitizer");
 }
 
 // `test` at the start of a word, as in `tests/a.cc`, `run_test` and `ValueTest`, but not `latest`.
@@ -123,6 +126,9 @@ class Judge {
 
   Verdict VerdictOn(const Event& raise) {
     if (IsFatal(raise)) return {Disposition::kUncaught, "fatal", {}, "it ended the process"};
+    if (IsCaughtSignal(raise)) {
+      return Ambiguous("signal handler", {}, "the program's handler took it, and left by longjmp");
+    }
     const OptionalInt serial = SerialOf(raise);
     if (!serial) return Ambiguous("no identity", {}, "the thrown object was not identified");
     const auto [handled, next_raise] = Sequel(*serial, raise.id);
@@ -164,8 +170,8 @@ class Judge {
     if (!frame && outermost) {
       Verdict verdict = {Disposition::kPropagated, "left traced code", PlaceOf(*outermost),
                          "it left this root frame, and no traced handler took it"};
-      verdict.reported_after =
-          FailedAssertionIn(raise.thread_id, raise.id, LastEventOf(*outermost));
+      verdict.reported_after = FailedAssertionIn(raise.thread_id, raise.id,
+                                                 AfterTidying(LastEventOf(*outermost), *outermost));
       if (verdict.reported_after) verdict.evidence += "; the test framework reported a failure";
       return verdict;
     }
@@ -186,7 +192,7 @@ class Judge {
     if (handler == "test_framework") {
       Verdict verdict =
           Ambiguous("test framework", at, "caught by an assertion macro, which judges it");
-      verdict.reported_after = FailedAssertionIn(handled.thread_id, handled.id, handled.id);
+      verdict.reported_after = ReportOfMacro(handled, *frame);
       verdict.is_expected = !verdict.reported_after;
       return verdict;
     }
@@ -339,6 +345,33 @@ class Judge {
     trace::Statement& end =
         reader_.Cached("SELECT last_event_id FROM cpp_frame_ends WHERE frame_id = ?");
     return end.With(frame.id).Step() ? end.Int(0) : reader_.EventCount();
+  }
+
+  // Between a catch and its report, a framework may read the exception's message and destroy it or
+  // a fixture. Returns the last event of such calls directly after `event_id`, or else that one.
+  int64_t AfterTidying(int64_t event_id, const Frame& near) {
+    for (;;) {
+      const std::optional<Frame> next = reader_.FindFrame(reader_.FirstFrameFrom(event_id + 1));
+      if (!next || next->call_event_id != event_id + 1 || next->thread_id != near.thread_id ||
+          !next->return_event_id) {
+        return event_id;
+      }
+      const std::string& name = reader_.CodeOf(next->code_id).qualname;
+      if (!name.ends_with("::what") && !absl::StrContains(name, "::~")) return event_id;
+      event_id = *next->return_event_id;
+    }
+  }
+
+  // The macro that caught an exception reports from its own line. A later check does not.
+  OptionalInt ReportOfMacro(const Event& handled, const Frame& frame) {
+    trace::Statement& report = reader_.Cached(
+        "SELECT after_event_id FROM cpp_failure_frames CROSS JOIN cpp_failures f ON f.id = "
+        "failure_id"
+        " WHERE cpp_failure_frames.frame_id = ? AND cpp_failure_frames.line = ?"
+        " AND kind = 'assertion' AND after_event_id BETWEEN ? AND ?");
+    return report.With(frame.id, handled.line, handled.id, AfterTidying(handled.id, frame)).Step()
+               ? OptionalInt(report.Int(0))
+               : std::nullopt;
   }
 
   // The first of these events that a failed assertion follows.

@@ -72,7 +72,13 @@ std::string Failure(const TraceSummary& trace) {
 
 std::string NextCommand(const std::vector<TraceSummary>& traces) {
   const auto failed = std::ranges::find_if(traces, &TraceSummary::failed);
-  if (failed != traces.end()) return "sensorium doctor " + failed->run_id;
+  if (failed != traces.end()) {
+    // Under a harness that forks for each test, the case is a child's.
+    const auto with_case = std::find_if(failed, traces.end(), [&](const TraceSummary& trace) {
+      return trace.failed && trace.test_name == failed->test_name && !trace.failed_cases.empty();
+    });
+    return "sensorium doctor " + (with_case != traces.end() ? with_case : failed)->run_id;
+  }
   return traces.size() > 1 ? "sensorium runs" : "sensorium tree " + traces.front().run_id;
 }
 

@@ -13,11 +13,14 @@
 #include "tools/cmake-sensorium/commands/closing_lines.h"
 #include "tools/cmake-sensorium/run/ctest.h"
 #include "tools/cmake-sensorium/run/invocation.h"
+#include "tools/cmake-sensorium/shadow/build_log.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
 #include "tools/cmake-sensorium/shadow/turns.h"
 
 namespace sensorium::driver {
 namespace {
+
+constexpr int kFailedTestStatus = 8;  // As ctest has it.
 
 // Everything that can be found wrong without touching the shadow tree.
 struct Prerequisites {
@@ -122,7 +125,10 @@ class Session {
       targets.push_back(options_.run_target);
     }
     if (options_.record) SENSORIUM_TRY(StartInvocation());
-    SENSORIUM_TRY(Build(targets));
+    if (const absl::Status built = Build(targets); !built.ok()) {
+      if (!absl::IsFailedPrecondition(built) || !ReportTestRunByBuild()) return built;
+      return options_.subcommand == Subcommand::kTest ? kFailedTestStatus : kDriverFailure;
+    }
     if (options_.subcommand == Subcommand::kBuild) {
       Say("built in " + found_.project.shadow_dir.string());
       return 0;
@@ -184,6 +190,17 @@ class Session {
     if (invocation_ == nullptr) return tree_.Build(targets, {NoRecordingEnvironment(), {}, {}});
     const absl::StatusOr<BuildObserver> observer = invocation_->ObserveBuild();
     return observer.ok() ? tree_.Build(targets, *observer) : observer.status();
+  }
+
+  // False if the build stopped for another reason.
+  bool ReportTestRunByBuild() const {
+    if (invocation_ == nullptr || invocation_->program_failed_in_build().empty()) return false;
+    const std::string log = ReadFile(tree_.build_log()).value_or("");
+    if (HasClangError(log)) return false;
+    Say(absl::StrCat("a test failed: the build runs ", invocation_->program_failed_in_build(),
+                     ", and stopped there:", EndOfLog(log), "\n  The whole log is ",
+                     tree_.build_log().string()));
+    return true;
   }
 
   const Options& options_;

@@ -11,6 +11,7 @@
 #include "query/base/console.h"
 #include "query/base/status.h"
 #include "query/trace/store/leftovers.h"
+#include "tools/cmake-sensorium/convert/retention/process_family.h"
 #include "tools/cmake-sensorium/records/output_log.h"
 #include "tools/cmake-sensorium/records/proc_files.h"
 
@@ -30,6 +31,12 @@ bool WaitForLaunchers(const fs::path& invocation_dir) {
     }
   }
   return true;
+}
+
+std::string FailedProgramIn(const fs::path& launch_dir) {
+  const convert::Launch launch = convert::ReadLaunch(launch_dir);
+  const auto failed = std::ranges::find_if(launch.processes, &convert::Process::failed);
+  return failed == launch.processes.end() ? "" : fs::path(failed->exe).filename().string();
 }
 
 }  // namespace
@@ -82,6 +89,7 @@ absl::StatusOr<BuildObserver> Invocation::ObserveBuild() {
       .on_end =
           [this, launch_dir](const WaitStatus& status) {
             SaveEnding(launch_dir, status, build_);
+            if (status.code != 0) program_failed_in_build_ = FailedProgramIn(launch_dir);
             LaunchFinished(launch_dir);
           },
       .on_output =

@@ -27,6 +27,9 @@ class Invocation {
   // Records the build as one launch. The result must not outlive this object.
   absl::StatusOr<BuildObserver> ObserveBuild();
 
+  // If the build failed: a recorded program that it ran and that failed too, or else empty.
+  const std::string& program_failed_in_build() const { return program_failed_in_build_; }
+
   // With the command still to be filled in.
   LaunchRequest NewLaunchRequest() const;
   // Whether anything but the build has been started.
@@ -45,6 +48,7 @@ class Invocation {
   uint64_t max_bytes_;
   double stop_after_;
   convert::LaunchRecord build_;
+  std::string program_failed_in_build_;
   convert::Converter converter_;
 };
 

@@ -12,6 +12,27 @@
 #include "re2/re2.h"
 
 namespace sensorium::driver {
+namespace {
+
+std::vector<std::string> TellingLines(const std::string& log) {
+  std::vector<std::string> lines = absl::StrSplit(log, '\n', absl::SkipWhitespace());
+  std::erase_if(lines, [](const std::string& line) {
+    return BuildProgress(line) || line.starts_with("-- ");
+  });
+  return lines;
+}
+
+std::string Quoted(const std::vector<std::string>& lines, size_t first, size_t count) {
+  constexpr size_t kMaxLineBytes = 400;
+  std::string excerpt;
+  for (size_t i = first; i < std::min(lines.size(), first + count); ++i) {
+    absl::StrAppend(&excerpt, "\n  | ", lines[i].substr(0, kMaxLineBytes),
+                    lines[i].size() > kMaxLineBytes ? "..." : "");
+  }
+  return excerpt;
+}
+
+}  // namespace
 
 std::optional<std::string> BuildProgress(std::string_view line) {
   static const RE2 kMark(R"(^\[ *(\d+/\d+|\d+%)\])");
@@ -20,28 +41,32 @@ std::optional<std::string> BuildProgress(std::string_view line) {
   return progress;
 }
 
+// A test's own output may have `error:` in it, but not the lines with which Clang gives up.
+bool HasClangError(const std::string& log) {
+  static const RE2 kGivingUp(R"((?m)\d errors? generated\b|clang[\w+.-]*: \S*error: )",
+                             RE2::Latin1);
+  return RE2::PartialMatch(log, kGivingUp);
+}
+
 std::string FailureExcerpt(const std::string& log) {
   constexpr size_t kMaxLines = 40;
-  constexpr size_t kMaxLineBytes = 400;
   // Make names a failed step after its output, so that line alone is not the place to start.
   constexpr size_t kLinesBefore = 8;
   static const RE2 kError(R"(^(FAILED:|CMake Error)|error: |undefined reference|\*\*\* )",
                           RE2::Latin1);
 
-  std::vector<std::string> lines = absl::StrSplit(log, '\n', absl::SkipWhitespace());
-  std::erase_if(lines, [](const std::string& line) {
-    return BuildProgress(line) || line.starts_with("-- ");
-  });
+  const std::vector<std::string> lines = TellingLines(log);
   const auto error = std::ranges::find_if(
       lines, [](const std::string& line) { return RE2::PartialMatch(line, kError); });
   const size_t anchor = error - lines.begin();
   const size_t first = anchor - std::min(anchor, error == lines.end() ? kMaxLines : kLinesBefore);
-  std::string excerpt;
-  for (size_t i = first; i < std::min(lines.size(), first + kMaxLines); ++i) {
-    absl::StrAppend(&excerpt, "\n  | ", lines[i].substr(0, kMaxLineBytes),
-                    lines[i].size() > kMaxLineBytes ? "..." : "");
-  }
-  return excerpt;
+  return Quoted(lines, first, kMaxLines);
+}
+
+std::string EndOfLog(const std::string& log) {
+  constexpr size_t kLastLines = 16;
+  const std::vector<std::string> lines = TellingLines(log);
+  return Quoted(lines, lines.size() - std::min(lines.size(), kLastLines), kLastLines);
 }
 
 absl::Status RunLogged(Command command, const LoggedStep& step) {

@@ -17,6 +17,11 @@ std::optional<std::string> BuildProgress(std::string_view line);
 
 // A screenful from the first error on, or the end of the log if no line looks like an error.
 std::string FailureExcerpt(const std::string& log);
+// The last lines, where a test sums up.
+std::string EndOfLog(const std::string& log);
+
+// Whether a compile or a link failed.
+bool HasClangError(const std::string& log);
 
 struct LoggedStep {
   std::string activity;  // Such as "building".

@@ -115,6 +115,8 @@ fs::path ShadowTree::ctest() const {
   return CacheValue(CacheOf(project_.shadow_dir), "CMAKE_CTEST_COMMAND");
 }
 
+fs::path ShadowTree::build_log() const { return project_.state_dir() / kBuildLog; }
+
 absl::Status ShadowTree::RunInView(Command command, const LoggedStep& step) const {
   return view_.Build(std::move(command),
                      ViewRules(project_, options_.store, model_.output_directories),
@@ -131,7 +133,7 @@ absl::Status ShadowTree::ForgetLinking() const {
 // Configuring and linking again brings back what the build itself would write there.
 absl::Status ShadowTree::FollowUsersFiles() {
   const std::set<fs::path> outdated = view_.layer().Outdated();
-  const fs::file_time_type built = ModificationTime(project_.state_dir() / kBuildLog);
+  const fs::file_time_type built = ModificationTime(build_log());
   bool matters = false;
   bool is_too_old_to_notice = false;
   for (const fs::path& path : outdated) {
@@ -362,12 +364,14 @@ absl::Status ShadowTree::Build(const std::vector<std::string>& targets,
     static const RE2 kNoOpenMp(
         "find (library )?-lomp|find libomp|undefined .*__kmpc_|'omp.h' file not found",
         RE2::Latin1);
-    return RE2::PartialMatch(log, kNoOpenMp)
-               ? OpenMpRemedy(clang_)
-               : "Fix that (the project has to build with Clang), or build less with --target.";
+    if (RE2::PartialMatch(log, kNoOpenMp)) return OpenMpRemedy(clang_);
+    return absl::StrCat(
+        "Fix that (",
+        HasClangError(log) ? "the project has to build with Clang" : "it is not Clang that failed",
+        "), or build less with --target.");
   };
-  const fs::path log = project_.state_dir() / kBuildLog;
-  absl::Status status = RunInView(std::move(command), {"building", log, remedy, observer.on_end});
+  absl::Status status =
+      RunInView(std::move(command), {"building", build_log(), remedy, observer.on_end});
   if (status.ok()) return compilers_.CheckFocus();
   if (!absl::IsCancelled(status)) compilers_.NameFocusMisses();
   return status;

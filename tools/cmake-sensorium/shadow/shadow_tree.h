@@ -63,6 +63,7 @@ class ShadowTree {
   fs::path ctest() const;
   bool is_multi_config() const { return multi_config_; }
   // The build type, or the chosen configuration of a multi-configuration tree.
+  fs::path build_log() const;
   const std::string& configuration() const { return configuration_; }
 
  private:

@@ -74,6 +74,19 @@ Ending EndingOf(const abi::Header& header, const Waits& waits, bool was_replaced
   return ending;
 }
 
+// A harness that forks for each test judges it by how the child ends.
+void JudgeCaseByEnding(Process& process) {
+  const Ending& ending = process.ending;
+  if (!ending.signal && !ending.status) return;
+  for (auto& [index, outline] : process.outline.cases) {
+    abi::Case& state = outline.state;
+    if (state.expects_end == 0 || state.verdict != Verdict::kRunning) continue;
+    process.ended_as_expected = state.expected_signal != 0 ? ending.signal == state.expected_signal
+                                                           : ending.status == state.expected_status;
+    state.verdict = process.ended_as_expected ? Verdict::kPassed : Verdict::kFailed;
+  }
+}
+
 // Also in a case that never ended, or outside any.
 bool FailedAnAssertion(const Process& process) {
   return process.outline.HasFailedCase() ||
@@ -84,7 +97,7 @@ bool FailedAnAssertion(const Process& process) {
 }
 
 bool WentWrong(const Process& process) {
-  return process.ending.IsBad() || FailedAnAssertion(process) ||
+  return (process.ending.IsBad() && !process.ended_as_expected) || FailedAnAssertion(process) ||
          process.outline.header.end == ProcessEnd::kSanitizer;
 }
 
@@ -112,6 +125,7 @@ void Link(Launch& launch) {
   for (size_t index = 0; index < launch.processes.size(); ++index) {
     Process& process = launch.processes[index];
     process.ending = EndingOf(process.outline.header, waits, replaced[index]);
+    JudgeCaseByEnding(process);
     // A fork that only went on to exec did nothing of its own.
     process.has_trace = !(process.outline.header.forked != 0 && process.ending.replaced &&
                           process.outline.Calls() == 0);

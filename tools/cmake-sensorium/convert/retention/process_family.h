@@ -53,6 +53,7 @@ struct Process {
   std::optional<uint32_t> mpi_rank;  // A rank's children have it too.
   std::string run_id;
   Ending ending;
+  bool ended_as_expected = false;  // By its test case, however badly.
   bool still_running = false;
   std::optional<Sighting> sighting;
   bool failed = false;

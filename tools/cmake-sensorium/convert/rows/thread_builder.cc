@@ -38,6 +38,8 @@ std::string_view WayOut(abi::Ending ending) {
       return "longjmp";
     case abi::Ending::kThreadExit:
       return "pthread_exit";
+    case abi::Ending::kExit:
+      return "exit";
     case abi::Ending::kAbandoned:
       return "abandoned";
     default:
@@ -193,8 +195,9 @@ void ThreadBuilder::OnEnd(const abi::Row& row, std::string_view body) {
   } else {
     log_.WriteUnreturned(frame,
                          ending == abi::Ending::kException
-                             ? log_.ThrownJson(static_cast<uint32_t>(word))
-                             : log_.WayOutJson(WayOut(ending)),
+                             ? failures_.EndedByException(static_cast<uint32_t>(word))
+                         : ending == abi::Ending::kSignal ? failures_.EndedBySignal(word)
+                                                          : log_.WayOutJson(WayOut(ending)),
                          timeline_.last_event());
     // No destructor need have run.
     if (ending != abi::Ending::kException && ending != abi::Ending::kAbandoned)

@@ -30,24 +30,106 @@ void ThreadFailures::Add(const abi::Row& row, std::string_view body) {
   const std::string_view text = reader.TakeText();
   if (!timeline_.stack.empty()) timeline_.stack.back().line = row.line;
   if (record.kind == abi::FailureKind::kAssertion || record.kind == abi::FailureKind::kLeftEarly) {
-    WriteFailure("assertion", file, record.line, text);
-  } else {
+    WriteFailedCheck(file, record.line, text);
+  } else if (!abi::IsCaught(record.kind)) {
     RaiseFatal(record, file, sanitizer, text);
+  } else if (!RaiseCaught(row, record, file, text)) {
+    return;
   }
   WriteFailureFrames(row.ordinal);
 }
 
-void ThreadFailures::RaiseFatal(const abi::FailureRecord& record, std::string_view binary,
-                                std::string_view sanitizer, std::string_view text) {
-  OpenFrame* frame = timeline_.stack.empty() ? nullptr : &timeline_.stack.back();
-  if (frame != nullptr && record.code_offset != 0) {
-    frame->line = FaultLine(symbolizer_, binary.empty() ? log_.process.exe : std::string(binary),
-                            record.code_offset, *frame->function->code,
-                            log_.process.outline.header.start_realtime_ns)
-                      .value_or(frame->line);
+std::string ThreadFailures::EndedBySignal(uint64_t word) {
+  const auto signal = static_cast<uint8_t>(word);
+  return word == abi::SignalEndingWord(signal, caught_.first) && caught_.first != 0
+             ? caught_.second
+             : FaultJson("signal", SignalName(signal), "", kFatalSerial, 0);
+}
+
+std::string ThreadFailures::EndedByException(uint32_t serial) {
+  const OpenFrame& frame = timeline_.stack.back();
+  if (frame.stack_depth == timeline_.segment().depth_at_start + 1)
+    escape_ = {timeline_.segment_row().id, frame.function->code, frame.line};
+  return log_.ThrownJson(serial);
+}
+
+// A framework knows no line for an exception that left the test, and gives none or that of an
+// earlier check. Nor has it one for a mock's call that nothing expected.
+void ThreadFailures::WriteFailedCheck(std::string_view file, uint32_t line, std::string_view text) {
+  const int64_t segment = timeline_.segment_row().id;
+  const OpenFrame* frame = timeline_.stack.empty() ? nullptr : &timeline_.stack.back();
+  const bool is_in_test = frame != nullptr && frame->segment == segment;
+  // After a failed check, an exception may be only the framework's way out of the test.
+  const bool is_first = std::exchange(last_failed_segment_, segment) != segment;
+  const Escape escape = std::exchange(escape_, {});
+  if (!is_in_test && escape.segment == segment && escape.line != 0 && (line == 0 || is_first))
+    return WriteFailure("assertion", escape.code->file, escape.line, text);
+  if (is_in_test && line == 0 && frame->line != 0)
+    return WriteFailure("assertion", frame->function->code->file, frame->line, text);
+  WriteFailure("assertion", file, line, text);
+}
+
+OpenFrame* ThreadFailures::FindFault(const abi::FailureRecord& record, std::string_view binary) {
+  if (timeline_.stack.empty()) return nullptr;
+  OpenFrame& frame = timeline_.stack.back();
+  if (record.code_offset != 0) {
+    const std::string path = binary.empty() ? log_.process.exe : std::string(binary);
+    const auto [found, is_new] = fault_lines_.try_emplace({path, record.code_offset});
+    if (is_new) {
+      found->second = FaultLine(symbolizer_, path, record.code_offset, *frame.function->code,
+                                log_.process.outline.header.start_realtime_ns);
+    }
+    frame.line = found->second.value_or(frame.line);
   }
   // It had made no call yet, as when the stack overflows on entry.
-  if (frame != nullptr && frame->line == 0) frame->line = frame->function->code->line;
+  if (frame.line == 0) frame.line = frame.function->code->line;
+  return &frame;
+}
+
+std::string ThreadFailures::FaultJson(std::string_view kind, std::string_view type,
+                                      std::string_view message, int64_t serial, uint32_t cause) {
+  log_.json.Begin();
+  log_.json.Put("kind", kind);
+  log_.json.Put("type", type);
+  log_.json.Put("msg", message);
+  log_.json.PutNumber("serial", serial);
+  if (cause != 0) log_.json.PutNumber("cause", cause);
+  return std::string(log_.json.End());
+}
+
+void ThreadFailures::WriteFault(const std::string& type, const std::string& message) {
+  const OpenFrame* frame = timeline_.stack.empty() ? nullptr : &timeline_.stack.back();
+  WriteFailure("fatal", frame == nullptr ? "" : frame->function->code->file,
+               frame == nullptr ? 0 : frame->line,
+               absl::StrCat(type, message.empty() ? "" : ": ", message));
+}
+
+bool ThreadFailures::RaiseCaught(const abi::Row& row, const abi::FailureRecord& record,
+                                 std::string_view binary, std::string_view text) {
+  const OpenFrame* frame = FindFault(record, binary);
+  if (frame == nullptr) return false;
+  const bool by_terminate = record.exception != 0 && record.exception != last_handled_;
+  const std::string type = SignalName(record.signal);
+  const std::string message = by_terminate ? "std::terminate" : AsUtf8(text);
+  // No two raises share an event, so that makes a serial.
+  caught_ = {row.ordinal, FaultJson("signal", type, message, kFatalSerial + log_.last_event() + 1,
+                                    by_terminate ? record.exception : 0)};
+  log_.json.Begin();
+  log_.json.PutJson("exc", caught_.second);
+  log_.json.Put("how", "caught");
+  timeline_.Emit(trace::EventKind::kRaise, frame, frame->line,
+                 timeline_.EndStep(row, row.is_apart != 0));
+  const uint32_t case_index = timeline_.segment().case_index;
+  const bool is_failure =
+      record.kind == abi::FailureKind::kCaughtCrash &&
+      (case_index == 0 ? log_.process.failed : log_.process.cut.at(case_index).failing);
+  if (is_failure) WriteFault(type, message);
+  return is_failure;
+}
+
+void ThreadFailures::RaiseFatal(const abi::FailureRecord& record, std::string_view binary,
+                                std::string_view sanitizer, std::string_view text) {
+  const OpenFrame* frame = FindFault(record, binary);
   const uint32_t line = frame == nullptr ? 0 : frame->line;
   const auto raise = [&](const std::string& exception, std::string_view how) {
     log_.json.Begin();
@@ -64,17 +146,11 @@ void ThreadFailures::RaiseFatal(const abi::FailureRecord& record, std::string_vi
   const bool is_signal = record.kind == abi::FailureKind::kSignal;
   const std::string type = is_signal ? SignalName(record.signal) : AsUtf8(sanitizer);
   const std::string message = by_terminate ? "std::terminate" : AsUtf8(text);
-  log_.json.Begin();
-  log_.json.Put("kind", is_signal ? "signal" : "sanitizer");
-  log_.json.Put("type", type);
-  log_.json.Put("msg", message);
-  log_.json.PutNumber("serial", kFatalSerial);
-  if (by_terminate) log_.json.PutNumber("cause", record.exception);
-  fatal_ = log_.json.End();
+  fatal_ = FaultJson(is_signal ? "signal" : "sanitizer", type, message, kFatalSerial,
+                     by_terminate ? record.exception : 0);
   if (!by_terminate) log_.uncaught = fatal_;
   raise(fatal_, "fatal");
-  WriteFailure("fatal", frame == nullptr ? "" : frame->function->code->file, line,
-               message.empty() ? type : absl::StrCat(type, ": ", message));
+  WriteFault(type, message);
 }
 
 void ThreadFailures::WriteFailure(std::string_view kind, std::string_view file, uint32_t line,
