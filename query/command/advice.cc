@@ -12,13 +12,12 @@ std::optional<FocusRemedy> RemedyByFocus(Recording& recording, const Statements&
                                          const std::set<int64_t>& code_ids,
                                          const std::optional<std::string>& task) {
   const lang::Language& language = recording.language();
-  const trace::Meta& meta = recording.meta();
-  const std::vector<std::string> matched = meta["focus_matched"].Texts();
+  const trace::RunMeta& meta = recording.meta();
   FocusRemedy remedy;
   for (const int64_t code_id : code_ids) {
     const trace::Code& code = recording.reader().CodeOf(code_id);
     const std::string site = absl::StrCat(lang::PathFromRoot(meta, code.file), ":", code.qualname);
-    if (statements.IsFocused(code_id) || std::ranges::count(matched, site) > 0) continue;
+    if (statements.IsFocused(code_id) || std::ranges::count(meta.focus_matched, site) > 0) continue;
     const std::string spec = language.FocusSpec(meta, code);
     if (std::ranges::count(remedy.specs, spec) == 0) remedy.specs.push_back(spec);
   }

@@ -120,7 +120,7 @@ Value Abridger::Shorten(const Value& value, const std::string& qualname, const D
   }
 
   purpose_ = {{}, density};
-  for (std::string& field : fields_used_[language_.FamilyName(qualname)].Texts())
+  for (std::string& field : fields_used_.Of(language_.FamilyName(qualname)))
     purpose_.fields.insert(std::move(field));
   for (const Value& change : changes) {
     std::set<std::string> names = absl::StrSplit(change.name, absl::ByAnyChar("*()->.[]"));

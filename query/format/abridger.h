@@ -70,7 +70,7 @@ class Abridger {
   void DropFieldsShownBefore(Shown& shown, trace::Value& object) const;
 
   const lang::Language& language_;
-  trace::Meta fields_used_;
+  trace::FieldsUsed fields_used_;
   std::string sought_;
   Purpose purpose_;
   std::map<std::pair<int64_t, std::string>, Shown> shown_;

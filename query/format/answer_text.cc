@@ -126,15 +126,22 @@ std::string FocusAdvice(const std::optional<std::string>& command) {
 }
 
 std::string ExitText(const Process& process) {
-  if (process.exit_basis == "unwitnessed") return "unwitnessed";
+  if (process.exit_status_basis == "unwitnessed") return "unwitnessed";
   if (process.exit_signal) return absl::StrCat("signal ", *process.exit_signal);
   if (process.signal_name) return "signal " + *process.signal_name;
-  return process.exit_status ? absl::StrCat(*process.exit_status) : "?";
+  return OrUnknown(process.exit_status);
 }
 
 std::string ExitAndBasis(const Process& process) {
-  const std::string basis = process.exit_basis.value_or("unwitnessed");
+  const std::string basis = process.exit_status_basis.value_or("unwitnessed");
   return ExitText(process) + (basis == "unwitnessed" ? "" : " (" + basis + ")");
+}
+
+void WriteLosses(const trace::RunMeta& meta, AnswerText& page) {
+  for (const trace::Loss& loss : meta.losses) {
+    const std::string detail = loss.detail.value_or("");
+    page.Line("loss: ", loss.name, " x", OrUnknown(loss.count), detail.empty() ? "" : ": ", detail);
+  }
 }
 
 std::string SiteText(const trace::Code& code) {

@@ -8,7 +8,6 @@
 #include "absl/strings/str_cat.h"
 #include "query/base/escape.h"
 #include "query/model/asked_runs.h"
-#include "query/model/process.h"
 #include "query/model/recording.h"
 #include "query/model/scope.h"
 
@@ -49,6 +48,14 @@ std::string ExitText(const Process& process);
 
 // The same, and how that is known: `0 (waited)`.
 std::string ExitAndBasis(const Process& process);
+
+void WriteLosses(const trace::RunMeta& meta, AnswerText& page);
+
+// `?` for what was not recorded.
+template <typename T>
+std::string OrUnknown(const std::optional<T>& value) {
+  return value ? absl::StrCat(*value) : "?";
+}
 
 // `cart.cpp:Cart::total`
 std::string SiteText(const trace::Code& code);

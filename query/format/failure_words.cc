@@ -19,9 +19,9 @@ std::string WhatHappened(const trace::Failure& failure, const Process& process) 
     case FailureKind::kAssertion:
       return IsFailedCheck(failure) ? "assertion" : text;
     case FailureKind::kKilled:
-      return process.test_verdict == "timeout" ? "timeout; ctest killed it" : text;
+      return process.ctest_verdict == "timeout" ? "timeout; ctest killed it" : text;
     case FailureKind::kExit:
-      return text == "exit 0" && process.test_verdict == "failed"
+      return text == "exit 0" && process.ctest_verdict == "failed"
                  ? "ctest's verdict, despite exit 0"
                  : text;
     case FailureKind::kFatal:
@@ -33,7 +33,7 @@ std::string WhatHappened(const trace::Failure& failure, const Process& process) 
       break;
   }
   if (process.untraced) {
-    if (process.test_verdict == "timeout") return "timeout; ctest killed it";
+    if (process.ctest_verdict == "timeout") return "timeout; ctest killed it";
     return process.exit_status.value_or(0) != 0 || process.exit_signal ? "exit " + ExitText(process)
                                                                        : "ctest's verdict";
   }
@@ -53,7 +53,8 @@ std::string TestName(const FailedTest& test, const Process& process) {
   if (test.task) return test.task->name + rank;
   const std::string program =
       process.argv.empty() ? "?" : std::filesystem::path(process.argv.front()).filename().string();
-  return (process.parent_run ? program + " (a child process)" : process.test.value_or(program)) +
+  return (process.parent_run ? program + " (a child process)"
+                             : process.ctest_test.value_or(program)) +
          rank;
 }
 

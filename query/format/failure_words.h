@@ -6,7 +6,7 @@
 #include <string>
 
 #include "query/model/failed_tests.h"
-#include "query/model/process.h"
+#include "query/model/recording.h"
 
 namespace sensorium::query {
 

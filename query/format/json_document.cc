@@ -6,7 +6,7 @@
 #include "query/base/error_kinds.h"
 #include "query/base/json_value.h"
 #include "query/base/json_writer.h"
-#include "query/trace/meta.h"
+#include "query/trace/stored_meta.h"
 
 namespace sensorium::query {
 namespace {
@@ -32,16 +32,14 @@ class TextOutput final : public JsonOutput {
   }
 
   // Not its stored text, which may hold Python's NaN.
-  void Put(const trace::Meta& value) override {
+  void Put(const JsonNode* node) override {
+    const JsonNode& value = *node;
     if (value.IsObject()) {
-      BeginMap();
-      for (const auto& [name, member] : value.Members()) {
-        Key(name, "", true);
-        Put(member);
-      }
-      End();
+      WalkJson(trace::MembersByName(value), *this);
     } else if (value.IsArray()) {
-      WalkJson(value.Elements(), *this);
+      BeginList();
+      for (const JsonNode& element : value) Put(&element);
+      End();
     } else if (const auto truth = value.Bool()) {
       Put(*truth);
     } else if (const auto integer = value.Int()) {
@@ -49,7 +47,7 @@ class TextOutput final : public JsonOutput {
     } else if (const auto real = value.Real()) {
       Put(*real);
     } else {
-      value.IsNull() || !value.IsPresent() ? json_.Raw("null") : Put(value.Describe());
+      value.HasText() ? Put(value.text) : json_.Raw("null");
     }
   }
 
@@ -101,7 +99,7 @@ class SchemaOutput final : public JsonOutput {
   void Put(const JsonScalar& /*value*/) override {
     Finish({{"type", {"boolean", "number", "string"}}});
   }
-  void Put(const trace::Meta& /*value*/) override { Finish(OrderedJson::object()); }
+  void Put(const JsonNode* /*value*/) override { Finish(OrderedJson::object()); }
 
   void BeginList() override { open_.push_back({{{"type", "array"}}, "items"}); }
   void BeginMap() override { open_.push_back({{{"type", "object"}}, "additionalProperties"}); }

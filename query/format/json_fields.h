@@ -26,8 +26,8 @@
 namespace sensorium::lang {
 class Language;
 }
-namespace sensorium::trace {
-class Meta;
+namespace sensorium {
+struct JsonNode;
 }
 
 namespace sensorium::query {
@@ -67,7 +67,7 @@ class JsonOutput {
   virtual void Put(std::string_view value) = 0;
   virtual void Put(const JsonChoice& value) = 0;
   virtual void Put(const JsonScalar& value) = 0;
-  virtual void Put(const trace::Meta& value) = 0;
+  virtual void Put(const JsonNode* value) = 0;
 
   virtual void BeginList() = 0;
   virtual void BeginMap() = 0;

@@ -88,9 +88,10 @@ void Describe(const Process& process, JsonObject& out) {
   out.Field("exit_status", process.exit_status);
   out.Field("exit_signal", process.exit_signal);
   out.Field("exit_signal_name", process.signal_name);
-  out.Field("exit_basis", process.exit_basis, "waited, or unwitnessed if nobody waited for it");
-  out.Field("test", process.test, "The ctest test that it ran as");
-  out.Field("test_verdict", process.test_verdict);
+  out.Field("exit_basis", process.exit_status_basis,
+            "waited, or unwitnessed if nobody waited for it");
+  out.Field("test", process.ctest_test, "The ctest test that it ran as");
+  out.Field("test_verdict", process.ctest_verdict);
   out.Field("parent_run", process.parent_run);
   out.Field("mpi_rank", process.mpi_rank);
   out.Field("failed", process.failed);

@@ -9,7 +9,6 @@
 #include "query/model/activation.h"
 #include "query/model/asked_runs.h"
 #include "query/model/failed_tests.h"
-#include "query/model/process.h"
 #include "query/model/raise_groups.h"
 #include "query/model/recording.h"
 #include "query/model/scope.h"

@@ -28,12 +28,12 @@ std::vector<Seen<T>> SeenEach(const std::vector<T>& items, bool is_live) {
 }
 
 inline void AddProcessState(const ProcessState& process_state, JsonObject& out) {
-  out.Field("pid", process_state.pid);
+  out.Field("pid", process_state.process.pid);
   out.Field("state", JsonChoice(process_state.state));
   out.Field("process", process_state.process);
-  out.Field("own_exit_status", process_state.own_exit_status,
+  out.Field("own_exit_status", process_state.process.own_ending().code,
             "By its own account, if nobody waited");
-  out.Field("own_exit_signal", process_state.own_exit_signal);
+  out.Field("own_exit_signal", process_state.process.own_ending().signal);
 }
 
 }  // namespace sensorium::query

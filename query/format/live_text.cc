@@ -12,15 +12,12 @@ std::string ProcessStateText(const ProcessState& process_state) {
   const Process& process = process_state.process;
   if (process_state.state == State::kRunning) return "running";
   if (process_state.state == State::kReplaced) return "replaced by exec";
-  if (process.test_verdict == "timeout") return "killed at ctest's timeout";
+  if (process.ctest_verdict == "timeout") return "killed at ctest's timeout";
   const bool has_signal = process.exit_signal || process.signal_name;
   if (has_signal || process.exit_status) return (has_signal ? "" : "exit ") + ExitAndBasis(process);
-  if (process_state.own_exit_signal)
-    return absl::StrCat("signal ", *process_state.own_exit_signal,
-                        " by its own account (unwitnessed)");
-  if (process_state.own_exit_status)
-    return absl::StrCat("exit ", *process_state.own_exit_status,
-                        " by its own account (unwitnessed)");
+  const auto [code, signal] = process.own_ending();
+  if (signal) return absl::StrCat("signal ", *signal, " by its own account (unwitnessed)");
+  if (code) return absl::StrCat("exit ", *code, " by its own account (unwitnessed)");
   return process_state.state == State::kCutShort ? "no ending was recorded" : "exit unwitnessed";
 }
 

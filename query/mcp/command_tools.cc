@@ -97,7 +97,7 @@ Words CommandLine(const query::Signature& signature, const Json& arguments) {
 // Finds the traces of the newest invocation, since now, that `is_ours`. The child's output is not
 // asked, since the program can write there too.
 std::function<RunDigests()> NewRunsFinder(const Settings& settings,
-                                          std::function<bool(const trace::Meta&)> is_ours) {
+                                          std::function<bool(const trace::RunMeta&)> is_ours) {
   const auto list = [store = settings.store] {
     return store.ListRuns().value_or(std::vector<trace::StoredRun>());
   };
@@ -109,9 +109,9 @@ std::function<RunDigests()> NewRunsFinder(const Settings& settings,
     std::string newest;
     for (const trace::StoredRun& run : list()) {
       if (known.contains(run.id)) continue;
-      const auto reader = trace::TraceFile::Open(run.path, trace::Meta::Extent::kBrief);
+      const auto reader = trace::TraceFile::Open(run.path);
       if (!reader.ok() || !is_ours((*reader)->meta())) continue;
-      newest = (*reader)->meta()["invocation"].Describe();
+      newest = (*reader)->meta().invocation.value_or("");
       by_invocation[newest].push_back(run);
     }
     RunDigests runs;
@@ -140,7 +140,7 @@ Tool CommandTool(query::Signature signature, const Settings& settings) {
       job.kind = Job::Kind::kRerun;
       job.limits = settings.run_limits;
       job.find_runs = NewRunsFinder(
-          settings, [](const trace::Meta& meta) { return meta["refocus_of"].Text().has_value(); });
+          settings, [](const trace::RunMeta& meta) { return meta.refocus_of.has_value(); });
     }
     return job;
   };
@@ -204,9 +204,9 @@ Job RecordingJob(const Words& command, const Words& options, const std::string& 
   Words argv = DriverArguments(command, directory);
   argv.insert(argv.begin() + (argv.empty() ? 0 : 1), options.begin(), options.end());
   argv.insert(argv.begin(), "cmake-sensorium");
-  const auto is_ours = [argv, directory](const trace::Meta& meta) {
-    return std::ranges::equal(meta["driver_command"].Texts(), argv, trace::MayBeRedactionOf) &&
-           meta["driver_cwd"].Text() == directory;
+  const auto is_ours = [argv, directory](const trace::RunMeta& meta) {
+    return std::ranges::equal(meta.driver_command, argv, trace::MayBeRedactionOf) &&
+           meta.driver_cwd == directory;
   };
   argv.front() = DriverPath();
   return {.kind = Job::Kind::kRecording,

@@ -7,7 +7,7 @@ absl::StatusOr<AskedRuns> VisitRuns(const trace::ResolvedRuns& resolved,
                                     const Gate& gate) {
   AskedRuns asked = {resolved.invocation, {}, {}, std::nullopt};
   for (const trace::ResolvedRun& run : resolved.runs) {
-    const auto recording = Recording::Open(run, trace::Meta::Extent::kBrief);
+    const auto recording = Recording::Open(run);
     if (!recording.ok()) return recording.status();
     asked.runs.push_back((*recording)->header());
     asked.runs.back().fields_used = {};  // It would keep the meta of thousands of runs alive.

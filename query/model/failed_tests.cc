@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "query/base/escape.h"
-#include "query/model/process.h"
+#include "query/model/recording.h"
 #include "query/model/unwound_tests.h"
 
 namespace sensorium::query {
@@ -43,11 +43,12 @@ FailedTest Gather(Recording& recording, const trace::Task* task, std::vector<Fai
 // child's is left to its parent, which may have asked for it.
 std::optional<std::string> FailedAssertInOutput(Recording& recording) {
   trace::Reader& reader = recording.reader();
-  if (!reader.has_cpp_tables() || recording.meta()["failed"].IsTrue()) return std::nullopt;
+  if (!reader.has_cpp_tables() || recording.meta().IsMarkedFailed()) return std::nullopt;
   trace::Statement chunk = reader.database().Prepare(
-      "SELECT data FROM output WHERE data GLOB '*: Assertion `*'' failed.*' AND NOT EXISTS"
-      " (SELECT 1 FROM meta WHERE key IN ('child_runs', 'children') AND value != '[]')");
-  if (!chunk.Step()) return std::nullopt;
+      "SELECT data FROM output WHERE data GLOB '*: Assertion `*'' failed.*'");
+  if (!chunk.Step() || !recording.details().child_runs.empty() ||
+      !recording.details().children.empty())
+    return std::nullopt;
   const std::string_view text = chunk.Text(0);
   const size_t start = text.find("Assertion `");
   return text::Clipped(text.substr(start, text.find('\n', start) - start), kLongestAssert);
@@ -57,7 +58,7 @@ std::optional<std::string> FailedAssertInOutput(Recording& recording) {
 
 std::vector<FailedTest> FindFailedTests(Recording& recording) {
   if (!recording.language().HasVerdicts()) return FindUnwoundTests(recording);
-  const Process process = Process::From(recording.meta());
+  const Process& process = recording.meta();
   if (!process.failed && process.parent_run) return {};
   const trace::Outline& outline = recording.outline();
   std::map<trace::OptionalInt, std::vector<Failure>> by_task;
@@ -136,8 +137,8 @@ std::optional<std::string> DoubtAboutVerdict(Recording& recording) {
   if (recording.header().later_command) return "the newest command left no trace";
   if (const std::optional<std::string> line = FailedAssertInOutput(recording))
     return "it passed, though it printed: " + *line;
-  const Process process = Process::From(recording.meta());
-  if (process.test_verdict == "passed" || process.test_verdict == "skipped") return std::nullopt;
+  const Process& process = recording.meta();
+  if (process.ctest_verdict == "passed" || process.ctest_verdict == "skipped") return std::nullopt;
   if (recording.header().snapshot_of) return "the program was still running";
   if (recording.header().incomplete && process.mpi_rank && !process.failed)
     return "this rank was killed when another failed";
@@ -150,7 +151,7 @@ std::optional<std::string> DoubtAboutVerdict(Recording& recording) {
   const auto is_judged = [](const auto& entry) {
     return entry.second.verdict.value_or("unknown") != "unknown";
   };
-  if (process.exit_basis == "waited" || process.parent_run ||
+  if (process.exit_status_basis == "waited" || process.parent_run ||
       (!tasks.empty() && std::ranges::all_of(tasks, is_judged))) {
     return std::nullopt;
   }

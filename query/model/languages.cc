@@ -11,18 +11,17 @@
 
 namespace sensorium::lang {
 
-absl::StatusOr<const Language*> LanguageOf(const trace::Meta& meta) {
+absl::StatusOr<const Language*> LanguageOf(const trace::RunListing& meta) {
   static const std::vector<const Language*> kLanguages = {new Cpp(), new C(), new Python(),
                                                           new Rust(), new TypeScript()};
-  const std::string name = meta["lang"].IsPresent() ? meta["lang"].Describe() : "python";
+  const std::string name = meta.lang.value_or("python");
   std::vector<std::string> known;
   for (const Language* language : kLanguages) {
     if (language->name() == name) return language;
     known.emplace_back(language->name());
   }
   return trace::TraceFormatError(absl::StrCat(
-      "this trace has lang '", name, "', from ",
-      meta["recorder"].Text().value_or("an unnamed recorder"), "; this sensorium knows ",
+      "this trace has lang '", name, "', from ", meta.RecorderName(), "; this sensorium knows ",
       absl::StrJoin(known, ", "), ", so read it with the one that came with that recorder"));
 }
 

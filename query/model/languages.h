@@ -7,7 +7,7 @@
 namespace sensorium::lang {
 
 // The language lives as long as the program. One that is not known is a TraceFormatError.
-absl::StatusOr<const Language*> LanguageOf(const trace::Meta& meta);
+absl::StatusOr<const Language*> LanguageOf(const trace::RunListing& meta);
 
 }  // namespace sensorium::lang
 

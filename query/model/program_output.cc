@@ -81,7 +81,7 @@ std::vector<NamedLine> LinesNamedIn(const std::string& text) {
 bool SaysPassed(const std::string& line) { return ToneOf(line) == Tone::kPass; }
 
 ProgramOutput::ProgramOutput(Recording& recording)
-    : outline_(recording.outline()), root_(recording.meta()["root"].Text().value_or("")) {
+    : outline_(recording.outline()), root_(recording.meta().root.value_or("")) {
   std::map<std::string, size_t> unfinished;  // By stream.
   for (trace::Statement row = recording.reader().database().Prepare(
            "SELECT after_event_id, stream, data FROM output ORDER BY id");

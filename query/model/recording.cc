@@ -10,13 +10,11 @@
 namespace sensorium::query {
 namespace {
 
-// Another recorder's limits come with their sizes, and `hit` may name just one.
-Truncation TruncationOf(const trace::Meta& limits, bool shows_sizes) {
-  Truncation truncation = {limits["calls_elided"].Int(), limits["hit"].Texts()};
-  if (const auto only = limits["hit"].Text()) truncation.limits_hit = {*only};
-  for (std::string& name : truncation.limits_hit) {
-    const trace::Meta size = limits[name.starts_with("max_") ? name : "max_" + name];
-    if (shows_sizes && size.IsPresent()) name += "=" + size.Describe();
+// Another recorder's limits come with their sizes.
+Truncation TruncationOf(const trace::TraceLimits& limits, bool shows_sizes) {
+  Truncation truncation = {limits.calls_elided, limits.hit};
+  if (shows_sizes) {
+    for (std::string& name : truncation.limits_hit) name = limits.WithSize(name);
   }
   return truncation;
 }
@@ -25,18 +23,17 @@ Truncation TruncationOf(const trace::Meta& limits, bool shows_sizes) {
 
 Recording::Recording(RunHeader header, std::unique_ptr<trace::Reader> reader)
     : header_(std::move(header)), reader_(std::move(reader)) {
-  trace::OptionalInt main = meta()["main_thread_ident"].Int();
+  trace::OptionalInt main = meta().main_thread_ident;
   if (!main)
     main = reader_->database().QueryInt("SELECT thread_id FROM events ORDER BY id LIMIT 1");
   main_thread_ = main.value_or(1);
 }
 
-absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::ResolvedRun& run,
-                                                           trace::Meta::Extent extent) {
-  auto reader = std::make_unique<trace::Reader>(run.run.path, extent);
+absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::ResolvedRun& run) {
+  auto reader = std::make_unique<trace::Reader>(run.run.path);
   if (absl::Status status = reader->status(); !status.ok()) return status;
   lang::AddStandIns(*reader);
-  const trace::Meta& meta = reader->meta();
+  const trace::RunMeta& meta = reader->meta();
   const absl::StatusOr<const lang::Language*> language = lang::LanguageOf(meta);
   if (!language.ok()) return language.status();
 
@@ -45,14 +42,15 @@ absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::Resolved
                       .reference = run.reference,
                       .passed_over = run.passed_over,
                       .language = *language,
-                      .incomplete = meta["incomplete"].IsTrue(),
+                      .incomplete = meta.incomplete,
                       .truncation = std::nullopt,
                       .parentage_assumed = reader->format() == 1,
-                      .snapshot_of = meta["snapshot"]["run"].Text(),
+                      .snapshot_of = meta.SnapshotOf(),
                       .later_command = run.later_command,
-                      .fields_used = meta["fields_used"]};
-  if (meta["trace_truncated"].IsTrue()) {
-    header.truncation = TruncationOf(meta["trace_limits"], !reader->has_cpp_tables());
+                      .fields_used = meta.fields_used};
+  if (meta.trace_truncated) {
+    header.truncation =
+        TruncationOf(meta.trace_limits.value_or(trace::TraceLimits()), !reader->has_cpp_tables());
   }
   return std::unique_ptr<Recording>(new Recording(std::move(header), std::move(reader)));
 }
@@ -85,18 +83,18 @@ const CallerIndex& Recording::caller_index() {
 }
 
 std::optional<std::string> Recording::RefusalFor(const std::string& command,
-                                                 const std::string& capability) const {
+                                                 trace::Capability capability) const {
   if (language().Can(meta(), capability)) return std::nullopt;
-  return absl::StrCat("`", command, "` needs what ",
-                      meta()["recorder"].Text().value_or("an unnamed recorder"),
-                      " did not record in run ", header_.id, " (capabilities.", capability,
-                      ": false); nothing was checked");
+  return absl::StrCat("`", command, "` needs what ", meta().RecorderName(),
+                      " did not record in run ", header_.id, " (capabilities.",
+                      std::string(EnumName(capability)), ": false); nothing was checked");
 }
 
 int64_t Recording::CountEvents(trace::EventKind kind) {
   const std::string_view name = trace::EventKindName(kind);
-  if (const trace::Meta counts = meta()["event_counts"]; counts.IsObject()) {
-    return counts[name].Int().value_or(0);
+  if (const auto& counts = meta().event_counts; counts.is_recorded) {
+    const auto count = counts.find(std::string(name));
+    return count == counts.end() ? 0 : count->second;
   }
   // Other recorders store no totals, but they do index this column.
   trace::Statement& count = reader_->Cached("SELECT count(*) FROM events WHERE kind = ?");

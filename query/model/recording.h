@@ -19,6 +19,8 @@
 
 namespace sensorium::query {
 
+using trace::Process;
+
 // That calls were counted and not stored.
 struct Truncation {
   std::optional<int64_t> calls_elided;
@@ -40,21 +42,21 @@ struct RunHeader {
   std::optional<std::string> later_command = {};  // Newer than `last`, and left no trace.
   // The answer is about a test case that was stored whole, which `truncation` does not concern.
   bool is_about_whole_case = false;
-  trace::Meta fields_used = {};  // By function: the fields that its body mentions.
+  trace::FieldsUsed fields_used = {};
 };
 
 // One run, ready to be asked.
 class Recording {
  public:
-  static absl::StatusOr<std::unique_ptr<Recording>> Open(const trace::ResolvedRun& run,
-                                                         trace::Meta::Extent extent);
+  static absl::StatusOr<std::unique_ptr<Recording>> Open(const trace::ResolvedRun& run);
 
   const RunHeader& header() const { return header_; }
   // For an answer about these test cases, or about the one in which an event lies.
   RunHeader HeaderForCases(const std::set<int64_t>& task_ids);
   RunHeader HeaderAt(int64_t thread_id, int64_t event_id);
   const lang::Language& language() const { return *header_.language; }
-  const trace::Meta& meta() const { return reader_->meta(); }
+  const trace::RunMeta& meta() const { return reader_->meta(); }
+  const trace::RunDetails& details() const { return reader_->details(); }
   trace::Reader& reader() { return *reader_; }
   const trace::Outline& outline();
 
@@ -62,11 +64,11 @@ class Recording {
 
   // The thread of the first event, where the trace does not say.
   int64_t MainThread() const { return main_thread_; }
-  bool MainThreadIsInferred() const { return !meta()["main_thread_ident"].Int(); }
+  bool MainThreadIsInferred() const { return !meta().main_thread_ident; }
 
   // Why `command` cannot be answered, if the trace lacks a capability that it needs.
   std::optional<std::string> RefusalFor(const std::string& command,
-                                        const std::string& capability) const;
+                                        trace::Capability capability) const;
 
   // How many events of this kind the trace holds.
   int64_t CountEvents(trace::EventKind kind);
@@ -84,12 +86,12 @@ class Recording {
 // Puts `question` to the run that `reference` names. If the trace proves damaged on the way, that
 // takes the place of whatever the question came to.
 template <typename Question>
-std::invoke_result_t<Question, Recording&> Ask(
-    const trace::Store& store, const std::string& reference, const Question& question,
-    trace::Meta::Extent extent = trace::Meta::Extent::kBrief) {
+std::invoke_result_t<Question, Recording&> Ask(const trace::Store& store,
+                                               const std::string& reference,
+                                               const Question& question) {
   const absl::StatusOr<trace::ResolvedRun> run = trace::ResolveRun(store, reference);
   if (!run.ok()) return run.status();
-  const absl::StatusOr<std::unique_ptr<Recording>> recording = Recording::Open(*run, extent);
+  const absl::StatusOr<std::unique_ptr<Recording>> recording = Recording::Open(*run);
   if (!recording.ok()) return recording.status();
   auto answer = question(**recording);
   if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;

@@ -167,9 +167,7 @@ std::optional<std::set<int64_t>> Scope::CalledCode() const {
 }
 
 bool Scope::IsUnfinished() const {
-  for (const trace::Meta& loss : recording_->meta()["losses"].Elements()) {
-    if (loss["name"].Text() == "spool_cut_off") return true;
-  }
+  if (recording_->meta().HasLoss(trace::Loss::kSpoolCutOff)) return true;
   if (!recording_->header().incomplete) return false;
   // A test case that reached its verdict is not touched by what happened to the process later.
   return task_ids_.empty() || std::ranges::any_of(task_ids_, [this](int64_t id) {
@@ -181,20 +179,15 @@ std::map<std::string, int64_t> Scope::UncountedLosses(bool seeks_raises) const {
   // Raises are lost only among counted calls, so not in a test case that was stored whole.
   const CallTotals totals = TotalsOfAllFunctions();
   const bool may_lack_raises = seeks_raises && (task_ids_.empty() || totals.stored < totals.calls);
-  std::map<std::string, int64_t> losses;
-  for (const trace::Meta& loss : recording_->meta()["losses"].Elements()) {
-    const std::string name = loss["name"].Describe();
-    if (name == "calls_inside_probes" || name == "calls_without_room" ||
-        name == "calls_in_vfork_child" || (may_lack_raises && name == "raises_not_stored")) {
-      losses[name] = loss["count"].Int().value_or(0);
-    }
-  }
-  return losses;
+  using trace::Loss;
+  return recording_->meta().LossesAmong({Loss::kCallsInsideProbes, Loss::kCallsWithoutRoom,
+                                         Loss::kCallsInVforkChild,
+                                         may_lack_raises ? Loss::kRaisesNotStored : ""});
 }
 
 std::optional<Shortfall> Scope::FindShortfall(int64_t partial_rows, bool seeks_raises) const {
   Shortfall shortfall;
-  shortfall.untraced = recording_->meta()["untraced"].IsTrue();
+  shortfall.untraced = recording_->meta().untraced;
   if (shortfall.untraced) return shortfall;
   shortfall.losses = UncountedLosses(seeks_raises);
   shortfall.unfinished = IsUnfinished();
@@ -229,7 +222,7 @@ std::optional<Shortfall> Scope::FindShortfall(int64_t partial_rows, bool seeks_r
     for (const int64_t id : *code_ids_)
       specs.insert(language.FocusSpec(recording_->meta(), recording_->reader().CodeOf(id)));
     wanted = {.task = task_name_, .focus = {specs.begin(), specs.end()}};
-    for (const std::string& spec : recording_->meta()["focus"].Texts()) specs.erase(spec);
+    for (const std::string& spec : recording_->meta().focus) specs.erase(spec);
     if (!specs.empty()) shortfall.remedy = language.RerecordCommand(recording_->meta(), wanted);
   }
   return shortfall;

@@ -30,7 +30,7 @@ bool IsOrHoldsAtAnyDepth(std::string_view name, std::string_view qualname) {
   return false;
 }
 
-bool NamesFile(const trace::Meta& meta, const std::string& name, const std::string& file) {
+bool NamesFile(const trace::RunMeta& meta, const std::string& name, const std::string& file) {
   const std::filesystem::path relative = lang::PathFromRoot(meta, file);
   std::string module = (relative.stem() == "__init__" ? relative.parent_path()
                                                       : relative.parent_path() / relative.stem());

@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/model/language/value_text.h"
-#include "query/model/process.h"
+#include "query/model/recording.h"
 
 namespace sensorium::query {
 namespace {
@@ -121,10 +121,10 @@ std::vector<FailedTest> FindUnwoundTests(Recording& recording) {
 int64_t CountTestFrames(Recording& recording) { return std::ssize(ReadTests(recording)); }
 
 std::optional<FailedTest> FailureOfProcess(Recording& recording) {
-  const Process process = Process::From(recording.meta());
+  const Process& process = recording.meta();
   if (!process.failed) return std::nullopt;
   FailedTest test = {std::nullopt, EndOf(recording, nullptr)};
-  const std::optional<trace::Exception> uncaught = UncaughtOf(recording.meta());
+  const std::optional<trace::Exception> uncaught = recording.meta().Uncaught();
   const std::span<const CallerIndex::Call> roots = recording.caller_index().Roots();
   std::optional<Frame> root =
       uncaught        ? LastUnwoundBy(recording, roots, *uncaught, recording.MainThread())

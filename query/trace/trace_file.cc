@@ -8,69 +8,38 @@
 #include "absl/strings/str_join.h"
 #include "query/base/error_kinds.h"
 #include "query/trace/schema.h"
+#include "query/trace/stored_meta.h"
 
 namespace sensorium::trace {
-namespace {
+namespace {}  // namespace
 
-constexpr const char* kRequiredKeys[] = {"run_id",
-                                         "argv",
-                                         "cwd",
-                                         "env_hash",
-                                         "start_ts",
-                                         "end_ts",
-                                         "exit_status",
-                                         "main_thread_ident",
-                                         "fingerprint_basis",
-                                         "truncated_count",
-                                         "source_hashes",
-                                         "recorder",
-                                         "lang",
-                                         "capabilities"};
-
-std::vector<std::string> MissingKeys(const Meta& meta) {
-  std::vector<std::string> missing;
-  for (const std::string_view key : kRequiredKeys) {
-    const bool present = key == "capabilities" ? meta[key].IsObject() : meta[key].IsPresent();
-    if (!present) missing.emplace_back(key);
-  }
-  for (const auto& [capability, key] : kWitnessKeys) {
-    if (meta["capabilities"][capability].IsTrue() && !meta[key].IsPresent()) {
-      missing.emplace_back(key);
-    }
-  }
-  return missing;
-}
-
-}  // namespace
-
-TraceFile::TraceFile(const std::filesystem::path& path, Meta::Extent extent)
+TraceFile::TraceFile(const std::filesystem::path& path)
     : path_(path), database_(path, Database::Mode::kRead) {
   // One read transaction for its whole life: otherwise each look-up locks and checks the file.
   database_.Execute("BEGIN");
-  meta_ = Meta::Read(database_, extent);
+  meta_ = RunMeta::Read(database_);
   CheckFormat();
   edition_ = FindEdition();
   CheckTables();
 }
 
-absl::StatusOr<std::unique_ptr<TraceFile>> TraceFile::Open(const std::filesystem::path& path,
-                                                           Meta::Extent extent) {
-  std::unique_ptr<TraceFile> file(new TraceFile(path, extent));
+absl::StatusOr<std::unique_ptr<TraceFile>> TraceFile::Open(const std::filesystem::path& path) {
+  std::unique_ptr<TraceFile> file(new TraceFile(path));
   if (absl::Status status = file->status(); !status.ok()) return status;
   return file;
 }
 
 void TraceFile::CheckFormat() {
-  const Meta format = meta_["trace_format"];
-  const std::string recorder = meta_["recorder"].Text().value_or("an unnamed recorder");
+  const JsonNode& format = (*meta_.stored)["trace_format"];
+  const std::string recorder = meta_.RecorderName();
   if (format.Real() > kTraceFormat) {
     too_new_ = TraceFormatError(absl::StrCat(
-        "the trace ", path_.string(), " is in format ", format.Describe(), ", from ", recorder,
+        "the trace ", path_.string(), " is in format ", InWords(format), ", from ", recorder,
         "; this sensorium reads up to format ", kTraceFormat, ", so install a newer one"));
   }
   if (format.IsPresent() && !format.Int()) database_.ReportDamage("trace_format is no integer");
-  if (format.Int() == kTraceFormat && meta_["incomplete"].Bool() == false) {
-    if (const std::vector<std::string> missing = MissingKeys(meta_); !missing.empty()) {
+  if (format.Int() == kTraceFormat && meta_.is_finished) {
+    if (const std::vector<std::string> missing = meta_.MissingRequiredKeys(); !missing.empty()) {
       database_.ReportDamage(
           absl::StrCat(recorder, " finished it without ", absl::StrJoin(missing, ", ")));
     }
@@ -82,10 +51,9 @@ Edition TraceFile::FindEdition() {
   const bool has_our_tables = std::ranges::any_of(kTables, [this](const Table& table) {
     return std::string_view(table.name).starts_with("cpp_") && database_.Has(table.name);
   });
-  if (meta_["lang"].Text() == "cpp" && database_.QueryInt("PRAGMA user_version") >= 1)
-    return Edition::kCpp1;
+  if (meta_.lang == "cpp" && database_.QueryInt("PRAGMA user_version") >= 1) return Edition::kCpp1;
   if (has_our_tables) return Edition::kCpp0;
-  return static_cast<Edition>(std::clamp<int64_t>(meta_["trace_format"].Int().value_or(1), 1, 3));
+  return static_cast<Edition>(std::clamp<int64_t>(meta_.trace_format.value_or(1), 1, 3));
 }
 
 void TraceFile::CheckTables() {
@@ -100,6 +68,11 @@ void TraceFile::CheckTables() {
       database_.ReportDamage(absl::StrCat("no such column: ", table.name, ".", column));
     }
   }
+}
+
+const RunDetails& TraceFile::details() {
+  if (!details_) details_ = RunDetails::Read(database_);
+  return *details_;
 }
 
 absl::Status TraceFile::status() const {

@@ -7,22 +7,11 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "query/trace/meta.h"
+#include "query/trace/run_meta.h"
 #include "query/trace/sqlite.h"
 #include "query/trace/tables.h"
 
 namespace sensorium::trace {
-
-// A key that a finished trace has whenever it declares the capability.
-struct WitnessKey {
-  const char* capability;
-  const char* key;
-};
-
-inline constexpr WitnessKey kWitnessKeys[] = {
-    {"threads", "threads_started"}, {"threads", "live_threads"},  {"children", "children"},
-    {"children", "spawn_syscalls"}, {"children", "audit_errors"}, {"stdin", "stdin_consumed"},
-};
 
 // A trace that is open for reading, and its meta. query/model reads its rows.
 //
@@ -32,18 +21,18 @@ class TraceFile {
  public:
   // Refuses a file that is not a trace, is too new, or lacks a required key, or a table or column
   // that its writer always wrote.
-  static absl::StatusOr<std::unique_ptr<TraceFile>> Open(const std::filesystem::path& path,
-                                                         Meta::Extent extent);
+  static absl::StatusOr<std::unique_ptr<TraceFile>> Open(const std::filesystem::path& path);
 
   // A TraceFormatError with cause and remedy once it has been refused, or damage has been met.
   absl::Status status() const;
 
-  const Meta& meta() const { return meta_; }
+  const RunMeta& meta() const { return meta_; }
+  const RunDetails& details();
 
   int64_t EventCount() { return database_.QueryInt("SELECT max(id) FROM events").value_or(0); }
 
  protected:
-  TraceFile(const std::filesystem::path& path, Meta::Extent extent);
+  explicit TraceFile(const std::filesystem::path& path);
 
   Database& database() { return database_; }
   Edition edition() const { return edition_; }
@@ -55,7 +44,8 @@ class TraceFile {
 
   std::filesystem::path path_;
   Database database_;
-  Meta meta_;
+  RunMeta meta_;
+  std::optional<RunDetails> details_;
   Edition edition_ = Edition::kFormat1;
   absl::Status too_new_;
 };

@@ -5,7 +5,6 @@
 
 #include <cerrno>
 #include <cstdlib>
-#include <nlohmann/json.hpp>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -113,7 +112,6 @@ class Writer::Impl {
     // cheaper than the scan that would build it afterwards.
     database_.Execute(absl::StrCat("CREATE INDEX idx_events_inner ON events (frame_id) WHERE ",
                                    kInnerEventCondition));
-    set_meta_ = database_.Prepare("INSERT OR REPLACE INTO meta VALUES (?, ?)");
     queue_.emplace(database_, page_bytes == kLargePageBytes);
   }
 
@@ -131,11 +129,12 @@ class Writer::Impl {
     held_bytes_ += batch.bytes();
   }
 
-  void SetMeta(std::string_view key, std::string_view value) {
+  void SetMeta(const MetaRows& rows) {
     queue_->Drain();
     if (!database_.status().ok()) return;
-    set_meta_.With(key, value).Step();
-    index_bytes_ += WithPageSlack(2 * key.size() + value.size());
+    PutMeta(database_, rows);
+    for (const auto& [key, json] : rows)
+      index_bytes_ += WithPageSlack(2 * key.size() + json.size());
   }
 
   // What to store for a payload. Valid until the next call.
@@ -182,7 +181,6 @@ class Writer::Impl {
 
   TemporaryFile file_;
   Database database_;
-  Statement set_meta_;
   std::vector<Inserter> tables_;
   PayloadCompactor compactor_;
   std::string reference_text_;
@@ -203,14 +201,12 @@ void Writer::Restart(std::filesystem::path destination, std::optional<uint64_t> 
   impl_ = std::make_unique<Impl>(std::move(destination), is_small   ? kSmallPageBytes
                                                          : is_large ? kLargePageBytes
                                                                     : kUsualPageBytes);
-  SetMeta("trace_format", kTraceFormat);
+  SetMeta({{"trace_format", absl::StrCat(kTraceFormat)}});
 }
 
 Writer::~Writer() = default;
 
-void Writer::SetMeta(std::string_view key, const nlohmann::json& value) {
-  impl_->SetMeta(key, value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-}
+void Writer::SetMeta(const MetaRows& rows) { impl_->SetMeta(rows); }
 
 void Writer::AddCodeObject(const CodeObjectRow& row) { impl_->Add(row); }
 

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "query/trace/run_meta.h"
 #include "query/trace/schema.h"
 
 namespace sensorium::trace {
@@ -28,8 +28,8 @@ class Writer {
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
 
-  // Replaces an earlier value. Bytes that are not UTF-8 become U+FFFD.
-  void SetMeta(std::string_view key, const nlohmann::json& value);
+  // Each replaces an earlier value.
+  void SetMeta(const MetaRows& rows);
 
   void AddCodeObject(const CodeObjectRow& row);
   void AddFrame(const FrameRow& row);

@@ -8,8 +8,10 @@
 #include <string>
 #include <string_view>
 
-#include "query/trace/meta.h"
+#include "query/base/json_writer.h"
 #include "query/trace/redact/capture_redactor.h"
+#include "query/trace/run_meta.h"
+#include "query/trace/stored_meta.h"
 
 namespace sensorium::trace {
 namespace {
@@ -21,11 +23,12 @@ void Require(bool condition) {
 void Check(std::string_view json) {
   const bool is_payload = DecodePayload(json).has_value();
   DecodeException(json);
-  const Meta meta = Meta::Parse(json);
-  if (!meta.IsPresent()) return;
-  Require(Meta::Parse(meta.Json()).IsPresent());
-  Require(DecodePayload(meta.Json()).has_value() == is_payload);
-  meta.Describe();
+  const auto value = ParseShared(json);
+  if (!value->IsPresent()) return;
+  Require(ParseShared(ToJson(*value))->IsPresent());
+  Require(DecodePayload(ToJson(*value)).has_value() == is_payload);
+  InWords(*value);
+  RunListing::From(value);
 
   static const Redactor kRedactor({}, RedactionKey(RedactionKey::Bytes{}));
   CaptureRedactor captures(kRedactor, {.spares_everyday_words = json.size() % 2 == 0});

@@ -48,9 +48,8 @@ class Dissection {
   }
 
  private:
-  void Offer(const trace::ResolvedRun& run, bool is_live, const trace::Meta& meta) {
-    const Candidate candidate = {run, is_live, meta["snapshot"].IsPresent(),
-                                 meta["parent_run"].Text()};
+  void Offer(const trace::ResolvedRun& run, bool is_live, const trace::RunListing& meta) {
+    const Candidate candidate = {run, is_live, meta.snapshot.has_value(), meta.parent_run};
     if (candidates_.emplace(run.run.id, candidate).second) order_.push_back(run.run.id);
   }
 
@@ -93,7 +92,7 @@ class Dissection {
       return absl::OkStatus();
     }
     const Candidate& candidate = candidates_.at(id);
-    const auto recording = Recording::Open(candidate.run, trace::Meta::Extent::kWhole);
+    const auto recording = Recording::Open(candidate.run);
     if (!recording.ok()) return recording.status();
     ProcessAnatomy& process =
         answer_.processes.emplace_back(ProcessAnatomy::Of(**recording, request_.limit));
@@ -107,7 +106,7 @@ class Dissection {
       process.run.snapshot_of.reset();
     }
     is_cut_ |= process.threads_not_listed > 0;
-    for (const ChildRun& child : std::vector(process.children)) {
+    for (const trace::ChildRun& child : std::vector(process.children)) {
       if (absl::Status status = List(child.run_id, level + 1, &id, child.task); !status.ok())
         return status;
     }

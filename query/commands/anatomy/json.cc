@@ -21,7 +21,7 @@ static void Describe(const Seen<ThreadAnatomy>& seen, JsonObject& out) {
   out.Field("id", thread.id);
   out.Field("name", thread.name);
   out.Field("is_main", thread.is_main);
-  out.Field("tid", thread.now.system_id);
+  out.Field("tid", thread.now.tid);
   out.Field("state", thread.now.state,
             "running, sleeping, waiting for I/O, stopped, ended, or ran to the end");
   out.Field("cpu_ns", thread.now.cpu_ns);
@@ -34,7 +34,7 @@ static void Describe(const Seen<ThreadAnatomy>& seen, JsonObject& out) {
 
 static void Describe(const ProcessAnatomy& process, JsonObject& out) {
   std::vector<std::string> children;
-  for (const ChildRun& child : process.children) children.push_back(child.run_id);
+  for (const trace::ChildRun& child : process.children) children.push_back(child.run_id);
   out.Type("ProcessAnatomy", "A process and its threads; what is absent was not recorded");
   out.Field("run", process.run);
   out.Field("live", process.is_live, kLive);
@@ -43,11 +43,11 @@ static void Describe(const ProcessAnatomy& process, JsonObject& out) {
   out.Field("started_during", process.started_during, "Its parent's test case");
   out.Sparse("run_by_build", process.is_run_by_build);
   out.Field("seconds", process.seconds);
-  out.Field("cpu_ns", process.cpu_ns);
-  out.Field("peak_bytes", process.peak_bytes, "Resident, with what was of its spool");
-  out.Field("spool_bytes", process.spool_bytes);
+  out.Field("cpu_ns", process.usage.cpu_ns);
+  out.Field("peak_bytes", process.usage.peak_bytes, "Resident, with what was of its spool");
+  out.Field("spool_bytes", process.usage.spool_bytes);
   out.Field(
-      "usage_basis", process.usage_basis,
+      "usage_basis", process.usage.basis,
       "own, running, waited (with the children that it waited for) or sampled (before its end)");
   out.Field("threads", SeenEach(process.threads, process.is_live));
   out.Sparse("threads_not_listed", process.threads_not_listed);

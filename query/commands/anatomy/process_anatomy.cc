@@ -13,9 +13,11 @@ constexpr size_t kFramesShown = 3;
 // Another recorder has only a fingerprint for each thread.
 std::vector<ThreadAnatomy> ReadThreads(Recording& recording) {
   trace::Reader& reader = recording.reader();
-  std::map<int64_t, ThreadState> states = ReadThreadStates(recording);
+  std::map<int64_t, trace::ThreadState> states;
+  for (const trace::ThreadState& state : recording.details().thread_states)
+    states[state.id] = state;
   const bool has_states = !states.empty();
-  const std::vector<std::string> alive = recording.meta()["live_threads"].Texts();
+  const std::vector<std::string>& alive = recording.meta().live_threads;
   std::vector<ThreadAnatomy> threads;
   for (trace::Statement row = reader.database().Prepare(
            reader.has_cpp_tables()
@@ -42,7 +44,7 @@ std::vector<ThreadAnatomy> ReadThreads(Recording& recording) {
 
 void AddThreads(Recording& recording, int64_t most, ProcessAnatomy& process) {
   std::vector<ThreadAnatomy> threads = ReadThreads(recording);
-  const int64_t started = recording.meta()["threads_started"].Int().value_or(0);
+  const int64_t started = recording.meta().threads_started.value_or(0);
   if (recording.reader().has_cpp_tables())
     process.untraced_threads = std::max<int64_t>(started - (std::ssize(threads) - 1), 0);
   std::ranges::sort(threads, {}, [](const ThreadAnatomy& thread) {
@@ -63,29 +65,21 @@ void AddThreads(Recording& recording, int64_t most, ProcessAnatomy& process) {
 }  // namespace
 
 ProcessAnatomy ProcessAnatomy::Of(Recording& recording, int64_t most_threads) {
-  const trace::Meta& meta = recording.meta();
+  const trace::RunMeta& meta = recording.meta();
   ProcessAnatomy process;
   process.run = recording.header();
   process.process_state = ProcessState::From(meta);
-  process.parent_pid = meta["ppid"].Int();
-  process.is_run_by_build = meta["run_by_build"].IsTrue();
-  process.is_under_driver = meta["driver_command"].IsPresent();
-  const std::optional<double> start = meta["start_ts"].Real();
-  const std::optional<double> end = meta["end_ts"].Real();
+  process.parent_pid = meta.ppid;
+  process.is_run_by_build = meta.run_by_build;
+  process.is_under_driver = meta.driver_command.is_recorded;
   // Of one that was killed unseen, the end is only the last that was heard.
   const bool knows_end = process.process_state.state != ProcessState::State::kCutShort ||
-                         process.process_state.process.exit_basis == "waited";
-  if (start && end && knows_end) process.seconds = *end - *start;
-  const trace::Meta usage = meta["usage"];
-  process.cpu_ns = usage["cpu_ns"].Int();
-  process.peak_bytes = usage["peak_bytes"].Int();
-  process.spool_bytes = usage["spool_bytes"].Int();
-  process.usage_basis = usage["basis"].Text();
+                         meta.exit_status_basis == "waited";
+  if (meta.start_ts && meta.end_ts && knows_end) process.seconds = *meta.end_ts - *meta.start_ts;
+  process.usage = meta.usage.value_or(trace::Usage());
   AddThreads(recording, most_threads, process);
-  for (const trace::Meta& child : meta["child_runs"].Elements())
-    process.children.push_back({child["run_id"].Describe(), child["task"].Text()});
-  for (const trace::Meta& argv : meta["children"].Elements())
-    process.untraced_children.push_back(argv.Texts());
+  process.children = recording.details().child_runs;
+  process.untraced_children = recording.details().children;
   return process;
 }
 

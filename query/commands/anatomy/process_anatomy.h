@@ -18,7 +18,7 @@ struct ThreadAnatomy {
   int64_t id = 0;
   std::string name;
   bool is_main = false;
-  ThreadState now;
+  trace::ThreadState now;
   std::optional<std::string> starter;  // A thread's name.
   std::optional<std::string> starter_function;
   trace::OptionalInt calls;
@@ -26,13 +26,8 @@ struct ThreadAnatomy {
   int64_t open_frames = 0;
 };
 
-struct ChildRun {
-  std::string run_id;
-  std::optional<std::string> task;  // The test case that started it.
-};
-
 struct ProcessAnatomy {
-  // The recording must have its whole meta. Threads that had not ended are listed first.
+  // Threads that had not ended are listed first.
   static ProcessAnatomy Of(Recording& recording, int64_t most_threads);
 
   RunHeader run;
@@ -46,15 +41,12 @@ struct ProcessAnatomy {
   bool is_under_driver = false;
   std::optional<double> seconds;
 
-  trace::OptionalInt cpu_ns;
-  trace::OptionalInt peak_bytes;
-  trace::OptionalInt spool_bytes;
-  std::optional<std::string> usage_basis;
+  trace::Usage usage;
 
   std::vector<ThreadAnatomy> threads;
   int64_t threads_not_listed = 0;
   int64_t untraced_threads = 0;
-  std::vector<ChildRun> children;
+  std::vector<trace::ChildRun> children;
   std::vector<std::vector<std::string>> untraced_children;
 };
 

@@ -31,20 +31,21 @@ std::string StarterText(const ProcessAnatomy& process) {
     return absl::StrCat("its parent, run ", *about.parent_run,
                         process.started_during ? ", during " + *process.started_during : "");
   }
-  if (about.test) return "ctest, as the test " + *about.test;
+  if (about.ctest_test) return "ctest, as the test " + *about.ctest_test;
   if (process.is_run_by_build) return "the build";
   if (process.is_under_driver) return "the driver's command";
   return process.parent_pid ? absl::StrCat("pid ", *process.parent_pid) : kNotRecorded;
 }
 
 std::string UsageText(const ProcessAnatomy& process) {
-  std::string text = absl::StrCat("cpu: ", CpuText(process.cpu_ns),
-                                  "  peak memory: ", BytesText(process.peak_bytes));
-  if (process.peak_bytes && process.spool_bytes)
-    absl::StrAppend(&text, " (up to ", BytesText(std::min(process.peak_bytes, process.spool_bytes)),
+  std::string text = absl::StrCat("cpu: ", CpuText(process.usage.cpu_ns),
+                                  "  peak memory: ", BytesText(process.usage.peak_bytes));
+  if (process.usage.peak_bytes && process.usage.spool_bytes)
+    absl::StrAppend(&text, " (up to ",
+                    BytesText(std::min(process.usage.peak_bytes, process.usage.spool_bytes)),
                     " of it the spool)");
-  if (process.usage_basis == "waited") text += "  [with the children that it waited for]";
-  if (process.usage_basis == "sampled") text += "  [at least: sampled before its end]";
+  if (process.usage.basis == "waited") text += "  [with the children that it waited for]";
+  if (process.usage.basis == "sampled") text += "  [at least: sampled before its end]";
   return text;
 }
 
@@ -52,7 +53,7 @@ void WriteThread(const ProcessAnatomy& process, const ThreadAnatomy& thread,
                  const std::string& indent, AnswerText& page) {
   std::string line = absl::StrCat(indent, "thread ", thread.name,
                                   thread.is_main && thread.name != "main" ? " (main)" : "");
-  if (thread.now.system_id) absl::StrAppend(&line, "  tid ", *thread.now.system_id);
+  if (thread.now.tid) absl::StrAppend(&line, "  tid ", *thread.now.tid);
   absl::StrAppend(&line, "  state: ", thread.now.state.value_or(kNotRecorded),
                   "  cpu: ", CpuText(thread.now.cpu_ns));
   if (thread.calls) absl::StrAppend(&line, "  calls: ", *thread.calls);
@@ -75,7 +76,7 @@ void WriteProcess(const ProcessAnatomy& process, AnswerText& page) {
   const ProcessState& process_state = process.process_state;
   std::string indent(2 * std::min(process.level, kDeepestIndent), ' ');
   page.Line(indent, "run ", process.run.id,
-            process_state.pid ? absl::StrCat("  pid ", *process_state.pid) : "",
+            process_state.process.pid ? absl::StrCat("  pid ", *process_state.process.pid) : "",
             process_state.process.mpi_rank
                 ? absl::StrCat("  rank ", *process_state.process.mpi_rank)
                 : "",

@@ -309,7 +309,7 @@ class Comparer {
   void AddNotes() {
     std::vector<std::string>& notes = result_.notes;
     const auto command = [](const Side& side) {
-      std::vector<std::string> argv = side.recording().meta()["argv"].Texts();
+      std::vector<std::string> argv = side.recording().meta().argv;
       if (!argv.empty() && side.hashes_all_calls()) {
         argv[0] = std::filesystem::path(argv[0]).filename();
       }
@@ -325,9 +325,8 @@ class Comparer {
         notes.push_back(absl::StrCat(label, " does not record its main thread: thread ",
                                      side->main_thread().id, " is inferred from event 1"));
       }
-      const int64_t others =
-          std::max<int64_t>(std::ssize(side->other_threads()),
-                            side->recording().meta()["threads_started"].Int().value_or(0));
+      const int64_t others = std::max<int64_t>(
+          std::ssize(side->other_threads()), side->recording().meta().threads_started.value_or(0));
       if (!side->hashes_all_calls() && others > 0) {
         notes.push_back(
             absl::StrCat(label, " ran ", others,

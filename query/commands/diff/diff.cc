@@ -55,16 +55,10 @@ absl::StatusOr<DiffAnswer> DiffRequest::Run(const trace::Store& store) const {
     return absl::InvalidArgumentError(
         "diff needs a second run, or --task and --against for two cases of " + run_a);
   }
-  // The redaction key, which only a whole read gives, says whether withheld values compare.
-  const auto extent = options.values ? trace::Meta::Extent::kWhole : trace::Meta::Extent::kBrief;
-  return Ask(
-      store, run_a,
-      [&](Recording& first) {
-        if (!run_b) return Diff(first, first, options);
-        return Ask(
-            store, *run_b, [&](Recording& second) { return Diff(first, second, options); }, extent);
-      },
-      extent);
+  return Ask(store, run_a, [&](Recording& first) {
+    if (!run_b) return Diff(first, first, options);
+    return Ask(store, *run_b, [&](Recording& second) { return Diff(first, second, options); });
+  });
 }
 
 template std::unique_ptr<Command> MakeCommand<DiffRequest>();

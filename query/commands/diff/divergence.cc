@@ -204,7 +204,7 @@ std::optional<std::string> CommandToStoreWhole(const StreamView& view) {
   return recording.language().RerecordCommand(
       recording.meta(),
       {.task = is_task ? view.stream.name : std::nullopt,
-       .stored_calls = is_task ? view.stream.steps / 2 : recording.meta()["calls_total"].Int()});
+       .stored_calls = is_task ? view.stream.steps / 2 : recording.meta().calls_total});
 }
 
 std::string StreamLabel(const Stream& stream) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "query/base/list.h"
 
 namespace sensorium::query {
@@ -19,30 +20,26 @@ bool RanTasks(const Side& side) {
 }
 
 void AddReasonsOf(const Side& side, const char* label, std::vector<std::string>& reasons) {
-  const trace::Meta& meta = side.recording().meta();
+  const trace::RunMeta& meta = side.recording().meta();
   if (side.recording().header().incomplete) {
     reasons.push_back(NameOf(side, label) + " is INCOMPLETE: its streams may stop short");
   }
-  for (const char* key : {"late_writes", "records_dropped", "seq_gaps"}) {
-    int64_t lost = meta[key].Int().value_or(0);
-    for (const auto& [thread, count] : meta[key].Members()) lost += count.Int().value_or(0);
-    if (lost > 0) {
-      reasons.push_back(
-          absl::StrCat(NameOf(side, label), " dropped at least ", lost, " write(s) (", key, ")"));
-    }
+  for (const trace::DroppedWrites& lost : meta.Dropped()) {
+    if (lost.count < 1) continue;
+    reasons.push_back(absl::StrFormat("%s dropped at least %.0f write(s) (%s)", NameOf(side, label),
+                                      lost.count, lost.key));
   }
-  for (const trace::Meta& loss : meta["losses"].Elements()) {
-    if (loss["name"].Text() == "threads_merged") {
-      reasons.push_back(absl::StrCat(NameOf(side, label), " merged ", loss["count"].Describe(),
-                                     " thread(s) into others for lack of room"));
-    }
-    if (loss["name"].Text() != "calls_without_room") continue;
+  for (const auto& [name, count] : meta.LossesAmong({trace::Loss::kCallsWithoutRoom})) {
     // In release 0.1 it also counts calls after a thread's end, which every run makes alike.
-    for (const std::string& limit : meta["trace_limits"]["hit"].Texts()) {
-      if (limit != "max_bytes" && limit != "disk_full") continue;
-      reasons.push_back(absl::StrCat(NameOf(side, label), " dropped ", loss["count"].Describe(),
+    for (const char* limit : {"max_bytes", "disk_full"}) {
+      if (!meta.HitLimit(limit)) continue;
+      reasons.push_back(absl::StrCat(NameOf(side, label), " dropped ", count,
                                      " call(s) from its hashes for lack of room (", limit, ")"));
     }
+  }
+  for (const auto& [name, count] : meta.LossesAmong({trace::Loss::kThreadsMerged})) {
+    reasons.push_back(absl::StrCat(NameOf(side, label), " merged ", count,
+                                   " thread(s) into others for lack of room"));
   }
   if (side.tasks_are_apart() && RanTasks(side) && side.tasks().empty()) {
     reasons.push_back(NameOf(side, label) + " ran tasks and has no task fingerprints");
@@ -56,7 +53,7 @@ std::vector<std::string> ReasonsNotToCompare(const Side& a, const Side& b) {
   AddReasonsOf(a, "A", reasons);
   AddReasonsOf(b, "B", reasons);
   const auto algorithm = [](const Side& side) {
-    return side.hashes_all_calls() ? side.recording().meta()["fingerprint_algorithm"].Describe()
+    return side.hashes_all_calls() ? side.recording().meta().fingerprint_algorithm.value_or("?")
                                    : "format 4's own";
   };
   if (algorithm(a) != algorithm(b)) {

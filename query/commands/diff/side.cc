@@ -6,10 +6,9 @@ namespace sensorium::query {
 
 Side::Side(Recording& recording)
     : recording_(recording),
-      hashes_all_calls_(reader().has_cpp_tables() &&
-                        recording.meta()["fingerprint_algorithm"].Text()),
-      tasks_are_apart_(recording.meta()["fingerprint_basis"].Text() == "per-task"),
-      main_thread_is_inferred_(!recording.meta()["main_thread_ident"].Int()) {
+      hashes_all_calls_(reader().has_cpp_tables() && recording.meta().fingerprint_algorithm),
+      tasks_are_apart_(recording.meta().fingerprint_basis == "per-task"),
+      main_thread_is_inferred_(!recording.meta().main_thread_ident) {
   main_thread_.id =
       main_thread_is_inferred_
           ? reader().database().QueryInt("SELECT thread_id FROM events ORDER BY id").value_or(1)
@@ -64,13 +63,9 @@ void Side::ReadTasks() {
   }
 }
 
-// The brief meta leaves these out.
 void Side::ReadSignatures() {
-  trace::Statement row = reader().database().Prepare(
-      "SELECT CAST(entry.key AS INTEGER), entry.value FROM meta, json_each(meta.value) entry"
-      " WHERE meta.key = ?");
-  for (row.With("signatures"); row.Step();) signatures_[row.Int(0)].text = row.Text(1);
-  for (row.With("overloaded"); row.Step();) signatures_[row.Int(1)].is_overloaded = true;
+  for (const auto& [id, text] : recording_.details().signatures) signatures_[id].text = text;
+  for (const int64_t id : recording_.details().overloaded) signatures_[id].is_overloaded = true;
 }
 
 std::string Side::FileOf(const trace::Code& code) const {

@@ -155,7 +155,7 @@ void NoteGaps(const StreamView& a, const StreamView& b, ValueComparison& compari
 void CompareValues(const StreamView& a, const StreamView& b, int64_t common_steps,
                    ValueComparison& comparison) {
   const auto key_of = [](const StreamView& view) {
-    return view.side.recording().meta()["redaction"]["key_id"].Text();
+    return view.side.recording().details().stamp().key_id;
   };
   Matcher matcher(key_of(a) && key_of(a) == key_of(b));
   NoteGaps(a, b, comparison);

@@ -200,8 +200,8 @@ class Examination {
 
   void ReadDropped() {
     using lang::Disposition;
-    const char* capability = recording_.language().raise_rules().capability;
-    if (capability != nullptr && !recording_.language().Can(recording_.meta(), capability)) return;
+    const auto capability = recording_.language().raise_rules().capability;
+    if (capability && !recording_.language().Can(recording_.meta(), *capability)) return;
     const Window& window = found_.window;
     const lang::EventRange range = {
         std::max(window.first_event_id, window.last_event_id - kEventsSearchedForRaises),

@@ -17,7 +17,6 @@ namespace sensorium::query {
 namespace {
 
 using trace::InvocationMember;
-using Extent = trace::Meta::Extent;
 using Kind = trace::Failure::Kind;
 
 constexpr int64_t kBytesPerRow = 160;
@@ -39,23 +38,22 @@ std::vector<FailedTest> FindFailures(Recording& recording) {
 
 // The traces recorded along with this one, itself among them.
 std::vector<InvocationMember> FamilyOf(const trace::Store& store, const trace::ResolvedRun& run) {
-  const auto recording = Recording::Open(run, Extent::kWhole);
+  const auto recording = Recording::Open(run);
   if (!recording.ok()) return {};
-  const trace::Meta& meta = (*recording)->meta();
-  if (const auto invocation = meta["invocation"].Text())
-    return trace::MembersOf(store, *invocation);
+  const trace::RunMeta& meta = (*recording)->meta();
+  if (const auto invocation = meta.invocation) return trace::MembersOf(store, *invocation);
   std::vector<InvocationMember> family = {{run, meta}};
-  for (const trace::Meta& child : meta["child_runs"].Elements()) {
-    const auto resolved = trace::ResolveRun(store, child["run_id"].Describe());
+  for (const trace::ChildRun& child : (*recording)->details().child_runs) {
+    const auto resolved = trace::ResolveRun(store, child.run_id);
     if (!resolved.ok()) continue;
-    const auto opened = Recording::Open(*resolved, Extent::kBrief);
+    const auto opened = Recording::Open(*resolved);
     if (opened.ok()) family.push_back({*resolved, (*opened)->meta()});
   }
   return family;
 }
 
 bool HasFailedCase(const InvocationMember& member) {
-  const auto recording = Recording::Open(member.run, Extent::kBrief);
+  const auto recording = Recording::Open(member.run);
   return recording.ok() &&
          std::ranges::any_of(FindFailures(**recording),
                              [](const FailedTest& test) { return test.task.has_value(); });
@@ -66,8 +64,7 @@ const InvocationMember* RunWithFailedCase(const std::vector<InvocationMember>& f
                                           const InvocationMember& failed) {
   if (HasFailedCase(failed)) return &failed;
   for (const InvocationMember& child : std::views::reverse(family)) {
-    if (child.meta["parent_run"].Text() != failed.run.run.id || !child.meta["failed"].IsTrue())
-      continue;
+    if (child.meta.parent_run != failed.run.run.id || !child.meta.IsMarkedFailed()) continue;
     if (const InvocationMember* found = RunWithFailedCase(family, child)) return found;
   }
   return nullptr;
@@ -79,17 +76,17 @@ const InvocationMember* ChooseFailedRun(const std::vector<InvocationMember>& fam
                                         const std::optional<std::string>& task) {
   std::set<std::optional<std::string>> failed;
   for (const InvocationMember& member : family) {
-    if (member.meta["failed"].IsTrue()) failed.insert(member.run.run.id);
+    if (member.meta.IsMarkedFailed()) failed.insert(member.run.run.id);
   }
   const InvocationMember* second_best = nullptr;
   for (const InvocationMember& member : std::views::reverse(family)) {
     const bool is_failed = failed.contains(member.run.run.id);
-    if (!task && is_failed && !failed.contains(member.meta["parent_run"].Text())) {
+    if (!task && is_failed && !failed.contains(member.meta.parent_run)) {
       const InvocationMember* with_case = RunWithFailedCase(family, member);
       return with_case != nullptr ? with_case : &member;
     }
-    if (!task && (!failed.empty() || member.meta["parent_run"].Text())) continue;
-    const auto recording = Recording::Open(member.run, Extent::kBrief);
+    if (!task && (!failed.empty() || member.meta.parent_run)) continue;
+    const auto recording = Recording::Open(member.run);
     if (!recording.ok()) continue;
     if (task && !Scope::Select(**recording, task, std::nullopt).ok()) continue;
     if (!FindFailures(**recording).empty()) return &member;
@@ -129,27 +126,26 @@ bool ShowsCallWithoutValues(const LeadUp& lead_up) {
          std::ranges::any_of(lead_up.deeper, lacks_values);
 }
 
-bool IsOfThisDirectory(const trace::Meta& meta) {
+bool IsOfThisDirectory(const trace::RunMeta& meta) {
   const std::filesystem::path here = Normalized(".");
-  const auto holds_it = [&](const char* key) {
-    const std::string base = meta[key].Text().value_or("");
-    return !base.empty() && IsWithin(here, base);
+  const auto holds_it = [&](const std::optional<std::string>& base) {
+    return base && !base->empty() && IsWithin(here, *base);
   };
-  return holds_it("root") || holds_it("build_dir") || meta["driver_cwd"].Text() == here ||
-         meta["cwd"].Text() == here;
+  return holds_it(meta.root) || holds_it(meta.build_dir) || meta.driver_cwd == here ||
+         meta.cwd == here;
 }
 
 // One store serves every project, and a command that records nothing leaves no trace. So the newest
 // recording may not be the one that the user has in mind. Empty if nothing suggests that.
 std::string OriginOf(Recording& recording) {
-  const trace::Meta& meta = recording.meta();
+  const trace::RunMeta& meta = recording.meta();
   const bool is_here = IsOfThisDirectory(meta);
   if (!recording.reader().has_cpp_tables() || (is_here && !recording.header().later_command))
     return "";
   std::vector<std::string> command = recording.language().InvocationCommand(meta);
-  if (command.empty()) command = meta["argv"].Texts();
-  std::string project = meta["root"].Text().value_or("");
-  if (project.empty()) project = meta["cwd"].Text().value_or("");
+  if (command.empty()) command = meta.argv;
+  std::string project = meta.root.value_or("");
+  if (project.empty()) project = meta.cwd.value_or("");
   return absl::StrCat(is_here ? "" : "ELSEWHERE: this run is of another project or directory, ",
                       is_here ? "" : project + "; ",
                       "recorded by: ", text::Clipped(text::ShellCommand(command), kLongestCommand));
@@ -160,7 +156,7 @@ class Consultation {
   Consultation(const trace::Store& store, Recording& recording, const DoctorRequest& request)
       : store_(store), recording_(recording), request_(request) {
     answer_.run = recording.header();
-    answer_.process = Process::From(recording.meta());
+    answer_.process = recording.meta();
     answer_.budget = request.budget;
     if (request.run.value_or("last") == "last") answer_.origin = OriginOf(recording);
   }
@@ -169,7 +165,7 @@ class Consultation {
     const absl::StatusOr<Scope> scope = Scope::Select(recording_, request_.task, std::nullopt);
     if (!scope.ok()) return scope.status();
     answer_.has_cases = !recording_.outline().tasks().empty();
-    answer_.has_output = recording_.meta()["capabilities"]["output"].Bool() != false;
+    answer_.has_output = !recording_.meta().Lacks(trace::Capability::kOutput);
 
     std::vector<FailedTest> tests = FindFailures(recording_);
     std::erase_if(tests, [&](const FailedTest& test) {
@@ -197,7 +193,7 @@ class Consultation {
     const int64_t rows = std::clamp(request_.budget / kBytesPerRow, kFewestRows, kMostRows);
     const Diagnosis& found = answer_.diagnosis.emplace(Diagnose(recording_, test, rows));
     if (test.task) answer_.run = recording_.HeaderForCases({test.task->id});
-    if (recording_.meta()["untraced"].IsTrue()) return;
+    if (recording_.meta().untraced) return;
     if (recording_.language().HasVerdicts() && test.failure.kind != Kind::kSnapshot)
       answer_.comparison = CompareWithPassingRun(store_, recording_, found.window);
     if (found.harness) SuggestRecordingHarness(found);
@@ -306,7 +302,7 @@ class Consultation {
       if (!wanted.task || !scope.ok() || !scope->FindShortfall()) return;
     } else if (wanted.test_functions.empty()) {
       if (!recording_.header().truncation) return;
-      wanted.stored_calls = recording_.meta()["calls_total"].Int();
+      wanted.stored_calls = recording_.meta().calls_total;
     }
     answer_.rerecord_command = recording_.language().RerecordCommand(recording_.meta(), wanted);
   }
@@ -354,7 +350,7 @@ class Consultation {
   // Its children first, then its other cases, then the invocation's other runs.
   void ListOthers(const std::vector<FailedTest>& own, const std::vector<InvocationMember>& family) {
     const auto is_child = [&](const InvocationMember& member) {
-      return member.meta["parent_run"].Text() == answer_.run.id;
+      return member.meta.parent_run == answer_.run.id;
     };
     for (const InvocationMember& member : family) {
       if (is_child(member)) ListFailuresOf(member);
@@ -372,7 +368,7 @@ class Consultation {
               .Flag("--task", is_here ? std::optional(first.test.task->name) : std::nullopt)
               .Text());
     }
-    const std::optional<std::string> invocation = recording_.meta()["invocation"].Text();
+    const std::optional<std::string>& invocation = recording_.meta().invocation;
     if (answer_.others.size() > 1) {
       answer_.next_commands.push_back(
           Suggestion("failures",
@@ -382,8 +378,8 @@ class Consultation {
   }
 
   void ListFailuresOf(const InvocationMember& member) {
-    if (member.meta["failed"].Bool() == false) return;
-    const auto recording = Recording::Open(member.run, Extent::kBrief);
+    if (member.meta.IsMarkedPassed()) return;
+    const auto recording = Recording::Open(member.run);
     if (!recording.ok()) return;
     for (FailedTest& test : FindFailures(**recording)) {
       // Its parent's exit status only sums up the failed cases.
@@ -391,7 +387,7 @@ class Consultation {
           test.failure.kind == Kind::kExit) {
         continue;
       }
-      OtherFailure other = {member.run.run.id, Process::From(member.meta), std::move(test)};
+      OtherFailure other = {member.run.run.id, member.meta, std::move(test)};
       if (other.process.parent_run == answer_.run.id && answer_.others.size() < kOthersListed) {
         other.stack = StackAt(**recording, other.test.failure);
       }
@@ -434,7 +430,7 @@ absl::StatusOr<DoctorAnswer> DoctorRequest::Run(const trace::Store& store) const
     failed_run.run = chosen->run.run;
     failed_run.reference = chosen->run.reference;
   }
-  const auto recording = Recording::Open(failed_run, Extent::kBrief);
+  const auto recording = Recording::Open(failed_run);
   if (!recording.ok()) return recording.status();
   absl::StatusOr<DoctorAnswer> answer = Consultation(store, **recording, *this).Answer(family);
   if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;

@@ -10,7 +10,6 @@
 #include "query/command/parameter.h"
 #include "query/commands/doctor/diagnosis.h"
 #include "query/commands/doctor/passing_run.h"
-#include "query/model/process.h"
 #include "query/model/recording.h"
 
 namespace sensorium::query {

@@ -226,7 +226,8 @@ class LeadUpBuilder {
   int64_t first_frame_;
   int64_t last_frame_;
   int64_t calls_past_most_ = 0;
-  trace::OptionalInt ending_serial_ = recording_.meta()["uncaught"]["serial"].Int();
+  trace::OptionalInt ending_serial_ =
+      recording_.meta().Uncaught().value_or(trace::Exception()).serial;
   std::map<int64_t, int64_t> calls_of_;  // By code id.
   std::map<int64_t, EarlierCall> chosen_;
   std::set<std::string> values_listed_;

@@ -73,32 +73,31 @@ Comparison Compare(Recording& failed, const trace::Task* its_case, Recording& pa
 
 std::optional<Comparison> CompareWithPassingRun(const trace::Store& store, Recording& recording,
                                                 const Window& window) {
-  const trace::Meta& meta = recording.meta();
+  const trace::RunMeta& meta = recording.meta();
   const trace::Task* task = recording.outline().FindTask(window.task_id);
   if (task == nullptr && !recording.outline().tasks().empty()) return std::nullopt;
   const std::vector<trace::StoredRun> runs =
       store.ListRuns().value_or(std::vector<trace::StoredRun>());
   for (int searched = 0; const trace::StoredRun& run : std::views::reverse(runs)) {
     if (++searched > kRunsSearched) break;
-    const auto opened = Recording::Open({run, run.id, {}}, trace::Meta::Extent::kBrief);
+    const auto opened = Recording::Open({run, run.id, {}});
     if (!opened.ok()) continue;
     Recording& other = **opened;
-    if (other.meta()["exe"].Text() != meta["exe"].Text() || other.meta()["parent_run"].Text() ||
-        other.meta()["start_ts"].Real() >= meta["start_ts"].Real() ||
-        other.meta()["fingerprint_algorithm"].Text() != meta["fingerprint_algorithm"].Text() ||
+    if (other.meta().exe != meta.exe || other.meta().parent_run ||
+        other.meta().start_ts >= meta.start_ts ||
+        other.meta().fingerprint_algorithm != meta.fingerprint_algorithm ||
         other.header().snapshot_of || !other.reader().has_cpp_tables()) {
       continue;
     }
     const trace::Task* same = nullptr;
     for (const auto& [id, each] : other.outline().tasks()) {
       // A home-made case has no verdict of its own.
-      const bool passed = each.verdict == "passed" ||
-                          (each.verdict == "unknown" && other.meta()["failed"].Bool() == false);
+      const bool passed =
+          each.verdict == "passed" || (each.verdict == "unknown" && other.meta().IsMarkedPassed());
       if (task != nullptr && each.name == task->name && passed) same = &each;
     }
     const bool passed_as_a_whole = task == nullptr && other.outline().tasks().empty() &&
-                                   other.meta()["failed"].Bool() == false &&
-                                   other.meta()["argv"].Texts() == meta["argv"].Texts();
+                                   other.meta().IsMarkedPassed() && other.meta().argv == meta.argv;
     if (same == nullptr && !passed_as_a_whole) continue;
     const Comparison comparison = Compare(recording, task, other, same, window);
     return other.reader().status().ok() ? std::optional(comparison) : std::nullopt;

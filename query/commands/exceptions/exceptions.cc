@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/command/typed_command.h"
 #include "query/model/cpp/visit_raises.h"
-#include "query/model/process.h"
+#include "query/model/recording.h"
 
 namespace sensorium::query {
 namespace {
@@ -26,8 +26,8 @@ std::optional<std::string> RefusalOf(Recording& recording, const AskedRuns& aske
     return absl::StrCat("`exceptions` has no rules for an invocation in ", language,
                         "; nothing was checked, so ask each run by its id, such as ", run);
   }
-  if (rules.capability == nullptr) return std::nullopt;
-  return recording.RefusalFor("exceptions", rules.capability);
+  if (!rules.capability) return std::nullopt;
+  return recording.RefusalFor("exceptions", *rules.capability);
 }
 
 // Counts add up over processes. Items are places in the source, which the processes share.
@@ -60,19 +60,19 @@ class Collector {
     };
     lang::VisitRaises(recording.language(), recording.reader(), recording.outline(),
                       {scope->first_event_id(), scope->last_event_id()}, add);
-    if (const auto ending = UncaughtOf(recording.meta()); ending && ending_is_in_scope) {
+    if (const auto ending = recording.meta().Uncaught(); ending && ending_is_in_scope) {
       answer_.uncaught.push_back({recording.header().id, *ending});
     }
     for (const lang::Aside& aside : recording.language().AsidesOnRaises(recording.reader())) {
       Merge(aside, answer_.asides);
     }
     if (!answer_.shortfall) answer_.shortfall = scope->FindShortfall();
-    for (const trace::Meta& loss : recording.meta()["losses"].Elements()) {
-      if (loss["name"].Text() == "raises_not_stored")
-        answer_.rows_not_stored += loss["count"].Int().value_or(0);
-      if (is_invocation_ && loss["name"].Text() == "passing_processes_dropped") {
+    for (const trace::Loss& loss : recording.meta().losses) {
+      if (loss.name == trace::Loss::kRaisesNotStored)
+        answer_.rows_not_stored += loss.count.value_or(0);
+      if (is_invocation_ && loss.name == trace::Loss::kProcessesDropped) {
         if (!answer_.shortfall) answer_.shortfall.emplace();
-        answer_.shortfall->losses[loss["name"].Describe()] = loss["count"].Int().value_or(0);
+        answer_.shortfall->losses[loss.name] = loss.count.value_or(0);
       }
     }
     return absl::OkStatus();

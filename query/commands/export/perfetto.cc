@@ -19,7 +19,7 @@
 #include "query/format/picture/timeline.h"
 #include "query/model/activation.h"
 #include "query/model/failed_tests.h"
-#include "query/model/process.h"
+#include "query/model/recording.h"
 
 namespace sensorium::picture {
 namespace {
@@ -106,7 +106,7 @@ class Exporter {
 
   void WriteNames() {
     const query::RunHeader& run = recording_.header();
-    const std::vector<std::string> argv = query::Process::From(recording_.meta()).argv;
+    const std::vector<std::string>& argv = recording_.meta().argv;
     Name("process_name", 0,
          absl::StrCat(argv.empty() ? "?" : std::filesystem::path(argv[0]).filename().string(),
                       " (run ", run.id, run.incomplete ? ", INCOMPLETE" : "",

@@ -10,7 +10,7 @@ namespace sensorium::query {
 namespace {
 
 FailureEntry EntryFor(Recording& recording, FailedTest test) {
-  FailureEntry entry = {recording.header().id, Process::From(recording.meta()), std::move(test)};
+  FailureEntry entry = {recording.header().id, recording.meta(), std::move(test)};
   const trace::Failure& failure = entry.test.failure;
   entry.raise = RaiseBehind(recording, failure);
   const trace::OptionalInt deepest = entry.raise ? entry.raise->origin.frame_id : failure.frame_id;
@@ -25,10 +25,10 @@ FailureEntry EntryFor(Recording& recording, FailedTest test) {
 void Collect(Recording& recording, int64_t limit, FailuresAnswer& answer) {
   answer.test_cases += CountTests(recording);
   if (!answer.failed_process_command && !recording.language().HasVerdicts() &&
-      Process::From(recording.meta()).failed) {
+      recording.meta().failed) {
     answer.failed_process_command = Suggestion("doctor", {recording.header().reference}).Text();
   }
-  answer.ctest_processes += recording.meta()["ctest_test"].Text() ? 1 : 0;
+  answer.ctest_processes += recording.meta().ctest_test ? 1 : 0;
   if (!answer.doubt) answer.doubt = DoubtAboutVerdict(recording);
   for (FailedTest& test : FindFailedTests(recording)) {
     if (++answer.failed == 1) {

@@ -10,7 +10,7 @@
 #include "query/command/parameter.h"
 #include "query/model/asked_runs.h"
 #include "query/model/failed_tests.h"
-#include "query/model/process.h"
+#include "query/model/recording.h"
 
 namespace sensorium::query {
 

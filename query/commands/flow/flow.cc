@@ -39,8 +39,9 @@ absl::StatusOr<FlowAnswer> Flow(Recording& recording, const FlowRequest& request
   FlowAnswer answer;
   answer.run = recording.header();
   answer.request = request;
-  answer.refusal = request.value ? recording.RefusalFor("flow --value", "line")
-                                 : recording.RefusalFor("flow --object", "object_identity");
+  answer.refusal = request.value
+                       ? recording.RefusalFor("flow --value", trace::Capability::kLine)
+                       : recording.RefusalFor("flow --object", trace::Capability::kObjectIdentity);
   if (answer.refusal) {
     answer.status = ExitStatus::kUndecided;
     return answer;

@@ -12,7 +12,7 @@
 #include "query/base/error_kinds.h"
 #include "query/base/quantity.h"
 #include "query/command/typed_command.h"
-#include "query/model/process.h"
+#include "query/model/recording.h"
 #include "query/trace/store/leftovers.h"
 #include "query/trace/store/pins.h"
 #include "query/trace/store/run_index.h"
@@ -42,9 +42,9 @@ int64_t SizeOf(const fs::path& file) {
   return error ? 0 : static_cast<int64_t>(size);
 }
 
-Worth WorthOf(const trace::Meta& meta) {
-  if (Process::From(meta).failed) return Worth::kFailed;
-  const std::optional<std::string> verdict = meta["ctest_verdict"].Text();
+Worth WorthOf(const trace::Process& meta) {
+  if (meta.failed) return Worth::kFailed;
+  const std::optional<std::string>& verdict = meta.ctest_verdict;
   return verdict == "failed" || verdict == "timeout" ? Worth::kPartOfFailedTest : Worth::kPassed;
 }
 
@@ -52,11 +52,11 @@ Worth WorthOf(const trace::Meta& meta) {
 std::string NewestEvidence(const trace::Store& store) {
   const absl::StatusOr<trace::ResolvedRun> last = trace::ResolveRun(store, "last");
   if (!last.ok()) return "";
-  const trace::Meta meta = trace::MetaOf(*last);
-  const std::optional<std::string> invocation = meta["invocation"].Text();
-  if (!invocation || meta["failed"].IsTrue()) return last->run.id;
+  const trace::RunListing meta = trace::MetaOf(*last);
+  const std::optional<std::string>& invocation = meta.invocation;
+  if (!invocation || meta.IsMarkedFailed()) return last->run.id;
   for (const trace::InvocationMember& member : trace::MembersOf(store, *invocation)) {
-    if (member.meta["failed"].IsTrue()) return member.run.run.id;
+    if (member.meta.IsMarkedFailed()) return member.run.run.id;
   }
   return last->run.id;
 }

@@ -64,10 +64,8 @@ void ReadFailures(Recording& recording, InfoAnswer& answer) {
 
 void AddElidedCalls(trace::Reader& reader, std::unordered_map<int64_t, CallTotals>& totals) {
   std::map<std::tuple<std::string, std::string, int64_t>, int64_t> elided;
-  for (const trace::Meta& row : reader.meta()["elisions"].Elements()) {
-    elided[{row["file"].Describe(), row["qualname"].Describe(),
-            row["firstlineno"].Int().value_or(0)}] = row["elided"].Int().value_or(0);
-  }
+  for (const trace::Elision& row : reader.details().elisions)
+    elided[{row.file, row.qualname, row.firstlineno.value_or(0)}] = row.elided.value_or(0);
   for (const auto& [id, code] : reader.AllCode()) {
     const auto calls = elided.find({code.file, code.qualname, code.first_line});
     if (calls != elided.end()) totals[id].calls += calls->second;
@@ -104,18 +102,15 @@ absl::StatusOr<InfoAnswer> Summarise(Recording& recording, const trace::Store& s
   InfoAnswer answer;
   answer.run = recording.header();
   answer.meta = recording.meta();
-  answer.process = Process::From(answer.meta);
+  answer.details = recording.details();
   answer.key_is_exposed = OthersMayRead(trace::RedactionKey::PathIn(store.root()));
   answer.events = reader.EventCount();
   for (size_t kind = 0; kind < answer.events_by_kind.size(); ++kind) {
     answer.events_by_kind[kind] = recording.CountEvents(static_cast<trace::EventKind>(kind));
   }
   answer.unframed_calls = recording.CountEvents(trace::EventKind::kCall) - reader.FrameCount();
-  for (const trace::Meta& count : answer.meta["focus_counts"].Elements()) {
-    answer.focus_counts.push_back({reader.CodeOf(count["code_id"].Int().value_or(0)),
-                                   count["statements"].Int().value_or(0),
-                                   count["stored"].Int().value_or(0)});
-  }
+  for (const trace::FocusCount& count : answer.meta.focus_counts)
+    answer.focus_counts.push_back({reader.CodeOf(count.code_id), count.statements, count.stored});
   answer.fingerprints = ReadFingerprints(recording);
   for (const auto& [id, task] : recording.outline().tasks()) answer.tasks.push_back(task);
   ReadFailures(recording, answer);
@@ -133,9 +128,7 @@ Signature InfoRequest::Describe() {
 }
 
 absl::StatusOr<InfoAnswer> InfoRequest::Run(const trace::Store& store) const {
-  return Ask(
-      store, run, [&](Recording& recording) { return Summarise(recording, store); },
-      trace::Meta::Extent::kWhole);
+  return Ask(store, run, [&](Recording& recording) { return Summarise(recording, store); });
 }
 
 template std::unique_ptr<Command> MakeCommand<InfoRequest>();

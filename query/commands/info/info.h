@@ -9,7 +9,6 @@
 
 #include "absl/status/statusor.h"
 #include "query/command/parameter.h"
-#include "query/model/process.h"
 #include "query/model/recording.h"
 #include "query/model/scope.h"
 
@@ -46,8 +45,8 @@ struct FocusCount {
 struct InfoAnswer {
   ExitStatus status = ExitStatus::kYes;
   RunHeader run;
-  trace::Meta meta;  // Holds the environment, whose values are never to be shown.
-  Process process;
+  trace::RunMeta meta;
+  trace::RunDetails details;    // Holds the environment, whose values are never to be shown.
   bool key_is_exposed = false;  // Others may read the store's redaction key.
 
   int64_t events = 0;

@@ -1,26 +1,23 @@
 #include "query/commands/info/info.h"
 
-#include <algorithm>
-
 #include "query/format/json_parts.h"
+#include "query/trace/stored_meta.h"
 
 namespace sensorium::query {
 namespace {
 
 // The environment's values and whole digests are never shown, and the other two are only bulk.
-std::map<std::string, trace::Meta> ShownKeys(const trace::Meta& meta,
-                                             const std::vector<std::string>& hidden) {
-  std::map<std::string, trace::Meta> keys;
-  for (const auto& [key, value] : meta.Members()) {
-    if (std::ranges::count(hidden, key) == 0) keys.emplace(key, value);
-  }
-  return keys;
+std::map<std::string_view, const JsonNode*> ShownKeys(const JsonNode& object,
+                                                      std::initializer_list<const char*> hidden) {
+  auto members = trace::MembersByName(object);
+  for (const char* key : hidden) members.erase(key);
+  return members;
 }
 
-std::optional<std::vector<std::string>> NamesIn(const trace::Meta& object) {
-  if (!object.IsObject()) return std::nullopt;
+std::optional<std::vector<std::string>> RedactedVariables(const trace::RedactionStamp& stamp) {
+  if (!stamp.env.is_recorded) return std::nullopt;
   std::vector<std::string> names;
-  for (const auto& [name, value] : object.Members()) names.push_back(name);
+  for (const auto& [name, digest] : stamp.env) names.push_back(name);
   return names;
 }
 
@@ -58,11 +55,12 @@ static void Describe(const FocusCount& count, JsonObject& out) {
 }
 
 void Describe(const InfoAnswer& answer, JsonObject& out) {
-  const trace::Meta& meta = answer.meta;
+  const JsonNode none;  // For the schema.
+  const JsonNode& stored = answer.details.stored ? *answer.details.stored : none;
   out.Type("InfoAnswer", "A run as a whole");
   out.Field("run", answer.run);
-  out.Field("process", answer.process);
-  out.Field("uncaught", UncaughtOf(meta));
+  out.Field<Process>("process", answer.meta);
+  out.Field("uncaught", answer.meta.Uncaught());
   out.Field("events", answer.events);
   out.Field("events_by_kind", CountsByName(trace::kEventKindNames, answer.events_by_kind));
   out.Field("unframed_calls", answer.unframed_calls);
@@ -72,12 +70,12 @@ void Describe(const InfoAnswer& answer, JsonObject& out) {
   out.Field("failure_count", answer.failure_count);
   out.Field("hot_functions", answer.hot_functions);
   out.Field("focus_counts", answer.focus_counts);
-  out.Field("redaction", ShownKeys(meta["redaction"], {"env"}), "Empty if the rule never ran");
-  out.Field("redacted_variables", NamesIn(meta["redaction"]["env"]));
+  out.Field("redaction", ShownKeys(stored["redaction"], {"env"}), "Empty if the rule never ran");
+  out.Field("redacted_variables", RedactedVariables(answer.details.stamp()));
   out.Field("key_is_exposed", answer.key_is_exposed, "Others may read the store's redaction key");
   out.Field("meta",
-            ShownKeys(meta, {"env", "fields_used", "overloaded", "redaction", "signatures", "sites",
-                             "source_hashes"}),
+            ShownKeys(stored, {"env", "fields_used", "overloaded", "redaction", "signatures",
+                               "sites", "source_hashes"}),
             "The trace's other keys, as its format defines them");
 }
 

@@ -11,11 +11,13 @@
 #include "query/commands/info/info.h"
 #include "query/format/answer_text.h"
 #include "query/format/rows.h"
+#include "query/trace/stored_meta.h"
 
 namespace sensorium::query {
 namespace {
 
-using trace::Meta;
+using trace::InWords;
+using trace::RunMeta;
 
 constexpr size_t kNamesListed = 8;
 constexpr size_t kCommonTaskNamesListed = 6;
@@ -30,74 +32,71 @@ void WriteSome(const std::vector<Item>& items, size_t most, AnswerText& page, co
   if (items.size() > most) page.Line("  ... ", items.size() - most, " more");
 }
 
-std::string TextOrUnknown(const Meta& value) { return value.IsNull() ? "?" : value.Describe(); }
-
 // `file:line` first, if it has a place.
-std::string ItemText(const Meta& item) {
-  if (!item["file"].IsPresent() || !item["line"].IsPresent()) return item.Describe();
-  std::string text = absl::StrCat(item["file"].Describe(), ":", item["line"].Describe());
-  for (const auto& [name, value] : item.Members()) {
-    if (name != "file" && name != "line") absl::StrAppend(&text, " ", name, "=", value.Describe());
+std::string ItemText(const JsonNode& item) {
+  if (!item["file"].IsPresent() || !item["line"].IsPresent()) return InWords(item);
+  std::string text = absl::StrCat(InWords(item["file"]), ":", InWords(item["line"]));
+  for (const auto& [name, value] : trace::MembersByName(item)) {
+    if (name != "file" && name != "line")
+      absl::StrAppend(&text, " ", std::string(name), "=", InWords(*value));
   }
   return text;
 }
 
 // Under its own name, if it is there. A list of records gets a count and a row for each.
-void WriteKey(const Meta& meta, const std::string& key, AnswerText& page) {
-  const Meta value = meta[key];
+void WriteKey(const InfoAnswer& answer, const std::string& key, AnswerText& page) {
+  const JsonNode& value = (*answer.details.stored)[key];
   if (!value.IsPresent()) return;
   const std::string label = absl::StrReplaceAll(key, {{"_", " "}});
-  const std::vector<Meta> items = value.Elements();
-  if (value.IsArray() && (items.empty() || items.front().IsObject())) {
+  if (value.IsArray() && (value.children == 0 || value.At(0).IsObject())) {
+    std::vector<std::string> items;
+    for (const JsonNode& item : value) items.push_back(ItemText(item));
     page.Line(label, ": ", items.size());
-    WriteSome(items, kRecordsListed, page,
-              [&](const Meta& item) { page.Line("  ", ItemText(item)); });
+    WriteSome(items, kRecordsListed, page, [&](const std::string& item) { page.Line("  ", item); });
   } else {
-    const std::string text = value.IsNull() ? "" : value.Describe();
+    const std::string text = value.IsNull() ? "" : InWords(value);
     page.Line(label, ": ", text.empty() ? "none" : text);
   }
 }
 
-std::string EnvironmentText(const Meta& meta) {
-  std::string text = "env:" + TextOrUnknown(meta["env_hash"]);
-  if (meta["redaction"]["mode"].Text() != "on" || !meta["env"].IsObject()) return text;
+std::string EnvironmentText(const InfoAnswer& answer) {
+  const trace::RunDetails& details = answer.details;
+  std::string text = "env:" + OrUnknown(answer.meta.env_hash);
+  if (!details.stamp().IsOn() || !details.env.is_recorded) return text;
   std::vector<std::string> names;
-  for (const auto& [name, digest] : meta["redaction"]["env"].Members()) names.push_back(name);
-  return absl::StrCat(text, " (", meta["env"].Members().size(), " vars, ", names.size(),
-                      " redacted", names.empty() ? "" : ": ", text::ShortList(names, kNamesListed),
-                      ")");
+  for (const auto& [name, digest] : details.stamp().env) names.push_back(name);
+  return absl::StrCat(text, " (", details.env.size(), " vars, ", names.size(), " redacted",
+                      names.empty() ? "" : ": ", text::ShortList(names, kNamesListed), ")");
 }
 
 void WriteProcess(const InfoAnswer& answer, AnswerText& page) {
-  const Meta& meta = answer.meta;
-  const Process& process = answer.process;
-  page.Line("cmd: ", process.argv.empty() ? "?" : text::ShellCommand(process.argv));
-  page.Line("cwd: ", TextOrUnknown(meta["cwd"]));
-  for (const std::string& key : answer.run.language->ToolchainKeys()) WriteKey(meta, key, page);
-  page.Line(EnvironmentText(meta));
-  const std::optional<double> start = meta["start_ts"].Real();
-  const std::optional<double> end = meta["end_ts"].Real();
-  page.Line("exit: ", ExitAndBasis(process), "  events: ", answer.events,
-            "  duration: ", start && end ? absl::StrFormat("%.3fs", *end - *start) : "?");
-  if (process.test) {
-    page.Line("ctest test: ", *process.test, " (", process.test_verdict.value_or("no verdict"),
+  const RunMeta& meta = answer.meta;
+  page.Line("cmd: ", meta.argv.empty() ? "?" : text::ShellCommand(meta.argv));
+  page.Line("cwd: ", OrUnknown(meta.cwd));
+  for (const std::string& key : answer.run.language->ToolchainKeys()) WriteKey(answer, key, page);
+  page.Line(EnvironmentText(answer));
+  page.Line(
+      "exit: ", ExitAndBasis(meta), "  events: ", answer.events, "  duration: ",
+      meta.start_ts && meta.end_ts ? absl::StrFormat("%.3fs", *meta.end_ts - *meta.start_ts) : "?");
+  if (meta.ctest_test) {
+    page.Line("ctest test: ", *meta.ctest_test, " (", meta.ctest_verdict.value_or("no verdict"),
               ")");
   }
 }
 
 void WriteRecorder(const InfoAnswer& answer, AnswerText& page) {
-  const Meta& meta = answer.meta;
-  page.Line("recorder: ", TextOrUnknown(meta["recorder"]),
+  const RunMeta& meta = answer.meta;
+  page.Line("recorder: ", OrUnknown(meta.recorder),
             "  lang: ", std::string(answer.run.language->name()));
   std::string capabilities;
-  for (const auto& [name, value] : meta["capabilities"].Members()) {
-    absl::StrAppend(&capabilities, " ", name, value.IsTrue() ? "=yes" : "=no");
+  for (const auto& [name, value] : meta.capabilities) {
+    absl::StrAppend(&capabilities, " ", name, value ? "=yes" : "=no");
   }
-  page.Line("capabilities:", meta["capabilities"].IsObject() ? capabilities : " undeclared");
+  page.Line("capabilities:", meta.capabilities.is_recorded ? capabilities : " undeclared");
 }
 
 void WriteWhatWasRecorded(const InfoAnswer& answer, AnswerText& page) {
-  const Meta& meta = answer.meta;
+  const RunMeta& meta = answer.meta;
   std::vector<std::string> counts;
   counts.reserve(answer.events_by_kind.size());
   for (size_t kind = 0; kind < answer.events_by_kind.size(); ++kind) {
@@ -105,15 +104,13 @@ void WriteWhatWasRecorded(const InfoAnswer& answer, AnswerText& page) {
         absl::StrCat(std::string(trace::kEventKindNames[kind]), " ", answer.events_by_kind[kind]));
   }
   page.Line("recorded: ", absl::StrJoin(counts, "  "));
-  if (const auto total = meta["calls_total"].Int()) {
-    page.Line("calls: ", *total, " counted, ", TextOrUnknown(meta["calls_stored"]), " stored");
+  if (const auto total = meta.calls_total) {
+    page.Line("calls: ", *total, " counted, ", OrUnknown(meta.calls_stored), " stored");
   }
-  const std::vector<std::string> focus = meta["focus"].Texts();
-  const char* without_focus = meta["focus"].IsPresent() ? "none" : "-";
-  page.Line("focus: ", focus.empty() ? without_focus : absl::StrJoin(focus, ", "),
-            "    window: ", meta["window"].Text().value_or("-"));
-  if (meta["focus_matched"].IsPresent()) {
-    const std::vector<std::string> sites = meta["focus_matched"].Texts();
+  const char* without_focus = meta.focus.is_recorded ? "none" : "-";
+  page.Line("focus: ", meta.focus.empty() ? without_focus : absl::StrJoin(meta.focus, ", "),
+            "    window: ", meta.window.value_or("-"));
+  if (const auto& sites = meta.focus_matched; sites.is_recorded) {
     page.Line("focus matched: ", sites.size(), "  ", text::ShortList(sites, kRowsListed));
   }
   if (!answer.focus_counts.empty()) page.Line("focus counts:");
@@ -121,56 +118,53 @@ void WriteWhatWasRecorded(const InfoAnswer& answer, AnswerText& page) {
     page.Line("  ", SiteText(count.code), ": ", count.statements, " statement(s) completed, ",
               count.stored, " stored");
   });
-  page.Line("caps: ", TextOrUnknown(meta["caps"]),
-            "  truncated values: ", TextOrUnknown(meta["truncated_count"]));
+  const JsonNode& caps = (*answer.details.stored)["caps"];  // Each recorder has its own.
+  page.Line("caps: ", caps.IsNull() ? "?" : InWords(caps),
+            "  truncated values: ", OrUnknown(meta.truncated_count));
 }
 
 void WriteRedaction(const InfoAnswer& answer, AnswerText& page) {
-  const Meta stamp = answer.meta["redaction"];
-  if (stamp["mode"].Text() != "on") {
-    page.Line("redaction: ", stamp.IsObject() ? "OFF" : "none", " (plaintext)");
+  const trace::RedactionStamp& stamp = answer.details.stamp();
+  if (!stamp.IsOn()) {
+    page.Line("redaction: ", answer.details.redaction ? "OFF" : "none", " (plaintext)");
     return;
   }
-  const std::optional<int64_t> values = stamp["values"].Int();
-  page.Line("redaction: rule ", stamp["rule"].Describe(), ", ",
-            stamp["keyed"].IsTrue() ? "keyed (key " + stamp["key_id"].Describe() + ")" : "UNKEYED",
-            ", by ", stamp["by"].Describe(),
-            values ? absl::StrCat("; values redacted: ", *values) : "");
+  page.Line("redaction: rule ", OrUnknown(stamp.rule), ", ",
+            stamp.keyed == true ? "keyed (key " + OrUnknown(stamp.key_id) + ")" : "UNKEYED",
+            ", by ", OrUnknown(stamp.by),
+            stamp.values ? absl::StrCat("; values redacted: ", *stamp.values) : "");
   if (answer.key_is_exposed) {
     page.Line("warning: others have permissions on the store's redaction.key; chmod it to 600");
   }
 }
 
 void WriteSettings(const InfoAnswer& answer, AnswerText& page) {
-  const Meta& meta = answer.meta;
+  const RunMeta& meta = answer.meta;
   const lang::Language& language = *answer.run.language;
   const std::string command = text::ShellCommand(language.InvocationCommand(meta));
-  if (const auto invocation = meta["invocation"].Text()) {
+  if (const auto invocation = meta.invocation) {
     page.Line("invocation: ", *invocation, command.empty() ? "" : "  ", command);
   } else if (!command.empty()) {
     page.Line("started by: ", command);
   }
-  if (const auto ending = Process::FromEnding(language.InvocationEnding(meta))) {
+  if (const auto ending = language.InvocationEnding(meta)) {
     page.Line("harness exit: ", ExitAndBasis(*ending));
   }
-  for (const std::string& key : language.InfoKeys()) WriteKey(meta, key, page);
+  for (const std::string& key : language.InfoKeys()) WriteKey(answer, key, page);
   for (const std::string& note : language.InfoNotes(meta)) page.Line(note);
-  for (const char* key : {"include", "exclude"}) {
-    if (meta[key].IsPresent()) {
-      page.Line(key, ": ", meta[key].Texts().empty() ? "none" : meta[key].Describe());
-    }
+  for (const auto& [label, globs] :
+       {std::pair("include: ", &meta.include), {"exclude: ", &meta.exclude}}) {
+    if (globs->is_recorded)
+      page.Line(label, globs->empty() ? "none" : "[" + absl::StrJoin(*globs, ", ") + "]");
   }
-  for (const char* key : {"pid", "ppid", "driver_version"}) WriteKey(meta, key, page);
-  if (const std::vector<Meta> children = meta["child_runs"].Elements(); !children.empty()) {
-    page.Line("child runs: ", children.size());
-    WriteSome(children, kRowsListed, page, [&](const Meta& child) {
-      page.Line("  ", child["run_id"].Describe(), "  pid ", child["pid"].Describe(), "  ",
-                child["exe"].Describe());
-    });
-  }
-  if (const std::vector<std::string> live = meta["live_threads"].Texts(); !live.empty()) {
-    page.Line("live threads: ", text::ShortList(live, kRowsListed));
-  }
+  for (const char* key : {"pid", "ppid", "driver_version"}) WriteKey(answer, key, page);
+  const std::vector<trace::ChildRun>& children = answer.details.child_runs;
+  if (!children.empty()) page.Line("child runs: ", children.size());
+  WriteSome(children, kRowsListed, page, [&](const trace::ChildRun& child) {
+    page.Line("  ", child.run_id, "  pid ", OrUnknown(child.pid), "  ", child.exe);
+  });
+  if (!meta.live_threads.empty())
+    page.Line("live threads: ", text::ShortList(meta.live_threads, kRowsListed));
 }
 
 void WriteFingerprints(const InfoAnswer& answer, AnswerText& page) {
@@ -178,55 +172,46 @@ void WriteFingerprints(const InfoAnswer& answer, AnswerText& page) {
     page.Line("fingerprint thread ", thread.thread_id, thread.name ? " (" + *thread.name + ")" : "",
               ": ", thread.hash, " (", thread.events, " causal events)");
   });
-  const std::optional<std::string> algorithm = answer.meta["fingerprint_algorithm"].Text();
-  page.Line("fingerprint basis: ", answer.meta["fingerprint_basis"].Text().value_or("per-thread"),
+  const std::optional<std::string>& algorithm = answer.meta.fingerprint_algorithm;
+  page.Line("fingerprint basis: ", answer.meta.fingerprint_basis.value_or("per-thread"),
             algorithm ? "  algorithm: " + *algorithm : "");
-  if (const auto uncaught = UncaughtOf(answer.meta)) {
+  if (const auto uncaught = answer.meta.Uncaught()) {
     std::string exception;
     AppendException(*answer.run.language, *uncaught, exception);
     page.Line("uncaught: ", exception);
   }
 }
 
-void WriteDroppedWrites(const Meta& meta, AnswerText& page) {
+void WriteDroppedWrites(const RunMeta& meta, AnswerText& page) {
   double dropped = 0;
   std::vector<std::string> causes;
-  for (const std::string key : {"late_writes", "records_dropped", "seq_gaps"}) {
-    double count = meta[key].Real().value_or(0);
-    for (const auto& [thread, lost] : meta[key].Members()) count += lost.Real().value_or(0);
-    if (count == 0) continue;
-    dropped += count;
-    causes.push_back(absl::StrCat(absl::StrReplaceAll(key, {{"_", " "}}), ": ",
-                                  meta[key].IsObject() ? "thread " : "", meta[key].Describe()));
+  for (const trace::DroppedWrites& lost : meta.Dropped()) {
+    dropped += lost.count;
+    causes.push_back(absl::StrCat(absl::StrReplaceAll(lost.key, {{"_", " "}}), ": ", lost.text));
   }
   if (causes.empty()) return;
   page.Line(absl::StrFormat("dropped writes: >=%.0f (%s)", dropped, absl::StrJoin(causes, "; ")));
 }
 
 void WriteBookkeeping(const InfoAnswer& answer, AnswerText& page) {
-  constexpr std::pair<const char*, const char*> kCounters[] = {
-      {"threads_started", "threads started: "},
-      {"spawn_syscalls", "low-level spawns: "},
-      {"audit_errors", "hook errors: "},
-      {"task_errors", "task identity errors: "},
-  };
-  const Meta& meta = answer.meta;
-  WriteSome(meta["children"].Elements(), kRowsListed, page, [&](const Meta& argv) {
-    page.Line("unwitnessed subprocess: ", text::ShellCommand(argv.Texts()));
+  const RunMeta& meta = answer.meta;
+  WriteSome(answer.details.children, kRowsListed, page, [&](const trace::Texts& argv) {
+    page.Line("unwitnessed subprocess: ", text::ShellCommand(argv));
   });
-  for (const auto& [key, label] : kCounters) {
-    if (const int64_t count = meta[key].Int().value_or(0); count != 0) page.Line(label, count);
+  for (const auto& [label, count] : {std::pair("threads started: ", meta.threads_started),
+                                     {"low-level spawns: ", meta.spawn_syscalls},
+                                     {"hook errors: ", meta.audit_errors},
+                                     {"task identity errors: ", meta.task_errors}}) {
+    if (count && *count != 0) page.Line(label, *count);
   }
   WriteDroppedWrites(meta, page);
   std::map<std::string, std::vector<std::string>> missing_by_reason;
-  for (const auto& [capability, key] : trace::kWitnessKeys) {
-    if (meta[key].IsPresent()) continue;
-    const char* reason = meta["trace_format"].Int() < trace::kTraceFormat
+  for (const auto& [capability, key] : meta.MissingWitnessKeys()) {
+    const char* reason = meta.trace_format < trace::kTraceFormat
                              ? "the trace is too old to have them"
                              : "no capability is declared";
-    if (meta["capabilities"].IsObject()) {
-      reason = meta["capabilities"][capability].IsTrue() ? "declared but never written"
-                                                         : "the capability is false";
+    if (meta.capabilities.is_recorded) {
+      reason = meta.Has(capability) ? "declared but never written" : "the capability is false";
     }
     missing_by_reason[reason].emplace_back(key);
   }
@@ -235,19 +220,14 @@ void WriteBookkeeping(const InfoAnswer& answer, AnswerText& page) {
   }
 }
 
-void WriteLosses(const InfoAnswer& answer, AnswerText& page) {
-  for (const Meta& loss : answer.meta["losses"].Elements()) {
-    const std::string detail = loss["detail"].Text().value_or("");
-    page.Line("loss: ", loss["name"].Describe(), " x", loss["count"].Describe(),
-              detail.empty() ? "" : ": ", detail);
-  }
-  std::vector<Meta> elisions = answer.meta["elisions"].Elements();
+void WriteWhatWasLeftOut(const InfoAnswer& answer, AnswerText& page) {
+  WriteLosses(answer.meta, page);
+  std::vector<trace::Elision> elisions = answer.details.elisions;
   if (!elisions.empty()) page.Line("functions with calls left out: ", elisions.size());
-  std::ranges::sort(elisions, std::greater(),
-                    [](const Meta& elision) { return elision["elided"].Int().value_or(0); });
-  WriteSome(elisions, kNamesListed, page, [&](const Meta& elision) {
-    page.Line("  ", elision["qualname"].Describe(), ": ", elision["elided"].Describe(),
-              " left out, ", elision["kept"].Describe(), " stored");
+  std::ranges::sort(elisions, std::greater(), &trace::Elision::elided);
+  WriteSome(elisions, kNamesListed, page, [&](const trace::Elision& elision) {
+    page.Line("  ", elision.qualname, ": ", OrUnknown(elision.elided), " left out, ",
+              OrUnknown(elision.kept), " stored");
   });
   if (answer.unframed_calls > 0) page.Line("unframed calls: ", answer.unframed_calls);
 }
@@ -305,30 +285,27 @@ void WriteFailures(const InfoAnswer& answer, AnswerText& page) {
 }
 
 void WriteRerun(const InfoAnswer& answer, AnswerText& page) {
-  constexpr std::pair<const char*, const char*> kSentences[] = {
-      {"refocus_thread_divergence", "threads diverged: "},
-      {"refocus_diverge_tasks", "tasks diverged: "},
-      {"refocus_licence_verified", "licence verified: "},
-      {"refocus_licence_reasons", "licence withheld: "},
-      {"refocus_licence_unverifiable", "licence unverifiable: "},
-      {"refocus_refused_reasons", "refused: "},
-  };
-  const Meta& meta = answer.meta;
-  const std::optional<std::string> original = meta["refocus_of"].Text();
+  const RunMeta& meta = answer.meta;
+  const std::optional<std::string>& original = meta.refocus_of;
   if (!original) return;
-  const std::optional<std::string> licence = meta["refocus_licence"].Text();
-  page.Line("refocus-of: ", *original,
-            "  verdict: ", meta["refocus_verdict"].Text().value_or("UNVERIFIED"),
+  const std::optional<std::string>& licence = meta.refocus_licence;
+  page.Line("refocus-of: ", *original, "  verdict: ", meta.refocus_verdict.value_or("UNVERIFIED"),
             licence ? "  licence: " + *licence : "");
-  if (const auto step = meta["refocus_diverge_index"].Int())
-    page.Line("diverged at causal step ", *step);
-  if (const auto step = meta["refocus_diverge_a"].Text()) page.Line("  original: ", *step);
-  if (const auto step = meta["refocus_diverge_b"].Text()) page.Line("  rerun:    ", *step);
-  for (const auto& [key, label] : kSentences) {
-    if (const auto text = meta[key].Text(); text && !text->empty()) page.Line(label, *text);
-    for (const std::string& sentence : meta[key].Texts()) page.Line(label, sentence);
+  if (const auto step = meta.refocus_diverge_index) page.Line("diverged at causal step ", *step);
+  if (const auto step = meta.refocus_diverge_a) page.Line("  original: ", *step);
+  if (const auto step = meta.refocus_diverge_b) page.Line("  rerun:    ", *step);
+  for (const auto& [label, sentences] :
+       {std::pair("threads diverged: ", trace::Texts{meta.refocus_thread_divergence.value_or("")}),
+        {"tasks diverged: ", {meta.refocus_diverge_tasks.value_or("")}},
+        {"licence verified: ", meta.refocus_licence_verified},
+        {"licence withheld: ", meta.refocus_licence_reasons},
+        {"licence unverifiable: ", meta.refocus_licence_unverifiable},
+        {"refused: ", meta.refocus_refused_reasons}}) {
+    for (const std::string& sentence : sentences) {
+      if (!sentence.empty()) page.Line(label, sentence);
+    }
   }
-  if (const auto siblings = meta["refocus_siblings"].Int()) {
+  if (const auto siblings = meta.refocus_siblings) {
     page.Line("refocus siblings: ", *siblings,
               *siblings > 0 ? " other trace(s) of the same rerun, UNVERIFIED" : "");
   }
@@ -348,7 +325,7 @@ std::string ToText(const InfoAnswer& answer) {
   AnswerText page;
   WriteRunHeader(answer.run, page, /*with_path=*/true);
   for (const auto write : {WriteProcess, WriteRecorder, WriteWhatWasRecorded, WriteRedaction,
-                           WriteSettings, WriteFingerprints, WriteBookkeeping, WriteLosses,
+                           WriteSettings, WriteFingerprints, WriteBookkeeping, WriteWhatWasLeftOut,
                            WriteTasks, WriteFailures, WriteRerun, WriteHotFunctions}) {
     write(answer, page);
   }

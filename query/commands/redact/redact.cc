@@ -102,11 +102,11 @@ class Redaction {
 
  private:
   static std::string GroupOf(const Recording& recording) {
-    return recording.meta()["invocation"].Text().value_or(recording.header().id);
+    return recording.meta().invocation.value_or(recording.header().id);
   }
 
   static absl::StatusOr<std::unique_ptr<Recording>> Open(const trace::StoredRun& run) {
-    return Recording::Open({run, run.id, {}}, trace::Meta::Extent::kBrief);
+    return Recording::Open({run, run.id, {}});
   }
 
   static trace::RedactionDialect DialectOf(const Recording& recording) {
@@ -115,9 +115,8 @@ class Redaction {
 
   // A cpp trace is put in place whole, even that of a process which was killed.
   static bool IsBeingWritten(const trace::StoredRun& run) {
-    const trace::Meta meta = trace::MetaOf({run, run.id, {}});
-    return meta["incomplete"].Bool() != false && meta["lang"].Text() != "cpp" &&
-           trace::IsOpenElsewhere(run.path);
+    const trace::RunListing meta = trace::MetaOf({run, run.id, {}});
+    return !meta.is_finished && meta.lang != "cpp" && trace::IsOpenElsewhere(run.path);
   }
 
   absl::Status Redact(const fs::path& file, RedactedRun& result) {

@@ -18,31 +18,30 @@ namespace fs = std::filesystem;
 constexpr size_t kMostChildrenNamed = 5;
 
 // Run ids by the case, the program and its turn, which stay the same when other cases are left out.
-std::map<std::string, std::string> ChildrenOf(const trace::Meta& meta,
+std::map<std::string, std::string> ChildrenOf(const Recording& parent,
                                               const std::optional<std::string>& task) {
   std::map<std::string, int> turns;
   std::map<std::string, std::string> children;
-  for (const trace::Meta& child : meta["child_runs"].Elements()) {
-    const std::optional<std::string> during = child["task"].Text();
-    if (task && during != task) continue;
-    const std::string name = absl::StrCat(during ? *during + "/" : "",
-                                          fs::path(child["exe"].Describe()).filename().string());
-    children[absl::StrCat(name, "#", ++turns[name])] = child["run_id"].Describe();
+  for (const trace::ChildRun& child : parent.details().child_runs) {
+    if (task && child.task != task) continue;
+    const std::string name =
+        absl::StrCat(child.task ? *child.task + "/" : "", fs::path(child.exe).filename().string());
+    children[absl::StrCat(name, "#", ++turns[name])] = child.run_id;
   }
   return children;
 }
 
-std::vector<std::string> UntracedChildrenOf(const trace::Meta& meta,
+std::vector<std::string> UntracedChildrenOf(const Recording& parent,
                                             const std::optional<std::string>& task) {
+  const trace::RunMeta& meta = parent.meta();
   std::vector<std::string> children;
-  if (const int64_t unnoted = meta["audit_errors"].Int().value_or(0); unnoted > 0) {
+  if (const int64_t unnoted = meta.audit_errors.value_or(0); unnoted > 0) {
     children.push_back(absl::StrCat(unnoted, " that could not be noted"));
   }
-  if (task && std::ranges::count(meta["children_tasks"].Texts(), *task) == 0) return children;
-  for (const trace::Meta& argv : meta["children"].Elements()) {
-    children.push_back(text::ShellCommand(argv.Texts()));
-  }
-  if (const int64_t unnamed = meta["spawn_syscalls"].Int().value_or(0); unnamed > 0) {
+  if (task && !meta.children_tasks.contains(task)) return children;
+  for (const trace::Texts& argv : parent.details().children)
+    children.push_back(text::ShellCommand(argv));
+  if (const int64_t unnamed = meta.spawn_syscalls.value_or(0); unnamed > 0) {
     children.push_back(absl::StrCat(unnamed, " started by a system call"));
   }
   return children;
@@ -52,8 +51,7 @@ std::vector<std::string> UntracedChildrenOf(const trace::Meta& meta,
 std::unique_ptr<Recording> OpenBeside(const Recording& relative, const std::string& id) {
   const fs::path path = fs::path(relative.header().path).parent_path() / (id + ".db");
   const bool by_id = relative.header().reference == relative.header().id;
-  auto opened =
-      Recording::Open({{id, path}, by_id ? id : path.string(), {}}, trace::Meta::Extent::kWhole);
+  auto opened = Recording::Open({{id, path}, by_id ? id : path.string(), {}});
   return opened.ok() ? *std::move(opened) : nullptr;
 }
 
@@ -62,7 +60,7 @@ class Family {
   Family(Recording& original, Recording& rerun) : original_(original), rerun_(rerun) {}
 
   std::vector<ChildPair> Compare(const std::optional<std::string>& task, Licence& licence) && {
-    Queue(original_.meta(), rerun_.meta(), "", task);
+    Queue(original_, rerun_, "", task);
     for (; !waiting_.empty(); waiting_.pop_front()) ComparePair(waiting_.front());
     for (const auto& [names, fault] :
          {std::pair(&untraced_, "ran without a trace"),
@@ -83,10 +81,11 @@ class Family {
   }
 
  private:
-  void Queue(const trace::Meta& original, const trace::Meta& rerun, const std::string& prefix,
+  void Queue(const Recording& original, const Recording& rerun, const std::string& prefix,
              const std::optional<std::string>& task) {
-    for (const trace::Meta* meta : {&original, &rerun}) {
-      for (std::string& child : UntracedChildrenOf(*meta, task)) untraced_.insert(std::move(child));
+    for (const Recording* parent : {&original, &rerun}) {
+      for (std::string& child : UntracedChildrenOf(*parent, task))
+        untraced_.insert(std::move(child));
     }
     std::map<std::string, std::string> now = ChildrenOf(rerun, task);
     for (const auto& [place, id] : ChildrenOf(original, task)) {
@@ -122,7 +121,7 @@ class Family {
       differing_.insert(pair.place);
       pair.diff_command = Suggestion("diff", {original->header().reference, pair.rerun}).Text();
     }
-    Queue(original->meta(), rerun->meta(), pair.place + "/", std::nullopt);
+    Queue(*original, *rerun, pair.place + "/", std::nullopt);
     pairs_.push_back(std::move(pair));
   }
 
@@ -140,7 +139,7 @@ class Family {
 
 std::vector<ChildPair> CheckChildren(Recording& original, Recording& rerun,
                                      const std::optional<std::string>& task, Licence& licence) {
-  if (!original.meta()["capabilities"]["children"].IsTrue()) {
+  if (!original.meta().Has(trace::Capability::kChildren)) {
     licence.unverifiable.emplace_back("children: the original did not witness them");
     return {};
   }

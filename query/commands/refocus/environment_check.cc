@@ -42,10 +42,10 @@ enum class Outcome : uint8_t { kSame, kDiffers, kUnkeyed, kDifferentKeys };
 
 // A value as a trace holds it: plain text, or a digest under some key.
 struct Stored {
-  static Stored In(const trace::Meta& meta, const std::string& name) {
-    const trace::Meta digest = meta["redaction"]["env"][name];
-    if (!digest.IsPresent()) return {false, meta["env"][name].Text(), std::nullopt};
-    return {true, digest.Text(), meta["redaction"]["key_id"].Text()};
+  static Stored In(const trace::RunDetails& run, const std::string& name) {
+    const trace::RedactionStamp& stamp = run.stamp();
+    if (!stamp.env.contains(name)) return {false, run.env.at(name), std::nullopt};
+    return {true, stamp.env.at(name), stamp.key_id};
   }
 
   bool is_digest;
@@ -67,19 +67,19 @@ Outcome Compare(Stored one, Stored other, const std::optional<trace::RedactionKe
 
 }  // namespace
 
-void CheckEnvironment(const trace::Store& store, const trace::Meta& original,
-                      const trace::Meta& rerun, Licence& licence) {
+void CheckEnvironment(const trace::Store& store, const trace::RunDetails& original,
+                      const trace::RunDetails& rerun, Licence& licence) {
   licence.exempt.push_back(absl::StrCat(
       "variables not compared: ", absl::StrJoin(kNotCompared, ", ", absl::StreamFormatter()),
       ", SENSORIUM_*"));
-  if (!original["env"].IsObject() || !rerun["env"].IsObject()) {
+  if (!original.env.is_recorded || !rerun.env.is_recorded) {
     licence.reasons.emplace_back("no environment was recorded to compare");
     return;
   }
   const std::optional<trace::RedactionKey> store_key = trace::RedactionKey::Load(store.root());
   std::set<std::string> names;
-  for (const trace::Meta* meta : {&original, &rerun}) {
-    for (const auto& [name, value] : (*meta)["env"].Members()) names.insert(name);
+  for (const trace::RunDetails* run : {&original, &rerun}) {
+    for (const auto& [name, value] : run->env) names.insert(name);
   }
   std::erase_if(names, std::not_fn(IsCompared));
 
@@ -88,8 +88,8 @@ void CheckEnvironment(const trace::Store& store, const trace::Meta& original,
   std::vector<std::string> of_session;
   std::vector<std::string> unverifiable;
   for (const std::string& name : names) {
-    const bool was = original["env"][name].IsPresent();
-    const bool is = rerun["env"][name].IsPresent();
+    const bool was = original.env.contains(name);
+    const bool is = rerun.env.contains(name);
     const Outcome outcome =
         was && is ? Compare(Stored::In(original, name), Stored::In(rerun, name), store_key)
                   : Outcome::kDiffers;

@@ -17,14 +17,12 @@ constexpr size_t kShortestDigest = 16;
 constexpr size_t kMostFilesOrThreadsNamed = 20;
 
 // Nothing if nobody saw how it ended.
-std::optional<std::string> EndingOf(const trace::Meta& meta) {
-  const trace::Meta own = meta["exit_self_reported"];
-  for (const trace::Meta& signal : {meta["exit_signal"], own["signal"]}) {
-    if (signal.Int()) return "signal " + signal.Describe();
-  }
-  for (const trace::Meta& status : {meta["exit_status"], own["code"]}) {
-    if (status.Int()) return status.Describe();
-  }
+std::optional<std::string> EndingOf(const trace::RunMeta& meta) {
+  const auto [own_status, own_signal] = meta.own_ending();
+  if (const auto signal = meta.exit_signal ? meta.exit_signal : own_signal)
+    return absl::StrCat("signal ", *signal);
+  if (const auto status = meta.exit_status ? meta.exit_status : own_status)
+    return absl::StrCat(*status);
   return std::nullopt;
 }
 
@@ -38,14 +36,14 @@ std::string VerdictsOf(Recording& recording, const std::string& name) {
 
 }  // namespace
 
-void CheckSources(const trace::Meta& original, const std::optional<std::string>& source_dir,
+void CheckSources(const trace::RunDetails& original, const std::optional<std::string>& source_dir,
                   Licence& licence) {
-  const auto files = original["source_hashes"].Members();
+  const auto& files = original.source_hashes;
   std::vector<std::string> changed;
   std::vector<std::string> unreadable;
   std::vector<std::string> without_digest;
   for (const auto& [path, recorded] : files) {
-    const std::string digest = recorded.Text().value_or("");
+    const std::string digest = recorded.value_or("");
     const std::filesystem::path file = std::filesystem::path(source_dir.value_or("")) / path;
     const auto contents = IsFile(file) ? ReadFile(file) : std::nullopt;
     if (digest.size() < kShortestDigest) {
@@ -70,18 +68,18 @@ void CheckSources(const trace::Meta& original, const std::optional<std::string>&
   }
 }
 
-void CheckThreads(const trace::Meta& original, const trace::Meta& rerun,
+void CheckThreads(const trace::RunMeta& original, const trace::RunMeta& rerun,
                   const std::optional<std::string>& task, Licence& licence) {
   const size_t reasons_before = licence.reasons.size();
   for (const auto& [meta, label] : {std::pair(&original, "the original"), {&rerun, "the rerun"}}) {
-    if ((*meta)["capabilities"]["threads"].Bool() == false) {
+    if (meta->Lacks(trace::Capability::kThreads)) {
       licence.unverifiable.push_back(absl::StrCat("threads: ", label, " did not witness them"));
       return;
     }
-    if (!(*meta)["live_threads"].IsPresent()) {
+    if (!meta->live_threads.is_recorded) {
       licence.reasons.push_back(absl::StrCat(label, " has no record of its threads"));
     }
-    std::vector<std::string> alive = (*meta)["live_threads"].Texts();
+    std::vector<std::string> alive = meta->live_threads;
     // What other cases left running is theirs to answer for.
     if (task && meta == &original) {
       std::erase_if(alive, [&](const std::string& name) {

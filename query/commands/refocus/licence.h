@@ -22,11 +22,11 @@ struct Licence {
 };
 
 // Against the files as they are now, under `source_dir` if their paths are relative.
-void CheckSources(const trace::Meta& original, const std::optional<std::string>& source_dir,
+void CheckSources(const trace::RunDetails& original, const std::optional<std::string>& source_dir,
                   Licence& licence);
-void CheckEnvironment(const trace::Store& store, const trace::Meta& original,
-                      const trace::Meta& rerun, Licence& licence);
-void CheckThreads(const trace::Meta& original, const trace::Meta& rerun,
+void CheckEnvironment(const trace::Store& store, const trace::RunDetails& original,
+                      const trace::RunDetails& rerun, Licence& licence);
+void CheckThreads(const trace::RunMeta& original, const trace::RunMeta& rerun,
                   const std::optional<std::string>& task, Licence& licence);
 
 // With a `task`, the original ran other cases too, and only that one's part can be compared.

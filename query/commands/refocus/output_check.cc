@@ -31,14 +31,14 @@ Output OutputOf(Recording& recording) {
 }
 
 // Takes out what no two runs share: a framework's clock and seed, and where the checkout lies.
-std::string Steadied(std::string text, const trace::Meta& meta) {
+std::string Steadied(std::string text, const trace::RunMeta& meta) {
   static const RE2 kFrameworkNoise(
       R"((?m)^((?:\x1b\[[0-9;]*m)*\[[ A-Z=-]{10}\] .*\()\d+( ms(?: total)?\))|^(Randomness seeded to: )\d+)",
       RE2::Latin1);
   RE2::GlobalReplace(&text, kFrameworkNoise, R"(\1\3N\2)");
-  for (const char* key : {"build_dir", "root"}) {
-    const std::string path = meta[key].Text().value_or("");
-    if (path.size() > 1) text = absl::StrReplaceAll(text, {{path, absl::StrCat("<", key, ">")}});
+  for (const auto& [path, word] :
+       {std::pair(meta.build_dir, "<build_dir>"), {meta.root, "<root>"}}) {
+    if (path && path->size() > 1) text = absl::StrReplaceAll(text, {{*path, word}});
   }
   return text;
 }
@@ -83,18 +83,12 @@ std::optional<std::string> FirstDifference(const std::string& before, const std:
                       show(new_line, new_lines), " in the rerun");
 }
 
-bool LostOutput(const trace::Meta& meta) {
-  return std::ranges::any_of(meta["losses"].Elements(), [](const trace::Meta& loss) {
-    return loss["name"].Text() == "output_bytes";
-  });
-}
-
 }  // namespace
 
 void CheckOutput(Recording& original, Recording& rerun, const std::optional<std::string>& task,
                  Licence& licence) {
-  if (!original.meta()["capabilities"]["output"].IsTrue() ||
-      !rerun.meta()["capabilities"]["output"].IsTrue()) {
+  if (!original.meta().Has(trace::Capability::kOutput) ||
+      !rerun.meta().Has(trace::Capability::kOutput)) {
     licence.unverifiable.emplace_back("output: this process's own was not captured");
     return;
   }
@@ -135,7 +129,8 @@ void CheckOutput(Recording& original, Recording& rerun, const std::optional<std:
   }
   if (std::ranges::any_of(before, withholds) || std::ranges::any_of(after, withholds))
     licence.unverifiable.emplace_back("output: the parts that are withheld as secrets");
-  if (LostOutput(original.meta()) || LostOutput(rerun.meta())) {
+  if (original.meta().HasLoss(trace::Loss::kOutputBytes) ||
+      rerun.meta().HasLoss(trace::Loss::kOutputBytes)) {
     licence.unverifiable.emplace_back("output: its middle was too long to keep");
   }
   if (same) {

@@ -30,9 +30,8 @@ std::string WholeTestCommand(const RefocusRequest& request, Recording& original)
   Suggestion command("refocus", {original.header().reference});
   for (const std::string& spec : request.focus) command.Flag("--focus", spec);
   // With neither, the command would ask for nothing.
-  const std::optional<std::string> build_dir = request.focus.empty() && !request.build_dir
-                                                   ? original.meta()["build_dir"].Text()
-                                                   : request.build_dir;
+  const std::optional<std::string> build_dir =
+      request.focus.empty() && !request.build_dir ? original.meta().build_dir : request.build_dir;
   return command.Flag("--window", request.window).Flag("-B", build_dir).Text();
 }
 
@@ -44,7 +43,7 @@ bool RanOtherCases(Recording& recording, const std::string& task) {
 void Judge(const trace::Store& store, const RefocusRequest& request, Recording& original,
            Recording& rerun, RefocusAnswer& answer) {
   answer.rerun = rerun.header();
-  answer.rerun_process = Process::From(rerun.meta());
+  answer.rerun_process = rerun.meta();
   answer.line_rows = rerun.CountEvents(trace::EventKind::kLine);
   if (answer.line_rows > 0) {
     answer.line_rows_command =
@@ -59,8 +58,8 @@ void Judge(const trace::Store& store, const RefocusRequest& request, Recording& 
   if (answer.comparison.verdict == CompareVerdict::kRefused) return;
 
   Licence licence;
-  CheckSources(original.meta(), answer.plan.source_dir, licence);
-  CheckEnvironment(store, original.meta(), rerun.meta(), licence);
+  CheckSources(original.details(), answer.plan.source_dir, licence);
+  CheckEnvironment(store, original.details(), rerun.details(), licence);
   answer.exempt = licence.exempt;
   const std::optional<std::string> part =
       request.task && RanOtherCases(original, *request.task) ? request.task : std::nullopt;
@@ -77,7 +76,7 @@ void Judge(const trace::Store& store, const RefocusRequest& request, Recording& 
   answer.children = CheckChildren(original, rerun, part, licence);
   CheckOutput(original, rerun, part, licence);
   CheckExit(original, rerun, part, licence);
-  if (!original.meta()["capabilities"]["stdin"].IsTrue()) {
+  if (!original.meta().Has(trace::Capability::kStdin)) {
     licence.unverifiable.emplace_back("stdin: whether the original read it was not witnessed");
   }
   answer.licence = std::move(licence);
@@ -91,7 +90,7 @@ absl::Status CheckFocusWasCompiledIn(const trace::Store& store, const RefocusReq
   std::set<std::string> called;
   std::set<std::string> focused;
   for (const trace::ResolvedRun& run : runs) {
-    const auto rerun = Recording::Open(run, trace::Meta::Extent::kBrief);
+    const auto rerun = Recording::Open(run);
     if (!rerun.ok()) return absl::OkStatus();  // The comparison says what is wrong with it.
     const Statements statements(**rerun);
     for (const std::string& spec : request.focus) {
@@ -145,14 +144,14 @@ absl::StatusOr<RefocusAnswer> Refocus(const trace::Store& store, const RefocusRe
   if (!plan.ok()) return plan.status();
   RefocusAnswer answer;
   answer.original = original.header();
-  answer.original_process = Process::From(original.meta());
+  answer.original_process = original.meta();
   answer.plan = *std::move(plan);
   answer.task = request.task;
   answer.was_rebuilt = answer.plan.source_dir.has_value();
   answer.blind_spots.assign(std::begin(kBlindSpots), std::end(kBlindSpots));
 
   Licence sources;
-  CheckSources(original.meta(), answer.plan.source_dir, sources);
+  CheckSources(original.details(), answer.plan.source_dir, sources);
   std::fputs(Announcement(answer.plan, sources).c_str(), stderr);
   const absl::StatusOr<RerunTraces> traces = Rerun(store, original, answer.plan);
   if (!traces.ok()) return traces.status();
@@ -162,7 +161,7 @@ absl::StatusOr<RefocusAnswer> Refocus(const trace::Store& store, const RefocusRe
   answer.siblings = traces->others;
 
   if (traces->counterparts.size() == 1) {
-    const auto rerun = Recording::Open(traces->counterparts.front(), trace::Meta::Extent::kWhole);
+    const auto rerun = Recording::Open(traces->counterparts.front());
     if (!rerun.ok()) return rerun.status();
     Judge(store, request, original, **rerun, answer);
     for (Recording* recording : {&original, rerun->get()}) {
@@ -175,7 +174,7 @@ absl::StatusOr<RefocusAnswer> Refocus(const trace::Store& store, const RefocusRe
     answer.comparison.refusals.push_back(
         absl::StrCat("the rerun left ",
                      ids.empty() ? "no trace" : "several traces (" + absl::StrJoin(ids, ", ") + ")",
-                     " in the original's place, ", original.meta()["place"].Describe()));
+                     " in the original's place, ", original.meta().place.value_or("?")));
   }
   StampTraces(store, traces->counterparts, answer);
   answer.status = StatusOf(answer.comparison.verdict);
@@ -212,9 +211,7 @@ absl::StatusOr<RefocusAnswer> RefocusRequest::Run(const trace::Store& store) con
     return absl::InvalidArgumentError(
         "refocus needs --focus, with a function whose statements are to be recorded");
   }
-  return Ask(
-      store, run, [&](Recording& original) { return Refocus(store, *this, original); },
-      trace::Meta::Extent::kWhole);
+  return Ask(store, run, [&](Recording& original) { return Refocus(store, *this, original); });
 }
 
 template std::unique_ptr<Command> MakeCommand<RefocusRequest>();

@@ -12,7 +12,7 @@
 #include "query/commands/refocus/children.h"
 #include "query/commands/refocus/licence.h"
 #include "query/commands/refocus/rerun.h"
-#include "query/model/process.h"
+#include "query/model/recording.h"
 
 namespace sensorium::query {
 

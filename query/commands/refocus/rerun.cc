@@ -44,19 +44,19 @@ absl::Status Refusal(Recording& original, const std::string& reason,
 }
 
 std::optional<std::string> ReasonInTrace(Recording& original) {
-  const trace::Meta& meta = original.meta();
-  const std::string recorder = meta["recorder"].Text().value_or("an unnamed recorder");
-  if (!original.language().Can(meta, "refocus")) {
+  const trace::RunMeta& meta = original.meta();
+  const std::string recorder = meta.RecorderName();
+  if (!original.language().Can(meta, trace::Capability::kRefocus)) {
     return absl::StrCat("it was recorded by ", recorder, " with capabilities.refocus: false");
   }
   if (!original.language().CanBeRerun()) {
     return absl::StrCat("it is a ", std::string(original.language().name()), " trace, from ",
                         recorder, ", and only cpp traces are rerun here");
   }
-  if (meta["stdin_consumed"].IsTrue()) {
+  if (meta.stdin_consumed == true) {
     return "it consumed stdin, which was not recorded and cannot be given to it again";
   }
-  if (meta["driver_command"].Texts().size() < 2 || !meta["driver_cwd"].Text()) {
+  if (meta.driver_command.size() < 2 || !meta.driver_cwd) {
     return "it has no recorded command or cwd";
   }
   return std::nullopt;
@@ -71,10 +71,10 @@ fs::path SourceDirectoryOf(const fs::path& build_dir) {
 
 // The directory that stands to the other checkout as the original's did to its own.
 fs::path DirectoryIn(const fs::path& build_dir, const fs::path& source_dir,
-                     const trace::Meta& meta) {
-  const fs::path directory = meta["driver_cwd"].Text().value_or("");
-  for (const auto& [key, base] : {std::pair("build_dir", build_dir), {"root", source_dir}}) {
-    const fs::path old_base = meta[key].Text().value_or("");
+                     const trace::RunMeta& meta) {
+  const fs::path directory = meta.driver_cwd.value_or("");
+  for (const auto& [old, base] : {std::pair(meta.build_dir, build_dir), {meta.root, source_dir}}) {
+    const fs::path old_base = old.value_or("");
     if (old_base.empty() || !IsWithin(directory, old_base)) continue;
     const fs::path moved = Normalized(base / directory.lexically_relative(old_base));
     if (IsDirectory(moved)) return moved;
@@ -93,7 +93,7 @@ std::set<std::string> RunIds(const trace::Store& store) {
 // The program gets the kind of output that it had, which decides its buffering and its colours.
 absl::StatusOr<CapturedOutput> RunDriver(sensorium::Command command, Recording& original) {
   CapturedOutput result;
-  command.on_terminal = original.meta()["on_terminal"].IsTrue();
+  command.on_terminal = original.meta().on_terminal;
   command.discard_stdout =
       !command.on_terminal && !original.reader().database().QueryInt(
                                   "SELECT 1 FROM output WHERE stream = 'merged' LIMIT 1");
@@ -122,12 +122,13 @@ std::string Complaint(std::string text) {
 }
 
 // Only its digest can tell that a variable holds the withheld word, or the withheld part of it.
-std::optional<std::string> FindWithheldWord(const std::string& stored, size_t position,
-                                            const trace::Meta& stamp, const trace::Store& store) {
+std::optional<std::string> FindWithheldWord(const std::string& stored, int64_t position,
+                                            const trace::RedactionStamp& stamp,
+                                            const trace::Store& store) {
   const trace::Environment environment = trace::CurrentEnvironment();
   const std::optional<trace::RedactionKey> key = trace::RedactionKey::Load(store.root());
-  const std::optional<std::string> digest = stamp["command"][absl::StrCat(position)].Text();
-  if (!key || !digest || key->Id() != stamp["key_id"].Text()) {
+  const std::optional<std::string>& digest = stamp.command.at(position);
+  if (!key || !digest || key->Id() != stamp.key_id) {
     const auto given = environment.find(absl::StrCat(kArgumentVariable, position));
     return given == environment.end() ? std::nullopt : std::optional(given->second);
   }
@@ -142,15 +143,16 @@ std::optional<std::string> FindWithheldWord(const std::string& stored, size_t po
 
 // The command with the words that redaction took from the original's. An error names one of them.
 absl::StatusOr<std::vector<std::string>> WithWithheldWords(std::vector<std::string> command,
-                                                           const trace::Meta& meta,
+                                                           const Recording& original,
                                                            const trace::Store& store) {
-  const std::vector<std::string> stored = meta["driver_command"].Texts();
+  const std::vector<std::string>& stored = original.meta().driver_command;
+  const trace::RedactionStamp& stamp = original.details().stamp();
   auto next = command.begin();
-  for (size_t position = 0; position < stored.size(); ++position) {
-    if (!meta["redaction"]["command"][absl::StrCat(position)].IsPresent()) continue;
+  for (int64_t position = 0; position < std::ssize(stored); ++position) {
+    if (!stamp.command.contains(position)) continue;
     const auto place = std::find(next, command.end(), stored[position]);
     if (place == command.end()) continue;  // The rerun does without it.
-    const auto word = FindWithheldWord(stored[position], position, meta["redaction"], store);
+    const auto word = FindWithheldWord(stored[position], position, stamp, store);
     if (!word) {
       return absl::FailedPreconditionError(absl::StrCat(
           "it needs argument ", position, " of its command, ", text::ShellWord(stored[position]),
@@ -163,22 +165,21 @@ absl::StatusOr<std::vector<std::string>> WithWithheldWords(std::vector<std::stri
   return command;
 }
 
-bool HasSamePlace(const trace::Meta& one, const trace::Meta& other) {
-  return std::ranges::all_of(
-      std::array{"ctest_test", "run_by_build", "place"},
-      [&](const char* key) { return one[key].Describe() == other[key].Describe(); });
+bool HasSamePlace(const trace::RunMeta& one, const trace::RunMeta& other) {
+  return one.ctest_test == other.ctest_test && one.run_by_build == other.run_by_build &&
+         one.place == other.place;
 }
 
 }  // namespace
 
 absl::StatusOr<RerunPlan> PlanRerun(Recording& original, const lang::Rerun& wanted) {
-  const trace::Meta& meta = original.meta();
+  const trace::RunMeta& meta = original.meta();
   if (const auto reason = ReasonInTrace(original)) return Refusal(original, *reason, wanted.focus);
   RerunPlan plan = {.command = {},
-                    .directory = meta["driver_cwd"].Text().value_or(""),
-                    .source_dir = meta["root"].Text(),
-                    .focus = meta["focus"].Texts(),
-                    .window = wanted.window ? wanted.window : meta["window"].Text()};
+                    .directory = meta.driver_cwd.value_or(""),
+                    .source_dir = meta.root,
+                    .focus = meta.focus,
+                    .window = wanted.window ? wanted.window : meta.window};
   lang::Rerun rerun = wanted;
   if (wanted.build_dir) {
     if (!plan.source_dir) {
@@ -217,7 +218,7 @@ absl::StatusOr<RerunPlan> PlanRerun(Recording& original, const lang::Rerun& want
 absl::StatusOr<RerunTraces> Rerun(const trace::Store& store, Recording& original,
                                   const RerunPlan& plan) {
   absl::StatusOr<std::vector<std::string>> arguments =
-      WithWithheldWords(plan.command, original.meta(), store);
+      WithWithheldWords(plan.command, original, store);
   if (!arguments.ok())
     return Refusal(original, std::string(arguments.status().message()), plan.focus);
   const std::set<std::string> before = RunIds(store);
@@ -238,13 +239,12 @@ absl::StatusOr<RerunTraces> Rerun(const trace::Store& store, Recording& original
   for (const std::string& id : RunIds(store)) {
     if (before.contains(id)) continue;
     const trace::ResolvedRun run = {{id, store.TracePath(id)}, id, {}};
-    const auto reader = trace::TraceFile::Open(run.run.path, trace::Meta::Extent::kWhole);
+    const auto reader = trace::TraceFile::Open(run.run.path);
     if (!reader.ok()) continue;
-    const trace::Meta& meta = (*reader)->meta();
-    if (meta["refocus_of"].Text() != original.header().id ||
-        meta["env"][kRerunVariable].Text().value_or(token) != token) {
-      continue;
-    }
+    const trace::RunMeta& meta = (*reader)->meta();
+    if (meta.refocus_of != original.header().id) continue;
+    const trace::Environment& environment = (*reader)->details().env;
+    if (environment.contains(kRerunVariable) && environment.at(kRerunVariable) != token) continue;
     if (HasSamePlace(meta, original.meta())) {
       traces.counterparts.push_back(run);
     } else {

@@ -19,15 +19,13 @@ namespace {
 constexpr size_t kMostMembersShown = 12;
 constexpr size_t kFewestMembersShown = 3;
 
-std::optional<Refocus> RefocusOf(const trace::Meta& meta) {
-  const std::optional<std::string> original = meta["refocus_of"].Text();
-  if (!original) return std::nullopt;
-  Refocus refocus = {*original, meta["refocus_verdict"].Text().value_or("UNVERIFIED"),
-                     meta["refocus_licence"].Text(), std::nullopt};
-  const trace::Meta points =
-      meta[refocus.licence == "granted" ? "refocus_licence_verified" : "refocus_licence_reasons"];
-  if (points.IsPresent()) refocus.points = std::ssize(points.Elements());
-  return refocus;
+std::optional<Refocus> RefocusOf(const trace::RefocusVerdict& meta) {
+  if (!meta.refocus_of) return std::nullopt;
+  const auto& points = meta.refocus_licence == "granted" ? meta.refocus_licence_verified
+                                                         : meta.refocus_licence_reasons;
+  return Refocus{*meta.refocus_of, meta.refocus_verdict.value_or("UNVERIFIED"),
+                 meta.refocus_licence,
+                 points.is_recorded ? std::optional(std::ssize(points)) : std::nullopt};
 }
 
 // A group of just this run.
@@ -42,18 +40,18 @@ RunGroup ReadRun(const trace::StoredRun& run, trace::RunIndex& index) {
     return group;
   }
   entry.events = events;
-  entry.process = Process::From(meta);
-  if (const auto exe = meta["exe"].Text(); exe && !entry.process.argv.empty()) {
+  entry.process = meta;
+  if (const auto& exe = meta.exe; exe && !entry.process.argv.empty()) {
     entry.process.argv.front() = std::filesystem::path(*exe).filename();
   }
-  entry.incomplete = meta["incomplete"].IsTrue();
-  entry.snapshot_of = meta["snapshot"]["run"].Text();
+  entry.incomplete = meta.incomplete;
+  entry.snapshot_of = meta.SnapshotOf();
   entry.refocus = RefocusOf(meta);
-  group.invocation = meta["invocation"].Text();
+  group.invocation = meta.invocation;
   const lang::Language& language = **known;
   entry.subject = language.Subject(meta);
   group.command = language.InvocationCommand(meta);
-  group.ending = Process::FromEnding(language.InvocationEnding(meta));
+  group.ending = language.InvocationEnding(meta);
   group.may_be_abridged = language.HasVerdicts();
   return group;
 }

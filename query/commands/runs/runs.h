@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "query/command/parameter.h"
-#include "query/model/process.h"
+#include "query/model/recording.h"
 #include "query/trace/store/store.h"
 
 namespace sensorium::query {

@@ -38,9 +38,9 @@ std::string EntryText(const RunEntry& entry) {
   if (!flags.empty()) absl::StrAppend(&row, "  [", absl::StrJoin(flags, ","), "]");
   if (process.parent_run) {
     row += "  child";
-  } else if (process.test) {
-    absl::StrAppend(&row, "  test: ", *process.test, " (",
-                    process.test_verdict.value_or("no verdict"), ")");
+  } else if (process.ctest_test) {
+    absl::StrAppend(&row, "  test: ", *process.ctest_test, " (",
+                    process.ctest_verdict.value_or("no verdict"), ")");
   }
   if (process.mpi_rank) absl::StrAppend(&row, "  rank ", *process.mpi_rank);
   return row;

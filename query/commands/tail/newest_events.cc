@@ -59,13 +59,13 @@ class Search {
                      "WHERE id BETWEEN ?1 AND ?2 AND ?3 IN (-1, thread_id) ORDER BY id DESC"))});
       strand.rows.With(window_.first_id, last_id, thread_id);
     };
-    const std::map<int64_t, ThreadState> threads = ReadThreadStates(recording_);
-    for (const auto& [id, thread] : threads) {
+    const std::vector<trace::ThreadState>& threads = recording_.details().thread_states;
+    for (const trace::ThreadState& thread : threads) {
       if (threads.size() == 1 || most == INT64_MAX || thread.last_event_id > last_id_) continue;
       const std::optional<trace::Event> last = reader_.FindEvent(thread.last_event_id.value_or(0));
       if (!last || !last->payload.untimed) continue;
-      own_strands_[id] = strands_.size();
-      add(id, last->id);
+      own_strands_[thread.id] = strands_.size();
+      add(thread.id, last->id);
     }
     if (threads.empty() || own_strands_.size() < threads.size()) add(kAnyThread, last_id_);
   }

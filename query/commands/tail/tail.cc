@@ -12,16 +12,13 @@ namespace sensorium::query {
 namespace {
 
 constexpr int64_t kAll = INT64_MAX;
-constexpr const char* kLossesOfEvents[] = {"spool_cut_off",      "calls_inside_probes",
-                                           "calls_without_room", "calls_in_vfork_child",
-                                           "raises_not_stored",  "statements_not_stored"};
 
 // As `last` chooses.
 trace::ResolvedRun ChiefOf(const std::vector<trace::InvocationMember>& members) {
   const trace::InvocationMember* chief = &members.back();
   for (const trace::InvocationMember& member : members) {
-    if (member.meta["failed"].IsTrue()) return member.run;
-    if (!member.meta["parent_run"].Text()) chief = &member;
+    if (member.meta.IsMarkedFailed()) return member.run;
+    if (!member.meta.parent_run) chief = &member;
   }
   return chief->run;
 }
@@ -117,7 +114,7 @@ class Tailer {
     const std::string& id = run.run.id;
     const bool is_new = seen_.insert(id).second;
     if (past_until_.contains(id)) return absl::OkStatus();
-    const auto opened = Recording::Open(run, trace::Meta::Extent::kBrief);
+    const auto opened = Recording::Open(run);
     if (!opened.ok()) return opened.status();
     Recording& recording = **opened;
     const RunClock clock = RunClock::Of(recording);
@@ -143,7 +140,7 @@ class Tailer {
   }
 
   ProcessTail Describe(Recording& recording, bool is_live) const {
-    const trace::Meta& meta = recording.meta();
+    const trace::RunMeta& meta = recording.meta();
     ProcessTail tail;
     tail.run = recording.header();
     tail.is_live = is_live;
@@ -152,20 +149,18 @@ class Tailer {
       tail.run.path.clear();
       tail.run.snapshot_of.reset();
       // Its ending may have been converted before the look could read it.
-      const auto stored =
-          trace::TraceFile::Open(store_.TracePath(tail.run.id), trace::Meta::Extent::kBrief);
+      const auto stored = trace::TraceFile::Open(store_.TracePath(tail.run.id));
       if (stored.ok() && tail.process_state.state != ProcessState::State::kRunning)
         tail.process_state = ProcessState::From((*stored)->meta());
     }
     tail.has_threads =
         recording.reader().database().QueryInt("SELECT count(*) FROM fingerprints") > 1;
-    tail.needs_focus = request_.kind == "LINE" && meta["focus"].Texts().empty() &&
+    tail.needs_focus = request_.kind == "LINE" && meta.focus.empty() &&
                        recording.CountEvents(trace::EventKind::kLine) == 0;
-    for (const trace::Meta& loss : meta["losses"].Elements()) {
-      const std::string name = loss["name"].Describe();
-      if (std::ranges::count(kLossesOfEvents, name) > 0)
-        tail.losses[name] = loss["count"].Int().value_or(0);
-    }
+    using trace::Loss;
+    tail.losses = meta.LossesAmong({Loss::kSpoolCutOff, Loss::kCallsInsideProbes,
+                                    Loss::kCallsWithoutRoom, Loss::kCallsInVforkChild,
+                                    Loss::kRaisesNotStored, Loss::kStatementsNotStored});
     return tail;
   }
 

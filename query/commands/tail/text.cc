@@ -52,7 +52,7 @@ void WriteProcess(const TailAnswer& answer, const ProcessTail& tail, AnswerText&
   if (!tail.is_live) {
     WriteRunHeader(tail.run, page);
   } else if (!tail.is_continued) {
-    page.Line("run ", tail.run.id, "  live  pid ", process_state.pid.value_or(0), "  ",
+    page.Line("run ", tail.run.id, "  live  pid ", process_state.process.pid.value_or(0), "  ",
               ShortCommand(process_state));
   }
   WriteRows(tail, page);

@@ -20,15 +20,15 @@ int64_t Nanoseconds(absl::Duration duration) {
 
 RunClock RunClock::Of(Recording& recording) {
   trace::Database& database = recording.reader().database();
-  const trace::Meta& meta = recording.meta();
-  RunClock clock = {.start_ts = meta["start_ts"].Real()};
-  clock.start_ns = meta["start_ns"].Int().value_or(
+  const trace::RunMeta& meta = recording.meta();
+  RunClock clock = {.start_ts = meta.start_ts};
+  clock.start_ns = meta.start_ns.value_or(
       database.QueryInt("SELECT ts_ns FROM events ORDER BY id LIMIT 1").value_or(0));
   clock.start_ns = std::clamp<int64_t>(clock.start_ns, 0, INT64_MAX / 2);
   clock.end_ns =
       std::max(clock.start_ns,
                database.QueryInt("SELECT ts_ns FROM events ORDER BY id DESC LIMIT 1").value_or(0));
-  if (const auto end_ts = meta["end_ts"].Real(); end_ts && clock.start_ts) {
+  if (const auto& end_ts = meta.end_ts; end_ts && clock.start_ts) {
     clock.end_ns = std::max(clock.end_ns,
                             clock.start_ns + Nanoseconds(absl::Seconds(*end_ts - *clock.start_ts)));
     clock.knows_end = !recording.header().incomplete || recording.header().snapshot_of;

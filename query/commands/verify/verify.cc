@@ -15,8 +15,7 @@ absl::StatusOr<VerifyAnswer> VerifyTrace(const trace::Store& store, const std::s
   const absl::StatusOr<trace::ResolvedRun> resolved = trace::ResolveRun(store, reference);
   if (!resolved.ok()) return resolved.status();
   const trace::StoredRun& run = resolved->run;
-  if (const auto reader = trace::TraceFile::Open(run.path, trace::Meta::Extent::kBrief);
-      !reader.ok()) {
+  if (const auto reader = trace::TraceFile::Open(run.path); !reader.ok()) {
     return reader.status();
   }
   const absl::StatusOr<std::string> digest = governance::ContentDigest(run.path);

@@ -21,8 +21,8 @@
 #include "query/format/state_text.h"
 #include "query/model/activation.h"
 #include "query/model/failed_tests.h"
-#include "query/model/process.h"
 #include "query/model/program_output.h"
+#include "query/model/recording.h"
 #include "query/model/state/statements.h"
 
 namespace sensorium::picture {
@@ -40,7 +40,7 @@ class PageWriter {
       : store_(store),
         recording_(recording),
         options_(options),
-        process_(query::Process::From(recording.meta())),
+        process_(recording.meta()),
         frame_index_(recording),
         timeline_(Timeline::Of(frame_index_)),
         statements_(recording),
@@ -139,7 +139,7 @@ class PageWriter {
     const query::ProgramOutput output(recording_);
     const std::span lines(output.lines());
     const size_t shown = std::min(lines.size(), kOutputLines);
-    json_.Field("wasRecorded", recording_.meta()["capabilities"]["output"].Bool() != false);
+    json_.Field("wasRecorded", !recording_.meta().Lacks(trace::Capability::kOutput));
     json_.Field("leftOut", lines.size() - shown);
     json_.Field("lines", [&] {
       json_.List(lines.last(shown), [&](const query::OutputLine& line) {

@@ -193,15 +193,14 @@ void MaskShapes(std::vector<std::string>& lines) {
 
 }  // namespace
 
-trace::Redactor RedactorOf(const trace::Meta& meta, const trace::Store& store) {
-  const trace::Meta stamp = meta["redaction"];
+trace::Redactor RedactorOf(const trace::RedactionStamp& stamp, const trace::Store& store) {
   trace::RedactionSettings settings = trace::RedactionSettings::From(trace::CurrentEnvironment());
-  settings.enabled = stamp["mode"].Text() != "off";
-  trace::NameRule names = trace::NamesInStamp(stamp);
+  settings.enabled = stamp.mode != "off";
+  trace::NameRule names = {stamp.names, stamp.allow};
   names.extra_names.merge(settings.names.extra_names);
   settings.names = std::move(names);
   const std::optional<trace::RedactionKey> key = trace::RedactionKey::Load(store.root());
-  return {std::move(settings), key && key->Id() == stamp["key_id"].Text() ? key : std::nullopt};
+  return {std::move(settings), key && key->Id() == stamp.key_id ? key : std::nullopt};
 }
 
 void MaskSecrets(trace::Redactor redactor, const Withholdings& withholdings,

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "query/commands/view/source_text.h"
-#include "query/trace/meta.h"
 #include "query/trace/redact/redaction.h"
 #include "query/trace/store/store.h"
 
@@ -17,7 +16,7 @@ namespace sensorium::picture {
 
 // The rule as the trace was written under it, with the names that have been added since.
 // It has the store's key if the trace's digests are under that.
-trace::Redactor RedactorOf(const trace::Meta& meta, const trace::Store& store);
+trace::Redactor RedactorOf(const trace::RedactionStamp& stamp, const trace::Store& store);
 
 // Where the trace shows that a withheld value was handled.
 struct Withholdings {

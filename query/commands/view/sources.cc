@@ -37,18 +37,15 @@ class SourceReader {
       : recording_(recording),
         functions_(functions),
         options_(options),
-        redactor_(RedactorOf(recording.meta(), store)) {
+        redactor_(RedactorOf(recording.details().stamp(), store)) {
     for (const auto& [id, use] : functions)
       withheld_.insert(use.digests.begin(), use.digests.end());
-    for (const auto& [name, digest] : recording.meta()["redaction"]["env"].Members())
-      withheld_.insert(digest.Describe());
-    for (const auto& [path, digest] : recording.meta()["source_hashes"].Members())
-      digests_[query::ShortPath(recording, path)] = digest.Text().value_or("");
+    for (const auto& [name, digest] : recording.details().stamp().env)
+      withheld_.insert(digest.value_or("null"));
+    for (const auto& [path, digest] : recording.details().source_hashes)
+      digests_[query::ShortPath(recording, path)] = digest.value_or("");
     if (options.checkout) directories_.emplace_back(*options.checkout);
-    for (const char* key : {"root", "workspace_root", "cwd"}) {
-      if (const auto directory = recording.meta()[key].Text())
-        directories_.emplace_back(*directory);
-    }
+    for (const std::string& root : recording.meta().SourceRoots()) directories_.emplace_back(root);
     directories_.emplace_back(".");
   }
 

@@ -59,7 +59,7 @@ absl::StatusOr<WatchAnswer> Watch(Recording& recording, const WatchRequest& requ
   WatchAnswer answer;
   answer.run = recording.header();
   answer.request = request;
-  answer.refusal = recording.RefusalFor("watch", "line");
+  answer.refusal = recording.RefusalFor("watch", trace::Capability::kLine);
   if (answer.refusal) {
     answer.status = ExitStatus::kUndecided;
     return answer;

@@ -21,8 +21,7 @@ void Advise(Recording& recording, const Statements& statements, const trace::Eve
   const WhyRequest& request = answer.request;
   answer.focus = RemedyByFocus(recording, statements, derivation.code_to_focus, std::nullopt);
   if (derivation.met_gap) {
-    lang::RerecordOptions wanted = {.stored_calls =
-                                        recording.meta()["calls_total"].Int().value_or(0)};
+    lang::RerecordOptions wanted = {.stored_calls = recording.meta().calls_total.value_or(0)};
     if (const trace::Task* task = recording.outline().FindTask(event.task_id))
       wanted.task = task->name;
     answer.whole_recording = recording.language().RerecordCommand(recording.meta(), wanted);
@@ -40,7 +39,7 @@ absl::StatusOr<WhyAnswer> Why(Recording& recording, const WhyRequest& request, i
   answer.run = recording.header();
   answer.request = request;
   answer.event_id = event_id;
-  answer.refusal = recording.RefusalFor("why", "line");
+  answer.refusal = recording.RefusalFor("why", trace::Capability::kLine);
   if (!answer.refusal && !lang::DialectOf(recording.language()).HasPlaces()) {
     answer.refusal =
         "`why` needs what each statement read, and only cmake-sensorium records that; nothing was "

@@ -31,11 +31,7 @@ std::vector<std::string> Caveats(query::Recording& recording) {
   query::AnswerText page;
   query::WriteRunHeader(recording.header(), page);
   if (recording.header().parentage_assumed) page.Line(query::kAssumedParentage);
-  for (const trace::Meta& loss : recording.meta()["losses"].Elements()) {
-    const std::string detail = loss["detail"].Text().value_or("");
-    page.Line("loss: ", loss["name"].Describe(), " x", loss["count"].Describe(),
-              detail.empty() ? "" : ": ", detail);
-  }
+  query::WriteLosses(recording.meta(), page);
   std::vector<std::string> lines = absl::StrSplit(std::move(page).Text(), '\n', absl::SkipEmpty());
   lines.erase(lines.begin());  // It only names the run.
   return lines;

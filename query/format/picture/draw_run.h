@@ -27,7 +27,7 @@ absl::StatusOr<Answer> DrawRun(const trace::Store& store, const std::string& run
     answer.file = *file;
     return answer;
   };
-  return Ask(store, run, write, trace::Meta::Extent::kWhole);
+  return Ask(store, run, write);
 }
 
 inline AnswerText TextOfWrittenFile(const RunHeader& run, const picture::WrittenFile& file) {

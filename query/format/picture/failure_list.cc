@@ -7,13 +7,13 @@
 #include "absl/strings/str_split.h"
 #include "query/format/failure_words.h"
 #include "query/model/failed_tests.h"
-#include "query/model/process.h"
+#include "query/model/recording.h"
 #include "query/model/unwound_tests.h"
 
 namespace sensorium::picture {
 
 std::vector<ListedFailure> ListFailures(query::Recording& recording) {
-  const auto process = query::Process::From(recording.meta());
+  const query::Process& process = recording.meta();
   std::vector<query::FailedTest> tests = query::FindFailedTests(recording);
   if (tests.empty() && !recording.language().HasVerdicts()) {
     if (auto failed = query::FailureOfProcess(recording)) tests.push_back(*std::move(failed));

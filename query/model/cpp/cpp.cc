@@ -113,16 +113,15 @@ class DriverCommand {
 };
 
 // The ceiling that storing `calls` needs, if it is above the one that the run had.
-std::optional<std::string> HigherCeiling(const trace::Meta& meta, int64_t calls) {
-  const double ceiling = meta["max_bytes"].Real().value_or(kDefaultMaxBytes);
+std::optional<std::string> HigherCeiling(const trace::RunMeta& meta, int64_t calls) {
+  const double ceiling = meta.max_bytes ? static_cast<double>(*meta.max_bytes) : kDefaultMaxBytes;
   double needed = static_cast<double>(calls) * kBytesPerStoredCall;
-  const std::vector<std::string> limits_hit = meta["trace_limits"]["hit"].Texts();
-  if (std::ranges::count(limits_hit, "max_bytes") > 0) needed = std::max(needed, 2 * ceiling);
+  if (meta.HitLimit("max_bytes")) needed = std::max(needed, 2 * ceiling);
   if (needed <= ceiling) return std::nullopt;
   return absl::StrCat(std::llround(std::ceil(needed / kGibibyte)), "G");
 }
 
-void Grant(const RerecordOptions& wanted, const trace::Meta& meta, DriverCommand& command) {
+void Grant(const RerecordOptions& wanted, const trace::RunMeta& meta, DriverCommand& command) {
   for (const std::string& glob : wanted.test_functions) command.Add("--test-fn", glob);
   if (wanted.stored_calls) {
     // Under --test-fn every case still runs, and --case alone picks the one to store.
@@ -131,7 +130,7 @@ void Grant(const RerecordOptions& wanted, const trace::Meta& meta, DriverCommand
       command.Set("--max-bytes", *ceiling);
     }
   }
-  std::vector<std::string> focus = meta["focus"].Texts();
+  std::vector<std::string> focus = meta.focus;
   for (const std::string& spec : wanted.focus) {
     if (std::ranges::count(focus, spec) > 0) continue;
     focus.push_back(spec);
@@ -141,7 +140,7 @@ void Grant(const RerecordOptions& wanted, const trace::Meta& meta, DriverCommand
     command.Remove("--task");
     command.Set("--case", *wanted.task);
   }
-  if (const auto test = meta["ctest_test"].Text(); test && command.RunsCtest()) {
+  if (const auto& test = meta.ctest_test; test && command.RunsCtest()) {
     command.SelectOnlyTest(*test);
   }
 }
@@ -176,35 +175,35 @@ std::vector<Raise> Cpp::JudgeRaises(trace::Reader& reader, const trace::Outline&
   return raises;
 }
 
-std::vector<std::string> Cpp::InvocationCommand(const trace::Meta& meta) const {
-  std::vector<std::string> argv = meta["driver_command"].Texts();
+std::vector<std::string> Cpp::InvocationCommand(const trace::RunListing& meta) const {
+  std::vector<std::string> argv = meta.driver_command;
   if (!argv.empty()) argv.front() = std::filesystem::path(argv.front()).filename();
   return argv;
 }
 
-std::string Cpp::FocusSpec(const trace::Meta& /*meta*/, const trace::Code& code) const {
+std::string Cpp::FocusSpec(const trace::RunMeta& /*meta*/, const trace::Code& code) const {
   // A lambda is focused along with the function around it.
   const std::string family = FamilyName(code.qualname);
   return family.substr(0, family.find("::<lambda"));
 }
 
-std::optional<std::string> Cpp::RerecordCommand(const trace::Meta& meta,
+std::optional<std::string> Cpp::RerecordCommand(const trace::RunMeta& meta,
                                                 const RerecordOptions& wanted) const {
   if (static_cast<double>(wanted.stored_calls.value_or(0)) * kBytesPerStoredCall >
-      std::max(kLargestAdvisedBytes, meta["max_bytes"].Real().value_or(0)))
+      std::max(kLargestAdvisedBytes, static_cast<double>(meta.max_bytes.value_or(0))))
     return std::nullopt;
-  std::vector<std::string> argv = meta["driver_command"].Texts();
-  std::optional<std::string> directory = meta["driver_cwd"].Text();
+  std::vector<std::string> argv = meta.driver_command;
+  std::optional<std::string> directory = meta.driver_cwd;
   if (argv.size() < 2 || argv[1] == "convert") {
     // The program was started by hand.
-    argv = meta["argv"].Texts();
+    argv = meta.argv;
     if (argv.empty()) return std::nullopt;
-    argv.front() = meta["exe"].Text().value_or(argv.front());
+    argv.front() = meta.exe.value_or(argv.front());
     argv.insert(argv.begin(), {kDriver, "exec", "--"});
-    for (const std::string& spec : meta["focus"].Texts()) {
+    for (const std::string& spec : meta.focus) {
       argv.insert(argv.begin() + 2, {"--focus", spec});
     }
-    directory = meta["cwd"].Text();
+    directory = meta.cwd;
   }
   DriverCommand command(argv);
   command.Remove("--refocus-of");
@@ -213,32 +212,30 @@ std::optional<std::string> Cpp::RerecordCommand(const trace::Meta& meta,
                       text::ShellCommand(command.Argv()));
 }
 
-std::optional<std::vector<std::string>> Cpp::RerunCommand(const trace::Meta& meta,
+std::optional<std::vector<std::string>> Cpp::RerunCommand(const trace::RunMeta& meta,
                                                           const Rerun& rerun) const {
-  const std::vector<std::string> argv = meta["driver_command"].Texts();
+  const std::vector<std::string>& argv = meta.driver_command;
   if (argv.size() < 2) return std::nullopt;
   DriverCommand command(argv);
   command.Set("--refocus-of", rerun.original);
   command.SetAll("--focus", rerun.focus);
   if (rerun.window) command.Set("--window", *rerun.window);
-  for (const std::string filter : {"include", "exclude"}) {
-    if (meta[filter].IsPresent()) command.SetAll("--" + filter, meta[filter].Texts());
-  }
+  if (meta.include.is_recorded) command.SetAll("--include", meta.include);
+  if (meta.exclude.is_recorded) command.SetAll("--exclude", meta.exclude);
   if (rerun.build_dir) {
     command.Remove("--preset");
     command.Remove("--shadow");
     command.Set("-B", *rerun.build_dir);
   }
-  if (meta["incomplete"].IsTrue()) {
-    const double seconds =
-        meta["launch_seconds"].Real().value_or(0) * meta["timeout_scale"].Real().value_or(1);
+  if (meta.incomplete) {
+    const double seconds = meta.launch_seconds.value_or(0) * meta.timeout_scale.value_or(1);
     command.Set("--stop-after", absl::StrCat(std::ceil(std::max(seconds, kShortestRerunSeconds))));
   }
   if (command.RunsCtest()) {
     // The test is to run once, and the reports of the whole suite are to stay as they are.
     command.RemoveCtestOptions(
         {"--repeat", "--repeat-until-fail", "-O", "--output-log", "--output-junit"});
-    if (meta["run_by_build"].IsTrue() && !command.Has("-N")) command.AddForCtest({"-N"});
+    if (meta.run_by_build && !command.Has("-N")) command.AddForCtest({"-N"});
   }
   Grant({.task = rerun.task}, meta, command);
   return command.Argv();

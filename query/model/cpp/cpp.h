@@ -18,11 +18,11 @@ class Cpp final : public Language {
   bool HasVerdicts() const override { return true; }
   std::vector<Raise> JudgeRaises(trace::Reader& reader, const trace::Outline& outline,
                                  EventRange range) const override;
-  std::vector<std::string> InvocationCommand(const trace::Meta& meta) const override;
-  std::string FocusSpec(const trace::Meta& meta, const trace::Code& code) const override;
-  std::optional<std::string> RerecordCommand(const trace::Meta& meta,
+  std::vector<std::string> InvocationCommand(const trace::RunListing& meta) const override;
+  std::string FocusSpec(const trace::RunMeta& meta, const trace::Code& code) const override;
+  std::optional<std::string> RerecordCommand(const trace::RunMeta& meta,
                                              const RerecordOptions& wanted) const override;
-  std::optional<std::vector<std::string>> RerunCommand(const trace::Meta& meta,
+  std::optional<std::vector<std::string>> RerunCommand(const trace::RunMeta& meta,
                                                        const Rerun& rerun) const override;
   bool CanBeRerun() const override { return true; }
   std::vector<std::string> InfoKeys() const override;

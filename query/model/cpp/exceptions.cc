@@ -74,9 +74,6 @@ class Judge {
     }
     std::ranges::sort(by_serial_, {},
                       [](const Row* row) { return std::pair(row->serial, row->id); });
-    for (const trace::Meta& loss : reader.meta()["losses"].Elements()) {
-      losses_.insert(loss["name"].Describe());
-    }
   }
 
   std::optional<Raise> Next() {
@@ -136,7 +133,7 @@ class Judge {
       return {Disposition::kReRaised, "rethrow", PlaceOf(EventOf(*next_raise)),
               "the same object is thrown again"};
     }
-    if (reader_.meta()["uncaught"]["serial"].Int() == serial) {
+    if (uncaught_ && uncaught_->serial == serial) {
       return {
           Disposition::kUncaught,
           "terminate",
@@ -160,7 +157,7 @@ class Judge {
       if (IsTopOfCase(*outermost)) frame.reset();
     }
     const std::optional<Place> at = frame ? std::optional(PlaceOf(*frame)) : std::nullopt;
-    if (reader_.meta()["incomplete"].IsTrue() && (!frame || frame->closed_by == ClosedBy::kOpen)) {
+    if (reader_.meta().incomplete && (!frame || frame->closed_by == ClosedBy::kOpen)) {
       return Ambiguous("trace stops first", at, "the recording ends before any handler is seen");
     }
     if (MayLackRaises(raise)) {
@@ -256,7 +253,7 @@ class Judge {
           "provoked",
           "one statement of a test causes and catches it, as a macro that expects a throw does");
     }
-    if (reader_.meta()["failed"].IsTrue() && EndedATest(frame, raise)) {
+    if (reader_.meta().IsMarkedFailed() && EndedATest(frame, raise)) {
       return Ambiguous("reported", at, "it ended a test function, and the process failed");
     }
     return std::nullopt;
@@ -387,11 +384,10 @@ class Judge {
 
   // Raises are lost only among calls that were counted and not stored.
   bool MayLackRaises(const Event& near) const {
-    if (!losses_.contains("raises_not_stored") && !losses_.contains("calls_without_room"))
-      return false;
+    if (lost_calls_) return true;
+    if (!lost_raises_) return false;
     const trace::Segment* segment = outline_.SegmentAt(near.thread_id, near.id);
-    return losses_.contains("calls_without_room") || segment == nullptr ||
-           segment->stored_calls < segment->calls;
+    return segment == nullptr || segment->stored_calls < segment->calls;
   }
 
   bool RanStoredToItsEnd(const Event& handled, int64_t return_event_id) {
@@ -410,13 +406,15 @@ class Judge {
 
   trace::Reader& reader_;
   const trace::Outline& outline_;
-  std::string root_ = reader_.meta()["root"].Text().value_or("");
+  std::string root_ = reader_.meta().root.value_or("");
   int64_t last_event_id_;
   std::deque<Row> rows_;
   std::vector<const Row*> by_serial_;
   size_t next_ = 0;
   std::optional<Event> ending_;
-  std::set<std::string> losses_;
+  const bool lost_calls_ = reader_.meta().HasLoss(trace::Loss::kCallsWithoutRoom);
+  const bool lost_raises_ = reader_.meta().HasLoss(trace::Loss::kRaisesNotStored);
+  const std::optional<trace::Exception> uncaught_ = reader_.meta().Uncaught();
   std::optional<std::set<int64_t>> gaps_;  // The events that they follow.
 };
 

@@ -7,13 +7,13 @@
 namespace sensorium::lang {
 
 // The other recorder has no focus, and its binaries lack our probes, so the target is built anew.
-std::optional<std::string> C::RerecordCommand(const trace::Meta& meta,
+std::optional<std::string> C::RerecordCommand(const trace::RunMeta& meta,
                                               const RerecordOptions& wanted) const {
-  std::vector<std::string> rest = meta["argv"].Texts();
+  std::vector<std::string> rest = meta.argv;
   if (rest.empty()) return std::nullopt;
-  rest.front() = std::filesystem::path(meta["exe"].Text().value_or(rest.front())).filename();
+  rest.front() = std::filesystem::path(meta.exe.value_or(rest.front())).filename();
   if (rest.size() > 1) rest.insert(rest.begin() + 1, "--");
-  return FocusedCommand(meta, wanted, meta["cwd"].Text(), {"cmake-sensorium", "run"}, rest);
+  return FocusedCommand(meta, wanted, meta.cwd, {"cmake-sensorium", "run"}, rest);
 }
 
 std::optional<std::string> C::DescribeDeparture(const trace::Exception& cause,
@@ -26,15 +26,15 @@ std::optional<std::string> C::DescribeDeparture(const trace::Exception& cause,
 std::vector<Raise> C::JudgeRaises(trace::Reader& reader, const trace::Outline& /*outline*/,
                                   EventRange range) const {
   RaiseRows rows(reader);
-  const trace::Meta& meta = reader.meta();
+  const trace::RunMeta& meta = reader.meta();
   const auto ended_process = [&](const trace::Event& raise) {
     const trace::Exception& signal = ExceptionOf(raise);
-    if (meta["uncaught"].IsObject()) return rows.IsUncaughtRecord(raise);
-    if (const trace::OptionalInt fatal = meta["exit_signal"].Int(); fatal && signal.signal) {
+    if (meta.uncaught) return rows.IsUncaughtRecord(raise);
+    if (const trace::OptionalInt fatal = meta.exit_signal; fatal && signal.signal) {
       return fatal == signal.signal && &raise == &rows.events().back();
     }
     const std::optional<trace::Frame> outermost = rows.OutermostUnwoundFrom(raise);
-    return outermost && !outermost->parent_id && meta["exit_status"].Int() != 0;
+    return outermost && !outermost->parent_id && meta.exit_status != 0;
   };
   std::vector<Raise> raises;
   for (const trace::Event& event : rows.events()) {
@@ -52,8 +52,6 @@ std::vector<int64_t> C::TestFrames(trace::Reader& reader) const {
     return code.qualname.starts_with("test_") || code.qualname.starts_with("Test");
   });
 }
-
-trace::Meta C::InvocationEnding(const trace::Meta& meta) const { return meta["harness_exit"]; }
 
 std::vector<std::string> C::InfoKeys() const { return {"exe", "build_warnings", "output_timing"}; }
 

@@ -9,14 +9,13 @@ namespace sensorium::lang {
 class C final : public Foreign {
  public:
   std::string_view name() const override { return "c"; }
-  std::optional<std::string> RerecordCommand(const trace::Meta& meta,
+  std::optional<std::string> RerecordCommand(const trace::RunMeta& meta,
                                              const RerecordOptions& wanted) const override;
   std::optional<std::string> DescribeDeparture(const trace::Exception& cause,
                                                std::optional<int64_t> line) const override;
   std::vector<Raise> JudgeRaises(trace::Reader& reader, const trace::Outline& outline,
                                  EventRange range) const override;
   std::vector<int64_t> TestFrames(trace::Reader& reader) const override;
-  trace::Meta InvocationEnding(const trace::Meta& meta) const override;
   std::vector<std::string> InfoKeys() const override;
 };
 

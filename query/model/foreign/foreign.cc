@@ -17,8 +17,20 @@ const Spelling& Foreign::spelling() const {
   return kSpelling;
 }
 
-std::vector<std::string> Foreign::InvocationCommand(const trace::Meta& meta) const {
-  return meta["driver_command"].Texts();
+std::vector<std::string> Foreign::InvocationCommand(const trace::RunListing& meta) const {
+  return meta.driver_command;
+}
+
+std::optional<trace::Process> Foreign::InvocationEnding(const trace::RunListing& meta) const {
+  const JsonNode& ending = (*meta.stored)["harness_exit"];
+  if (!ending.IsObject()) return std::nullopt;
+  trace::Process process;
+  process.exit_status = ending["status"].Int();
+  process.exit_signal = ending["signal"].Int();
+  process.signal_name = ending["signal"].Text();
+  process.exit_status_basis = ending["basis"].Text();
+  process.failed = process.exit_status != 0;
+  return process;
 }
 
 std::vector<int64_t> Foreign::FramesOf(trace::Reader& reader,
@@ -33,11 +45,11 @@ std::vector<int64_t> Foreign::FramesOf(trace::Reader& reader,
   return ids;
 }
 
-std::string Foreign::FocusedCommand(const trace::Meta& meta, const RerecordOptions& wanted,
+std::string Foreign::FocusedCommand(const trace::RunMeta& meta, const RerecordOptions& wanted,
                                     const std::optional<std::string>& directory,
                                     std::vector<std::string> recorder,
                                     const std::vector<std::string>& rest) {
-  std::vector<std::string> specs = meta["focus"].Texts();
+  std::vector<std::string> specs = meta.focus;
   for (const std::string& spec : wanted.focus) {
     if (std::ranges::count(specs, spec) == 0) specs.push_back(spec);
   }

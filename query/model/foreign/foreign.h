@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "query/model/language/language.h"
+#include "query/trace/stored_meta.h"
 
 namespace sensorium::lang {
 
@@ -14,7 +15,8 @@ namespace sensorium::lang {
 class Foreign : public Language {
  public:
   const Spelling& spelling() const override;
-  std::vector<std::string> InvocationCommand(const trace::Meta& meta) const override;
+  std::vector<std::string> InvocationCommand(const trace::RunListing& meta) const override;
+  std::optional<trace::Process> InvocationEnding(const trace::RunListing& meta) const override;
 
  protected:
   // The frames of the functions that `is_test` picks, in order.
@@ -22,7 +24,7 @@ class Foreign : public Language {
                                        const std::function<bool(const trace::Code&)>& is_test);
 
   // `cd DIRECTORY && RECORDER --focus SPEC... REST`, with the run's own focus before the wish's.
-  static std::string FocusedCommand(const trace::Meta& meta, const RerecordOptions& wanted,
+  static std::string FocusedCommand(const trace::RunMeta& meta, const RerecordOptions& wanted,
                                     const std::optional<std::string>& directory,
                                     std::vector<std::string> recorder,
                                     const std::vector<std::string>& rest);

@@ -5,7 +5,7 @@
 
 namespace sensorium::lang {
 
-std::string Python::FocusSpec(const trace::Meta& meta, const trace::Code& code) const {
+std::string Python::FocusSpec(const trace::RunMeta& meta, const trace::Code& code) const {
   std::filesystem::path module = PathFromRoot(meta, code.file);
   if (module.is_absolute()) module = module.filename();
   module.replace_extension();
@@ -15,28 +15,25 @@ std::string Python::FocusSpec(const trace::Meta& meta, const trace::Code& code) 
   return code.qualname == "<module>" ? dotted : dotted + ":" + code.qualname;
 }
 
-std::optional<std::string> Python::RerecordCommand(const trace::Meta& meta,
+std::optional<std::string> Python::RerecordCommand(const trace::RunMeta& meta,
                                                    const RerecordOptions& wanted) const {
-  const std::vector<std::string> argv = meta["argv"].Texts();
+  const std::vector<std::string>& argv = meta.argv;
   // The same command would leave out the same calls.
   if (argv.empty() || wanted.stored_calls) return std::nullopt;
   std::vector<std::string> rest;
-  for (const std::string filter : {"include", "exclude"}) {
-    for (const std::string& glob : meta[filter].Texts()) {
-      rest.insert(rest.end(), {"--" + filter, glob});
-    }
-  }
-  if (const auto window = meta["window"].Text()) rest.insert(rest.end(), {"--window", *window});
+  for (const std::string& glob : meta.include) rest.insert(rest.end(), {"--include", glob});
+  for (const std::string& glob : meta.exclude) rest.insert(rest.end(), {"--exclude", glob});
+  if (const auto window = meta.window) rest.insert(rest.end(), {"--window", *window});
   rest.emplace_back("--");
   rest.insert(rest.end(), argv.begin(), argv.end());
   // That program has this one's name. A shell comment says so, and the line still runs as printed.
-  return FocusedCommand(meta, wanted, meta["cwd"].Text(), {"sensorium", "run"}, rest) +
+  return FocusedCommand(meta, wanted, meta.cwd, {"sensorium", "run"}, rest) +
          "  # the Python package's sensorium";
 }
 
 // Its recorder could do everything before there was a way to say so.
-bool Python::Can(const trace::Meta& meta, const std::string& capability) const {
-  return !meta["capabilities"].IsPresent() || Foreign::Can(meta, capability);
+bool Python::Can(const trace::RunMeta& meta, trace::Capability capability) const {
+  return !(*meta.stored)["capabilities"].IsPresent() || Foreign::Can(meta, capability);
 }
 
 std::vector<int64_t> Python::TestFrames(trace::Reader& reader) const {

@@ -8,10 +8,10 @@ namespace sensorium::lang {
 class Python final : public Foreign {
  public:
   std::string_view name() const override { return "python"; }
-  std::string FocusSpec(const trace::Meta& meta, const trace::Code& code) const override;
-  std::optional<std::string> RerecordCommand(const trace::Meta& meta,
+  std::string FocusSpec(const trace::RunMeta& meta, const trace::Code& code) const override;
+  std::optional<std::string> RerecordCommand(const trace::RunMeta& meta,
                                              const RerecordOptions& wanted) const override;
-  bool Can(const trace::Meta& meta, const std::string& capability) const override;
+  bool Can(const trace::RunMeta& meta, trace::Capability capability) const override;
   bool IsAutomaticTaskName(const std::string& name) const override {
     return name.starts_with("Task-") && name.size() > 5 &&
            name.find_first_not_of("0123456789", 5) == std::string::npos;

@@ -6,23 +6,24 @@
 
 namespace sensorium::lang {
 
-std::vector<std::string> Rust::InvocationCommand(const trace::Meta& meta) const {
-  std::vector<std::string> argv = meta["cargo_args"].Texts();
-  if (meta["cargo_args"].IsPresent()) argv.insert(argv.begin(), "cargo");
+std::vector<std::string> Rust::InvocationCommand(const trace::RunListing& meta) const {
+  std::vector<std::string> argv = (*meta.stored)["cargo_args"].Texts();
+  if ((*meta.stored)["cargo_args"].IsPresent()) argv.insert(argv.begin(), "cargo");
   return argv;
 }
 
-std::optional<std::string> Rust::RerecordCommand(const trace::Meta& meta,
+std::optional<std::string> Rust::RerecordCommand(const trace::RunMeta& meta,
                                                  const RerecordOptions& wanted) const {
-  const std::optional<std::string> root = meta["workspace_root"].Text();
-  return FocusedCommand(meta, wanted, root ? root : meta["cwd"].Text(), {"cargo", "sensorium"},
-                        meta["cargo_args"].Texts());
+  const std::optional<std::string>& root = meta.workspace_root;
+  return FocusedCommand(meta, wanted, root ? root : meta.cwd, {"cargo", "sensorium"},
+                        (*meta.stored)["cargo_args"].Texts());
 }
 
 std::set<int64_t> Rust::CodeMarked(trace::Reader& reader, const char* mark) {
   std::multimap<std::string, std::string> files;  // By qualname.
-  for (const trace::Meta& site : reader.meta()["sites"].Elements()) {
-    if (site[mark].IsTrue()) files.emplace(site["qualname"].Describe(), site["file"].Describe());
+  for (const JsonNode& site : (*reader.meta().stored)["sites"]) {
+    if (site[mark].IsTrue())
+      files.emplace(trace::InWords(site["qualname"]), trace::InWords(site["file"]));
   }
   std::set<int64_t> ids;
   for (const auto& [id, code] : reader.AllCode()) {
@@ -64,10 +65,10 @@ std::vector<std::string> Rust::InfoKeys() const {
           "wall_end_ts"};
 }
 
-std::vector<std::string> Rust::InfoNotes(const trace::Meta& meta) const {
-  const trace::Meta units = meta["units_refused"];
+std::vector<std::string> Rust::InfoNotes(const trace::RunMeta& meta) const {
+  const JsonNode& units = (*meta.stored)["units_refused"];
   if (!units["refused"].IsTrue()) return {};
-  return {absl::StrCat("units refused: recording was REFUSED at unit ", units["at"].Describe(),
+  return {absl::StrCat("units refused: recording was REFUSED at unit ", trace::InWords(units["at"]),
                        "; the calls of that unit and of every later one are missing")};
 }
 

@@ -10,8 +10,8 @@ namespace sensorium::lang {
 class Rust final : public Foreign {
  public:
   std::string_view name() const override { return "rust"; }
-  std::vector<std::string> InvocationCommand(const trace::Meta& meta) const override;
-  std::optional<std::string> RerecordCommand(const trace::Meta& meta,
+  std::vector<std::string> InvocationCommand(const trace::RunListing& meta) const override;
+  std::optional<std::string> RerecordCommand(const trace::RunMeta& meta,
                                              const RerecordOptions& wanted) const override;
   std::string_view UnitResult() const override { return "()"; }
   RaiseRules raise_rules() const override;
@@ -21,7 +21,7 @@ class Rust final : public Foreign {
   std::vector<int64_t> TestFrames(trace::Reader& reader) const override;
   std::vector<std::string> ToolchainKeys() const override;
   std::vector<std::string> InfoKeys() const override;
-  std::vector<std::string> InfoNotes(const trace::Meta& meta) const override;
+  std::vector<std::string> InfoNotes(const trace::RunMeta& meta) const override;
 
  private:
   // The code objects that the site table gives this mark: `test` or `main`.

@@ -158,7 +158,7 @@ int64_t CountPanics(trace::Reader& reader) {
 
 }  // namespace
 
-RaiseRules Rust::raise_rules() const { return {.capability = "err_flow"}; }
+RaiseRules Rust::raise_rules() const { return {.capability = trace::Capability::kErrorFlow}; }
 
 std::vector<Aside> Rust::AsidesOnRaises(trace::Reader& reader) const {
   std::vector<Aside> asides;
@@ -170,10 +170,10 @@ std::vector<Aside> Rust::AsidesOnRaises(trace::Reader& reader) const {
   }
   Aside partial = {.label = "partial",
                    .meaning = "error sites with no probe; what passed them was not seen"};
-  for (const trace::Meta& site : reader.meta()["partial"].Elements()) {
-    partial.items.push_back(absl::StrCat(site["file"].Describe(), ":", site["line"].Describe(), " ",
-                                         site["qualname"].Describe(), " (",
-                                         site["reason"].Describe(), ")"));
+  for (const JsonNode& site : (*reader.meta().stored)["partial"]) {
+    partial.items.push_back(
+        absl::StrCat(trace::InWords(site["file"]), ":", trace::InWords(site["line"]), " ",
+                     trace::InWords(site["qualname"]), " (", trace::InWords(site["reason"]), ")"));
   }
   partial.count = std::ssize(partial.items);
   if (partial.count > 0) asides.push_back(std::move(partial));
@@ -182,7 +182,8 @@ std::vector<Aside> Rust::AsidesOnRaises(trace::Reader& reader) const {
 
 std::vector<Raise> Rust::JudgeRaises(trace::Reader& reader, const trace::Outline& /*outline*/,
                                      EventRange range) const {
-  return RustVerdicts(reader, CodeMarked(reader, "test"), CodeMarked(reader, "main")).JudgeWithin(range);
+  return RustVerdicts(reader, CodeMarked(reader, "test"), CodeMarked(reader, "main"))
+      .JudgeWithin(range);
 }
 
 }  // namespace sensorium::lang

@@ -4,27 +4,25 @@
 
 namespace sensorium::lang {
 
-std::string TypeScript::FocusSpec(const trace::Meta& meta, const trace::Code& code) const {
+std::string TypeScript::FocusSpec(const trace::RunMeta& meta, const trace::Code& code) const {
   return PathFromRoot(meta, code.file) + ":" + code.qualname;
 }
 
-std::vector<std::string> TypeScript::InvocationCommand(const trace::Meta& meta) const {
-  std::vector<std::string> argv = meta["harness_command"].Texts();
+std::vector<std::string> TypeScript::InvocationCommand(const trace::RunListing& meta) const {
+  std::vector<std::string> argv = (*meta.stored)["harness_command"].Texts();
   if (!argv.empty()) return argv;
-  argv = meta["harness_args"].Texts();
-  if (const auto harness = meta["harness"].Text()) argv.insert(argv.begin(), *harness);
+  argv = (*meta.stored)["harness_args"].Texts();
+  if (const auto harness = (*meta.stored)["harness"].Text()) argv.insert(argv.begin(), *harness);
   return argv;
 }
 
-std::optional<std::string> TypeScript::RerecordCommand(const trace::Meta& meta,
+std::optional<std::string> TypeScript::RerecordCommand(const trace::RunMeta& meta,
                                                        const RerecordOptions& wanted) const {
   std::vector<std::string> rest = InvocationCommand(meta);
-  if (rest.empty()) rest = meta["argv"].Texts();
+  if (rest.empty()) rest = meta.argv;
   rest.insert(rest.begin(), "--");
-  std::optional<std::string> directory;
-  for (const char* key : {"harness_cwd", "root", "cwd"}) {
-    if (!directory) directory = meta[key].Text();
-  }
+  std::optional<std::string> directory = (*meta.stored)["harness_cwd"].Text();
+  if (!directory) directory = meta.root ? meta.root : meta.cwd;
   return FocusedCommand(meta, wanted, directory, {"sensorium", "ts", "run"}, rest);
 }
 
@@ -44,13 +42,9 @@ std::vector<int64_t> TypeScript::TestFrames(trace::Reader& reader) const {
   return ids;
 }
 
-trace::Meta TypeScript::InvocationEnding(const trace::Meta& meta) const {
-  return meta["harness_exit"];
-}
-
-std::optional<std::string> TypeScript::Subject(const trace::Meta& meta) const {
-  if (const auto file = meta["test_file"].Text()) return "file: " + *file;
-  const size_t files = meta["test_files"].Elements().size();
+std::optional<std::string> TypeScript::Subject(const trace::RunListing& meta) const {
+  if (const auto file = (*meta.stored)["test_file"].Text()) return "file: " + *file;
+  const size_t files = (*meta.stored)["test_files"].children;
   return files > 0 ? std::optional(absl::StrCat("files: ", files)) : std::nullopt;
 }
 
@@ -76,8 +70,8 @@ std::vector<std::string> TypeScript::InfoKeys() const {
           "throw_flow_outside_frames"};
 }
 
-std::vector<std::string> TypeScript::InfoNotes(const trace::Meta& meta) const {
-  const std::optional<bool> is_main = meta["is_main_thread"].Bool();
+std::vector<std::string> TypeScript::InfoNotes(const trace::RunMeta& meta) const {
+  const std::optional<bool> is_main = (*meta.stored)["is_main_thread"].Bool();
   if (!is_main) return {};
   return {*is_main ? "is main thread: true" : "ran on: a worker thread"};
 }

@@ -56,7 +56,7 @@ class TypeScriptVerdicts {
         outermost_.emplace(*frame->unwound_by->serial, frame->id);
       }
     }
-    for (const trace::Meta& rejection : reader.meta()["unhandled_rejections"].Elements()) {
+    for (const JsonNode& rejection : (*reader.meta().stored)["unhandled_rejections"]) {
       if (const auto serial = rejection["serial"].Int()) unhandled_.insert(*serial);
     }
   }
@@ -225,14 +225,14 @@ class TypeScriptVerdicts {
 }  // namespace
 
 RaiseRules TypeScript::raise_rules() const {
-  return {.capability = "err_flow",
+  return {.capability = trace::Capability::kErrorFlow,
           .shouts_verdicts = true,
           .tallied_reasons = {"escaped", "untraced catcher", "suspended", "translated", "primitive",
                               "orphan", "incomplete", "unnamed"}};
 }
 
 std::vector<Aside> TypeScript::AsidesOnRaises(trace::Reader& reader) const {
-  const int64_t rejections = std::ssize(reader.meta()["unhandled_rejections"].Elements());
+  const int64_t rejections = (*reader.meta().stored)["unhandled_rejections"].children;
   if (rejections == 0) return {};
   return {{.label = "unhandled rejections", .count = rejections, .is_uncaught = true}};
 }

@@ -2,14 +2,11 @@
 
 namespace sensorium::lang {
 
-std::string PathFromRoot(const trace::Meta& meta, const std::string& file) {
-  for (const char* key : {"root", "workspace_root", "cwd"}) {
-    std::optional<std::string> root = meta[key].Text();
-    if (!root || root->empty()) continue;
-    if (!root->ends_with('/')) *root += '/';
-    return file.starts_with(*root) ? file.substr(root->size()) : file;
-  }
-  return file;
+std::string PathFromRoot(const trace::RunMeta& meta, const std::string& file) {
+  const trace::Texts roots = meta.SourceRoots();
+  if (roots.empty()) return file;
+  const std::string root = roots.front() + (roots.front().ends_with('/') ? "" : "/");
+  return file.starts_with(root) ? file.substr(root.size()) : file;
 }
 
 }  // namespace sensorium::lang

@@ -12,8 +12,8 @@
 #include "absl/status/statusor.h"
 #include "query/model/language/raise.h"
 #include "query/model/tables/outline.h"
-#include "query/trace/meta.h"
 #include "query/trace/payload.h"
+#include "query/trace/run_meta.h"
 
 namespace sensorium::lang {
 
@@ -62,8 +62,8 @@ class Language {
     return std::nullopt;
   }
 
-  virtual bool Can(const trace::Meta& meta, const std::string& capability) const {
-    return meta["capabilities"][capability].IsTrue();
+  virtual bool Can(const trace::RunMeta& meta, trace::Capability capability) const {
+    return meta.Has(capability);
   }
 
   // Where redaction differs: whether a word such as `token` withholds only text, and the text of a
@@ -93,30 +93,32 @@ class Language {
   }
 
   // The command that started a trace's invocation, if it was recorded.
-  virtual std::vector<std::string> InvocationCommand(const trace::Meta& meta) const = 0;
+  virtual std::vector<std::string> InvocationCommand(const trace::RunListing& meta) const = 0;
 
-  // How that command ended, as `{status, signal, basis}`, if its recorder waited for it.
-  virtual trace::Meta InvocationEnding(const trace::Meta& /*meta*/) const { return {}; }
+  // How that command ended, if its recorder waited for it.
+  virtual std::optional<trace::Process> InvocationEnding(const trace::RunListing& /*meta*/) const {
+    return std::nullopt;
+  }
 
   // What `runs` shows in place of the command, if that says little.
-  virtual std::optional<std::string> Subject(const trace::Meta& /*meta*/) const {
+  virtual std::optional<std::string> Subject(const trace::RunListing& /*meta*/) const {
     return std::nullopt;
   }
 
   // What `--focus` takes to select this function.
-  virtual std::string FocusSpec(const trace::Meta& /*meta*/, const trace::Code& code) const {
+  virtual std::string FocusSpec(const trace::RunMeta& /*meta*/, const trace::Code& code) const {
     return code.qualname;
   }
 
   // A shell command that records the run again, if one can be worked out.
-  virtual std::optional<std::string> RerecordCommand(const trace::Meta& /*meta*/,
+  virtual std::optional<std::string> RerecordCommand(const trace::RunMeta& /*meta*/,
                                                      const RerecordOptions& /*wanted*/) const {
     return std::nullopt;
   }
 
   // The recorder's arguments for `refocus`, to be run in the original's directory. Nothing if the
   // trace does not say how it was made.
-  virtual std::optional<std::vector<std::string>> RerunCommand(const trace::Meta& /*meta*/,
+  virtual std::optional<std::vector<std::string>> RerunCommand(const trace::RunMeta& /*meta*/,
                                                                const Rerun& /*rerun*/) const {
     return std::nullopt;
   }
@@ -134,12 +136,12 @@ class Language {
   virtual std::vector<std::string> InfoKeys() const { return {}; }
 
   // Lines of `info` for the keys that need more than their name and value.
-  virtual std::vector<std::string> InfoNotes(const trace::Meta& /*meta*/) const { return {}; }
+  virtual std::vector<std::string> InfoNotes(const trace::RunMeta& /*meta*/) const { return {}; }
 };
 
 // A source file's path from the run's root, or failing that its directory; whole if it lies
 // outside.
-std::string PathFromRoot(const trace::Meta& meta, const std::string& file);
+std::string PathFromRoot(const trace::RunMeta& meta, const std::string& file);
 
 }  // namespace sensorium::lang
 

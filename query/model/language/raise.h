@@ -75,7 +75,7 @@ struct Aside {
 
 // How a language's raises are asked for and listed.
 struct RaiseRules {
-  const char* capability = nullptr;  // That a trace must have.
+  std::optional<trace::Capability> capability = {};  // That a trace must have.
   bool groups_shapes = true;
   bool spans_invocations = true;
   bool shouts_verdicts = false;

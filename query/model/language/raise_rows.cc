@@ -23,13 +23,11 @@ RaiseRows::RaiseRows(trace::Reader& reader) : reader_(reader) {
 }
 
 bool RaiseRows::IsUncaughtRecord(const Event& raise) const {
-  const trace::Meta& meta = reader_.meta();
-  if (!meta["uncaught"].IsObject()) return false;
-  const std::optional<trace::Exception> record = trace::DecodeException(meta["uncaught"].Json());
+  const trace::RunMeta& meta = reader_.meta();
+  const std::optional<trace::Exception> record = meta.Uncaught();
   // A signal ends the process from any thread.
-  const bool can_end_process =
-      ExceptionOf(raise).kind == "signal" ||
-      meta["main_thread_ident"].Int().value_or(raise.thread_id) == raise.thread_id;
+  const bool can_end_process = ExceptionOf(raise).kind == "signal" ||
+                               meta.main_thread_ident.value_or(raise.thread_id) == raise.thread_id;
   return record && can_end_process && trace::IsSameException(*record, ExceptionOf(raise));
 }
 

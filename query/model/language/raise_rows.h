@@ -22,7 +22,7 @@ class RaiseRows {
 
   const std::vector<trace::Event>& events() const { return events_; }  // In order.
 
-  bool IsIncomplete() const { return reader_.meta()["incomplete"].IsTrue(); }
+  bool IsIncomplete() const { return reader_.meta().incomplete; }
 
   // Whether its exception is the one that meta names as having ended the main thread.
   bool IsUncaughtRecord(const trace::Event& raise) const;

@@ -10,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "query/base/json_reader.h"
 #include "query/base/process.h"
 #include "query/base/programs.h"
 
@@ -17,13 +18,12 @@ namespace sensorium::query {
 namespace {
 
 bool IsNewerThan(const trace::ResolvedRun& stored, const Look& look) {
-  const trace::Meta meta = MetaOf(stored);
-  if (meta["snapshot"].IsPresent() ||
-      std::ranges::count(look.invocations, meta["invocation"].Describe()) > 0) {
+  const trace::RunListing meta = MetaOf(stored);
+  if (meta.snapshot || std::ranges::count(look.invocations, meta.invocation) > 0) {
     return false;
   }
   return !look.runs.empty() && std::ranges::all_of(look.runs, [&](const trace::ResolvedRun& run) {
-    return MetaOf(run)["start_ts"].Real() < meta["start_ts"].Real();
+    return MetaOf(run).start_ts < meta.start_ts;
   });
 }
 
@@ -32,8 +32,8 @@ bool MayStillRun(const absl::StatusOr<trace::ResolvedRuns>& stored, const std::s
   if (reference.empty() || reference.ends_with(".db") || reference.find('/') != std::string::npos)
     return false;
   if (!stored.ok() || stored->invocation || reference == "last") return true;
-  const trace::Meta meta = MetaOf(stored->runs.front());
-  return meta["incomplete"].IsTrue() && !meta["snapshot"].IsPresent();
+  const trace::RunListing meta = MetaOf(stored->runs.front());
+  return meta.incomplete && !meta.snapshot;
 }
 
 }  // namespace
@@ -84,7 +84,8 @@ absl::Status LiveTraceSource::Advance() {
   }
   // A look without traces waits for nothing, so several such may have come.
   const size_t end = unread_.find('\n') + 1;
-  const trace::Meta line = trace::Meta::Parse(std::string_view(unread_).substr(0, end));
+  JsonReader json;
+  const JsonNode& line = json.Parse(std::string_view(unread_).substr(0, end));
   for (const std::filesystem::path path : line["traces"].Texts())
     look_.runs.push_back({{path.stem(), path}, path.stem(), {}});
   look_.invocations = line["invocations"].Texts();

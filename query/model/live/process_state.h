@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "query/base/enum_names.h"
-#include "query/model/process.h"
 #include "query/model/recording.h"
 
 namespace sensorium::query {
@@ -18,28 +17,13 @@ namespace sensorium::query {
 struct ProcessState {
   enum class State : uint8_t { kRunning, kEnded, kReplaced, kCutShort };
 
-  static ProcessState From(const trace::Meta& meta);
+  static ProcessState From(const trace::RunMeta& meta);
 
   State state = State::kEnded;
   Process process;
-  trace::OptionalInt pid;
-  // As the process itself saw its end, if nobody waited for it.
-  trace::OptionalInt own_exit_status;
-  trace::OptionalInt own_exit_signal;
 };
 SENSORIUM_ENUM_NAMES(ProcessState::State, {kRunning, "running"}, {kEnded, "ended"},
                      {kReplaced, "replaced"}, {kCutShort, "cut_short"});
-
-struct ThreadState {
-  trace::OptionalInt system_id;
-  std::optional<std::string> state;  // `ended`, or what the system said of a running one.
-  trace::OptionalInt cpu_ns;
-  trace::OptionalInt innermost_frame_id;  // Of those that stay open.
-  trace::OptionalInt last_event_id;
-};
-
-// By thread. Empty for a trace from a recorder or a release that did not write them.
-std::map<int64_t, ThreadState> ReadThreadStates(Recording& recording);
 
 // Where each thread with open frames stands at the end of the trace, as failures of kind kSnapshot.
 std::map<int64_t, trace::Failure> PlacesOfThreads(Recording& recording);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "query/base/json_reader.h"
 #include "query/model/state/frame_state.h"
 
 namespace sensorium::query {
@@ -22,16 +21,13 @@ bool Means(const std::string& name, const std::string& type, const std::string& 
 
 Enumerators FindEnumerators(trace::Reader& reader, const std::vector<std::string>& names) {
   Enumerators found;
-  trace::Statement& row = reader.Cached("SELECT value FROM meta WHERE key = 'enumerators'").With();
-  JsonReader json;
-  for (const JsonNode& type : json.Parse(row.Step() ? row.Text(0) : "")) {
-    for (const JsonNode& enumerator : type) {
-      const std::optional<lang::Number> value = lang::Number::ParseInteger(enumerator.text);
+  if (names.empty()) return found;
+  for (const auto& [type, enumerators] : reader.details().enumerators) {
+    for (const auto& [label, digits] : enumerators) {
+      const std::optional<lang::Number> value = lang::Number::ParseInteger(digits.text);
       for (const std::string& name : names) {
-        if (value && Means(name, std::string(type.key), std::string(enumerator.key)) &&
-            std::ranges::count(found[name], *value) == 0) {
+        if (value && Means(name, type, label) && std::ranges::count(found[name], *value) == 0)
           found[name].push_back(*value);
-        }
       }
     }
   }

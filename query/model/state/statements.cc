@@ -37,9 +37,8 @@ void ReadDetail(const JsonNode& detail, SourceStatement& statement) {
 }  // namespace
 
 Statements::Statements(Recording& recording) : recording_(recording) {
-  for (const trace::Meta& count : recording.meta()["focus_counts"].Elements()) {
-    focused_.insert(count["code_id"].Int().value_or(0));
-  }
+  for (const trace::FocusCount& count : recording.meta().focus_counts)
+    focused_.insert(count.code_id);
   trace::Database& database = recording.reader().database();
   if (!database.QueryInt("SELECT 1 FROM sqlite_master WHERE name = 'cpp_statements'")) return;
   JsonReader json;
@@ -67,9 +66,8 @@ const SourceStatement* Statements::Find(std::optional<int64_t> site) const {
 LineGaps Statements::GapsOf(const std::optional<std::set<int64_t>>& code_ids) const {
   const auto is_asked = [&](int64_t code_id) { return !code_ids || code_ids->contains(code_id); };
   LineGaps gaps;
-  for (const trace::Meta& count : recording_.meta()["focus_counts"].Elements()) {
-    if (!is_asked(count["code_id"].Int().value_or(0))) continue;
-    gaps.unstored_rows += count["statements"].Int().value_or(0) - count["stored"].Int().value_or(0);
+  for (const trace::FocusCount& count : recording_.meta().focus_counts) {
+    if (is_asked(count.code_id)) gaps.unstored_rows += count.statements - count.stored;
   }
   if (gaps.unstored_rows > 0) {
     gaps.remedy = recording_.language().RerecordCommand(recording_.meta(),
@@ -81,7 +79,7 @@ LineGaps Statements::GapsOf(const std::optional<std::set<int64_t>>& code_ids) co
         {recording_.reader().CodeOf(statement.code_id).qualname, statement.line, statement.reason});
   }
   if (!recording_.reader().has_cpp_tables() || std::ranges::any_of(focused_, is_asked)) {
-    gaps.window = recording_.meta()["window"].Text();
+    gaps.window = recording_.meta().window;
   }
   return gaps;
 }

@@ -99,7 +99,7 @@ std::set<std::string> PointersWalkedBy(Recording& recording, int64_t code_id) {
   const std::string family =
       recording.language().FamilyName(recording.reader().CodeOf(code_id).qualname);
   std::set<std::string> names;
-  for (const std::string& name : recording.header().fields_used[family].Texts()) {
+  for (const std::string& name : recording.header().fields_used.Of(family)) {
     if (name.ends_with("[]")) names.insert(name.substr(0, name.size() - 2));
   }
   return names;

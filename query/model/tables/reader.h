@@ -79,7 +79,7 @@ struct GapFilter {
 class Reader : public TraceFile {
  public:
   // Ask status() before anything else.
-  Reader(const std::filesystem::path& path, Meta::Extent extent) : TraceFile(path, extent) {}
+  explicit Reader(const std::filesystem::path& path) : TraceFile(path) {}
 
   // Where recorders differ in more than which tables are empty.
   bool CountsAllCalls() const { return has_cpp_tables(); }  // Stored or not; it has segments.
@@ -145,7 +145,7 @@ class Reader : public TraceFile {
   using TraceFile::database;
   using TraceFile::edition;
   bool has_cpp_tables() const { return edition() >= Edition::kCpp0; }
-  int64_t format() const { return meta()["trace_format"].Int().value_or(1); }
+  int64_t format() const { return meta().trace_format.value_or(1); }
 
   // The prepared form of `sql`, kept for the next caller: finish with its rows before asking again.
   Statement& Cached(std::string_view sql);

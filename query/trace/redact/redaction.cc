@@ -36,14 +36,6 @@ std::set<std::string> ParseNameList(const std::string& list) {
   return names;
 }
 
-template <typename Key>
-Json DigestsAsJson(const std::map<Key, std::optional<std::string>>& digests) {
-  Json json = Json::object();
-  for (const auto& [key, digest] : digests)
-    json[absl::StrCat(key)] = digest ? Json(*digest) : Json();
-  return json;
-}
-
 std::optional<std::string> WithMarkers(std::string_view text, Spans spans) {
   if (spans.empty()) return std::nullopt;
   std::string result = std::move(ReplaceSpans(text, std::move(spans), {text.size()}).front());
@@ -206,19 +198,20 @@ void Redactor::NoteWithheldWords(const std::vector<std::string>& command,
   }
 }
 
-Json Redactor::Stamp(const RedactedEnvironment& environment, uint64_t values,
-                     const WordDigests& command) const {
-  if (!enabled()) return {{"rule", kRedactionRule}, {"mode", "off"}};
-  Json stamp = {{"rule", kRedactionRule},
-                {"mode", "on"},
-                {"keyed", key_.has_value()},
-                {"key_id", key_ ? Json(key_->Id()) : Json()},
-                {"env", DigestsAsJson(environment.digests)},
-                {"names", settings_.names.extra_names},
-                {"allow", settings_.names.allowed_names},
-                {"by", "converter"},
-                {"values", values}};
-  if (!command.empty()) stamp["command"] = DigestsAsJson(command);
+RedactionStamp Redactor::Stamp(const RedactedEnvironment& environment, uint64_t values,
+                               const WordDigests& command) const {
+  RedactionStamp stamp;
+  stamp.rule = kRedactionRule;
+  stamp.mode = enabled() ? "on" : "off";
+  if (!enabled()) return stamp;
+  stamp.keyed = key_.has_value();
+  stamp.key_id = KeyId();
+  stamp.env = environment.digests;
+  stamp.names = settings_.names.extra_names;
+  stamp.allow = settings_.names.allowed_names;
+  stamp.by = "converter";
+  stamp.values = values;
+  if (!command.empty()) stamp.command = command;
   return stamp;
 }
 

@@ -12,7 +12,6 @@
 #include <filesystem>
 #include <map>
 #include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +21,7 @@
 #include "query/trace/redact/known_secrets.h"
 #include "query/trace/redact/redaction_key.h"
 #include "query/trace/redact/secret_names.h"
+#include "query/trace/run_meta.h"
 
 namespace sensorium::trace {
 
@@ -50,7 +50,7 @@ struct RedactedEnvironment {
 };
 
 // Of the words of the driver's command that are withheld, by position.
-using WordDigests = std::map<size_t, std::optional<std::string>>;
+using WordDigests = std::map<int64_t, MaybeText>;
 
 // For one thread at a time. With the rule off it withholds nothing.
 class Redactor {
@@ -112,8 +112,8 @@ class Redactor {
 
   RedactedEnvironment RedactEnvironment(Environment environment) const;
 
-  // The object for meta.redaction. `values` counts the captures withheld.
-  nlohmann::json Stamp(const RedactedEnvironment& environment, uint64_t values,
+  // `values` counts the captures withheld.
+  RedactionStamp Stamp(const RedactedEnvironment& environment, uint64_t values,
                        const WordDigests& command = {}) const;
 
  private:

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "query/trace/schema.h"
 #include "query/trace/store/rewrite.h"
+#include "query/trace/stored_meta.h"
 #include "query/trace/tables.h"
 
 namespace sensorium::trace {
@@ -60,11 +59,11 @@ class Pass {
         writes_(mode == Database::Mode::kWrite),
         redactor_(redactor),
         captures_(redactor, dialect),
-        meta_(Meta::Read(trace, Meta::Extent::kWhole)) {}
+        details_(RunDetails::Read(trace)) {}
 
   absl::StatusOr<StoredRedaction> Run() && {
-    const Meta stamp = meta_["redaction"];
-    const bool is_stamped = stamp["mode"].Text() == "on";
+    const RedactionStamp& stamp = details_.stamp();
+    const bool is_stamped = stamp.IsOn();
     if (absl::Status status = is_stamped ? CheckStamp(stamp) : absl::OkStatus(); !status.ok())
       return status;
     if (absl::Status status = RedactEnvironment(); !status.ok()) return status;
@@ -101,15 +100,15 @@ class Pass {
     }
   }
 
-  absl::Status CheckStamp(const Meta& stamp) const {
-    if (stamp["rule"].Text() != "v1" && stamp["rule"].Text() != kRedactionRule) {
+  absl::Status CheckStamp(const RedactionStamp& stamp) const {
+    if (stamp.rule != "v1" && stamp.rule != kRedactionRule) {
       return absl::FailedPreconditionError(
-          absl::StrCat("it was redacted under rule ", stamp["rule"].Describe(),
+          absl::StrCat("it was redacted under rule ", stamp.rule.value_or("?"),
                        ", and this sensorium knows only v1 and v2"));
     }
-    if (stamp["keyed"].IsTrue() && stamp["key_id"].Text() != redactor_.KeyId()) {
+    if (stamp.keyed == true && stamp.key_id != redactor_.KeyId()) {
       return absl::FailedPreconditionError(
-          absl::StrCat("its digests are under another key (", stamp["key_id"].Describe(),
+          absl::StrCat("its digests are under another key (", stamp.key_id.value_or("?"),
                        ") than this store's, and the two would not compare; redact it in the store "
                        "that recorded it"));
     }
@@ -117,15 +116,12 @@ class Pass {
   }
 
   void SetMeta(std::string_view key, std::string_view json) {
-    if (writes_) trace_.Prepare("INSERT OR REPLACE INTO meta VALUES (?, ?)").With(key, json).Step();
+    if (writes_) PutMeta(trace_, {{key, std::string(json)}});
   }
 
   absl::Status RedactEnvironment() {
-    for (const auto& [name, digest] : meta_["redaction"]["env"].Members())
-      withheld_.digests[name] = digest.Text();
-    if (!meta_["env"].IsObject()) return absl::OkStatus();
-    Environment environment;
-    for (const auto& [name, value] : meta_["env"].Members()) environment[name] = value.Describe();
+    if (!details_.env.is_recorded) return absl::OkStatus();
+    Environment environment = details_.env;
     const std::vector<std::string> hashes = EnvironmentHashes(environment);
     const auto formula = std::ranges::find(hashes, meta_["env_hash"].Text());
     if (formula == hashes.end() && meta_["env_hash"].IsPresent()) {
@@ -149,11 +145,11 @@ class Pass {
   }
 
   // The JSON of a command line without its secrets.
-  std::string RedactedCommand(const Meta& command, WordDigests* digests = nullptr) {
-    if (!command.IsArray()) return command.Json();
+  std::string RedactedCommand(const JsonNode& command, WordDigests* digests = nullptr) {
+    if (!command.IsArray()) return ToJson(command);
     const std::vector<std::string> words = command.Texts();
     const std::vector<std::string> redacted = redactor_.RedactCommand(words);
-    if (redacted == words) return command.Json();
+    if (redacted == words) return ToJson(command);
     if (digests != nullptr) redactor_.NoteWithheldWords(words, redacted, *digests);
     std::string json;
     for (size_t at = 0; at < words.size(); ++at) {
@@ -164,18 +160,15 @@ class Pass {
   }
 
   void RedactCommands() {
-    for (const auto& [position, digest] : meta_["redaction"]["command"].Members())
-      command_digests_[std::strtoul(position.c_str(), nullptr, 10)] = digest.Text();
     const auto update = [&](std::string_view key, const std::string& json) {
-      if (json != meta_[key].Json()) SetMeta(key, json);
+      if (json != ToJson(meta_[key])) SetMeta(key, json);
     };
     update("driver_command", RedactedCommand(meta_["driver_command"], &command_digests_));
     for (const char* key : {"argv", "cargo_args", "harness_args", "harness_command"})
       update(key, RedactedCommand(meta_[key]));
     std::vector<std::string> children;
-    for (const Meta& child : meta_["children"].Elements())
-      children.push_back(RedactedCommand(child));
-    if (!children.empty()) update("children", "[" + absl::StrJoin(children, ",") + "]");
+    for (const JsonNode& child : meta_["children"]) children.push_back(RedactedCommand(child));
+    if (meta_["children"].IsArray()) update("children", "[" + absl::StrJoin(children, ",") + "]");
   }
 
   void RedactOutput(Statement update) {
@@ -200,7 +193,7 @@ class Pass {
         {"refocus_licence_reasons", Shape::kTexts},  // They may quote a line of output.
     };
     for (const auto& [key, shape] : kKeys) {
-      if (const auto json = Changed(meta_[key].Json(), shape)) SetMeta(key, *json);
+      if (const auto json = Changed(ToJson(meta_[key]), shape)) SetMeta(key, *json);
     }
   }
 
@@ -289,12 +282,12 @@ class Pass {
     }
   }
 
-  void Stamp(const Meta& earlier) {
-    nlohmann::json stamp = redactor_.Stamp(
-        withheld_, static_cast<uint64_t>(earlier["values"].Int().value_or(0)) + found_.values,
+  void Stamp(const RedactionStamp& earlier) {
+    RedactionStamp stamp = redactor_.Stamp(
+        withheld_, static_cast<uint64_t>(earlier.values.value_or(0)) + found_.values,
         command_digests_);
-    if (purpose_ == Purpose::kWholeRule) stamp["by"] = "retrofit";
-    SetMeta("redaction", stamp.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    if (purpose_ == Purpose::kWholeRule) stamp.by = "retrofit";
+    SetMeta("redaction", JsonOf(stamp));
   }
 
   Database& trace_;
@@ -302,10 +295,11 @@ class Pass {
   bool writes_;
   const Redactor& redactor_;
   CaptureRedactor captures_;
-  Meta meta_;
-  std::map<int64_t, int64_t> references_;  // To each row of `strings`.
-  RedactedEnvironment withheld_;
-  WordDigests command_digests_;
+  const RunDetails details_;
+  const JsonNode& meta_ = *details_.stored;  // What is not withheld is written back as it was.
+  std::map<int64_t, int64_t> references_;    // To each row of `strings`.
+  RedactedEnvironment withheld_ = {{}, details_.stamp().env, {}};
+  WordDigests command_digests_ = details_.stamp().command;
   StoredRedaction found_;
 };
 
@@ -317,21 +311,15 @@ absl::StatusOr<StoredRedaction> RedactStoredTrace(Database& trace, Database::Mod
   return Pass(trace, mode, redactor, dialect, Purpose::kWholeRule).Run();
 }
 
-NameRule NamesInStamp(const Meta& stamp) {
-  const std::vector<std::string> extra = stamp["names"].Texts();
-  const std::vector<std::string> allowed = stamp["allow"].Texts();
-  return {{extra.begin(), extra.end()}, {allowed.begin(), allowed.end()}};
-}
-
 absl::Status WithholdCopies(const std::filesystem::path& trace,
                             std::shared_ptr<const KnownSecrets> secrets,
                             const std::filesystem::path& store_root) {
   std::optional<Database> original(std::in_place, trace, Database::Mode::kRead);
   original->Execute("BEGIN");
-  const Meta stamp = Meta::Read(*original, Meta::Extent::kWhole)["redaction"];
-  if (stamp["mode"].Text() != "on") return original->status();
-  Redactor redactor({.enabled = true, .names = NamesInStamp(stamp)},
-                    stamp["keyed"].IsTrue() ? RedactionKey::Load(store_root) : std::nullopt);
+  const RedactionStamp stamp = RunDetails::Read(*original).stamp();
+  if (!stamp.IsOn()) return original->status();
+  Redactor redactor({.enabled = true, .names = {stamp.names, stamp.allow}},
+                    stamp.keyed == true ? RedactionKey::Load(store_root) : std::nullopt);
   redactor.Spread(std::move(secrets));
   const auto pass = [&](Database& database, Database::Mode mode) {
     return Pass(database, mode, redactor, {.spares_everyday_words = true}, Purpose::kKnownSecrets)

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "query/trace/meta.h"
 #include "query/trace/redact/capture_redactor.h"
 #include "query/trace/redact/redaction.h"
 #include "query/trace/sqlite.h"
@@ -27,9 +26,6 @@ struct StoredRedaction {
 absl::StatusOr<StoredRedaction> RedactStoredTrace(Database& trace, Database::Mode mode,
                                                   const Redactor& redactor,
                                                   RedactionDialect dialect);
-
-// The lists of names that a trace was written with.
-NameRule NamesInStamp(const Meta& stamp);
 
 // Withholds secrets that became known after the converter had written this trace with that store's
 // key. A trace that holds none is only read, and of its rows only those that may hold one are

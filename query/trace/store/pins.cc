@@ -6,7 +6,6 @@
 #include "query/base/json_writer.h"
 #include "query/base/status.h"
 #include "query/base/utf8.h"
-#include "query/trace/meta.h"
 
 namespace sensorium::trace {
 namespace {
@@ -15,11 +14,13 @@ absl::StatusOr<std::set<std::string>> ReadPins(const std::filesystem::path& path
   std::set<std::string> pins;
   std::error_code error;
   if (!std::filesystem::exists(path, error) && !error) return pins;
-  const Meta runs = Meta::Parse(WithoutByteOrderMark(ReadRegularFile(path).value_or("")))["runs"];
+  JsonReader json;
+  const JsonNode& runs =
+      json.Parse(WithoutByteOrderMark(ReadRegularFile(path).value_or("")))["runs"];
   bool is_understood = runs.IsArray();
-  for (const Meta& run : runs.Elements()) {
-    is_understood &= run.Text().has_value();
-    pins.insert(run.Describe());
+  for (const JsonNode& run : runs) {
+    is_understood &= run.IsString();
+    pins.emplace(run.text);
   }
   if (is_understood) return pins;
   return absl::FailedPreconditionError(absl::StrCat(

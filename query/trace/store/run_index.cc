@@ -8,6 +8,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "query/base/json_writer.h"
+#include "query/trace/stored_meta.h"
 #include "query/trace/trace_file.h"
 
 namespace sensorium::trace {
@@ -18,42 +20,10 @@ constexpr char kFileName[] = "runs.index";
 // Fewer traces than this open too quickly to be worth a file.
 constexpr size_t kFewestIndexed = 32;
 
-constexpr const char* kKeys[] = {"lang",
-                                 "recorder",
-                                 "incomplete",
-                                 "snapshot",
-                                 "argv",
-                                 "exe",
-                                 "start_ts",
-                                 "invocation",
-                                 "parent_run",
-                                 "mpi_rank",
-                                 "failed",
-                                 "untraced",
-                                 "uncaught",
-                                 "exit_status",
-                                 "exit_signal",
-                                 "exit_status_basis",
-                                 "exit_self_reported",
-                                 "ctest_test",
-                                 "ctest_verdict",
-                                 "driver_command",
-                                 "cargo_args",
-                                 "harness",
-                                 "harness_args",
-                                 "harness_command",
-                                 "harness_exit",
-                                 "test_file",
-                                 "test_files",
-                                 "refocus_of",
-                                 "refocus_verdict",
-                                 "refocus_licence",
-                                 "refocus_licence_verified",
-                                 "refocus_licence_reasons"};
-
 // Another release may list other keys, or refuse other traces.
 std::string Heading() {
-  return absl::StrCat(SENSORIUM_VERSION, " ", absl::StrJoin(kKeys, " "), "\n");
+  return absl::StrCat(SENSORIUM_VERSION, " ",
+                      absl::StrJoin(RunListing::Keys(), " ", absl::StreamFormatter()), "\n");
 }
 
 // An entry is `id/stamp/JSON`; no id holds a slash. Nothing for a trace whose log may hold more.
@@ -68,31 +38,31 @@ std::optional<std::string> StartOfEntry(const StoredRun& run) {
                       "/");
 }
 
-std::string JsonOf(const Meta& meta, int64_t events) {
+std::string JsonOf(const JsonNode& meta, int64_t events) {
   std::string json = absl::StrCat(R"({"events":)", events);
+  static const std::vector<std::string_view> kKeys = RunListing::Keys();
   for (const std::string_view key : kKeys) {
-    const Meta value = meta[key];
+    const JsonNode& value = meta[key];
     if (!value.IsPresent()) continue;
     // Recorded text stays in the trace alone, where `redact` finds it. A list needs only its
     // length.
-    std::string text = key == "uncaught" && value.IsObject() ? "{}" : value.Json();
+    std::string text = key == "uncaught" && value.IsObject() ? "{}" : ToJson(value);
     if (key.starts_with("refocus_") && value.IsArray()) {
-      text = "[" + absl::StrJoin(std::vector<int>(value.Elements().size()), ",") + "]";
+      text = "[" + absl::StrJoin(std::vector<int>(value.children), ",") + "]";
     }
     json.append(",\"").append(key).append("\":").append(text);
   }
   return json + "}";
 }
 
-RunSummary SummaryIn(std::string_view json) {
-  const Meta meta = Meta::Parse(json);
-  return {absl::OkStatus(), meta, meta["events"].Int().value_or(0)};
+RunSummary SummaryIn(const std::shared_ptr<const JsonNode>& entry) {
+  return {absl::OkStatus(), RunListing::From(entry), (*entry)["events"].Int().value_or(0)};
 }
 
 RunSummary SummaryOfRefused(const StoredRun& run, absl::Status cause) {
   Database database(run.path, Database::Mode::kRead);
-  const Meta meta = Meta::Read(database, Meta::Extent::kBrief);
-  return {std::move(cause), database.status().ok() ? meta : Meta()};
+  const RunListing meta = RunMeta::Read(database);
+  return {std::move(cause), database.status().ok() ? meta : RunListing()};
 }
 
 }  // namespace
@@ -125,19 +95,19 @@ RunSummary RunIndex::Of(const StoredRun& run) {
   const std::optional<std::string> start = StartOfEntry(run);
   if (const auto entry = entries_.find(run.id);
       entry != entries_.end() && start && entry->second.starts_with(*start)) {
-    RunSummary known = SummaryIn(entry->second.substr(start->size()));
-    if (known.meta.IsObject()) return known;
+    const auto known = ParseShared(entry->second.substr(start->size()));
+    if (known->IsObject()) return SummaryIn(known);
   }
-  const auto reader = TraceFile::Open(run.path, Meta::Extent::kBrief);
+  const auto reader = TraceFile::Open(run.path);
   if (!reader.ok()) return SummaryOfRefused(run, reader.status());
-  const std::string json = JsonOf((*reader)->meta(), (*reader)->EventCount());
+  const std::string json = JsonOf(*(*reader)->meta().stored, (*reader)->EventCount());
   if (absl::Status damage = (*reader)->status(); !damage.ok()) return {damage, (*reader)->meta()};
   if (start) {
     const std::string_view line = texts_.emplace_back(*start + json);
     entries_[line.substr(0, run.id.size())] = line;
     ++changes_;
   }
-  return SummaryIn(json);
+  return SummaryIn(ParseShared(json));
 }
 
 void RunIndex::Forget(const std::string& run_id) { changes_ += entries_.erase(run_id); }

@@ -14,14 +14,14 @@
 #include <unordered_map>
 
 #include "absl/status/status.h"
-#include "query/trace/meta.h"
+#include "query/trace/run_meta.h"
 #include "query/trace/store/store.h"
 
 namespace sensorium::trace {
 
 struct RunSummary {
   absl::Status status;  // Why the trace does not open, if it does not.
-  Meta meta;            // Only the keys that list runs; absent if even they cannot be read.
+  RunListing meta;      // Empty if even that cannot be read.
   int64_t events = 0;
 };
 

@@ -13,7 +13,6 @@
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
 #include "query/base/error_kinds.h"
-#include "query/trace/meta.h"
 #include "query/trace/sqlite.h"
 #include "query/trace/store/leftovers.h"
 #include "query/trace/store/run_index.h"
@@ -46,9 +45,9 @@ std::vector<Candidate> NewestFirst(const std::vector<StoredRun>& runs) {
   return candidates;
 }
 
-std::optional<Meta> ReadMeta(const StoredRun& run) {
+std::optional<RunListing> ReadMeta(const StoredRun& run) {
   Database database(run.path, Database::Mode::kRead);
-  Meta meta = Meta::Read(database, Meta::Extent::kBrief);
+  RunListing meta = RunMeta::Read(database);
   if (!database.status().ok()) return std::nullopt;
   return meta;
 }
@@ -81,17 +80,17 @@ StoredRun PickFromInvocation(RunIndex& index, const std::vector<Candidate>& cand
   const StoredRun* newest_top_level = nullptr;
   for (const Candidate& candidate : candidates) {
     if (began.IsAfter(candidate)) continue;
-    const Meta meta = index.Of(candidate.run).meta;
+    const RunListing meta = index.Of(candidate.run).meta;
     // A test that ran no traced code has nothing to show, and `doctor` looks at the others too.
-    if (meta["invocation"].Text() != invocation || meta["untraced"].IsTrue()) continue;
-    const double start = meta["start_ts"].Real().value_or(0);
-    if (meta["failed"].IsTrue() &&
+    if (meta.invocation != invocation || meta.untraced) continue;
+    const double start = meta.start_ts.value_or(0);
+    if (meta.IsMarkedFailed() &&
         (first_failed == nullptr ||
          std::tie(start, candidate.run.id) < std::tie(first_failed_start, first_failed->id))) {
       first_failed = &candidate.run;
       first_failed_start = start;
     }
-    if (newest_top_level == nullptr && !meta["parent_run"].Text()) {
+    if (newest_top_level == nullptr && !meta.parent_run) {
       newest_top_level = &candidate.run;
     }
   }
@@ -100,12 +99,12 @@ StoredRun PickFromInvocation(RunIndex& index, const std::vector<Candidate>& cand
 }
 
 // A program started by hand has no invocation, so its family stands in for one.
-StoredRun PickFromAncestors(const Store& store, StoredRun run, Meta meta, size_t max_steps) {
-  for (size_t step = 0; step < max_steps && !meta["failed"].IsTrue(); ++step) {
-    const std::optional<std::string> parent_id = meta["parent_run"].Text();
+StoredRun PickFromAncestors(const Store& store, StoredRun run, RunListing meta, size_t max_steps) {
+  for (size_t step = 0; step < max_steps && !meta.IsMarkedFailed(); ++step) {
+    const std::optional<std::string> parent_id = meta.parent_run;
     if (!parent_id || parent_id->find('/') != std::string::npos) break;
     StoredRun parent = {*parent_id, store.TracePath(*parent_id)};
-    const std::optional<Meta> parent_meta = ReadMeta(parent);
+    const std::optional<RunListing> parent_meta = ReadMeta(parent);
     if (!parent_meta) break;
     run = std::move(parent);
     meta = *parent_meta;
@@ -120,17 +119,16 @@ ResolvedRun ByItsId(const StoredRun& run, std::vector<std::string> passed_over =
 ResolvedRun PickLast(const Store& store, const std::vector<Candidate>& candidates) {
   std::vector<std::string> passed_over;
   for (const auto& [run, modified] : candidates) {
-    const std::optional<Meta> meta = ReadMeta(run);
+    const std::optional<RunListing> meta = ReadMeta(run);
     if (!meta) {
       passed_over.push_back(run.id);
       continue;
     }
-    if ((*meta)["lang"].Text() != "cpp") return ByItsId(run, passed_over);
-    const std::optional<std::string> invocation = (*meta)["invocation"].Text();
-    if (!invocation)
+    if (meta->lang != "cpp") return ByItsId(run, passed_over);
+    if (!meta->invocation)
       return ByItsId(PickFromAncestors(store, run, *meta, candidates.size()), passed_over);
     RunIndex index(store);
-    return ByItsId(PickFromInvocation(index, candidates, *invocation, run), passed_over);
+    return ByItsId(PickFromInvocation(index, candidates, *meta->invocation, run), passed_over);
   }
   return ByItsId(candidates.front().run);  // Reading it will say what is wrong.
 }
@@ -152,7 +150,7 @@ std::set<std::string> InvocationsStartingWith(const Store& store, const std::str
   RunIndex index(store);
   std::set<std::string> ids;
   for (const StoredRun& run : store.ListRuns().value_or(std::vector<StoredRun>())) {
-    const std::optional<std::string> id = index.Of(run).meta["invocation"].Text();
+    const std::optional<std::string> id = index.Of(run).meta.invocation;
     if (id && id->starts_with(prefix)) ids.insert(*id);
   }
   return ids;
@@ -202,11 +200,11 @@ std::vector<InvocationMember> MembersOf(const Store& store, const std::string& i
   for (const Candidate& candidate :
        NewestFirst(store.ListRuns().value_or(std::vector<StoredRun>()))) {
     if (began.IsAfter(candidate)) continue;
-    const Meta meta = index.Of(candidate.run).meta;
-    if (meta["invocation"].Text() == invocation) members.push_back({ByItsId(candidate.run), meta});
+    const RunListing meta = index.Of(candidate.run).meta;
+    if (meta.invocation == invocation) members.push_back({ByItsId(candidate.run), meta});
   }
   std::ranges::sort(members, {}, [](const InvocationMember& member) {
-    return std::pair(member.meta["start_ts"].Real().value_or(0), member.run.run.id);
+    return std::pair(member.meta.start_ts.value_or(0), member.run.run.id);
   });
   return members;
 }
@@ -232,9 +230,9 @@ absl::StatusOr<ResolvedRuns> ResolveRunOrInvocation(const Store& store,
   return resolved;
 }
 
-Meta MetaOf(const ResolvedRun& run) {
-  const auto reader = TraceFile::Open(run.run.path, Meta::Extent::kBrief);
-  return reader.ok() ? (*reader)->meta() : Meta();
+RunListing MetaOf(const ResolvedRun& run) {
+  const auto reader = TraceFile::Open(run.run.path);
+  return reader.ok() ? (*reader)->meta() : RunMeta();
 }
 
 }  // namespace sensorium::trace

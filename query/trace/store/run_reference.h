@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "query/trace/meta.h"
+#include "query/trace/run_meta.h"
 #include "query/trace/store/store.h"
 
 namespace sensorium::trace {
@@ -40,12 +40,12 @@ struct ResolvedRuns {
 absl::StatusOr<ResolvedRuns> ResolveRunOrInvocation(const Store& store,
                                                     const std::string& reference);
 
-// At Meta::Extent::kBrief; empty if the trace cannot be read.
-Meta MetaOf(const ResolvedRun& run);
+// Empty if the trace cannot be read.
+RunListing MetaOf(const ResolvedRun& run);
 
 struct InvocationMember {
   ResolvedRun run;
-  Meta meta;  // As in its RunSummary: open the trace for any other key.
+  RunListing meta;
 };
 
 // The readable traces of the invocation with this whole id, in the order they started.

@@ -55,7 +55,7 @@ TEST_F(BadInputTest, EveryTableAndColumnIsRequired) {
   const std::string whole = ReadFile(path_);
   const auto expect_damage = [&](const std::string& sql, const std::string& cause) {
     Tamper(sql);
-    EXPECT_THAT(trace::TraceFile::Open(path_, trace::Meta::Extent::kBrief).status().ToString(),
+    EXPECT_THAT(trace::TraceFile::Open(path_).status().ToString(),
                 testing::HasSubstr(" is damaged (no such " + cause));
     std::ofstream(path_) << whole;
   };

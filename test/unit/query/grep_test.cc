@@ -113,8 +113,10 @@ TEST(RowFilterTest, NoPieceOfARowIsRuledOutAndOtherTextIs) {
       R"({"value":{"k":"num","v":NaN,"unit":"ms"}})",
       R"({"value":{"k":"str","v":"\u0007b\nc\u0041"}})",
       "{\"value\":{\"k\":\"str\",\"v\":\"\x7f\xffz\"}}"};
-  for (const char* meta : {R"({"lang":"cpp"})", "{}"}) {
-    const lang::Language& language = **lang::LanguageOf(trace::Meta::Parse(meta));
+  for (const char* name : {"cpp", "python"}) {
+    trace::RunListing meta;
+    meta.lang = name;
+    const lang::Language& language = **lang::LanguageOf(meta);
     for (const char* payload : kPayloads) {
       const std::string json = absl::StrReplaceAll(payload, {{"\n", ""}});
       for (size_t kind = 0; kind < trace::kEventKindNames.size(); ++kind) {

@@ -171,14 +171,17 @@ void TraceBuilder::Finish() {
   if (task_) writer_.AddCase({.task_id = tasks_});
   for (const trace::SegmentRow& segment : segments_) writer_.AddSegment(segment);
   for (const auto& [key, count] : counts_) writer_.AddCount(count);
-  writer_.SetMeta("event_counts", event_counts_);
-  writer_.SetMeta("calls_total", frames_ + calls_left_out_);
-  writer_.SetMeta("calls_stored", frames_);
+  const auto set = [&](const std::string& key, const nlohmann::json& value) {
+    writer_.SetMeta({{key, value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)}});
+  };
+  set("event_counts", event_counts_);
+  set("calls_total", frames_ + calls_left_out_);
+  set("calls_stored", frames_);
   if (calls_left_out_ > 0) {
-    writer_.SetMeta("trace_truncated", true);
-    writer_.SetMeta("trace_limits", {{"hit", {"case_events"}}, {"calls_elided", calls_left_out_}});
+    set("trace_truncated", true);
+    set("trace_limits", {{"hit", {"case_events"}}, {"calls_elided", calls_left_out_}});
   }
-  for (const auto& [key, value] : meta_.items()) writer_.SetMeta(key, value);
+  for (const auto& [key, value] : meta_.items()) set(key, value);
   ASSERT_EQ(writer_.Finish(), absl::OkStatus());
 }
 

@@ -18,8 +18,11 @@ class WriterTest : public QueryTest {
 
 TEST_F(WriterTest, TraceAppearsOnlyWhenFinishedAndIsPrivate) {
   Writer writer(path_);
-  writer.SetMeta("cwd", "first");
-  writer.SetMeta("cwd", "bad\xff");
+  trace::RunMeta meta;
+  for (const char* cwd : {"first", "bad\xff"}) {
+    meta.cwd = cwd;
+    writer.SetMeta(RowsOf(meta, trace::RunDetails()));
+  }
   EXPECT_NE(fs::directory_iterator(directory_)->path().extension(), ".db");
   ASSERT_EQ(writer.Finish(), absl::OkStatus());
   EXPECT_EQ(fs::status(path_).permissions(), fs::perms::owner_read | fs::perms::owner_write);

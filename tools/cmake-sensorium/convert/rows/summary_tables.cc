@@ -1,12 +1,9 @@
 #include "tools/cmake-sensorium/convert/rows/summary_tables.h"
 
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "query/base/utf8.h"
-#include "query/trace/qualname.h"
 
 namespace sensorium::convert {
 namespace {
@@ -150,24 +147,12 @@ void WriteThreads(EventLog& log, const std::vector<uint64_t>& calls, Totals& tot
   }
 }
 
-// The instances and overloads of a function share an entry.
-void WriteFieldsUsed(EventLog& log) {
-  std::map<std::string, std::set<std::string>> fields;
-  for (const Code* code : log.contents.plans.codes()) {
-    if (code->fields_used.empty()) continue;
-    std::set<std::string> names = absl::StrSplit(AsUtf8(code->fields_used), ' ');
-    fields[trace::WithoutTemplateArguments(code->qualname)].merge(names);
-  }
-  if (!fields.empty()) log.writer.SetMeta("fields_used", fields);
-}
-
 }  // namespace
 
 Totals WriteSummaryTables(EventLog& log, const std::vector<uint64_t>& calls) {
   for (const Code* code : log.contents.plans.codes()) {
     log.writer.AddCodeObject({code->id, code->file, code->qualname, code->line});
   }
-  WriteFieldsUsed(log);
   Totals totals;
   if (!log.process.IsOnlyLookedAt()) {
     WriteCounts(log, totals);

@@ -1,0 +1,31 @@
+// The `meta` table as the JSON that it holds. Commands use run_meta.h; this is for the keys that
+// only another recorder writes, and for showing any key as it is.
+
+#ifndef QUERY_TRACE_STORED_META_H_
+#define QUERY_TRACE_STORED_META_H_
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "query/base/json_reader.h"
+#include "query/trace/sqlite.h"
+
+namespace sensorium::trace {
+
+// The rows as the members of one object. A value that is not JSON is reported to the database as
+// damage. The `skipped` keys, a list in SQL, are present but null.
+std::shared_ptr<const JsonNode> ReadMetaTable(Database& database, const std::string& skipped = "");
+
+// An absent node if the text is not JSON.
+std::shared_ptr<const JsonNode> ParseShared(std::string_view json);
+
+std::map<std::string_view, const JsonNode*> MembersByName(const JsonNode& object);
+
+// Any value in a few words: `text`, `3`, `[a, b]`, `x=1 y=2`, or `?` if it is absent.
+std::string InWords(const JsonNode& value);
+
+}  // namespace sensorium::trace
+
+#endif  // QUERY_TRACE_STORED_META_H_
