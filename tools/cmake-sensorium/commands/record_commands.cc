@@ -15,7 +15,7 @@
 #include "tools/cmake-sensorium/run/invocation.h"
 #include "tools/cmake-sensorium/shadow/build_log.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
-#include "tools/cmake-sensorium/shadow/turns.h"
+#include "tools/cmake-sensorium/shadow/tree_locks.h"
 
 namespace sensorium::driver {
 namespace {
@@ -151,14 +151,14 @@ class Session {
     const Command command = tree_.view().ForTests(
         ProgramCommand(program, found_.installation, invocation_.get(),
                        found_.project.WithEnvironment(NoRecordingEnvironment())));
-    tree_.EndTurn();
+    tree_.UnlockBuilding();
     return RunProgram(command);
   }
 
   absl::StatusOr<WaitStatus> Test() {
-    const absl::StatusOr<UniqueFd> turn = TakeTurnToTest(found_.project);
-    if (!turn.ok()) return turn.status();
-    tree_.EndTurn();
+    const absl::StatusOr<UniqueFd> lock = LockForTesting(found_.project);
+    if (!lock.ok()) return lock.status();
+    tree_.UnlockBuilding();
     return RunCtest(
         tree_, found_.installation,
         {found_.ctest, options_.shadow.timeout_scale, options_.case_name, invocation_.get()});
@@ -236,7 +236,7 @@ int RecordCommand(const Options& options) {
   const absl::StatusOr<int> result = session.BuildAndRun();
   int exit_status = result.ok() ? *result : ReportFailure(result.status());
   if (absl::IsCancelled(result.status())) exit_status = 128 + InterruptSignal();
-  (*tree)->EndTurn();
+  (*tree)->UnlockBuilding();
   session.Convert();
   return exit_status;
 }

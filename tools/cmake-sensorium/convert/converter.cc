@@ -110,8 +110,8 @@ class Converter::Impl {
   ConversionReport Finish(const Progress& progress) {
     early_cut_.reset();
     const absl::StatusOr<InvocationRecord> invocation = LoadInvocation(spools_);
-    Conversion conversion{store_, invocation.ok() ? std::optional(*invocation) : std::nullopt,
-                          SecretLedger(spools_)};
+    ConversionContext conversion{
+        store_, invocation.ok() ? std::optional(*invocation) : std::nullopt, SecretLedger(spools_)};
     conversion.secrets.ReadFile();
     const InvocationRecord settings = invocation.value_or(InvocationRecord{});
     std::vector<Launch> launches = ReadLaunches(spools_);
@@ -185,7 +185,7 @@ class Converter::Impl {
   }
 
   // A trace that leaves out passing calls is better than none.
-  void FitToDisk(Conversion& conversion) const {
+  void FitToDisk(ConversionContext& conversion) const {
     std::error_code unknown;
     const uintmax_t available = fs::space(store_.root(), unknown).available;
     const int64_t room =
@@ -195,7 +195,7 @@ class Converter::Impl {
     conversion.ceiling = abi::kDiskFull;
   }
 
-  void Run(Conversion& conversion, const std::vector<Job>& jobs, const Progress& progress) {
+  void Run(ConversionContext& conversion, const std::vector<Job>& jobs, const Progress& progress) {
     ForEachInParallel(jobs, [&](const Job& job) {
       absl::StatusOr<TraceSummary> summary =
           job.process == nullptr ? BuildUntracedTrace(conversion, *job.launch)

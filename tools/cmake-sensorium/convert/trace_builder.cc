@@ -73,7 +73,8 @@ OutputLog OutputOf(const Launch& launch, const Process& process) {
 
 }  // namespace
 
-trace::Redactor RedactorFor(const Conversion& conversion, const ProcessDescription& description) {
+trace::Redactor RedactorFor(const ConversionContext& conversion,
+                            const ProcessDescription& description) {
   // The knobs may have been set for the recording or for the conversion.
   trace::Environment knobs = trace::CurrentEnvironment();
   knobs.insert(description.environment.begin(), description.environment.end());
@@ -93,8 +94,8 @@ uint64_t RedactOutput(const trace::Redactor& redactor, OutputLog& output) {
   return changed;
 }
 
-TraceBuilder::TraceBuilder(Conversion& conversion, const Launch& launch, const Process& process,
-                           SpoolFile& file)
+TraceBuilder::TraceBuilder(ConversionContext& conversion, const Launch& launch,
+                           const Process& process, SpoolFile& file)
     : conversion_(conversion),
       launch_(launch),
       process_(process),
@@ -141,7 +142,7 @@ absl::StatusOr<TraceSummary> TraceBuilder::Write(const std::filesystem::path& pa
   return summary;
 }
 
-absl::StatusOr<TraceSummary> BuildTrace(Conversion& conversion, const Launch& launch,
+absl::StatusOr<TraceSummary> BuildTrace(ConversionContext& conversion, const Launch& launch,
                                         const Process& process) {
   absl::StatusOr<SpoolFile> file = SpoolFile::Open(process.spool);
   if (!file.ok()) return file.status();

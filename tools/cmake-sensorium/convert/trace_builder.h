@@ -18,7 +18,7 @@
 namespace sensorium::convert {
 
 // What the traces of one invocation share. Several threads use it at once.
-struct Conversion {
+struct ConversionContext {
   const trace::Store store;
   const std::optional<InvocationRecord> invocation;
   SecretLedger secrets;
@@ -29,7 +29,8 @@ struct Conversion {
 };
 
 // It knows the secrets of the process's environment and of the command lines that started it.
-trace::Redactor RedactorFor(const Conversion& conversion, const ProcessDescription& description);
+trace::Redactor RedactorFor(const ConversionContext& conversion,
+                            const ProcessDescription& description);
 
 // A pipe splits output anywhere, so each stream is redacted whole. Returns how many chunks changed.
 uint64_t RedactOutput(const trace::Redactor& redactor, OutputLog& output);
@@ -39,7 +40,7 @@ class EventMerger;
 
 class TraceBuilder {
  public:
-  TraceBuilder(Conversion& conversion, const Launch& launch, const Process& process,
+  TraceBuilder(ConversionContext& conversion, const Launch& launch, const Process& process,
                SpoolFile& file);
   ~TraceBuilder();
   TraceBuilder(const TraceBuilder&) = delete;
@@ -50,7 +51,7 @@ class TraceBuilder {
   absl::StatusOr<TraceSummary> Write(const std::filesystem::path& path, bool is_last);
 
  private:
-  Conversion& conversion_;
+  ConversionContext& conversion_;
   const Launch& launch_;
   const Process& process_;
   SpoolFile& file_;
@@ -63,7 +64,7 @@ class TraceBuilder {
 };
 
 // Writes the whole trace into the store.
-absl::StatusOr<TraceSummary> BuildTrace(Conversion& conversion, const Launch& launch,
+absl::StatusOr<TraceSummary> BuildTrace(ConversionContext& conversion, const Launch& launch,
                                         const Process& process);
 
 }  // namespace sensorium::convert

@@ -39,7 +39,7 @@ void DescribeProcess(const MetaSources& sources, const Process& process, Meta& m
   const double start = static_cast<double>(header.start_realtime_ns) / 1e9;
   const double last_seen =
       start + static_cast<double>(header.latest.monotonic_ns - header.start.monotonic_ns) / 1e9;
-  const Ending& ending = process.ending;
+  const ProcessEnding& ending = process.ending;
   meta.run_id = process.run_id;
   meta.exe = UsersPath(sources.description.exe);
   meta.cwd = UsersPath(sources.description.cwd);
@@ -69,7 +69,7 @@ void DescribeProcess(const MetaSources& sources, const Process& process, Meta& m
 // The best measurement that there is, and where it came from.
 std::pair<abi::Usage, const char*> BestUsage(const Process& process, const LaunchRecord& launch) {
   const abi::Header& header = process.outline.header;
-  if (process.IsSeenRunning()) return {process.sighting->usage, "running"};
+  if (process.IsSeenRunning()) return {process.live_reading->usage, "running"};
   if (header.end != abi::ProcessEnd::kNotSeen) return {header.usage, "own"};
   if (process.ending.waited) return {process.ending.usage, "waited"};
   const bool was_sampled = header.pid == launch.pid && !process.ending.replaced;
@@ -99,8 +99,9 @@ void DescribeThreads(const EventLog& log, Meta& meta) {
     if (is_measured && thread.cpu_ns != 0) entry.cpu_ns = thread.cpu_ns;
     if (thread.ended != 0) {
       entry.state = "ended";
-    } else if (process.IsSeenRunning() && process.sighting->threads.contains(thread.system_id)) {
-      const ThreadStatus& status = process.sighting->threads.at(thread.system_id);
+    } else if (process.IsSeenRunning() &&
+               process.live_reading->threads.contains(thread.system_id)) {
+      const ThreadStatus& status = process.live_reading->threads.at(thread.system_id);
       entry.state = status.state;
       entry.cpu_ns = status.cpu_ns;
     }
@@ -111,10 +112,10 @@ void DescribeThreads(const EventLog& log, Meta& meta) {
 }
 
 // Snapshots are an invocation of their own, so that no question about the program's counts twice.
-void DescribeSighting(const Conversion& conversion, const Process& process, Meta& meta) {
+void DescribeLiveReading(const ConversionContext& conversion, const Process& process, Meta& meta) {
   if (!process.IsSeenRunning()) return;
-  meta.snapshot = {process.sighting->run_id, meta.invocation};
-  if (process.sighting->is_snapshot) meta.invocation = conversion.snapshot_id;
+  meta.snapshot = {process.live_reading->run_id, meta.invocation};
+  if (process.live_reading->is_snapshot) meta.invocation = conversion.snapshot_id;
   meta.refocus_of.reset();
 }
 
@@ -352,7 +353,7 @@ void WriteMeta(const MetaSources& sources, EventLog& log) {
   DescribeLaunch(sources.launch.record, meta);
   DescribeFamily(sources.launch, log, meta);
   if (sources.conversion.invocation) DescribeInvocation(*sources.conversion.invocation, meta);
-  DescribeSighting(sources.conversion, log.process, meta);
+  DescribeLiveReading(sources.conversion, log.process, meta);
   DescribeUsage(log.process, sources.launch.record, meta);
   DescribeThreads(log, meta);
   DescribeRecorder(sources, log.process, meta);

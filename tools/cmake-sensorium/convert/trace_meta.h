@@ -18,7 +18,7 @@ struct Losses {
 };
 
 struct MetaSources {
-  Conversion& conversion;
+  ConversionContext& conversion;
   const Launch& launch;
   const ProcessDescription& description;
   const trace::Redactor& redactor;

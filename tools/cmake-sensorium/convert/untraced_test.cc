@@ -47,7 +47,8 @@ void MarkAsTraced(const Launch& launch) {
       open((launch.directory / kTracedMark).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
 }
 
-absl::StatusOr<TraceSummary> BuildUntracedTrace(Conversion& conversion, const Launch& launch) {
+absl::StatusOr<TraceSummary> BuildUntracedTrace(ConversionContext& conversion,
+                                                const Launch& launch) {
   const LaunchRecord& record = launch.record;
   const Process process = ProcessOf(record);
   CommandRecord command = LoadCommand(launch.directory).value_or(CommandRecord{});

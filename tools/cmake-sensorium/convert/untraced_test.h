@@ -13,7 +13,8 @@ bool IsUntracedFailure(const Launch& launch);
 // Comes before a launch loses a spool, or a later conversion would think that it never had one.
 void MarkAsTraced(const Launch& launch);
 
-absl::StatusOr<TraceSummary> BuildUntracedTrace(Conversion& conversion, const Launch& launch);
+absl::StatusOr<TraceSummary> BuildUntracedTrace(ConversionContext& conversion,
+                                                const Launch& launch);
 
 }  // namespace sensorium::convert
 

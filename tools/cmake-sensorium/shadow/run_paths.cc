@@ -59,8 +59,8 @@ Arguments WithLayerOnRunPath(Arguments link, const fs::path& output) {
     const std::string directory =
         absl::StrReplaceAll(entry, {{"$ORIGIN", origin}, {"${ORIGIN}", origin}});
     if (!directory.starts_with('/')) continue;
-    if (const std::optional<std::string> twin = TwinOf(directory))
-      added.push_back("--for-linker=-rpath=" + *twin);
+    if (const std::optional<std::string> in_layer = TwinOf(directory))
+      added.push_back("--for-linker=-rpath=" + *in_layer);
     // From a program in the layer, $ORIGIN leads to none of the user's libraries.
     if (directory != entry && TwinOf(origin))
       added.push_back("--for-linker=-rpath=" + Normalized(directory).string());

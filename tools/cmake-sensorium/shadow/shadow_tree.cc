@@ -1,3 +1,10 @@
+// CMake and the build tool decide what is stale by the times of files, and see neither the probes'
+// version nor the layer. So before they run, whatever they would wrongly take for up to date is
+// removed or aged: the cache if the options have changed, linked files if the runtime has, and the
+// layer's version of a file that the user has edited since. Stamps in the state directory say what
+// the tree was made with. A stamp is brought up to date only after its work, so a command that is
+// killed leaves that work to the next. Nothing is replaced while another command's tests are
+// running.
 #include "tools/cmake-sensorium/shadow/shadow_tree.h"
 
 #include <algorithm>
@@ -21,7 +28,7 @@
 #include "tools/cmake-sensorium/shadow/fetched_sources.h"
 #include "tools/cmake-sensorium/shadow/lost_features.h"
 #include "tools/cmake-sensorium/shadow/shadow_cache.h"
-#include "tools/cmake-sensorium/shadow/turns.h"
+#include "tools/cmake-sensorium/shadow/tree_locks.h"
 #include "tools/cmake-sensorium/shadow/view_rules.h"
 
 namespace sensorium::driver {
@@ -68,12 +75,12 @@ CMakeCache CacheOf(const fs::path& tree) {
 }  // namespace
 
 ShadowTree::ShadowTree(Project project, Installation installation, Clang clang,
-                       ShadowOptions options, UniqueFd turn)
+                       ShadowOptions options, UniqueFd lock)
     : project_(std::move(project)),
       installation_(std::move(installation)),
       clang_(std::move(clang)),
       options_(std::move(options)),
-      turn_(std::move(turn)),
+      build_lock_(std::move(lock)),
       view_(project_, installation_),
       compilers_(project_, installation_, clang_, options_),
       cmake_(CacheValue(project_.cache, "CMAKE_COMMAND")) {
@@ -83,12 +90,12 @@ ShadowTree::ShadowTree(Project project, Installation installation, Clang clang,
 absl::StatusOr<std::unique_ptr<ShadowTree>> ShadowTree::Open(Project project,
                                                              Installation installation, Clang clang,
                                                              ShadowOptions options) {
-  absl::StatusOr<UniqueFd> turn = TakeTurnToBuild(project);
-  if (!turn.ok()) return turn.status();
+  absl::StatusOr<UniqueFd> lock = LockForBuilding(project);
+  if (!lock.ok()) return lock.status();
   SENSORIUM_TRY(UpdateFile(project.shadow_dir / ".gitignore", "*\n"));
   std::unique_ptr<ShadowTree> tree(new ShadowTree(std::move(project), std::move(installation),
                                                   std::move(clang), std::move(options),
-                                                  *std::move(turn)));
+                                                  *std::move(lock)));
   if (tree->cmake_.empty()) return Problem("cmake is not on PATH", "Install CMake 3.24 or later.");
   SENSORIUM_TRY(tree->view_.Create());
   SENSORIUM_TRY(EndAbandonedBuild(tree->view_.layer(), [&tree] {
@@ -99,9 +106,9 @@ absl::StatusOr<std::unique_ptr<ShadowTree>> ShadowTree::Open(Project project,
 }
 
 absl::Status ShadowTree::Remove(const Project& project) {
-  const absl::StatusOr<UniqueFd> turn = TakeTurnToBuild(project);
-  SENSORIUM_TRY(turn.status());
-  SENSORIUM_TRY(TakeTurnToTest(project).status());
+  const absl::StatusOr<UniqueFd> lock = LockForBuilding(project);
+  SENSORIUM_TRY(lock.status());
+  SENSORIUM_TRY(LockForTesting(project).status());
   SENSORIUM_TRY(EndAbandonedBuild(LayerOf(project), absl::OkStatus));
   // The mark goes last, so that a tree half removed is still known to be ours.
   for (const fs::path& entry : ListDirectory(project.shadow_dir)) {
@@ -123,8 +130,8 @@ absl::Status ShadowTree::RunInView(Command command, const LoggedStep& step) cons
                      [&step](Command in_view) { return RunLogged(std::move(in_view), step); });
 }
 
-// No others can start while this command has the turn to build.
-absl::Status ShadowTree::WaitForTests() const { return TakeTurnToTest(project_).status(); }
+// No others can start while this command has the lock for building.
+absl::Status ShadowTree::WaitForTests() const { return LockForTesting(project_).status(); }
 
 absl::Status ShadowTree::ForgetLinking() const {
   return RemoveAll(project_.state_dir() / kLinkedStamps);
@@ -197,7 +204,7 @@ absl::Status ShadowTree::UpdateLinkedFiles() {
     // The name may be that of a link to a file with a version.
     const fs::path directory = Resolved(target.linked_file.parent_path());
     const fs::path named = directory / target.linked_file.filename();
-    for (const fs::path& file : {named, view_.layer().Twin(named)}) {
+    for (const fs::path& file : {named, view_.layer().PathInLayer(named)}) {
       const fs::path real = directory / Resolved(file).filename();
       if ((links_again || IsUsersVersion(real)) && IsFile(file)) files.insert(real);
     }

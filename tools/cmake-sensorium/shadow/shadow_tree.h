@@ -33,7 +33,7 @@ struct BuildObserver {
 
 class ShadowTree {
  public:
-  // Creates the tree if need be and waits for the turn to build in it (turns.h).
+  // Creates the tree if need be and waits for the lock for building (tree_locks.h).
   static absl::StatusOr<std::unique_ptr<ShadowTree>> Open(Project project,
                                                           Installation installation, Clang clang,
                                                           ShadowOptions options);
@@ -56,7 +56,7 @@ class ShadowTree {
   absl::Status Build(const std::vector<std::string>& targets, const BuildObserver& observer);
 
   // Lets other commands build. Nothing above may be called afterwards.
-  void EndTurn() { turn_.Reset(); }
+  void UnlockBuilding() { build_lock_.Reset(); }
 
   const SourceView& view() const { return view_; }
   const Project& project() const { return project_; }
@@ -68,7 +68,7 @@ class ShadowTree {
 
  private:
   ShadowTree(Project project, Installation installation, Clang clang, ShadowOptions options,
-             UniqueFd turn);
+             UniqueFd lock);
 
   absl::Status RunInView(Command command, const LoggedStep& step) const;
   absl::Status WaitForTests() const;
@@ -87,7 +87,7 @@ class ShadowTree {
   Installation installation_;
   Clang clang_;
   ShadowOptions options_;
-  UniqueFd turn_;
+  UniqueFd build_lock_;
   SourceView view_;
   ProbedCompilers compilers_;
   fs::path cmake_;

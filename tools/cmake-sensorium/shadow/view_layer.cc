@@ -62,9 +62,9 @@ std::vector<Mark> ReadMarks(const fs::path& layer) {
 // Visits what the layer has under `directory`, and goes into a directory if `visit` says so.
 void WalkLayer(const ViewLayer& layer, const fs::path& directory,
                const std::function<bool(const fs::path&)>& visit) {
-  for (const fs::path& twin : ListDirectory(layer.Twin(directory))) {
-    const fs::path path = directory / twin.filename();
-    if (visit(path) && S_ISDIR(LinkMode(twin))) WalkLayer(layer, path, visit);
+  for (const fs::path& in_layer : ListDirectory(layer.PathInLayer(directory))) {
+    const fs::path path = directory / in_layer.filename();
+    if (visit(path) && S_ISDIR(LinkMode(in_layer))) WalkLayer(layer, path, visit);
   }
 }
 
@@ -89,7 +89,7 @@ absl::Status ViewLayer::Create() const {
   return CreateDirectories(directory_.string() + abi::kLayerMarks);
 }
 
-fs::path ViewLayer::Twin(const fs::path& path) const {
+fs::path ViewLayer::PathInLayer(const fs::path& path) const {
   return absl::StrCat(directory_.string(), abi::kLayerFiles, path.string());
 }
 
@@ -115,7 +115,7 @@ std::set<fs::path> ViewLayer::Outdated() const {
   WalkLayer(*this, "/", [&](const fs::path& path) {
     const mode_t users = LinkMode(path);
     if (users == 0 || hidden.contains(path)) return false;
-    if (!S_ISDIR(users) || !S_ISDIR(LinkMode(Twin(path)))) outdated.insert(path);
+    if (!S_ISDIR(users) || !S_ISDIR(LinkMode(PathInLayer(path)))) outdated.insert(path);
     return S_ISDIR(users);
   });
   return outdated;
@@ -124,17 +124,17 @@ std::set<fs::path> ViewLayer::Outdated() const {
 absl::Status ViewLayer::Drop(const std::set<fs::path>& outdated) const {
   const auto merge_listing = [this](const fs::path& path) {
     std::error_code exists;
-    if (S_ISDIR(LinkMode(Twin(path))))
+    if (S_ISDIR(LinkMode(PathInLayer(path))))
       fs::create_symlink(path, MarkFile(directory_, path, {&abi::kDirectoryMark, 1}), exists);
     return true;
   };
   for (const fs::path& path : outdated) {
     const mode_t users = LinkMode(path);
-    if (S_ISDIR(LinkMode(Twin(path))) && (users == 0 || S_ISDIR(users))) {
+    if (S_ISDIR(LinkMode(PathInLayer(path))) && (users == 0 || S_ISDIR(users))) {
       merge_listing(path);
       WalkLayer(*this, path, merge_listing);
     } else {
-      SENSORIUM_TRY(RemoveAll(Twin(path)));
+      SENSORIUM_TRY(RemoveAll(PathInLayer(path)));
     }
     SENSORIUM_TRY(RemoveAll(MarkFile(directory_, path)));
     SENSORIUM_TRY(RemoveAll(MarkFile(directory_, path, {&abi::kUnfinishedMark, 1})));
@@ -145,7 +145,7 @@ absl::Status ViewLayer::Drop(const std::set<fs::path>& outdated) const {
 absl::Status ViewLayer::Prune() const {
   std::set<fs::path> needed;  // A mark is looked for only if the layer has its directory.
   for (const Mark& mark : ReadMarks(directory_)) {
-    if (mark.holds && LinkMode(mark.path) == 0 && LinkMode(Twin(mark.path)) == 0) {
+    if (mark.holds && LinkMode(mark.path) == 0 && LinkMode(PathInLayer(mark.path)) == 0) {
       SENSORIUM_TRY(RemoveAll(mark.file));
     } else {
       needed.insert(mark.path.parent_path());
@@ -159,7 +159,7 @@ absl::Status ViewLayer::Prune() const {
   });
   // Only the empty ones go.
   for (auto it = directories.rbegin(); it != directories.rend(); ++it) {
-    if (needed.contains(*it) || rmdir(Twin(*it).c_str()) != 0) continue;
+    if (needed.contains(*it) || rmdir(PathInLayer(*it).c_str()) != 0) continue;
     SENSORIUM_TRY(RemoveAll(MarkFile(directory_, *it, {&abi::kDirectoryMark, 1})));
   }
   return absl::OkStatus();
@@ -167,11 +167,11 @@ absl::Status ViewLayer::Prune() const {
 
 bool ViewLayer::DiffersFromUsersFiles() const {
   bool differs = std::ranges::any_of(ReadMarks(directory_), [this](const Mark& mark) {
-    return !IsInGitDirectory(mark.path) && LinkMode(Twin(mark.path)) == 0;
+    return !IsInGitDirectory(mark.path) && LinkMode(PathInLayer(mark.path)) == 0;
   });
   WalkLayer(*this, "/", [&](const fs::path& path) {
     if (differs || path.filename() == ".git") return false;
-    differs = !LookAlike(Twin(path), path);
+    differs = !LookAlike(PathInLayer(path), path);
     return true;
   });
   return differs;

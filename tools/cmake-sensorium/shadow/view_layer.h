@@ -27,7 +27,7 @@ class ViewLayer {
   absl::Status Create() const;
   const fs::path& directory() const { return directory_; }
   // Where the layer's version of a file lies, if it has one.
-  fs::path Twin(const fs::path& path) const;
+  fs::path PathInLayer(const fs::path& path) const;
   // Whether the user's file is out of the build's sight.
   bool Hides(const fs::path& path) const;
 

@@ -38,7 +38,7 @@ class LiveInvocation {
                                                  const trace::Store& store);
 
   const std::optional<InvocationRecord>& record() const { return conversion_.invocation; }
-  Conversion& conversion() { return conversion_; }
+  ConversionContext& conversion() { return conversion_; }
 
   // Nothing once the driver has ended.
   std::optional<pid_t> Driver() const;
@@ -53,7 +53,7 @@ class LiveInvocation {
 
  private:
   const std::filesystem::path directory_;
-  Conversion conversion_;
+  ConversionContext conversion_;
   std::set<std::filesystem::path> found_;
   std::map<std::filesystem::path, std::shared_ptr<Launch>> launches_;  // Read since the last find.
 };

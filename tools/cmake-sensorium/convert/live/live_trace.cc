@@ -23,22 +23,22 @@ uint64_t ProgressOf(const SpoolOutline& outline) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<LiveTrace>> LiveTrace::Open(Conversion& conversion,
+absl::StatusOr<std::unique_ptr<LiveTrace>> LiveTrace::Open(ConversionContext& conversion,
                                                            std::shared_ptr<Launch> launch,
                                                            Process& process, bool is_snapshot) {
   absl::StatusOr<SpoolFile> changing = SpoolFile::Open(process.spool);
   absl::StatusOr<SpoolFile> settled = SpoolFile::Open(process.spool);
   if (!changing.ok()) return changing.status();
   if (!settled.ok()) return settled.status();
-  process.sighting = {is_snapshot, RunIdOf(process.outline.header), {}, {}};
+  process.live_reading = {is_snapshot, RunIdOf(process.outline.header), {}, {}};
   process.failed = false;  // That is for the conversion to judge.
   process.owns_output = process.owns_output && is_snapshot;
   return std::unique_ptr<LiveTrace>(new LiveTrace(conversion, std::move(launch), process,
                                                   *std::move(changing), *std::move(settled)));
 }
 
-LiveTrace::LiveTrace(Conversion& conversion, std::shared_ptr<Launch> launch, Process& process,
-                     SpoolFile changing, SpoolFile settled)
+LiveTrace::LiveTrace(ConversionContext& conversion, std::shared_ptr<Launch> launch,
+                     Process& process, SpoolFile changing, SpoolFile settled)
     : conversion_(conversion),
       launch_(std::move(launch)),
       process_(process),
@@ -49,8 +49,8 @@ absl::StatusOr<bool> LiveTrace::Read(uint64_t most_bytes) {
   const pid_t pid = process_.outline.header.pid;
   // Before the hold, which would make a busy thread look asleep; and before the check, which tells
   // that the pid was still this process's.
-  process_.sighting->threads = ThreadsOf(pid);
-  process_.sighting->usage = UsageOf(pid);
+  process_.live_reading->threads = ThreadsOf(pid);
+  process_.live_reading->usage = UsageOf(pid);
   const bool was_running =
       std::exchange(process_.still_running, IsStillMapped(process_.outline.header, process_.spool));
   absl::StatusOr<SpoolOutline> outline = spool_.ReadOutline(process_.still_running);

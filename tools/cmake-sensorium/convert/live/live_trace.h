@@ -19,7 +19,7 @@ class LiveTrace {
   static constexpr uint64_t kEverything = UINT64_MAX;
 
   // `process` is one of the launch's, and is changed. The spool stays readable if it is deleted.
-  static absl::StatusOr<std::unique_ptr<LiveTrace>> Open(Conversion& conversion,
+  static absl::StatusOr<std::unique_ptr<LiveTrace>> Open(ConversionContext& conversion,
                                                          std::shared_ptr<Launch> launch,
                                                          Process& process, bool is_snapshot);
 
@@ -33,13 +33,13 @@ class LiveTrace {
   const Process& process() const { return process_; }
 
  private:
-  LiveTrace(Conversion& conversion, std::shared_ptr<Launch> launch, Process& process,
+  LiveTrace(ConversionContext& conversion, std::shared_ptr<Launch> launch, Process& process,
             SpoolFile changing, SpoolFile settled);
 
   void LearnEnding();
   void Adopt(SpoolOutline outline);
 
-  Conversion& conversion_;
+  ConversionContext& conversion_;
   const std::shared_ptr<Launch> launch_;
   Process& process_;
   LiveSpool spool_;

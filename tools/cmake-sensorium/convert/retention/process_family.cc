@@ -1,3 +1,10 @@
+// The spools of a launch are taken in the order of their starts. Pids are used again, so a
+// process's parent is the latest earlier one with the pid of its nearest recorded ancestor, and a
+// program that replaced another by exec counts as that one's child. How a process ended is what it
+// said itself, overruled by whoever waited for it.
+//
+// Failure is then decided from parents to children, since a child that dies may be what a test asks
+// for: it has failed only if its parent did too.
 #include "tools/cmake-sensorium/convert/retention/process_family.h"
 
 #include <algorithm>
@@ -58,8 +65,8 @@ Waits WaitsIn(const Launch& launch) {
   return waits;
 }
 
-Ending EndingOf(const abi::Header& header, const Waits& waits, bool was_replaced) {
-  Ending ending = OwnEnding(header);
+ProcessEnding EndingOf(const abi::Header& header, const Waits& waits, bool was_replaced) {
+  ProcessEnding ending = OwnEnding(header);
   ending.replaced |= was_replaced;
   ending.complete |= was_replaced;
   const auto found = waits.lower_bound({header.pid, header.start.ticks});
@@ -76,7 +83,7 @@ Ending EndingOf(const abi::Header& header, const Waits& waits, bool was_replaced
 
 // A harness that forks for each test judges it by how the child ends.
 void JudgeCaseByEnding(Process& process) {
-  const Ending& ending = process.ending;
+  const ProcessEnding& ending = process.ending;
   if (!ending.signal && !ending.status) return;
   for (auto& [index, outline] : process.outline.cases) {
     abi::Case& state = outline.state;
@@ -136,7 +143,7 @@ void Link(Launch& launch) {
 }
 
 // A child's death is what a death test asks for, so it counts only if its parent minded.
-bool ParentMinded(const Process& parent, const Process& child) {
+bool ParentFailedToo(const Process& parent, const Process& child) {
   if (parent.ending.replaced) return true;
   const uint32_t during = parent.outline.CaseAt(child.outline.header.start.ticks);
   return parent.failed &&
@@ -144,18 +151,18 @@ bool ParentMinded(const Process& parent, const Process& child) {
 }
 
 // When one rank fails, the launcher of an MPI job kills the others.
-void AcquitKilledRanks(Launch& launch) {
+void UnmarkKilledRanks(Launch& launch) {
   const auto was_only_killed = [](const Process& one) {
     return one.mpi_rank && !one.ending.complete && !one.outline.HasFailedCase();
   };
-  const bool has_culprit = std::ranges::any_of(launch.processes, [&](const Process& one) {
+  const bool has_failed_rank = std::ranges::any_of(launch.processes, [&](const Process& one) {
     return one.mpi_rank && one.failed && !was_only_killed(one);
   });
   for (Process& process : launch.processes)
-    process.failed &= !has_culprit || !was_only_killed(process);
+    process.failed &= !has_failed_rank || !was_only_killed(process);
 }
 
-void Blame(Launch& launch) {
+void MarkFailedProcesses(Launch& launch) {
   const std::string& verdict = launch.record.verdict;
   if (verdict == "skipped") return;
   for (Process& process : launch.processes) {
@@ -163,10 +170,11 @@ void Blame(Launch& launch) {
     const bool went_wrong = verdict == "passed" ? !process.parent && !process.ending.IsBad() &&
                                                       FailedAnAssertion(process)
                                                 : WentWrong(process);
-    process.failed = process.has_trace && went_wrong &&
-                     (!process.parent || ParentMinded(launch.processes[*process.parent], process));
+    process.failed =
+        process.has_trace && went_wrong &&
+        (!process.parent || ParentFailedToo(launch.processes[*process.parent], process));
   }
-  AcquitKilledRanks(launch);
+  UnmarkKilledRanks(launch);
   // ctest may fail a test for its output, or for not failing.
   if (!verdict.empty() && verdict != "passed" &&
       std::ranges::none_of(launch.processes, &Process::failed)) {
@@ -242,8 +250,8 @@ std::string RunIdOf(const abi::Header& header) {
          absl::StrFormat("%05x%x", header.start_realtime_ns / 1000 % 1'000'000, header.pid & 15);
 }
 
-Ending OwnEnding(const abi::Header& header) {
-  Ending ending;
+ProcessEnding OwnEnding(const abi::Header& header) {
+  ProcessEnding ending;
   ending.replaced = header.end == ProcessEnd::kExec;
   ending.complete = header.end != ProcessEnd::kNotSeen;
   if (header.end == ProcessEnd::kExit) ending.status = header.end_code;
@@ -291,7 +299,7 @@ std::vector<size_t> InSpawnOrder(const Launch& launch) {
   return order;
 }
 
-std::string Ending::Describe() const {
+std::string ProcessEnding::Describe() const {
   if (signal) return absl::StrCat("signal ", *signal);
   if (status) return absl::StrCat("exit ", *status);
   return complete ? "exit unwitnessed" : "killed";
@@ -311,7 +319,7 @@ Launch ReadLaunch(const fs::path& directory) {
   std::ranges::sort(launch.processes, {},
                     [](const Process& one) { return one.outline.header.start.monotonic_ns; });
   Link(launch);
-  Blame(launch);
+  MarkFailedProcesses(launch);
   ListUntracedChildren(launch);
   for (Process& process : launch.processes) {
     if (launch.record.is_build && !process.failed) process.has_trace = false;

@@ -16,7 +16,7 @@
 
 namespace sensorium::convert {
 
-struct Ending {
+struct ProcessEnding {
   bool waited = false;
   std::optional<int> status;
   std::optional<int> signal;
@@ -34,7 +34,7 @@ struct UntracedChild {
 };
 
 // That a process was read before its invocation's conversion.
-struct Sighting {
+struct LiveReading {
   bool is_snapshot = false;  // Otherwise the trace is only for `tail` or `anatomy` to read.
   std::string run_id;        // Of the trace that its ending will leave.
   // If it was running:
@@ -43,8 +43,8 @@ struct Sighting {
 };
 
 struct Process {
-  bool IsSeenRunning() const { return sighting && still_running; }
-  bool IsOnlyLookedAt() const { return sighting && !sighting->is_snapshot; }
+  bool IsSeenRunning() const { return live_reading && still_running; }
+  bool IsOnlyLookedAt() const { return live_reading && !live_reading->is_snapshot; }
 
   std::filesystem::path spool;
   SpoolOutline outline;
@@ -52,10 +52,10 @@ struct Process {
   std::vector<std::string> argv;
   std::optional<uint32_t> mpi_rank;  // A rank's children have it too.
   std::string run_id;
-  Ending ending;
+  ProcessEnding ending;
   bool ended_as_expected = false;  // By its test case, however badly.
   bool still_running = false;
-  std::optional<Sighting> sighting;
+  std::optional<LiveReading> live_reading;
   bool failed = false;
   bool has_trace = true;
   bool owns_output = false;
@@ -80,7 +80,7 @@ std::vector<size_t> InSpawnOrder(const Launch& launch);
 std::string RunIdOf(const abi::Header& header);
 
 // As the process itself saw it.
-Ending OwnEnding(const abi::Header& header);
+ProcessEnding OwnEnding(const abi::Header& header);
 
 // Whether the process that wrote this spool is still there.
 bool IsStillMapped(const abi::Header& header, const std::filesystem::path& spool);

@@ -1,3 +1,8 @@
+// A thread's rows outside its cases' streams come from its kept stream, its excerpts, and what it
+// left in place: the open frames, the ring and each function's last call. Calls that were only
+// counted become untimed rows here. One event may come from several of those, so the rows are
+// sorted by CompareRows and the fullest of each is kept. Each also gets a claim by its nearness to
+// a failure, which decides what goes first when room is short (admission.h).
 #include "tools/cmake-sensorium/convert/rows/spool_contents.h"
 
 #include <algorithm>
@@ -27,7 +32,7 @@ bool HasEvidence(const Process& process) {
     return std::ranges::any_of(process.cut,
                                [&](const auto& unit) { return unit.second.*count > 0; });
   };
-  const Ending& ending = process.ending;
+  const ProcessEnding& ending = process.ending;
   if (any_unit(&CutUnit::failures_with_evidence)) return true;
   if (process.IsSeenRunning()) return false;
   return !ending.complete || ending.signal ||
@@ -288,7 +293,7 @@ void SpoolContents::Load(SpoolFile& file, const Process& process) {
   for (const std::string& function : functions) {
     // A running thread describes a function a moment before it says whether that is focused.
     const uint32_t id = ByteReader(function).Take<abi::FunctionRecord>().id;
-    plans.AddFunction(function, process.sighting || process.outline.statements.contains(id));
+    plans.AddFunction(function, process.live_reading || process.outline.statements.contains(id));
   }
 }
 

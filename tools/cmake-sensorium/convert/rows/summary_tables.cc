@@ -23,9 +23,11 @@ trace::OptionalText VerdictName(abi::Verdict verdict) {
       return "skipped";
     case abi::Verdict::kUnknown:
       return "unknown";
-    default:
-      return std::nullopt;
+    case abi::Verdict::kRunning:
+    case abi::Verdict::kLeftEarly:
+      break;
   }
+  return std::nullopt;
 }
 
 std::string CaseNameOf(const SpoolContents& contents, uint32_t index) {

@@ -192,7 +192,7 @@ void ThreadFailures::WriteFailureFrames(uint64_t sequence) {
 
 // An ending that left no row: an exit, a kill, or a signal that the runtime could not see.
 void ThreadFailures::WriteUnseenEnding() {
-  const Ending& ending = log_.process.ending;
+  const ProcessEnding& ending = log_.process.ending;
   const bool is_seen = log_.process.outline.header.end != ProcessEnd::kNotSeen;
   if (ending.complete && ending.signal && !ending.replaced) {
     // Nothing tells which thread took it.

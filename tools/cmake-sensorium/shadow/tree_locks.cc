@@ -1,4 +1,4 @@
-#include "tools/cmake-sensorium/shadow/turns.h"
+#include "tools/cmake-sensorium/shadow/tree_locks.h"
 
 #include <fcntl.h>
 
@@ -43,11 +43,11 @@ absl::StatusOr<UniqueFd> WaitForLock(const fs::path& directory, const fs::path& 
 
 fs::path TestingLock(const Project& project) { return project.state_dir() / "testing"; }
 
-absl::StatusOr<UniqueFd> TakeTurnToBuild(const Project& project) {
+absl::StatusOr<UniqueFd> LockForBuilding(const Project& project) {
   return WaitForLock(project.shadow_dir, project.state_dir(), project);
 }
 
-absl::StatusOr<UniqueFd> TakeTurnToTest(const Project& project) {
+absl::StatusOr<UniqueFd> LockForTesting(const Project& project) {
   return WaitForLock(TestingLock(project), TestingLock(project), project);
 }
 
