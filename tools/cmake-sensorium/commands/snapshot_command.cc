@@ -85,7 +85,7 @@ absl::Status NothingToTake(pid_t pid, const trace::Store& store) {
 }
 
 // The program needs the disk too.
-void LimitSize(convert::Conversion& conversion) {
+void LimitSize(convert::ConversionContext& conversion) {
   const uint64_t most = conversion.invocation.value_or(convert::InvocationRecord{}).max_bytes;
   std::error_code unknown;
   const uint64_t room = fs::space(conversion.store.root(), unknown).available / 2;
@@ -96,7 +96,7 @@ void LimitSize(convert::Conversion& conversion) {
 // Returns the run ids. All are read before any is written, so that they show nearly one moment.
 absl::StatusOr<std::vector<std::string>> Take(const RunningProcesses& processes,
                                               const std::string& id) {
-  convert::Conversion& conversion = processes.invocation->conversion();
+  convert::ConversionContext& conversion = processes.invocation->conversion();
   conversion.snapshot_id = id;
   LimitSize(conversion);
   LiveInvocation::RunIds run_ids;
