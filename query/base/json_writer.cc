@@ -1,7 +1,9 @@
 #include "query/base/json_writer.h"
 
 #include <algorithm>
+#include <array>
 
+#include "absl/strings/str_cat.h"
 #include "query/base/escape.h"
 #include "query/base/json_value.h"
 #include "query/base/utf8.h"
@@ -9,12 +11,16 @@
 namespace sensorium {
 namespace {
 
-constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
-constexpr std::string_view kSpelled = "\"\\bfnrt";
-
-bool NeedsCare(unsigned char byte) {
-  return byte < ' ' || byte > '~' || byte == '"' || byte == '\\';
-}
+// For each byte: 0 if it stands for itself, the letter of its escape, or `u`.
+constexpr std::array<char, 256> kEscapes = [] {
+  std::array<char, 256> escapes{};
+  for (size_t byte = 0; byte < escapes.size(); ++byte)
+    escapes[byte] = byte < ' ' || byte > '~' ? 'u' : 0;
+  for (const char* pair : {"\"\"", "\\\\", "\bb", "\ff", "\nn", "\rr", "\tt"})
+    escapes[static_cast<unsigned char>(pair[0])] = pair[1];
+  return escapes;
+}();
+constexpr size_t kLongestEscape = 6;  // For each byte.
 
 std::string AsEscapes(uint32_t code) {
   if (code <= 0xffff) return absl::StrCat("\\u", absl::Hex(code, absl::kZeroPad4));
@@ -55,26 +61,29 @@ void JsonWriter::Put(const JsonNode& value) {
 void JsonWriter::Escape(std::string_view text) {
   std::string printable;
   if (strings_ == JsonStrings::kPrintable) text = printable = text::Printable(text);
-  buffer_.Put('"');
-  while (true) {
-    const size_t plain = std::ranges::find_if(text, NeedsCare) - text.begin();
-    Append(text.substr(0, plain));
-    text.remove_prefix(plain);
-    if (text.empty()) break;
-    const Character character = FirstCharacter(text);
-    const uint32_t code = character.code.value_or(static_cast<uint8_t>(text.front()));
-    const bool is_surrogate = character.code && !character.IsValid();
-    if (code > '~' && strings_ != JsonStrings::kAscii && !is_surrogate) {
-      Append(text.substr(0, character.bytes));
-    } else if (const size_t at = kSpecial.find(text.front()); at != std::string_view::npos) {
-      buffer_.Put('\\');
-      buffer_.Put(kSpelled[at]);
+  const size_t room = kLongestEscape * text.size() + 2;
+  char* const start = buffer_.Push(room);
+  char* out = start;
+  *out++ = '"';
+  for (const char* at = text.begin(); at != text.end();) {
+    const auto byte = static_cast<unsigned char>(*at);
+    if (kEscapes[byte] == 0) {
+      *out++ = *at++;
+    } else if (kEscapes[byte] != 'u') {
+      *out++ = '\\';
+      *out++ = kEscapes[byte];
+      ++at;
     } else {
-      Append(AsEscapes(code));
+      const Character character = FirstCharacter({at, text.end()});
+      const bool is_surrogate = character.code && !character.IsValid();
+      out = byte < ' ' || is_surrogate || strings_ == JsonStrings::kAscii
+                ? std::ranges::copy(AsEscapes(character.code.value_or(byte)), out).out
+                : std::copy_n(at, character.bytes, out);
+      at += character.bytes;
     }
-    text.remove_prefix(character.bytes);
   }
-  buffer_.Put('"');
+  *out++ = '"';
+  buffer_.Pop(room - (out - start));
 }
 
 }  // namespace sensorium

@@ -9,6 +9,7 @@
 
 #include <rapidjson/stringbuffer.h>
 
+#include <charconv>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -17,7 +18,6 @@
 #include <string_view>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "query/base/json_reader.h"
 
 namespace sensorium {
@@ -55,18 +55,18 @@ class JsonWriter {
   }
   [[gnu::always_inline]] void String(std::string_view text) {
     Separate();
-    unsigned char needs_care = 0;
-    for (const unsigned char byte : text)
-      needs_care |= (byte < ' ') | (byte > '~') | (byte == '"') | (byte == '\\');
-    if (needs_care != 0) return Escape(text);
+    if (strings_ == JsonStrings::kVerbatim ? NeedsCare<true>(text) : NeedsCare<false>(text))
+      return Escape(text);
     char* quoted = buffer_.Push(text.size() + 2);
     quoted[0] = quoted[text.size() + 1] = '"';
     text.copy(quoted + 1, text.size());
   }
 
   void Number(int64_t number) {
-    const absl::AlphaNum digits(number);
-    Raw({digits.data(), digits.size()});
+    constexpr size_t kLongest = sizeof "-9223372036854775808";
+    Separate();
+    char* start = buffer_.Push(kLongest);
+    buffer_.Pop(start + kLongest - std::to_chars(start, start + kLongest, number).ptr);
   }
   // One value that is JSON already.
   void Raw(std::string_view json) {
@@ -122,6 +122,16 @@ class JsonWriter {
   }
 
  private:
+  // With no early exit, the compiler takes many bytes at a step. 0xed may start a surrogate.
+  template <bool kIsVerbatim>
+  [[gnu::always_inline]] static bool NeedsCare(std::string_view text) {
+    unsigned char any = 0;
+    for (const unsigned char byte : text)
+      any |=
+          (byte < ' ') | (byte == '"') | (byte == '\\') | (kIsVerbatim ? byte == 0xed : byte > '~');
+    return any != 0;
+  }
+
   void Append(std::string_view text) { text.copy(buffer_.Push(text.size()), text.size()); }
   void Separate() {
     if (std::exchange(follows_value_, true)) buffer_.Put(',');

@@ -1,13 +1,10 @@
 #include "tools/cmake-sensorium/convert/secret_ledger.h"
 
-#include <fcntl.h>
-
-#include <fstream>
-#include <nlohmann/json.hpp>
-
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "query/base/files.h"
+#include "query/base/json_value.h"
 #include "query/trace/redact/stored_redaction.h"
 #include "query/trace/store/run_index.h"
 #include "tools/cmake-sensorium/convert/in_parallel.h"
@@ -27,10 +24,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LedgerLine, trace, store, secrets_known, new_
 }  // namespace
 
 void SecretLedger::ReadFile() {
-  std::ifstream file(file_);
-  for (std::string text; std::getline(file, text);) {
+  const std::string lines = sensorium::ReadFile(file_).value_or("");
+  for (const absl::string_view text : absl::StrSplit(lines, '\n')) {
     // A kill or a full disk may have cut a line short.
-    const nlohmann::json json = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
+    const Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
     if (!json.contains("new_secrets")) continue;
     const auto line = json.get<LedgerLine>();
     for (const std::string& secret : line.new_secrets)
@@ -57,8 +54,7 @@ void SecretLedger::Report(const std::filesystem::path& trace, const trace::Store
   }
   // One that is written for `tail` is gone in a moment.
   if (trace.parent_path() != store.TracesDirectory()) return;
-  const UniqueFd file(open(file_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
-  WriteAll(file.get(), "\n" + nlohmann::json(line).dump());
+  AppendToFile(file_, "\n" + DumpJson(Json(line))).IgnoreError();
 }
 
 std::vector<absl::Status> SecretLedger::WithholdCopies() {
