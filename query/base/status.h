@@ -16,13 +16,13 @@
 // `SENSORIUM_ASSIGN(const int port, ParsePort(text));` returns the error of a StatusOr, or else
 // assigns its value. It is several statements, so that it can declare the variable.
 #define SENSORIUM_ASSIGN(variable, ...) \
-  SENSORIUM_ASSIGN_THROUGH(SENSORIUM_NUMBERED(result_, __LINE__), variable, __VA_ARGS__)
+  SENSORIUM_ASSIGN_THROUGH(SENSORIUM_NUMBERED(result_, __COUNTER__), variable, __VA_ARGS__)
 
 #define SENSORIUM_ASSIGN_THROUGH(result, variable, ...) \
   auto result = (__VA_ARGS__);                          \
   if (!(result).ok()) return (result).status();         \
   variable = *std::move(result)  // NOLINT(bugprone-macro-parentheses): it may be a declaration.
-#define SENSORIUM_NUMBERED(name, line) SENSORIUM_JOINED(name, line)
-#define SENSORIUM_JOINED(name, line) name##line
+#define SENSORIUM_NUMBERED(name, number) SENSORIUM_JOINED(name, number)
+#define SENSORIUM_JOINED(name, number) name##number
 
 #endif  // QUERY_BASE_STATUS_H_

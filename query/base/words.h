@@ -5,13 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "query/base/utf8.h"
-
 namespace sensorium::text {
-
-inline std::string_view Prefix(std::string_view text, size_t most) {
-  return Utf8Prefix(text, most);
-}
 
 // The runs of letters, digits and underscores.
 std::vector<std::string> Words(std::string_view text);

@@ -1,6 +1,6 @@
 #include "query/cli/invocation_log.h"
 
-#include "query/base/error_kinds.h"
+#include "query/trace/error_kinds.h"
 #include "query/base/json_value.h"
 #include "query/base/process.h"
 #include "query/base/quantity.h"

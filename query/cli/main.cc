@@ -10,6 +10,7 @@
 
 #include "query/base/colour.h"
 #include "query/base/escape.h"
+#include "query/base/status.h"
 #include "query/cli/arguments.h"
 #include "query/cli/highlight.h"
 #include "query/cli/invocation_log.h"
@@ -55,9 +56,8 @@ absl::StatusOr<int> PrintAnswer(const query::Command& command, const std::string
     if (!notice.empty()) std::fprintf(stderr, "%s\n", notice.c_str());
     return exit_status;
   };
-  const absl::StatusOr<std::unique_ptr<query::Answer>> answer = command.Run(store, print);
-  if (!answer.ok()) return answer.status();
-  return print(**answer);
+  SENSORIUM_ASSIGN(const std::unique_ptr<query::Answer> answer, command.Run(store, print));
+  return print(*answer);
 } catch (const std::exception& error) {
   return absl::InternalError(error.what());
 }

@@ -9,6 +9,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "query/base/escape.h"
+#include "query/base/status.h"
 #include "query/cli/invocation_log.h"
 #include "query/governance/digests.h"
 #include "query/governance/receipts.h"
@@ -78,11 +79,10 @@ query::Signature ServeRequest::Describe() {
 }
 
 absl::Status ServeRequest::Run(const std::vector<query::Signature>& commands) const {
-  const absl::StatusOr<mcp::Settings> settings = SettingsOf(*this);
-  if (!settings.ok()) return settings.status();
-  absl::StatusOr<std::vector<governance::Action>> catalog =
-      actions ? governance::ReadActionCatalog(*actions) : std::vector<governance::Action>();
-  if (!catalog.ok()) return catalog.status();
+  SENSORIUM_ASSIGN(const mcp::Settings settings, SettingsOf(*this));
+  SENSORIUM_ASSIGN(
+      std::vector<governance::Action> catalog,
+      actions ? governance::ReadActionCatalog(*actions) : std::vector<governance::Action>());
   if (sodium_init() < 0) return absl::InternalError("libsodium could not start");
   if (LogsAreDisabled() && (actions || ask)) {
     Warn("SENSORIUM_NO_INVOCATION_LOG is set, so no receipts are written");
@@ -90,17 +90,17 @@ absl::Status ServeRequest::Run(const std::vector<query::Signature>& commands) co
 
   const mcp::Audit audit([&](const Json& line) {
     if (LogsAreDisabled()) return;
-    const absl::Status written = governance::AppendReceipt(settings->store, DumpAsciiJson(line));
+    const absl::Status written = governance::AppendReceipt(settings.store, DumpAsciiJson(line));
     if (!written.ok()) Warn(absl::StrCat("the audit file: ", written.message()));
   });
-  governance::Gates gates(*std::move(catalog), *settings);
-  std::vector<mcp::Tool> tools = mcp::CommandTools(commands, query::Effect::kReads, *settings);
-  for (const mcp::Tool& rerun : mcp::CommandTools(commands, query::Effect::kExecutes, *settings)) {
+  governance::Gates gates(std::move(catalog), settings);
+  std::vector<mcp::Tool> tools = mcp::CommandTools(commands, query::Effect::kReads, settings);
+  for (const mcp::Tool& rerun : mcp::CommandTools(commands, query::Effect::kExecutes, settings)) {
     if (allow_run) tools.push_back(rerun);
     if (actions && rerun.name == "refocus") tools.push_back(gates.ForActionsOnly(rerun));
   }
-  if (allow_run) tools.push_back(mcp::RecordTool(*settings));
-  if (ask) tools.push_back(gates.BehindConsent(mcp::RecordTool(*settings)));
+  if (allow_run) tools.push_back(mcp::RecordTool(settings));
+  if (ask) tools.push_back(gates.BehindConsent(mcp::RecordTool(settings)));
   if (actions) tools.insert(tools.end(), {gates.ActionsTool(), gates.ActTool()});
   governance::Operations operations(audit);
   if (allow_run || ask || actions) operations.Offer(tools);

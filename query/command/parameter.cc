@@ -6,7 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "query/base/error_kinds.h"
+#include "query/trace/error_kinds.h"
 #include "query/base/escape.h"
 
 namespace sensorium::query {

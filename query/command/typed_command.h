@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "query/base/status.h"
 #include "query/command/command.h"
 
 namespace sensorium::query {
@@ -50,9 +51,8 @@ class TypedCommand final : public Command {
         on_instalment(TypedAnswer<Request>(std::move(instalment)));
       };
     }
-    auto answer = request.Run(store);
-    if (!answer.ok()) return answer.status();
-    return std::make_unique<TypedAnswer<Request>>(*std::move(answer));
+    SENSORIUM_ASSIGN(auto answer, request.Run(store));
+    return std::make_unique<TypedAnswer<Request>>(std::move(answer));
   }
 
  private:

@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/error_kinds.h"
+#include "query/trace/error_kinds.h"
 #include "query/base/json_value.h"
 #include "query/base/json_writer.h"
 #include "query/trace/stored_meta.h"

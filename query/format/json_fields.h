@@ -137,9 +137,6 @@ class JsonObject {
 };
 
 template <typename T>
-concept Described = requires(const T& value, JsonObject& out) { Describe(value, out); };
-
-template <typename T>
 void WalkJson(const T& value, JsonOutput& output) {
   if constexpr (std::integral<T> && !std::same_as<T, bool>) {
     output.Put(static_cast<int64_t>(value));

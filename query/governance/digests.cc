@@ -3,7 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "query/base/digest.h"
-#include "query/base/error_kinds.h"
+#include "query/trace/error_kinds.h"
 #include "query/base/files.h"
 #include "query/trace/sqlite.h"
 

@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/base/error_kinds.h"
+#include "query/trace/error_kinds.h"
 #include "query/model/cpp/cpp.h"
 #include "query/model/foreign/c.h"
 #include "query/model/foreign/python.h"

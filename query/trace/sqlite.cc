@@ -2,10 +2,8 @@
 
 #include <sqlite3.h>
 
-#include <fstream>
-#include <system_error>
-
 #include "absl/strings/str_replace.h"
+#include "query/base/files.h"
 
 namespace sensorium::trace {
 namespace {
@@ -34,12 +32,11 @@ absl::StatusCode StatusCodeFor(int sqlite_code) {
 
 // Whether it is in WAL mode and has no log, so that the file is whole and nobody is writing it.
 bool IsIdleWalFile(const std::filesystem::path& path) {
-  constexpr std::streamoff kWriteVersion = 18;
-  constexpr int kWal = 2;
-  std::error_code error;
-  return std::filesystem::is_regular_file(path, error) &&
-         std::ifstream(path).seekg(kWriteVersion).get() == kWal &&
-         !std::filesystem::exists(std::filesystem::canonical(path, error) += "-wal", error);
+  constexpr size_t kWriteVersion = 18;
+  constexpr char kWal = 2;
+  const std::string header = ReadRegularFile(path, kWriteVersion + 1).value_or("");
+  return header.size() > kWriteVersion && header.back() == kWal &&
+         !Exists(Resolved(path) += "-wal");
 }
 
 }  // namespace

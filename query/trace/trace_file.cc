@@ -6,7 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/base/error_kinds.h"
+#include "query/trace/error_kinds.h"
+#include "query/base/status.h"
 #include "query/trace/schema.h"
 #include "query/trace/stored_meta.h"
 
@@ -25,7 +26,7 @@ TraceFile::TraceFile(const std::filesystem::path& path)
 
 absl::StatusOr<std::unique_ptr<TraceFile>> TraceFile::Open(const std::filesystem::path& path) {
   std::unique_ptr<TraceFile> file(new TraceFile(path));
-  if (absl::Status status = file->status(); !status.ok()) return status;
+  SENSORIUM_TRY(file->status());
   return file;
 }
 

@@ -1,16 +1,12 @@
 #include "query/trace/writer.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdlib>
 #include <string>
 #include <system_error>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/files.h"
 #include "query/trace/batch_queue.h"
 #include "query/trace/payload_compactor.h"
 #include "query/trace/sqlite.h"
@@ -48,46 +44,6 @@ OptionalText ClosedByName(ClosedBy closed_by) {
   return closed_by == ClosedBy::kReturn ? "return" : "unwind";
 }
 
-// A new hidden file of mode 0600 beside its destination, deleted unless it is put in place.
-class TemporaryFile {
- public:
-  explicit TemporaryFile(std::filesystem::path destination) : destination_(std::move(destination)) {
-    constexpr char kSuffix[] = ".tmp";
-    std::string name =
-        destination_.parent_path() /
-        absl::StrCat(".", destination_.filename().string(), ".", getpid(), ".XXXXXX", kSuffix);
-    const int descriptor = mkostemps(name.data(), sizeof(kSuffix) - 1, O_CLOEXEC);
-    if (descriptor < 0) {
-      status_ = absl::ErrnoToStatus(errno, "creating a file there");
-      return;
-    }
-    close(descriptor);
-    path_ = name;
-  }
-  ~TemporaryFile() {
-    if (!path_.empty()) unlink(path_.c_str());
-  }
-  TemporaryFile(const TemporaryFile&) = delete;
-  TemporaryFile& operator=(const TemporaryFile&) = delete;
-
-  void PutInPlace() {
-    if (rename(path_.c_str(), destination_.c_str()) == 0) {
-      path_.clear();
-    } else {
-      status_ = absl::ErrnoToStatus(errno, "renaming it into place");
-    }
-  }
-
-  const std::filesystem::path& path() const { return path_; }
-  const std::filesystem::path& destination() const { return destination_; }
-  const absl::Status& status() const { return status_; }
-
- private:
-  std::filesystem::path destination_;
-  std::filesystem::path path_;
-  absl::Status status_;
-};
-
 }  // namespace
 
 class Writer::Impl {
@@ -97,6 +53,7 @@ class Writer::Impl {
         database_(file_.path(), Database::Mode::kWrite),
         page_bytes_(page_bytes),
         index_bytes_(kIndexRootPages * page_bytes) {
+    file_.Close();  // Closing it later would drop SQLite's lock.
     database_.Execute(absl::StrCat("PRAGMA page_size = ", page_bytes,
                                    "; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                                    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA secure_delete = OFF;"
@@ -154,14 +111,15 @@ class Writer::Impl {
     return queue_->pages() * page_bytes_ + WithPageSlack(unwritten) + index_bytes_;
   }
 
-  bool has_failed() const { return !file_.status().ok() || queue_->has_failed(); }
+  bool has_failed() const { return file_.error() != 0 || queue_->has_failed(); }
 
   absl::Status status() {
     queue_->Drain();
-    const absl::Status& cause = file_.status().ok() ? database_.status() : file_.status();
-    if (cause.ok()) return cause;
-    return {cause.code(), absl::StrCat("cannot write the trace ", file_.destination().string(),
-                                       ": ", cause.message())};
+    const std::string action = "cannot write the trace " + file_.destination().string();
+    if (file_.error() != 0) return absl::ErrnoToStatus(file_.error(), action);
+    const absl::Status& cause = database_.status();
+    return cause.ok() ? cause
+                      : absl::Status(cause.code(), absl::StrCat(action, ": ", cause.message()));
   }
 
   absl::Status Finish() {

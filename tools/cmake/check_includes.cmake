@@ -1,5 +1,5 @@
 # Fails if one of FILES, which are FOLDER's, includes a folder of the project at ROOT that is not
-# ALLOWED.
+# ALLOWED, or includes <fstream>.
 cmake_minimum_required(VERSION 3.25)
 
 set(include "^[ \t]*#[ \t]*include[ \t]*[\"<]([^\">]*)[\">]")
@@ -10,6 +10,10 @@ foreach(file IN LISTS FILES)
       continue()  # What follows a semicolon in a comment.
     endif()
     set(header "${CMAKE_MATCH_1}")
+    if(header STREQUAL "fstream")
+      message(SEND_ERROR "${file}: use query/base/files.h, not <fstream>. A stream's descriptor is "
+                         "inherited by any program that another thread starts, a recorded one too.")
+    endif()
     if(EXISTS "${ROOT}/${FOLDER}/${header}")
       set(header "${FOLDER}/${header}")
     elseif(NOT header MATCHES "/" OR NOT EXISTS "${ROOT}/${header}")

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/live/live_trace_source.h"
 
@@ -41,7 +42,7 @@ class Dissection {
         Offer(member.run, false, member.meta);
     }
     for (const std::string& id : Roots()) {
-      if (absl::Status status = List(id, 0, nullptr, {}); !status.ok()) return status;
+      SENSORIUM_TRY(List(id, 0, nullptr, {}));
     }
     Conclude();
     return std::move(answer_);
@@ -92,11 +93,10 @@ class Dissection {
       return absl::OkStatus();
     }
     const Candidate& candidate = candidates_.at(id);
-    const auto recording = Recording::Open(candidate.run);
-    if (!recording.ok()) return recording.status();
+    SENSORIUM_ASSIGN(const auto recording, Recording::Open(candidate.run));
     ProcessAnatomy& process =
-        answer_.processes.emplace_back(ProcessAnatomy::Of(**recording, request_.limit));
-    if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;
+        answer_.processes.emplace_back(ProcessAnatomy::Of(*recording, request_.limit));
+    SENSORIUM_TRY(recording->reader().status());
     process.is_live = candidate.is_live;
     process.level = level;
     process.started_during = task;
@@ -107,8 +107,7 @@ class Dissection {
     }
     is_cut_ |= process.threads_not_listed > 0;
     for (const trace::ChildRun& child : std::vector(process.children)) {
-      if (absl::Status status = List(child.run_id, level + 1, &id, child.task); !status.ok())
-        return status;
+      SENSORIUM_TRY(List(child.run_id, level + 1, &id, child.task));
     }
     return absl::OkStatus();
   }
@@ -153,11 +152,10 @@ Signature AnatomyRequest::Describe() {
 }
 
 absl::StatusOr<AnatomyAnswer> AnatomyRequest::Run(const trace::Store& store) const {
-  if (absl::Status status = CheckAtLeast("--limit", limit, 1); !status.ok()) return status;
-  const absl::StatusOr<Subject> subject =
-      FindSubject(store, run, LiveTraceSource::Mode::kWithEnded);
-  if (!subject.ok()) return subject.status();
-  return Dissection(store, *this).Answer(*subject);
+  SENSORIUM_TRY(CheckAtLeast("--limit", limit, 1));
+  SENSORIUM_ASSIGN(const Subject subject,
+                   FindSubject(store, run, LiveTraceSource::Mode::kWithEnded));
+  return Dissection(store, *this).Answer(subject);
 }
 
 template std::unique_ptr<Command> MakeCommand<AnatomyRequest>();

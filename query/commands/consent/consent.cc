@@ -1,5 +1,6 @@
 #include "query/commands/consent/consent.h"
 
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/format/answer_text.h"
 
@@ -33,9 +34,7 @@ absl::StatusOr<ConsentAnswer> ConsentRequest::Run(const trace::Store& store) con
   }
   ConsentAnswer answer;
   if (id) {
-    const absl::StatusOr<governance::Grant> revoked = governance::RevokeGrant(store, *id);
-    if (!revoked.ok()) return revoked.status();
-    answer.revoked = *revoked;
+    SENSORIUM_ASSIGN(answer.revoked, governance::RevokeGrant(store, *id));
   }
   answer.grants = governance::ListGrants(store);
   if (!id && answer.grants.empty()) answer.status = ExitStatus::kNo;

@@ -1,5 +1,6 @@
 #include "query/commands/diff/diff.h"
 
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 
 namespace sensorium::query {
@@ -44,9 +45,7 @@ Signature DiffRequest::Describe() {
 }
 
 absl::StatusOr<DiffAnswer> DiffRequest::Run(const trace::Store& store) const {
-  if (absl::Status status = CheckAtLeast("--context", options.context, 0); !status.ok()) {
-    return status;
-  }
+  SENSORIUM_TRY(CheckAtLeast("--context", options.context, 0));
   if (options.against && !options.task) {
     return absl::InvalidArgumentError("--against " + *options.against +
                                       " needs --task, the case to compare it with");

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/activation.h"
 #include "query/model/stack.h"
@@ -51,16 +52,13 @@ Signature FailuresRequest::Describe() {
 }
 
 absl::StatusOr<FailuresAnswer> FailuresRequest::Run(const trace::Store& store) const {
-  if (absl::Status status = CheckAtLeast("--limit", limit, 1); !status.ok()) return status;
-  const absl::StatusOr<trace::ResolvedRuns> runs = trace::ResolveRunOrInvocation(store, run);
-  if (!runs.ok()) return runs.status();
+  SENSORIUM_TRY(CheckAtLeast("--limit", limit, 1));
+  SENSORIUM_ASSIGN(const trace::ResolvedRuns runs, trace::ResolveRunOrInvocation(store, run));
   FailuresAnswer answer;
-  absl::StatusOr<AskedRuns> asked = VisitRuns(*runs, [&](Recording& recording) {
-    Collect(recording, limit, answer);
-    return absl::OkStatus();
-  });
-  if (!asked.ok()) return asked.status();
-  answer.asked = *std::move(asked);
+  SENSORIUM_ASSIGN(answer.asked, VisitRuns(runs, [&](Recording& recording) {
+                     Collect(recording, limit, answer);
+                     return absl::OkStatus();
+                   }));
   if (answer.failed == 0) {
     answer.status = StatusOfEmptyAnswer(answer.doubt.has_value());
   } else if (answer.failed > limit) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/commands/flow/object_matcher.h"
 #include "query/commands/flow/value_matcher.h"
@@ -46,32 +47,29 @@ absl::StatusOr<FlowAnswer> Flow(Recording& recording, const FlowRequest& request
     answer.status = ExitStatus::kUndecided;
     return answer;
   }
-  const absl::StatusOr<Scope> scope = Scope::Select(recording, request.task, std::nullopt);
-  if (!scope.ok()) return scope.status();
-  answer.run = scope->Header();
+  SENSORIUM_ASSIGN(const Scope scope, Scope::Select(recording, request.task, std::nullopt));
+  answer.run = scope.Header();
 
   if (request.value) {
     ValueMatcher matcher(lang::DialectOf(recording.language()), *request.value);
     answer.subject = matcher.Describe();
-    Conclude(recording, *scope, matcher, after,
-             FindSightings(recording, *scope, matcher, after, request.limit), answer);
+    Conclude(recording, scope, matcher, after,
+             FindSightings(recording, scope, matcher, after, request.limit), answer);
     return answer;
   }
-  const absl::StatusOr<ObjectSpec> spec = ObjectSpec::Parse(request.object.value_or(""));
-  if (!spec.ok()) return spec.status();
-  const absl::StatusOr<ObjectOrigin> origin = FindObject(recording, *scope, *spec);
-  if (!origin.ok()) return origin.status();
-  answer.origin = *origin;
-  const std::optional<trace::Value>& object = origin->object;
+  SENSORIUM_ASSIGN(const ObjectSpec spec, ObjectSpec::Parse(request.object.value_or("")));
+  SENSORIUM_ASSIGN(const ObjectOrigin origin, FindObject(recording, scope, spec));
+  answer.origin = origin;
+  const std::optional<trace::Value>& object = origin.object;
   if (!object) {
-    answer.status = StatusOfEmptyAnswer(origin->shortfall.has_value());
+    answer.status = StatusOfEmptyAnswer(origin.shortfall.has_value());
     return answer;
   }
   ObjectMatcher matcher(recording, *object, after);
-  Sightings sightings = FindSightings(recording, *scope, matcher, after, request.limit);
+  Sightings sightings = FindSightings(recording, scope, matcher, after, request.limit);
   answer.subject = matcher.Describe();
   answer.continuity = matcher.Conclude(sightings.page);
-  Conclude(recording, *scope, matcher, after, std::move(sightings), answer);
+  Conclude(recording, scope, matcher, after, std::move(sightings), answer);
   return answer;
 }
 

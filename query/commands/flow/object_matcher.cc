@@ -1,11 +1,10 @@
 #include "query/commands/flow/object_matcher.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "query/trace/payload_text.h"
 
 namespace sensorium::query {
 namespace {
@@ -15,15 +14,6 @@ using trace::Value;
 using Basis = Continuity::Basis;
 
 constexpr size_t kUnwitnessedGapsNamed = 6;
-
-bool HasKey(std::string_view json, const std::string& key_and_number) {
-  while (const auto* found = static_cast<const char*>(
-             memmem(json.data(), json.size(), key_and_number.data(), key_and_number.size()))) {
-    json = {found + key_and_number.size(), json.end()};
-    if (json.empty() || !absl::ascii_isdigit(json.front())) return true;
-  }
-  return false;
-}
 
 std::string NameOf(const Value& object) {
   return object.oid ? absl::StrCat(object.type, "#", *object.oid) : "another " + object.type;
@@ -40,21 +30,16 @@ ObjectMatcher::ObjectMatcher(Recording& recording, const Value& object, int64_t 
                   object.kind != Value::Kind::kSequence && object.kind != Value::Kind::kMap),
       after_(after),
       life_(has_serial_ ? Lifetime::Of(recording.reader(), oid_) : Lifetime()),
-      needles_({absl::StrCat("\"oid\":", oid_)}),
-      judge_(recording.reader(), [this](const Value& value) { return IsItself(value); }) {
-  for (const auto& [owner, offset] : life_.offsets_in_owners) {
-    needles_.push_back(absl::StrCat("\"oid\":", owner));
-  }
-}
+      judge_(recording.reader(), [this](const Value& value) { return IsItself(value); }) {}
 
 std::string ObjectMatcher::Describe() const {
   return absl::StrCat(life_.type.value_or(type_), "#", oid_);
 }
 
 bool ObjectMatcher::MayConcern(EventScan& event, std::string_view json) const {
-  return std::ranges::any_of(needles_,
-                             [&](const std::string& needle) { return HasKey(json, needle); }) ||
-         judge_.Watches(event.frame_id());
+  const auto may_hold = [&](const auto& owner) { return trace::MayHoldObject(json, owner.first); };
+  return trace::MayHoldObject(json, oid_) ||
+         std::ranges::any_of(life_.offsets_in_owners, may_hold) || judge_.Watches(event.frame_id());
 }
 
 bool ObjectMatcher::IsItself(const Value& capture) const {

@@ -51,7 +51,6 @@ class ObjectMatcher final : public SightingMatcher {
   const bool has_serial_;  // From cmake-sensorium, so that its bases have it too.
   const int64_t after_;
   Lifetime life_;
-  std::vector<std::string> needles_;
   GapJudge judge_;
   std::map<int64_t, Role> roles_;  // By code.
   int64_t last_sighting_ = 0;

@@ -1,12 +1,11 @@
 #include "query/commands/flow/value_matcher.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cstring>
 
 #include "absl/strings/ascii.h"
 #include "query/base/escape.h"
 #include "query/base/unescape.h"
+#include "query/trace/payload_text.h"
 
 namespace sensorium::query {
 namespace {
@@ -46,20 +45,6 @@ std::string PlainPart(std::string_view text) {
     start = std::find_if(end, text.end(), is_plain);
   }
   return std::string(longest);
-}
-
-// A number that a double cannot hold is stored as a string.
-bool HasNumber(std::string_view json, double wanted) {
-  constexpr std::string_view kKey = "v\":";
-  for (size_t at = json.find(kKey); at != std::string_view::npos; at = json.find(kKey, at)) {
-    at += kKey.size();
-    const char* start = json.data() + at + (json.substr(at).starts_with('"') ? 1 : 0);
-    double number = 0;
-    const std::errc error = std::from_chars(start, json.end(), number).ec;
-    if (error == std::errc() ? number == wanted : error == std::errc::result_out_of_range)
-      return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -102,8 +87,7 @@ bool ValueMatcher::CouldBeIn(const UnseenContents& unseen) const {
 }
 
 bool ValueMatcher::MayConcern(EventScan& /*event*/, std::string_view json) const {
-  return (number_ && HasNumber(json, *number_)) ||
-         memmem(json.data(), json.size(), needle_.data(), needle_.size()) != nullptr;
+  return (number_ && trace::MayHoldNumber(json, *number_)) || trace::Mentions(json, needle_);
 }
 
 }  // namespace sensorium::query

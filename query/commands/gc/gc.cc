@@ -9,8 +9,9 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/error_kinds.h"
+#include "query/trace/error_kinds.h"
 #include "query/base/quantity.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/recording.h"
 #include "query/trace/store/leftovers.h"
@@ -90,8 +91,7 @@ absl::StatusOr<Rules> ReadRules(const GcRequest& request) {
   if (!request.older_than && !request.keep && !request.max_bytes) {
     return absl::InvalidArgumentError("give a rule: --older-than 30d, --keep N or --max-bytes 2G");
   }
-  if (absl::Status status = CheckAtLeast("--keep", request.keep.value_or(0), 0); !status.ok())
-    return status;
+  SENSORIUM_TRY(CheckAtLeast("--keep", request.keep.value_or(0), 0));
   const absl::StatusOr<int64_t> seconds = ParseSeconds(request.older_than.value_or("0s"));
   if (!seconds.ok()) {
     return absl::InvalidArgumentError(absl::StrCat(
@@ -153,18 +153,16 @@ Signature GcRequest::Describe() {
 }
 
 absl::StatusOr<GcAnswer> GcRequest::Run(const trace::Store& store) const {
-  const absl::StatusOr<Rules> rules = ReadRules(*this);
-  if (!rules.ok()) return rules.status();
+  SENSORIUM_ASSIGN(const Rules rules, ReadRules(*this));
   GcAnswer answer;
   answer.dry_run = dry_run;
-  absl::Status status = trace::WithPins(store, [&](const Pins& pins) {
-    const absl::StatusOr<std::vector<trace::StoredRun>> runs = store.ListRuns();
-    if (!runs.ok()) return runs.status();
+  SENSORIUM_TRY(trace::WithPins(store, [&](const Pins& pins) {
+    SENSORIUM_ASSIGN(const std::vector<trace::StoredRun> runs, store.ListRuns());
     if (!dry_run) trace::RemoveAbandonedFiles(store);
     const std::string last = NewestEvidence(store);
     trace::RunIndex index(store);
-    std::vector<Trace> traces = InOrderOfDeletion(*runs, pins, last, index);
-    Condemn(*this, *rules, traces);
+    std::vector<Trace> traces = InOrderOfDeletion(runs, pins, last, index);
+    Condemn(*this, rules, traces);
     for (const Trace& trace : traces) {
       if (trace.rule) {
         answer.collected.push_back({trace.run.id, trace.bytes, *trace.rule,
@@ -178,9 +176,8 @@ absl::StatusOr<GcAnswer> GcRequest::Run(const trace::Store& store) const {
       answer.pinned += pins.contains(trace.run.id) ? 1 : 0;
     }
     return absl::OkStatus();
-  });
-  if (!status.ok()) return status;
-  answer.is_still_too_large = rules->bytes && answer.kept_bytes > rules->bytes;
+  }));
+  answer.is_still_too_large = rules.bytes && answer.kept_bytes > rules.bytes;
   return answer;
 }
 

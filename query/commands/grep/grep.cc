@@ -8,11 +8,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "query/base/escape.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/commands/grep/row_filter.h"
 #include "query/format/rows.h"
 #include "query/model/state/unseen_values.h"
 #include "query/model/tables/scans.h"
+#include "query/trace/payload_text.h"
 
 namespace sensorium::query {
 namespace {
@@ -27,7 +29,7 @@ constexpr int64_t kRowsAlwaysDecoded = 20'000;
 bool NeedsReading(std::string_view json, int64_t matches) {
   if (json.empty()) return false;
   if (json.front() != '{' || json.back() != '}') return true;
-  return matches == 0 && json.find("untimed") != std::string_view::npos;
+  return matches == 0 && trace::MayBeUntimed(json);
 }
 
 // Fills in the page and the tallies. Returns how many rows in scope were stored without values.
@@ -97,37 +99,36 @@ bool CouldMatch(Recording& recording, const std::string& pattern, const UnseenCo
 }
 
 absl::StatusOr<GrepAnswer> Grep(Recording& recording, const GrepRequest& request, int64_t after) {
-  const absl::StatusOr<Scope> scope = Scope::Select(recording, request.task, request.function);
-  if (!scope.ok()) return scope.status();
+  SENSORIUM_ASSIGN(const Scope scope, Scope::Select(recording, request.task, request.function));
   GrepAnswer answer;
-  answer.run = scope->Header();
+  answer.run = scope.Header();
   answer.request = request;
 
   if (request.kind == "LINE" && recording.CountEvents(trace::EventKind::kLine) == 0) {
     answer.status = ExitStatus::kUndecided;
     answer.needs_focus = true;
-    if (scope->code_ids() && !scope->code_ids()->empty()) {
+    if (scope.code_ids() && !scope.code_ids()->empty()) {
       answer.focus_command = recording.language().RerecordCommand(
           recording.meta(),
-          {.task = scope->task_name(),
+          {.task = scope.task_name(),
            .focus = {recording.language().FocusSpec(
-               recording.meta(), recording.reader().CodeOf(*scope->code_ids()->begin()))}});
+               recording.meta(), recording.reader().CodeOf(*scope.code_ids()->begin()))}});
     }
     return answer;
   }
 
-  const int64_t partial_rows = Search(recording, *scope, after, answer);
+  const int64_t partial_rows = Search(recording, scope, after, answer);
   if (answer.matches == 0) {
     answer.shortfall =
-        scope->FindShortfall(partial_rows, request.kind == "RAISE" || request.kind == "HANDLED");
+        scope.FindShortfall(partial_rows, request.kind == "RAISE" || request.kind == "HANDLED");
     if (request.kind.value_or("LINE") == "LINE")
-      answer.line_gaps = Statements(recording).GapsOf(scope->CalledCode());
+      answer.line_gaps = Statements(recording).GapsOf(scope.CalledCode());
     const auto could_match = [&](const UnseenContents& unseen, const trace::Event& event) {
       return CouldMatch(recording, request.pattern, unseen, event);
     };
     if (!answer.shortfall)
       answer.shortfall =
-          FindUnseenValue(recording, *scope, {after, request.kind, true}, could_match);
+          FindUnseenValue(recording, scope, {after, request.kind, true}, could_match);
     answer.status = StatusOfEmptyAnswer(answer.shortfall || answer.line_gaps.Any());
   } else if (answer.matches > request.limit) {
     answer.continuation = Suggestion("grep", {answer.run.reference, request.pattern})

@@ -1,14 +1,16 @@
 #include "query/commands/grep/row_filter.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "query/base/escape.h"
+#include "query/trace/payload_text.h"
 
 namespace sensorium::query {
 namespace {
+
+using trace::Mentions;
 
 // Every word that rows.cc and values.cc add to an event's row.
 constexpr std::string_view kOwnWords =
@@ -19,19 +21,15 @@ constexpr std::string_view kOwnWords =
 
 bool IsLetter(char c) { return absl::ascii_isalpha(c) || c == '_'; }
 
-bool Holds(std::string_view text, std::string_view piece) {
-  return memmem(text.data(), text.size(), piece.data(), piece.size()) != nullptr;
-}
-
 // A character's code becomes the character, and a unit may follow `nan`.
 bool MayBeRespelled(std::string_view json) {
   return !text::IsPlainAscii(json) || json.find('\\') != std::string_view::npos ||
-         Holds(json, R"("char")") || Holds(json, R"("unit")");
+         Mentions(json, R"("char")") || Mentions(json, R"("unit")");
 }
 
 bool DigitsHold(int64_t number, std::string_view run) {
   const absl::AlphaNum digits(number);
-  return Holds({digits.data(), digits.size()}, run);
+  return Mentions({digits.data(), digits.size()}, run);
 }
 
 }  // namespace
@@ -48,7 +46,7 @@ RowFilter::RowFilter(const lang::Language& language, std::string_view pattern) {
         pattern,
         IsLetter(pattern.front()) ? IsLetter : [](char c) { return absl::ascii_isdigit(c); });
     const std::string_view run(pattern.begin(), end);
-    if (!run.empty() && !Holds(own, run)) runs_.emplace_back(run);
+    if (!run.empty() && !Mentions(own, run)) runs_.emplace_back(run);
     pattern.remove_prefix(std::max<size_t>(run.size(), 1));
   }
   std::ranges::sort(runs_, std::greater(), &std::string::size);
@@ -57,7 +55,7 @@ RowFilter::RowFilter(const lang::Language& language, std::string_view pattern) {
 bool RowFilter::MayMatch(int64_t id, int64_t line, std::string_view qualname,
                          std::string_view json) const {
   const auto is_found = [&](const std::string& run) {
-    return Holds(json, run) || Holds(qualname, run) ||
+    return Mentions(json, run) || Mentions(qualname, run) ||
            (!IsLetter(run.front()) && (DigitsHold(id, run) || DigitsHold(line, run)));
   };
   return std::ranges::all_of(runs_, is_found) || MayBeRespelled(json) ||

@@ -1,4 +1,5 @@
 // Rules out most events that `grep` cannot match, without decoding their payloads.
+// query/trace/payload_text.h says what that saves.
 //
 // Each run of letters, and each run of digits, in an event's row is copied from its stored JSON,
 // its function's name, its id or its line, or is one of the few words that rows add. So a pattern

@@ -2,7 +2,8 @@
 
 #include <set>
 
-#include "query/base/error_kinds.h"
+#include "query/trace/error_kinds.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/format/answer_text.h"
 #include "query/trace/store/pins.h"
@@ -11,11 +12,10 @@
 namespace sensorium::query {
 
 absl::StatusOr<std::string> IdInStore(const trace::Store& store, const std::string& reference) {
-  const absl::StatusOr<trace::ResolvedRun> resolved = trace::ResolveRun(store, reference);
-  if (!resolved.ok()) return resolved.status();
+  SENSORIUM_ASSIGN(const trace::ResolvedRun resolved, trace::ResolveRun(store, reference));
   std::error_code ignored;
-  if (std::filesystem::equivalent(resolved->run.path, store.TracePath(resolved->run.id), ignored))
-    return resolved->run.id;
+  if (std::filesystem::equivalent(resolved.run.path, store.TracePath(resolved.run.id), ignored))
+    return resolved.run.id;
   return trace::NoSuchTrace(absl::StrCat("'", reference, "' is not in the store ",
                                          store.root().string(),
                                          ", and `gc` deletes nothing elsewhere"));
@@ -31,12 +31,12 @@ Signature PinRequest::Describe() {
 
 absl::StatusOr<PinAnswer> PinRequest::Run(const trace::Store& store) const {
   PinAnswer answer;
-  absl::Status status = trace::WithPins(store, [&](std::set<std::string>& pins) {
-    const absl::StatusOr<std::string> id = IdInStore(store, run);
-    if (id.ok()) answer = {.run = *id, .is_pinned = true, .was_pinned = !pins.insert(*id).second};
-    return id.status();
-  });
-  if (!status.ok()) return status;
+  SENSORIUM_TRY(trace::WithPins(store, [&](std::set<std::string>& pins) {
+    SENSORIUM_ASSIGN(answer.run, IdInStore(store, run));
+    answer.is_pinned = true;
+    answer.was_pinned = !pins.insert(answer.run).second;
+    return absl::OkStatus();
+  }));
   return answer;
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/recording.h"
 #include "query/trace/redact/stored_redaction.h"
@@ -80,7 +81,7 @@ class Redaction {
 
   void Sweep(const fs::path& directory) {
     std::error_code ignored;
-    if (!swept_.insert(fs::weakly_canonical(directory, ignored)).second) return;
+    if (!swept_.insert(Resolved(directory)).second) return;
     for (const fs::path& file : trace::AbandonedFilesIn(directory)) {
       if (dry_run_ || fs::remove(file, ignored)) ++answer_.files_swept;
     }
@@ -122,23 +123,22 @@ class Redaction {
   absl::Status Redact(const fs::path& file, RedactedRun& result) {
     result.old_mode = static_cast<int64_t>(ModeOf(file));
     Sweep(file.parent_path());
-    if (absl::Status status = trace::CheckNoOtherRewrite(file); !status.ok()) return status;
+    SENSORIUM_TRY(trace::CheckNoOtherRewrite(file));
     const bool is_being_written = IsBeingWritten({result.id, file});
-    auto recording = Open({result.id, file});
-    if (!recording.ok()) return recording.status();
+    SENSORIUM_ASSIGN(auto recording, Open({result.id, file}));
     if (is_being_written) {
       result.outcome = Outcome::kSkipped;
       return absl::OkStatus();
     }
-    const trace::RedactionDialect dialect = DialectOf(**recording);
-    const auto known = KnownIn(GroupOf(**recording));
+    const trace::RedactionDialect dialect = DialectOf(*recording);
+    const auto known = KnownIn(GroupOf(*recording));
     trace::Redactor redactor(settings_, trace::RedactionKey::Load(store_.root()));
     redactor.Spread(known);
     const auto found =
-        trace::RedactStoredTrace((*recording)->reader().database(), Mode::kRead, redactor, dialect);
-    if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;
+        trace::RedactStoredTrace(recording->reader().database(), Mode::kRead, redactor, dialect);
+    SENSORIUM_TRY(recording->reader().status());
     if (!found.ok()) return found.status();
-    recording->reset();
+    recording.reset();
 
     result.variables = found->variables;
     result.values = found->values;
@@ -203,18 +203,16 @@ absl::StatusOr<RedactAnswer> RedactRequest::Run(const trace::Store& store) const
   }
   Redaction redaction(store, dry_run);
   if (run) {
-    const absl::StatusOr<trace::ResolvedRun> resolved = trace::ResolveRun(store, *run);
-    if (!resolved.ok()) return resolved.status();
-    redaction.Study(resolved->run);
-    redaction.Visit(resolved->run);
+    SENSORIUM_ASSIGN(const trace::ResolvedRun resolved, trace::ResolveRun(store, *run));
+    redaction.Study(resolved.run);
+    redaction.Visit(resolved.run);
     return std::move(redaction).Finish();
   }
-  const absl::StatusOr<std::vector<trace::StoredRun>> runs = store.ListRuns();
-  if (!runs.ok()) return runs.status();
+  SENSORIUM_ASSIGN(const std::vector<trace::StoredRun> runs, store.ListRuns());
   redaction.CloseDirectory();
   redaction.Sweep(store.TracesDirectory());
-  for (const trace::StoredRun& each : *runs) redaction.Study(each);
-  for (const trace::StoredRun& each : *runs) redaction.Visit(each);
+  for (const trace::StoredRun& each : runs) redaction.Study(each);
+  for (const trace::StoredRun& each : runs) redaction.Visit(each);
   return std::move(redaction).Finish();
 }
 

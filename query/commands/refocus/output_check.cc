@@ -9,6 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "query/base/escape.h"
 #include "query/base/text_spans.h"
+#include "query/base/utf8.h"
 #include "query/base/words.h"
 #include "query/commands/refocus/licence.h"
 #include "re2/re2.h"
@@ -72,7 +73,7 @@ std::optional<std::string> FirstDifference(const std::string& before, const std:
   if (has_both) {
     const auto common =
         static_cast<size_t>(std::ranges::mismatch(*old_line, *new_line).in1 - old_line->begin());
-    if (common >= kShownOfLine - 3) skipped = text::Prefix(*old_line, common - 20).size();
+    if (common >= kShownOfLine - 3) skipped = Utf8Prefix(*old_line, common - 20).size();
   }
   const auto show = [&](auto line, const std::vector<std::string>& lines) -> std::string {
     if (line == lines.end()) return "nothing";

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "query/base/escape.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/commands/refocus/stamp.h"
 #include "query/model/sites.h"
@@ -138,14 +139,13 @@ void StampTraces(const trace::Store& store, const std::vector<trace::ResolvedRun
 
 absl::StatusOr<RefocusAnswer> Refocus(const trace::Store& store, const RefocusRequest& request,
                                       Recording& original) {
-  absl::StatusOr<RerunPlan> plan = PlanRerun(
-      original,
-      {original.header().id, request.focus, request.window, request.task, request.build_dir});
-  if (!plan.ok()) return plan.status();
+  SENSORIUM_ASSIGN(RerunPlan plan,
+                   PlanRerun(original, {original.header().id, request.focus, request.window,
+                                        request.task, request.build_dir}));
   RefocusAnswer answer;
   answer.original = original.header();
   answer.original_process = original.meta();
-  answer.plan = *std::move(plan);
+  answer.plan = std::move(plan);
   answer.task = request.task;
   answer.was_rebuilt = answer.plan.source_dir.has_value();
   answer.blind_spots.assign(std::begin(kBlindSpots), std::end(kBlindSpots));
@@ -153,30 +153,26 @@ absl::StatusOr<RefocusAnswer> Refocus(const trace::Store& store, const RefocusRe
   Licence sources;
   CheckSources(original.details(), answer.plan.source_dir, sources);
   std::fputs(Announcement(answer.plan, sources).c_str(), stderr);
-  const absl::StatusOr<RerunTraces> traces = Rerun(store, original, answer.plan);
-  if (!traces.ok()) return traces.status();
-  if (absl::Status status = CheckFocusWasCompiledIn(store, request, *traces, answer.was_rebuilt);
-      !status.ok())
-    return status;
-  answer.siblings = traces->others;
+  SENSORIUM_ASSIGN(const RerunTraces traces, Rerun(store, original, answer.plan));
+  SENSORIUM_TRY(CheckFocusWasCompiledIn(store, request, traces, answer.was_rebuilt));
+  answer.siblings = traces.others;
 
-  if (traces->counterparts.size() == 1) {
-    const auto rerun = Recording::Open(traces->counterparts.front());
-    if (!rerun.ok()) return rerun.status();
-    Judge(store, request, original, **rerun, answer);
-    for (Recording* recording : {&original, rerun->get()}) {
-      if (absl::Status damage = recording->reader().status(); !damage.ok()) return damage;
+  if (traces.counterparts.size() == 1) {
+    SENSORIUM_ASSIGN(const auto rerun, Recording::Open(traces.counterparts.front()));
+    Judge(store, request, original, *rerun, answer);
+    for (Recording* recording : {&original, rerun.get()}) {
+      SENSORIUM_TRY(recording->reader().status());
     }
   } else {
     std::vector<std::string> ids;
-    for (const trace::ResolvedRun& run : traces->counterparts) ids.push_back(run.run.id);
+    for (const trace::ResolvedRun& run : traces.counterparts) ids.push_back(run.run.id);
     answer.comparison.verdict = CompareVerdict::kRefused;
     answer.comparison.refusals.push_back(
         absl::StrCat("the rerun left ",
                      ids.empty() ? "no trace" : "several traces (" + absl::StrJoin(ids, ", ") + ")",
                      " in the original's place, ", original.meta().place.value_or("?")));
   }
-  StampTraces(store, traces->counterparts, answer);
+  StampTraces(store, traces.counterparts, answer);
   answer.status = StatusOf(answer.comparison.verdict);
   return answer;
 }

@@ -8,9 +8,9 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "query/base/driver_path.h"
 #include "query/base/escape.h"
 #include "query/base/process.h"
+#include "query/base/programs.h"
 #include "query/base/status.h"
 #include "query/base/words.h"
 #include "query/commands/diff/refusals.h"
@@ -92,19 +92,12 @@ std::set<std::string> RunIds(const trace::Store& store) {
 
 // The program gets the kind of output that it had, which decides its buffering and its colours.
 absl::StatusOr<CapturedOutput> RunDriver(sensorium::Command command, Recording& original) {
-  CapturedOutput result;
   command.on_terminal = original.meta().on_terminal;
   command.discard_stdout =
       !command.on_terminal && !original.reader().database().QueryInt(
                                   "SELECT 1 FROM output WHERE stream = 'merged' LIMIT 1");
-  command.on_output = [&result](std::string_view chunk) {
-    if (result.text.size() < 16 * kLongestComplaint) result.text.append(chunk);
-  };
   const InterruptScope interruptible;  // The driver still converts what it recorded.
-  const absl::StatusOr<WaitStatus> status = RunCommand(command);
-  if (!status.ok()) return status.status();
-  result.status = *status;
-  return result;
+  return CaptureOutput(std::move(command), 16 * kLongestComplaint);
 }
 
 // What the driver said, on one line and without the progress that it shows a terminal.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/language/language.h"
 #include "query/model/languages.h"
@@ -105,15 +106,12 @@ Signature RunsRequest::Describe() {
 }
 
 absl::StatusOr<RunsAnswer> RunsRequest::Run(const trace::Store& store) const {
-  if (absl::Status status = CheckAtLeast("--last", last.value_or(1), 1); !status.ok()) {
-    return status;
-  }
-  const absl::StatusOr<std::vector<trace::StoredRun>> runs = store.ListRuns();
-  if (!runs.ok()) return runs.status();
+  SENSORIUM_TRY(CheckAtLeast("--last", last.value_or(1), 1));
+  SENSORIUM_ASSIGN(const std::vector<trace::StoredRun> runs, store.ListRuns());
 
   trace::RunIndex index(store);
   std::vector<RunGroup> singles;
-  for (const trace::StoredRun& run : std::views::reverse(*runs)) {
+  for (const trace::StoredRun& run : std::views::reverse(runs)) {
     if (std::ssize(singles) == last) break;
     RunGroup single = ReadRun(run, index);
     if (!failed || single.entries.front().process.failed) singles.push_back(std::move(single));
@@ -122,7 +120,7 @@ absl::StatusOr<RunsAnswer> RunsRequest::Run(const trace::Store& store) const {
 
   RunsAnswer answer;
   answer.status = singles.empty() ? ExitStatus::kNo : ExitStatus::kYes;
-  answer.traces_in_store = std::ssize(*runs);
+  answer.traces_in_store = std::ssize(runs);
   answer.groups = MergeInvocations(std::move(singles));
   if (!all) std::ranges::for_each(answer.groups, Abridge);
   answer.unabridged = absl::StrCat("sensorium runs --all", failed ? " --failed" : "",

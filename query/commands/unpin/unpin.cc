@@ -3,6 +3,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/trace/store/pins.h"
 
@@ -18,18 +19,16 @@ Signature UnpinRequest::Describe() {
 
 absl::StatusOr<PinAnswer> UnpinRequest::Run(const trace::Store& store) const {
   PinAnswer answer;
-  absl::Status status = trace::WithPins(store, [&](std::set<std::string>& pins) {
+  SENSORIUM_TRY(trace::WithPins(store, [&](std::set<std::string>& pins) {
     // The trace of a pinned id may have been deleted by hand.
-    const absl::StatusOr<std::string> id = pins.contains(run) ? run : IdInStore(store, run);
-    if (!id.ok()) return id.status();
-    if (pins.erase(*id) == 0) {
+    SENSORIUM_ASSIGN(const std::string id, pins.contains(run) ? run : IdInStore(store, run));
+    if (pins.erase(id) == 0) {
       return absl::FailedPreconditionError(
-          absl::StrCat("'", run, "'", *id == run ? "" : " (run " + *id + ")", " is not pinned"));
+          absl::StrCat("'", run, "'", id == run ? "" : " (run " + id + ")", " is not pinned"));
     }
-    answer = {.run = *id, .is_pinned = false, .was_pinned = true};
+    answer = {.run = id, .is_pinned = false, .was_pinned = true};
     return absl::OkStatus();
-  });
-  if (!status.ok()) return status;
+  }));
   return answer;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/governance/digests.h"
 #include "query/trace/store/run_reference.h"
@@ -12,18 +13,16 @@ namespace sensorium::query {
 namespace {
 
 absl::StatusOr<VerifyAnswer> VerifyTrace(const trace::Store& store, const std::string& reference) {
-  const absl::StatusOr<trace::ResolvedRun> resolved = trace::ResolveRun(store, reference);
-  if (!resolved.ok()) return resolved.status();
-  const trace::StoredRun& run = resolved->run;
+  SENSORIUM_ASSIGN(const trace::ResolvedRun resolved, trace::ResolveRun(store, reference));
+  const trace::StoredRun& run = resolved.run;
   if (const auto reader = trace::TraceFile::Open(run.path); !reader.ok()) {
     return reader.status();
   }
-  const absl::StatusOr<std::string> digest = governance::ContentDigest(run.path);
-  if (!digest.ok()) return digest.status();
+  SENSORIUM_ASSIGN(const std::string digest, governance::ContentDigest(run.path));
   VerifyAnswer answer;
   const std::optional<governance::RunReceipt> receipt = governance::FindRunReceipt(store, run.id);
-  if (receipt && receipt->digest != *digest) answer.status = ExitStatus::kNo;
-  answer.trace = {run.id, *digest, receipt};
+  if (receipt && receipt->digest != digest) answer.status = ExitStatus::kNo;
+  answer.trace = {run.id, digest, receipt};
   return answer;
 }
 
@@ -46,13 +45,12 @@ absl::StatusOr<VerifyAnswer> VerifyRequest::Run(const trace::Store& store) const
       (expected->size() != 64 || !std::ranges::all_of(*expected, absl::ascii_isxdigit))) {
     return absl::InvalidArgumentError("--expect takes 64 hex digits, not '" + *expected + "'");
   }
-  const absl::StatusOr<governance::ChainReport> chain =
-      governance::VerifyChain(store, absl::AsciiStrToLower(expected.value_or("")));
-  if (!chain.ok()) return chain.status();
+  SENSORIUM_ASSIGN(const governance::ChainReport chain,
+                   governance::VerifyChain(store, absl::AsciiStrToLower(expected.value_or(""))));
   VerifyAnswer answer;
-  answer.chain = *chain;
-  if (!chain->has_expected) answer.missing_hash = expected;
-  if (chain->fault || answer.missing_hash || chain->lines == 0) answer.status = ExitStatus::kNo;
+  answer.chain = chain;
+  if (!chain.has_expected) answer.missing_hash = expected;
+  if (chain.fault || answer.missing_hash || chain.lines == 0) answer.status = ExitStatus::kNo;
   return answer;
 }
 

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/base/files.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/format/picture/draw_run.h"
 
@@ -22,7 +23,7 @@ Signature ViewRequest::Describe() {
 }
 
 absl::StatusOr<ViewAnswer> ViewRequest::Run(const trace::Store& store) const {
-  if (absl::Status status = CheckAtLeast("--limit", limit, 1); !status.ok()) return status;
+  SENSORIUM_TRY(CheckAtLeast("--limit", limit, 1));
   if (source && no_source)
     return absl::InvalidArgumentError("give --source or --no-source, not both");
   if (source && !IsDirectory(*source)) {

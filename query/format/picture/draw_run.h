@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "query/base/status.h"
 #include "query/format/answer_text.h"
 #include "query/format/picture/output_file.h"
 
@@ -20,11 +21,10 @@ absl::StatusOr<Answer> DrawRun(const trace::Store& store, const std::string& run
   const auto write = [&](Recording& recording) -> absl::StatusOr<Answer> {
     Answer answer;
     answer.run = recording.header();
-    const absl::StatusOr<picture::WrittenFile> file =
+    SENSORIUM_ASSIGN(
+        answer.file,
         picture::WritePicture(path.value_or(answer.run.id + ".html"), store, recording,
-                              [&](const picture::Sink& sink) { draw(recording, sink, answer); });
-    if (!file.ok()) return file.status();
-    answer.file = *file;
+                              [&](const picture::Sink& sink) { draw(recording, sink, answer); }));
     return answer;
   };
   return Ask(store, run, write);

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "query/trace/payload_text.h"
+
 namespace sensorium::picture {
 namespace {
 
@@ -26,7 +28,7 @@ class UntimedJudge {
 
  private:
   bool Decode(std::string_view stored, int64_t event_id) {
-    return reader_.JsonOf(stored).find("\"untimed\"") != std::string_view::npos &&
+    return trace::MayBeUntimed(reader_.JsonOf(stored)) &&
            reader_.ReadPayload(stored, 'e', event_id).untimed;
   }
 

@@ -13,6 +13,7 @@
 #include "query/base/json_reader.h"
 #include "query/base/process.h"
 #include "query/base/programs.h"
+#include "query/base/status.h"
 
 namespace sensorium::query {
 namespace {
@@ -54,11 +55,10 @@ absl::StatusOr<std::unique_ptr<LiveTraceSource>> LiveTraceSource::Start(
   if (mode == Mode::kFollowing) command.arguments.emplace_back("--follow");
   Pipe pipe = MakePipe();
   if (!pipe.reader.valid()) return absl::ResourceExhaustedError("cannot make a pipe");
-  const absl::StatusOr<pid_t> pid = StartCommand(command, pipe.writer.get(), pipe.writer.get());
-  if (!pid.ok()) return pid.status();
+  SENSORIUM_ASSIGN(const pid_t pid, StartCommand(command, pipe.writer.get(), pipe.writer.get()));
   pipe.writer.Reset();
-  std::unique_ptr<LiveTraceSource> live_source(new LiveTraceSource(*pid, std::move(pipe.reader)));
-  if (absl::Status status = live_source->Advance(); !status.ok()) return status;
+  std::unique_ptr<LiveTraceSource> live_source(new LiveTraceSource(pid, std::move(pipe.reader)));
+  SENSORIUM_TRY(live_source->Advance());
   return live_source;
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "query/model/predicate/tokens.h"
 
 namespace sensorium::query {
@@ -324,10 +325,10 @@ absl::StatusOr<Predicate> Predicate::Parse(const std::string& text, Grammar gram
                    absl::StrCat("it is too long or nests too deep: the limits are ",
                                 kLongestPredicate, " bytes and ", kDeepestNesting, " levels"));
   }
-  auto tokens = Tokenise(
-      text, grammar == Grammar::kCpp ? text::HexEscape::kByte : text::HexEscape::kCharacter);
-  if (!tokens.ok()) return tokens.status();
-  return Parser(text, *std::move(tokens), grammar).Parse();
+  SENSORIUM_ASSIGN(auto tokens,
+                   Tokenise(text, grammar == Grammar::kCpp ? text::HexEscape::kByte
+                                                           : text::HexEscape::kCharacter));
+  return Parser(text, std::move(tokens), grammar).Parse();
 }
 
 std::vector<const Expression*> Predicate::Places() const {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+#include <span>
 
 namespace sensorium::trace {
 namespace {
@@ -21,15 +21,18 @@ bool IsBytes(const JsonNode& sequence) {
       [&](const char* word) { return type.find(word) != std::string_view::npos; });
 }
 
-std::string BytesIn(const JsonNode& sequence) {
+std::string BytesIn(const JsonNode& sample) {
   std::string bytes;
-  for (const JsonNode& element : sequence["sample"]) {
-    const std::string_view digits = element["v"].text;
-    int byte = 0;
-    std::from_chars(digits.begin(), digits.end(), byte);
-    bytes += static_cast<char>(byte);
-  }
+  for (const JsonNode& element : sample) bytes += static_cast<char>(element["v"].Int().value_or(0));
   return bytes;
+}
+
+// The text keys of a place such as `map["key"]`. Empty if it has none.
+std::string_view QuotedPartOf(std::string_view place) {
+  const auto is_quote = [](char c) { return c == '"' || c == '\''; };
+  const size_t first = std::ranges::find_if(place, is_quote) - place.begin();
+  const size_t last = first < place.size() ? place.find_last_of("\"'") : first;
+  return first < last ? place.substr(first + 1, last - first - 1) : std::string_view();
 }
 
 void WriteMark(JsonWriter& out, const char* by, const std::optional<std::string>& digest) {
@@ -52,6 +55,22 @@ std::optional<CaptureRedactor::Redacted> CaptureRedactor::Redact(std::string_vie
   if (shape == Shape::kException) WriteException(root);
   if (shape == Shape::kTexts || shape == Shape::kPlaces) WriteTexts(root, shape);
   return Redacted{out_.text(), values_};
+}
+
+bool CaptureRedactor::MayHoldKnownSecret(std::string_view json) {
+  const KnownSecrets& known = *redactor_.known();
+  const Node& root = reader_.Parse(json);
+  Spans spans;
+  if (!root.IsPresent()) known.Find(json, spans);
+  for (const Node& node : std::span(&root, root.extent)) {
+    if (node.key == "sample" && known.HasOneThatStartsLike(BytesIn(node))) return true;
+    for (const std::string_view text : {node.key, node.text}) {
+      known.Find(text, spans);
+      if (const std::string_view quoted = QuotedPartOf(text); !quoted.empty())
+        known.Find(quoted, spans);
+    }
+  }
+  return !spans.empty();
 }
 
 template <typename Write>
@@ -110,7 +129,8 @@ bool CaptureRedactor::IsWithheldWhole(const Node& value, NameJudgement judgement
   const std::string_view kind = value["k"].text;
   const std::string_view text = value["v"].text;
   if (kind == "num" && redactor_.IsKnownNumber(text)) return true;
-  if (kind == "seq" && IsBytes(value) && redactor_.WithholdsBytes(judgement, BytesIn(value)))
+  if (kind == "seq" && IsBytes(value) &&
+      redactor_.WithholdsBytes(judgement, BytesIn(value["sample"])))
     return true;
   if (judgement == NameJudgement::kKeep || kind == "none" || kind == "bool" || kind == "unread" ||
       (kind == "dbg" && (text == "null" || text == "undefined"))) {
@@ -153,7 +173,7 @@ void CaptureRedactor::WriteSample(const Node& sample, NameJudgement judgement) {
 
 void CaptureRedactor::RememberTextsIn(const Node& value) const {
   if (value["k"].text == "str") return redactor_.Remember(value["v"].text);
-  if (IsBytes(value)) return redactor_.Remember(BytesIn(value));
+  if (IsBytes(value)) return redactor_.Remember(BytesIn(value["sample"]));
   const bool is_map = value["k"].text == "map";
   for (const char* key : {"fields", "sample"}) {
     for (const Node& part : value[key]) {
@@ -219,14 +239,12 @@ void CaptureRedactor::WriteTexts(const Node& node, Shape shape) {
 
 // Names stay even if a secret is spelled like one, so only what lies between quotes is text.
 std::optional<std::string> CaptureRedactor::RedactPlace(std::string_view place) {
-  const size_t first = place.find_first_of("\"'");
-  const size_t last = place.find_last_of("\"'");
+  const std::string_view quoted = QuotedPartOf(place);
   const std::optional<std::string> keys =
-      first < last ? redactor_.RedactContent(place.substr(first + 1, last - first - 1))
-                   : std::nullopt;
+      quoted.empty() ? std::nullopt : redactor_.RedactContent(quoted);
   if (!keys) return std::nullopt;
   ++values_;
-  return std::string(place).replace(first + 1, last - first - 1, *keys);
+  return std::string(place).replace(quoted.data() - place.data(), quoted.size(), *keys);
 }
 
 bool CaptureRedactor::WriteScrubbed(std::string_view text) {

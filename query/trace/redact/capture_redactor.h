@@ -11,18 +11,10 @@
 #include <string>
 #include <string_view>
 
-#include "query/base/digest.h"
 #include "query/base/json_writer.h"
 #include "query/trace/redact/redaction.h"
 
 namespace sensorium::trace {
-
-enum class JsonAlphabet : uint8_t { kUnicode, kAscii };
-inline void AppendJsonString(std::string_view text, std::string& out,
-                             JsonAlphabet alphabet = JsonAlphabet::kUnicode) {
-  out +=
-      ToJson(text, alphabet == JsonAlphabet::kAscii ? JsonStrings::kAscii : JsonStrings::kVerbatim);
-}
 
 // Where the rule differs between languages.
 struct RedactionDialect {
@@ -50,6 +42,9 @@ class CaptureRedactor {
   // Nothing if the text is not JSON. `result` is the judgement of a RETURN's function.
   std::optional<Redacted> Redact(std::string_view json, Shape shape,
                                  NameJudgement result = NameJudgement::kKeep);
+
+  // Far quicker than Redact. False only if that would find no copy of a known secret.
+  bool MayHoldKnownSecret(std::string_view json);
 
  private:
   using Node = JsonNode;

@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cstdint>
 #include <cstring>
 
@@ -64,18 +63,6 @@ std::string_view WithRestOfPiece(std::string_view text, size_t at, size_t length
       ++end;
   }
   return text.substr(at, end - at);
-}
-
-std::string SampleAsBytes(std::string_view sample) {
-  constexpr std::string_view kKey = R"("v":)";
-  std::string bytes;
-  for (size_t at = 0; (at = sample.find(kKey, at)) != std::string_view::npos;) {
-    int byte = 0;
-    at += kKey.size();
-    std::from_chars(sample.begin() + at, sample.end(), byte);
-    bytes += static_cast<char>(byte);
-  }
-  return bytes;
 }
 
 bool HasOneStartingWith(const SecretTexts& texts, std::string_view start) {
@@ -199,30 +186,6 @@ bool KnownSecrets::Has(std::string_view text) const {
 bool KnownSecrets::HasOneThatStartsLike(std::string_view bytes) const {
   return bytes.size() >= kShortestSecret && starts_[HashAt(bytes.data())] &&
          (HasOneStartingWith(spellings_, bytes) || LengthOfCopyAt(bytes) != 0);
-}
-
-bool KnownSecrets::MayBeInJson(std::string_view json) const {
-  if (json.find('\\') != std::string_view::npos) return true;
-  constexpr std::string_view kNumbers = R"([{"k":"num",)";
-  for (size_t at = 0; (at = json.find(kNumbers, at)) != std::string_view::npos; ++at) {
-    if (HasOneThatStartsLike(SampleAsBytes(json.substr(at, json.find(']', at) - at)))) return true;
-  }
-  for (size_t start = 0, end = 0; (end = json.find('"', start)) != std::string_view::npos;
-       start = end + 1) {
-    if (!ClippedStartAtEndOf(json.substr(start, end - start)).empty()) return true;
-  }
-  for (size_t at = 0; at + kShortestSecret <= json.size(); ++at) {
-    const size_t hash = HashAt(&json[at]);
-    if (!starts_[hash] && !ends_[hash]) continue;
-    // Without escapes, each string lies between two quotes.
-    const size_t start = json.rfind('"', at) + 1;
-    const size_t end = std::min(json.find('"', at), json.size());
-    Spans spans;
-    if (start < end) Find(json.substr(start, end - start), spans);
-    if (!spans.empty()) return true;
-    at = end;
-  }
-  return false;
 }
 
 }  // namespace sensorium::trace

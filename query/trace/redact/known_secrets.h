@@ -39,9 +39,6 @@ class KnownSecrets {
   // Whether these bytes are the start of a secret, or start with one.
   bool HasOneThatStartsLike(std::string_view bytes) const;
 
-  // False only if no string, number or sequence of numbers in this JSON is found by those.
-  bool MayBeInJson(std::string_view json) const;
-
  private:
   size_t HashAt(const char* bytes) const;
   void AddSpelling(std::string spelling);

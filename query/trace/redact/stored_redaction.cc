@@ -7,6 +7,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "query/base/digest.h"
+#include "query/base/status.h"
 #include "query/trace/schema.h"
 #include "query/trace/store/rewrite.h"
 #include "query/trace/stored_meta.h"
@@ -19,15 +21,12 @@ using Shape = CaptureRedactor::Shape;
 
 constexpr size_t kEnvironmentHashDigits = 16;
 
-std::string AsJson(const Environment& environment, const char* comma, const char* colon,
-                   JsonAlphabet alphabet) {
-  std::string json = "{";
-  for (const auto& [name, value] : environment) {
-    if (json.size() > 1) json += comma;
-    AppendJsonString(name, json, alphabet);
-    AppendJsonString(value, json += colon, alphabet);
-  }
-  return json + "}";
+// As Python's json.dumps spells it by default.
+std::string WithSpaces(const Environment& environment) {
+  const auto quote = [](std::string* out, const std::string& text) {
+    *out += ToJson(text, JsonStrings::kAscii);
+  };
+  return "{" + absl::StrJoin(environment, ", ", absl::PairFormatter(quote, ": ", quote)) + "}";
 }
 
 // The hash by each formula that the format allows: key-sorted JSON, or sorted `k=v` lines. A
@@ -42,8 +41,8 @@ std::vector<std::string> EnvironmentHashes(const Environment& environment) {
                                      by_line,
                                      by_name + "\n",
                                      by_line + "\n",
-                                     AsJson(environment, ", ", ": ", JsonAlphabet::kAscii),
-                                     AsJson(environment, ",", ":", JsonAlphabet::kAscii)};
+                                     WithSpaces(environment),
+                                     ToJson(environment, JsonStrings::kAscii)};
   for (std::string& text : hashes) text = Sha256Hex(text).substr(0, kEnvironmentHashDigits);
   return hashes;
 }
@@ -64,9 +63,8 @@ class Pass {
   absl::StatusOr<StoredRedaction> Run() && {
     const RedactionStamp& stamp = details_.stamp();
     const bool is_stamped = stamp.IsOn();
-    if (absl::Status status = is_stamped ? CheckStamp(stamp) : absl::OkStatus(); !status.ok())
-      return status;
-    if (absl::Status status = RedactEnvironment(); !status.ok()) return status;
+    SENSORIUM_TRY(is_stamped ? CheckStamp(stamp) : absl::OkStatus());
+    SENSORIUM_TRY(RedactEnvironment());
     RedactCommands();
     RedactMeta();
     for (const Table& table : kTables) {
@@ -137,7 +135,7 @@ class Pass {
       found_.variables.push_back(name);
     }
     if (found_.variables.empty()) return absl::OkStatus();
-    SetMeta("env", AsJson(environment, ",", ":", JsonAlphabet::kUnicode));
+    SetMeta("env", ToJson(environment));
     if (formula != hashes.end()) {
       SetMeta("env_hash", '"' + EnvironmentHashes(environment)[formula - hashes.begin()] + '"');
     }
@@ -151,12 +149,8 @@ class Pass {
     const std::vector<std::string> redacted = redactor_.RedactCommand(words);
     if (redacted == words) return ToJson(command);
     if (digests != nullptr) redactor_.NoteWithheldWords(words, redacted, *digests);
-    std::string json;
-    for (size_t at = 0; at < words.size(); ++at) {
-      found_.values += redacted[at] != words[at] ? 1 : 0;
-      AppendJsonString(redacted[at], json += at == 0 ? '[' : ',');
-    }
-    return json + "]";
+    for (size_t at = 0; at < words.size(); ++at) found_.values += redacted[at] != words[at] ? 1 : 0;
+    return ToJson(redacted);
   }
 
   void RedactCommands() {
@@ -202,7 +196,7 @@ class Pass {
                                           NameJudgement result = NameJudgement::kKeep,
                                           int64_t copies = 1) {
     if (json.empty()) return std::nullopt;
-    if (purpose_ == Purpose::kKnownSecrets && !redactor_.known()->MayBeInJson(json))
+    if (purpose_ == Purpose::kKnownSecrets && !captures_.MayHoldKnownSecret(json))
       return std::nullopt;
     const auto redacted = captures_.Redact(json, shape, result);
     if (!redacted) trace_.ReportDamage("it holds a row that is not JSON");

@@ -68,7 +68,7 @@ RunSummary SummaryOfRefused(const StoredRun& run, absl::Status cause) {
 }  // namespace
 
 RunIndex::RunIndex(const Store& store) : store_(store) {
-  std::optional<std::string> file = ReadWholeFile(store.root() / kFileName);
+  std::optional<std::string> file = ReadRegularFile(store.root() / kFileName);
   has_file_ = file.has_value();
   const std::string heading = Heading();
   if (!file || !file->starts_with(heading)) return;
@@ -88,7 +88,7 @@ RunIndex::~RunIndex() {
   for (const auto& [id, line] : entries_) {
     if (access((directory + std::string(id) + ".db").c_str(), F_OK) == 0) text.append(line) += '\n';
   }
-  ReplacePrivateFile(store_.root() / kFileName, text).IgnoreError();
+  ReplaceFile(store_.root() / kFileName, text).IgnoreError();
 }
 
 RunSummary RunIndex::Of(const StoredRun& run) {

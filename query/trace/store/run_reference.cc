@@ -12,7 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
-#include "query/base/error_kinds.h"
+#include "query/trace/error_kinds.h"
 #include "query/trace/sqlite.h"
 #include "query/trace/store/leftovers.h"
 #include "query/trace/store/run_index.h"
@@ -137,7 +137,7 @@ ResolvedRun ResolveLast(const Store& store, const std::vector<StoredRun>& runs) 
   const std::vector<Candidate> candidates = NewestFirst(runs);
   ResolvedRun last = PickLast(store, candidates);
   const std::filesystem::path note = store.root() / kTracelessCommandFile;
-  if (ModifiedAt(note) > candidates.front().modified) last.later_command = ReadWholeFile(note);
+  if (ModifiedAt(note) > candidates.front().modified) last.later_command = ReadRegularFile(note);
   // A driver that was killed, or found the disk full, could write no such note.
   for (const std::filesystem::path& spools : LeftoverSpools(store)) {
     if (!last.later_command && ModifiedAt(spools / "invocation.json") > candidates.front().modified)
@@ -157,8 +157,7 @@ std::set<std::string> InvocationsStartingWith(const Store& store, const std::str
 }
 
 absl::StatusOr<ResolvedRun> ResolvePath(const std::string& path) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) {
+  if (!IsFile(path)) {
     return NoSuchTrace(absl::StrCat("no trace file '", path,
                                     "'; give the path of a .db file, or an id that "
                                     "`sensorium runs` lists"));

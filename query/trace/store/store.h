@@ -22,13 +22,6 @@ inline absl::Status ReplacePrivateFile(const fs::path& path, std::string_view co
   return ReplaceFile(path, contents);
 }
 
-inline absl::Status CreatePrivateDirectories(const fs::path& path) {
-  return CreateDirectories(path, kPrivateDirectory);
-}
-inline std::optional<std::string> ReadWholeFile(const fs::path& path) {
-  return ReadRegularFile(path);
-}
-
 // The files that SQLite may keep beside a trace, whether they exist or not.
 std::vector<std::filesystem::path> CompanionsOf(const std::filesystem::path& trace);
 

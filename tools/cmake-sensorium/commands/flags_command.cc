@@ -4,6 +4,7 @@
 
 #include "query/base/console.h"
 #include "query/base/shell_words.h"
+#include "query/base/status.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
 #include "tools/cmake-sensorium/shadow/probe_flags.h"
 
@@ -11,27 +12,25 @@ namespace sensorium::driver {
 namespace {
 
 absl::StatusOr<Arguments> WordsFor(const Options& options) {
-  const absl::StatusOr<Installation> installation = FindInstallation();
-  if (!installation.ok()) return installation.status();
+  SENSORIUM_ASSIGN(const Installation installation, FindInstallation());
   if (options.flags.compiler) {
-    const absl::StatusOr<Clang> clang = FindClang(*installation);
-    if (!clang.ok()) return clang.status();
-    return Arguments{clang->path};
+    SENSORIUM_ASSIGN(const Clang clang, FindClang(installation));
+    return Arguments{clang.path};
   }
   Arguments words;
   if (options.flags.compile) {
     const ShadowOptions& traced = options.shadow;
-    words = ProbeCompileFlags(*installation, {Resolved(options.flags.root),
-                                              {},
-                                              traced.include,
-                                              traced.exclude,
-                                              traced.text_views,
-                                              traced.focus});
+    words = ProbeCompileFlags(installation, {Resolved(options.flags.root),
+                                             {},
+                                             traced.include,
+                                             traced.exclude,
+                                             traced.text_views,
+                                             traced.focus});
   }
   if (options.flags.link) {
     CompilerCommand link;
     if (options.flags.is_static) link = ParseCompilerCommand({"-static"}, Language::kC, {});
-    const Arguments linking = ProbeLinkFlags(*installation, link);
+    const Arguments linking = ProbeLinkFlags(installation, link);
     words.insert(words.end(), linking.begin(), linking.end());
   }
   // Builds pass these to steps that need only some, and Meson's checks make that warning an error.

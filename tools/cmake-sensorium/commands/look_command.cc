@@ -125,10 +125,9 @@ class LiveTraceServer {
   // Afterwards `traces_` holds only those to be looked at again.
   absl::Status WriteTraces(uint64_t most_bytes) {
     for (std::unique_ptr<LiveTrace>& trace : traces_) {
-      const absl::StatusOr<bool> has_moved = trace->Read(most_bytes);
-      if (!has_moved.ok()) return has_moved.status();
+      SENSORIUM_ASSIGN(const bool has_moved, trace->Read(most_bytes));
       const bool is_last = !options_.follow || !trace->process().still_running;
-      if (!*has_moved && !is_last) continue;
+      if (!has_moved && !is_last) continue;
       const fs::path path = directory_ / (trace->process().run_id + ".db");
       SENSORIUM_TRY(trace->Write(path, is_last).status());
       written_.push_back(path);

@@ -126,9 +126,8 @@ absl::Status ApplySettings(CLI::App& command, RawValues& raw, Options& options) 
       command.get_option_no_throw("-B") == nullptr) {
     return absl::OkStatus();
   }
-  const absl::StatusOr<std::vector<Setting>> settings = ReadSettings(source_dir);
-  if (!settings.ok()) return settings.status();
-  for (const Setting& setting : *settings) {
+  SENSORIUM_ASSIGN(const std::vector<Setting> settings, ReadSettings(source_dir));
+  for (const Setting& setting : settings) {
     CLI::Option* option = command.get_option_no_throw(setting.option);
     const bool chooses_tree = setting.option == "-B" || setting.option == "--preset";
     if (option == nullptr || setting.values.empty()) continue;

@@ -155,9 +155,8 @@ absl::StatusOr<std::vector<std::string>> TypeViewsIn(const toml::node& types,
   }
   std::vector<std::string> views;
   for (const auto& [type, description] : *types.as_table()) {
-    absl::StatusOr<std::string> view = TypeReader(file, type.str()).Read(description);
-    if (!view.ok()) return view.status();
-    views.push_back(*std::move(view));
+    SENSORIUM_ASSIGN(std::string view, TypeReader(file, type.str()).Read(description));
+    views.push_back(std::move(view));
   }
   return views;
 }
@@ -187,9 +186,7 @@ absl::StatusOr<std::vector<Setting>> SettingsIn(const toml::table& table, const 
     }
     std::optional<std::vector<std::string>> values = ValuesOf(table.at(name), shape);
     if (shape == Shape::kTypes) {
-      absl::StatusOr<std::vector<std::string>> views = TypeViewsIn(table.at(name), file);
-      if (!views.ok()) return views.status();
-      values = *std::move(views);
+      SENSORIUM_ASSIGN(values, TypeViewsIn(table.at(name), file));
     }
     if (!values) {
       return Problem(absl::StrCat(place, ": ", name, " has a value of the wrong kind"),

@@ -112,14 +112,13 @@ absl::StatusOr<std::vector<std::string>> Take(const RunningProcesses& processes,
   std::vector<std::string> written;
   for (const auto& trace : traces) {
     const convert::Process& process = trace->process();
-    const absl::StatusOr<convert::TraceSummary> summary =
-        trace->Write(conversion.store.TracePath(process.run_id), /*is_last=*/true);
-    if (!summary.ok()) return summary.status();
-    Say(absl::StrCat("snapshot ", summary->run_id, " of ", summary->program, " (pid ",
-                     process.outline.header.pid, "), which runs on: ", summary->calls,
-                     " calls so far, ", summary->events, " events"));
-    std::cout << summary->run_id << '\n' << std::flush;
-    written.push_back(summary->run_id);
+    SENSORIUM_ASSIGN(const convert::TraceSummary summary,
+                     trace->Write(conversion.store.TracePath(process.run_id), /*is_last=*/true));
+    Say(absl::StrCat("snapshot ", summary.run_id, " of ", summary.program, " (pid ",
+                     process.outline.header.pid, "), which runs on: ", summary.calls,
+                     " calls so far, ", summary.events, " events"));
+    std::cout << summary.run_id << '\n' << std::flush;
+    written.push_back(summary.run_id);
   }
   for (const absl::Status& error : conversion.secrets.WithholdCopies()) SENSORIUM_TRY(error);
   return written;

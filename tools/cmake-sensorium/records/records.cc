@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/base/files.h"
 #include "query/base/json_value.h"
+#include "query/base/status.h"
 #include "rt/abi/control.h"
 
 namespace sensorium::convert {
@@ -75,15 +76,14 @@ absl::StatusOr<abi::Control> MakeControl(const InvocationRecord& record) {
 }  // namespace
 
 absl::Status CreateInvocation(const fs::path& directory, const InvocationRecord& record) {
-  const absl::StatusOr<abi::Control> control = MakeControl(record);
-  if (!control.ok()) return control.status();
+  SENSORIUM_ASSIGN(const abi::Control control, MakeControl(record));
   for (const fs::path& level : {directory.parent_path(), directory}) {
     if (mkdir(level.c_str(), 0700) != 0 && errno != EEXIST) {
       return absl::ErrnoToStatus(errno, absl::StrCat("cannot create ", level.string()));
     }
   }
   absl::Status status = ReplaceFile(directory / abi::kControlFileName,
-                                    {reinterpret_cast<const char*>(&*control), sizeof *control});
+                                    {reinterpret_cast<const char*>(&control), sizeof control});
   status.Update(Save(directory / kInvocationFile, record));
   return status;
 }

@@ -56,10 +56,10 @@ absl::StatusOr<std::unique_ptr<Invocation>> Invocation::Start(const trace::Store
   record.driver_pid = getpid();
   record.driver_start = convert::StartTimeOf(getpid()).value_or(0);
   const fs::path directory = store.SpoolsDirectory() / record.id;
-  SENSORIUM_TRY(trace::CreatePrivateDirectories(directory.parent_path()));
+  SENSORIUM_TRY(CreateDirectories(directory.parent_path(), kPrivateDirectory));
   // ClaimLeftover takes this lock too, so it never sees the directory before it is locked.
   const UniqueFd creating = LockDirectory(directory.parent_path());
-  SENSORIUM_TRY(trace::CreatePrivateDirectories(directory));
+  SENSORIUM_TRY(CreateDirectories(directory, kPrivateDirectory));
   UniqueFd lock = LockDirectory(directory);
   if (absl::Status status = convert::CreateInvocation(directory, record); !status.ok()) {
     RemoveAll(directory).IgnoreError();
@@ -75,7 +75,7 @@ absl::StatusOr<BuildObserver> Invocation::ObserveBuild() {
   build_.is_build = true;
   build_.start_ts = SecondsSinceEpoch();
   build_.stdin_watched = true;  // It reads /dev/null.
-  SENSORIUM_TRY(trace::CreatePrivateDirectories(launch_dir));
+  SENSORIUM_TRY(CreateDirectories(launch_dir, kPrivateDirectory));
   SENSORIUM_TRY(convert::SaveLaunch(launch_dir, build_));
   const auto log =
       std::make_shared<convert::OutputLogWriter>(launch_dir, convert::OutputLogLimit(max_bytes_));

@@ -65,16 +65,15 @@ absl::StatusOr<Project> ReadBuildTree(const fs::path& directory) {
 
 absl::StatusOr<Project> ReadPresetProject(const fs::path& source_dir, const std::string& name,
                                           PresetKind preferred) {
-  absl::StatusOr<Preset> preset = LoadPreset(source_dir, name, preferred);
-  if (!preset.ok()) return preset.status();
-  const bool has_tree = !preset->build_dir.empty() && IsBuildTree(preset->build_dir);
-  absl::StatusOr<Project> project = has_tree ? ReadBuildTree(preset->build_dir) : Project();
+  SENSORIUM_ASSIGN(Preset preset, LoadPreset(source_dir, name, preferred));
+  const bool has_tree = !preset.build_dir.empty() && IsBuildTree(preset.build_dir);
+  absl::StatusOr<Project> project = has_tree ? ReadBuildTree(preset.build_dir) : Project();
   if (!project.ok()) return project;
-  project->environment = preset->environment;
-  project->test_preset = preset->tests;
+  project->environment = preset.environment;
+  project->test_preset = preset.tests;
   if (!has_tree) {
     project->source_dir = source_dir;
-    project->preset = *std::move(preset);
+    project->preset = std::move(preset);
   }
   return project;
 }
@@ -134,10 +133,9 @@ absl::StatusOr<Project> FindProject(const ProjectLocation& location, PresetKind 
     project = ReadPresetProject(fs::path(project->source_dir), location.preset, preferred);
   }
   if (!project.ok()) return project;
-  const absl::StatusOr<fs::path> shadow =
-      location.shadow.empty() ? DefaultShadowDirectory(*project) : Normalized(location.shadow);
-  if (!shadow.ok()) return shadow.status();
-  project->shadow_dir = *shadow;
+  SENSORIUM_ASSIGN(const fs::path shadow, location.shadow.empty() ? DefaultShadowDirectory(*project)
+                                                                  : Normalized(location.shadow));
+  project->shadow_dir = shadow;
   SENSORIUM_TRY(CheckShadowDirectory(*project));
   return project;
 }

@@ -10,8 +10,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
+#include "query/base/json_writer.h"
 #include "query/trace/redact/redaction.h"
-#include "tools/cmake-sensorium/convert/values/json_text.h"
 #include "tools/cmake-sensorium/convert/values/objects.h"
 #include "tools/cmake-sensorium/convert/values/values.h"
 
@@ -105,7 +105,7 @@ class ValueJson {
   Objects& objects_;
   const Heap& heap_;
   Heap::Time read_at_ = UINT64_MAX;
-  JsonText json_;
+  JsonWriter json_;
   CaptureTotals totals_;
   absl::flat_hash_set<const TypePlan*> enums_;
 };

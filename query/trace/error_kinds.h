@@ -1,7 +1,7 @@
 // The kinds of failure that the invocation log tells apart. A status carries its kind with it.
 
-#ifndef QUERY_BASE_ERROR_KINDS_H_
-#define QUERY_BASE_ERROR_KINDS_H_
+#ifndef QUERY_TRACE_ERROR_KINDS_H_
+#define QUERY_TRACE_ERROR_KINDS_H_
 
 #include <optional>
 #include <string>
@@ -21,4 +21,4 @@ std::optional<std::string> ErrorKind(const absl::Status& status);
 
 }  // namespace sensorium::trace
 
-#endif  // QUERY_BASE_ERROR_KINDS_H_
+#endif  // QUERY_TRACE_ERROR_KINDS_H_

@@ -1,4 +1,4 @@
-#include "query/base/error_kinds.h"
+#include "query/trace/error_kinds.h"
 
 #include "absl/strings/cord.h"
 

@@ -1,5 +1,0 @@
-#include "query/base/json_writer.h"
-
-namespace sensorium::convert {
-using JsonText = JsonWriter;
-}
