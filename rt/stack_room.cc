@@ -19,8 +19,6 @@ SENSORIUM_UNFAKED(pthread_attr_init)
 namespace sensorium::rt {
 namespace {
 
-using arch::kPageSize;
-
 // For a probe's own frames, and for those that come before tail calls stop taking room.
 constexpr uint64_t kSlack = 256 << 10;
 constexpr uint64_t kMostAdded = uint64_t{16} << 30;
@@ -63,7 +61,7 @@ void GrowMainStack() {
     // The program's path is the last thing on the stack but for a null pointer.
     const char* path = Pointer<char>(AuxiliaryValue(AT_EXECFN));
     if (path == nullptr) return;
-    g_stack_top = PageFloor(Address(path) + Length(path) + kPageSize);
+    g_stack_top = PageFloor(Address(path) + Length(path) + arch::kPageSize);
     if (size > kMostAdded || !SpreadMainStack(g_stack_top - size)) return;
     g_stack_bottom = g_stack_top - size;
   }
