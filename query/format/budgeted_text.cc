@@ -1,8 +1,5 @@
 #include "query/format/budgeted_text.h"
 
-#include <algorithm>
-#include <numeric>
-
 #include "absl/strings/str_join.h"
 #include "query/base/utf8.h"
 
@@ -28,9 +25,7 @@ std::string CountsText(const std::map<std::string, size_t>& by_noun, size_t budg
 }  // namespace
 
 bool BudgetedText::Offer(int priority, const char* noun) {
-  const size_t index = priorities_.size();
-  priorities_.push_back(priority);
-  if (index >= accepted_.size() || !accepted_[index]) {
+  if (refused_.contains(offered_.emplace_back(priority, noun, alike_[{priority, noun}]++))) {
     HoldBack(1, noun);
     return false;
   }
@@ -56,15 +51,26 @@ std::string BudgetedText::Finish(size_t budget) && {
 }
 
 std::string BudgetedText::Fit(size_t budget, const std::function<void(BudgetedText&)>& write) {
-  std::vector<bool> accepted;
-  std::vector<int> priorities;
+  std::set<Part> refused;
+  BudgetedText whole(refused);
+  write(whole);
+  std::multimap<int, Part> by_priority;  // Equals stay in the order of their offers.
+  for (const Part& part : whole.offered_) by_priority.emplace(std::get<int>(part), part);
+  std::string best = std::move(whole).Finish(budget);
+  if (best.size() <= budget) return best;
   const auto attempt = [&] {
-    BudgetedText page(accepted);
+    BudgetedText page(refused);
     write(page);
-    priorities = page.priorities_;
     return std::move(page).Finish(budget);
   };
-  std::string best = attempt();
+  std::vector<Part> order;
+  order.reserve(by_priority.size());
+  for (const auto& [priority, part] : by_priority) order.push_back(part);
+  const auto accept_first = [&](ptrdiff_t count) {
+    refused = {order.begin() + count, order.end()};
+  };
+  accept_first(0);
+  best = attempt();
   if (best.size() > budget) return absl::StrCat(std::string(Utf8Prefix(best, budget - 1)), "\n");
   const auto improves = [&] {
     std::string text = attempt();
@@ -73,24 +79,18 @@ std::string BudgetedText::Fit(size_t budget, const std::function<void(BudgetedTe
     return true;
   };
 
-  std::vector<size_t> order(priorities.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](size_t i) { return std::pair(priorities[i], i); });
-  accepted.resize(order.size());
-  const auto accept_first = [&](size_t count) {
-    for (size_t place = 0; place < order.size(); ++place) accepted[order[place]] = place < count;
-  };
-  size_t fitting = 0;
-  for (size_t most = order.size(), count = most; fitting < most; count = (fitting + most + 1) / 2) {
+  ptrdiff_t fitting = 0;
+  for (ptrdiff_t most = std::ssize(order) - 1; fitting < most;) {
+    const ptrdiff_t count = (fitting + most + 1) / 2;
     accept_first(count);
     improves() ? fitting = count : most = count - 1;
   }
   accept_first(fitting);
   for (size_t place = fitting + 1, misses = 0; place < order.size() && misses < kMostMisses;
        ++place) {
-    accepted[order[place]] = true;
+    refused.erase(order[place]);
     if (improves()) continue;
-    accepted[order[place]] = false;
+    refused.insert(order[place]);
     ++misses;
   }
   return best;

@@ -1,7 +1,8 @@
 // Fits an answer into a number of bytes by leaving out its least important parts.
 //
 // How a row is abridged depends on the rows above it, so the size of a choice is known only by
-// writing it. The writer is therefore called many times, and must offer the same parts each time.
+// writing it. The writer is therefore called many times: first with every part accepted, and later
+// it may offer fewer, as when one part makes sense only under another.
 
 #ifndef QUERY_FORMAT_BUDGETED_TEXT_H_
 #define QUERY_FORMAT_BUDGETED_TEXT_H_
@@ -9,7 +10,10 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
+#include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -38,12 +42,16 @@ class BudgetedText {
   void PassOver(size_t count, const char* noun);
 
  private:
-  explicit BudgetedText(const std::vector<bool>& accepted) : accepted_(accepted) {}
+  // Its priority, its noun, and how many with both of those came before it.
+  using Part = std::tuple<int, std::string_view, size_t>;
+
+  explicit BudgetedText(const std::set<Part>& refused) : refused_(refused) {}
 
   std::string Finish(size_t budget) &&;
 
-  const std::vector<bool>& accepted_;
-  std::vector<int> priorities_;
+  const std::set<Part>& refused_;
+  std::vector<Part> offered_;
+  std::map<std::pair<int, std::string_view>, size_t> alike_;
   std::map<std::string, size_t> held_back_;
   std::map<std::string, size_t> passed_over_;
   std::string heading_;
