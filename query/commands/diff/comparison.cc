@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "query/base/escape.h"
+#include "query/base/list.h"
 #include "query/base/text_spans.h"
 #include "query/commands/diff/case_roots.h"
 #include "query/commands/diff/refusals.h"
@@ -16,6 +17,7 @@ namespace sensorium::query {
 namespace {
 
 constexpr int64_t kAllSteps = std::numeric_limits<int64_t>::max();
+constexpr size_t kUnequalCountsNamed = 4;
 constexpr char kOtherOverloads[] =
     "the hashes do not compare, since only one run has some function as an overload";
 
@@ -239,12 +241,21 @@ class Comparer {
       return;
     }
     result_.calls_in_other_files = CallsInOtherFiles(a_, in_a, b_, in_b, keys_);
-    if (result_.calls_in_other_files.empty()) return;
+    if (result_.calls_in_other_files.empty()) return NoteUnhashedCalls(in_a, in_b);
     for (const auto& [mine, theirs] : equal_pairs_) {
       const std::optional<Divergence> found = FindDivergence(
           ViewOfA(mine), ViewOfB(theirs), keys_.places, Evidence::kStepsOnly, options_.context);
       if (found && found->a.step && found->b.step) return result_.divergences.push_back(*found);
     }
+  }
+
+  // When a signal arrives is a matter of timing, so what its handler calls decides no verdict.
+  void NoteUnhashedCalls(const Stream& in_a, const Stream& in_b) {
+    const std::vector<std::string> unequal = UnequalCounts(a_, in_a, b_, in_b, keys_);
+    if (unequal.empty()) return;
+    result_.notes.push_back(absl::StrCat(
+        "calls outside the compared steps do differ, as in signal handlers or initialisers: ",
+        text::ShortList(unequal, kUnequalCountsNamed)));
   }
 
   // The cases' own functions are in the hashes, so different ones can be compared only as stored.

@@ -98,6 +98,9 @@ static void Describe(const ValueComparison& values, JsonObject& out) {
   out.Field("first", values.first);
   out.Field("steps_compared", values.steps_compared);
   out.Field("steps_with_missing_values", values.steps_with_missing_values);
+  out.Sparse("taken_for_addresses", values.taken_for_addresses,
+             "Integers and texts that differ, but only in what looks like an address");
+  out.Field("first_taken_for_address", values.first_taken_for_address);
   out.Field("calls_not_stored", values.calls_not_stored);
   out.Field("rerecord_a_command", values.rerecord_a);
   out.Field("rerecord_b_command", values.rerecord_b);

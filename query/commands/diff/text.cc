@@ -134,6 +134,11 @@ void WriteValues(const ValueComparison& values, const lang::Language& language, 
   if (values.steps_with_missing_values > 0) {
     page.Line("  ", values.steps_with_missing_values, " step(s) lacked some value on one side");
   }
+  if (values.first_taken_for_address) {
+    page.Line("  ", values.taken_for_addresses,
+              " integer(s) or text(s) do differ, but look like addresses; the first is ",
+              *values.first_taken_for_address);
+  }
   if (values.calls_not_stored == 0) return;
   page.Line("  the values of ", values.calls_not_stored,
             " call(s) were not stored, so not compared");
@@ -187,6 +192,7 @@ std::string ToText(const DiffAnswer& answer) {
   WriteComparison("verdict: ", answer.comparison, *answer.a.run.language, page);
   if (answer.comparison.verdict == CompareVerdict::kMatch) {
     page.Line("not compared: ", answer.comparison.values ? "" : "values, ",
+              answer.comparison.hashes_all_calls ? "signal handlers, " : "",
               "timing, and LINE, YIELD and RESUME rows",
               answer.a.task ? "; nothing is claimed of the rest of the run" : "");
   }

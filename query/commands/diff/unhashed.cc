@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "absl/strings/str_cat.h"
+
 namespace sensorium::query {
 namespace {
 
@@ -42,6 +44,19 @@ std::vector<Move> CallsInOtherFiles(const Side& a, const Stream& in_a, const Sid
                      keys.places[static_cast<size_t>(*to)].file});
   }
   return moves;
+}
+
+std::vector<std::string> UnequalCounts(const Side& a, const Stream& in_a, const Side& b,
+                                       const Stream& in_b, const FunctionKeys& keys) {
+  std::map<int64_t, int64_t> of_a = ByKey(a.CountsAround(in_a), keys.a);
+  std::map<int64_t, int64_t> of_b = ByKey(b.CountsAround(in_b), keys.b);
+  std::vector<std::string> unequal;
+  for (int64_t key = 0; key < std::ssize(keys.places); ++key) {
+    if (of_a[key] == of_b[key]) continue;
+    unequal.push_back(absl::StrCat(keys.places[static_cast<size_t>(key)].qualname, " (", of_a[key],
+                                   " in A, ", of_b[key], " in B)"));
+  }
+  return unequal;
 }
 
 InitialiserComparison CompareInitialisers(const Side& a, const Stream& in_a, const Side& b,

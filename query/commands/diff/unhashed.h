@@ -17,6 +17,11 @@ namespace sensorium::query {
 std::vector<Move> CallsInOtherFiles(const Side& a, const Stream& in_a, const Side& b,
                                     const Stream& in_b, const FunctionKeys& keys);
 
+// Each function that the two called unequally often, with both counts. If the streams are equal,
+// these are calls that no hash covers.
+std::vector<std::string> UnequalCounts(const Side& a, const Stream& in_a, const Side& b,
+                                       const Stream& in_b, const FunctionKeys& keys);
+
 struct InitialiserComparison {
   int64_t compared = 0;
   int64_t on_one_side = 0;

@@ -40,8 +40,7 @@ bool TextsDiffer(const Value& a, const Value& b) {
     return cut.kind == Kind::kText && cut.clipped && !cut.length &&
            other.text.starts_with(cut.text);
   };
-  return a.text != b.text && !starts(a, b) && !starts(b, a) &&
-         WithoutAddresses(a.text) != WithoutAddresses(b.text);
+  return a.text != b.text && !starts(a, b) && !starts(b, a);
 }
 
 struct Mismatch {
@@ -61,10 +60,13 @@ class Matcher {
   explicit Matcher(bool digests_compare) : digests_compare_(digests_compare) {}
 
   bool lacked_values() const { return lacked_values_; }
+  // The places that differ, and that are no pointers but look like addresses.
+  const std::vector<std::string>& set_aside() const { return set_aside_; }
 
   std::optional<Mismatch> Compare(const trace::Payload& a, const trace::Payload& b, bool is_call) {
     const bool partial = a.untimed || b.untimed || a.bindings_unread || b.bindings_unread;
     lacked_values_ = partial;
+    set_aside_.clear();
     if (a.result && b.result) {
       if (auto found = Compare("result", *a.result, *b.result)) return found;
     }
@@ -73,13 +75,13 @@ class Matcher {
       const Value* theirs = Named(b.bindings, mine.name);
       if (theirs != nullptr) {
         if (auto found = Compare(prefix + mine.name, mine, *theirs)) return found;
-      } else if (!is_call && !partial && !IsAddress(mine) && !mine.freed) {
+      } else if (!is_call && !partial && CountsAsChange(prefix, mine)) {
         return Mismatch{prefix + mine.name, &mine, nullptr};
       }
     }
     for (const Value& theirs : b.bindings) {
-      if (!is_call && !partial && !IsAddress(theirs) && !theirs.freed &&
-          Named(a.bindings, theirs.name) == nullptr) {
+      if (!is_call && !partial && Named(a.bindings, theirs.name) == nullptr &&
+          CountsAsChange(prefix, theirs)) {
         return Mismatch{prefix + theirs.name, nullptr, &theirs};
       }
     }
@@ -87,6 +89,11 @@ class Matcher {
   }
 
  private:
+  bool CountsAsChange(const std::string& prefix, const Value& value) {
+    if (IsAddress(value) && value.kind == Kind::kNumber) set_aside_.push_back(prefix + value.name);
+    return !IsAddress(value) && !value.freed;
+  }
+
   // NOLINTNEXTLINE(misc-no-recursion): the decoder bounds the depth.
   std::optional<Mismatch> Compare(const std::string& place, const Value& a, const Value& b) {
     Mismatch here = {place, &a, &b};
@@ -110,11 +117,15 @@ class Matcher {
       const Value& other = IsAddress(a) ? b : a;
       const bool differs = other.kind == Kind::kNone ||
                            (other.kind == Kind::kNumber && a.kind == b.kind && !IsAddress(other));
+      if (!differs && a.kind == Kind::kNumber && b.kind == Kind::kNumber && a.text != b.text)
+        set_aside_.push_back(place);
       return differs ? std::optional(here) : std::nullopt;
     }
-    if (a.kind != b.kind || a.truth != b.truth || (a.length && b.length && a.length != b.length) ||
-        TextsDiffer(a, b)) {
+    if (a.kind != b.kind || a.truth != b.truth || (a.length && b.length && a.length != b.length))
       return here;
+    if (TextsDiffer(a, b)) {
+      if (WithoutAddresses(a.text) != WithoutAddresses(b.text)) return here;
+      set_aside_.push_back(place);
     }
     for (size_t i = 0; i < std::min(a.parts.size(), b.parts.size()); ++i) {
       const Value& part = a.parts[i];
@@ -132,6 +143,7 @@ class Matcher {
 
   bool digests_compare_;
   bool lacked_values_ = false;
+  std::vector<std::string> set_aside_;
 };
 
 DifferingValue Describe(const StreamView& view, const Step& step, const Value* value) {
@@ -182,6 +194,10 @@ void CompareValues(const StreamView& a, const StreamView& b, int64_t common_step
         return;
       }
       if (matcher.lacked_values()) ++comparison.steps_with_missing_values;
+      for (const std::string& place : matcher.set_aside()) {
+        if (comparison.taken_for_addresses++ == 0)
+          comparison.first_taken_for_address = absl::StrCat(place, " at A's e", mine.event_id);
+      }
     }
     in_a.Next();
     in_b.Next();

@@ -31,6 +31,8 @@ struct ValueComparison {
   int64_t steps_compared = 0;
   int64_t steps_with_missing_values = 0;  // Among those.
   int64_t calls_not_stored = 0;           // By the side that stored fewer.
+  int64_t taken_for_addresses = 0;  // Integers and texts that differ only in what looks like one.
+  std::optional<std::string> first_taken_for_address;  // Its place, and A's event.
   std::optional<std::string> rerecord_a;
   std::optional<std::string> rerecord_b;
 };
