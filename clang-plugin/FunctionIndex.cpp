@@ -1,5 +1,7 @@
 #include "clang-plugin/FunctionIndex.h"
 
+#include "clang-plugin/TypeViews.h"
+
 #include "clang/Basic/FileManager.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/Support/raw_ostream.h"
@@ -21,6 +23,8 @@ void writeFunctionIndex(ASTContext &Context, const Options &Opts,
     Out << 'S' << Source << '\n';
     for (const std::string &Spec : Opts.Focus)
       Out << '*' << Spec << '\n';
+    for (const std::string &Name : describedTypes(Context, Naming, Opts.TypeViews))
+      Out << 'T' << Name << '\n';
     StringRef File;
     for (const TracedFunction &Traced : Functions) {
       if (std::exchange(File, Traced.File) != Traced.File)

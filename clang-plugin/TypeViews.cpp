@@ -10,17 +10,22 @@ using sensorium::abi::TypeKind;
 namespace sensorium {
 namespace {
 
-const abi::TypeView *viewOf(TypeTable &Table, const RecordDecl *Record) {
-  if (Table.TypeViews.empty())
+const abi::TypeView *viewOf(Names &Naming, ArrayRef<abi::TypeView> Views,
+                            const RecordDecl *Record) {
+  if (Views.empty())
     return nullptr;
-  const std::string Template = "::" + Table.Naming.templateName(Record);
-  const std::string Instance = "::" + Table.Naming.qualified(Record);
-  for (const abi::TypeView &View : Table.TypeViews) {
+  const std::string Template = "::" + Naming.templateName(Record);
+  const std::string Instance = "::" + Naming.qualified(Record);
+  for (const abi::TypeView &View : Views) {
     const std::string Suffix = "::" + View.type;
     if (StringRef(Template).ends_with(Suffix) || StringRef(Instance).ends_with(Suffix))
       return &View;
   }
   return nullptr;
+}
+
+const abi::TypeView *viewOf(TypeTable &Table, const RecordDecl *Record) {
+  return viewOf(Table.Naming, Table.TypeViews, Record);
 }
 
 std::nullopt_t reportView(TypeTable &Table, const RecordDecl *Record, const Twine &Fault) {
@@ -137,6 +142,21 @@ void checkTagView(const LibraryType &Subject, const abi::TypeView &View) {
 }
 
 } // namespace
+
+std::set<std::string> describedTypes(ASTContext &Context, Names &Naming,
+                                     ArrayRef<abi::TypeView> Views) {
+  std::set<std::string> Found;
+  // Spelling a name may add types.
+  const std::vector<const Type *> Types(Context.getTypes().begin(), Context.getTypes().end());
+  for (const abi::TypeView &View : Views)
+    if (llvm::any_of(Types, [&](const Type *T) {
+          const RecordDecl *Record = isa<RecordType>(T) ? T->getAsRecordDecl() : nullptr;
+          return Record && StringRef(View.type).contains(Record->getName()) &&
+                 viewOf(Naming, View, Record);
+        }))
+      Found.insert(View.type);
+  return Found;
+}
 
 MaybePlan describeTypeView(const LibraryType &Subject) {
   const abi::TypeView *View = viewOf(Subject.Table, Subject.Record);

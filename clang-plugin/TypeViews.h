@@ -6,11 +6,16 @@
 #include "clang-plugin/LibraryTypes.h"
 
 #include <map>
+#include <set>
 
 namespace sensorium {
 
 // By a tag's value, the index of a union's member.
 using TagCases = std::map<uint64_t, size_t>;
+
+// The names in those of `Views` that describe a type of this translation unit.
+std::set<std::string> describedTypes(clang::ASTContext &Context, Names &Naming,
+                                     llvm::ArrayRef<abi::TypeView> Views);
 
 // Nothing if the record is to be shown by its fields.
 MaybePlan describeTypeView(const LibraryType &Subject);

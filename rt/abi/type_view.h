@@ -1,5 +1,5 @@
 // How a project says that one of its types is to be shown: `TYPE:KEY=MEMBER,...`. The driver checks
-// the form, and the plugin finds the members. docs/recording.md lists the keys.
+// the form, and the plugin finds the members. docs/values.md lists the keys.
 #ifndef RT_ABI_TYPE_VIEW_H_
 #define RT_ABI_TYPE_VIEW_H_
 

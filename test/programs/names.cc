@@ -74,7 +74,7 @@ int main() {  // @main
 // + shop::run::Local::get\(
 // + shop::square\(n=2\)
 // - v3|anonymous|allocator|\.cc
-// record: -D CMAKE_CXX_FLAGS=-save-temps
+// record: -D CMAKE_CXX_FLAGS=-no-integrated-cpp
 // $ sensorium grep last CALL; sensorium frame last --fn main
 // + shop::hidden\(
 // + /names.cc:@main$

@@ -42,6 +42,12 @@ int main() {
 // record:
 // $ sensorium frame last --fn see
 // + args: name="Ada", old="cut", row=Row<Cents>\[2\]=\[250, 99\], session=Session\{id=7, \.\.\.\}, reply=Reply\{status=200, body="fine"\}$
+// $ cmake-sensorium build
+// - warning
+// $ cmake-sensorium build --type-view Sesion:fields=id --type-view Row:value=width --type-view other::Name:value=first
+// 2x has no effect
+// + warning: the description of 'Sesion' has no effect
+// + warning: the description of 'other::Name' has no effect
 // $ sed -i 's/"width"/"size"/; s/404 = "code"/404 = "cause"/; s/"first"/"impl"/' ../sensorium.toml && cmake-sensorium build
 // exit 2
 // + description of 'Row<Cents>' does not fit: there is no member 'size' \(the members are cells, width\)

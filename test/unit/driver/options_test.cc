@@ -52,6 +52,7 @@ TEST(Options, SizesArePowersOf1024FromFourMegabytesUp) {
 
 TEST(Options, BadValuesAreNamed) {
   EXPECT_THAT(Refusal("test --tier line"), HasSubstr("--tier"));
+  EXPECT_THAT(Refusal("test --tier off --case A.B"), HasSubstr("A.B needs a recording"));
   EXPECT_THAT(Refusal("test --timeout-scale 0"), HasSubstr("--timeout-scale"));
   EXPECT_THAT(Refusal("build -D LEVEL"), HasSubstr("VAR=VALUE"));
   EXPECT_THAT(Refusal("build --text-view Slice"), HasSubstr("Slice does not describe a type"));

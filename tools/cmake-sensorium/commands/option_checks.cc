@@ -60,6 +60,10 @@ absl::Status CheckCombination(const Options& options) {
     return Problem(absl::StrCat("--window ", options.shadow.window, " has no focus to narrow"),
                    "Add --focus with the functions whose statements you want.");
   }
+  if (!options.case_name.empty() && !options.record) {
+    return Problem(absl::StrCat("--case ", options.case_name, " needs a recording"),
+                   "Leave out --tier off, or choose the case with your test framework's filter.");
+  }
   for (const std::string& word : options.passed_on) {
     // ctest would ignore these, and the trace would silently lack what was asked for.
     if (options.subcommand == Subcommand::kTest && RE2::FullMatch(word, "--(focus|window)(=.*)?")) {

@@ -22,6 +22,11 @@ bool RemovesLineTables(const std::string& flag) {
   return flag == "-g0" || flag == "-ggdb0" || flag == "-s";
 }
 
+// The compiler would then be given preprocessed text, to which no listener can be added.
+bool SavesTemporaries(const std::string& flag) {
+  return flag.starts_with("-save-temps") || flag.starts_with("--save-temps");
+}
+
 // Symbols stay, and may stay undefined: unlike GCC, Clang links no sanitizer into a library.
 Arguments WithoutUnwantedLinkerOptions(const Arguments& words) {
   static const RE2 kUnwanted("-s|-S|--strip-(all|debug)|--fatal-warnings|--?no-undefined|-z,?defs");
@@ -131,7 +136,7 @@ Arguments BuildArguments(const WrapperSettings& settings, const CompilerCommand&
   const std::set<std::string> rejected = rejected_flags(flags);
   const Arguments own = WordsWithout(command, [&](const auto& flag) {
     return rejected.contains(flag) || MakesWarningsErrors(flag) || RemovesLineTables(flag) ||
-           flag.ends_with("modules-reduced-bmi");
+           SavesTemporaries(flag) || flag.ends_with("modules-reduced-bmi");
   });
   Append(arguments, command.links ? WithClangsSanitizers(WithoutUnwantedLinkerOptions(own)) : own);
   // A reduced interface would be written from the functions as the plugin has changed them.

@@ -10,6 +10,7 @@
 #include "query/base/console.h"
 #include "query/base/shell_words.h"
 #include "query/base/status.h"
+#include "rt/abi/type_view.h"
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
 #include "tools/cmake-sensorium/shadow/digest.h"
 #include "tools/cmake-sensorium/shadow/fetched_sources.h"
@@ -126,6 +127,7 @@ absl::Status ProbedCompilers::ApplyFocus() const {
 
 // Only a finished build knows every function: the sources may have changed since the last one.
 absl::Status ProbedCompilers::CheckFocus() const {
+  NameUnknownTypes();
   if (options_.focus.empty()) return absl::OkStatus();
   const TracedFunctions functions(ObjectsIn(project_.shadow_dir));
   std::set<std::string> focus = CompiledFocus();
@@ -151,6 +153,23 @@ void ProbedCompilers::NameFocusMisses() const {
   for (const std::string& spec : options_.focus) {
     if (const absl::Status selects = so_far.CheckFocus(spec); !selects.ok())
       Say(absl::StrCat("before the build failed: ", selects.message()));
+  }
+}
+
+void ProbedCompilers::NameUnknownTypes() const {
+  std::set<std::string> unknown;
+  for (const std::string& spelling : options_.text_views) {
+    if (const auto view = abi::ParseTypeView(spelling)) unknown.insert(view->type);
+  }
+  if (unknown.empty()) return;
+  for (const fs::path& object : ObjectsIn(project_.shadow_dir)) {
+    const UnitIndex unit = ReadIndex(object).value_or(UnitIndex());
+    for (const std::string& type : unit.described_types) unknown.erase(type);
+  }
+  for (const std::string& type : unknown) {
+    Say(absl::StrCat("warning: the description of '", type,
+                     "' has no effect: nothing that was built has a struct, class or union of "
+                     "that name; correct it in sensorium.toml or --type-view"));
   }
 }
 

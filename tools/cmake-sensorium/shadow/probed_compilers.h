@@ -27,7 +27,8 @@ class ProbedCompilers {
   // The cache entries that name them.
   CMakeCache Entries() const;
 
-  // Before a build and after it. The second fails if the focus or the window selects nothing.
+  // Before a build and after it. The second fails if the focus or the window selects nothing,
+  // and warns of a type's description that does.
   absl::Status ApplyFocus() const;
   absl::Status CheckFocus() const;
   // After a build that failed.
@@ -41,6 +42,8 @@ class ProbedCompilers {
   absl::Status RemoveUnfinishedObjects() const;
 
  private:
+  // It is no error, since the type may belong to a target that was not built.
+  void NameUnknownTypes() const;
   fs::path Script(Language language) const;
   fs::path ScannerScript() const;
   fs::path FlagMemory() const;

@@ -36,6 +36,8 @@ UnitIndex Parse(const std::string& text) {
       index.source = std::move(rest);
     } else if (line[0] == '*') {
       index.focus.push_back(std::move(rest));
+    } else if (line[0] == 'T') {
+      index.described_types.push_back(std::move(rest));
     } else if (line[0] == '@') {
       file = std::move(rest);
     } else {

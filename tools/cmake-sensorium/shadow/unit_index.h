@@ -23,6 +23,7 @@ struct IndexedFunction {
 struct UnitIndex {
   std::string source;
   std::vector<std::string> focus;
+  std::vector<std::string> described_types;
   std::vector<IndexedFunction> functions;
 };
 
