@@ -66,6 +66,12 @@ public:
     return llvm::count_if(Fields, IsReturned) == 1 ? llvm::find_if(Fields, IsReturned) : nullptr;
   }
 
+  // Whether what() adds nothing to it.
+  bool returnsOnly(const FieldDecl *Field) const {
+    return !Returned.empty() &&
+           llvm::all_of(Returned, [&](const Expr *E) { return fieldReadBy(E) == Field; });
+  }
+
   const MessageField *namedField() const {
     for (const StringRef Word : {"what", "message", "msg", "text", "reason", "description"})
       for (const MessageField &Candidate : llvm::reverse(Fields))
@@ -86,6 +92,19 @@ private:
       for (const Stmt *Child : S->children())
         if (Child)
           collectReturns(Child);
+  }
+
+  // Of which `E` is no more than a reading, as in `text_->c_str()`.
+  static const ValueDecl *fieldReadBy(const Expr *E) {
+    E = E->IgnoreParenCasts();
+    if (const auto *Pair = dyn_cast<BinaryOperator>(E); Pair && Pair->isCommaOp())
+      return fieldReadBy(Pair->getRHS());
+    if (const auto *Call = dyn_cast<CXXMemberCallExpr>(E); Call && Call->getNumArgs() == 0)
+      return fieldReadBy(Call->getImplicitObjectArgument());
+    if (const auto *Arrow = dyn_cast<CXXOperatorCallExpr>(E); Arrow && Arrow->getNumArgs() == 1)
+      return fieldReadBy(Arrow->getArg(0));
+    const auto *Member = dyn_cast<MemberExpr>(E);
+    return Member ? Member->getMemberDecl() : nullptr;
   }
 
   static bool mentions(const Stmt *S, const FieldDecl *Field) {
@@ -109,14 +128,15 @@ void planMessage(TypeTable &Table, const CXXRecordDecl *Class, bool IsException,
   if (Class->isInStdNamespace()) {
     if (Table.Naming.qualified(Class) == "std::string")
       Plan.message = Table.planPointee(typeOf(Class));
+    Plan.is_whole = true;
     return;
   }
   const MessageFinder Finder(Table, Class);
   if (!Finder.What && (!IsException || Finder.HasStandardBase))
     return;
-  Plan.has_seen_what = Finder.What && Finder.What->getBody();
   if (const StringLiteral *Text = Finder.literal()) {
     Plan.fixed_message = Table.text(Text->getString());
+    Plan.is_whole = true;
     return;
   }
   const MessageField *Found = Finder.returnedField();
@@ -124,6 +144,7 @@ void planMessage(TypeTable &Table, const CXXRecordDecl *Class, bool IsException,
     Found = Finder.namedField();
   if (!Found)
     return;
+  Plan.is_whole = !Finder.What || Finder.returnsOnly(Found->Field);
   QualType T = Found->Field->getType();
   Plan.message_at = Found->Offset;
   if (T->isRecordType() && isStandardError(Table.Naming, T->getAsRecordDecl())) {

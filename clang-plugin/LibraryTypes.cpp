@@ -42,6 +42,11 @@ MaybePlan string(const LibraryType &Subject) {
   return Plan;
 }
 
+// What std::runtime_error and std::logic_error keep their message in.
+MaybePlan errorText(const LibraryType &Subject) {
+  return Subject.wrapping(Subject.field({"_M_p", "__imp_"}));
+}
+
 MaybePlan stringView(const LibraryType &Subject) {
   return countedText(Subject, Subject.field({"_M_str", "__data_", "ptr_"}),
                      Subject.field({"_M_len", "__size_", "length_"}));
@@ -264,6 +269,8 @@ Recogniser recogniserFor(StringRef Name) {
       .Case("std::basic_string", string)
       .Case("std::basic_string_view", stringView)
       .Case("absl::string_view", stringView)
+      .Case("std::__cow_string", errorText)
+      .Case("std::__libcpp_refstring", errorText)
       .Case("std::tuple", tuple)
       .Case("std::unique_ptr", uniquePointer)
       .Case("std::shared_ptr", sharedPointer)

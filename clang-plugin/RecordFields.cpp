@@ -75,6 +75,10 @@ private:
   };
 
   static std::string nameOf(const FieldDecl *D) {
+    // As libstdc++ and libc++ name the text of std::runtime_error and std::logic_error.
+    if (D->getName() == "_M_msg" ||
+        (D->getName() == "__imp_" && D->getParent()->getName().ends_with("_error")))
+      return "message";
     const auto *Closure = dyn_cast<CXXRecordDecl>(D->getParent());
     if (!Closure || !Closure->isLambda() || D->getFieldIndex() >= Closure->capture_size())
       return D->getNameAsString();

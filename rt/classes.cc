@@ -73,7 +73,7 @@ Answer Search(MemoryReader& memory, uint64_t hash) {
     const auto found = std::ranges::lower_bound(classes, hash, {}, &abi::Class::hash);
     if (found == classes.end() || found->hash != hash) continue;
     if (best != nullptr && found->is_local) return none;
-    if (best != nullptr && (best->has_seen_what || !found->has_seen_what)) continue;
+    if (best != nullptr && (best->is_whole || !found->is_whole)) continue;
     best = &*found;
     answer = {index + 1, static_cast<uint32_t>(found - classes.begin())};
   }

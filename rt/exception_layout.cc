@@ -53,63 +53,65 @@ uint64_t TextAt(MemoryReader& memory, const char* table, abi::TableRef ref, uint
 }
 
 // A base's literal is not the message if the class that was thrown has a what() of its own.
-uint64_t PlannedMessage(MemoryReader& memory, uint64_t object, const TypeInfo& type, bool is_base) {
+Message PlannedMessage(MemoryReader& memory, uint64_t object, const TypeInfo& type, bool is_base) {
   const FoundClass found = FindClass(memory, Address(&type));
-  if (found.plan == nullptr) return 0;
+  if (found.plan == nullptr) return {};
   const char* const table = found.module->table();
   if (found.plan->fixed_message != 0)
-    return is_base ? 0 : Address(table + found.plan->fixed_message);
-  if (found.plan->message == 0) return 0;
-  return TextAt(memory, table, found.plan->message, object + found.plan->message_at);
+    return {is_base ? 0 : Address(table + found.plan->fixed_message)};
+  if (found.plan->message == 0) return {};
+  return {TextAt(memory, table, found.plan->message, object + found.plan->message_at),
+          found.plan->is_whole && !is_base};
 }
 
 struct MessageSearch {
   MemoryReader& memory;
   const TypeInfo& thrown;
 
-  uint64_t InErrorBase(uint64_t object, void (*standard_what)()) const {
+  Message InErrorBase(uint64_t object, void (*standard_what)()) const {
     constexpr int kWhatSlot = 16;
     uint64_t vtable = 0;
     uint64_t what = 0;
     uint64_t message = 0;
     if (!memory.Word(object, vtable) || !memory.Word(vtable + kWhatSlot, what) ||
         !memory.Word(object + 8, message)) {
-      return 0;
+      return {};
     }
     const bool overridden =
         standard_what != nullptr && what != reinterpret_cast<uint64_t>(standard_what);
     // A class that makes its own text often leaves its base's empty.
     uint64_t first = 0;
-    return overridden && memory.Number(message, 1, first) && first == 0 ? 0 : message;
+    return {overridden && memory.Number(message, 1, first) && first == 0 ? 0 : message,
+            !overridden};
   }
 
-  uint64_t In(uint64_t object, const TypeInfo& type) const {
+  Message In(uint64_t object, const TypeInfo& type) const {
     if (Equal(type.name, "St13runtime_error")) return InErrorBase(object, RuntimeErrorWhat);
     if (Equal(type.name, "St11logic_error")) return InErrorBase(object, LogicErrorWhat);
-    if (const uint64_t message = PlannedMessage(memory, object, type, &type != &thrown))
-      return message;
+    const Message planned = PlannedMessage(memory, object, type, &type != &thrown);
+    if (planned.address != 0) return planned;
     const TypeInfo* own_type = type.vtable[-1];
-    if (own_type == nullptr) return 0;
+    if (own_type == nullptr) return {};
     // libstdc++ throws stream failures with a type_info class of its own, derived from this one.
     if (Equal(own_type->name, "N10__cxxabiv120__si_class_type_infoE") ||
         Equal(own_type->name, "St19__iosfail_type_info")) {
       return In(object, *static_cast<const SingleBaseTypeInfo&>(type).base);
     }
-    if (!Equal(own_type->name, "N10__cxxabiv121__vmi_class_type_infoE")) return 0;
+    if (!Equal(own_type->name, "N10__cxxabiv121__vmi_class_type_infoE")) return {};
     const auto& multiple = static_cast<const MultipleBaseTypeInfo&>(type);
     const auto* bases = reinterpret_cast<const BaseEntry*>(&multiple + 1);
     for (uint32_t index = 0; index < multiple.base_count; ++index) {
-      if (const uint64_t message = InBase(object, bases[index]); message != 0) return message;
+      if (const Message found = InBase(object, bases[index]); found.address != 0) return found;
     }
-    return 0;
+    return {};
   }
 
-  uint64_t InBase(uint64_t object, const BaseEntry& base) const {
+  Message InBase(uint64_t object, const BaseEntry& base) const {
     uint64_t offset = base.offset_and_flags >> 8;
     const bool is_virtual = (base.offset_and_flags & 1) != 0;
     uint64_t vtable = 0;
     if (is_virtual && !(memory.Word(object, vtable) && memory.Word(vtable + offset, offset))) {
-      return 0;
+      return {};
     }
     return In(object + offset, *base.type);
   }
@@ -152,12 +154,12 @@ char* CurrentThrownObject(MemoryReader& memory) {
 
 const char* MangledName(const void* type) { return static_cast<const TypeInfo*>(type)->name; }
 
-uint64_t MessageOf(MemoryReader& memory, const char* thrown, const void* type) {
+Message MessageOf(MemoryReader& memory, const char* thrown, const void* type) {
   const auto& info = *static_cast<const TypeInfo*>(type);
   if (Equal(info.name, "PKc") || Equal(info.name, "Pc") ||
       Equal(info.name, "NSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE")) {
     uint64_t text = 0;
-    return memory.Word(Address(thrown), text) ? text : 0;
+    return {memory.Word(Address(thrown), text) ? text : 0};
   }
   return MessageSearch{memory, info}.In(Address(thrown), info);
 }

@@ -24,8 +24,12 @@ uint32_t ReferencesTo(const char* thrown);
 char* CurrentThrownObject(MemoryReader& memory);
 
 const char* MangledName(const void* type);
-// The address of the exception's message in its own storage, or 0 if it holds none.
-uint64_t MessageOf(MemoryReader& memory, const char* thrown, const void* type);
+
+struct Message {
+  uint64_t address = 0;  // In the exception's own storage; 0 if it holds none.
+  bool is_whole = true;  // Otherwise its what() may say more.
+};
+Message MessageOf(MemoryReader& memory, const char* thrown, const void* type);
 
 }  // namespace sensorium::rt
 

@@ -55,15 +55,15 @@ void WithDescription(Recorder& recorder, char* thrown, const void* type, Use use
   MemoryReader& memory = recorder.memory;
   memory.Begin();
   memory.Guarded([&] {
-    const uint64_t message = MessageOf(memory, thrown, type);
-    if (!memory.Readable(message, 1)) return;
-    length = memory.Text(message, recorder.scratch, abi::kMaxTextUnits + 1);
+    const Message message = MessageOf(memory, thrown, type);
+    if (!memory.Readable(message.address, 1)) return;
+    length = memory.Text(message.address, recorder.scratch, abi::kMaxTextUnits + 1);
     record.has_message = 1;
+    record.message_clipped = length > abi::kMaxTextUnits || !message.is_whole ? 1 : 0;
   });
-  record.message_clipped = length > abi::kMaxTextUnits ? 1 : 0;
   use({BytesOf(record),
        TextOf(MangledName(type)),
-       {recorder.scratch, length - record.message_clipped},
+       {recorder.scratch, std::min<size_t>(length, abi::kMaxTextUnits)},
        kEndOfText});
 }
 

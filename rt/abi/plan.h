@@ -29,7 +29,7 @@ struct Class {
   uint32_t message_at;
   TableRef fixed_message;  // The literal that what() returns, or 0.
   bool is_local;           // Another unit may have another class of this name.
-  bool has_seen_what;      // The message is known from the body of what(), and not by its name.
+  bool is_whole;           // This unit sees that what() adds nothing to the message.
   uint8_t unused[6];
 };
 

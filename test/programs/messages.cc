@@ -29,6 +29,15 @@ struct Lazy : std::runtime_error {
   }
   mutable std::string whole;
 };
+struct Framed : std::exception {
+  const char* what() const noexcept override { return (whole = "[" + message + "]").c_str(); }
+  std::string message = "inside";
+  mutable std::string whole;
+};
+struct Standard : std::runtime_error {
+  using runtime_error::runtime_error;
+  int code = 4;
+};
 struct Plain {
   int code = 3;
   std::string message = "no base";
@@ -49,6 +58,8 @@ int main() {
   raise(Nested());
   raise(Lazy("cause"));
   raise(Lazy(""));
+  raise(Framed());
+  raise(Standard("all of it"));
   raise(Plain());
   raise(Far());
   raise(std::string("a string"));
@@ -63,8 +74,16 @@ int main() {
 // + Derived\('short'\)
 // + InPlace\('in place'\)
 // + Nested\('nested'\)
-// + Lazy\('cause'\)
+// + Lazy\('cause'~\)
+// + Framed\('inside'~\)
+// + Standard\('all of it'\)
 // + Lazy\(<unread>\)
 // + Plain\('no base'\)
-// + Far\('defined elsewhere'\)
+// + Far\('defined elsewhere'~\)
 // + std::string\('a string'\)
+// $ sensorium frame last --fn 'raise<Standard>'
+// + error=Standard(#\d+)?\{message="all of it", code=4\}
+// $ sensorium grep last absent --fn 'raise<Standard>'
+// exit 1
+// $ sensorium grep last '[inside]' --fn 'raise<Framed>'
+// exit 3
