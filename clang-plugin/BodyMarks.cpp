@@ -7,8 +7,6 @@
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
 
-#include <set>
-
 using namespace clang;
 using sensorium::abi::Handler;
 
@@ -144,20 +142,6 @@ bool returnsError(const CallExpr *Call, Names &Naming) {
                             Naming.templateName(Result));
 }
 
-// The pointer variable that `S` indexes, adds to or steps.
-const ValueDecl *pointerWalkedBy(const Stmt *S) {
-  const Expr *Base = nullptr;
-  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(S))
-    Base = Element->getBase();
-  else if (const auto *Step = dyn_cast<UnaryOperator>(S); Step && Step->isIncrementDecrementOp())
-    Base = Step->getSubExpr();
-  else if (const auto *Sum = dyn_cast<BinaryOperator>(S);
-           Sum && (Sum->isAdditiveOp() || Sum->isCompoundAssignmentOp()))
-    Base = Sum->getLHS();
-  const auto *Name = Base ? dyn_cast<DeclRefExpr>(Base->IgnoreParenCasts()) : nullptr;
-  return Name && Name->getType()->isPointerType() ? Name->getDecl() : nullptr;
-}
-
 } // namespace
 
 void forEachStatement(const Stmt *Root, bool IntoLambdas,
@@ -205,28 +189,6 @@ SmallVector<tags::Mark> findMarks(const FunctionDecl *Function, Names &Naming,
                        tags::MarkKind::DiscardedResult, 0});
   });
   return Marks;
-}
-
-std::string fieldsUsedBy(const FunctionDecl *Function) {
-  std::set<std::string> Fields;
-  const auto note = [&](const Stmt *S, const Stmt * /*Parent*/) {
-    if (const ValueDecl *Pointer = pointerWalkedBy(S))
-      Fields.insert(Pointer->getNameAsString() + "[]");
-    const auto *Member = dyn_cast<MemberExpr>(S);
-    if (Member && isa<FieldDecl>(Member->getMemberDecl()) &&
-        Member->getMemberDecl()->getIdentifier())
-      Fields.insert(Member->getMemberDecl()->getName().str());
-  };
-  forEachStatement(Function->getBody(), false, note);
-  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
-    for (const CXXCtorInitializer *Initialiser : Constructor->inits()) {
-      if (!Initialiser->isWritten())
-        continue;
-      if (const FieldDecl *Field = Initialiser->getAnyMember(); Field && Field->getIdentifier())
-        Fields.insert(Field->getName().str());
-      forEachStatement(Initialiser->getInit(), false, note);
-    }
-  return llvm::join(Fields, " ");
 }
 
 } // namespace sensorium

@@ -18,10 +18,6 @@ using IsTracedFn = llvm::function_ref<bool(clang::SourceLocation)>;
 llvm::SmallVector<tags::Mark> findMarks(const clang::FunctionDecl *Function, Names &Naming,
                                         IsTracedFn IsTraced);
 
-// The names of the fields that the function mentions, of any class, between spaces. Also `p[]`
-// for each pointer variable that it takes to point into an array.
-std::string fieldsUsedBy(const clang::FunctionDecl *Function);
-
 } // namespace sensorium
 
 #endif

@@ -31,6 +31,14 @@ public:
   ExtentFinder(const FieldDecl *Field, QualType Element)
       : Field(Field), Record(Field->getParent()), Element(Element) {}
 
+  // What gives the extent, and its kind.
+  std::pair<const FieldDecl *, Measure> bound() const {
+    const auto [Number, Kind] = number();
+    if (Kind == Measure::Capacity && cursor())
+      return {cursor(), Measure::Length};
+    return Number ? std::pair(Number, Kind) : std::pair(end(), Measure::Length);
+  }
+
   // The surest measure, and its kind.
   std::pair<const FieldDecl *, Measure> number() const {
     const FieldDecl *Best = nullptr;
@@ -105,17 +113,21 @@ QualType elementOf(const FieldDecl *Field) {
 
 } // namespace
 
+const FieldDecl *boundOf(const FieldDecl *Field) {
+  const QualType Element = elementOf(Field);
+  if (Element.isNull())
+    return nullptr;
+  const auto [Bound, Kind] = ExtentFinder(Field, Element).bound();
+  return Kind == Measure::Capacity ? nullptr : Bound;
+}
+
 abi::TableRef planWithExtent(TypeTable &Table, const FieldDecl *Field) {
   const QualType Element = elementOf(Field);
   if (Element.isNull() || Field->getParent()->isUnion() || isListNode(Element) ||
       (!Element->isVoidType() && Table.sizeOf(Element) == 0))
     return 0;
   const ExtentFinder Finder(Field, Element);
-  auto [Bound, Kind] = Finder.number();
-  if (Kind == Measure::Capacity && Finder.cursor())
-    std::tie(Bound, Kind) = std::pair(Finder.cursor(), Measure::Length);
-  if (!Bound)
-    std::tie(Bound, Kind) = std::pair(Finder.end(), Measure::Length);
+  const auto [Bound, Kind] = Finder.bound();
   // What has room for so many need not hold them.
   const bool IsRoom = Kind == Measure::Capacity || Finder.cursor() ||
                       (Kind == Measure::Size && !Element.isConstQualified() &&

@@ -6,6 +6,9 @@
 
 namespace sensorium {
 
+// The field that says how many of its elements there are, or null.
+const clang::FieldDecl *boundOf(const clang::FieldDecl *Field);
+
 // 0 if no other field of its record gives its extent.
 abi::TableRef planWithExtent(TypeTable &Table, const clang::FieldDecl *Field);
 

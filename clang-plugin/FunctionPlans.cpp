@@ -4,6 +4,7 @@
 #include "clang-plugin/ClangVersions.h"
 #include "clang-plugin/ClassPlans.h"
 #include "clang-plugin/Names.h"
+#include "clang-plugin/NamesUsed.h"
 #include "clang-plugin/Signatures.h"
 #include "clang-plugin/SourceDigests.h"
 #include "clang-plugin/SourceFiles.h"
@@ -95,7 +96,7 @@ public:
     Plan.union_use_count = std::min<size_t>(Unions.size(), UINT16_MAX);
     Plan.is_main = Function->isMain();
     Plan.is_in_test_file = Tests.contains(Traced.File);
-    Plan.fields_used = Table.text(fieldsUsedBy(Function));
+    Plan.fields_used = Table.text(Traced.Focus ? Traced.NamesUsed : namesUsedBy(Function));
     Plan.parameter_count = Parameters.size();
     // A coroutine's declaration gives its handle's type. Its value goes to its promise, unread.
     if (const auto *Coroutine = dyn_cast<CoroutineBodyStmt>(Function->getBody())) {

@@ -20,6 +20,7 @@ struct TracedFunction {
   UnionUses Unions = {};
   std::unique_ptr<FocusedBody> Focus = nullptr;
   llvm::SmallVector<tags::Mark, 0> Marks = {};
+  std::string NamesUsed = {};
 };
 
 // Where the definition is written. An instance has the place of its first declaration.

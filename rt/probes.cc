@@ -33,10 +33,12 @@ __attribute__((noinline)) void LeaveSlowly(abi::Frame* frame, uint64_t number, a
                                            uint64_t result) {
   const Probe probe(Probe::Entry::kAlways);
   Recorder* recorder = probe.recorder();
-  if (recorder != nullptr &&
-      MakeInnermost(*recorder, {frame, number}, abi::Ending::kUnrecorded, 0)) {
-    CloseInnermost(*recorder, ending, result);
-  }
+  if (recorder == nullptr) return;
+  const bool was_innermost = recorder->thread->top == frame;
+  if (!MakeInnermost(*recorder, {frame, number}, abi::Ending::kUnrecorded, 0)) return;
+  // The frames above it may be a fiber's, which goes on without them.
+  if (!was_innermost) CountLoss(abi::kFramesOutOfOrder);
+  CloseInnermost(*recorder, ending, result);
 }
 
 __attribute__((noinline)) void TurnRingPage(Recorder& recorder, uint32_t gate) {

@@ -55,6 +55,8 @@ void Effects::finish() {
   for (const EarlyRead &Write : EarlyReads)
     if (CallCount > Write.OwnCalls || Found.Kind == abi::StatementKind::kReturn)
       edit(Edit::Kind::AfterValue, Write.Slot, MarkerAction::ReadNow, Write.Cell);
+  if (!Repeats.place().empty())
+    Found.SkipReason = "it may write " + Repeats.place() + " more than once";
   Found.MakesCalls = CallCount > 0;
   Found.MayChangeOthers |= Found.IsIndirect;
 }
@@ -73,8 +75,7 @@ Span Effects::visitSpan(Stmt **Slot, Access How) {
 }
 
 void Effects::visitChildren(Stmt *S, Access How, bool IsWhole) {
-  for (Stmt *&Child : S->children())
-    visit(&Child, How, IsWhole);
+  Repeats.visitChildren(S, [&](Stmt **Child) { visit(Child, How, IsWhole); });
 }
 
 void Effects::visit(Stmt **Slot, Access How, bool IsWhole) {
@@ -203,6 +204,13 @@ void Effects::visitName(Stmt **Slot, Access How, bool IsWhole) {
   }
 }
 
+// Such as a macro's own variable.
+bool Effects::isHiddenLocal(const ValueDecl *Named) const {
+  const auto *Variable = dyn_cast_or_null<VarDecl>(Named);
+  return Variable && Variable->isLocalVarDeclOrParm() && !Variable->hasExternalStorage() &&
+         !Builder.Variables.contains(Variable->getCanonicalDecl());
+}
+
 // Returns the cell that is assigned, or 0 if the write is left for a later reading to find.
 abi::CellId Effects::addTarget(Stmt **Target, std::string &Written) {
   auto *E = cast<Expr>(*Target);
@@ -210,7 +218,10 @@ abi::CellId Effects::addTarget(Stmt **Target, std::string &Written) {
   auto *Name = dyn_cast<DeclRefExpr>(E->IgnoreParenImpCasts());
   Found.IsIndirect |= Where.IsThroughPointer;
   Found.MayChangeOthers |= !Name;
-  if (const abi::CellId Variable = Name ? variableNamedBy(Name) : 0) {
+  const abi::CellId Variable = Name ? variableNamedBy(Name) : 0;
+  if (!Where.IsInTemporary && (Where.IsThroughPointer || !isHiddenLocal(Where.Root)))
+    Repeats.noteWrite(Where.Written);
+  if (Variable != 0) {
     Written = Where.Written;
     // Through a base class, the operand is not the variable's own address.
     const bool IsItself = Builder.Context.hasSameUnqualifiedType(E->getType(), Name->getType());
@@ -219,9 +230,8 @@ abi::CellId Effects::addTarget(Stmt **Target, std::string &Written) {
     return IsItself ? Variable : 0;
   }
   const auto *Root = dyn_cast_or_null<VarDecl>(Where.Root);
-  const bool IsHiddenLocal = Root && Root->isLocalVarDeclOrParm() && !Root->hasExternalStorage() &&
-                             !Builder.Variables.contains(Root->getCanonicalDecl());
-  if (Where.IsInTemporary || IsHiddenLocal || !E->isLValue() || E->getType().hasAddressSpace() ||
+  if (Where.IsInTemporary || isHiddenLocal(Root) || !E->isLValue() ||
+      E->getType().hasAddressSpace() ||
       (Root && Root->getStorageClass() == SC_Register && Root->hasGlobalStorage()) ||
       E->getType().isConstQualified())
     return 0;
@@ -329,6 +339,13 @@ void Effects::visitCall(CallExpr *Call) {
     visitArgument(Index,
                   Position < Receivers ? "this" : parameterName(Callee, Position - Receivers),
                   reinterpret_cast<Stmt **>(Call->getArgs() + Position));
+  // `v[i]` and `*p` only name a place.
+  if (isPlace(Call))
+    return;
+  if (const auto *OnObject = dyn_cast<CXXMemberCallExpr>(Call))
+    noteLoan(OnObject->getImplicitObjectArgument());
+  for (Expr *Argument : Call->arguments())
+    noteLoan(Argument);
 }
 
 void Effects::visitConstruction(CXXConstructExpr *Construction) {
@@ -339,6 +356,27 @@ void Effects::visitConstruction(CXXConstructExpr *Construction) {
   for (unsigned Position = 0; Position < Construction->getNumArgs(); ++Position)
     visitArgument(Index, parameterName(Callee, Position),
                   reinterpret_cast<Stmt **>(Construction->getArgs() + Position));
+  for (Expr *Argument : Construction->arguments())
+    noteLoan(Argument);
+}
+
+void Effects::noteLoan(Expr *Argument) {
+  const QualType T = Argument->getType();
+  const QualType Target = Argument->isGLValue() ? T : T->getPointeeType();
+  if (Target.isNull() || Target.isConstQualified() || Target->isFunctionType())
+    return;
+  Expr *Lent = Argument->IgnoreParenCasts();
+  if (auto *Address = dyn_cast<UnaryOperator>(Lent); Address && Address->getOpcode() == UO_AddrOf)
+    Lent = Address->getSubExpr()->IgnoreParens();
+  if (!isPlace(Lent) && !isa<CXXThisExpr>(Lent))
+    return;
+  const Place Where = spell(Lent, Builder.Context);
+  if (Where.IsInTemporary ||
+      (Where.Root && !Builder.Variables.contains(Where.Root->getCanonicalDecl())))
+    return;
+  Repeats.noteLoan(Where.Written);
+  if (!llvm::is_contained(Found.Loans, Where.Written))
+    Found.Loans.push_back(Where.Written);
 }
 
 // What the allocator then writes there is not this statement's doing.

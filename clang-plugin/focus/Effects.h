@@ -5,6 +5,7 @@
 #define CLANG_PLUGIN_FOCUS_EFFECTS_H
 
 #include "clang-plugin/focus/BodyBuilder.h"
+#include "clang-plugin/focus/RepeatedWrites.h"
 
 namespace clang {
 class CXXConstructExpr;
@@ -44,17 +45,20 @@ private:
   void visitName(clang::Stmt **Slot, Access How, bool IsWhole);
   void visitWrite(clang::Stmt **Slot, clang::Stmt **Target, clang::Stmt **Source, bool AlsoReads);
   void visitCall(clang::CallExpr *Call);
+  bool isHiddenLocal(const clang::ValueDecl *Named) const;
   void visitConstruction(clang::CXXConstructExpr *Construction);
   std::optional<size_t> beginCall(const clang::Expr *Call, const clang::FunctionDecl *Callee);
   void visitArgument(std::optional<size_t> Call, std::string Name, clang::Stmt **Slot);
   abi::CellId variableNamedBy(clang::DeclRefExpr *Reference);
   abi::CellId addTarget(clang::Stmt **Target, std::string &Written);
+  void noteLoan(clang::Expr *Argument);
   void noteFreed(clang::Expr *Pointer);
   void edit(Edit::Kind How, clang::Stmt **Slot, tags::MarkerAction Action, abi::CellId Cell);
 
   BodyBuilder &Builder;
   Statement &Found;
   llvm::SmallVector<EarlyRead> EarlyReads;
+  RepeatedWrites Repeats{Builder.Context};
   unsigned CallCount = 0;
   unsigned ArgumentDepth = 0;
   bool MayEdit = true;

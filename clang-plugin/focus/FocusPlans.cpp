@@ -34,6 +34,8 @@ public:
         Json.attribute("indirect", true);
       if (!Found.IsIndirect && Found.AssignsShared)
         Json.attribute("shared", true);
+      if (!Found.Loans.empty())
+        Json.attribute("lends", llvm::json::Array(Found.Loans));
       if (Found.MayChange)
         Json.attribute("may_change", llvm::json::Array(*Found.MayChange));
       if (!Found.Text.empty())

@@ -56,8 +56,9 @@ struct Statement {
   std::vector<std::string> Reads = {};
   std::vector<Call> Calls = {};
   std::vector<std::pair<std::string, Span>> Writes = {};
-  llvm::StringRef SkipReason = {};
-  std::string Text = {}; // Of a condition.
+  std::vector<std::string> Loans = {}; // Places that its calls are given the means to write.
+  std::string SkipReason = {};         // Why its one row does not show all that it did.
+  std::string Text = {};               // Of a condition.
   // Of a `return` that makes calls, after which the variables cannot be read again.
   std::optional<std::vector<std::string>> MayChange = {};
 };

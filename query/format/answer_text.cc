@@ -65,6 +65,11 @@ void WriteRunHeader(const RunHeader& run, AnswerText& page, bool with_path) {
   } else if (run.incomplete) {
     page.Line("INCOMPLETE: the recording did not finish; what happened after its end is unknown");
   }
+  if (run.nesting_is_doubtful) {
+    page.Line(
+        "OUT OF ORDER: calls did not nest, as with fibers; a caller or stack shown may be "
+        "wrong, and a result missing");
+  }
   if (run.truncation && !run.is_about_whole_case) WriteTruncation(*run.truncation, page);
 }
 

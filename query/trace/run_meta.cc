@@ -40,6 +40,14 @@ Texts FieldsUsed::Of(const std::string& function) const {
   return json ? (*json)[function].Texts() : Texts();
 }
 
+Texts FieldsUsed::OfAll() const {
+  Texts all;
+  if (!json) return all;
+  for (const JsonNode& function : *json)
+    std::ranges::move(function.Texts(), std::back_inserter(all));
+  return all;
+}
+
 std::optional<Exception> Process::Uncaught() const {
   return uncaught ? DecodeException(uncaught->text) : std::nullopt;
 }

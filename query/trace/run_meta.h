@@ -110,6 +110,7 @@ struct Loss {
   static constexpr char kCallsInsideProbes[] = "calls_inside_probes";
   static constexpr char kCallsWithoutRoom[] = "calls_without_room";
   static constexpr char kCallsInVforkChild[] = "calls_in_vfork_child";
+  static constexpr char kFramesOutOfOrder[] = "frames_out_of_order";
   static constexpr char kRaisesNotStored[] = "raises_not_stored";
   static constexpr char kStatementsNotStored[] = "statements_not_stored";
   static constexpr char kThreadsMerged[] = "threads_merged";
@@ -164,6 +165,7 @@ struct RedactionStamp {
 struct FieldsUsed {
   static FieldsUsed From(const std::map<std::string, std::set<std::string>>& by_function);
   Texts Of(const std::string& function) const;
+  Texts OfAll() const;
 
   std::shared_ptr<const JsonNode> json;
 };

@@ -15,14 +15,14 @@ static int wait_for_turn(int n) {
 }
 static void fiber(void) { printf("%d\n", wait_for_turn(222)); }
 
-int main(void) {
+int main(int argc, char** argv) {
   getcontext(&away);
   away.uc_stack.ss_sp = stack;
   away.uc_stack.ss_size = sizeof stack;
   away.uc_link = &home;
   makecontext(&away, fiber, 0);
   printf("%d\n", visit(111));
-  printf("%d\n", visit(333));
+  if (argc == 1) printf("%d\n", visit(333));
   return 0;
 }
 
@@ -31,5 +31,18 @@ int main(void) {
 // + visit\(n=111\) -> 111
 // + visit\(n=333\) -> 333
 // - wait_for_turn\(n=222\) -> \d
+// + ^OUT OF ORDER:
 // $ sensorium info last
 // + frames_out_of_order
+// $ sensorium frame last --fn wait_for_turn; sensorium doctor last; sensorium tree last --json
+// 2x ^OUT OF ORDER:
+// + "nesting_is_doubtful":true
+// $ sensorium watch last --at wait_for_turn --expr 'result == 222'
+// exit 3
+// $ sensorium grep last 222 --kind RETURN
+// exit 3
+
+// A fiber that is never resumed returns from nothing, yet it seemed to be called by `visit`.
+// record: -- once
+// $ sensorium tree last
+// + ^OUT OF ORDER:

@@ -19,6 +19,17 @@ int same_value() {
   return n;
 }
 
+void set_five(int* n) { *n = 5; }
+void look(int copy, const int& seen) {}
+
+int same_value_by_call() {
+  int lent = 5;  // @lent
+  int kept = 5;
+  set_five(&lent);  // @loan
+  look(kept, kept);
+  return lent + kept;
+}
+
 int beyond_capture(std::vector<int>& row, int* alias) {
   row[15] = 1;  // @stale
   *alias = 2;
@@ -39,6 +50,7 @@ int main() {
   const Meter meter{7};
   through_pointer();
   same_value();
+  same_value_by_call();
   beyond_capture(row, &row[15]);
   in_region(4);
   read(nullptr);
@@ -47,11 +59,14 @@ int main() {
 
 // cmake: target_compile_options(app PRIVATE -fopenmp-simd)
 // variants: O0 other-clang
-// record: --focus through_pointer --focus same_value --focus beyond_capture --focus in_region
+// record: --focus through_pointer --focus same_value --focus same_value_by_call --focus beyond_capture --focus in_region
 // $ sensorium why last $(sensorium grep last 'RETURN  through_pointer' | grep -o '^e[0-9]*') result
 // + n=2 +<- found changed after .* L@alias$
-// $ sensorium why last $(sensorium grep last 'RETURN  same_value' | grep -o '^e[0-9]*') result
+// $ sensorium why last $(sensorium grep last 'RETURN  same_value ' | grep -o '^e[0-9]*') result
 // + n=1 +<- .* L@same$
+// $ sensorium why last $(sensorium grep last 'RETURN  same_value_by_call' | grep -o '^e[0-9]*') result
+// + lent=5 +<- written by .* L@lent\n +\(since then e\d+ L@loan gave lent to a call, which may have stored the same
+// 1x since then
 // $ sensorium why last $(sensorium grep last 'RETURN  beyond_capture' | grep -o '^e[0-9]*') result
 // + may have changed it
 // - L@stale$

@@ -8,7 +8,7 @@ namespace {
 constexpr auto kAbsences = std::to_array<std::string_view>(
     {"not_in_scope", "only_at_return", "no_result", "no_such_field", "beyond_capture", "not_read",
      "uninitialised", "redacted", "object", "container", "truncated", "no_length",
-     "sample_undecided", "sign_unknown", "several_enumerators", "pointer"});
+     "sample_undecided", "sign_unknown", "several_enumerators", "pointer", "only_on_entry"});
 
 }  // namespace
 
@@ -17,7 +17,8 @@ static void Describe(const WatchedSite& site, JsonObject& out) {
   out.Field("event", NamedEvent{site.event, site.qualname});
   out.Field("other_thread", site.other_thread, kOtherThread);
   out.Field("state", site.state, "Each name of the predicate");
-  out.Sparse("note", site.note, "A near miss's margin, or an error");
+  out.Sparse("note", site.note,
+             "A near miss's margin, an error, or which names have their values from entry");
 }
 
 static void Describe(const AbsenceCount& count, JsonObject& out) {

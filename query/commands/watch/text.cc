@@ -55,6 +55,9 @@ Explanation Explain(Absence absence) {
     case Absence::kPointer:
       return {"a pointer that cannot be compared or moved so",
               "write `*p` for what it points at, or compare it with a pointer of its own type"};
+    case Absence::kOnlyOnEntry:
+      return {"the function may change it, and only its value on entry was read",
+              "its value at the RETURN needs a focus; see below"};
     default:
       return {"was not read", "`frame` shows what was"};
   }
@@ -160,7 +163,10 @@ void WriteFindings(const WatchAnswer& answer, const WatchFindings& findings, Ans
     page.Line("NEVER RECORDED: ", name, " was captured at no site of this run");
   }
   WriteVerdict(answer, findings, page);
-  for (const WatchedSite& site : findings.page) page.Line("  HIT   ", SiteRow(answer.run, site));
+  for (const WatchedSite& site : findings.page) {
+    page.Line("  HIT   ", SiteRow(answer.run, site),
+              site.note.empty() ? "" : "  [" + site.note + "]");
+  }
   for (const AbsenceCount& count : findings.absences) {
     page.Line("  ", count.name, ": ", Explain(count.absence).reason, "   [", count.sites,
               " site(s)]");

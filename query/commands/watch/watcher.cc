@@ -6,8 +6,10 @@
 #include <unordered_map>
 #include <utility>
 
+#include "absl/strings/str_join.h"
 #include "query/model/predicate/evaluator.h"
 #include "query/model/state/frame_state.h"
+#include "query/model/state/unseen_values.h"
 #include "query/model/tables/scans.h"
 
 namespace sensorium::query {
@@ -32,15 +34,20 @@ struct Site {
     if (returned != nullptr && name == kResult) {
       return *returned ? Follow(**returned, steps) : Reached{.absence = Absence::kNoResult};
     }
+    if (outdated != nullptr && outdated->contains(name)) return {.absence = Absence::kOnlyOnEntry};
     const Reached reached = state.Find(name, steps);
+    if (reached.absence == Absence::kOutOfRange && loosely_counted.AreOnTheWay(name, steps))
+      return {.absence = Absence::kBeyondCapture};
     const bool is_early = has_returns && reached.value == nullptr && name == kResult &&
                           state.Find(name, {}).value == nullptr;
     return is_early ? Reached{.absence = Absence::kOnlyAtReturn} : reached;
   }
 
   const FrameState& state;
+  const LooselyCountedFields& loosely_counted;
   bool has_returns;
-  const std::optional<Value>* returned;  // Null, but at a RETURN.
+  const std::optional<Value>* returned;             // Null, but at a RETURN.
+  const std::set<std::string>* outdated = nullptr;  // Names that are to have no value.
 };
 
 class Watcher {
@@ -149,7 +156,7 @@ class Watcher {
   }
 
   void Visit(const Frame& frame, const std::optional<Value>* returned) {
-    const Site site = {frame.state, returns_are_sites_, returned};
+    const Site site = {frame.state, loosely_counted_, returns_are_sites_, returned};
     std::erase_if(unrecorded_, [&](const Expression* place) { return IsRecorded(*place, site); });
     if (!IsInScope()) return;
     if (scan_.id() <= bounds_.after) {
@@ -158,7 +165,31 @@ class Watcher {
     }
     ++findings_.sites;
     if (scan_.kind() == EventKind::kCall) findings_.code_without_lines.insert(frame.code_id);
-    Tally(evaluator_.Evaluate(predicate_.root, site), site, frame.code_id);
+    Evaluation evaluation = evaluator_.Evaluate(predicate_.root, site);
+    // The values from entry can show a hit, which then says so, but they cannot rule one out.
+    std::string note;
+    Site strict = site;
+    if (returned != nullptr && !frame.has_lines) strict.outdated = &ChangedBy(frame.code_id);
+    if (strict.outdated != nullptr && !strict.outdated->empty()) {
+      Evaluation without = evaluator_.Evaluate(predicate_.root, strict);
+      if (evaluation.outcome != Outcome::kTrue) {
+        evaluation = std::move(without);
+      } else if (without.outcome == Outcome::kNotCaptured) {
+        note = absl::StrJoin(*strict.outdated, ", ") + " as on entry";
+      }
+    }
+    Tally(std::move(evaluation), site, frame.code_id, std::move(note));
+  }
+
+  // The parameters in the predicate that the function's body may change.
+  const std::set<std::string>& ChangedBy(int64_t code_id) {
+    const auto [changed, is_new] = changed_parameters_.try_emplace(code_id);
+    if (is_new) {
+      changed->second = NamesMarked(recording_, code_id, "=");
+      std::erase_if(changed->second,
+                    [&](const auto& name) { return std::ranges::count(rules_.names, name) == 0; });
+    }
+    return changed->second;
   }
 
   bool IsRecorded(const Expression& place, const Site& site) const {
@@ -167,7 +198,7 @@ class Watcher {
            reached.absence > Absence::kNoSuchField;
   }
 
-  void Tally(Evaluation evaluation, const Site& site, int64_t code_id) {
+  void Tally(Evaluation evaluation, const Site& site, int64_t code_id, std::string note) {
     switch (evaluation.outcome) {
       case Outcome::kNotCaptured:
         ++findings_.not_captured;
@@ -183,7 +214,7 @@ class Watcher {
       case Outcome::kTrue:
         ++findings_.evaluated;
         if (++findings_.hits > bounds_.hits_kept) return;
-        findings_.page.push_back(Describe(scan_.id(), code_id, StateAt(site), ""));
+        findings_.page.push_back(Describe(scan_.id(), code_id, StateAt(site), std::move(note)));
         return;
       case Outcome::kFalse:
         ++findings_.evaluated;
@@ -256,6 +287,7 @@ class Watcher {
   const FoldRules rules_;
   const Evaluator evaluator_;
   const bool returns_are_sites_;
+  const LooselyCountedFields loosely_counted_{recording_.header()};
   const bool has_lines_ = recording_.CountEvents(EventKind::kLine) > 0;
   EventScan scan_;
   bool is_partial_ = false;  // The event in hand was rescued from the counted calls.
@@ -263,6 +295,7 @@ class Watcher {
   std::unordered_map<int64_t, Frame> frames_;  // Those that have sites to come.
   std::set<int64_t> code_with_lines_;
   std::map<int64_t, bool> lacks_rows_;  // By code.
+  std::map<int64_t, std::set<std::string>> changed_parameters_;
   std::map<std::pair<std::string_view, Absence>, int64_t> absences_;
   std::vector<Miss> misses_;
   WatchFindings findings_;

@@ -20,7 +20,7 @@ struct WatchedSite {
   std::string qualname;
   std::optional<std::string> other_thread;  // Under --task, if it is not the task's own.
   std::vector<trace::Value> state;          // Each place of the predicate, named as typed.
-  std::string note;                         // A near miss's margin, or an error.
+  std::string note;  // A near miss's margin, an error, or a doubt about a hit.
 };
 
 struct AbsenceCount {

@@ -18,6 +18,7 @@
 #include "query/commands/why/source_places.h"
 #include "query/commands/why/step_tree.h"
 #include "query/model/language/value_text.h"
+#include "query/model/state/unseen_values.h"
 
 namespace sensorium::query {
 namespace {
@@ -114,7 +115,10 @@ class Deriver {
 
   // The user may have misspelled a field, which the source cannot have.
   bool IsKnownToExist(Node& node, const FrameHistory& history, Moment moment, const Place& place) {
-    const std::optional<Absence> absence = history.SourceOf(place, moment).absence;
+    std::optional<Absence> absence = history.SourceOf(place, moment).absence;
+    if (absence == Absence::kOutOfRange &&
+        LooselyCountedFields(recording_.header()).AreOnTheWay(place.root, place.steps))
+      absence = Absence::kBeyondCapture;
     const bool is_current = moment.next == Moment::Next::kNothing;
     if (absence == Absence::kNoSuchField || (is_current && absence >= Absence::kNullPointer)) {
       result_.absence = absence;
@@ -142,10 +146,34 @@ class Deriver {
     return source;
   }
 
+  // A call that stores the value which a place already has leaves no mark in any row.
+  void NoteLaterLoan(Node& node, const FrameHistory& history, size_t first_row, Moment moment,
+                     const Place& place) {
+    for (size_t index = moment.rows_before; index-- > first_row;) {
+      const FrameHistory::Row& row = history.rows()[index];
+      const SourceStatement* statement = statements_.Find(row.site);
+      if (statement == nullptr) continue;
+      for (const std::string& spelling : statement->lends) {
+        if (Place::RootOf(spelling) != place.root) continue;
+        const auto lent = ResolvePlace(recording_, history, {index, Moment::Next::kRow}, spelling);
+        if (!lent || !(StepsWithin(lent->place, place) || StepsWithin(place, lent->place)))
+          continue;
+        node.step.notes.push_back(absl::StrCat("since then e", row.event_id, " L", row.line,
+                                               " gave ", lent->name,
+                                               " to a call, which may have stored the same value"));
+        return;
+      }
+    }
+  }
+
   void Explain(Node& node, const FrameHistory& history, Moment moment, const NamedPlace& place) {
     const Source source = LastChange(history, moment, place.place);
     node.step.place = place.name;
     node.step.value = source.value;
+    if (source.kind <= Source::Kind::kArgument && !source.is_part) {
+      const size_t next_row = source.kind == Source::Kind::kArgument ? 0 : source.row + 1;
+      NoteLaterLoan(node, history, next_row, moment, place.place);
+    }
     switch (source.kind) {
       case Source::Kind::kArgument:
         return ExplainArgument(node, history, place);

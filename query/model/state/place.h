@@ -55,6 +55,7 @@ enum class Absence : uint8_t {
   kSignUnknown,
   kSeveralEnumerators,
   kPointer,
+  kOnlyOnEntry,
   // These are faults of the program or the predicate, and not of the recording.
   kNullPointer,
   kOutOfRange,

@@ -10,7 +10,8 @@ namespace {
 
 void ReadDetail(const JsonNode& detail, SourceStatement& statement) {
   statement.reads = detail["reads"].Texts();
-  statement.may_change = detail["may_change"].Texts();
+  if (detail["may_change"].IsArray()) statement.may_change = detail["may_change"].Texts();
+  statement.lends = detail["lends"].Texts();
   statement.reason = detail["reason"].text;
   for (const JsonNode& node : detail["calls"]) {
     SourceStatement::Call& call = statement.calls.emplace_back();
@@ -74,7 +75,7 @@ LineGaps Statements::GapsOf(const std::optional<std::set<int64_t>>& code_ids) co
                                                         {.stored_calls = gaps.unstored_rows});
   }
   for (const auto& [id, statement] : statements_) {
-    if (statement.kind != "skipped" || !is_asked(statement.code_id)) continue;
+    if (statement.reason.empty() || !is_asked(statement.code_id)) continue;
     gaps.skipped.push_back(
         {recording_.reader().CodeOf(statement.code_id).qualname, statement.line, statement.reason});
   }

@@ -48,7 +48,8 @@ struct SourceStatement {
   SideEffects side_effects = SideEffects::kNone;
   // Of a `return` whose calls were not followed by a reading: the variables that they were given.
   std::optional<std::vector<std::string>> may_change;
-  std::string reason;  // For which it was skipped.
+  std::vector<std::string> lends;  // The places that its calls were given the means to write.
+  std::string reason;              // Why its row does not show all that it did, if that is so.
 };
 
 struct SkippedStatement {

@@ -68,7 +68,7 @@ std::optional<Unseen> UnseenOf(const Value& value) {
     case Value::Kind::kUnread:  // With a reason, there was no value to read.
       return value.text.empty() ? std::optional(kAnything) : std::nullopt;
     case Value::Kind::kFormatted:
-      // A `void*` or a function pointer is all in its address.
+      // A `void*` or a function pointer is all in its address, unless it is looked through.
       if (value.pointer && value.pointer->step == 0) return std::nullopt;
       if (value.text.starts_with("0x")) return kAnything;
       [[fallthrough]];
@@ -95,16 +95,6 @@ std::optional<Unseen> NeighboursOf(const Value& pointer) {
   return unseen;
 }
 
-std::set<std::string> PointersWalkedBy(Recording& recording, int64_t code_id) {
-  const std::string family =
-      recording.language().FamilyName(recording.reader().CodeOf(code_id).qualname);
-  std::set<std::string> names;
-  for (const std::string& name : recording.header().fields_used.Of(family)) {
-    if (name.ends_with("[]")) names.insert(name.substr(0, name.size() - 2));
-  }
-  return names;
-}
-
 class EventSearch {
  public:
   using Test = absl::FunctionRef<bool(const UnseenContents&, const trace::Event&)>;
@@ -114,7 +104,8 @@ class EventSearch {
 
   std::optional<UnseenValue> Run() && {
     const trace::Payload& payload = event_.payload;
-    if (payload.bindings_unread)
+    if (payload.bindings_unread ||
+        (event_.kind == trace::EventKind::kCall && walked_.contains("*")))
       Offer(Unseen{Reason::kBeyondCapture, {.anything = true}}, "an argument");
     for (const auto* values : {&payload.bindings, &payload.deltas, &payload.known}) {
       for (const Value& value : *values) {
@@ -141,8 +132,12 @@ class EventSearch {
     Offer(UnseenOf(value), place);
     for (const Value& part : value.parts) {
       if (found_) return;
-      Visit(part, value.kind == Value::Kind::kObject ? absl::StrCat(place, ".", part.name)
-                                                     : place + "[...]");
+      const bool is_field = value.kind == Value::Kind::kObject;
+      const std::string inner = place + (is_field ? "." + part.name : "[...]");
+      Visit(part, inner);
+      if (!is_field || !walked_.contains("." + part.name)) continue;
+      Offer(IsArray(part) ? Unseen{Reason::kBeyondCapture, RestOf(part)} : NeighboursOf(part),
+            inner + "[...]");
     }
   }
 
@@ -153,6 +148,27 @@ class EventSearch {
 };
 
 }  // namespace
+
+std::set<std::string> NamesMarked(Recording& recording, int64_t code_id, std::string_view mark) {
+  const std::string family =
+      recording.language().FamilyName(recording.reader().CodeOf(code_id).qualname);
+  std::set<std::string> names;
+  for (const std::string& name : recording.header().fields_used.Of(family)) {
+    if (name.ends_with(mark)) names.insert(name.substr(0, name.size() - mark.size()));
+  }
+  return names;
+}
+
+LooselyCountedFields::LooselyCountedFields(const RunHeader& run) {
+  for (const std::string& word : run.fields_used.OfAll()) {
+    if (word.starts_with('.')) names_.insert(word.substr(1, word.find('[') - 1));
+  }
+}
+
+bool LooselyCountedFields::AreOnTheWay(const std::string& root, Steps steps) const {
+  return names_.contains(root) ||
+         std::ranges::any_of(steps, [&](const auto& step) { return names_.contains(step.text); });
+}
 
 std::optional<Shortfall> FindUnseenValue(
     Recording& recording, const Scope& scope, const UnseenSearch& search,
@@ -166,7 +182,7 @@ std::optional<Shortfall> FindUnseenValue(
   std::map<int64_t, std::set<std::string>> walked_by_code;
   while (scan.Next()) {
     const auto [walked, is_new] = walked_by_code.try_emplace(scan.code_id().value_or(0));
-    if (is_new && scan.code_id()) walked->second = PointersWalkedBy(recording, walked->first);
+    if (is_new && scan.code_id()) walked->second = NamesMarked(recording, walked->first, "[]");
     const bool may_lack_parts =
         !walked->second.empty() ||
         HasAnyOf(scan.Json(), {"\"obj\"", "trunc", "redacted", "unread", "\"dbg\""});

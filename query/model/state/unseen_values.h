@@ -1,20 +1,22 @@
 // Finding nothing among the captures proves nothing if what was sought could lie in a part that was
 // clipped, withheld or never reached. A trace has no declarations, so what such a part could hold
 // is judged by what is left of it: the kind of a withheld value, the elements in a container's
-// sample, the one element behind a pointer that its function indexes. An object that was not
-// entered, and a pointer that was not followed, could hold anything.
+// sample, the elements behind a pointer that its function indexes. An object that was not entered,
+// a pointer that was not followed and a `void*` that is looked through could hold anything.
 
 #ifndef QUERY_MODEL_STATE_UNSEEN_VALUES_H_
 #define QUERY_MODEL_STATE_UNSEEN_VALUES_H_
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
 #include "query/model/recording.h"
 #include "query/model/scope.h"
+#include "query/model/state/place.h"
 #include "query/model/tables/reader.h"
 
 namespace sensorium::query {
@@ -33,6 +35,21 @@ struct UnseenSearch {
   int64_t after = 0;
   std::optional<std::string> kind = {};  // Of the events.
   bool with_exceptions = false;
+};
+
+// The names that have this mark in the function's `fields_used`: "[]" or "=".
+std::set<std::string> NamesMarked(Recording& recording, int64_t code_id, std::string_view mark);
+
+// Fields that some function indexes without regard to the field that is taken for their length, as
+// in a hash table. An index past that length need not be out of range.
+class LooselyCountedFields {
+ public:
+  explicit LooselyCountedFields(const RunHeader& run);
+
+  bool AreOnTheWay(const std::string& root, Steps steps) const;
+
+ private:
+  std::set<std::string> names_;
 };
 
 // The first in scope that `could_match` accepts, as a shortfall. Nothing in another language's
