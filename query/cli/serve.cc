@@ -11,13 +11,13 @@
 #include "query/base/escape.h"
 #include "query/base/status.h"
 #include "query/cli/invocation_log.h"
-#include "query/governance/digests.h"
 #include "query/governance/receipts.h"
 #include "query/mcp/actions/action_catalog.h"
 #include "query/mcp/actions/gates.h"
 #include "query/mcp/actions/operations.h"
 #include "query/mcp/command_tools.h"
 #include "query/mcp/server.h"
+#include "query/trace/store/content_digest.h"
 
 namespace sensorium::cli {
 namespace {
@@ -58,7 +58,7 @@ absl::StatusOr<mcp::Settings> SettingsOf(const ServeRequest& request) {
   const trace::Store store(Normalized(trace::Store::DefaultRoot()));
   if (std::getenv("SENSORIUM_DIR") != nullptr) setenv("SENSORIUM_DIR", store.root().c_str(), 1);
   return mcp::Settings{store, *query, *run, [](const trace::StoredRun& trace) {
-                         return governance::ContentDigest(trace.path).value_or("unreadable");
+                         return trace::ContentDigest(trace.path).value_or("unreadable");
                        }};
 }
 

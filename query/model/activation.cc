@@ -10,12 +10,10 @@ namespace {
 using trace::EventKind;
 
 void ReadFrameEnd(trace::Reader& reader, Activation& activation) {
-  if (!reader.has_cpp_tables()) return;
-  trace::Statement& end =
-      reader.Cached("SELECT line, last_event_id FROM cpp_frame_ends WHERE frame_id = ?");
-  if (!end.With(activation.frame.id).Step()) return;
-  if (end.Int(0) > 0) activation.line_reached = end.Int(0);
-  activation.last_event_id = end.Int(1);
+  const auto end = reader.Find<trace::FrameEndRow>(activation.frame.id);
+  if (!end) return;
+  if (end->line > 0) activation.line_reached = end->line;
+  activation.last_event_id = end->last_event_id;
 }
 
 void ReadLastSuspension(trace::Reader& reader, Activation& activation) {
@@ -23,7 +21,7 @@ void ReadLastSuspension(trace::Reader& reader, Activation& activation) {
   activation.thrown_in = trace::WasThrownInto(activation.frame, last);
   if (!last || (last->kind != EventKind::kYield && !activation.thrown_in)) return;
   // Another recorder's frame may be unwound long after its last YIELD, with no RESUME between.
-  const bool ended_elsewhere = !reader.has_cpp_tables() && !activation.thrown_in &&
+  const bool ended_elsewhere = !reader.NotesFrameEnds() && !activation.thrown_in &&
                                activation.state == Activation::State::kUnwound;
   if (last->line > 0 && !ended_elsewhere) activation.line_reached = last->line;
   if (activation.state == Activation::State::kOpen) {
@@ -42,8 +40,7 @@ Activation LoadActivation(trace::Reader& reader, const trace::Frame& frame) {
   // A link that does not hold costs its values, not the frame.
   std::optional<trace::Event> call = reader.FindEvent(frame.call_event_id);
   if (call && call->kind != EventKind::kCall) call.reset();
-  std::optional<trace::Event> result =
-      frame.return_event_id ? reader.FindEvent(*frame.return_event_id) : std::nullopt;
+  std::optional<trace::Event> result = reader.FindEvent(frame.return_event_id);
   if (result && result->kind != EventKind::kReturn) result.reset();
 
   if (call && result && !call->payload.untimed && !result->payload.untimed && call->ts_ns >= 0 &&
@@ -60,13 +57,13 @@ Activation LoadActivation(trace::Reader& reader, const trace::Frame& frame) {
   }
   if (frame.closed_by == trace::ClosedBy::kUnwind) activation.state = Activation::State::kUnwound;
   ReadFrameEnd(reader, activation);
-  if (frame.kind != "function" || !reader.has_cpp_tables()) ReadLastSuspension(reader, activation);
+  if (frame.kind != "function" || !reader.NotesFrameEnds()) ReadLastSuspension(reader, activation);
   return activation;
 }
 
 std::optional<trace::Frame> FrameOfEvent(trace::Reader& reader, const trace::Event& event) {
   if (event.kind != EventKind::kCall) {
-    return event.frame_id ? reader.FindFrame(*event.frame_id) : std::nullopt;
+    return reader.FindFrame(event.frame_id);
   }
   std::optional<trace::Frame> frame = reader.FindFrame(reader.FirstFrameFrom(event.id));
   if (frame && frame->call_event_id != event.id) return std::nullopt;
@@ -83,7 +80,7 @@ std::optional<std::string> FramelessCaller(trace::Reader& reader, const trace::P
 }
 
 std::optional<std::string> FrameLabel(trace::Reader& reader, trace::OptionalInt frame_id) {
-  const std::optional<trace::Frame> frame = frame_id ? reader.FindFrame(*frame_id) : std::nullopt;
+  const std::optional<trace::Frame> frame = reader.FindFrame(frame_id);
   if (!frame) return std::nullopt;
   return absl::StrCat("f", frame->id, " ", reader.CodeOf(frame->code_id).qualname);
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "absl/strings/str_cat.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 
@@ -16,13 +16,11 @@ CallerIndex::CallerIndex(trace::Reader& reader) {
     calls_.push_back({row.Int(0), row.Int(1), row.Int(2)});
   }
   if (reader.format() < trace::kFormatThatFramesEveryCall) {
-    for (trace::Statement row = reader.database().Prepare(
-             absl::StrCat(trace::Reader::kSelectEvents,
-                          "WHERE kind = 'CALL' AND id NOT IN (SELECT call_event_id FROM frames)"));
-         row.Step();) {
-      const trace::Event call = reader.ReadEvent(row);
-      const int64_t parent_id = call.payload.parent_frame.value_or(0);
-      calls_.push_back({reader.FindFrame(parent_id) ? parent_id : 0, call.id, 0});
+    const std::string unframed =
+        "WHERE kind = 'CALL' AND id NOT IN (SELECT call_event_id FROM frames)";
+    for (EventScan call = EventScan::Of(reader, unframed); call.Next();) {
+      const int64_t parent_id = call.Decode().parent_frame.value_or(0);
+      calls_.push_back({reader.FindFrame(parent_id) ? parent_id : 0, call.id(), 0});
     }
   }
   std::ranges::sort(calls_, {}, [](const Call& call) {

@@ -115,22 +115,20 @@ std::optional<lang::Raise> RaiseBehind(Recording& recording, const Failure& fail
       failure.kind == Kind::kSnapshot)
     return std::nullopt;
   if (!recording.language().HasVerdicts()) return RaiseThatUnwound(recording, failure);
-  std::vector<lang::Raise> raises =
-      recording.language().JudgeRaises(recording.reader(), recording.outline(),
-                                       {failure.after_event_id - kEventsBetweenThrowAndFailure,
-                                        failure.after_event_id, failure.after_event_id});
-  for (lang::Raise& raise : std::views::reverse(raises)) {
+  std::optional<lang::Raise> last;
+  const auto consider = [&](const lang::Raise& raise) {
     const std::optional<trace::Exception>& exception = raise.origin.payload.exception;
     if (raise.origin.thread_id != failure.thread_id || !exception || exception->kind != "throw")
-      continue;
-    const lang::Verdict& verdict = raise.verdict;
-    if (failure.kind == Kind::kFatal) {
-      if (verdict.disposition == lang::Disposition::kUncaught) return std::move(raise);
-    } else if (verdict.reported_after == failure.after_event_id) {
-      return std::move(raise);
+      return;
+    if (failure.kind == Kind::kFatal ? raise.verdict.disposition == lang::Disposition::kUncaught
+                                     : raise.verdict.reported_after == failure.after_event_id) {
+      last = raise;
     }
-  }
-  return std::nullopt;
+  };
+  const int64_t end = failure.after_event_id;
+  recording.language().VisitRaises(recording.reader(), recording.outline(),
+                                   {end - kEventsBetweenThrowAndFailure, end, end}, consider);
+  return last;
 }
 
 std::optional<std::string> DoubtAboutVerdict(Recording& recording) {

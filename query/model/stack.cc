@@ -1,3 +1,9 @@
+// A stack is read by following parents from the innermost frame. One that overflowed may be
+// millions deep, so only its two ends are read, and the depths of the frames tell how many lie
+// between. Of each function a few frames are listed, and the others folded. A frame's line comes
+// from the CALL of its callee, unless the failure recorded the line and the arguments as they were
+// at that moment.
+
 #include "query/model/stack.h"
 
 #include <algorithm>
@@ -81,7 +87,6 @@ std::vector<std::vector<std::string>> AliasesAmong(const std::vector<trace::Valu
 }
 
 void ApplySnapshot(Reader& reader, int64_t failure_id, StackFrame& shown) {
-  if (!reader.has_cpp_tables()) return;
   const int64_t frame_id = shown.activation.frame.id;
   trace::Statement& row = reader.Cached(
       "SELECT line, payload FROM cpp_failure_frames WHERE frame_id = ? AND failure_id = ?");

@@ -1,3 +1,12 @@
+// The walk lists one level at a time: a frame's children, the gaps and the failed assertions among
+// them, merged by event id. A level holds a little more than can be shown, so what is hidden can be
+// counted without reading all of a trace. Before an item is shown, the calls that follow it are
+// compared with it event by event, and a run of equal ones is folded into its first turn.
+//
+// The awkward case is a frame such as `main`, whose children lie in many sections. A listing skips
+// those of other sections, and after many of them leaps to the end of their segment. A trace
+// without segments has no index on a frame's parent, so it is walked by a CallerIndex.
+
 #include "query/model/tree_walk.h"
 
 #include <algorithm>
@@ -93,8 +102,7 @@ std::optional<TreeRow> TreeWalk::Next() {
     }
     FoldRepeats(level);
     const Item item = level.items[level.next++];
-    const std::optional<trace::Frame> frame =
-        item.frame_id ? recording_->reader().FindFrame(*item.frame_id) : std::nullopt;
+    const std::optional<trace::Frame> frame = recording_->reader().FindFrame(item.frame_id);
     if (item.frame_id && !frame) continue;
     --budget_->rows;
     if (item.assertion != nullptr) return TreeRow{std::ssize(stack_) - 1, *item.assertion};
@@ -111,8 +119,7 @@ std::optional<TreeRow> TreeWalk::Next() {
 // is long, or has a gap or a failure inside it.
 std::string TreeWalk::ContentsOf(const Item& item) {
   trace::Reader& reader = recording_->reader();
-  const std::optional<trace::Frame> frame =
-      item.frame_id ? reader.FindFrame(*item.frame_id) : std::nullopt;
+  const std::optional<trace::Frame> frame = reader.FindFrame(item.frame_id);
   const int64_t end = frame ? frame->return_event_id.value_or(0) : 0;
   if (!frame || end == 0 || frame->kind != "function" || end - item.event_id > kMostEventsFolded)
     return "";

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/model/language/value_text.h"
 #include "query/model/recording.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 namespace {
@@ -30,10 +31,11 @@ std::optional<Frame> LastUnwoundBy(Recording& recording, std::span<const CallerI
 }
 
 std::optional<Event> RaiseIn(trace::Reader& reader, const Frame& frame) {
-  trace::Statement rows = reader.database().Prepare(absl::StrCat(
-      trace::Reader::kSelectEvents, "WHERE frame_id = ? AND +kind = 'RAISE' ORDER BY id DESC"));
-  for (rows.With(frame.id); frame.unwound_by && rows.Step();) {
-    Event raise = reader.ReadEvent(rows);
+  EventScan rows(
+      reader,
+      {.inside_frame = frame.id, .kinds = {trace::EventKind::kRaise}, .newest_first = true});
+  while (frame.unwound_by && rows.Next()) {
+    Event raise = rows.Read();
     if (raise.payload.exception &&
         trace::IsSameException(*raise.payload.exception, *frame.unwound_by))
       return raise;
@@ -148,8 +150,7 @@ std::optional<FailedTest> FailureOfProcess(Recording& recording) {
 
 std::optional<lang::Raise> RaiseThatUnwound(Recording& recording, const Failure& failure) {
   trace::Reader& reader = recording.reader();
-  const std::optional<Frame> frame =
-      failure.frame_id ? reader.FindFrame(*failure.frame_id) : std::nullopt;
+  const std::optional<Frame> frame = reader.FindFrame(failure.frame_id);
   const std::optional<Event> raise = frame ? RaiseIn(reader, *frame) : std::nullopt;
   if (!frame || !raise) return std::nullopt;
   return lang::Raise{*raise, reader.CodeOf(frame->code_id).qualname, {}};

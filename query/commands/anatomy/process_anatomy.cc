@@ -10,7 +10,6 @@ namespace {
 
 constexpr size_t kFramesShown = 3;
 
-// Another recorder has only a fingerprint for each thread.
 std::vector<ThreadAnatomy> ReadThreads(Recording& recording) {
   trace::Reader& reader = recording.reader();
   std::map<int64_t, trace::ThreadState> states;
@@ -19,25 +18,20 @@ std::vector<ThreadAnatomy> ReadThreads(Recording& recording) {
   const bool has_states = !states.empty();
   const std::vector<std::string>& alive = recording.meta().live_threads;
   std::vector<ThreadAnatomy> threads;
-  for (trace::Statement row = reader.database().Prepare(
-           reader.has_cpp_tables()
-               ? "SELECT id, starter_thread_id, starter_frame_id, calls FROM cpp_threads ORDER BY "
-                 "id"
-               : "SELECT thread_id, NULL, NULL, NULL FROM fingerprints UNION"
-                 " SELECT DISTINCT thread_id, NULL, NULL, NULL FROM frames ORDER BY 1");
-       row.Step();) {
+  for (const trace::ThreadRow& row : reader.All<trace::ThreadRow>()) {
     ThreadAnatomy& thread = threads.emplace_back();
-    thread.id = row.Int(0);
+    thread.id = row.id;
     thread.name = recording.outline().ThreadOf(thread.id).name;
     thread.is_main = thread.id == recording.MainThread();
     thread.now = states[thread.id];
     const bool outlasted =
         has_states ? !thread.now.state : std::ranges::count(alive, thread.name) > 0;
     if (outlasted && !recording.header().snapshot_of) thread.now.state = "ran to the end";
-    if (row.OptionalInt(1)) thread.starter = recording.outline().ThreadOf(row.Int(1)).name;
-    if (const auto frame = reader.FindFrame(row.Int(2)))
+    if (row.starter_thread_id)
+      thread.starter = recording.outline().ThreadOf(*row.starter_thread_id).name;
+    if (const auto frame = reader.FindFrame(row.starter_frame_id))
       thread.starter_function = reader.CodeOf(frame->code_id).qualname;
-    thread.calls = row.OptionalInt(3);
+    if (reader.CountsAllCalls()) thread.calls = row.calls;
   }
   return threads;
 }
@@ -45,7 +39,7 @@ std::vector<ThreadAnatomy> ReadThreads(Recording& recording) {
 void AddThreads(Recording& recording, int64_t most, ProcessAnatomy& process) {
   std::vector<ThreadAnatomy> threads = ReadThreads(recording);
   const int64_t started = recording.meta().threads_started.value_or(0);
-  if (recording.reader().has_cpp_tables())
+  if (recording.reader().NamesThreads())
     process.untraced_threads = std::max<int64_t>(started - (std::ssize(threads) - 1), 0);
   std::ranges::sort(threads, {}, [](const ThreadAnatomy& thread) {
     return std::tuple(!thread.is_main, thread.now.state == "ended", thread.id);

@@ -1,20 +1,19 @@
 #include "query/commands/diff/side.h"
 
 #include <algorithm>
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 
+constexpr int64_t kMostSteps = int64_t{1} << 48;  // More is damage, and could overflow.
+
 Side::Side(Recording& recording)
     : recording_(recording),
-      hashes_all_calls_(reader().has_cpp_tables() && recording.meta().fingerprint_algorithm),
-      tasks_are_apart_(recording.meta().fingerprint_basis == "per-task"),
-      main_thread_is_inferred_(!recording.meta().main_thread_ident) {
-  main_thread_.id =
-      main_thread_is_inferred_
-          ? reader().database().QueryInt("SELECT thread_id FROM events ORDER BY id").value_or(1)
-          : recording.MainThread();
+      hashes_all_calls_(reader().CountsAllCalls() && recording.meta().fingerprint_algorithm),
+      tasks_are_apart_(recording.meta().fingerprint_basis == "per-task") {
+  main_thread_.id = recording.MainThread();
   ReadThreads();
-  if (HasTable("task_fingerprints")) ReadTasks();
+  ReadTasks();
   if (!hashes_all_calls_) return;
   ReadSignatures();
   // A fatal ending is a RAISE that no hash covers.
@@ -29,19 +28,10 @@ Side::Side(Recording& recording)
   }
 }
 
-bool Side::HasTable(const std::string& name) const {
-  return reader()
-      .Cached("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?")
-      .With(name)
-      .Step();
-}
-
 void Side::ReadThreads() {
-  for (trace::Statement row = reader().database().Prepare(
-           "SELECT thread_id, hash, n_events FROM fingerprints ORDER BY thread_id");
-       row.Step();) {
+  for (const trace::FingerprintRow& row : reader().All<trace::FingerprintRow>()) {
     Stream stream = {
-        Stream::Role::kOtherThread, row.Int(0), {}, std::string(row.Text(1)), row.Int(2)};
+        Stream::Role::kOtherThread, row.thread_id, {}, std::string(row.hash), row.n_events};
     if (hashes_all_calls_) stream.name = recording_.outline().ThreadOf(stream.id).name;
     if (stream.id == main_thread_.id) {
       stream.role = Stream::Role::kMainThread;
@@ -53,13 +43,11 @@ void Side::ReadThreads() {
 }
 
 void Side::ReadTasks() {
-  for (trace::Statement row = reader().database().Prepare(
-           "SELECT task_id, name, hash, n_events FROM task_fingerprints ORDER BY task_id");
-       row.Step();) {
-    std::optional<std::string> name = row.OptionalText(1);
+  for (const trace::TaskFingerprintRow& row : reader().All<trace::TaskFingerprintRow>()) {
+    std::optional<std::string> name(row.name);
     if (name && recording_.language().IsAutomaticTaskName(*name)) name.reset();
     tasks_.push_back(
-        {Stream::Role::kTask, row.Int(0), std::move(name), std::string(row.Text(2)), row.Int(3)});
+        {Stream::Role::kTask, row.task_id, std::move(name), std::string(row.hash), row.n_events});
   }
 }
 
@@ -100,11 +88,10 @@ std::vector<Stretch> Side::StretchesOf(const Stream& stream) {
   if (stream.role != Stream::Role::kTask) return {{1, reader().EventCount()}};
   if (!task_ranges_) {
     task_ranges_.emplace();
-    for (trace::Statement row = reader().database().Prepare(
-             "SELECT task_id, id FROM events WHERE task_id IS NOT NULL ORDER BY id");
-         row.Step();) {
-      task_ranges_->try_emplace(row.Int(0), Stretch{row.Int(1)}).first->second.last_event_id =
-          row.Int(1);
+    for (EventScan event(reader(), {.columns = EventFilter::kTask}); event.Next();) {
+      if (const trace::OptionalInt task = event.task_id())
+        task_ranges_->try_emplace(*task, Stretch{event.id()}).first->second.last_event_id =
+            event.id();
     }
   }
   return {(*task_ranges_)[stream.id]};
@@ -114,13 +101,10 @@ const std::vector<Checkpoint>& Side::CheckpointsOf(const trace::Segment& segment
   // No index leads to one segment's rows, so all are read at once.
   if (!checkpoints_) {
     checkpoints_.emplace();
-    if (!HasTable("cpp_checkpoints")) return (*checkpoints_)[segment.id];
-    for (trace::Statement row = reader().database().Prepare(
-             "SELECT segment_id, step, hash, ifnull(after_event_id + 1, 0) FROM cpp_checkpoints"
-             " WHERE step BETWEEN 0 AND 1 << 48");
-         row.Step();) {
-      (*checkpoints_)[row.Int(0)].push_back(
-          {row.Int(1), std::hash<std::string_view>()(row.Text(2)), row.Int(3)});
+    for (const trace::CheckpointRow& row : reader().All<trace::CheckpointRow>()) {
+      if (row.step < 0 || row.step > kMostSteps || row.after_event_id > kMostSteps) continue;
+      (*checkpoints_)[row.segment_id].push_back(
+          {row.step, std::hash<std::string_view>()(row.hash), row.after_event_id.value_or(-1) + 1});
     }
     for (auto& [id, list] : *checkpoints_) std::ranges::sort(list, {}, &Checkpoint::step);
   }
@@ -128,11 +112,9 @@ const std::vector<Checkpoint>& Side::CheckpointsOf(const trace::Segment& segment
 }
 
 CallCounts Side::CountsAround(const Stream& stream) const {
-  trace::Statement row = reader().database().Prepare(
-      "SELECT code_id, calls FROM cpp_counts WHERE ?1 IS NULL OR task_id = ?1");
-  row.With(stream.role == Stream::Role::kTask ? stream.id : trace::OptionalInt());
   CallCounts counts;
-  while (row.Step()) counts[row.Int(0)] += row.Int(1);
+  for (const trace::CountRow& row : reader().Counts(stream.TaskId()))
+    counts[row.code_id] += row.calls;
   return counts;
 }
 

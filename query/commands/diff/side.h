@@ -18,6 +18,8 @@ namespace sensorium::query {
 struct Stream {
   enum class Role : uint8_t { kMainThread, kTask, kOtherThread };
 
+  trace::OptionalInt TaskId() const { return role == Role::kTask ? id : trace::OptionalInt(); }
+
   Role role = Role::kMainThread;
   int64_t id = 0;  // Of the task or the thread.
   std::optional<std::string> name = {};
@@ -54,12 +56,12 @@ class Side {
 
   Recording& recording() const { return recording_; }
   trace::Reader& reader() const { return recording_.reader(); }
-  bool HasTable(const std::string& name) const;
+  bool HasTable(const std::string& name) const { return reader().database().Has(name); }
 
   // Whether its hashes also cover the calls that were not stored. They then leave out files.
   bool hashes_all_calls() const { return hashes_all_calls_; }
   bool tasks_are_apart() const { return tasks_are_apart_; }
-  bool main_thread_is_inferred() const { return main_thread_is_inferred_; }
+  bool main_thread_is_inferred() const { return recording_.MainThreadIsInferred(); }
 
   const Stream& main_thread() const { return main_thread_; }
   const std::vector<Stream>& tasks() const { return tasks_; }
@@ -88,7 +90,6 @@ class Side {
   Recording& recording_;
   bool hashes_all_calls_;
   bool tasks_are_apart_;
-  bool main_thread_is_inferred_;
   std::map<int64_t, CodeSignature> signatures_;
   Stream main_thread_;
   std::vector<Stream> tasks_;

@@ -9,32 +9,21 @@
 namespace sensorium::query {
 namespace {
 
-enum Column : uint8_t { kId, kKind, kCode, kPayload };
-
 constexpr int64_t kNoCode = -1;
 
-// The `+` keeps SQLite from another recorder's indexes.
-std::string Selection(const StreamView& view) {
-  const char* whose = "thread_id = ?3";
-  if (!view.side.hashes_all_calls() && view.stream.role == Stream::Role::kTask) {
-    whose = "task_id = ?3";
-  } else if (!view.side.hashes_all_calls() && view.side.tasks_are_apart()) {
-    whose = "thread_id = ?3 AND task_id IS NULL";
+EventFilter EventsOf(const StreamView& view, const Stretch& stretch) {
+  EventFilter filter = {.first_id = stretch.first_event_id,
+                        .last_id = stretch.last_event_id,
+                        .columns = EventFilter::kKind | EventFilter::kCode | EventFilter::kPayload};
+  if (stretch.segment != nullptr) {
+    filter.thread_id = stretch.segment->thread_id;
+  } else if (view.stream.role == Stream::Role::kTask) {
+    filter.task_id = view.stream.id;
+  } else {
+    filter.thread_id = view.stream.id;
+    if (view.side.tasks_are_apart()) filter.task_id = 0;
   }
-  return absl::StrCat("SELECT id, kind, ifnull(code_id, ", kNoCode,
-                      "), payload FROM events WHERE id BETWEEN ?1 AND ?2 AND +", whose,
-                      " ORDER BY id");
-}
-
-// Decoding each payload would take several times as long as the walk. Inside a JSON string the
-// quotes would be escaped, and a captured field's value is an object.
-bool MarksNoStep(std::string_view json) {
-  for (size_t at = json.find("\":true"); at != std::string_view::npos;
-       at = json.find("\":true", at + 1)) {
-    const std::string_view before = json.substr(0, at);
-    if (before.ends_with("\"apart") || before.ends_with("\"inherited")) return true;
-  }
-  return false;
+  return filter;
 }
 
 }  // namespace
@@ -58,18 +47,12 @@ std::string ShownStep::Text() const {
 }
 
 StepCursor::StepCursor(const StreamView& view)
-    : view_(view),
-      stretches_(view.side.StretchesOf(view.stream)),
-      rows_(view.side.reader().database().Prepare(Selection(view))) {
-  rows_.With(int64_t{1}, int64_t{0});
+    : view_(view), stretches_(view.side.StretchesOf(view.stream)) {
   Next();
 }
 
-std::string_view StepCursor::stored_payload() const { return rows_.Text(kPayload); }
-
 void StepCursor::EnterStretch(const Stretch& stretch) {
-  rows_.With(stretch.first_event_id, stretch.last_event_id,
-             stretch.segment != nullptr ? stretch.segment->thread_id : view_.stream.id);
+  rows_.emplace(view_.side.reader(), EventsOf(view_, stretch));
   if (stretch.segment == nullptr) return;
   const std::vector<Checkpoint>& all = view_.side.CheckpointsOf(*stretch.segment);
   checkpoints_.clear();
@@ -81,32 +64,19 @@ void StepCursor::EnterStretch(const Stretch& stretch) {
       checkpoints_.back().step += stretch.first_step;
     }
   }
-  trace::Statement& gap =
-      view_.side.reader().Cached("SELECT after_event_id FROM cpp_gaps WHERE segment_id = ?");
-  for (gap.With(stretch.segment->id); gap.Step();) gaps_.push_back(gap.Int(0));
+  for (const trace::GapRow& gap : view_.side.reader().Gaps({.segment_id = stretch.segment->id}))
+    gaps_.push_back(gap.after_event_id);
   std::ranges::sort(gaps_, std::greater());
 }
 
-bool StepCursor::NextRow() {
-  while (!rows_.Step()) {
+EventScan* StepCursor::NextRow() {
+  while (!rows_ || !rows_->Next()) {
     if (!gaps_.empty()) next_number_.reset();
     gaps_.clear();
-    if (next_stretch_ == stretches_.size()) return false;
+    if (next_stretch_ == stretches_.size()) return nullptr;
     EnterStretch(stretches_[next_stretch_++]);
   }
-  return true;
-}
-
-bool StepCursor::IsNoStep() {
-  if (!view_.side.hashes_all_calls()) return false;
-  const std::string_view payload = stored_payload();
-  if (!payload.starts_with('#')) return MarksNoStep(payload);
-  const auto [shared, is_new] = shared_marks_.try_emplace(std::string(payload));
-  if (is_new) {
-    const trace::Payload decoded = view_.side.reader().ReadPayload(payload, 'e', rows_.Int(kId));
-    shared->second = decoded.apart || decoded.inherited;
-  }
-  return shared->second;
+  return &*rows_;
 }
 
 void StepCursor::Number(int64_t event_id) {
@@ -118,11 +88,12 @@ void StepCursor::Number(int64_t event_id) {
 }
 
 void StepCursor::Next() {
-  while (NextRow()) {
-    const std::optional<trace::EventKind> kind = trace::ParseEventKind(rows_.Text(kKind));
-    if (!kind || *kind > trace::EventKind::kHandled || IsNoStep()) continue;
-    const int64_t event_id = rows_.Int(kId);
-    const int64_t code_id = rows_.Int(kCode);
+  while (EventScan* row = NextRow()) {
+    if (row->kind() > trace::EventKind::kHandled ||
+        (view_.side.hashes_all_calls() && no_steps_.IsMarked(*row)))
+      continue;
+    const int64_t event_id = row->id();
+    const int64_t code_id = row->code_id().value_or(kNoCode);
     const auto key = view_.keys.find(code_id);
     if (key == view_.keys.end() && code_id != kNoCode) {
       view_.side.reader().CodeOf(code_id);  // Reports one that the trace lacks.
@@ -132,7 +103,7 @@ void StepCursor::Next() {
     Number(event_id);
     if (!next_number_ || *next_number_ <= step_.number) continue;
     step_ = {(*next_number_)++, event_id, code_id, code_id == kNoCode ? kNoCode : key->second,
-             *kind};
+             row->kind()};
     return;
   }
   at_end_ = true;

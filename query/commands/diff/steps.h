@@ -7,12 +7,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
 #include "query/commands/diff/function_keys.h"
 #include "query/commands/diff/side.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 
@@ -56,23 +56,22 @@ class StepCursor {
 
   // Null past the last one.
   const Step* step() const { return at_end_ ? nullptr : &step_; }
-  std::string_view stored_payload() const;
+  std::string_view stored_payload() const { return rows_ ? rows_->stored_payload() : ""; }
   void Next();
 
   // Once past the last step: how many the stream has, stored or not, if that is known.
   std::optional<int64_t> Length() const;
 
  private:
-  bool NextRow();
+  EventScan* NextRow();
   void EnterStretch(const Stretch& stretch);
-  bool IsNoStep();
   void Number(int64_t event_id);
 
   const StreamView& view_;
   const std::vector<Stretch> stretches_;
   size_t next_stretch_ = 0;
-  trace::Statement rows_;
-  std::unordered_map<std::string, bool> shared_marks_;  // IsNoStep, for payloads such as `#7`.
+  std::optional<EventScan> rows_;  // Of the stretch in hand.
+  MarkFinder no_steps_ = MarkFinder({"apart", "inherited"});
 
   // What is left of the stretch's own, the nearest last.
   std::vector<Checkpoint> checkpoints_;

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "absl/strings/str_cat.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 namespace {
@@ -57,14 +58,16 @@ StreamPairs PairStreams(const std::vector<Stream>& a, const std::vector<Stream>&
 
 std::vector<Stream> RehashedTasks(const Side& side, const KeyTable& keys) {
   std::unordered_map<int64_t, std::pair<size_t, int64_t>> folds;  // Hash and steps, by task.
-  for (trace::Statement row = side.reader().database().Prepare(
-           "SELECT task_id, code_id, kind FROM events WHERE +task_id IS NOT NULL"
-           " AND +kind IN ('CALL', 'RETURN', 'RAISE', 'HANDLED') ORDER BY id");
-       row.Step();) {
-    const auto key = keys.find(row.Int(1));
+  using enum trace::EventKind;
+  for (EventScan step(side.reader(),
+                      {.kinds = {kCall, kReturn, kRaise, kHandled},
+                       .columns = EventFilter::kKind | EventFilter::kCode | EventFilter::kTask});
+       step.Next();) {
+    const auto key = keys.find(step.code_id().value_or(0));
     if (key == keys.end()) continue;
-    auto& [hash, steps] = folds[row.Int(0)];
-    hash = std::hash<std::string>()(absl::StrCat(hash, " ", key->second, std::string(row.Text(2))));
+    auto& [hash, steps] = folds[step.task_id().value_or(0)];
+    hash = std::hash<std::string>()(
+        absl::StrCat(hash, " ", key->second, " ", static_cast<int>(step.kind())));
     ++steps;
   }
   std::vector<Stream> tasks = side.tasks();

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "absl/strings/match.h"
-#include "query/model/cpp/visit_raises.h"
 #include "query/model/live/process_state.h"
 
 namespace sensorium::query {
@@ -34,7 +33,7 @@ class Examination {
     found_.raise = RaiseBehind(recording_, failure());
     ReadStacks();
     FrameWindow(failure());
-    const bool has_counts = reader_.has_cpp_tables();
+    const bool has_counts = reader_.CountsAllCalls();
     if (has_counts && (failure().kind == Kind::kExit || failure().kind == Kind::kVerdict))
       ReadHarness();
     ReadOutput();
@@ -207,8 +206,8 @@ class Examination {
         std::max(window.first_event_id, window.last_event_id - kEventsSearchedForRaises),
         window.last_event_id};
     RaiseGroups shapes;
-    lang::VisitRaises(
-        recording_.language(), reader_, recording_.outline(), range, [&](const lang::Raise& raise) {
+    recording_.language().VisitRaises(
+        reader_, recording_.outline(), range, [&](const lang::Raise& raise) {
           const Disposition disposition = raise.verdict.disposition;
           if (disposition == Disposition::kReRaised) NoteIfFirstRaise(raise);
           const bool is_the_failure = disposition == Disposition::kUncaught ||

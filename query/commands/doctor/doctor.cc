@@ -140,7 +140,7 @@ bool IsOfThisDirectory(const trace::RunMeta& meta) {
 std::string OriginOf(Recording& recording) {
   const trace::RunMeta& meta = recording.meta();
   const bool is_here = IsOfThisDirectory(meta);
-  if (!recording.reader().has_cpp_tables() || (is_here && !recording.header().later_command))
+  if (!recording.reader().NamesProject() || (is_here && !recording.header().later_command))
     return "";
   std::vector<std::string> command = recording.language().InvocationCommand(meta);
   if (command.empty()) command = meta.argv;
@@ -309,7 +309,7 @@ class Consultation {
 
   // A call's caller, unless that is the whole test.
   trace::OptionalInt WithItsContext(trace::OptionalInt frame_id, const Window& window) {
-    const std::optional<trace::Frame> frame = recording_.reader().FindFrame(frame_id.value_or(0));
+    const std::optional<trace::Frame> frame = recording_.reader().FindFrame(frame_id);
     return frame && frame->parent_id && frame->parent_id != window.test_frame_id ? frame->parent_id
                                                                                  : frame_id;
   }

@@ -5,10 +5,12 @@
 #include <set>
 #include <tuple>
 #include <unordered_map>
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 namespace {
 
+constexpr int kRootsRead = 64;
 constexpr int64_t kFewestOutlyingCalls = 50;
 constexpr int64_t kFewestBusyCalls = 10'000;
 
@@ -16,12 +18,11 @@ constexpr int64_t kFewestBusyCalls = 10'000;
 std::set<std::string> OwnFunctions(Recording& recording, const trace::Task& task) {
   trace::Reader& reader = recording.reader();
   std::set<std::string> names;
-  trace::Statement& roots = reader.Cached(
-      "SELECT f.code_id FROM cpp_roots r CROSS JOIN frames f ON f.id = r.frame_id WHERE "
-      "r.segment_id = ? LIMIT 64");
   for (const trace::Segment& segment : recording.outline().segments()) {
     if (recording.outline().OwnerOf(segment) != &task) continue;
-    for (roots.With(segment.id); roots.Step();) names.insert(reader.CodeOf(roots.Int(0)).qualname);
+    FrameScan root = FrameScan::RootsOf(reader, segment);
+    for (int read = 0; read < kRootsRead && root.Next(); ++read)
+      names.insert(reader.CodeOf(root.code_id()).qualname);
   }
   return names;
 }
@@ -51,14 +52,12 @@ Highlights FindHighlights(Recording& recording, const trace::Task* task) {
 
   std::map<int64_t, int64_t> here;
   std::unordered_map<int64_t, int64_t> most_elsewhere;
-  for (trace::Statement row =
-           recording.reader().database().Prepare("SELECT task_id, code_id, calls FROM cpp_counts");
-       row.Step();) {
-    if (task == nullptr || row.Int(0) == task->id) {
-      here[row.Int(1)] += row.Int(2);
-    } else if (compared.contains(row.Int(0))) {
-      int64_t& most = most_elsewhere[row.Int(1)];
-      most = std::max(most, row.Int(2));
+  for (const trace::CountRow& row : recording.reader().Counts()) {
+    if (task == nullptr || row.task_id == task->id) {
+      here[row.code_id] += row.calls;
+    } else if (compared.contains(row.task_id.value_or(0))) {
+      int64_t& most = most_elsewhere[row.code_id];
+      most = std::max(most, row.calls);
     }
   }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "query/format/rows.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 namespace {
@@ -38,14 +39,14 @@ class LeadUpBuilder {
         most_(most),
         first_frame_(reader_.FirstFrameFrom(window.first_event_id)),
         last_frame_(reader_.FirstFrameFrom(window.last_event_id + 1) - 1) {
-    trace::Statement& counts =
-        reader_.has_cpp_tables()
-            ? reader_
-                  .Cached("SELECT code_id, calls FROM cpp_counts WHERE ?1 IS NULL OR task_id = ?1")
-                  .With(window.task_id)
-            : reader_.Cached("SELECT code_id, 1 FROM frames WHERE id >= ? AND id <= ?")
-                  .With(first_frame_, last_frame_);
-    while (counts.Step()) calls_of_[counts.Int(0)] += counts.Int(1);
+    if (reader_.CountsAllCalls()) {
+      for (const trace::CountRow& row : reader_.Counts(window.task_id))
+        calls_of_[row.code_id] += row.calls;
+    } else {
+      for (FrameScan frame(reader_, {.first_id = first_frame_, .last_id = last_frame_});
+           frame.Next();)
+        ++calls_of_[frame.code_id()];
+    }
   }
 
   LeadUp Build() && {
@@ -73,11 +74,9 @@ class LeadUpBuilder {
     lead_up.calls_past_most = calls_past_most_;
     lead_up.calls_not_listed = std::max<int64_t>(
         0, last_frame_ - first_frame_ + 1 - std::ssize(chosen_) - elsewhere - calls_past_most_);
-    if (!reader_.has_cpp_tables()) return lead_up;
-    trace::Statement& gaps = reader_.Cached(
-        "SELECT sum(calls) FROM cpp_gaps WHERE after_event_id >= ? AND after_event_id < ?");
-    if (gaps.With(window_.first_event_id, window_.last_event_id).Step())
-      lead_up.calls_not_stored = gaps.Int(0);
+    for (const trace::GapRow& gap : reader_.Gaps(
+             {.from_event = window_.first_event_id, .before_event = window_.last_event_id}))
+      lead_up.calls_not_stored += gap.calls;
     return lead_up;
   }
 
@@ -149,14 +148,15 @@ class LeadUpBuilder {
     std::map<int64_t, int64_t> rows_of_function;
     std::vector<std::pair<int64_t, int64_t>>
         newest_first;  // Which call of its function, and frame.
-    trace::Statement rows = reader_.database().Prepare(
-        "SELECT id, code_id FROM frames WHERE parent_id = ? AND id >= ? AND id <= ? ORDER BY id "
-        "DESC LIMIT ?");
-    for (rows.With(*window_.test_frame_id, first_frame_, last_frame_, kDirectCallsRead);
-         rows.Step();) {
-      const int64_t nth = rows_of_function[rows.Int(1)]++;
+    for (FrameScan call(reader_, {.parent_id = window_.test_frame_id,
+                                  .first_id = first_frame_,
+                                  .last_id = last_frame_,
+                                  .newest_first = true,
+                                  .most = kDirectCallsRead});
+         call.Next();) {
+      const int64_t nth = rows_of_function[call.code_id()]++;
       if (nth < RowsPerFunction() && newest_first.size() < 2 * most_)
-        newest_first.emplace_back(nth, rows.Int(0));
+        newest_first.emplace_back(nth, call.id());
     }
     AddRanked(newest_first);
   }
@@ -165,19 +165,20 @@ class LeadUpBuilder {
   // Then, if they were near the failure, the calls before those.
   void AddLastCalls() {
     std::vector<std::pair<int64_t, int64_t>> by_end;
-    trace::Statement last = reader_.database().Prepare(
-        "SELECT id, coalesce(return_event_id, call_event_id), parent_id FROM frames"
-        " WHERE code_id = ? AND id >= ? AND id <= ? ORDER BY id DESC LIMIT ?");
     std::map<int64_t, int64_t> nth_of_frame;
     for (const auto& [code_id, calls] : calls_of_) {
-      last.With(code_id, first_frame_, last_frame_, RowsPerFunction() + 1);
-      for (int64_t nth = 0; nth < RowsPerFunction() && last.Step();) {
-        if (window_.shown_elsewhere.contains(last.Int(0))) continue;
-        if (nth > 0 && last.Int(0) < last_frame_ - kFramesSearchedForRepeats) break;
-        nth_of_frame[last.Int(0)] = nth++;
-        const bool is_direct =
-            window_.test_frame_id && last.OptionalInt(2) == window_.test_frame_id;
-        if (!is_direct) by_end.emplace_back(last.Int(1), last.Int(0));
+      FrameScan last(reader_, {.code_id = code_id,
+                               .first_id = first_frame_,
+                               .last_id = last_frame_,
+                               .newest_first = true,
+                               .most = RowsPerFunction() + 1});
+      for (int64_t nth = 0; nth < RowsPerFunction() && last.Next();) {
+        if (window_.shown_elsewhere.contains(last.id())) continue;
+        if (nth > 0 && last.id() < last_frame_ - kFramesSearchedForRepeats) break;
+        nth_of_frame[last.id()] = nth++;
+        const bool is_direct = window_.test_frame_id && last.parent_id() == window_.test_frame_id;
+        if (!is_direct)
+          by_end.emplace_back(last.return_event_id().value_or(last.call_event_id()), last.id());
       }
     }
     std::ranges::sort(by_end, std::greater());

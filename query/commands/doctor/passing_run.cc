@@ -86,7 +86,7 @@ std::optional<Comparison> CompareWithPassingRun(const trace::Store& store, Recor
     if (other.meta().exe != meta.exe || other.meta().parent_run ||
         other.meta().start_ts >= meta.start_ts ||
         other.meta().fingerprint_algorithm != meta.fingerprint_algorithm ||
-        other.header().snapshot_of || !other.reader().has_cpp_tables()) {
+        other.header().snapshot_of || !other.reader().CountsAllCalls()) {
       continue;
     }
     const trace::Task* same = nullptr;

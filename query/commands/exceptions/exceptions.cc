@@ -6,7 +6,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/command/typed_command.h"
-#include "query/model/cpp/visit_raises.h"
 #include "query/model/recording.h"
 
 namespace sensorium::query {
@@ -58,8 +57,8 @@ class Collector {
       ending_is_in_scope |= raise.verdict.disposition == lang::Disposition::kUncaught;
       Add(recording, raise);
     };
-    lang::VisitRaises(recording.language(), recording.reader(), recording.outline(),
-                      {scope->first_event_id(), scope->last_event_id()}, add);
+    recording.language().VisitRaises(recording.reader(), recording.outline(),
+                                     {scope->first_event_id(), scope->last_event_id()}, add);
     if (const auto ending = recording.meta().Uncaught(); ending && ending_is_in_scope) {
       answer_.uncaught.push_back({recording.header().id, *ending});
     }

@@ -94,12 +94,8 @@ class Exporter {
   void CountGaps() {
     if (const auto& truncation = recording_.header().truncation)
       tally_.calls_not_stored = truncation->calls_elided.value_or(0);
-    if (!reader_.has_cpp_tables()) return;
-    for (trace::Statement row = reader_.database().Prepare(
-             "SELECT frame_id, sum(calls) FROM cpp_gaps WHERE frame_id NOT NULL GROUP BY frame_id");
-         row.Step();) {
-      gaps_under_[row.Int(0)] = row.Int(1);
-    }
+    for (const trace::GapRow& gap : reader_.Gaps({}))
+      gaps_under_[gap.frame_id.value_or(0)] += gap.calls;
     for (const trace::Segment& segment : recording_.outline().segments())
       gaps_of_task_[segment.task_id.value_or(0)] += segment.calls - segment.stored_calls;
   }

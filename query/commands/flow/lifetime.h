@@ -28,9 +28,6 @@ struct Lifetime {
   std::map<int64_t, std::string> successors;
 };
 
-// Whether any thread may have made calls between two events that were counted and not stored.
-bool WereCallsLeftOut(trace::Reader& reader, int64_t from_event, int64_t to_event);
-
 }  // namespace sensorium::query
 
 #endif  // QUERY_COMMANDS_FLOW_LIFETIME_H_

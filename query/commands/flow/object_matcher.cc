@@ -107,7 +107,7 @@ bool ObjectMatcher::IsUseAfterDestroy(EventScan& event, const trace::Payload& pa
   if (event.kind() != EventKind::kCall || payload.bindings.empty()) return false;
   const Value& self = payload.bindings.front();
   return self.name == "this" && self.destroyed && IsItself(self) && life_.destroyed_event &&
-         !WereCallsLeftOut(recording_.reader(), *life_.destroyed_event, event.id());
+         !recording_.reader().WereCallsLeftOut(*life_.destroyed_event, event.id());
 }
 
 std::string ObjectMatcher::Milestone(EventScan& event, const trace::Payload& call) {
@@ -161,7 +161,7 @@ Continuity ObjectMatcher::Conclude(std::vector<Sighting>& page) {
     continuity_.basis = Basis::kSerial;
   } else if (life_.constructed_event) {
     const int64_t last = std::max(last_sighting_, life_.destroyed_event.value_or(0));
-    continuity_.basis = WereCallsLeftOut(recording_.reader(), *life_.constructed_event, last)
+    continuity_.basis = recording_.reader().WereCallsLeftOut(*life_.constructed_event, last)
                             ? Basis::kAddressInGap
                             : Basis::kLifetime;
   }

@@ -39,7 +39,7 @@ void FindFirstCall(Recording& recording, Scope scope, const ObjectSpec& spec,
                                            .last_id = scope.last_event_id(),
                                            .kinds = {trace::EventKind::kCall},
                                            .code_ids = scope.code_ids(),
-                                           .last_column = EventFilter::Column::kThread});
+                                           .columns = EventFilter::kThread});
        scan.Next();) {
     if (!scope.HasEvent(scan.thread_id(), scan.id())) continue;
     if (origin.calls++ == 0) {

@@ -117,7 +117,7 @@ class Search {
         limit_(limit),
         scan_(recording.reader(), {.first_id = scope.first_event_id(),
                                    .last_id = scope.last_event_id(),
-                                   .last_column = EventFilter::Column::kFrame}) {}
+                                   .columns = EventFilter::kBrief}) {}
 
   Sightings Run() && {
     const bool can_skim = recording_.reader().HasCompactJson();

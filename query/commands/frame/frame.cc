@@ -15,16 +15,14 @@ using trace::Reader;
 
 // The ids of the activations in scope, in order: all of them, or at least the first `wanted`.
 std::vector<int64_t> FindActivations(Reader& reader, const Scope& scope, int64_t wanted) {
-  trace::Statement frames = reader.database().Prepare(
-      "SELECT id, thread_id, call_event_id FROM frames WHERE code_id = ? AND id >= ? ORDER BY id");
   const int64_t first_frame = reader.FirstFrameFrom(scope.first_event_id());
   std::vector<int64_t> ids;
   for (const int64_t code_id : scope.code_ids().value_or(std::set<int64_t>())) {
-    frames.With(code_id, first_frame);
+    FrameScan frames(reader, {.code_id = code_id, .first_id = first_frame});
     for (int64_t found = 0;
-         found < wanted && frames.Step() && frames.Int(2) <= scope.last_event_id();) {
-      if (!scope.HasEvent(frames.Int(1), frames.Int(2))) continue;
-      ids.push_back(frames.Int(0));
+         found < wanted && frames.Next() && frames.call_event_id() <= scope.last_event_id();) {
+      if (!scope.HasEvent(frames.thread_id(), frames.call_event_id())) continue;
+      ids.push_back(frames.id());
       ++found;
     }
   }
@@ -34,42 +32,34 @@ std::vector<int64_t> FindActivations(Reader& reader, const Scope& scope, int64_t
 
 // For a function with no frame in scope.
 int64_t CountUnframedCalls(Reader& reader, const Scope& scope) {
-  if (reader.has_cpp_tables()) return 0;
+  if (reader.CountsAllCalls()) return 0;
   int64_t count = 0;
-  trace::Statement calls =
-      reader.database().Prepare("SELECT task_id FROM events WHERE code_id = ? AND +kind = 'CALL'");
   for (const int64_t code_id : scope.code_ids().value_or(std::set<int64_t>())) {
-    for (calls.With(code_id); calls.Step();) count += scope.HasTask(calls.OptionalInt(0)) ? 1 : 0;
+    for (const trace::CountRow& row : reader.Counts({}, code_id))
+      count += scope.HasTask(row.task_id) ? row.calls : 0;
   }
   return count;
 }
 
 void ReadTimeline(Reader& reader, int64_t after, int64_t limit, FrameDetail& detail) {
   const int64_t frame_id = detail.activation.frame.id;
-  const std::string in_frame =
-      absl::StrCat("WHERE frame_id = ? AND id > ? AND ", trace::kInnerEventCondition);
-  trace::Statement rows = reader.database().Prepare(
-      absl::StrCat(Reader::kSelectEvents, in_frame, " ORDER BY id LIMIT ?"));
-  for (rows.With(frame_id, after, limit); rows.Step();) {
-    detail.timeline.push_back(reader.ReadEvent(rows));
-  }
-  trace::Statement all = reader.database().Prepare("SELECT count(*) FROM events " + in_frame);
-  if (all.With(frame_id, after).Step()) {
-    detail.timeline_omitted = all.Int(0) - std::ssize(detail.timeline);
-  }
+  const EventFilter inside = {.first_id = std::min(after, INT64_MAX - 1) + 1,
+                              .inside_frame = frame_id};
+  for (EventScan row(reader, inside); std::ssize(detail.timeline) < limit && row.Next();)
+    detail.timeline.push_back(row.Read());
+  detail.timeline_omitted = EventScan::Count(reader, inside) - std::ssize(detail.timeline);
   detail.has_lines = HasLineRows(reader, frame_id);
 }
 
 std::vector<FailureSnapshot> ReadSnapshots(Reader& reader, int64_t frame_id) {
   std::vector<FailureSnapshot> snapshots;
-  if (!reader.has_cpp_tables()) return snapshots;
-  // `main` is on the stack at every failure of a suite, and the first few say enough.
-  trace::Statement rows = reader.database().Prepare(
-      "SELECT f.kind, s.line, s.payload FROM cpp_failure_frames s"
-      " JOIN cpp_failures f ON f.id = s.failure_id WHERE s.frame_id = ? ORDER BY f.id LIMIT 3");
-  for (rows.With(frame_id); rows.Step();) {
-    snapshots.push_back({std::string(rows.Text(0)), rows.OptionalInt(1),
-                         reader.ReadPayload(rows.Text(2), 'f', frame_id).bindings});
+  for (const trace::FailureFrameRow& row : reader.FramesAtFailures(frame_id)) {
+    const auto failure = reader.Find<trace::FailureRow>(row.failure_id);
+    if (!failure) continue;
+    snapshots.push_back({std::string(failure->kind), row.line,
+                         reader.ReadPayload(row.payload.value_or(""), 'f', frame_id).bindings});
+    // `main` is on the stack at every failure of a suite, and the first few say enough.
+    if (snapshots.size() == 3) break;
   }
   return snapshots;
 }
@@ -95,7 +85,7 @@ FrameDetail ReadDetail(Recording& recording, const trace::Frame& frame, int64_t 
   detail.caller = FrameLabel(reader, frame.parent_id);
   detail.frameless_caller = FramelessCaller(reader, detail.activation.call);
   if (const trace::Task* task = TaskOf(recording, frame)) detail.task = *task;
-  if (frame.thread_id != recording.MainThread() && reader.has_cpp_tables()) {
+  if (frame.thread_id != recording.MainThread() && reader.NamesThreads()) {
     detail.thread_name = recording.outline().ThreadOf(frame.thread_id).name;
   }
   ReadTimeline(reader, after, limit, detail);

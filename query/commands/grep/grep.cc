@@ -36,44 +36,40 @@ bool NeedsReading(std::string_view json, int64_t matches) {
 int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnswer& answer) {
   const GrepRequest& request = answer.request;
   Reader& reader = recording.reader();
-  trace::Statement rows = reader.database().Prepare(
-      absl::StrCat(Reader::kSelectEvents,
-                   "WHERE id > ?1 AND id <= ?2 AND (?3 IS NULL OR kind = ?3)"
-                   " AND code_id IS NOT NULL ORDER BY id"));
-  rows.With(std::max(after, std::max<int64_t>(scope.first_event_id(), 1) - 1),
-            scope.last_event_id(), request.kind);
+  EventFilter events = {
+      .first_id = std::max(std::min(after, INT64_MAX - 1) + 1, scope.first_event_id()),
+      .last_id = scope.last_event_id()};
+  if (const auto kind = trace::ParseEventKind(request.kind.value_or(""))) events.kinds = {*kind};
 
   int64_t partial_rows = 0;
   std::string row;
   const RowFilter filter(recording.language(), request.pattern);
-  while (reader.database().status().ok() && rows.Step()) {
-    if (!scope.HasEvent(rows.Int(Reader::kEventThread), rows.Int(Reader::kEventId))) continue;
+  for (EventScan rows(reader, events); rows.Next();) {
+    const trace::OptionalInt code_id = rows.code_id();
+    if (!code_id || !scope.HasEvent(rows.thread_id(), rows.id())) continue;
     ++answer.scanned;
-    const int64_t code_id = rows.Int(Reader::kEventCode);
-    if (!scope.HasCode(code_id)) {
+    if (!scope.HasCode(*code_id)) {
       ++answer.removed_by_function;
       continue;
     }
-    const std::string& qualname = reader.CodeOf(code_id).qualname;
+    const std::string& qualname = reader.CodeOf(*code_id).qualname;
     if (answer.matches >= request.limit && text::IsPlainAscii(qualname) &&
         absl::StrContains(qualname, request.pattern)) {
       ++answer.matches;
       continue;
     }
-    const std::string_view json = reader.JsonOf(rows.Text(Reader::kEventPayload));
+    const std::string_view json = rows.Json();
     if (answer.scanned > kRowsAlwaysDecoded && !NeedsReading(json, answer.matches) &&
-        !filter.MayMatch(rows.Int(Reader::kEventId), rows.Int(Reader::kEventLine), qualname,
-                         json)) {
+        !filter.MayMatch(rows.id(), rows.line().value_or(0), qualname, json)) {
       continue;
     }
-    trace::Event event = reader.ReadEvent(rows);
+    trace::Event event = rows.Read();
     if (trace::LacksValues(event.payload)) ++partial_rows;
     const auto holds_it = [&](Detail detail) {
       FormatEventRow(recording.language(), event, qualname, detail, row);
       return row.find(request.pattern) != std::string::npos;
     };
-    // In C and C++, all that was recorded of the event counts.
-    if (!(holds_it(Detail::kBrief) || (reader.has_cpp_tables() && holds_it(Detail::kFull))) ||
+    if (!(holds_it(Detail::kBrief) || (reader.HasDeepCaptures() && holds_it(Detail::kFull))) ||
         ++answer.matches > request.limit)
       continue;
     auto other_thread = scope.OtherThread(event);

@@ -27,16 +27,14 @@ bool OthersMayRead(const std::filesystem::path& file) {
 
 std::vector<ThreadFingerprint> ReadFingerprints(Recording& recording) {
   std::vector<ThreadFingerprint> fingerprints;
-  for (trace::Statement row = recording.reader().database().Prepare(
-           "SELECT thread_id, hash, n_events FROM fingerprints ORDER BY thread_id");
-       row.Step();) {
+  for (const trace::FingerprintRow& row : recording.reader().All<trace::FingerprintRow>()) {
     std::optional<std::string> name;
-    if (row.Int(0) == recording.MainThread()) {
+    if (row.thread_id == recording.MainThread()) {
       name = recording.MainThreadIsInferred() ? "main, INFERRED from event 1" : "main";
-    } else if (recording.reader().has_cpp_tables()) {
-      name = recording.outline().ThreadOf(row.Int(0)).name;
+    } else if (recording.reader().NamesThreads()) {
+      name = recording.outline().ThreadOf(row.thread_id).name;
     }
-    fingerprints.push_back({row.Int(0), name, std::string(row.Text(1)), row.Int(2)});
+    fingerprints.push_back({row.thread_id, name, std::string(row.hash), row.n_events});
   }
   return fingerprints;
 }
@@ -44,21 +42,26 @@ std::vector<ThreadFingerprint> ReadFingerprints(Recording& recording) {
 // Endings come first, then each case's first assertion before any second.
 void ReadFailures(Recording& recording, InfoAnswer& answer) {
   trace::Reader& reader = recording.reader();
-  if (!reader.has_cpp_tables()) return;
-  answer.failure_count =
-      reader.database().QueryInt("SELECT count(*) FROM cpp_failures").value_or(0);
-  trace::Statement row = reader.database().Prepare(
-      "SELECT kind, task_id, frame_id, file, line, text FROM cpp_failures"
-      " ORDER BY kind NOT IN ('fatal', 'killed'),"
-      " row_number() OVER (PARTITION BY task_id ORDER BY id), id LIMIT ?");
-  for (row.With(kFailuresListed); row.Step();) {
-    const trace::Task* task = recording.outline().FindTask(row.OptionalInt(1));
-    answer.failures.push_back({.kind = std::string(row.Text(0)),
-                               .task = task != nullptr ? std::optional(task->name) : std::nullopt,
-                               .frame = FrameLabel(reader, row.OptionalInt(2)),
-                               .file = row.OptionalText(3),
-                               .line = row.OptionalInt(4),
-                               .text = std::string(row.Text(5))});
+  std::map<trace::OptionalInt, int64_t> count_by_task;
+  std::map<std::tuple<bool, int64_t, int64_t>, decltype(answer.failures)::value_type> listed;
+  for (const trace::FailureRow& row : reader.All<trace::FailureRow>()) {
+    ++answer.failure_count;
+    const std::tuple order(row.kind != "fatal" && row.kind != "killed",
+                           count_by_task[row.task_id]++, row.id);
+    if (std::ssize(listed) == kFailuresListed) {
+      if (order > listed.rbegin()->first) continue;
+      listed.erase(std::prev(listed.end()));
+    }
+    const trace::Task* task = recording.outline().FindTask(row.task_id);
+    listed[order] = {.kind = std::string(row.kind),
+                     .task = task != nullptr ? std::optional(task->name) : std::nullopt,
+                     .frame = FrameLabel(reader, row.frame_id),
+                     .file = std::optional<std::string>(row.file),
+                     .line = row.line,
+                     .text = std::string(row.text)};
+  }
+  for (auto& [order, failure] : listed) {
+    answer.failures.push_back(std::move(failure));
   }
 }
 
@@ -73,18 +76,13 @@ void AddElidedCalls(trace::Reader& reader, std::unordered_map<int64_t, CallTotal
 }
 
 std::vector<FunctionCalls> ReadHotFunctions(trace::Reader& reader) {
-  // Adding up here is several times quicker than the sort behind a GROUP BY.
   std::unordered_map<int64_t, CallTotals> totals;
-  for (trace::Statement row = reader.database().Prepare(
-           reader.has_cpp_tables()
-               ? "SELECT code_id, calls, stored_calls FROM cpp_counts"
-               : "SELECT code_id, 1, 1 FROM events WHERE kind = 'CALL' AND code_id IS NOT NULL");
-       row.Step();) {
-    CallTotals& total = totals[row.Int(0)];
-    total.calls += row.Int(1);
-    total.stored += row.Int(2);
+  for (const trace::CountRow& row : reader.Counts()) {
+    CallTotals& total = totals[row.code_id];
+    total.calls += row.calls;
+    total.stored += row.stored_calls;
   }
-  if (!reader.has_cpp_tables()) AddElidedCalls(reader, totals);
+  if (!reader.CountsAllCalls()) AddElidedCalls(reader, totals);
   std::vector<std::pair<int64_t, CallTotals>> hottest(std::min(totals.size(), kHotFunctions));
   std::partial_sort_copy(totals.begin(), totals.end(), hottest.begin(), hottest.end(),
                          [](const auto& a, const auto& b) {

@@ -21,16 +21,6 @@ constexpr size_t kShownOfLine = 60;
 
 using Output = std::map<std::string, std::string>;  // By stream.
 
-Output OutputOf(Recording& recording) {
-  Output output;
-  for (trace::Statement row =
-           recording.reader().database().Prepare("SELECT stream, data FROM output ORDER BY id");
-       row.Step();) {
-    output[std::string(row.Text(0))].append(row.Text(1));
-  }
-  return output;
-}
-
 // Takes out what no two runs share: a framework's clock and seed, and where the checkout lies.
 std::string Steadied(std::string text, const trace::RunMeta& meta) {
   static const RE2 kFrameworkNoise(
@@ -93,8 +83,8 @@ void CheckOutput(Recording& original, Recording& rerun, const std::optional<std:
     licence.unverifiable.emplace_back("output: this process's own was not captured");
     return;
   }
-  Output before = OutputOf(original);
-  Output after = OutputOf(rerun);
+  Output before = original.reader().OutputByStream();
+  Output after = rerun.reader().OutputByStream();
   if (!before.empty() && !after.empty() && before.contains("merged") != after.contains("merged")) {
     licence.unverifiable.emplace_back("output: only one run had stdout and stderr apart");
     return;

@@ -94,8 +94,7 @@ std::set<std::string> RunIds(const trace::Store& store) {
 absl::StatusOr<CapturedOutput> RunDriver(sensorium::Command command, Recording& original) {
   command.on_terminal = original.meta().on_terminal;
   command.discard_stdout =
-      !command.on_terminal && !original.reader().database().QueryInt(
-                                  "SELECT 1 FROM output WHERE stream = 'merged' LIMIT 1");
+      !command.on_terminal && !original.reader().OutputByStream().contains("merged");
   const InterruptScope interruptible;  // The driver still converts what it recorded.
   return CaptureOutput(std::move(command), 16 * kLongestComplaint);
 }

@@ -8,19 +8,19 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/model/live/process_state.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 namespace {
 
 using trace::Reader;
 
-constexpr int64_t kAnyThread = -1;
 constexpr int64_t kFewestGapRows = 20;
 
 // Goes back through the events of one thread, or of all that have no strand of their own.
 struct Strand {
-  int64_t thread_id;
-  trace::Statement rows;
+  trace::OptionalInt thread_id;
+  EventScan rows;
   bool is_exhausted = false;
   int64_t oldest_taken = INT64_MAX;
 };
@@ -31,9 +31,9 @@ class Search {
       : recording_(recording), reader_(recording.reader()), clock_(clock), window_(window) {
     last_id_ = window.last_id;
     if (!window.until_ns) return;
-    trace::Statement last = reader_.database().Prepare(
-        "SELECT id FROM events WHERE id <= ? AND ts_ns <= ? ORDER BY id DESC LIMIT 1");
-    last_id_ = last.With(window.last_id, window.until_ns).Step() ? last.Int(0) : 0;
+    EventScan last(reader_,
+                   {.last_id = window.last_id, .until_ns = window.until_ns, .newest_first = true});
+    last_id_ = last.Next() ? last.id() : 0;
   }
 
   NewestEvents Find(int64_t most) && {
@@ -44,47 +44,44 @@ class Search {
     }
     for (Strand& strand : strands_) found_.has_earlier |= Next(strand).has_value();
     found_.is_shared_out = found_.has_earlier && strands_.size() > 1;
-    if (reader_.has_cpp_tables()) AddGaps();
+    AddGaps();
     Arrange(std::max(most, kFewestGapRows));
     return std::move(found_);
   }
 
  private:
   void MakeStrands(int64_t most) {
-    const auto add = [this](int64_t thread_id, int64_t last_id) {
-      Strand& strand = strands_.emplace_back(
-          Strand{thread_id,
-                 reader_.database().Prepare(absl::StrCat(
-                     Reader::kSelectEvents,
-                     "WHERE id BETWEEN ?1 AND ?2 AND ?3 IN (-1, thread_id) ORDER BY id DESC"))});
-      strand.rows.With(window_.first_id, last_id, thread_id);
+    const auto add = [this](trace::OptionalInt thread_id, int64_t last_id) {
+      strands_.push_back({thread_id, EventScan(reader_, {.first_id = window_.first_id,
+                                                         .last_id = last_id,
+                                                         .thread_id = thread_id,
+                                                         .newest_first = true})});
     };
     const std::vector<trace::ThreadState>& threads = recording_.details().thread_states;
     for (const trace::ThreadState& thread : threads) {
       if (threads.size() == 1 || most == INT64_MAX || thread.last_event_id > last_id_) continue;
-      const std::optional<trace::Event> last = reader_.FindEvent(thread.last_event_id.value_or(0));
+      const std::optional<trace::Event> last = reader_.FindEvent(thread.last_event_id);
       if (!last || !last->payload.untimed) continue;
       own_strands_[thread.id] = strands_.size();
       add(thread.id, last->id);
     }
-    if (threads.empty() || own_strands_.size() < threads.size()) add(kAnyThread, last_id_);
+    if (threads.empty() || own_strands_.size() < threads.size()) add(std::nullopt, last_id_);
   }
 
   std::optional<trace::Event> Next(Strand& strand) {
-    trace::Statement& rows = strand.rows;
-    while (!strand.is_exhausted && rows.Step()) {
-      const int64_t thread = rows.Int(Reader::kEventThread);
-      if (too_early_.contains(thread) ||
-          (strand.thread_id == kAnyThread && own_strands_.contains(thread)))
+    EventScan& rows = strand.rows;
+    while (!strand.is_exhausted && rows.Next()) {
+      const int64_t thread = rows.thread_id();
+      if (too_early_.contains(thread) || (!strand.thread_id && own_strands_.contains(thread)))
         continue;
-      const int64_t time = rows.Int(Reader::kEventTime);
+      const int64_t time = rows.ts_ns();
       // An untimed row is stored with the time of the last timed one before it.
-      if (window_.since_ns > time && !reader_.ReadEvent(rows).payload.untimed) {
-        too_early_[thread] = rows.Int(Reader::kEventId);
+      if (window_.since_ns > time && !rows.Decode().untimed) {
+        too_early_[thread] = rows.id();
         if (strand.thread_id == thread) break;
       } else if (time <= window_.until_ns.value_or(time) &&
-                 (!window_.kind || rows.Text(Reader::kEventKind) == *window_.kind)) {
-        return reader_.ReadEvent(rows);
+                 (!window_.kind || trace::EventKindName(rows.kind()) == *window_.kind)) {
+        return rows.Read();
       }
     }
     strand.is_exhausted = true;
@@ -124,22 +121,21 @@ class Search {
     }
     if (after <= last_id_) return true;
     const auto [too_late, is_new] = too_late_.try_emplace(thread, INT64_MAX);
-    trace::Statement& next =
-        reader_.Cached("SELECT id FROM events WHERE id > ? AND thread_id = ? ORDER BY id LIMIT 1");
-    if (is_new && next.With(last_id_, thread).Step()) too_late->second = next.Int(0);
+    if (is_new) {
+      EventScan next(reader_, {.first_id = last_id_ + 1, .thread_id = thread});
+      if (next.Next()) too_late->second = next.id();
+    }
     return after < too_late->second;
   }
 
   void AddGaps() {
-    for (trace::Statement gap = reader_.database().Prepare(
-             "SELECT g.id, g.after_event_id, g.calls, s.thread_id"
-             " FROM cpp_gaps g JOIN cpp_segments s ON s.id = g.segment_id");
-         gap.Step();) {
-      if (!IsAmongRows(gap.Int(3), gap.Int(1))) continue;
-      TailRow row = RowOn(gap.Int(3));
-      row.gap_calls = std::clamp<int64_t>(gap.Int(2), 0, (INT64_MAX - found_.calls_in_gaps));
+    for (const trace::GapRow& gap : reader_.Gaps({})) {
+      const trace::Segment* segment = recording_.outline().FindSegment(gap.segment_id);
+      if (segment == nullptr || !IsAmongRows(segment->thread_id, gap.after_event_id)) continue;
+      TailRow row = RowOn(segment->thread_id);
+      row.gap_calls = std::clamp<int64_t>(gap.calls, 0, (INT64_MAX - found_.calls_in_gaps));
       found_.calls_in_gaps += row.gap_calls;
-      placed_.emplace(std::pair(gap.Int(1), gap.Int(0)), std::move(row));
+      placed_.emplace(std::pair(gap.after_event_id, gap.id), std::move(row));
     }
   }
 

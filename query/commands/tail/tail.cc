@@ -153,8 +153,7 @@ class Tailer {
       if (stored.ok() && tail.process_state.state != ProcessState::State::kRunning)
         tail.process_state = ProcessState::From((*stored)->meta());
     }
-    tail.has_threads =
-        recording.reader().database().QueryInt("SELECT count(*) FROM fingerprints") > 1;
+    tail.has_threads = recording.reader().All<trace::FingerprintRow>().Count() > 1;
     tail.needs_focus = request_.kind == "LINE" && meta.focus.empty() &&
                        recording.CountEvents(trace::EventKind::kLine) == 0;
     using trace::Loss;

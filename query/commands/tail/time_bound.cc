@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
+#include "query/model/tables/scans.h"
 #include "re2/re2.h"
 
 namespace sensorium::query {
@@ -19,15 +20,15 @@ int64_t Nanoseconds(absl::Duration duration) {
 }  // namespace
 
 RunClock RunClock::Of(Recording& recording) {
-  trace::Database& database = recording.reader().database();
+  const auto time_of_event = [&](bool newest) {
+    EventScan event(recording.reader(), {.newest_first = newest});
+    return event.Next() ? event.ts_ns() : 0;
+  };
   const trace::RunMeta& meta = recording.meta();
   RunClock clock = {.start_ts = meta.start_ts};
-  clock.start_ns = meta.start_ns.value_or(
-      database.QueryInt("SELECT ts_ns FROM events ORDER BY id LIMIT 1").value_or(0));
+  clock.start_ns = meta.start_ns.value_or(time_of_event(false));
   clock.start_ns = std::clamp<int64_t>(clock.start_ns, 0, INT64_MAX / 2);
-  clock.end_ns =
-      std::max(clock.start_ns,
-               database.QueryInt("SELECT ts_ns FROM events ORDER BY id DESC LIMIT 1").value_or(0));
+  clock.end_ns = std::max(clock.start_ns, time_of_event(true));
   if (const auto& end_ts = meta.end_ts; end_ts && clock.start_ts) {
     clock.end_ns = std::max(clock.end_ns,
                             clock.start_ns + Nanoseconds(absl::Seconds(*end_ts - *clock.start_ts)));

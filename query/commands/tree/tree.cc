@@ -167,7 +167,7 @@ class TreeBuilder {
   TreeSection HeadingOf(const Section& section) {
     const trace::Outline& outline = recording_.outline();
     TreeSection shown;
-    if (recording_.reader().has_cpp_tables()) {
+    if (recording_.reader().CountsAllCalls()) {
       int64_t& calls = shown.calls.emplace(0);
       for (const trace::Segment* segment : section.segments) calls += segment->calls;
     }

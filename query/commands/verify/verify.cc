@@ -5,7 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "query/base/status.h"
 #include "query/command/typed_command.h"
-#include "query/governance/digests.h"
+#include "query/trace/store/content_digest.h"
 #include "query/trace/store/run_reference.h"
 #include "query/trace/trace_file.h"
 
@@ -18,7 +18,7 @@ absl::StatusOr<VerifyAnswer> VerifyTrace(const trace::Store& store, const std::s
   if (const auto reader = trace::TraceFile::Open(run.path); !reader.ok()) {
     return reader.status();
   }
-  SENSORIUM_ASSIGN(const std::string digest, governance::ContentDigest(run.path));
+  SENSORIUM_ASSIGN(const std::string digest, trace::ContentDigest(run.path));
   VerifyAnswer answer;
   const std::optional<governance::RunReceipt> receipt = governance::FindRunReceipt(store, run.id);
   if (receipt && receipt->digest != digest) answer.status = ExitStatus::kNo;

@@ -22,7 +22,7 @@ class CallTreeBuilder {
     for (const auto& [id, task] : outline_.tasks()) SectionOf(&task, task.thread_id);
     AddFrames();
     AddEvents();
-    if (recording_.reader().has_cpp_tables()) AddGaps();
+    AddGaps();
     for (int64_t index = 0; const ListedFailure& listed : failures) {
       const trace::Failure& failure = listed.failure;
       const trace::Task* task = outline_.FindTask(failure.task_id);
@@ -57,7 +57,7 @@ class CallTreeBuilder {
   // The row of `frame`, unless that lies in another section. Other recorders' frames are not
   // parted.
   Index Within(const trace::Task* task, int64_t thread_id, Index frame) {
-    if (frame != kNone && !recording_.reader().has_cpp_tables()) return frames_[frame].row;
+    if (frame != kNone && !recording_.reader().CountsAllCalls()) return frames_[frame].row;
     const Index section = SectionOf(task, thread_id);
     return frame != kNone && frames_[frame].section == section ? frames_[frame].row : section;
   }
@@ -95,15 +95,13 @@ class CallTreeBuilder {
   }
 
   void AddGaps() {
-    for (trace::Statement gap = recording_.reader().database().Prepare(
-             "SELECT segment_id, frame_id, after_event_id, calls FROM cpp_gaps ORDER BY id");
-         gap.Step();) {
-      const trace::Segment* segment = outline_.FindSegment(gap.Int(0));
+    for (const trace::GapRow& gap : recording_.reader().All<trace::GapRow>()) {
+      const trace::Segment* segment = outline_.FindSegment(gap.segment_id);
       if (segment == nullptr) continue;
       const trace::Task* task = outline_.OwnerOf(*segment);
-      Add(Kind::kGap, Within(task, segment->thread_id, frame_index_.FindFrame(gap.OptionalInt(1))),
-          gap.Int(3), gap.Int(2));
-      sections_[rows_[SectionOf(task, segment->thread_id)].subject].calls += gap.Int(3);
+      Add(Kind::kGap, Within(task, segment->thread_id, frame_index_.FindFrame(gap.frame_id)),
+          gap.calls, gap.after_event_id);
+      sections_[rows_[SectionOf(task, segment->thread_id)].subject].calls += gap.calls;
     }
   }
 

@@ -106,12 +106,8 @@ class RowWriter {
 
   // The first for each frame: `main` is on the stack at every failure of a suite.
   void ReadSnapshots() {
-    if (!reader_.has_cpp_tables()) return;
-    for (trace::Statement row = reader_.database().Prepare(
-             "SELECT frame_id, payload FROM cpp_failure_frames WHERE payload NOT NULL"
-             " ORDER BY failure_id");
-         row.Step();) {
-      snapshots_.try_emplace(row.Int(0), row.Text(1));
+    for (const trace::FailureFrameRow& row : reader_.FramesAtFailures()) {
+      if (row.payload) snapshots_.try_emplace(row.frame_id, *row.payload);
     }
   }
 

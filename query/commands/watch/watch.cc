@@ -70,7 +70,7 @@ absl::StatusOr<WatchAnswer> Watch(Recording& recording, const WatchRequest& requ
   scope->SelectCode(code_ids);
   answer.run = scope->Header();
   if (code_ids.empty()) {
-    if (recording.reader().has_cpp_tables()) answer.shortfall = scope->FindShortfall();
+    if (recording.reader().CountsAllCalls()) answer.shortfall = scope->FindShortfall();
     answer.status = StatusOfEmptyAnswer(answer.shortfall.has_value());
     answer.recorded_sites = ListSites(recording, request.at, true);
     answer.recorded_site_count = std::ssize(answer.recorded_sites);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "query/model/tables/scans.h"
 #include "query/trace/qualname.h"
 
 namespace sensorium::query {
@@ -17,13 +18,13 @@ std::string LastName(const std::string& qualname) {
 
 std::vector<Activation> CallsBetween(trace::Reader& reader, int64_t frame_id, int64_t after_event,
                                      int64_t before_event) {
-  trace::Statement children = reader.database().Prepare(
-      "SELECT id FROM frames WHERE parent_id = ? AND id >= ? AND id < ? ORDER BY id LIMIT 64");
-  children.With(frame_id, reader.FirstFrameFrom(after_event + 1),
-                reader.FirstFrameFrom(before_event));
+  FrameScan children(reader, {.parent_id = frame_id,
+                              .first_id = reader.FirstFrameFrom(after_event + 1),
+                              .last_id = reader.FirstFrameFrom(before_event) - 1,
+                              .most = 64});
   std::vector<Activation> calls;
-  while (children.Step()) {
-    if (const auto frame = reader.FindFrame(children.Int(0)))
+  while (children.Next()) {
+    if (const auto frame = reader.FindFrame(children.id()))
       calls.push_back(LoadActivation(reader, *frame));
   }
   std::erase_if(calls, [](const Activation& call) { return call.call.indirect; });
@@ -33,11 +34,8 @@ std::vector<Activation> CallsBetween(trace::Reader& reader, int64_t frame_id, in
 bool WereCallsCountedBetween(trace::Reader& reader, int64_t frame_id, int64_t after_event,
                              int64_t before_event) {
   return reader
-      .Cached(
-          "SELECT 1 FROM cpp_gaps WHERE frame_id = ? AND after_event_id >= ? AND after_event_id < "
-          "?")
-      .With(frame_id, after_event, before_event)
-      .Step();
+      .Gaps({.frame_id = frame_id, .from_event = after_event, .before_event = before_event})
+      .Any();
 }
 
 bool MayHaveOpened(const SourceStatement::Call& call, const Activation& activation) {

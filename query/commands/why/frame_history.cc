@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/model/state/frame_state.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 namespace {
@@ -80,11 +81,9 @@ FrameHistory::FrameHistory(trace::Reader& reader, const Statements& statements, 
     : reader_(reader), frame_(std::move(frame)) {
   if (auto call = reader.FindEvent(frame_.call_event_id)) arguments_ = call->payload.bindings;
   UnpackClosure(arguments_);
-  trace::Statement rows = reader.database().Prepare(
-      absl::StrCat(trace::Reader::kSelectEvents, "WHERE frame_id = ? AND ",
-                   trace::kInnerEventCondition, " AND +kind = 'LINE' ORDER BY id"));
-  for (rows.With(frame_.id); rows.Step();) {
-    const trace::Event line = reader.ReadEvent(rows);
+  for (EventScan rows(reader, {.inside_frame = frame_.id, .kinds = {trace::EventKind::kLine}});
+       rows.Next();) {
+    const trace::Event line = rows.Read();
     Add(line, statements.Find(line.payload.site));
   }
 }

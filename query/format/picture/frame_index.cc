@@ -5,36 +5,14 @@
 #include <ranges>
 #include <string_view>
 #include <unordered_map>
+#include "query/model/tables/scans.h"
 
-#include "query/trace/payload_text.h"
 
 namespace sensorium::picture {
 namespace {
 
 using trace::EventKind;
 using trace::Reader;
-
-// Tells which rows were rescued from the counted path, and decodes few payloads to do so.
-class UntimedJudge {
- public:
-  explicit UntimedJudge(Reader& reader) : reader_(reader) {}
-
-  bool IsUntimed(std::string_view stored, int64_t event_id) {
-    if (!stored.starts_with('#')) return Decode(stored, event_id);
-    const auto [known, is_new] = shared_payloads_.try_emplace(std::string(stored));
-    if (is_new) known->second = Decode(stored, event_id);
-    return known->second;
-  }
-
- private:
-  bool Decode(std::string_view stored, int64_t event_id) {
-    return trace::MayBeUntimed(reader_.JsonOf(stored)) &&
-           reader_.ReadPayload(stored, 'e', event_id).untimed;
-  }
-
-  Reader& reader_;
-  std::unordered_map<std::string, bool> shared_payloads_;
-};
 
 }  // namespace
 
@@ -69,20 +47,15 @@ Index FrameIndex::AddThread(int64_t id) {
 }
 
 void FrameIndex::ReadFrames(Reader& reader) {
-  for (trace::Statement row = reader.database().Prepare(
-           "SELECT id, code_id, call_event_id, parent_id, thread_id, closed_by FROM frames"
-           " ORDER BY id");
-       row.Step();) {
+  for (query::FrameScan row(reader, {}); row.Next();) {
     // Only older frames are there to be found, so parents cannot lead round in a circle.
-    BareFrame frame = {.id = row.Int(0),
-                       .code_id = row.Int(1),
-                       .call_event_id = row.Int(2),
-                       .last_event_id = row.Int(2),
-                       .parent = FindFrame(row.OptionalInt(3)),
-                       .thread = AddThread(row.Int(4))};
-    if (row.Text(5) == "return") frame.closed_by = trace::ClosedBy::kReturn;
-    if (row.Text(5) == "unwind") frame.closed_by = trace::ClosedBy::kUnwind;
-    frames_.push_back(frame);
+    frames_.push_back({.id = row.id(),
+                       .code_id = row.code_id(),
+                       .call_event_id = row.call_event_id(),
+                       .last_event_id = row.call_event_id(),
+                       .parent = FindFrame(row.parent_id()),
+                       .thread = AddThread(row.thread_id()),
+                       .closed_by = row.closed_by()});
   }
 }
 
@@ -91,19 +64,16 @@ void FrameIndex::ReadEvents(Reader& reader) {
   opened_by.reserve(frames_.size());
   for (Index index = 0; const BareFrame& frame : frames_) opened_by[frame.call_event_id] = index++;
 
-  UntimedJudge judge(reader);
+  query::MarkFinder untimed({"untimed"});
   std::vector<int64_t> latest_ns;
-  for (trace::Statement row =
-           reader.database().Prepare(std::string(Reader::kSelectEvents) + "ORDER BY id");
-       row.Step();) {
-    const std::optional<EventKind> kind = trace::ParseEventKind(row.Text(Reader::kEventKind));
-    BareEvent event = {.id = row.Int(Reader::kEventId),
-                       .ns = row.Int(Reader::kEventTime),
-                       .task_id = row.Int(Reader::kEventTask),
-                       .thread = AddThread(row.Int(Reader::kEventThread)),
-                       .kind = kind ? *kind : reader.ReadEvent(row).kind};
+  for (query::EventScan row(reader, query::EventFilter()); row.Next();) {
+    BareEvent event = {.id = row.id(),
+                       .ns = row.ts_ns(),
+                       .task_id = row.task_id().value_or(0),
+                       .thread = AddThread(row.thread_id()),
+                       .kind = row.kind()};
     if (event.kind != EventKind::kCall) {
-      event.frame = FindFrame(row.OptionalInt(Reader::kEventFrame));
+      event.frame = FindFrame(row.frame_id());
     } else if (const auto opened = opened_by.find(event.id); opened != opened_by.end()) {
       event.frame = opened->second;
       frames_[event.frame].call = std::ssize(events_);
@@ -114,9 +84,8 @@ void FrameIndex::ReadEvents(Reader& reader) {
     int64_t& latest = latest_ns[event.thread];
     const bool suspends = event.kind == EventKind::kYield || event.kind == EventKind::kResume;
     event.is_timed = event.ns >= std::max<int64_t>(latest, 0);
-    if (reader.has_cpp_tables() && event.is_timed) {
-      event.is_timed = suspends ? event.ns > latest
-                                : !judge.IsUntimed(row.Text(Reader::kEventPayload), event.id);
+    if (reader.MarksUntimedRows() && event.is_timed) {
+      event.is_timed = suspends ? event.ns > latest : !untimed.IsMarked(row);
     }
     latest = std::max(latest, event.ns);
 
@@ -129,15 +98,11 @@ void FrameIndex::ReadEvents(Reader& reader) {
 }
 
 void FrameIndex::FindLastEvents(Reader& reader) {
-  if (reader.has_cpp_tables()) {
-    for (trace::Statement row =
-             reader.database().Prepare("SELECT frame_id, last_event_id FROM cpp_frame_ends");
-         row.Step();) {
-      if (const Index frame = FindFrame(row.Int(0)); frame != kNone)
-        frames_[frame].last_event_id = std::max(frames_[frame].last_event_id, row.Int(1));
-    }
-    return;
+  for (const trace::FrameEndRow& end : reader.All<trace::FrameEndRow>()) {
+    if (const Index frame = FindFrame(end.frame_id); frame != kNone)
+      frames_[frame].last_event_id = std::max(frames_[frame].last_event_id, end.last_event_id);
   }
+  if (reader.NotesFrameEnds()) return;
   for (const BareFrame& frame : std::views::reverse(frames_)) {
     if (frame.parent == kNone) continue;
     BareFrame& parent = frames_[frame.parent];
@@ -156,7 +121,7 @@ void FrameIndex::StartClockAtFirstEvent() {
 
 std::string ThreadName(query::Recording& recording, int64_t thread_id) {
   const bool is_unnamed_main =
-      !recording.reader().has_cpp_tables() && thread_id == recording.MainThread();
+      !recording.reader().NamesThreads() && thread_id == recording.MainThread();
   return is_unnamed_main ? "main" : recording.outline().ThreadOf(thread_id).name;
 }
 

@@ -8,9 +8,10 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "query/base/digest.h"
 #include "query/base/escape.h"
+#include "query/base/files.h"
 #include "query/base/process.h"
-#include "query/governance/digests.h"
 #include "query/mcp/driver_command.h"
 #include "re2/re2.h"
 
@@ -101,7 +102,8 @@ std::optional<std::string> Action::Obstacle() const {
     return "there is no executable " + executable.string();
   }
   if (sha256.empty()) return std::nullopt;
-  const std::string digest = FileDigest(executable).value_or("unknown");
+  const std::optional<std::string> contents = ReadFile(executable);
+  const std::string digest = contents ? Sha256Hex(*contents) : "unknown";
   if (digest == sha256) return std::nullopt;
   return absl::StrCat("the SHA-256 of ", executable.string(), " is ", digest, ", not ", sha256);
 }

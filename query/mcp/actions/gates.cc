@@ -5,9 +5,9 @@
 #include "absl/strings/str_cat.h"
 #include "query/base/escape.h"
 #include "query/format/answer_text.h"
-#include "query/governance/digests.h"
 #include "query/governance/grants.h"
 #include "query/governance/receipts.h"
+#include "query/trace/store/content_digest.h"
 #include "query/trace/store/run_reference.h"
 
 namespace sensorium::governance {
@@ -155,7 +155,7 @@ mcp::Tool Gates::ForActionsOnly(mcp::Tool refocus) {
                               "no action of this catalog recorded " + resolved->reference);
     }
     // The command to rerun is read from the trace.
-    if (ContentDigest(resolved->run.path).value_or("") != receipt.digest) {
+    if (trace::ContentDigest(resolved->run.path).value_or("") != receipt.digest) {
       return Outcome::Refused("refocus", run + " has changed since its action recorded it");
     }
     call.arguments["run"] = run;

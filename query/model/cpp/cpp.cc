@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/base/escape.h"
-#include "query/model/cpp/visit_raises.h"
+#include "query/model/cpp/raises.h"
 #include "query/trace/qualname.h"
 
 namespace sensorium::lang {
@@ -168,11 +168,16 @@ std::optional<std::string> Cpp::DescribeDeparture(const trace::Exception& cause,
   return std::nullopt;
 }
 
-std::vector<Raise> Cpp::JudgeRaises(trace::Reader& reader, const trace::Outline& outline,
-                                    EventRange range) const {
-  std::vector<Raise> raises;
-  VisitRaises(*this, reader, outline, range, [&](const Raise& raise) { raises.push_back(raise); });
-  return raises;
+void Cpp::VisitRaises(trace::Reader& reader, const trace::Outline& outline, EventRange range,
+                      RaiseVisitor visit) const {
+  const NextRaise next_thrown = JudgeCppExceptions(reader, outline, range);
+  const NextRaise next_error = JudgeCppErrorValues(reader, range);
+  std::optional<Raise> thrown = next_thrown();
+  for (std::optional<Raise> error = next_error(); error; error = next_error()) {
+    for (; thrown && thrown->origin.id < error->origin.id; thrown = next_thrown()) visit(*thrown);
+    visit(*error);
+  }
+  for (; thrown; thrown = next_thrown()) visit(*thrown);
 }
 
 std::vector<std::string> Cpp::InvocationCommand(const trace::RunListing& meta) const {

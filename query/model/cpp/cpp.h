@@ -16,8 +16,8 @@ class Cpp final : public Language {
   bool SparesEverydayWords() const override { return true; }
   bool TasksAreTests() const override { return true; }
   bool HasVerdicts() const override { return true; }
-  std::vector<Raise> JudgeRaises(trace::Reader& reader, const trace::Outline& outline,
-                                 EventRange range) const override;
+  void VisitRaises(trace::Reader& reader, const trace::Outline& outline, EventRange range,
+                   RaiseVisitor visit) const override;
   std::vector<std::string> InvocationCommand(const trace::RunListing& meta) const override;
   std::string FocusSpec(const trace::RunMeta& meta, const trace::Code& code) const override;
   std::optional<std::string> RerecordCommand(const trace::RunMeta& meta,

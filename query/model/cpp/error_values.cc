@@ -31,18 +31,17 @@ void AppendContents(const trace::Value& value, std::string& contents) {
 class Follower {
  public:
   Follower(trace::Reader& reader, EventRange range) : reader_(reader), last_event_id_(range.last) {
-    trace::Statement rows = reader.database().Prepare(
-        "SELECT event_id, frame_id, discarded FROM cpp_errors WHERE event_id >= ? AND event_id <= ?"
-        " ORDER BY event_id");
-    for (rows.With(range.first, range.horizon); rows.Step();) {
-      const std::optional<trace::Event> event = reader.FindEvent(rows.Int(0));
-      if (!event || !reader.FindFrame(rows.Int(1))) continue;
+    for (const trace::ErrorRow& row : reader.Where<trace::ErrorRow>(
+             {{"event_id >= ?", range.first}, {"event_id <= ?", range.horizon}},
+             "ORDER BY event_id")) {
+      const std::optional<trace::Event> event = reader.FindEvent(row.event_id);
+      if (!event || !reader.FindFrame(row.frame_id)) continue;
       std::string contents;
       if (event->payload.result) AppendContents(*event->payload.result, contents);
       returns_.push_back({.event_id = event->id,
-                          .frame_id = rows.Int(1),
+                          .frame_id = row.frame_id,
                           .contents = std::hash<std::string>()(contents),
-                          .discarded = rows.Int(2) != 0});
+                          .discarded = row.discarded});
     }
     by_frame_.reserve(returns_.size());
     for (FailedReturn& failed : returns_) by_frame_.push_back(&failed);
@@ -62,11 +61,11 @@ class Follower {
       const FailedReturn* last = &returns_[next_++];
       if (!last->is_origin) continue;
       Raise raise = {reader_.FindEvent(last->event_id).value_or(trace::Event()),
-                     PlaceOf(FrameOf(*last)).qualname,
+                     PlaceOf(reader_, FrameOf(*last)).qualname,
                      {}};
       while (last->passed_on_by != nullptr) {
         last = last->passed_on_by;
-        raise.route.push_back(PlaceOf(FrameOf(*last)));
+        raise.route.push_back(PlaceOf(reader_, FrameOf(*last)));
       }
       raise.verdict = VerdictOn(FrameOf(*last), last->discarded);
       return raise;
@@ -85,25 +84,20 @@ class Follower {
     return found != by_frame_.end() && (*found)->frame_id == frame_id ? *found : nullptr;
   }
 
-  Place PlaceOf(const trace::Frame& frame) {
-    return {std::nullopt, frame.id, frame.code_id, reader_.CodeOf(frame.code_id).qualname};
-  }
-
   Verdict VerdictOn(const trace::Frame& last, bool is_discarded) {
     const std::string result =
-        absl::StrCat("the result of f", last.id, " ", PlaceOf(last).qualname);
+        absl::StrCat("the result of f", last.id, " ", PlaceOf(reader_, last).qualname);
     const std::optional<trace::Event> call = reader_.FindEvent(last.call_event_id);
-    const std::optional<trace::Frame> caller =
-        last.parent_id ? reader_.FindFrame(*last.parent_id) : std::nullopt;
+    const std::optional<trace::Frame> caller = reader_.FindFrame(last.parent_id);
     if (!call || call->payload.indirect) {
-      return {Disposition::kAmbiguous, "not stored", PlaceOf(last),
+      return {Disposition::kAmbiguous, "not stored", PlaceOf(reader_, last),
               "the call that received it was not stored"};
     }
     if (!caller) {
-      return {Disposition::kPropagated, "left traced code", PlaceOf(last),
+      return {Disposition::kPropagated, "left traced code", PlaceOf(reader_, last),
               "this root frame returned it to untraced code"};
     }
-    Place at = PlaceOf(*caller);
+    Place at = PlaceOf(reader_, *caller);
     at.line = call->payload.call_line;
     if (is_discarded)
       return {Disposition::kSwallowed, "discarded", at, "the statement discards " + result};
@@ -124,8 +118,6 @@ class Follower {
 }  // namespace
 
 NextRaise JudgeCppErrorValues(trace::Reader& reader, EventRange range) {
-  if (!reader.database().QueryInt("SELECT 1 FROM sqlite_master WHERE name = 'cpp_errors'"))
-    return [] { return std::optional<Raise>(); };
   return [follower = std::make_shared<Follower>(reader, range)] { return follower->Next(); };
 }
 

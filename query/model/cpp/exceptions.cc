@@ -13,6 +13,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "query/model/cpp/raises.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::lang {
 namespace {
@@ -57,12 +58,12 @@ class Judge {
   Judge(trace::Reader& reader, const trace::Outline& outline, EventRange range)
       : reader_(reader), outline_(outline), last_event_id_(range.last) {
     // The index holds the ids, so rows from before the range are never read.
-    trace::Statement rows = reader.database().Prepare(
-        absl::StrCat(trace::Reader::kSelectEvents, "INDEXED BY idx_events_inner WHERE ",
-                     trace::kInnerEventCondition,
-                     " AND +id >= ? AND +id <= ? AND kind IN ('RAISE', 'HANDLED')"));
-    for (rows.With(range.first, range.horizon); rows.Step();) {
-      const Event event = reader.ReadEvent(rows);
+    auto rows = query::EventScan::Of(
+        reader, absl::StrCat("INDEXED BY idx_events_inner WHERE ", trace::kInnerEventCondition,
+                             " AND +id BETWEEN ", range.first, " AND ", range.horizon,
+                             " AND kind IN ('RAISE', 'HANDLED')"));
+    while (rows.Next()) {
+      const Event event = rows.Read();
       rows_.push_back({event.id, SerialOf(event).value_or(0), static_cast<int32_t>(event.thread_id),
                        SerialOf(event).has_value(), event.kind == EventKind::kRaise});
       if (IsFatal(event) && (!ending_ || ending_->id < event.id)) ending_ = event;
@@ -81,7 +82,8 @@ class Judge {
       const Row& row = rows_[next_++];
       if (!row.is_raise) continue;
       const Event event = EventOf(row);
-      if (!IsEchoOfTerminate(event)) return Raise{event, PlaceOf(event).qualname, VerdictOn(event)};
+      if (!IsEchoOfTerminate(event))
+        return Raise{event, PlaceOf(reader_, event).qualname, VerdictOn(event)};
     }
     return std::nullopt;
   }
@@ -98,15 +100,6 @@ class Judge {
   bool IsEchoOfTerminate(const Event& raise) const {
     const OptionalInt cause = IsFatal(raise) ? raise.payload.exception->cause : std::nullopt;
     return cause && !RowsOf(*cause).empty();
-  }
-
-  Place PlaceOf(const Event& event) {
-    return {event.id, event.frame_id, event.code_id.value_or(0),
-            event.code_id ? reader_.CodeOf(*event.code_id).qualname : "?", event.line};
-  }
-
-  Place PlaceOf(const Frame& frame, OptionalInt line = {}) {
-    return {std::nullopt, frame.id, frame.code_id, reader_.CodeOf(frame.code_id).qualname, line};
   }
 
   // The last handler that a raise owns, and the raise that comes after it.
@@ -130,7 +123,7 @@ class Judge {
     if (!serial) return Ambiguous("no identity", {}, "the thrown object was not identified");
     const auto [handled, next_raise] = Sequel(*serial, raise.id);
     if (next_raise != nullptr) {
-      return {Disposition::kReRaised, "rethrow", PlaceOf(EventOf(*next_raise)),
+      return {Disposition::kReRaised, "rethrow", PlaceOf(reader_, EventOf(*next_raise)),
               "the same object is thrown again"};
     }
     if (uncaught_ && uncaught_->serial == serial) {
@@ -150,13 +143,12 @@ class Judge {
 
   Verdict VerdictWithoutHandler(const Event& raise) {
     std::optional<Frame> outermost;
-    std::optional<Frame> frame = raise.frame_id ? reader_.FindFrame(*raise.frame_id) : std::nullopt;
+    std::optional<Frame> frame = reader_.FindFrame(raise.frame_id);
     while (frame && frame->unwound_by && frame->unwound_by->serial == SerialOf(raise)) {
-      outermost = std::exchange(
-          frame, frame->parent_id ? reader_.FindFrame(*frame->parent_id) : std::nullopt);
+      outermost = std::exchange(frame, reader_.FindFrame(frame->parent_id));
       if (IsTopOfCase(*outermost)) frame.reset();
     }
-    const std::optional<Place> at = frame ? std::optional(PlaceOf(*frame)) : std::nullopt;
+    const std::optional<Place> at = frame ? std::optional(PlaceOf(reader_, *frame)) : std::nullopt;
     if (reader_.meta().incomplete && (!frame || frame->closed_by == ClosedBy::kOpen)) {
       return Ambiguous("trace stops first", at, "the recording ends before any handler is seen");
     }
@@ -165,7 +157,7 @@ class Judge {
                        "its handler may be among the catches that were not stored");
     }
     if (!frame && outermost) {
-      Verdict verdict = {Disposition::kPropagated, "left traced code", PlaceOf(*outermost),
+      Verdict verdict = {Disposition::kPropagated, "left traced code", PlaceOf(reader_, *outermost),
                          "it left this root frame, and no traced handler took it"};
       verdict.reported_after = FailedAssertionIn(raise.thread_id, raise.id,
                                                  AfterTidying(LastEventOf(*outermost), *outermost));
@@ -181,10 +173,9 @@ class Judge {
   }
 
   Verdict VerdictOnHandler(const Event& raise, const Event& handled) {
-    const Place at = PlaceOf(handled);
+    const Place at = PlaceOf(reader_, handled);
     const std::string& handler = handled.payload.handler;
-    const std::optional<Frame> frame =
-        handled.frame_id ? reader_.FindFrame(*handled.frame_id) : std::nullopt;
+    const std::optional<Frame> frame = reader_.FindFrame(handled.frame_id);
     if (!frame) return Ambiguous("no frame", at, "the handler's frame was not stored");
     if (handler == "test_framework") {
       Verdict verdict =
@@ -227,7 +218,7 @@ class Judge {
 
   // Tests, harnesses and `main` drop the object, yet act on the fact that it was thrown.
   std::optional<Verdict> SignOfHeed(const Event& raise, const Event& handled, const Frame& frame) {
-    const Place at = PlaceOf(handled);
+    const Place at = PlaceOf(reader_, handled);
     const bool reads = handled.payload.handler == "reads";
     const auto expected = [&](const char* reason, const char* evidence) {
       Verdict verdict = Ambiguous(reason, at, evidence);
@@ -260,7 +251,7 @@ class Judge {
   }
 
   Verdict VerdictOnClauseLeft(const Event& handled, int64_t serial) {
-    const Place at = PlaceOf(handled);
+    const Place at = PlaceOf(reader_, handled);
     if (serial == SerialOf(handled)) {
       return Ambiguous("not stored", at,
                        "the handler threw it again, and that raise was not stored");
@@ -287,14 +278,14 @@ class Judge {
     const Event thrown = EventOf(*next);
     const OptionalInt line = LineIn(frame, thrown);
     if (line && line < handled.line) return std::nullopt;
-    Verdict verdict = Ambiguous("perhaps translated", PlaceOf(handled),
+    Verdict verdict = Ambiguous("perhaps translated", PlaceOf(reader_, handled),
                                 absl::StrCat("in or after the handler, e", thrown.id, " throws"));
     verdict.successor = thrown.payload.exception;
     return verdict;
   }
 
   bool ReturnedNonZero(const Frame& frame) {
-    const std::optional<Event> returned = reader_.FindEvent(frame.return_event_id.value_or(0));
+    const std::optional<Event> returned = reader_.FindEvent(frame.return_event_id);
     return returned && returned->payload.result &&
            returned->payload.result->kind == trace::Value::Kind::kNumber &&
            returned->payload.result->text != "0";
@@ -334,14 +325,13 @@ class Judge {
   bool IsTopOfCase(const Frame& frame) {
     const trace::Segment* segment = outline_.SegmentAt(frame.thread_id, frame.call_event_id);
     return segment != nullptr && outline_.OwnerOf(*segment) != nullptr &&
-           reader_.Cached("SELECT 1 FROM cpp_roots WHERE frame_id = ?").With(frame.id).Step();
+           reader_.Find<trace::RootRow>(frame.id);
   }
 
   int64_t LastEventOf(const Frame& frame) {
     if (frame.return_event_id) return *frame.return_event_id;
-    trace::Statement& end =
-        reader_.Cached("SELECT last_event_id FROM cpp_frame_ends WHERE frame_id = ?");
-    return end.With(frame.id).Step() ? end.Int(0) : reader_.EventCount();
+    const auto end = reader_.Find<trace::FrameEndRow>(frame.id);
+    return end ? end->last_event_id : reader_.EventCount();
   }
 
   // Between a catch and its report, a framework may read the exception's message and destroy it or
@@ -395,10 +385,7 @@ class Judge {
     if (!returned || returned->payload.untimed || handled.payload.untimed) return false;
     if (!gaps_) {
       gaps_.emplace();
-      for (trace::Statement row = reader_.database().Prepare("SELECT after_event_id FROM cpp_gaps");
-           row.Step();) {
-        gaps_->insert(row.Int(0));
-      }
+      for (const trace::GapRow& gap : reader_.Gaps({})) gaps_->insert(gap.after_event_id);
     }
     const auto gap = gaps_->lower_bound(handled.id);
     return gap == gaps_->end() || *gap >= return_event_id;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "query/base/escape.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::lang {
 
@@ -33,13 +34,18 @@ std::optional<trace::Process> Foreign::InvocationEnding(const trace::RunListing&
   return process;
 }
 
+void Foreign::VisitRaises(trace::Reader& reader, const trace::Outline& outline, EventRange range,
+                          RaiseVisitor visit) const {
+  for (const Raise& raise : JudgeRaises(reader, outline, range)) visit(raise);
+}
+
 std::vector<int64_t> Foreign::FramesOf(trace::Reader& reader,
                                        const std::function<bool(const trace::Code&)>& is_test) {
   std::vector<int64_t> ids;
-  trace::Statement frames = reader.database().Prepare("SELECT id FROM frames WHERE code_id = ?");
   for (const auto& [code_id, code] : reader.AllCode()) {
     if (!is_test(code)) continue;
-    for (frames.With(code_id); frames.Step();) ids.push_back(frames.Int(0));
+    for (query::FrameScan frame(reader, {.code_id = code_id}); frame.Next();)
+      ids.push_back(frame.id());
   }
   std::ranges::sort(ids);
   return ids;

@@ -17,8 +17,14 @@ class Foreign : public Language {
   const Spelling& spelling() const override;
   std::vector<std::string> InvocationCommand(const trace::RunListing& meta) const override;
   std::optional<trace::Process> InvocationEnding(const trace::RunListing& meta) const override;
+  void VisitRaises(trace::Reader& reader, const trace::Outline& outline, EventRange range,
+                   RaiseVisitor visit) const final;
 
  protected:
+  // Another recorder's raises are few enough to be judged all at once.
+  virtual std::vector<Raise> JudgeRaises(trace::Reader& reader, const trace::Outline& outline,
+                                         EventRange range) const = 0;
+
   // The frames of the functions that `is_test` picks, in order.
   static std::vector<int64_t> FramesOf(trace::Reader& reader,
                                        const std::function<bool(const trace::Code&)>& is_test);

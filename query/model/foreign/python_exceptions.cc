@@ -172,7 +172,7 @@ RaiseRules Python::raise_rules() const {
 std::vector<Aside> Python::AsidesOnRaises(trace::Reader& reader) const {
   const trace::OptionalInt id =
       reader.database().QueryInt("SELECT min(id) FROM events WHERE kind = 'RAISE'");
-  const std::optional<Event> first = id ? reader.FindEvent(*id) : std::nullopt;
+  const std::optional<Event> first = reader.FindEvent(id);
   if (!first || ExceptionOf(*first).serial) return {};
   return {
       {.label = "LEGACY TRACE",

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "query/model/language/raise.h"
 #include "query/model/tables/outline.h"
@@ -85,12 +86,10 @@ class Language {
   // The ids of the frames that are tests, in order. One that was unwound has failed.
   virtual std::vector<int64_t> TestFrames(trace::Reader& /*reader*/) const { return {}; }
 
-  // The raises whose origins lie in `range`, in order.
-  virtual std::vector<Raise> JudgeRaises(trace::Reader& /*reader*/,
-                                         const trace::Outline& /*outline*/,
-                                         EventRange /*range*/) const {
-    return {};
-  }
+  // The raises whose origins lie in `range`, in order. A trace may hold more than fit in memory.
+  using RaiseVisitor = absl::FunctionRef<void(const Raise&)>;
+  virtual void VisitRaises(trace::Reader& reader, const trace::Outline& outline, EventRange range,
+                           RaiseVisitor visit) const = 0;
 
   // The command that started a trace's invocation, if it was recorded.
   virtual std::vector<std::string> InvocationCommand(const trace::RunListing& meta) const = 0;

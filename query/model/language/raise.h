@@ -41,6 +41,15 @@ struct Place {
   std::string how = {};  // For a hop: what became of the error there.
 };
 
+inline Place PlaceOf(trace::Reader& reader, const trace::Event& event) {
+  return {event.id, event.frame_id, event.code_id.value_or(0),
+          event.code_id ? reader.CodeOf(*event.code_id).qualname : "?", event.line};
+}
+
+inline Place PlaceOf(trace::Reader& reader, const trace::Frame& frame) {
+  return {std::nullopt, frame.id, frame.code_id, reader.CodeOf(frame.code_id).qualname};
+}
+
 struct Verdict {
   Disposition disposition = Disposition::kAmbiguous;
   std::string reason = {};       // A word or two, the same for every verdict of its kind.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/model/tables/scans.h"
 
 namespace sensorium::lang {
 
@@ -15,11 +16,8 @@ const trace::Exception& ExceptionOf(const Event& event) {
 }
 
 RaiseRows::RaiseRows(trace::Reader& reader) : reader_(reader) {
-  for (trace::Statement row = reader.database().Prepare(absl::StrCat(
-           trace::Reader::kSelectEvents, "WHERE kind IN ('RAISE', 'HANDLED') ORDER BY +id"));
-       row.Step();) {
-    events_.push_back(reader.ReadEvent(row));
-  }
+  auto rows = query::EventScan::Of(reader, "WHERE kind IN ('RAISE', 'HANDLED') ORDER BY +id");
+  while (rows.Next()) events_.push_back(rows.Read());
 }
 
 bool RaiseRows::IsUncaughtRecord(const Event& raise) const {
@@ -31,14 +29,6 @@ bool RaiseRows::IsUncaughtRecord(const Event& raise) const {
   return record && can_end_process && trace::IsSameException(*record, ExceptionOf(raise));
 }
 
-std::optional<Frame> RaiseRows::FrameOf(const Event& event) {
-  return event.frame_id ? reader_.FindFrame(*event.frame_id) : std::nullopt;
-}
-
-std::optional<Frame> RaiseRows::ParentOf(const Frame& frame) {
-  return frame.parent_id ? reader_.FindFrame(*frame.parent_id) : std::nullopt;
-}
-
 std::optional<Frame> RaiseRows::OutermostUnwoundFrom(const Event& raise,
                                                      bool (*is_same)(const trace::Exception&,
                                                                      const trace::Exception&)) {
@@ -48,11 +38,6 @@ std::optional<Frame> RaiseRows::OutermostUnwoundFrom(const Event& raise,
     outermost = std::exchange(frame, ParentOf(*frame));
   }
   return outermost;
-}
-
-Place RaiseRows::PlaceOf(const Event& event) {
-  return {event.id, event.frame_id, event.code_id.value_or(0),
-          event.code_id ? reader_.CodeOf(*event.code_id).qualname : "?", event.line};
 }
 
 std::string RaiseRows::Label(const Event& event) {

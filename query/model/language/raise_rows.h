@@ -27,15 +27,15 @@ class RaiseRows {
   // Whether its exception is the one that meta names as having ended the main thread.
   bool IsUncaughtRecord(const trace::Event& raise) const;
 
-  std::optional<trace::Frame> FrameOf(const trace::Event& event);
-  std::optional<trace::Frame> ParentOf(const trace::Frame& frame);
+  auto FrameOf(const trace::Event& event) { return reader_.FindFrame(event.frame_id); }
+  auto ParentOf(const trace::Frame& frame) { return reader_.FindFrame(frame.parent_id); }
 
   // The last of the frames that it unwound one after another, from the one it was raised in.
   std::optional<trace::Frame> OutermostUnwoundFrom(
       const trace::Event& raise,
       bool (*is_same)(const trace::Exception&, const trace::Exception&) = trace::IsSameException);
 
-  Place PlaceOf(const trace::Event& event);
+  Place PlaceOf(const trace::Event& event) { return lang::PlaceOf(reader_, event); }
 
   // `e4 parse L9`, `f2 load`
   std::string Label(const trace::Event& event);

@@ -17,7 +17,7 @@ std::map<int64_t, trace::Failure> PlacesOfThreads(Recording& recording) {
   trace::Reader& reader = recording.reader();
   std::map<int64_t, trace::Failure> places;
   for (const trace::ThreadState& thread : recording.details().thread_states) {
-    const std::optional<trace::Frame> frame = reader.FindFrame(thread.frame_id.value_or(0));
+    const std::optional<trace::Frame> frame = reader.FindFrame(thread.frame_id);
     if (!frame) continue;
     places[thread.id] = {.kind = trace::Failure::Kind::kSnapshot,
                          .thread_id = thread.id,

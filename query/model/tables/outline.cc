@@ -12,49 +12,28 @@ Failure::Kind FailureKind(std::string_view name) {
   return name == "exit" ? Failure::Kind::kExit : Failure::Kind::kVerdict;
 }
 
-std::vector<Failure> ReadFailures(Database& database) {
-  std::vector<Failure> failures;
-  for (Statement row = database.Prepare(
-           "SELECT id, kind, task_id, thread_id, frame_id, after_event_id, file, line, text"
-           " FROM cpp_failures ORDER BY after_event_id, id");
-       row.Step();) {
-    failures.push_back({row.Int(0), FailureKind(row.Text(1)), row.OptionalInt(2), row.Int(3),
-                        row.OptionalInt(4), row.Int(5), row.OptionalText(6), row.OptionalInt(7),
-                        std::string(row.Text(8))});
-  }
-  return failures;
-}
-
 }  // namespace
 
 Outline::Outline(Reader& reader) {
-  Database& database = reader.database();
-  for (Statement row = database.Prepare("SELECT id, name, thread_id FROM tasks"); row.Step();) {
-    Task& task = tasks_[row.Int(0)];
-    task.id = row.Int(0);
-    task.name = row.OptionalText(1).value_or("unnamed");
-    task.thread_id = row.Int(2);
+  for (const TaskRow& row : reader.All<TaskRow>()) {
+    tasks_[row.id] = {row.id, std::string(row.name.value_or("unnamed")), row.thread_id};
   }
-  if (!reader.has_cpp_tables()) return;
-
-  failures_ = ReadFailures(database);
-  for (Statement row = database.Prepare("SELECT task_id, verdict FROM cpp_cases"); row.Step();) {
-    if (const auto task = tasks_.find(row.Int(0)); task != tasks_.end()) {
+  for (const CaseRow& row : reader.All<CaseRow>()) {
+    if (const auto task = tasks_.find(row.task_id); task != tasks_.end()) {
       task->second.is_test_case = true;
-      task->second.verdict = row.OptionalText(1);
+      task->second.verdict = row.verdict;
     }
   }
-  for (Statement row = database.Prepare("SELECT id, name, starter_frame_id FROM cpp_threads");
-       row.Step();) {
-    threads_[row.Int(0)] = {row.Int(0), std::string(row.Text(1)), row.OptionalInt(2)};
+  for (const FailureRow& row : reader.Where<FailureRow>({}, "ORDER BY after_event_id, id")) {
+    failures_.push_back({row.id, FailureKind(row.kind), row.task_id, row.thread_id, row.frame_id,
+                         row.after_event_id, std::optional<std::string>(row.file), row.line,
+                         std::string(row.text)});
   }
-  for (Statement row = database.Prepare(
-           "SELECT id, thread_id, task_id, first_event_id, last_event_id, calls, stored_calls"
-           " FROM cpp_segments ORDER BY id");
-       row.Step();) {
-    segments_.push_back({row.Int(0), row.Int(1), row.OptionalInt(2), row.OptionalInt(3),
-                         row.OptionalInt(4), row.Int(5), row.Int(6)});
+  if (reader.NamesThreads()) {
+    for (const ThreadRow& row : reader.All<ThreadRow>())
+      threads_[row.id] = {row.id, std::string(row.name), row.starter_frame_id};
   }
+  for (const Segment& segment : reader.All<Segment>()) segments_.push_back(segment);
   for (const Segment& segment : segments_) {
     if (segment.first_event_id && segment.last_event_id) {
       by_thread_and_last_event_[{segment.thread_id, *segment.last_event_id}] = &segment;

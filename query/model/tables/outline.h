@@ -19,7 +19,7 @@ struct Task {
   std::string name;
   int64_t thread_id = 0;
   bool is_test_case = false;
-  std::optional<std::string> verdict;  // Absent for a test case that never ended.
+  std::optional<std::string> verdict = {};  // Absent for a test case that never ended.
 };
 
 struct Thread {

@@ -10,6 +10,9 @@
 namespace sensorium::trace {
 namespace {
 
+constexpr char kSelectEvents[] =
+    "SELECT id, ts_ns, thread_id, kind, frame_id, code_id, line, task_id, payload FROM events ";
+
 // No recorder comes near this. Ignoring larger ids keeps arithmetic on them from overflowing.
 constexpr int64_t kMaxFrameId = int64_t{1} << 60;
 
@@ -74,6 +77,12 @@ Rows<CountRow> Reader::Counts(OptionalInt task_id, OptionalInt code_id) {
   return Where<CountRow>({{"task_id = ?", task_id}, {"code_id = ?", code_id}});
 }
 
+std::map<std::string, std::string> Reader::OutputByStream() {
+  std::map<std::string, std::string> output;
+  for (const OutputRow& row : All<OutputRow>()) output[std::string(row.stream)].append(row.data);
+  return output;
+}
+
 Rows<FailureFrameRow> Reader::FramesAtFailures(OptionalInt frame_id) {
   return Where<FailureFrameRow>({{"frame_id = ?", frame_id}}, "ORDER BY failure_id");
 }
@@ -124,13 +133,14 @@ const Code& Reader::CodeOf(int64_t id) {
   return code->second;
 }
 
-std::optional<Frame> Reader::FindFrame(int64_t id) {
+std::optional<Frame> Reader::FindFrame(OptionalInt id) {
+  if (!id) return std::nullopt;
   Statement& row = Cached(
       "SELECT parent_id, code_id, call_event_id, return_event_id, depth, thread_id, closed_by,"
       " unwind_exc, kind FROM frames WHERE id = ?");
   if (!row.With(id).Step()) return std::nullopt;
   Frame frame;
-  frame.id = id;
+  frame.id = *id;
   // A parent is always older than its child. Believing anything else could lead round in circles.
   if (const OptionalInt parent = row.OptionalInt(0); parent < id) frame.parent_id = parent;
   frame.code_id = row.Int(1);
@@ -141,17 +151,16 @@ std::optional<Frame> Reader::FindFrame(int64_t id) {
   frame.closed_by = ParseClosedBy(row.Text(6));
   if (!row.Text(7).empty() && row.Text(7) != "null") {
     frame.unwound_by = DecodeException(row.Text(7));
-    if (!frame.unwound_by) database().ReportDamage(absl::StrCat("bad JSON in f", id));
+    if (!frame.unwound_by) database().ReportDamage(absl::StrCat("bad JSON in f", *id));
   }
   frame.kind = row.OptionalText(8).value_or("function");
   return frame;
 }
 
-std::optional<Event> Reader::FindEvent(int64_t id) {
+std::optional<Event> Reader::FindEvent(OptionalInt id) {
+  if (!id) return std::nullopt;
   static const std::string kSql = absl::StrCat(kSelectEvents, "WHERE id = ?");
-  Statement& row = Cached(kSql).With(id);
-  if (!row.Step()) return std::nullopt;
-  return ReadEvent(row);
+  return FirstEventOf(Cached(kSql).With(id));
 }
 
 EventKind Reader::KindOf(std::string_view name, int64_t event_id) {
@@ -160,17 +169,18 @@ EventKind Reader::KindOf(std::string_view name, int64_t event_id) {
   return kind.value_or(EventKind::kLine);
 }
 
-Event Reader::ReadEvent(const Statement& row) {
-  const int64_t id = row.Int(kEventId);
-  return {.id = id,
-          .ts_ns = row.Int(kEventTime),
-          .thread_id = row.Int(kEventThread),
-          .kind = KindOf(row.Text(kEventKind), id),
-          .frame_id = row.OptionalInt(kEventFrame),
-          .code_id = row.OptionalInt(kEventCode),
-          .line = row.OptionalInt(kEventLine),
-          .task_id = row.OptionalInt(kEventTask),
-          .payload = ReadPayload(row.Text(kEventPayload), 'e', id)};
+std::optional<Event> Reader::FirstEventOf(Statement& row) {
+  if (!row.Step()) return std::nullopt;
+  const int64_t id = row.Int(0);
+  return Event{id,
+               row.Int(1),
+               row.Int(2),
+               KindOf(row.Text(3), id),
+               row.OptionalInt(4),
+               row.OptionalInt(5),
+               row.OptionalInt(6),
+               row.OptionalInt(7),
+               ReadPayload(row.Text(8), 'e', id)};
 }
 
 std::optional<Event> Reader::LastSuspension(int64_t frame_id) {
@@ -178,9 +188,7 @@ std::optional<Event> Reader::LastSuspension(int64_t frame_id) {
   static const std::string kSql =
       absl::StrCat(kSelectEvents, "WHERE frame_id = ? AND ", kInnerEventCondition,
                    " AND +kind IN ('YIELD', 'RESUME') ORDER BY id DESC LIMIT 1");
-  Statement& row = Cached(kSql).With(frame_id);
-  if (!row.Step()) return std::nullopt;
-  return ReadEvent(row);
+  return FirstEventOf(Cached(kSql).With(frame_id));
 }
 
 std::string_view Reader::JsonOf(std::string_view stored) {

@@ -110,6 +110,8 @@ class Reader : public TraceFile {
   // Unless CountsAllCalls, there is a row for each stored call.
   Rows<CountRow> Counts(OptionalInt task_id = {}, OptionalInt code_id = {});
 
+  std::map<std::string, std::string> OutputByStream();
+
   // In the order of the failures.
   Rows<FailureFrameRow> FramesAtFailures(OptionalInt frame_id = {});
 
@@ -124,8 +126,9 @@ class Reader : public TraceFile {
   const std::map<int64_t, Code>& AllCode();
   const Code& CodeOf(int64_t id);
 
-  std::optional<Frame> FindFrame(int64_t id);
-  std::optional<Event> FindEvent(int64_t id);
+  // Nothing if there is no id, as for the parent of a root, or no such row.
+  std::optional<Frame> FindFrame(OptionalInt id);
+  std::optional<Event> FindEvent(OptionalInt id);
 
   // The frame's last YIELD or RESUME.
   std::optional<Event> LastSuspension(int64_t frame_id);
@@ -164,25 +167,11 @@ class Reader : public TraceFile {
     return Rows<Row>(Select(SelectFrom<Row>(), conditions, rest));
   }
 
-  // The start of a query whose rows ReadEvent takes.
-  static constexpr char kSelectEvents[] =
-      "SELECT id, thread_id, kind, code_id, ts_ns, frame_id, line, task_id, payload FROM events ";
-  enum EventColumn : uint8_t {
-    kEventId,
-    kEventThread,
-    kEventKind,
-    kEventCode,
-    kEventTime,
-    kEventFrame,
-    kEventLine,
-    kEventTask,
-    kEventPayload
-  };
-
-  Event ReadEvent(const Statement& row);
   EventKind KindOf(std::string_view name, int64_t event_id);
 
  private:
+  std::optional<Event> FirstEventOf(Statement& row);
+
   std::map<std::string, std::vector<std::unique_ptr<Statement>>, std::less<>> idle_;
   std::map<std::string, Statement, std::less<>> statements_;
   std::map<int64_t, Code> code_;

@@ -74,6 +74,11 @@ class Rows {
   Iterator begin() { return {query_.get(), query_->Step()}; }
   std::default_sentinel_t end() { return {}; }
   bool Any() && { return query_->Step(); }
+  int64_t Count() && {
+    int64_t count = 0;
+    while (query_->Step()) ++count;
+    return count;
+  }
 
  private:
   Query query_;

@@ -2,16 +2,23 @@
 
 #include <charconv>
 
-#include <span>
+#include <algorithm>
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
 namespace sensorium::query {
 namespace {
 
-// In the order of EventFilter::Column.
-constexpr const char* kEventColumns[] = {"id",       "kind",  "code_id", "payload", "thread_id",
-                                         "frame_id", "ts_ns", "line",    "task_id"};
+// One that is not wanted keeps its position.
+std::string EventColumns(unsigned wanted) {
+  std::string columns = "id";
+  for (const char* name :
+       {"kind", "code_id", "payload", "thread_id", "frame_id", "ts_ns", "line", "task_id"}) {
+    wanted >>= 1;
+    if (wanted != 0) absl::StrAppend(&columns, ", ", (wanted & 1) != 0 ? name : "NULL");
+  }
+  return columns;
+}
 
 constexpr char kSelectFrames[] =
     "SELECT f.id, f.code_id, f.call_event_id, f.return_event_id, f.parent_id, f.thread_id,"
@@ -46,12 +53,16 @@ trace::Query SelectEvents(trace::Reader& reader, const std::string& columns,
 
 EventScan::EventScan(trace::Reader& reader, const EventFilter& filter)
     : reader_(&reader),
-      last_column_(filter.last_column),
-      rows_(SelectEvents(reader,
-                         absl::StrJoin(std::span(kEventColumns).first(At(last_column_) + 1), ", "),
-                         filter, filter.newest_first ? " ORDER BY id DESC" : " ORDER BY id")),
+      columns_(filter.last_column ? EventFilter::kBrief : filter.columns),
+      rows_(SelectEvents(reader, EventColumns(columns_), filter,
+                         filter.newest_first ? " ORDER BY id DESC" : " ORDER BY id")),
       of_code_(filter.code_ids ? "AND +code_id IN (" + absl::StrJoin(*filter.code_ids, ",") + ")"
                                : "") {}
+
+EventScan EventScan::Of(trace::Reader& reader, const std::string& selection) {
+  return {reader,
+          reader.Select(absl::StrCat("SELECT ", EventColumns(~0U), " FROM events ", selection))};
+}
 
 int64_t EventScan::Count(trace::Reader& reader, const EventFilter& filter) {
   const trace::Query count = SelectEvents(reader, "count(*)", filter, "");
@@ -66,7 +77,7 @@ bool EventScan::Next() {
 }
 
 trace::EventKind EventScan::kind() const {
-  if (!kind_) kind_ = reader_->KindOf(rows_->Text(At(Column::kKind)), id_);
+  if (!kind_) kind_ = reader_->KindOf(rows_->Text(At(EventFilter::kKind)), id_);
   return *kind_;
 }
 
@@ -89,6 +100,23 @@ std::optional<EventScan::Opened> EventScan::OpenedFrame() {
   while (frame_call_id_ < id_) frame_call_id_ = frames_->Step() ? frames_->Int(0) : INT64_MAX;
   if (frame_call_id_ != id_) return std::nullopt;
   return Opened{frames_->Int(1), frames_->Int(2) != 0};
+}
+
+bool MarkFinder::IsMarked(EventScan& event) {
+  const std::string_view stored = event.stored_payload();
+  if (!stored.starts_with('#')) return HasMark(stored);
+  const auto [shared, is_new] = shared_payloads_.try_emplace(std::string(stored));
+  if (is_new) shared->second = HasMark(event.Json());
+  return shared->second;
+}
+
+bool MarkFinder::HasMark(std::string_view json) const {
+  constexpr std::string_view kTrue = "\":true";
+  for (size_t at = json.find(kTrue); at != std::string_view::npos; at = json.find(kTrue, at + 1)) {
+    const size_t start = json.rfind('"', at - 1) + 1;
+    if (std::ranges::count(keys_, json.substr(start, at - start)) > 0) return true;
+  }
+  return false;
 }
 
 FrameScan::FrameScan(trace::Reader& reader, const FrameFilter& filter)
@@ -116,7 +144,7 @@ FrameScan FrameScan::RootsOfTask(trace::Reader& reader, int64_t task_id) {
 
 std::string QualnameOf(trace::Reader& reader, const trace::Event& event) {
   if (event.code_id) return reader.CodeOf(*event.code_id).qualname;
-  const auto frame = event.frame_id ? reader.FindFrame(*event.frame_id) : std::nullopt;
+  const auto frame = reader.FindFrame(event.frame_id);
   return frame ? reader.CodeOf(frame->code_id).qualname : "?";
 }
 

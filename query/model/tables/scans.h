@@ -4,7 +4,6 @@
 #ifndef QUERY_MODEL_TABLES_SCANS_H_
 #define QUERY_MODEL_TABLES_SCANS_H_
 
-#include <cassert>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -12,13 +11,18 @@
 #include <string_view>
 #include <vector>
 
+#include <bit>
+#include <unordered_map>
+#include "query/base/check.h"
 #include "query/model/tables/reader.h"
 
 namespace sensorium::query {
 
 struct EventFilter {
-  // SQLite fetches every column that a scan may be asked for, so a long scan names the last one.
-  enum class Column : uint8_t { kId, kKind, kCode, kPayload, kThread, kFrame, kTime, kLine, kTask };
+  // SQLite fetches every column that a scan may be asked for, so a long scan names those it needs.
+  static constexpr unsigned kKind = 2, kCode = 4, kPayload = 8, kThread = 16, kFrame = 32,
+                            kTime = 64, kLine = 128, kTask = 256;
+  static constexpr unsigned kBrief = kKind | kCode | kPayload | kThread | kFrame;
 
   trace::OptionalInt first_id = {};
   trace::OptionalInt last_id = {};
@@ -29,7 +33,9 @@ struct EventFilter {
   trace::OptionalInt task_id = {};  // 0 for the events outside any task.
   trace::OptionalInt until_ns = {};
   bool newest_first = false;
-  Column last_column = Column::kTask;
+  unsigned columns = ~0U;
+  enum class Column : uint8_t { kFrame };
+  std::optional<Column> last_column = {};  // Another spelling of kBrief.
 };
 
 class EventScan {
@@ -42,6 +48,9 @@ class EventScan {
 
   EventScan(trace::Reader& reader, const EventFilter& filter);
 
+  // For query/model alone. `selection` is the SQL that follows `FROM events`.
+  static EventScan Of(trace::Reader& reader, const std::string& selection);
+
   static int64_t Count(trace::Reader& reader, const EventFilter& filter);
 
   // False at the end, and once damage has been met.
@@ -49,15 +58,15 @@ class EventScan {
 
   int64_t id() const { return id_; }
   trace::EventKind kind() const;
-  trace::OptionalInt code_id() const { return rows_->OptionalInt(At(Column::kCode)); }
-  int64_t thread_id() const { return rows_->Int(At(Column::kThread)); }
-  trace::OptionalInt frame_id() const { return rows_->OptionalInt(At(Column::kFrame)); }
-  int64_t ts_ns() const { return rows_->Int(At(Column::kTime)); }
-  trace::OptionalInt line() const { return rows_->OptionalInt(At(Column::kLine)); }
-  trace::OptionalInt task_id() const { return rows_->OptionalInt(At(Column::kTask)); }
+  trace::OptionalInt code_id() const { return rows_->OptionalInt(At(EventFilter::kCode)); }
+  int64_t thread_id() const { return rows_->Int(At(EventFilter::kThread)); }
+  trace::OptionalInt frame_id() const { return rows_->OptionalInt(At(EventFilter::kFrame)); }
+  int64_t ts_ns() const { return rows_->Int(At(EventFilter::kTime)); }
+  trace::OptionalInt line() const { return rows_->OptionalInt(At(EventFilter::kLine)); }
+  trace::OptionalInt task_id() const { return rows_->OptionalInt(At(EventFilter::kTask)); }
 
   // Both are valid until Next. The first may be a `#id`, which many rows share.
-  std::string_view stored_payload() const { return rows_->Text(At(Column::kPayload)); }
+  std::string_view stored_payload() const { return rows_->Text(At(EventFilter::kPayload)); }
   std::string_view Json();
 
   trace::Payload Decode() { return reader_->ReadPayload(Json(), 'e', id_); }
@@ -69,15 +78,15 @@ class EventScan {
   std::optional<Opened> OpenedFrame();
 
  private:
-  using Column = EventFilter::Column;
+  EventScan(trace::Reader& reader, trace::Query rows) : reader_(&reader), rows_(std::move(rows)) {}
 
-  int At(Column column) const {
-    assert(column <= last_column_);
-    return static_cast<int>(column);
+  int At(unsigned column) const {
+    SENSORIUM_DCHECK((columns_ & column) != 0);
+    return std::countr_zero(column);
   }
 
   trace::Reader* reader_;
-  Column last_column_;
+  unsigned columns_ = ~0U;
   trace::Query rows_;
   trace::Query strings_ = {nullptr, {}};
   std::string of_code_;  // A condition on frames.
@@ -85,6 +94,22 @@ class EventScan {
   int64_t frame_call_id_ = 0;  // Of the row that `frames_` stands on.
   int64_t id_ = 0;
   mutable std::optional<trace::EventKind> kind_;
+};
+
+// Tells which payloads have one of some keys set to true. Decoding each would take several times as
+// long as the scan. In compact JSON a search is enough: inside a string the quotes would be
+// escaped, and a captured field's value is an object.
+class MarkFinder {
+ public:
+  explicit MarkFinder(std::vector<std::string> keys) : keys_(std::move(keys)) {}
+
+  bool IsMarked(EventScan& event);
+
+ private:
+  bool HasMark(std::string_view json) const;
+
+  std::vector<std::string> keys_;
+  std::unordered_map<std::string, bool> shared_payloads_;
 };
 
 struct FrameFilter {

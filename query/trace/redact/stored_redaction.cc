@@ -222,8 +222,9 @@ class Pass {
   void RedactColumn(const Table& table, std::optional<Shape> shape) {
     const char* column = table.content_column;
     Statement update = UpdateOf(table);
-    for (Statement row = trace_.Prepare(absl::StrCat("SELECT rowid, ", column, " FROM ", table.name,
-                                                     " WHERE ", column, " IS NOT NULL"));
+    for (Statement row =
+             trace_.Prepare(absl::StrCat("SELECT rowid, ", column, " FROM main.", table.name,
+                                         " WHERE ", column, " IS NOT NULL"));
          row.Step();) {
       if (!shape) {
         const std::optional<std::string> text = redactor_.RedactContent(row.Text(1));

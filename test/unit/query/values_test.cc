@@ -1,6 +1,7 @@
 #include "query/base/escape.h"
 #include "query/model/cpp/cpp.h"
 #include "query/model/language/value_text.h"
+#include "query/model/value_equality.h"
 #include "query/trace/payload.h"
 #include "query/trace/qualname.h"
 #include "test/unit/query/query_fixture.h"
@@ -119,6 +120,31 @@ TEST_F(HostileTextTest, NoFieldCanStartALineOrReachTheTerminal) {
                       Not(HasSubstr("\x1b")), Not(HasSubstr("\xff"))))
         << command;
   }
+}
+
+bool AreSame(const std::string& a, const std::string& b) {
+  trace::Payload payload;
+  EXPECT_TRUE(trace::DecodePayloadInto(R"({"args":{"a":)" + a + R"(,"b":)" + b + "}}", payload));
+  return query::IsSameValue(payload.bindings.at(0), payload.bindings.at(1));
+}
+
+TEST(ValueEqualityTest, HowAValueWasReachedDoesNotCount) {
+  EXPECT_TRUE(AreSame(R"({"k":"num","v":0})", R"({"k":"num","v":0,"held":true,"ptr":64})"));
+  EXPECT_TRUE(AreSame(R"({"k":"str","v":"ab"})", R"({"k":"str","v":"ab","len":2})"));
+  EXPECT_TRUE(AreSame(R"({"k":"seq","type":"V","len":0,"sample":[]})",
+                      R"({"k":"seq","type":"V","len":0,"sample":[],"oid":64})"));
+}
+
+TEST(ValueEqualityTest, AnyPartOfTheContentCounts) {
+  EXPECT_FALSE(AreSame(R"({"k":"obj","type":"P","oid":1})", R"({"k":"obj","type":"P","oid":2})"));
+  EXPECT_FALSE(AreSame(R"({"k":"obj","type":"P","fields":{"x":{"k":"bool","v":true}}})",
+                       R"({"k":"obj","type":"P","fields":{"x":{"k":"bool","v":false}}})"));
+  EXPECT_FALSE(AreSame(R"({"k":"str","v":"a","trunc":true,"len":9})",
+                       R"({"k":"str","v":"a","trunc":true,"len":8})"));
+  // These pairs are shown alike.
+  EXPECT_FALSE(AreSame(R"({"k":"num","v":1,"type":"A","enum":"kOn"})",
+                       R"({"k":"num","v":2,"type":"B","enum":"kOn"})"));
+  EXPECT_FALSE(AreSame(R"({"k":"num","v":5})", R"({"k":"dbg","v":"5"})"));
 }
 
 }  // namespace

@@ -1,0 +1,17 @@
+#ifndef QUERY_TRACE_STORE_CONTENT_DIGEST_H_
+#define QUERY_TRACE_STORE_CONTENT_DIGEST_H_
+
+#include <filesystem>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace sensorium::trace {
+
+// The BLAKE2b-256 of a trace's tables and rows, however SQLite has laid them out in the file. It
+// covers whatever the file holds, so that a table or column that was added is noticed too.
+absl::StatusOr<std::string> ContentDigest(const std::filesystem::path& trace);
+
+}  // namespace sensorium::trace
+
+#endif  // QUERY_TRACE_STORE_CONTENT_DIGEST_H_
