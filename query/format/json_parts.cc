@@ -100,14 +100,12 @@ void Describe(const Process& process, JsonObject& out) {
 }
 
 static void Describe(const UnseenValue& unseen, JsonObject& out) {
-  static constexpr auto kReasons =
-      std::to_array<std::string_view>({"clipped", "beyond_capture", "redacted"});
   out.Type("UnseenValue",
            "A value that was not recorded whole, and by its type could have matched");
   out.Field("event_id", unseen.event_id);
   out.Field("function", unseen.qualname);
   out.Field("place", unseen.place);
-  out.Field("reason", JsonChoice(unseen.reason, kReasons));
+  out.Field("reason", JsonChoice(unseen.reason));
 }
 
 void Describe(const Shortfall& shortfall, JsonObject& out) {
@@ -148,7 +146,7 @@ void Describe(const Activation& call, JsonObject& out) {
   out.Sparse("arguments_unread", call.call.bindings_unread, "Some or all were not read");
   out.Sparse("indirect", call.call.indirect, "Frames between it and its parent were not stored");
   out.Sparse("inherited", call.call.inherited, "It was open when the process was forked");
-  out.Field("state", JsonChoice(call.state, {"returned", "unwound", "suspended", "open"}));
+  out.Field("state", JsonChoice(call.state));
   out.Field("result", result.result);
   out.Sparse("out", result.bindings, "What changed behind its pointers and references");
   out.Field("unwound_by", frame.unwound_by);
@@ -175,8 +173,7 @@ void Describe(const trace::Task& task, JsonObject& out) {
 
 void Describe(const trace::Failure& failure, JsonObject& out) {
   out.Type("Failure", "A moment at which something failed");
-  out.Field("kind", JsonChoice(failure.kind, {"assertion", "fatal", "killed", "exit", "verdict",
-                                              "unwound", "snapshot"}));
+  out.Field("kind", JsonChoice(failure.kind));
   out.Field("text", failure.text);
   out.Field("file", failure.file);
   out.Field("line", failure.line);
@@ -192,8 +189,7 @@ void Describe(const Value& value, JsonObject& out) {
   };
   out.Type("Value", "A captured value");
   out.Sparse("name", value.name, "Of the argument, field or place that held it");
-  out.Field("kind", JsonChoice(value.kind, {"unread", "none", "bool", "number", "text", "sequence",
-                                            "map", "object", "formatted"}));
+  out.Field("kind", JsonChoice(value.kind));
   out.Field("display", DisplayOf(value, out.output().language), "As a row of text shows it");
   out.Field("value", ScalarOf(value),
             "A number that is not finite, or an integer of over 15 digits, is a string");
@@ -274,7 +270,7 @@ void Describe(const lang::Raise& raise, JsonObject& out) {
   out.Type("Raise", "An exception, fatal ending or error value, and what became of it");
   out.Field("origin", NamedEvent{raise.origin, raise.qualname});
   out.Field("route", raise.route, "The callers that passed it on");
-  out.Field("disposition", JsonChoice(verdict.disposition, lang::kDispositionNames));
+  out.Field("disposition", JsonChoice(verdict.disposition));
   out.Sparse("reason", verdict.reason, "A word or two, the same for every verdict of its kind");
   out.Field("at", verdict.at, "The handler, or wherever else its story ends");
   out.Field("evidence", verdict.evidence);

@@ -23,7 +23,7 @@ std::string PlaceText(const lang::Place& place) {
 
 std::string VerdictText(const lang::Language& language, const lang::Raise& raise) {
   const lang::Verdict& verdict = raise.verdict;
-  std::string text(lang::kDispositionNames.at(static_cast<size_t>(verdict.disposition)));
+  std::string text(EnumName(verdict.disposition));
   if (verdict.disposition == Disposition::kSwallowed || language.raise_rules().shouts_verdicts) {
     absl::AsciiStrToUpper(&text);
   }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "query/base/enum_names.h"
 #include "query/model/tables/reader.h"
 
 namespace sensorium::query {
@@ -23,6 +24,8 @@ struct Activation {
   trace::OptionalInt last_event_id;  // Before it ended, or the recording did.
   trace::OptionalInt duration_ns;    // If both of its ends were timed.
 };
+SENSORIUM_ENUM_NAMES(Activation::State, {kReturned, "returned"}, {kUnwound, "unwound"},
+                     {kSuspended, "suspended"}, {kOpen, "open"});
 
 Activation LoadActivation(trace::Reader& reader, const trace::Frame& frame);
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
+#include "query/base/enum_names.h"
 #include "query/model/recording.h"
 
 namespace sensorium::query {
@@ -23,6 +24,8 @@ struct UnseenValue {
   std::string place;
   Reason reason = Reason::kClipped;
 };
+SENSORIUM_ENUM_NAMES(UnseenValue::Reason, {kClipped, "clipped"}, {kBeyondCapture, "beyond_capture"},
+                     {kWithheld, "redacted"});
 
 // Why finding nothing in a scope proves nothing.
 struct Shortfall {

@@ -16,6 +16,8 @@
 #include <tuple>
 #include <utility>
 
+#include "query/base/check.h"
+
 namespace sensorium::query {
 namespace {
 
@@ -101,6 +103,7 @@ std::optional<TreeRow> TreeWalk::Next() {
       continue;
     }
     FoldRepeats(level);
+    SENSORIUM_DCHECK(level.next < level.items.size());
     const Item item = level.items[level.next++];
     const std::optional<trace::Frame> frame = recording_->reader().FindFrame(item.frame_id);
     if (item.frame_id && !frame) continue;
@@ -270,6 +273,7 @@ size_t TreeWalk::ListingCapacity(bool will_be_shown) const {
 void TreeWalk::ChargeCounting(Level& level) {
   level.foldable = std::max(budget_->counting, kAlwaysCounted);
   budget_->counting -= std::min(budget_->counting, std::ssize(level.items));
+  SENSORIUM_DCHECK(budget_->counting >= 0);
 }
 
 void TreeWalk::SortFrom(size_t first, std::vector<Item>& items) {

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "query/base/enum_names.h"
+
 namespace sensorium::trace {
 
 // Where a pointer points, within an object that has an identity.
@@ -71,6 +73,9 @@ struct Value {
   bool withheld = false;
   bool stale = false;  // Its bytes may never have been written.
 };
+SENSORIUM_ENUM_NAMES(Value::Kind, {kUnread, "unread"}, {kNone, "none"}, {kBool, "bool"},
+                     {kNumber, "number"}, {kText, "text"}, {kSequence, "sequence"}, {kMap, "map"},
+                     {kObject, "object"}, {kFormatted, "formatted"});
 
 struct Exception {
   std::string kind;

@@ -356,9 +356,7 @@ class Comparer {
 
 }  // namespace
 
-std::string VerdictWord(CompareVerdict verdict) {
-  return std::string(kCompareVerdictNames.at(static_cast<size_t>(verdict)));
-}
+std::string VerdictWord(CompareVerdict verdict) { return std::string(EnumName(verdict)); }
 
 ExitStatus StatusOf(CompareVerdict verdict) {
   if (verdict == CompareVerdict::kMatch) return ExitStatus::kYes;

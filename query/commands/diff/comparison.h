@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "query/base/enum_names.h"
 #include "query/command/parameter.h"
 #include "query/commands/diff/divergence.h"
 #include "query/commands/diff/unhashed.h"
@@ -30,9 +31,8 @@ struct CompareOptions {
 };
 
 enum class CompareVerdict : uint8_t { kMatch, kDiverged, kRefused };
-
-inline constexpr std::array<std::string_view, 3> kCompareVerdictNames = {"MATCH", "DIVERGED",
-                                                                         "REFUSED"};
+SENSORIUM_ENUM_NAMES(CompareVerdict, {kMatch, "MATCH"}, {kDiverged, "DIVERGED"},
+                     {kRefused, "REFUSED"});
 
 std::string VerdictWord(CompareVerdict verdict);
 ExitStatus StatusOf(CompareVerdict verdict);

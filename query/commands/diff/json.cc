@@ -110,7 +110,7 @@ void AddComparison(const RunComparison& comparison, JsonObject& out) {
   const auto unless_refused = [&](const auto& part) {
     return comparison.verdict == CompareVerdict::kRefused ? nullptr : &part;
   };
-  out.Field("verdict", JsonChoice(comparison.verdict, kCompareVerdictNames));
+  out.Field("verdict", JsonChoice(comparison.verdict));
   out.Sparse("refused", comparison.refusals, "Why nothing was compared");
   out.Field("equal_steps", unless_refused(comparison.steps), "In the streams that are the same");
   out.Field("tasks", unless_refused(comparison.tasks));

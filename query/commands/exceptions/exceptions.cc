@@ -133,7 +133,7 @@ class Collector {
       return;
     }
     ++answer_.raised;
-    ++answer_.tally.at(static_cast<size_t>(raise.verdict.disposition));
+    ++answer_.tally[raise.verdict.disposition];
     if (raise.verdict.disposition == lang::Disposition::kAmbiguous)
       ++reasons_[raise.verdict.reason];
     RaiseGroup& shape = shapes_.Add(recording, raise);

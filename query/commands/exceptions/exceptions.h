@@ -34,7 +34,7 @@ struct ExceptionsAnswer {
 
   int64_t raised = 0;
   int64_t skipped = 0;  // By --after.
-  std::array<int64_t, lang::kDispositionNames.size()> tally = {};
+  EnumCounts<lang::Disposition> tally;
   std::vector<ReasonCount> ambiguous_by_reason;  // Where the language tallies them.
   int64_t rows_not_stored = 0;                   // Raises and catches that the recorder left out.
 

@@ -18,7 +18,7 @@ static void Describe(const lang::Aside& aside, JsonObject& out) {
 }
 
 void Describe(const ExceptionsAnswer& answer, JsonObject& out) {
-  const auto tally = CountsByName(lang::kDispositionNames, answer.tally);
+  const auto tally = CountsByName(answer.tally);
   std::map<std::string, int64_t> reasons;
   for (const auto& [reason, count] : answer.ambiguous_by_reason) reasons[reason] = count;
   out.Type("ExceptionsAnswer", "What became of each raise");

@@ -50,10 +50,9 @@ void WriteEndings(const ExceptionsAnswer& answer, AnswerText& page) {
 
 void WriteTally(const ExceptionsAnswer& answer, AnswerText& page) {
   std::vector<std::string> counts;
-  for (size_t i = 0; i < answer.tally.size(); ++i) {
-    if (answer.tally.at(i) == 0) continue;
-    counts.push_back(
-        absl::StrCat(std::string(lang::kDispositionNames.at(i)), " ", answer.tally.at(i)));
+  for (const auto& [disposition, name] : kEnumTable<lang::Disposition>) {
+    if (answer.tally[disposition] != 0)
+      counts.push_back(absl::StrCat(std::string(name), " ", answer.tally[disposition]));
   }
   page.Line("dispositions: ", counts.empty() ? "(none)" : absl::StrJoin(counts, ", "));
   counts.clear();

@@ -17,7 +17,7 @@ static void Describe(const ChildPair& child, JsonObject& out) {
   out.Field("place", child.place);
   out.Field("original", child.original);
   out.Field("rerun", child.rerun);
-  out.Field("verdict", JsonChoice(child.comparison.verdict, kCompareVerdictNames));
+  out.Field("verdict", JsonChoice(child.comparison.verdict));
   out.Field("diff_command", child.diff_command);
 }
 

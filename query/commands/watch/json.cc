@@ -2,15 +2,6 @@
 #include "query/format/json_parts.h"
 
 namespace sensorium::query {
-namespace {
-
-// In the order of its enum.
-constexpr auto kAbsences = std::to_array<std::string_view>(
-    {"not_in_scope", "only_at_return", "no_result", "no_such_field", "beyond_capture", "not_read",
-     "uninitialised", "redacted", "object", "container", "truncated", "no_length",
-     "sample_undecided", "sign_unknown", "several_enumerators", "pointer", "only_on_entry"});
-
-}  // namespace
 
 static void Describe(const WatchedSite& site, JsonObject& out) {
   out.Type("WatchedSite", "An event at which a predicate was tried");
@@ -24,7 +15,7 @@ static void Describe(const WatchedSite& site, JsonObject& out) {
 static void Describe(const AbsenceCount& count, JsonObject& out) {
   out.Type("NotCaptured", "Sites at which a name had no value to compare");
   out.Field("name", count.name);
-  out.Field("reason", JsonChoice(count.absence, kAbsences));
+  out.Field("reason", JsonChoice(count.absence));
   out.Field("sites", count.sites);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "query/base/check.h"
+
 namespace sensorium::picture {
 namespace {
 
@@ -68,7 +70,9 @@ class Slicer {
   }
 
   void Pop(Thread& thread, Slice::End end) {
+    SENSORIUM_DCHECK(!thread.stack.empty());
     Slice& slice = timeline_.slices[thread.stack.back()];
+    SENSORIUM_DCHECK(running_on_[slice.frame] == &thread - threads_.data());
     slice.last_event = thread.last_event;
     slice.end_ns = thread.last_ns;
     slice.end = end;

@@ -111,8 +111,7 @@ class TypeScriptVerdicts {
                                 "rethrow",
                                 {},
                                 absl::StrCat("raised again at ", rows_.Label(next), " → ",
-                                             std::string(kDispositionNames.at(
-                                                 static_cast<size_t>(outcome.disposition))))}));
+                                             std::string(EnumName(outcome.disposition)))}));
       constexpr ptrdiff_t kMostHops =
           64;  // Or a loop that rethrows one object would cost its square.
       for (const Event* hop :

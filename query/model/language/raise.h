@@ -12,11 +12,11 @@
 #include <utility>
 #include <vector>
 
+#include "query/base/enum_names.h"
 #include "query/model/tables/reader.h"
 
 namespace sensorium::lang {
 
-// In the order of a tally.
 enum class Disposition : uint8_t {
   kSwallowed,
   kUncaught,
@@ -26,10 +26,10 @@ enum class Disposition : uint8_t {
   kPropagated,
   kAmbiguous
 };
-
-inline constexpr std::array<std::string_view, 7> kDispositionNames = {
-    "swallowed",           "uncaught",   "re-raised", "panicked",
-    "returned-to-harness", "propagated", "ambiguous"};
+SENSORIUM_ENUM_NAMES(Disposition, {kSwallowed, "swallowed"}, {kUncaught, "uncaught"},
+                     {kReRaised, "re-raised"}, {kPanicked, "panicked"},
+                     {kReturnedToHarness, "returned-to-harness"}, {kPropagated, "propagated"},
+                     {kAmbiguous, "ambiguous"});
 
 // An event, or failing that a frame, and where it is in the source.
 struct Place {

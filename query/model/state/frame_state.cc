@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "query/base/check.h"
 
 namespace sensorium::query {
 namespace {
@@ -77,6 +78,8 @@ bool WriteInto(Value& whole, Steps steps, Value& value, bool is_pointee, bool is
     return !next.character && WriteInto(whole, steps.subspan(1), value, true, is_assigned);
   }
   if (next.value != nullptr) {
+    SENSORIUM_DCHECK(next.value >= whole.parts.data() &&
+                     next.value < whole.parts.data() + whole.parts.size());
     return WriteInto(whole.parts[next.value - whole.parts.data()], steps.subspan(1), value, false,
                      is_assigned);
   }

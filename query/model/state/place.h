@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "query/base/enum_names.h"
 #include "query/trace/payload.h"
 
 namespace sensorium::query {
@@ -60,6 +61,15 @@ enum class Absence : uint8_t {
   kNullPointer,
   kOutOfRange,
 };
+SENSORIUM_ENUM_NAMES(Absence, {kNotInScope, "not_in_scope"}, {kOnlyAtReturn, "only_at_return"},
+                     {kNoResult, "no_result"}, {kNoSuchField, "no_such_field"},
+                     {kBeyondCapture, "beyond_capture"}, {kNotRead, "not_read"},
+                     {kUninitialised, "uninitialised"}, {kWithheld, "redacted"},
+                     {kObject, "object"}, {kContainer, "container"}, {kTruncated, "truncated"},
+                     {kNoLength, "no_length"}, {kSampleUndecided, "sample_undecided"},
+                     {kSignUnknown, "sign_unknown"}, {kSeveralEnumerators, "several_enumerators"},
+                     {kPointer, "pointer"}, {kOnlyOnEntry, "only_on_entry"}, {kNullPointer, ""},
+                     {kOutOfRange, ""});
 
 // Of a capture that is `unread`.
 Absence WhyUnread(const trace::Value& value);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "query/base/enum_names.h"
 #include "query/model/tables/reader.h"
 
 namespace sensorium::trace {
@@ -44,6 +45,9 @@ struct Failure {
   OptionalInt line = {};
   std::string text = {};
 };
+SENSORIUM_ENUM_NAMES(Failure::Kind, {kAssertion, "assertion"}, {kFatal, "fatal"},
+                     {kKilled, "killed"}, {kExit, "exit"}, {kVerdict, "verdict"},
+                     {kUnwound, "unwound"}, {kSnapshot, "snapshot"});
 
 using Segment = SegmentRow;
 
