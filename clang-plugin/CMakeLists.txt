@@ -1,6 +1,12 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp focus/*.cpp)
+check_folder(listeners)
+check_folder(. USES llvm-pass)
+check_folder(focus USES clang-plugin)
+check_folder(entry USES clang-plugin/focus)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp entry/*.cpp focus/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/VersionCheck\\.cpp$")
 add_library(sensorium-plugin MODULE ${sources})
+add_dependencies(sensorium-plugin clang-plugin.entry.includes clang-plugin.listeners.includes)
 # Clang's and LLVM's symbols come from the compiler that loads it.
 target_include_directories(sensorium-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 

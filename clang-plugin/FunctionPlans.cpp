@@ -3,6 +3,7 @@
 #include "clang-plugin/ArgumentPlans.h"
 #include "clang-plugin/ClangVersions.h"
 #include "clang-plugin/ClassPlans.h"
+#include "clang-plugin/FocusPlans.h"
 #include "clang-plugin/Names.h"
 #include "clang-plugin/NamesUsed.h"
 #include "clang-plugin/Signatures.h"
@@ -11,7 +12,6 @@
 #include "clang-plugin/TestFiles.h"
 #include "clang-plugin/TypeTable.h"
 #include "clang-plugin/UnionPlans.h"
-#include "clang-plugin/focus/FocusPlans.h"
 #include "llvm-pass/Tags.h"
 
 #include "clang/AST/Attr.h"

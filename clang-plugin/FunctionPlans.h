@@ -3,10 +3,10 @@
 #define CLANG_PLUGIN_FUNCTIONPLANS_H
 
 #include "clang-plugin/BodyMarks.h"
+#include "clang-plugin/FocusedBody.h"
 #include "clang-plugin/Options.h"
 #include "clang-plugin/PointerUses.h"
 #include "clang-plugin/UnionUses.h"
-#include "clang-plugin/focus/FocusedBody.h"
 
 #include "clang/AST/Decl.h"
 

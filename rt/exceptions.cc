@@ -1,3 +1,12 @@
+// An exception gets a serial when it is first seen, which is kept in its own header, so it is known
+// again after a rethrow or on another thread. A throw in traced code has a probe. Any other is
+// first seen at a landing pad: if the thread does not have that exception among those now
+// unwinding, a raise is noted there, in the innermost open frame. The pad then closes the frames
+// above its own.
+//
+// The first raises and catches of each line are kept whatever becomes of their case. A later one is
+// stored only with its case, and is otherwise counted as a loss; it still goes among the thread's
+// recent ones (recent_raises.h), in case a failure follows.
 #include "rt/exceptions.h"
 
 #include <iterator>
@@ -100,10 +109,10 @@ bool Note(Recorder& recorder, abi::RowKind kind, uint8_t detail, char* thrown, c
   return is_stored;
 }
 
-Flight* FindFlight(Recorder& recorder, const void* unwinder_object, char* thrown) {
-  for (Flight& flight : recorder.flights) {
-    if (flight.unwinder_object == unwinder_object && flight.serial == SerialOf(thrown)) {
-      return &flight;
+UnwindingException* FindUnwinding(Recorder& recorder, const void* unwinder_object, char* thrown) {
+  for (UnwindingException& entry : recorder.unwinding) {
+    if (entry.unwinder_object == unwinder_object && entry.serial == SerialOf(thrown)) {
+      return &entry;
     }
   }
   return nullptr;
@@ -112,12 +121,13 @@ Flight* FindFlight(Recorder& recorder, const void* unwinder_object, char* thrown
 void Raise(Recorder& recorder, RaiseOrigin origin, const void* unwinder_object, char* thrown,
            const void* type) {
   // Destructors that throw and catch during unwinding must not push out the outer exception.
-  Flight* flight = &recorder.flights[recorder.next_flight++ % std::size(recorder.flights)];
-  for (Flight& other : recorder.flights) {
+  UnwindingException* entry =
+      &recorder.unwinding[recorder.next_unwinding++ % std::size(recorder.unwinding)];
+  for (UnwindingException& other : recorder.unwinding) {
     if (other.unwinder_object == nullptr || other.unwinder_object == unwinder_object)
-      flight = &other;
+      entry = &other;
   }
-  *flight = {unwinder_object, SerialFor(thrown)};
+  *entry = {unwinder_object, SerialFor(thrown)};
   if (recorder.thread->top->call.depth > 0)
     Note(recorder, abi::RowKind::kRaise, static_cast<uint8_t>(origin), thrown, type);
 }
@@ -133,7 +143,7 @@ Ending EndingFor(const void* unwinder_object) {
 // C's.
 bool Arrive(Recorder& recorder, abi::Activation activation, const void* unwinder_object) {
   char* thrown = ThrownObject(unwinder_object);
-  if (thrown != nullptr && FindFlight(recorder, unwinder_object, thrown) == nullptr) {
+  if (thrown != nullptr && FindUnwinding(recorder, unwinder_object, thrown) == nullptr) {
     Raise(recorder, SerialOf(thrown) != 0 ? RaiseOrigin::kRethrow : RaiseOrigin::kUntraced,
           unwinder_object, thrown, TypeOf(thrown));
   }
@@ -210,7 +220,7 @@ void __sensorium_catch(abi::Frame* frame, uint64_t number, void* exception, uint
     OpenHandler& open = recorder.handlers[recorder.handler_count++ % std::size(recorder.handlers)];
     open = {number, exception, thrown, 0, 0, 0, false};
     if (!Arrive(recorder, {frame, number}, exception) || thrown == nullptr) return;
-    *FindFlight(recorder, exception, thrown) = {};
+    *FindUnwinding(recorder, exception, thrown) = {};
     open.references = ReferencesTo(thrown);
     open.is_stored = Note(recorder, abi::RowKind::kHandled, static_cast<uint8_t>(handler), thrown,
                           TypeOf(thrown));

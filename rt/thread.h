@@ -57,7 +57,7 @@ enum Mark : uint8_t {
 };
 
 // An exception on its way up this thread's stack.
-struct Flight {
+struct UnwindingException {
   const void* unwinder_object;
   uint32_t serial;
 };
@@ -122,8 +122,8 @@ struct Recorder {
   uint64_t focus_rows;          // What that chunk may hold.
   uint64_t outside_hash;        // Set aside while this thread runs a case.
   abi::Origin last_started[2];  // Outside any case, and inside one.
-  Flight flights[4];
-  uint32_t next_flight;
+  UnwindingException unwinding[4];
+  uint32_t next_unwinding;
   uint32_t described_exception;
   OpenHandler handlers[32];
   uint32_t handler_count;  // The oldest are overwritten.

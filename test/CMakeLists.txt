@@ -6,6 +6,16 @@ file(CONFIGURE OUTPUT check_invariants.cmake CONTENT "set(ENV{SENSORIUM_CHECK_IN
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
              "${CMAKE_CURRENT_BINARY_DIR}/check_invariants.cmake")
 
+set(product query/cli tools/cmake-sensorium/commands)
+check_folder(runner USES ${product})
+check_folder(unit/query USES test/runner)
+check_folder(unit/driver USES test/runner)
+check_folder(unit/convert USES test/unit/driver)
+check_folder(unit/store USES test/unit/driver)
+check_folder(bench USES ${product})
+check_folder(checks USES clang-plugin/listeners query/base)
+check_folder(fuzz USES ${product})
+
 add_subdirectory(agents)
 add_subdirectory(bench)
 add_subdirectory(checks)

@@ -3,8 +3,8 @@
 #define CLANG_PLUGIN_FOCUS_BODYBUILDER_H
 
 #include "clang-plugin/BodyMarks.h"
+#include "clang-plugin/FocusedBody.h"
 #include "clang-plugin/SourceFiles.h"
-#include "clang-plugin/focus/FocusedBody.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/Basic/SourceManager.h"

@@ -6,7 +6,7 @@
 #ifndef CLANG_PLUGIN_FOCUS_REWRITER_H
 #define CLANG_PLUGIN_FOCUS_REWRITER_H
 
-#include "clang-plugin/focus/FocusedBody.h"
+#include "clang-plugin/FocusedBody.h"
 
 #include "clang/AST/Expr.h"
 #include "llvm/ADT/DenseSet.h"

@@ -4,7 +4,7 @@
 #define CLANG_PLUGIN_FOCUS_STATEMENTS_H
 
 #include "clang-plugin/BodyMarks.h"
-#include "clang-plugin/focus/FocusedBody.h"
+#include "clang-plugin/FocusedBody.h"
 
 namespace sensorium {
 

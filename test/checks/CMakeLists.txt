@@ -2,6 +2,9 @@
 add_executable(broken-invariant broken_invariant.cc)
 target_link_libraries(broken-invariant PRIVATE query.base)
 
+add_library(listener-abi OBJECT listener_abi.cc)
+target_compile_options(listener-abi PRIVATE -Wno-unknown-pragmas)
+
 foreach(check architecture enum_names includes invariants runner_script runner_traces)
   add_test(NAME checks.${check} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run" ${check})
   set_property(TEST checks.${check} PROPERTY ENVIRONMENT

@@ -4,7 +4,7 @@
 #include "query/base/shell_words.h"
 #include "test/unit/driver/workspace.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
-#include "tools/cmake-sensorium/shadow/flag_oracle.h"
+#include "tools/cmake-sensorium/shadow/flag_checker.h"
 
 namespace sensorium::driver {
 namespace {
@@ -91,11 +91,11 @@ TEST_F(CompilerWrapperTest, ClangDecidesWhatItTakesAndIsAskedOnce) {
                                        "-O2",
                                        "-finline-limit=9"};
   const std::set<std::string> rejected =
-      FlagOracle(FindClang({driver_.parent_path() / "../lib/sensorium"}).value().path, root_)
+      FlagChecker(FindClang({driver_.parent_path() / "../lib/sensorium"}).value().path, root_)
           .Rejected(Language::kC, flags);
   EXPECT_THAT(rejected, ElementsAre("-Wlogical-op", "-finline-limit=9", "-fipa-pta",
                                     "-fsanitize=bounds-strict", "-std=c++17"));
-  EXPECT_EQ(FlagOracle("/no/clang", root_).Rejected(Language::kC, flags), rejected);
+  EXPECT_EQ(FlagChecker("/no/clang", root_).Rejected(Language::kC, flags), rejected);
 }
 
 }  // namespace

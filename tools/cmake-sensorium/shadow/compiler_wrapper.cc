@@ -94,7 +94,7 @@ std::string WrapperScript(const WrapperSettings& settings, const std::string& pr
                      settings.driver == Language::kC ? "c" : "c++",
                      settings.installation.directory,
                      settings.shadow_dir,
-                     settings.flag_memory,
+                     settings.flag_cache,
                      settings.default_standard};
   Append(words, settings.probe_flags);
   return absl::StrCat("#!/bin/sh\n# Written by cmake-sensorium. Probes: ", probes_version,
@@ -117,7 +117,7 @@ std::optional<WrapperSettings> ConsumeWrapperSettings(Arguments& arguments) {
                            .driver = arguments[1] == "c" ? Language::kC : Language::kCxx,
                            .installation = {arguments[2]},
                            .shadow_dir = arguments[3],
-                           .flag_memory = arguments[4],
+                           .flag_cache = arguments[4],
                            .default_standard = arguments[5],
                            .probe_flags = {arguments.begin() + kFixedSettings, end}};
   arguments.erase(arguments.begin(), end + 1);

@@ -27,7 +27,7 @@ struct WrapperSettings {
   Language driver = Language::kC;
   Installation installation;
   fs::path shadow_dir;
-  fs::path flag_memory;
+  fs::path flag_cache;
   std::string default_standard;  // A -std= flag, or empty.
   Arguments probe_flags;
 };

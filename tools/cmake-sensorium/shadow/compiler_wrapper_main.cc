@@ -14,7 +14,7 @@
 #include "query/base/shell_words.h"
 #include "query/base/status.h"
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
-#include "tools/cmake-sensorium/shadow/flag_oracle.h"
+#include "tools/cmake-sensorium/shadow/flag_checker.h"
 #include "tools/cmake-sensorium/shadow/run_paths.h"
 #include "tools/cmake-sensorium/shadow/unit_index.h"
 
@@ -104,7 +104,7 @@ int Main(Arguments arguments) {
     const Language language = command.compiles_cxx ? Language::kCxx
                               : command.compiles_c ? Language::kC
                                                    : settings->driver;
-    return FlagOracle(settings->clang, settings->flag_memory).Rejected(language, flags);
+    return FlagChecker(settings->clang, settings->flag_cache).Rejected(language, flags);
   };
   const bool is_check = IsCheck(*settings);
   Arguments translated =

@@ -14,7 +14,7 @@
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
 #include "tools/cmake-sensorium/shadow/digest.h"
 #include "tools/cmake-sensorium/shadow/fetched_sources.h"
-#include "tools/cmake-sensorium/shadow/flag_oracle.h"
+#include "tools/cmake-sensorium/shadow/flag_checker.h"
 #include "tools/cmake-sensorium/shadow/focus.h"
 #include "tools/cmake-sensorium/shadow/probe_flags.h"
 
@@ -48,7 +48,7 @@ fs::path ProbedCompilers::Script(Language language) const {
 
 fs::path ProbedCompilers::ScannerScript() const { return project_.state_dir() / "scan-modules"; }
 
-fs::path ProbedCompilers::FlagMemory() const {
+fs::path ProbedCompilers::FlagCacheDirectory() const {
   return project_.state_dir() / "flags" / clang_.version;
 }
 
@@ -89,7 +89,7 @@ absl::Status ProbedCompilers::Write(const std::set<std::string>& focus) const {
          .driver = language,
          .installation = installation_,
          .shadow_dir = project_.shadow_dir,
-         .flag_memory = FlagMemory(),
+         .flag_cache = FlagCacheDirectory(),
          .default_standard = DefaultStandardFlag(project_, language == Language::kC ? "C" : "CXX"),
          .probe_flags = ProbeCompileFlags(installation_, probes)},
         version);
@@ -182,7 +182,7 @@ void ProbedCompilers::NameDroppedFlags(const CodeModel& model) const {
   }
   std::set<std::string> dropped;
   for (const auto& [language, used] : flags) {
-    dropped.merge(FlagOracle(clang_.path, FlagMemory()).Rejected(language, used));
+    dropped.merge(FlagChecker(clang_.path, FlagCacheDirectory()).Rejected(language, used));
   }
   if (!dropped.empty())
     Say("left out, as Clang does not take them: " + absl::StrJoin(dropped, " "));

@@ -46,7 +46,7 @@ class ProbedCompilers {
   void NameUnknownTypes() const;
   fs::path Script(Language language) const;
   fs::path ScannerScript() const;
-  fs::path FlagMemory() const;
+  fs::path FlagCacheDirectory() const;
   std::set<std::string> CompiledFocus() const;
   absl::Status Write(const std::set<std::string>& focus) const;
 

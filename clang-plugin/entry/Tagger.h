@@ -1,8 +1,8 @@
 // Finds each traced function before code is generated for it, and annotates it and its parameters
 // for the pass. Only a focused function's body is changed. Implicit and defaulted members, naked
 // and consteval functions and templates' patterns are left alone.
-#ifndef CLANG_PLUGIN_TAGGER_H
-#define CLANG_PLUGIN_TAGGER_H
+#ifndef CLANG_PLUGIN_ENTRY_TAGGER_H
+#define CLANG_PLUGIN_ENTRY_TAGGER_H
 
 #include "clang-plugin/Options.h"
 

@@ -1,4 +1,4 @@
-#include "clang-plugin/focus/FocusPlans.h"
+#include "clang-plugin/FocusPlans.h"
 
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"

@@ -1,4 +1,4 @@
-#include "tools/cmake-sensorium/shadow/flag_oracle.h"
+#include "tools/cmake-sensorium/shadow/flag_checker.h"
 
 #include <unistd.h>
 
@@ -16,13 +16,13 @@ constexpr char kRejected[] = "rejected\n";
 
 }  // namespace
 
-fs::path FlagOracle::NoteFor(Language language, const std::string& flag) const {
-  return memory_ / Digest().Add(language == Language::kC ? "c" : "c++").Add(flag).Hex();
+fs::path FlagChecker::CacheFileFor(Language language, const std::string& flag) const {
+  return cache_ / Digest().Add(language == Language::kC ? "c" : "c++").Add(flag).Hex();
 }
 
-FlagOracle::Answer FlagOracle::Ask(Language language, const Arguments& flags) const {
+FlagChecker::Answer FlagChecker::Ask(Language language, const Arguments& flags) const {
   // Flags such as --coverage leave files beside the object.
-  const fs::path scratch = memory_ / absl::StrCat("scratch-", getpid());
+  const fs::path scratch = cache_ / absl::StrCat("scratch-", getpid());
   if (!CreateDirectories(scratch).ok() ||
       !UpdateFile(scratch / "source", "typedef int t;\n").ok()) {
     return Answer::kNoAnswer;
@@ -44,12 +44,12 @@ FlagOracle::Answer FlagOracle::Ask(Language language, const Arguments& flags) co
   return incomplete ? Answer::kNeedsAnotherFlag : Answer::kRejected;
 }
 
-std::set<std::string> FlagOracle::Rejected(Language language,
-                                           const std::set<std::string>& flags) const {
+std::set<std::string> FlagChecker::Rejected(Language language,
+                                            const std::set<std::string>& flags) const {
   std::set<std::string> rejected;
   Arguments unknown;
   for (const std::string& flag : flags) {
-    const std::optional<std::string> note = ReadFile(NoteFor(language, flag));
+    const std::optional<std::string> note = ReadFile(CacheFileFor(language, flag));
     if (!note) unknown.push_back(flag);
     if (note == kRejected) rejected.insert(flag);
   }
@@ -66,7 +66,7 @@ std::set<std::string> FlagOracle::Rejected(Language language,
         all_accepted && !hides_or_is_hidden(flag) ? Answer::kAccepted : Ask(language, {flag});
     if (answer == Answer::kNoAnswer) continue;
     if (answer == Answer::kRejected) rejected.insert(flag);
-    UpdateFile(NoteFor(language, flag), answer == Answer::kRejected ? kRejected : kAccepted)
+    UpdateFile(CacheFileFor(language, flag), answer == Answer::kRejected ? kRejected : kAccepted)
         .IgnoreError();
   }
   return rejected;

@@ -1,7 +1,7 @@
 // What the plugin learns from a focused function's body: its variables, its statements, and the
 // markers that must go into it.
-#ifndef CLANG_PLUGIN_FOCUS_FOCUSEDBODY_H
-#define CLANG_PLUGIN_FOCUS_FOCUSEDBODY_H
+#ifndef CLANG_PLUGIN_FOCUSEDBODY_H
+#define CLANG_PLUGIN_FOCUSEDBODY_H
 
 #include "llvm-pass/Tags.h"
 #include "rt/abi/statements.h"

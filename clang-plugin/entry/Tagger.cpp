@@ -1,4 +1,4 @@
-#include "clang-plugin/Tagger.h"
+#include "clang-plugin/entry/Tagger.h"
 
 #include "clang-plugin/Frameworks.h"
 #include "clang-plugin/FunctionIndex.h"

@@ -1,6 +1,6 @@
 // Learns which flags Clang does not take by asking it, and remembers the answers on disk.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_FLAG_ORACLE_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_FLAG_ORACLE_H_
+#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_FLAG_CHECKER_H_
+#define TOOLS_CMAKE_SENSORIUM_SHADOW_FLAG_CHECKER_H_
 
 #include <set>
 #include <string>
@@ -10,11 +10,11 @@
 
 namespace sensorium::driver {
 
-class FlagOracle {
+class FlagChecker {
  public:
-  // `memory` is a directory that compilers running in parallel may share.
-  FlagOracle(fs::path clang, fs::path memory)
-      : clang_(std::move(clang)), memory_(std::move(memory)) {}
+  // `cache` is a directory that compilers running in parallel may share.
+  FlagChecker(fs::path clang, fs::path cache)
+      : clang_(std::move(clang)), cache_(std::move(cache)) {}
 
   // Those of `flags` that Clang refuses, or ignores with a complaint.
   std::set<std::string> Rejected(Language language, const std::set<std::string>& flags) const;
@@ -23,12 +23,12 @@ class FlagOracle {
   enum class Answer : uint8_t { kAccepted, kRejected, kNeedsAnotherFlag, kNoAnswer };
 
   Answer Ask(Language language, const Arguments& flags) const;
-  fs::path NoteFor(Language language, const std::string& flag) const;
+  fs::path CacheFileFor(Language language, const std::string& flag) const;
 
   fs::path clang_;
-  fs::path memory_;
+  fs::path cache_;
 };
 
 }  // namespace sensorium::driver
 
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_FLAG_ORACLE_H_
+#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_FLAG_CHECKER_H_

@@ -2,7 +2,7 @@
 #include "clang-plugin/Frameworks.h"
 #include "clang-plugin/Listeners.h"
 #include "clang-plugin/Options.h"
-#include "clang-plugin/Tagger.h"
+#include "clang-plugin/entry/Tagger.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"

@@ -1,9 +1,9 @@
 // Writes a focused function's plan (rt/abi/statements.h) into the type table.
-#ifndef CLANG_PLUGIN_FOCUS_FOCUSPLANS_H
-#define CLANG_PLUGIN_FOCUS_FOCUSPLANS_H
+#ifndef CLANG_PLUGIN_FOCUSPLANS_H
+#define CLANG_PLUGIN_FOCUSPLANS_H
 
+#include "clang-plugin/FocusedBody.h"
 #include "clang-plugin/TypeTable.h"
-#include "clang-plugin/focus/FocusedBody.h"
 
 namespace sensorium {
 
