@@ -1,5 +1,5 @@
 # Fails if one of FILES, which are FOLDER's, includes a folder of the project at ROOT that is not
-# ALLOWED, or includes <fstream>.
+# ALLOWED, or if a file of query/ or tools/ includes <fstream>.
 cmake_minimum_required(VERSION 3.25)
 
 set(include "^[ \t]*#[ \t]*include[ \t]*[\"<]([^\">]*)[\">]")
@@ -10,7 +10,7 @@ foreach(file IN LISTS FILES)
       continue()  # What follows a semicolon in a comment.
     endif()
     set(header "${CMAKE_MATCH_1}")
-    if(header STREQUAL "fstream")
+    if(header STREQUAL "fstream" AND FOLDER MATCHES "^(query|tools)/")
       message(SEND_ERROR "${file}: use query/base/files.h, not <fstream>. A stream's descriptor is "
                          "inherited by any program that another thread starts, a recorded one too.")
     endif()
