@@ -9,11 +9,11 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
-#include "query/trace/error_kinds.h"
 #include "query/base/quantity.h"
 #include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/recording.h"
+#include "query/trace/error_kinds.h"
 #include "query/trace/store/leftovers.h"
 #include "query/trace/store/pins.h"
 #include "query/trace/store/run_index.h"
@@ -54,9 +54,8 @@ std::string NewestEvidence(const trace::Store& store) {
   const absl::StatusOr<trace::ResolvedRun> last = trace::ResolveRun(store, "last");
   if (!last.ok()) return "";
   const trace::RunListing meta = trace::MetaOf(*last);
-  const std::optional<std::string>& invocation = meta.invocation;
-  if (!invocation || meta.IsMarkedFailed()) return last->run.id;
-  for (const trace::InvocationMember& member : trace::MembersOf(store, *invocation)) {
+  if (!meta.invocation || meta.IsMarkedFailed()) return last->run.id;
+  for (const trace::InvocationMember& member : trace::MembersOf(store, *meta.invocation)) {
     if (member.meta.IsMarkedFailed()) return member.run.run.id;
   }
   return last->run.id;

@@ -142,8 +142,8 @@ void WriteSettings(const InfoAnswer& answer, AnswerText& page) {
   const RunMeta& meta = answer.meta;
   const lang::Language& language = *answer.run.language;
   const std::string command = text::ShellCommand(language.InvocationCommand(meta));
-  if (const auto invocation = meta.invocation) {
-    page.Line("invocation: ", *invocation, command.empty() ? "" : "  ", command);
+  if (meta.invocation) {
+    page.Line("invocation: ", *meta.invocation, command.empty() ? "" : "  ", command);
   } else if (!command.empty()) {
     page.Line("started by: ", command);
   }
@@ -286,14 +286,14 @@ void WriteFailures(const InfoAnswer& answer, AnswerText& page) {
 
 void WriteRerun(const InfoAnswer& answer, AnswerText& page) {
   const RunMeta& meta = answer.meta;
-  const std::optional<std::string>& original = meta.refocus_of;
-  if (!original) return;
+  if (!meta.refocus_of) return;
   const std::optional<std::string>& licence = meta.refocus_licence;
-  page.Line("refocus-of: ", *original, "  verdict: ", meta.refocus_verdict.value_or("UNVERIFIED"),
+  page.Line("refocus-of: ", *meta.refocus_of,
+            "  verdict: ", meta.refocus_verdict.value_or("UNVERIFIED"),
             licence ? "  licence: " + *licence : "");
   if (const auto step = meta.refocus_diverge_index) page.Line("diverged at causal step ", *step);
-  if (const auto step = meta.refocus_diverge_a) page.Line("  original: ", *step);
-  if (const auto step = meta.refocus_diverge_b) page.Line("  rerun:    ", *step);
+  if (const auto& step = meta.refocus_diverge_a) page.Line("  original: ", *step);
+  if (const auto& step = meta.refocus_diverge_b) page.Line("  rerun:    ", *step);
   for (const auto& [label, sentences] :
        {std::pair("threads diverged: ", trace::Texts{meta.refocus_thread_divergence.value_or("")}),
         {"tasks diverged: ", {meta.refocus_diverge_tasks.value_or("")}},

@@ -23,7 +23,7 @@ std::optional<std::string> Python::RerecordCommand(const trace::RunMeta& meta,
   std::vector<std::string> rest;
   for (const std::string& glob : meta.include) rest.insert(rest.end(), {"--include", glob});
   for (const std::string& glob : meta.exclude) rest.insert(rest.end(), {"--exclude", glob});
-  if (const auto window = meta.window) rest.insert(rest.end(), {"--window", *window});
+  if (meta.window) rest.insert(rest.end(), {"--window", *meta.window});
   rest.emplace_back("--");
   rest.insert(rest.end(), argv.begin(), argv.end());
   // That program has this one's name. A shell comment says so, and the line still runs as printed.

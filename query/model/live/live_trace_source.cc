@@ -20,9 +20,7 @@ namespace {
 
 bool IsNewerThan(const trace::ResolvedRun& stored, const Look& look) {
   const trace::RunListing meta = MetaOf(stored);
-  if (meta.snapshot || std::ranges::count(look.invocations, meta.invocation) > 0) {
-    return false;
-  }
+  if (meta.snapshot || std::ranges::count(look.invocations, meta.invocation) > 0) return false;
   return !look.runs.empty() && std::ranges::all_of(look.runs, [&](const trace::ResolvedRun& run) {
     return MetaOf(run).start_ts < meta.start_ts;
   });
