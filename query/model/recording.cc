@@ -5,7 +5,6 @@
 #include "absl/strings/str_cat.h"
 #include "query/model/foreign/stand_ins.h"
 #include "query/model/languages.h"
-#include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 namespace {

@@ -1,3 +1,9 @@
+// A scope is a set of tasks and a set of functions. A task's events are those of its segments, on
+// any thread; in a trace without segments, those that carry its id. An empty answer proves
+// something only if all that happened in scope was stored, so FindShortfall compares the calls
+// counted in scope with those stored, and adds the losses that no count covers, since those may lie
+// in any scope.
+
 #include "query/model/scope.h"
 
 #include <algorithm>
@@ -57,7 +63,7 @@ absl::Status Scope::SelectTask(const std::string& name) {
   }
   if (task_ids_.empty()) return NoSuchTask(name, outline);
   task_name_ = outline.tasks().at(*task_ids_.begin()).name;
-  if (!recording_->reader().has_cpp_tables()) return absl::OkStatus();
+  if (!recording_->reader().CountsAllCalls()) return absl::OkStatus();
 
   std::swap(first_event_id_, last_event_id_);  // An empty range, for the segments to widen.
   for (const trace::Segment& segment : outline.segments()) {
@@ -103,7 +109,7 @@ bool Scope::HasTask(trace::OptionalInt task_id) const {
 bool Scope::HasEvent(int64_t thread_id, int64_t event_id) const {
   if (task_ids_.empty()) return true;
   trace::Reader& reader = recording_->reader();
-  if (reader.has_cpp_tables()) {
+  if (reader.CountsAllCalls()) {
     const trace::Segment* segment = recording_->outline().SegmentAt(thread_id, event_id);
     return segment != nullptr && HasTask(segment->task_id);
   }
@@ -131,22 +137,20 @@ CallTotals Scope::TotalsOfAllFunctions() const {
 
 std::optional<CallTotals> Scope::Totals() const {
   trace::Reader& reader = recording_->reader();
-  if (!reader.has_cpp_tables()) return std::nullopt;
+  if (!reader.CountsAllCalls()) return std::nullopt;
   if (!code_ids_) return TotalsOfAllFunctions();
   CallTotals totals;
-  for (trace::Statement& row =
-           reader.Cached("SELECT task_id, code_id, calls, stored_calls FROM cpp_counts").With();
-       row.Step();) {
-    if (!HasCode(row.Int(1)) || !HasTask(row.OptionalInt(0))) continue;
-    totals.calls += row.Int(2);
-    totals.stored += row.Int(3);
+  for (const trace::CountRow& row : reader.Counts()) {
+    if (!HasCode(row.code_id) || !HasTask(row.task_id)) continue;
+    totals.calls += row.calls;
+    totals.stored += row.stored_calls;
   }
   return totals;
 }
 
 std::optional<std::set<int64_t>> Scope::CalledCode() const {
   trace::Reader& reader = recording_->reader();
-  if (task_ids_.empty() || !reader.has_cpp_tables()) return code_ids_;
+  if (task_ids_.empty() || !reader.CountsAllCalls()) return code_ids_;
   std::set<int64_t> threads;
   for (const trace::Segment& segment : recording_->outline().segments()) {
     if (HasTask(segment.task_id)) threads.insert(segment.thread_id);
@@ -159,9 +163,8 @@ std::optional<std::set<int64_t>> Scope::CalledCode() const {
       });
   if (has_threads) return code_ids_;
   std::set<int64_t> called;
-  for (trace::Statement& row = reader.Cached("SELECT task_id, code_id FROM cpp_counts").With();
-       row.Step();) {
-    if (HasCode(row.Int(1)) && HasTask(row.OptionalInt(0))) called.insert(row.Int(1));
+  for (const trace::CountRow& row : reader.Counts()) {
+    if (HasCode(row.code_id) && HasTask(row.task_id)) called.insert(row.code_id);
   }
   return called;
 }

@@ -56,7 +56,6 @@ class Side {
 
   Recording& recording() const { return recording_; }
   trace::Reader& reader() const { return recording_.reader(); }
-  bool HasTable(const std::string& name) const { return reader().database().Has(name); }
 
   // Whether its hashes also cover the calls that were not stored. They then leave out files.
   bool hashes_all_calls() const { return hashes_all_calls_; }

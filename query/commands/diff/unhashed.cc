@@ -12,12 +12,11 @@ namespace {
 // One site may run several times: for each thread, or for each object with a once_flag.
 std::map<std::string, std::set<std::string>> HashesBySite(const Side& side, const Stream& stream) {
   std::map<std::string, std::set<std::string>> hashes;
-  if (!side.HasTable("cpp_initialisers")) return hashes;
-  trace::Statement row = side.reader().database().Prepare(
-      "SELECT i.site, i.hash FROM cpp_initialisers i LEFT JOIN cpp_segments s"
-      " ON s.id = i.segment_id WHERE ?1 IS NULL OR s.task_id = ?1");
-  row.With(stream.role == Stream::Role::kTask ? stream.id : trace::OptionalInt());
-  while (row.Step()) hashes[std::string(row.Text(0))].emplace(row.Text(1));
+  for (const trace::InitialiserRow& row : side.reader().All<trace::InitialiserRow>()) {
+    const trace::Segment* segment = side.recording().outline().FindSegment(row.segment_id);
+    if (!stream.TaskId() || (segment != nullptr && segment->task_id == stream.id))
+      hashes[std::string(row.site)].emplace(row.hash);
+  }
   return hashes;
 }
 

@@ -65,8 +65,7 @@ class Watcher {
         evaluator_(lang::DialectOf(recording.language()),
                    FindEnumerators(recording.reader(), rules_.names)),
         returns_are_sites_(rules_.has_places && std::ranges::count(rules_.names, kResult) > 0),
-        scan_(recording.reader(),
-              {.code_ids = scope.code_ids(), .last_column = EventFilter::Column::kFrame}) {}
+        scan_(recording.reader(), {.code_ids = scope.code_ids(), .columns = EventFilter::kBrief}) {}
 
   // It covers the whole run even under --task, to know what was never recorded.
   WatchFindings Run() && {

@@ -17,8 +17,9 @@
 #include "query/commands/why/executions.h"
 #include "query/commands/why/source_places.h"
 #include "query/commands/why/step_tree.h"
-#include "query/model/language/value_text.h"
 #include "query/model/state/unseen_values.h"
+#include "query/model/tables/scans.h"
+#include "query/model/value_equality.h"
 
 namespace sensorium::query {
 namespace {
@@ -51,13 +52,8 @@ class Deriver {
     return histories_.try_emplace(frame.id, reader_, statements_, frame).first->second;
   }
 
-  bool AreEqual(const std::optional<Value>& left, const std::optional<Value>& right) const {
-    if (!left || !right) return false;
-    std::string one;
-    std::string other;
-    AppendValue(recording_.language(), *left, Detail::kFull, one);
-    AppendValue(recording_.language(), *right, Detail::kFull, other);
-    return one == other;
+  static bool AreEqual(const std::optional<Value>& left, const std::optional<Value>& right) {
+    return left && right && IsSameValue(*left, *right);
   }
 
   // Returns false if this was shown before.
@@ -425,7 +421,7 @@ class Deriver {
     if (!Show(node, Kind::kArgument, history, frame.call_event_id, place.name)) return;
     const Activation call = LoadActivation(reader_, frame);
     node.step.line = call.call.call_line;
-    const auto parent = frame.parent_id ? reader_.FindFrame(*frame.parent_id) : std::nullopt;
+    const auto parent = reader_.FindFrame(frame.parent_id);
     if (!parent || call.call.indirect) {
       result_.met_gap |= call.call.indirect;
       node.step.notes.emplace_back("its caller was not stored");
@@ -446,19 +442,22 @@ class Deriver {
         if (Place::RootOf(write.place) == place.place.root) writers.insert(statement.code_id);
       }
     }
-    trace::Statement rows = reader_.database().Prepare(absl::StrCat(
-        "SELECT id, frame_id FROM events WHERE id < ? AND kind = 'LINE' AND code_id IN (",
-        absl::StrJoin(writers, ","), ") ORDER BY id DESC LIMIT ", kMostRowsOfOtherFrames));
-    for (rows.With(before_event); !writers.empty() && rows.Step();) {
-      const trace::Payload row = reader_.FindEvent(rows.Int(0)).value_or(trace::Event()).payload;
+    EventScan rows(reader_, {.last_id = before_event - 1,
+                             .kinds = {trace::EventKind::kLine},
+                             .code_ids = writers,
+                             .newest_first = true});
+    for (int64_t read = 0; !writers.empty() && read < kMostRowsOfOtherFrames && rows.Next();
+         ++read) {
+      const trace::Payload row = rows.Decode();
       const auto writes_it = [&](const Value& delta) {
         return Place::RootOf(delta.name) == place.place.root;
       };
-      const auto frame = std::ranges::any_of(row.deltas, writes_it) ? reader_.FindFrame(rows.Int(1))
-                                                                    : std::nullopt;
+      const auto frame = std::ranges::any_of(row.deltas, writes_it)
+                             ? reader_.FindFrame(rows.frame_id())
+                             : std::nullopt;
       if (!frame) continue;
       const FrameHistory& history = HistoryOf(*frame);
-      const Moment moment = {history.RowsBefore(rows.Int(0) + 1)};
+      const Moment moment = {history.RowsBefore(rows.id() + 1)};
       if (!AreEqual(history.SourceOf(place.place, moment).value, node.step.value)) break;
       node.step.notes.emplace_back(
           "below is the last stored write under that name; code without rows may have written "

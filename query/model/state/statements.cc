@@ -40,21 +40,18 @@ void ReadDetail(const JsonNode& detail, SourceStatement& statement) {
 Statements::Statements(Recording& recording) : recording_(recording) {
   for (const trace::FocusCount& count : recording.meta().focus_counts)
     focused_.insert(count.code_id);
-  trace::Database& database = recording.reader().database();
-  if (!database.QueryInt("SELECT 1 FROM sqlite_master WHERE name = 'cpp_statements'")) return;
+
   JsonReader json;
-  for (trace::Statement row =
-           database.Prepare("SELECT id, code_id, line, kind, detail FROM cpp_statements");
-       row.Step();) {
-    SourceStatement& statement = statements_[row.Int(0)];
-    statement.code_id = row.Int(1);
-    statement.line = row.Int(2);
-    statement.kind = row.Text(3);
+  for (const trace::StatementRow& row : recording.reader().All<trace::StatementRow>()) {
+    SourceStatement& statement = statements_[row.id];
+    statement.code_id = row.code_id;
+    statement.line = row.line;
+    statement.kind = row.kind;
     focused_.insert(statement.code_id);
-    if (const JsonNode& detail = json.Parse(row.Text(4)); detail.IsPresent()) {
+    if (const JsonNode& detail = json.Parse(row.detail); detail.IsPresent()) {
       ReadDetail(detail, statement);
     } else {
-      database.ReportDamage(absl::StrCat("bad JSON in statement ", row.Int(0)));
+      recording.reader().database().ReportDamage(absl::StrCat("bad JSON in statement ", row.id));
     }
   }
 }

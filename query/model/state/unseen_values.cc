@@ -178,7 +178,7 @@ std::optional<Shortfall> FindUnseenValue(
                  {.first_id = std::max(scope.first_event_id(), search.after + 1),
                   .last_id = scope.last_event_id(),
                   .code_ids = scope.code_ids(),
-                  .last_column = EventFilter::Column::kFrame});
+                  .columns = EventFilter::kBrief});
   std::map<int64_t, std::set<std::string>> walked_by_code;
   while (scan.Next()) {
     const auto [walked, is_new] = walked_by_code.try_emplace(scan.code_id().value_or(0));

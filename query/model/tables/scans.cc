@@ -53,7 +53,7 @@ trace::Query SelectEvents(trace::Reader& reader, const std::string& columns,
 
 EventScan::EventScan(trace::Reader& reader, const EventFilter& filter)
     : reader_(&reader),
-      columns_(filter.last_column ? EventFilter::kBrief : filter.columns),
+      columns_(filter.columns),
       rows_(SelectEvents(reader, EventColumns(columns_), filter,
                          filter.newest_first ? " ORDER BY id DESC" : " ORDER BY id")),
       of_code_(filter.code_ids ? "AND +code_id IN (" + absl::StrJoin(*filter.code_ids, ",") + ")"

@@ -34,8 +34,6 @@ struct EventFilter {
   trace::OptionalInt until_ns = {};
   bool newest_first = false;
   unsigned columns = ~0U;
-  enum class Column : uint8_t { kFrame };
-  std::optional<Column> last_column = {};  // Another spelling of kBrief.
 };
 
 class EventScan {

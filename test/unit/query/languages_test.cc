@@ -400,5 +400,19 @@ TEST_F(LanguagesTest, InfoAndRunsShowEachLanguagesKeysAndARerun) {
                    "exit:unwitnessed  events:0  files: 2  [refocus-of:first,verdict:UNVERIFIED]"));
 }
 
+TEST_F(LanguagesTest, EachFormatMustHaveWhatItAdded) {
+  const auto ask_after = [&](int format, const char* sql) {
+    Record("python", format);
+    Tamper(sql);
+    return Ask("info last");
+  };
+  EXPECT_THAT(ask_after(1, "SELECT 1"), Answers(0));
+  EXPECT_THAT(ask_after(1, "DROP TABLE output"), Refuses("no such table: output"));
+  EXPECT_THAT(ask_after(2, "DROP TABLE tasks"), Refuses("no such table: tasks"));
+  EXPECT_THAT(ask_after(3, "ALTER TABLE frames DROP kind"), Refuses("no such column: frames.kind"));
+  EXPECT_THAT(ask_after(4, "DROP TABLE task_fingerprints"),
+              Refuses("no such table: task_fingerprints"));
+}
+
 }  // namespace
 }  // namespace sensorium::test
