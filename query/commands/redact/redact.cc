@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/base/status.h"
 #include "query/command/typed_command.h"
+#include "query/model/languages.h"
 #include "query/model/recording.h"
 #include "query/trace/redact/stored_redaction.h"
 #include "query/trace/store/leftovers.h"
@@ -114,10 +115,9 @@ class Redaction {
     return {recording.language().SparesEverydayWords(), recording.language().UnitResult()};
   }
 
-  // A cpp trace is put in place whole, even that of a process which was killed.
   static bool IsBeingWritten(const trace::StoredRun& run) {
-    const trace::RunListing meta = trace::MetaOf({run, run.id, {}});
-    return !meta.is_finished && meta.lang != "cpp" && trace::IsOpenElsewhere(run.path);
+    return lang::MayBeUnfinishedFile(trace::MetaOf({run, run.id, {}})) &&
+           trace::IsOpenElsewhere(run.path);
   }
 
   absl::Status Redact(const fs::path& file, RedactedRun& result) {
