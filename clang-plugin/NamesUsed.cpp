@@ -7,6 +7,7 @@
 #include "clang-plugin/FieldExtents.h"
 
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringExtras.h"
@@ -40,13 +41,23 @@ const ValueDecl *originOf(const Expr *E) {
   }
 }
 
+// Unlike a map's, their `[]` adds nothing.
+bool isSequence(QualType T) {
+  const CXXRecordDecl *Class = T->getAsCXXRecordDecl();
+  return Class && Class->isInStdNamespace() &&
+         llvm::is_contained({"vector", "array", "deque", "basic_string"}, Class->getName());
+}
+
 // The name of the variable within which `E` lies.
 const Expr *holderOf(const Expr *E) {
   for (;;) {
     E = E->IgnoreParenImpCasts();
     const auto *Member = dyn_cast<MemberExpr>(E);
     const auto *Element = dyn_cast<ArraySubscriptExpr>(E);
-    if (Member && !Member->isArrow())
+    const auto *Call = dyn_cast<CXXOperatorCallExpr>(E);
+    if (Call && Call->getOperator() == OO_Subscript && isSequence(Call->getArg(0)->getType()))
+      E = Call->getArg(0);
+    else if (Member && !Member->isArrow())
       E = Member->getBase();
     else if (Element && Element->getBase()->IgnoreParenImpCasts()->getType()->isArrayType())
       E = Element->getBase();
@@ -168,6 +179,10 @@ private:
     } else if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(S)) {
       if (!Size->isArgumentType())
         OnlyRead.insert(holderOf(Size->getArgumentExpr()));
+    } else if (const auto *Loop = dyn_cast<CXXForRangeStmt>(S)) {
+      const QualType Element = Loop->getLoopVariable()->getType();
+      if (!Element->isReferenceType() || Element.getNonReferenceType().isConstQualified())
+        OnlyRead.insert(holderOf(Loop->getRangeInit()));
     } else if (const auto *Declarations = dyn_cast<DeclStmt>(S)) {
       for (const Decl *D : Declarations->decls())
         if (const auto *Variable = dyn_cast<VarDecl>(D); Variable && Variable->getInit())

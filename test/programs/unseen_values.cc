@@ -42,6 +42,12 @@ int drain(int n, int step, std::string label) {
   while (n > 0) n -= step + label.size();
   return 1;
 }
+int scale(std::vector<int> read, std::vector<int> walked, std::vector<int> indexed) {
+  for (const int factor : read)
+    for (int& each : walked) each *= factor;
+  indexed[0] = read[0];
+  return 1;
+}
 int twice(int n) { return 2 * n; }
 
 void test_text() { scan("hay"), scan(std::string(300, 'x') + "needle"); }
@@ -96,6 +102,7 @@ int main() {
   test_variadic();
   test_whole();
   drain(6, 2, "");
+  scale({2}, {3}, {4});
 }
 
 // record: --test-fn 'test_*'
@@ -159,6 +166,10 @@ int main() {
 // exit 1
 // $ sensorium watch last --at drain --expr '(step == 0 || label == "x") && result == 1'
 // exit 1
+// $ for v in read walked indexed; do sensorium watch last --at scale --expr "$v[0] == 9 && result == 1"; echo "$v: $?"; done
+// + ^read: 1$
+// + ^walked: 3$
+// + ^indexed: 3$
 
 // record: --focus odd --focus drain --focus third
 // $ sensorium watch last --at drain --expr 'n == 0 && result == 1'
