@@ -13,7 +13,6 @@
 #include <csignal>
 #include <cstdlib>
 #include <sstream>
-#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"

@@ -1,15 +1,6 @@
 #include "query/base/words.h"
 
-#include <algorithm>
-
-#include "absl/strings/ascii.h"
-
 namespace sensorium::text {
-namespace {
-
-bool IsWordCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
-
-}  // namespace
 
 std::vector<std::string> Words(std::string_view text) {
   std::vector<std::string> words;

@@ -1,7 +1,6 @@
 #include "query/completion/completer.h"
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
 #include <map>
 #include <utility>
 

@@ -1,7 +1,6 @@
 #include "query/mcp/audit.h"
 
 #include <algorithm>
-#include <array>
 
 #include "query/base/digest.h"
 #include "query/base/quantity.h"

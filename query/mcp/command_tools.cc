@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <set>
-#include <type_traits>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -16,7 +15,6 @@
 namespace sensorium::mcp {
 namespace {
 
-namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
 // The commands that every implementation of the trace format has come first, in this order.

@@ -8,7 +8,6 @@
 namespace sensorium::mcp {
 namespace {
 
-namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
 Words Joined(Words first, const Words& second) {

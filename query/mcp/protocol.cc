@@ -1,7 +1,6 @@
 #include "query/mcp/protocol.h"
 
 #include <algorithm>
-#include <array>
 
 namespace sensorium::mcp {
 namespace {

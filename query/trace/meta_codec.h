@@ -105,16 +105,18 @@ std::string Encode(const T& value) {
     });
     return json.Take();
   } else {
-    std::string json(1, IsMap<T> ? '{' : '[');
-    for (const auto& item : value) {
-      if (json.size() > 1) json += ',';
-      if constexpr (IsMap<T>) {
-        absl::StrAppend(&json, Encode(absl::StrCat(item.first)), ":", Encode(item.second));
-      } else {
-        json += Encode(item);
-      }
+    JsonWriter json;
+    if constexpr (IsMap<T>) {
+      json.Object([&] {
+        for (const auto& item : value) {
+          json.Key(AsDumped(absl::StrCat(item.first)));
+          json.Raw(Encode(item.second));
+        }
+      });
+    } else {
+      json.List(value, [&](const auto& item) { json.Raw(Encode(item)); });
     }
-    return json + (IsMap<T> ? '}' : ']');
+    return json.Take();
   }
 }
 

@@ -1,6 +1,6 @@
 #include "query/trace/qualname.h"
 
-#include "absl/strings/ascii.h"
+#include "query/base/words.h"
 
 namespace sensorium::trace {
 namespace {
@@ -11,17 +11,15 @@ constexpr std::string_view kOperator = "operator";
 constexpr std::string_view kBracketOperators[] = {"<=>", "<<=", ">>=", "->*", "<<", ">>",
                                                   "<=",  ">=",  "->",  "<",   ">"};
 
-bool IsIdentifierCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
-
 // The length of an operator's symbol at `at`, if it is one that could be mistaken for a bracket.
 size_t OperatorSymbolLength(std::string_view name, size_t at) {
   std::string_view before = name.substr(0, at);
   if (!before.ends_with(kOperator)) return 0;
   before.remove_suffix(kOperator.size());
-  if (!before.empty() && IsIdentifierCharacter(before.back())) return 0;
+  if (!before.empty() && text::IsWordCharacter(before.back())) return 0;
   const std::string_view rest = name.substr(at);
   // `operator<<int>` is `operator<` with an argument.
-  if (rest.starts_with("<<") && rest.size() > 2 && IsIdentifierCharacter(rest[2])) return 1;
+  if (rest.starts_with("<<") && rest.size() > 2 && text::IsWordCharacter(rest[2])) return 1;
   for (const std::string_view symbol : kBracketOperators) {
     if (rest.starts_with(symbol)) return symbol.size();
   }

@@ -1,7 +1,6 @@
 #include "query/trace/writer.h"
 
 #include <string>
-#include <system_error>
 #include <utility>
 #include <vector>
 

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/base/escape.h"
 #include "query/base/files.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/live/process_state.h"
 #include "query/model/scope.h"
@@ -162,25 +163,24 @@ class Consultation {
   }
 
   absl::StatusOr<DoctorAnswer> Answer(const std::vector<InvocationMember>& family) && {
-    const absl::StatusOr<Scope> scope = Scope::Select(recording_, request_.task, std::nullopt);
-    if (!scope.ok()) return scope.status();
+    SENSORIUM_ASSIGN(const Scope scope, Scope::Select(recording_, request_.task, std::nullopt));
     answer_.has_cases = !recording_.outline().tasks().empty();
     answer_.has_output = !recording_.meta().Lacks(trace::Capability::kOutput);
 
     std::vector<FailedTest> tests = FindFailures(recording_);
     std::erase_if(tests, [&](const FailedTest& test) {
-      return request_.task && (!test.task || !scope->HasTask(test.task->id));
+      return request_.task && (!test.task || !scope.HasTask(test.task->id));
     });
     const trace::Task* running = RunningCase();
     if (answer_.run.snapshot_of &&
-        (!request_.task || (running != nullptr && scope->HasTask(running->id)))) {
+        (!request_.task || (running != nullptr && scope.HasTask(running->id)))) {
       ExplainSnapshot(running, !tests.empty());
     } else if (!tests.empty()) {
       const auto chosen = tests.begin() + static_cast<std::ptrdiff_t>(ChooseTest(tests));
       Explain(*chosen);
       tests.erase(chosen);
     } else if (request_.task) {
-      ExplainCaseWithoutFailure(recording_.outline().tasks().at(*scope->task_ids().rbegin()));
+      ExplainCaseWithoutFailure(recording_.outline().tasks().at(*scope.task_ids().rbegin()));
     } else {
       ExplainRunWithoutFailure(family);
     }
@@ -421,19 +421,17 @@ Signature DoctorRequest::Describe() {
 }
 
 absl::StatusOr<DoctorAnswer> DoctorRequest::Run(const trace::Store& store) const {
-  if (absl::Status status = CheckAtLeast("--budget", budget, 1); !status.ok()) return status;
-  const auto resolved = trace::ResolveRunOrInvocation(store, run.value_or("last"));
-  if (!resolved.ok()) return resolved.status();
-  trace::ResolvedRun failed_run = resolved->runs.back();
+  SENSORIUM_TRY(CheckAtLeast("--budget", budget, 1));
+  SENSORIUM_ASSIGN(const auto resolved, trace::ResolveRunOrInvocation(store, run.value_or("last")));
+  trace::ResolvedRun failed_run = resolved.runs.back();
   const std::vector<InvocationMember> family = FamilyOf(store, failed_run);
-  if (const auto* chosen = !run || resolved->invocation ? ChooseFailedRun(family, task) : nullptr) {
+  if (const auto* chosen = !run || resolved.invocation ? ChooseFailedRun(family, task) : nullptr) {
     failed_run.run = chosen->run.run;
     failed_run.reference = chosen->run.reference;
   }
-  const auto recording = Recording::Open(failed_run);
-  if (!recording.ok()) return recording.status();
-  absl::StatusOr<DoctorAnswer> answer = Consultation(store, **recording, *this).Answer(family);
-  if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;
+  SENSORIUM_ASSIGN(const auto recording, Recording::Open(failed_run));
+  absl::StatusOr<DoctorAnswer> answer = Consultation(store, *recording, *this).Answer(family);
+  SENSORIUM_TRY(recording->reader().status());
   return answer;
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/recording.h"
 
@@ -165,21 +166,18 @@ Signature ExceptionsRequest::Describe() {
 }
 
 absl::StatusOr<ExceptionsAnswer> ExceptionsRequest::Run(const trace::Store& store) const {
-  const auto after_id = ParseId(after, 'e');
-  absl::Status status = CheckAtLeast("--limit", limit, 1);
-  status.Update(after_id.status());
-  if (!status.ok()) return status;
-  const absl::StatusOr<trace::ResolvedRuns> runs = trace::ResolveRunOrInvocation(store, run);
-  if (!runs.ok()) return runs.status();
-  if (runs->invocation && after) {
+  SENSORIUM_TRY(CheckAtLeast("--limit", limit, 1));
+  SENSORIUM_ASSIGN(const std::optional<int64_t> after_id, ParseId(after, 'e'));
+  SENSORIUM_ASSIGN(const trace::ResolvedRuns runs, trace::ResolveRunOrInvocation(store, run));
+  if (runs.invocation && after) {
     return absl::InvalidArgumentError(absl::StrCat("--after names an event of one run, and '", run,
                                                    "' is an invocation; give a run id"));
   }
-  Collector collector(*this, after_id->value_or(0), runs->invocation.has_value());
-  absl::StatusOr<AskedRuns> asked =
-      VisitRuns(*runs, [&](Recording& recording) { return collector.Visit(recording); }, RefusalOf);
-  if (!asked.ok()) return asked.status();
-  return std::move(collector).Finish(*std::move(asked));
+  Collector collector(*this, after_id.value_or(0), runs.invocation.has_value());
+  SENSORIUM_ASSIGN(
+      AskedRuns asked,
+      VisitRuns(runs, [&](Recording& recording) { return collector.Visit(recording); }, RefusalOf));
+  return std::move(collector).Finish(std::move(asked));
 }
 
 template std::unique_ptr<Command> MakeCommand<ExceptionsRequest>();

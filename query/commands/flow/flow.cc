@@ -90,15 +90,13 @@ Signature FlowRequest::Describe() {
 }
 
 absl::StatusOr<FlowAnswer> FlowRequest::Run(const trace::Store& store) const {
-  const auto after_id = ParseId(after, 'e');
-  absl::Status status = CheckAtLeast("--limit", limit, 1);
-  status.Update(after_id.status());
+  SENSORIUM_TRY(CheckAtLeast("--limit", limit, 1));
+  SENSORIUM_ASSIGN(const std::optional<int64_t> after_id, ParseId(after, 'e'));
   if (value.has_value() == object.has_value()) {
-    status.Update(absl::InvalidArgumentError("give one of --value LITERAL and --object SPEC"));
+    return absl::InvalidArgumentError("give one of --value LITERAL and --object SPEC");
   }
-  if (!status.ok()) return status;
   return Ask(store, run,
-             [&](Recording& recording) { return Flow(recording, *this, after_id->value_or(0)); });
+             [&](Recording& recording) { return Flow(recording, *this, after_id.value_or(0)); });
 }
 
 template std::unique_ptr<Command> MakeCommand<FlowRequest>();

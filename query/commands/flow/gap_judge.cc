@@ -1,7 +1,6 @@
 #include "query/commands/flow/gap_judge.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace sensorium::query {
 

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/base/list.h"
+#include "query/base/status.h"
 #include "query/command/parameter.h"
 #include "query/model/activation.h"
 #include "query/model/language/dialect.h"
@@ -145,10 +146,7 @@ absl::StatusOr<ObjectOrigin> FindObject(Recording& recording, const Scope& scope
     origin.shortfall = scope.FindShortfall(1);
     return origin;
   }
-  if (absl::Status status = CheckIdentity(recording.language(), spec, event->id, *value);
-      !status.ok()) {
-    return status;
-  }
+  SENSORIUM_TRY(CheckIdentity(recording.language(), spec, event->id, *value));
   origin.object = std::move(value);
   return origin;
 }

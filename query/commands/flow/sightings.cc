@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/model/language/dialect.h"
 #include "query/model/language/value_text.h"
+#include "query/trace/payload_text.h"
 
 namespace sensorium::query {
 namespace {
@@ -13,29 +14,7 @@ namespace {
 using trace::EventKind;
 using trace::Value;
 
-struct Counts {
-  int64_t captures = 0;
-  int64_t truncated = 0;
-};
-
-// Counts without decoding, in one pass over the ends of keys. Inside a string a quote is escaped,
-// so no recorded text can pass for one. Nothing if the JSON holds what only decoding can count.
-std::optional<Counts> CountInJson(std::string_view json) {
-  Counts counts;
-  for (size_t colon = json.find(':'); colon != std::string_view::npos;
-       colon = json.find(':', colon + 1)) {
-    const std::string_view key = json.substr(0, colon);
-    const std::string_view value = json.substr(colon + 1);
-    if (key.ends_with("\"k\"")) {
-      counts.captures += value.starts_with('"') ? 1 : 0;
-    } else if (key.ends_with("\"trunc\"")) {
-      counts.truncated += value.starts_with("true") ? 1 : 0;
-    } else if (key.ends_with("\"untimed\"") || value.starts_with(' ')) {
-      return std::nullopt;
-    }
-  }
-  return counts;
-}
+using Counts = trace::CaptureCounts;
 
 // Goes through the captures of one event.
 class CaptureSearch {
@@ -128,7 +107,7 @@ class Search {
       if (!scope_.task_ids().empty() && !scope_.HasEvent(scan_.thread_id(), scan_.id())) continue;
       const std::string_view json = scan_.Json();
       const std::optional<Counts> counts =
-          can_skim && !matcher_.MayConcern(scan_, json) ? CountInJson(json) : std::nullopt;
+          can_skim && !matcher_.MayConcern(scan_, json) ? trace::CountCaptures(json) : std::nullopt;
       Count(counts ? *counts : Decode(recording_.reader().ReadPayload(json, 'e', scan_.id())));
     }
     return std::move(sightings_);

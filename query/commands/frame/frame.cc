@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/tables/scans.h"
 
@@ -128,17 +129,16 @@ absl::Status NthOutOfRange(const FrameRequest& request, int64_t stored,
 
 absl::StatusOr<FrameAnswer> ShowFrame(Recording& recording, const FrameRequest& request,
                                       trace::OptionalInt frame_id, int64_t after) {
-  const absl::StatusOr<Scope> scope = Scope::Select(recording, request.task, request.function);
-  if (!scope.ok()) return scope.status();
+  SENSORIUM_ASSIGN(const Scope scope, Scope::Select(recording, request.task, request.function));
   FrameAnswer answer;
-  answer.run = scope->Header();
+  answer.run = scope.Header();
   const std::string in_task = request.task ? absl::StrCat(" in task '", *request.task, "'") : "";
 
   if (!frame_id) {
     const std::vector<int64_t> ids =
-        FindActivations(recording.reader(), *scope,
+        FindActivations(recording.reader(), scope,
                         request.nth >= 1 ? request.nth : std::numeric_limits<int64_t>::max());
-    if (const int64_t calls = ids.empty() ? CountUnframedCalls(recording.reader(), *scope) : 0) {
+    if (const int64_t calls = ids.empty() ? CountUnframedCalls(recording.reader(), scope) : 0) {
       answer.status = ExitStatus::kNo;
       answer.not_found = absl::StrCat("'", request.function.value_or(""),
                                       "' has only unframed calls (", calls, ")", in_task);
@@ -151,12 +151,12 @@ absl::StatusOr<FrameAnswer> ShowFrame(Recording& recording, const FrameRequest& 
     if (ids.empty()) {
       answer.not_found =
           absl::StrCat("no stored activation of '", request.function.value_or(""), "'", in_task);
-      answer.shortfall = scope->FindShortfall();
+      answer.shortfall = scope.FindShortfall();
       answer.status = StatusOfEmptyAnswer(answer.shortfall.has_value());
       return answer;
     }
     answer.nth = request.nth;
-    answer.activations = scope->Totals();
+    answer.activations = scope.Totals();
     if (request.nth < 1 || request.nth > std::ssize(ids)) {
       return NthOutOfRange(request, std::ssize(ids), answer.activations);
     }
@@ -164,7 +164,7 @@ absl::StatusOr<FrameAnswer> ShowFrame(Recording& recording, const FrameRequest& 
   }
 
   const std::optional<trace::Frame> frame = recording.reader().FindFrame(*frame_id);
-  if (frame && scope->HasEvent(frame->thread_id, frame->call_event_id)) {
+  if (frame && scope.HasEvent(frame->thread_id, frame->call_event_id)) {
     answer.run = recording.HeaderAt(frame->thread_id, frame->call_event_id);
     answer.detail = ReadDetail(recording, *frame, after, request.limit);
   } else {
@@ -190,18 +190,15 @@ Signature FrameRequest::Describe() {
 }
 
 absl::StatusOr<FrameAnswer> FrameRequest::Run(const trace::Store& store) const {
-  const auto frame_id = ParseId(frame, 'f');
-  const auto after_id = ParseId(after, 'e');
-  absl::Status status = CheckAtLeast("--limit", limit, 1);
-  status.Update(after_id.status());
-  status.Update(frame_id.status());
+  SENSORIUM_TRY(CheckAtLeast("--limit", limit, 1));
+  SENSORIUM_ASSIGN(const std::optional<int64_t> after_id, ParseId(after, 'e'));
+  SENSORIUM_ASSIGN(const std::optional<int64_t> frame_id, ParseId(frame, 'f'));
   if (frame.has_value() == function.has_value()) {
-    status.Update(absl::InvalidArgumentError(
-        "name the frame one way: by its id, such as f12, or with --fn NAME"));
+    return absl::InvalidArgumentError(
+        "name the frame one way: by its id, such as f12, or with --fn NAME");
   }
-  if (!status.ok()) return status;
   return Ask(store, run, [&](Recording& recording) {
-    return ShowFrame(recording, *this, *frame_id, after_id->value_or(0));
+    return ShowFrame(recording, *this, frame_id, after_id.value_or(0));
   });
 }
 

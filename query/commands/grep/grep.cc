@@ -158,12 +158,10 @@ Signature GrepRequest::Describe() {
 }
 
 absl::StatusOr<GrepAnswer> GrepRequest::Run(const trace::Store& store) const {
-  const auto after_id = ParseId(after, 'e');
-  absl::Status status = CheckAtLeast("--limit", limit, 1);
-  status.Update(after_id.status());
-  if (!status.ok()) return status;
+  SENSORIUM_TRY(CheckAtLeast("--limit", limit, 1));
+  SENSORIUM_ASSIGN(const std::optional<int64_t> after_id, ParseId(after, 'e'));
   return Ask(store, run,
-             [&](Recording& recording) { return Grep(recording, *this, after_id->value_or(0)); });
+             [&](Recording& recording) { return Grep(recording, *this, after_id.value_or(0)); });
 }
 
 template std::unique_ptr<Command> MakeCommand<GrepRequest>();

@@ -1,6 +1,5 @@
 #include "query/commands/refocus/licence.h"
 
-#include <algorithm>
 #include <filesystem>
 
 #include "absl/strings/match.h"

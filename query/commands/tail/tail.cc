@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/live/live_trace_source.h"
 
@@ -30,12 +31,11 @@ class Tailer {
       : store_(store), request_(request), since_(since), until_(until) {}
 
   absl::StatusOr<TailAnswer> Answer() && {
-    const absl::StatusOr<Subject> subject = FindSubject(
-        store_, request_.run,
-        request_.follow ? LiveTraceSource::Mode::kFollowing : LiveTraceSource::Mode::kRunning);
-    if (!subject.ok()) return subject.status();
-    absl::Status status = subject->live ? Watch(*subject->live) : ReadStored(*subject->stored);
-    if (!status.ok()) return status;
+    SENSORIUM_ASSIGN(const Subject subject,
+                     FindSubject(store_, request_.run,
+                                 request_.follow ? LiveTraceSource::Mode::kFollowing
+                                                 : LiveTraceSource::Mode::kRunning));
+    SENSORIUM_TRY(subject.live ? Watch(*subject.live) : ReadStored(*subject.stored));
     answer_.status = has_shown_events_ ? ExitStatus::kYes : StatusOfEmptyAnswer(has_left_out_);
     return TakeInstalment();
   }
@@ -60,25 +60,24 @@ class Tailer {
     if (live_source.look().runs.empty()) {
       if (converted.empty()) answer_.idle_invocations = invocations_;
       has_left_out_ = converted.empty() && !request_.follow;
-      absl::Status status =
-          converted.empty() ? absl::OkStatus() : Read(ChiefOf(converted), false, request_.limit);
-      if (!status.ok()) return status;
+      SENSORIUM_TRY(converted.empty() ? absl::OkStatus()
+                                      : Read(ChiefOf(converted), false, request_.limit));
     }
     for (int64_t most = request_.limit;; most = kAll) {
       const Look& look = live_source.look();
       seen_.insert(look.passed_over.begin(), look.passed_over.end());
       for (const trace::ResolvedRun& run : look.runs) {
-        if (absl::Status status = Read(run, true, most); !status.ok()) return status;
+        SENSORIUM_TRY(Read(run, true, most));
       }
       if (look.is_last || IsPastTheEnd()) break;
       if (!answer_.processes.empty() || !answer_.idle_invocations.empty())
         request_.on_instalment(TakeInstalment());
-      if (absl::Status status = live_source.Advance(); !status.ok()) return status;
+      SENSORIUM_TRY(live_source.Advance());
     }
     if (!request_.follow || live_source.is_abandoned() || IsPastTheEnd()) return absl::OkStatus();
     // These began, ended and were converted between two looks.
     for (const trace::InvocationMember& member : NewlyConverted()) {
-      if (absl::Status status = Read(member.run, false, kAll); !status.ok()) return status;
+      SENSORIUM_TRY(Read(member.run, false, kAll));
     }
     return absl::OkStatus();
   }
@@ -114,24 +113,22 @@ class Tailer {
     const std::string& id = run.run.id;
     const bool is_new = seen_.insert(id).second;
     if (past_until_.contains(id)) return absl::OkStatus();
-    const auto opened = Recording::Open(run);
-    if (!opened.ok()) return opened.status();
-    Recording& recording = **opened;
+    SENSORIUM_ASSIGN(const auto opened, Recording::Open(run));
+    Recording& recording = *opened;
     const RunClock clock = RunClock::Of(recording);
-    const absl::StatusOr<EventWindow> window = WindowFor(id, clock);
-    if (!window.ok()) return window.status();
+    SENSORIUM_ASSIGN(const EventWindow window, WindowFor(id, clock));
 
     ProcessTail tail = Describe(recording, is_live);
     tail.elapsed_ns = clock.end_ns - clock.start_ns;
-    tail.newest = FindNewestEvents(recording, clock, *window, most);
+    tail.newest = FindNewestEvents(recording, clock, window, most);
     if (tail.newest.has_earlier && !request_.follow) tail.continuation = Continuation(tail);
     const bool is_running = is_live && tail.process_state.state == ProcessState::State::kRunning;
     if (!is_running) {
       windows_.erase(id);
-    } else if (window->until_ns && window->until_ns < clock.end_ns) {
+    } else if (window.until_ns && window.until_ns < clock.end_ns) {
       past_until_.insert(id);
     }
-    Weigh(tail, *window, clock);
+    Weigh(tail, window, clock);
     if (is_new || !is_running || !tail.newest.rows.empty()) {
       tail.is_continued = std::exchange(last_shown_, id) == id;
       answer_.processes.push_back(std::move(tail));
@@ -211,9 +208,8 @@ class Tailer {
 absl::StatusOr<std::optional<TimeBound>> ParseMoment(const char* flag,
                                                      const std::optional<std::string>& text) {
   if (!text) return std::optional<TimeBound>();
-  const absl::StatusOr<TimeBound> moment = TimeBound::Parse(flag, *text);
-  if (!moment.ok()) return moment.status();
-  return std::optional(*moment);
+  SENSORIUM_ASSIGN(const TimeBound moment, TimeBound::Parse(flag, *text));
+  return std::optional(moment);
 }
 
 }  // namespace
@@ -241,13 +237,10 @@ Signature TailRequest::Describe() {
 }
 
 absl::StatusOr<TailAnswer> TailRequest::Run(const trace::Store& store) const {
-  const auto from = ParseMoment("--since", since);
-  const auto to = ParseMoment("--until", until);
-  absl::Status status = CheckAtLeast("-n", limit, follow ? 0 : 1);
-  status.Update(from.status());
-  status.Update(to.status());
-  if (!status.ok()) return status;
-  return Tailer(store, *this, *from, *to).Answer();
+  SENSORIUM_TRY(CheckAtLeast("-n", limit, follow ? 0 : 1));
+  SENSORIUM_ASSIGN(const auto from, ParseMoment("--since", since));
+  SENSORIUM_ASSIGN(const auto to, ParseMoment("--until", until));
+  return Tailer(store, *this, from, to).Answer();
 }
 
 template std::unique_ptr<Command> MakeCommand<TailRequest>();

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/section.h"
 
@@ -259,19 +260,15 @@ Signature TreeRequest::Describe() {
 }
 
 absl::StatusOr<TreeAnswer> TreeRequest::Run(const trace::Store& store) const {
-  const auto root_id = ParseId(root, 'f');
-  const auto around_id = ParseId(around, 'e');
-  absl::Status status = CheckAtLeast("--limit", limit, 1);
-  status.Update(CheckAtLeast("--depth", depth, 0));
-  status.Update(root_id.status());
-  status.Update(around_id.status());
-  if (!status.ok()) return status;
+  SENSORIUM_TRY(CheckAtLeast("--limit", limit, 1));
+  SENSORIUM_TRY(CheckAtLeast("--depth", depth, 0));
+  SENSORIUM_ASSIGN(const std::optional<int64_t> root_id, ParseId(root, 'f'));
+  SENSORIUM_ASSIGN(const std::optional<int64_t> around_id, ParseId(around, 'e'));
   return Ask(store, run, [&](Recording& recording) -> absl::StatusOr<TreeAnswer> {
-    const absl::StatusOr<Scope> scope = Scope::Select(recording, task, std::nullopt);
-    if (!scope.ok()) return scope.status();
-    TreeBuilder builder(recording, *scope, *this);
-    if (const trace::OptionalInt id = *around_id) return std::move(builder).Around(*id);
-    if (const trace::OptionalInt id = *root_id) return std::move(builder).Rooted(*id);
+    SENSORIUM_ASSIGN(const Scope scope, Scope::Select(recording, task, std::nullopt));
+    TreeBuilder builder(recording, scope, *this);
+    if (const trace::OptionalInt id = around_id) return std::move(builder).Around(*id);
+    if (const trace::OptionalInt id = root_id) return std::move(builder).Rooted(*id);
     return std::move(builder).Whole();
   });
 }

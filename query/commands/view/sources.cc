@@ -13,7 +13,6 @@
 namespace sensorium::picture {
 namespace {
 
-namespace fs = std::filesystem;
 using State = SourceFile::State;
 
 constexpr size_t kShortestDigest = 16;

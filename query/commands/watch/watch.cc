@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/sites.h"
 
@@ -51,11 +52,11 @@ void Conclude(const WatchFindings& findings, WatchAnswer& answer) {
 
 absl::StatusOr<WatchAnswer> Watch(Recording& recording, const WatchRequest& request,
                                   int64_t after) {
-  const absl::StatusOr<Predicate> predicate =
+  SENSORIUM_ASSIGN(
+      const Predicate predicate,
       Predicate::Parse(request.expression, lang::DialectOf(recording.language()).HasPlaces()
                                                ? Predicate::Grammar::kCpp
-                                               : Predicate::Grammar::kCommon);
-  if (!predicate.ok()) return predicate.status();
+                                               : Predicate::Grammar::kCommon));
   WatchAnswer answer;
   answer.run = recording.header();
   answer.request = request;
@@ -64,13 +65,12 @@ absl::StatusOr<WatchAnswer> Watch(Recording& recording, const WatchRequest& requ
     answer.status = ExitStatus::kUndecided;
     return answer;
   }
-  absl::StatusOr<Scope> scope = Scope::Select(recording, request.task, std::nullopt);
-  if (!scope.ok()) return scope.status();
+  SENSORIUM_ASSIGN(Scope scope, Scope::Select(recording, request.task, std::nullopt));
   const std::set<int64_t> code_ids = SelectSites(recording, request.at);
-  scope->SelectCode(code_ids);
-  answer.run = scope->Header();
+  scope.SelectCode(code_ids);
+  answer.run = scope.Header();
   if (code_ids.empty()) {
-    if (recording.reader().CountsAllCalls()) answer.shortfall = scope->FindShortfall();
+    if (recording.reader().CountsAllCalls()) answer.shortfall = scope.FindShortfall();
     answer.status = StatusOfEmptyAnswer(answer.shortfall.has_value());
     answer.recorded_sites = ListSites(recording, request.at, true);
     answer.recorded_site_count = std::ssize(answer.recorded_sites);
@@ -79,12 +79,12 @@ absl::StatusOr<WatchAnswer> Watch(Recording& recording, const WatchRequest& requ
   }
   const Statements statements(recording);
   WatchFindings findings =
-      WatchSites(recording, *scope, statements, *predicate,
+      WatchSites(recording, scope, statements, predicate,
                  {.after = after, .hits_kept = request.limit, .misses_kept = request.misses});
-  answer.shortfall = scope->FindShortfall(findings.partial_rows);
+  answer.shortfall = scope.FindShortfall(findings.partial_rows);
   answer.line_gaps = statements.GapsOf(code_ids);
   answer.focus =
-      RemedyByFocus(recording, statements, findings.code_without_lines, scope->task_name());
+      RemedyByFocus(recording, statements, findings.code_without_lines, scope.task_name());
   if (std::ranges::count(findings.absences, Absence::kWithheld, &AbsenceCount::absence) > 0) {
     answer.rerecord = recording.language().RerecordCommand(recording.meta(), {});
   }
@@ -112,14 +112,12 @@ Signature WatchRequest::Describe() {
 }
 
 absl::StatusOr<WatchAnswer> WatchRequest::Run(const trace::Store& store) const {
-  const auto after_id = ParseId(after, 'e');
-  absl::Status status = Predicate::Parse(expression, Predicate::Grammar::kCpp).status();
-  status.Update(CheckAtLeast("--limit", limit, 1));
-  status.Update(CheckAtLeast("--misses", misses, 1));
-  status.Update(after_id.status());
-  if (!status.ok()) return status;
+  SENSORIUM_TRY(Predicate::Parse(expression, Predicate::Grammar::kCpp).status());
+  SENSORIUM_TRY(CheckAtLeast("--limit", limit, 1));
+  SENSORIUM_TRY(CheckAtLeast("--misses", misses, 1));
+  SENSORIUM_ASSIGN(const std::optional<int64_t> after_id, ParseId(after, 'e'));
   return Ask(store, run,
-             [&](Recording& recording) { return Watch(recording, *this, after_id->value_or(0)); });
+             [&](Recording& recording) { return Watch(recording, *this, after_id.value_or(0)); });
 }
 
 template std::unique_ptr<Command> MakeCommand<WatchRequest>();

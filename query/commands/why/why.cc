@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/base/list.h"
+#include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/activation.h"
 #include "query/model/language/dialect.h"
@@ -100,16 +101,14 @@ Signature WhyRequest::Describe() {
 }
 
 absl::StatusOr<WhyAnswer> WhyRequest::Run(const trace::Store& store) const {
-  const auto event_id = ParseId(event, 'e');
-  absl::Status status = CheckAtLeast("--limit", limit, 1);
-  status.Update(event_id.status());
+  SENSORIUM_TRY(CheckAtLeast("--limit", limit, 1));
+  SENSORIUM_ASSIGN(const std::optional<int64_t> event_id, ParseId(event, 'e'));
   if (!Place::Parse(name)) {
-    status.Update(absl::InvalidArgumentError(absl::StrCat(
-        "'", name, "' is not a variable or a part of one; write it as n, this->n, *out or v[3]")));
+    return absl::InvalidArgumentError(absl::StrCat(
+        "'", name, "' is not a variable or a part of one; write it as n, this->n, *out or v[3]"));
   }
-  if (!status.ok()) return status;
   return Ask(store, run,
-             [&](Recording& recording) { return Why(recording, *this, event_id->value_or(0)); });
+             [&](Recording& recording) { return Why(recording, *this, event_id.value_or(0)); });
 }
 
 template std::unique_ptr<Command> MakeCommand<WhyRequest>();

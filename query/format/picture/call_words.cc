@@ -1,7 +1,6 @@
 #include "query/format/picture/call_words.h"
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "query/format/answer_text.h"
 

@@ -16,7 +16,6 @@
 namespace sensorium::governance {
 namespace {
 
-namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
 constexpr uintmax_t kMostCatalogBytes = 1 << 20;

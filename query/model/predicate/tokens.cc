@@ -8,6 +8,7 @@
 #include "query/base/escape.h"
 #include "query/base/unescape.h"
 #include "query/base/utf8.h"
+#include "query/base/words.h"
 
 namespace sensorium::query {
 namespace {
@@ -21,9 +22,7 @@ constexpr std::string_view kCommonMarks[] = {"<=", ">=", "==", "!=", "<", ">", "
                                              "/",  "%",  "(",  ")",  "[", "]", "{", "}"};
 constexpr size_t kBytesQuoted = 200;
 
-bool IsNameByte(char c) {
-  return absl::ascii_isalnum(c) || c == '_' || c == '$' || (c & 0x80) != 0;
-}
+using text::IsNameByte;
 
 std::optional<Scalar> Constant(std::string_view word) {
   if (word == "None" || word == "null" || word == "nullptr" || word == "NULL" ||

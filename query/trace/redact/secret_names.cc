@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "query/base/words.h"
 
 namespace sensorium::trace {
 namespace {
@@ -152,12 +153,9 @@ NameJudgement NameRule::Judge(std::string_view name) const {
 }
 
 NameJudgement NameRule::JudgePlace(std::string_view place) const {
-  const auto is_in_name = [](char c) {
-    return absl::ascii_isalnum(c) || c == '_' || c == '$' || (c & 0x80) != 0;
-  };
   NameJudgement judgement = NameJudgement::kKeep;
   for (int brackets = 0; !place.empty() && judgement != NameJudgement::kWithholdAll;) {
-    size_t size = std::ranges::find_if_not(place, is_in_name) - place.begin();
+    size_t size = std::ranges::find_if_not(place, text::IsNameByte) - place.begin();
     if (place.front() == '"') {
       for (size = 1; size < place.size() && place[size] != '"';)
         size += place[size] == '\\' ? 2 : 1;

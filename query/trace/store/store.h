@@ -18,10 +18,6 @@ namespace sensorium::trace {
 // `YYYYMMDD-HHMMSS-xxxxxx`: the start in local time, then random digits. Invocation ids too.
 std::string NewRunId(std::chrono::system_clock::time_point start);
 
-inline absl::Status ReplacePrivateFile(const fs::path& path, std::string_view contents) {
-  return ReplaceFile(path, contents);
-}
-
 // The files that SQLite may keep beside a trace, whether they exist or not.
 std::vector<std::filesystem::path> CompanionsOf(const std::filesystem::path& trace);
 

@@ -96,8 +96,8 @@ void Conclude(const Options& options, Invocation* invocation, bool anything_ran)
       invocation != nullptr ? invocation->Finish() : convert::ConversionReport();
   // Otherwise `last` would pass an older run off as this command's.
   if (report.traces.empty() && options.subcommand != Subcommand::kBuild) {
-    trace::ReplacePrivateFile(trace::Store::DefaultRoot() / trace::kTracelessCommandFile,
-                              "cmake-sensorium " + options.as_typed.front())
+    ReplaceFile(trace::Store::DefaultRoot() / trace::kTracelessCommandFile,
+                "cmake-sensorium " + options.as_typed.front())
         .IgnoreError();
   }
   const std::vector<std::string> lines = ClosingLines(report);
@@ -119,9 +119,8 @@ class Session {
     for (const std::string& target : targets) SENSORIUM_TRY(tree_.CheckTarget(target));
     Arguments program = options_.passed_on;
     if (options_.subcommand == Subcommand::kRun) {
-      const absl::StatusOr<fs::path> executable = tree_.ExecutableOf(options_.run_target);
-      if (!executable.ok()) return executable.status();
-      program.insert(program.begin(), *executable);
+      SENSORIUM_ASSIGN(const fs::path executable, tree_.ExecutableOf(options_.run_target));
+      program.insert(program.begin(), executable);
       targets.push_back(options_.run_target);
     }
     if (options_.record) SENSORIUM_TRY(StartInvocation());
@@ -133,14 +132,13 @@ class Session {
       Say("built in " + found_.project.shadow_dir.string());
       return 0;
     }
-    const absl::StatusOr<WaitStatus> status =
-        options_.subcommand == Subcommand::kRun ? Run(program) : Test();
-    if (!status.ok()) return status.status();
+    SENSORIUM_ASSIGN(const WaitStatus status,
+                     options_.subcommand == Subcommand::kRun ? Run(program) : Test());
     if (LostTheTestToRerun()) {
       return Problem("ctest no longer has the test to run again", "List its tests with ctest -N.");
     }
     ran_ = true;
-    return status->AsShellStatus();
+    return status.AsShellStatus();
   }
 
   // Also after a failed build, which may have run a failing program.
@@ -156,8 +154,7 @@ class Session {
   }
 
   absl::StatusOr<WaitStatus> Test() {
-    const absl::StatusOr<UniqueFd> lock = LockForTesting(found_.project);
-    if (!lock.ok()) return lock.status();
+    SENSORIUM_ASSIGN(const UniqueFd lock, LockForTesting(found_.project));
     tree_.UnlockBuilding();
     return RunCtest(
         tree_, found_.installation,
@@ -179,10 +176,7 @@ class Session {
     record.include = options_.shadow.include;
     record.exclude = options_.shadow.exclude;
 
-    absl::StatusOr<std::unique_ptr<Invocation>> started =
-        Invocation::Start(store_, std::move(record));
-    if (!started.ok()) return started.status();
-    invocation_ = *std::move(started);
+    SENSORIUM_ASSIGN(invocation_, Invocation::Start(store_, std::move(record)));
     return absl::OkStatus();
   }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "query/base/files.h"
+#include "query/base/status.h"
 #include "query/base/utf8.h"
 #include "tools/cmake-sensorium/convert/trace_meta.h"
 
@@ -67,7 +68,7 @@ absl::StatusOr<TraceSummary> BuildUntracedTrace(ConversionContext& conversion,
   WriteUntracedMeta({conversion, launch, description, redactor, {}, losses, redacted}, process,
                     writer);
   conversion.secrets.Report(path, conversion.store, redactor);
-  if (absl::Status status = writer.Finish(); !status.ok()) return status;
+  SENSORIUM_TRY(writer.Finish());
 
   TraceSummary summary;
   summary.run_id = process.run_id;

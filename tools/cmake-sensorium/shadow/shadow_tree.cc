@@ -19,12 +19,12 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "query/base/console.h"
+#include "query/base/digest.h"
 #include "query/base/shell_words.h"
 #include "query/base/status.h"
 #include "re2/re2.h"
 #include "rt/abi/control.h"
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
-#include "tools/cmake-sensorium/shadow/digest.h"
 #include "tools/cmake-sensorium/shadow/fetched_sources.h"
 #include "tools/cmake-sensorium/shadow/lost_features.h"
 #include "tools/cmake-sensorium/shadow/shadow_cache.h"
@@ -55,10 +55,9 @@ absl::Status NoSuchTarget(const char* kind, const std::string& name,
 
 absl::Status CheckVersion(const fs::path& cmake) {
   static const RE2 kVersion(R"(version (\d+)\.(\d+))");
-  const absl::StatusOr<CapturedOutput> output = CaptureOutput({{cmake, "--version"}});
-  if (!output.ok()) return output.status();
+  SENSORIUM_ASSIGN(const CapturedOutput output, CaptureOutput({{cmake, "--version"}}));
   std::pair<int, int> version;
-  if (!RE2::PartialMatch(output->text, kVersion, &version.first, &version.second) ||
+  if (!RE2::PartialMatch(output.text, kVersion, &version.first, &version.second) ||
       version >= kOldestCMake) {
     return absl::OkStatus();
   }
@@ -90,12 +89,11 @@ ShadowTree::ShadowTree(Project project, Installation installation, Clang clang,
 absl::StatusOr<std::unique_ptr<ShadowTree>> ShadowTree::Open(Project project,
                                                              Installation installation, Clang clang,
                                                              ShadowOptions options) {
-  absl::StatusOr<UniqueFd> lock = LockForBuilding(project);
-  if (!lock.ok()) return lock.status();
+  SENSORIUM_ASSIGN(UniqueFd lock, LockForBuilding(project));
   SENSORIUM_TRY(UpdateFile(project.shadow_dir / ".gitignore", "*\n"));
   std::unique_ptr<ShadowTree> tree(new ShadowTree(std::move(project), std::move(installation),
                                                   std::move(clang), std::move(options),
-                                                  *std::move(lock)));
+                                                  std::move(lock)));
   if (tree->cmake_.empty()) return Problem("cmake is not on PATH", "Install CMake 3.24 or later.");
   SENSORIUM_TRY(tree->view_.Create());
   SENSORIUM_TRY(EndAbandonedBuild(tree->view_.layer(), [&tree] {
@@ -281,9 +279,7 @@ absl::Status ShadowTree::LoadModel() {
   if (cache.empty()) return absl::NotFoundError("the shadow tree has no CMakeCache.txt");
   multi_config_ = absl::StrContains(CacheValue(cache, "CMAKE_GENERATOR"), "Multi-Config");
   configuration_ = options_.configuration.empty() ? "Debug" : options_.configuration;
-  absl::StatusOr<CodeModel> model = ReadCodeModel(project_.shadow_dir, configuration_);
-  if (!model.ok()) return model.status();
-  model_ = *std::move(model);
+  SENSORIUM_ASSIGN(model_, ReadCodeModel(project_.shadow_dir, configuration_));
   if (!multi_config_) configuration_ = model_.configurations.front();
   return absl::OkStatus();
 }

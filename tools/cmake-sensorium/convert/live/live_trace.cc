@@ -4,6 +4,7 @@
 #include <chrono>
 #include <thread>
 #include <utility>
+#include "query/base/status.h"
 
 namespace sensorium::convert {
 namespace {
@@ -53,13 +54,12 @@ absl::StatusOr<bool> LiveTrace::Read(uint64_t most_bytes) {
   process_.live_reading->usage = UsageOf(pid);
   const bool was_running =
       std::exchange(process_.still_running, IsStillMapped(process_.outline.header, process_.spool));
-  absl::StatusOr<SpoolOutline> outline = spool_.ReadOutline(process_.still_running);
-  if (!outline.ok()) return outline.status();
-  SpoolFile::StreamCopies copies = spool_.CopyStreams(*outline, most_bytes);
-  const uint64_t earlier = std::exchange(progress_, ProgressOf(*outline));
+  SENSORIUM_ASSIGN(SpoolOutline outline, spool_.ReadOutline(process_.still_running));
+  SpoolFile::StreamCopies copies = spool_.CopyStreams(outline, most_bytes);
+  const uint64_t earlier = std::exchange(progress_, ProgressOf(outline));
   const bool has_moved = earlier != progress_ || !copies.empty();
   file_.UseCopies(std::move(copies));
-  Adopt(*std::move(outline));
+  Adopt(std::move(outline));
   if (process_.still_running) {
     process_.ending = {};
   } else if (was_running) {
