@@ -5,6 +5,7 @@
 #define QUERY_TRACE_META_CODEC_H_
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -22,16 +23,22 @@ concept IsMap = requires { typename T::mapped_type; };
 template <typename T>
 concept HasKeys = requires { T::kKeys; };
 
-// Visits the keys that `Struct` itself lists, and their members in `object`.
+// The keys that `Struct` itself lists.
+template <HasKeys Struct>
+inline constexpr auto kKeysOf = [] {
+  std::string_view rest = Struct::kKeys;
+  std::array<std::string_view, std::ranges::count(Struct::kKeys, ',') + 1> keys;
+  for (std::string_view& key : keys) {
+    key = rest.substr(0, rest.find(','));
+    rest.remove_prefix(std::min(rest.size(), key.size() + 2));
+  }
+  return keys;
+}();
+
 template <HasKeys Struct>
 void ForEachKey(Struct& object, const auto& visit) {
-  std::string_view keys = Struct::kKeys;
-  const auto next_key = [&keys] {
-    const std::string_view key = keys.substr(0, keys.find(','));
-    keys.remove_prefix(std::min(keys.size(), key.size() + 2));
-    return key;
-  };
-  object.WithMembers([&](auto&... members) { (visit(next_key(), members), ...); });
+  auto key = kKeysOf<Struct>.begin();
+  object.WithMembers([&](auto&... members) { (visit(*key++, members), ...); });
 }
 
 // False if the JSON is absent or of another type. Plain text is then the JSON in a few words, and
@@ -63,7 +70,14 @@ bool Decode(const JsonNode& json, T& value) {
     return value.has_value();
   } else if constexpr (HasKeys<T>) {
     if (!json.IsObject()) return false;
-    ForEachKey(value, [&](std::string_view key, auto& member) { Decode(json[key], member); });
+    // One pass over the members, since a look-up for each key would be most of the time.
+    static constexpr JsonNode kAbsent;
+    std::array<const JsonNode*, kKeysOf<T>.size() + 1> found;
+    found.fill(&kAbsent);
+    for (const JsonNode& child : json)
+      found[std::ranges::find(kKeysOf<T>, child.key) - kKeysOf<T>.begin()] = &child;
+    auto next = found.begin();
+    value.WithMembers([&](auto&... members) { (Decode(**next++, members), ...); });
     return true;
   } else {
     if (IsMap<T> ? !json.IsObject() : !json.IsArray()) return false;

@@ -89,9 +89,7 @@ StoredRun PickFromInvocation(RunIndex& index, const std::vector<Candidate>& cand
       first_failed = &candidate.run;
       first_failed_start = start;
     }
-    if (newest_top_level == nullptr && !meta.parent_run) {
-      newest_top_level = &candidate.run;
-    }
+    if (newest_top_level == nullptr && !meta.parent_run) newest_top_level = &candidate.run;
   }
   if (first_failed != nullptr) return *first_failed;
   return newest_top_level != nullptr ? *newest_top_level : newest;
@@ -100,9 +98,8 @@ StoredRun PickFromInvocation(RunIndex& index, const std::vector<Candidate>& cand
 // A program started by hand has no invocation, so its family stands in for one.
 StoredRun PickFromAncestors(const Store& store, StoredRun run, RunListing meta, size_t max_steps) {
   for (size_t step = 0; step < max_steps && !meta.IsMarkedFailed(); ++step) {
-    const std::optional<std::string> parent_id = meta.parent_run;
-    if (!parent_id || parent_id->find('/') != std::string::npos) break;
-    StoredRun parent = {*parent_id, store.TracePath(*parent_id)};
+    if (!meta.parent_run || meta.parent_run->find('/') != std::string::npos) break;
+    StoredRun parent = {*meta.parent_run, store.TracePath(*meta.parent_run)};
     const std::optional<RunListing> parent_meta = ReadMeta(parent);
     if (!parent_meta) break;
     run = std::move(parent);
