@@ -7,7 +7,6 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "query/base/console.h"
 
 namespace sensorium {
 
@@ -20,11 +19,6 @@ absl::StatusOr<int64_t> ParseSeconds(const std::string& text);
 
 // `2024-05-01T12:00:00.000000Z`
 std::string UtcNow();
-
-namespace trace {
-using sensorium::ParseBytes;
-using sensorium::ParseSeconds;
-}  // namespace trace
 
 }  // namespace sensorium
 

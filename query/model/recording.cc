@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/status.h"
 #include "query/model/foreign/stand_ins.h"
 #include "query/model/languages.h"
 
@@ -30,17 +31,16 @@ Recording::Recording(RunHeader header, std::unique_ptr<trace::Reader> reader)
 
 absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::ResolvedRun& run) {
   auto reader = std::make_unique<trace::Reader>(run.run.path);
-  if (absl::Status status = reader->status(); !status.ok()) return status;
+  SENSORIUM_TRY(reader->status());
   lang::AddStandIns(*reader);
   const trace::RunMeta& meta = reader->meta();
-  const absl::StatusOr<const lang::Language*> language = lang::LanguageOf(meta);
-  if (!language.ok()) return language.status();
+  SENSORIUM_ASSIGN(const lang::Language* const language, lang::LanguageOf(meta));
 
   RunHeader header = {.id = run.run.id,
                       .path = run.run.path,
                       .reference = run.reference,
                       .passed_over = run.passed_over,
-                      .language = *language,
+                      .language = language,
                       .incomplete = meta.incomplete,
                       .truncation = std::nullopt,
                       .parentage_assumed = reader->format() == 1,

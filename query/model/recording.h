@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "query/base/status.h"
 #include "query/model/caller_index.h"
 #include "query/model/language/language.h"
 #include "query/model/tables/outline.h"
@@ -90,12 +91,10 @@ template <typename Question>
 std::invoke_result_t<Question, Recording&> Ask(const trace::Store& store,
                                                const std::string& reference,
                                                const Question& question) {
-  const absl::StatusOr<trace::ResolvedRun> run = trace::ResolveRun(store, reference);
-  if (!run.ok()) return run.status();
-  const absl::StatusOr<std::unique_ptr<Recording>> recording = Recording::Open(*run);
-  if (!recording.ok()) return recording.status();
-  auto answer = question(**recording);
-  if (absl::Status damage = (*recording)->reader().status(); !damage.ok()) return damage;
+  SENSORIUM_ASSIGN(const trace::ResolvedRun run, trace::ResolveRun(store, reference));
+  SENSORIUM_ASSIGN(const std::unique_ptr<Recording> recording, Recording::Open(run));
+  auto answer = question(*recording);
+  SENSORIUM_TRY(recording->reader().status());
   return answer;
 }
 

@@ -1,7 +1,9 @@
 set(driver tools/cmake-sensorium)
+add_folder(support USES query/base)
 add_folder(records USES query/base)
-add_folder(launcher USES ${driver}/records EXCEPT ctest_preload.cc launcher_main.cc)
-add_folder(shadow USES query/trace HEADERS rt/view LIBRARIES sensorium_view
+add_folder(launcher USES ${driver}/records ${driver}/support
+  EXCEPT ctest_preload.cc launcher_main.cc)
+add_folder(shadow USES query/trace ${driver}/support HEADERS rt/view LIBRARIES sensorium_view
   EXCEPT compiler_wrapper_main.cc)
 
 add_folder(convert/spool USES query/trace/redact

@@ -2,12 +2,12 @@
 #include <csignal>
 #include <iostream>
 
-#include "query/base/console.h"
 #include "tools/cmake-sensorium/commands/flags_command.h"
 #include "tools/cmake-sensorium/commands/leftover_commands.h"
 #include "tools/cmake-sensorium/commands/live_commands.h"
 #include "tools/cmake-sensorium/commands/options.h"
 #include "tools/cmake-sensorium/commands/record_commands.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

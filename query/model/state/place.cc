@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "query/base/unescape.h"
+#include "query/base/words.h"
 
 namespace sensorium::query {
 namespace {
@@ -18,12 +19,8 @@ constexpr int kDeepestParentheses = 50;
 constexpr int64_t kLevelsCaptured = 3;
 
 size_t NameLength(std::string_view text) {
-  return std::ranges::find_if_not(text,
-                                  [](char c) {
-                                    return absl::ascii_isalnum(c) || c == '_' || c == ':' ||
-                                           c == '$' || (c & 0x80) != 0;
-                                  }) -
-         text.begin();
+  const auto is_in_name = [](char c) { return text::IsNameByte(c) || c == ':'; };
+  return std::ranges::find_if_not(text, is_in_name) - text.begin();
 }
 
 Step IndexStep(std::string_view index) {

@@ -9,6 +9,7 @@
 #include "query/model/language/dialect.h"
 #include "query/model/state/place.h"
 #include "query/model/tables/scans.h"
+#include "query/trace/payload_text.h"
 #include "query/trace/redact/redaction.h"
 
 namespace sensorium::query {
@@ -183,9 +184,7 @@ std::optional<Shortfall> FindUnseenValue(
   while (scan.Next()) {
     const auto [walked, is_new] = walked_by_code.try_emplace(scan.code_id().value_or(0));
     if (is_new && scan.code_id()) walked->second = NamesMarked(recording, walked->first, "[]");
-    const bool may_lack_parts =
-        !walked->second.empty() ||
-        HasAnyOf(scan.Json(), {"\"obj\"", "trunc", "redacted", "unread", "\"dbg\""});
+    const bool may_lack_parts = !walked->second.empty() || trace::MayLackParts(scan.Json());
     const bool is_exception =
         scan.kind() == trace::EventKind::kRaise || scan.kind() == trace::EventKind::kHandled;
     if ((search.kind && *search.kind != trace::EventKindName(scan.kind())) ||

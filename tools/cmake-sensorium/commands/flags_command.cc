@@ -2,11 +2,11 @@
 
 #include <iostream>
 
-#include "query/base/console.h"
 #include "query/base/shell_words.h"
 #include "query/base/status.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
 #include "tools/cmake-sensorium/shadow/probe_flags.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

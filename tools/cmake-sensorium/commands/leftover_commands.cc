@@ -6,13 +6,13 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/base/console.h"
 #include "query/base/status.h"
 #include "query/trace/store/leftovers.h"
 #include "query/trace/store/store.h"
 #include "tools/cmake-sensorium/commands/closing_lines.h"
 #include "tools/cmake-sensorium/convert/secret_ledger.h"
 #include "tools/cmake-sensorium/run/invocation.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

@@ -10,12 +10,12 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/console.h"
 #include "query/base/json_value.h"
 #include "query/base/status.h"
 #include "tools/cmake-sensorium/commands/live_commands.h"
 #include "tools/cmake-sensorium/convert/live/live_invocation.h"
 #include "tools/cmake-sensorium/run/invocation.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

@@ -9,6 +9,7 @@
 #include "query/base/status.h"
 #include "re2/re2.h"
 #include "rt/abi/type_view.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {
@@ -18,9 +19,7 @@ constexpr uint64_t kMinMaxBytes = uint64_t{4} << 20;
 absl::Status ApplyRawValues(const RawValues& raw, Options& options) {
   options.record = raw.tier != "off";
   options.retain_all = raw.retain == "all";
-  const absl::StatusOr<uint64_t> max_bytes = ParseMaxBytes(raw.max_bytes);
-  if (!max_bytes.ok()) return max_bytes.status();
-  options.max_bytes = *max_bytes;
+  SENSORIUM_ASSIGN(options.max_bytes, ParseMaxBytes(raw.max_bytes));
   for (const std::string& text : raw.definitions) {
     const auto definition = ParseDefinition(text);
     if (!definition) {
@@ -88,7 +87,7 @@ absl::Status CheckCombination(const Options& options) {
 }
 
 absl::StatusOr<uint64_t> ParseMaxBytes(const std::string& text) {
-  const absl::StatusOr<int64_t> bytes = trace::ParseBytes(text);
+  const absl::StatusOr<int64_t> bytes = ParseBytes(text);
   if (bytes.ok() && std::cmp_greater_equal(*bytes, kMinMaxBytes)) return *bytes;
   const absl::string_view fault = bytes.ok() ? "is too small" : bytes.status().message();
   return Problem(absl::StrCat("--max-bytes ", text, " ", fault),

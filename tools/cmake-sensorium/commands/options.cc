@@ -6,12 +6,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/base/console.h"
 #include "query/base/status.h"
 #include "query/completion/completer.h"
 #include "tools/cmake-sensorium/commands/option_checks.h"
 #include "tools/cmake-sensorium/commands/settings_file.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/console.h"
 #include "query/base/shell_words.h"
 #include "query/base/status.h"
 #include "query/trace/store/run_reference.h"
@@ -16,6 +15,7 @@
 #include "tools/cmake-sensorium/shadow/build_log.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
 #include "tools/cmake-sensorium/shadow/tree_locks.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

@@ -13,11 +13,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "query/base/console.h"
 #include "query/base/shell_words.h"
 #include "query/base/status.h"
 #include "re2/re2.h"
 #include "rt/abi/type_view.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

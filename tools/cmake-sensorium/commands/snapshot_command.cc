@@ -6,11 +6,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/base/console.h"
 #include "query/base/process.h"
 #include "query/base/status.h"
 #include "tools/cmake-sensorium/commands/live_commands.h"
 #include "tools/cmake-sensorium/convert/live/live_invocation.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

@@ -10,11 +10,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "query/base/console.h"
 #include "query/base/status.h"
 #include "tools/cmake-sensorium/launcher/ctest_variables.h"
 #include "tools/cmake-sensorium/launcher/launch.h"
 #include "tools/cmake-sensorium/launcher/supervisor.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

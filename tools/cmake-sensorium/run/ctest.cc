@@ -7,12 +7,12 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/console.h"
 #include "query/base/status.h"
 #include "tools/cmake-sensorium/launcher/ctest_variables.h"
 #include "tools/cmake-sensorium/launcher/launch.h"
 #include "tools/cmake-sensorium/run/ctest_files.h"
 #include "tools/cmake-sensorium/run/verdicts.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

@@ -3,11 +3,11 @@
 #define TOOLS_CMAKE_SENSORIUM_RUN_CTEST_H_
 
 #include "absl/status/statusor.h"
-#include "query/base/installation.h"
 #include "query/base/process.h"
 #include "tools/cmake-sensorium/run/ctest_arguments.h"
 #include "tools/cmake-sensorium/run/invocation.h"
 #include "tools/cmake-sensorium/shadow/shadow_tree.h"
+#include "tools/cmake-sensorium/support/installation.h"
 
 namespace sensorium::driver {
 

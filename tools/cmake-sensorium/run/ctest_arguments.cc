@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/console.h"
 #include "re2/re2.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

@@ -8,12 +8,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/console.h"
 #include "query/base/status.h"
 #include "query/trace/store/leftovers.h"
 #include "tools/cmake-sensorium/convert/retention/process_family.h"
 #include "tools/cmake-sensorium/records/output_log.h"
 #include "tools/cmake-sensorium/records/proc_files.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "query/base/installation.h"
+#include "tools/cmake-sensorium/support/installation.h"
 
 namespace sensorium::driver {
 

@@ -8,10 +8,10 @@
 #include <set>
 #include <string>
 
-#include "query/base/installation.h"
 #include "query/base/process.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
 #include "tools/cmake-sensorium/shadow/compiler_command.h"
+#include "tools/cmake-sensorium/support/installation.h"
 
 namespace sensorium::driver {
 

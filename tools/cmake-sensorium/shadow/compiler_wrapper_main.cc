@@ -10,13 +10,13 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/console.h"
 #include "query/base/shell_words.h"
 #include "query/base/status.h"
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
 #include "tools/cmake-sensorium/shadow/flag_checker.h"
 #include "tools/cmake-sensorium/shadow/run_paths.h"
 #include "tools/cmake-sensorium/shadow/unit_index.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

@@ -6,11 +6,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "query/base/console.h"
 #include "query/base/shell_words.h"
 #include "query/trace/qualname.h"
 #include "re2/re2.h"
 #include "rt/abi/focus_spec.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

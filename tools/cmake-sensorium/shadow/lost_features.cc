@@ -4,8 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/base/console.h"
 #include "re2/re2.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

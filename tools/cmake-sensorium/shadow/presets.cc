@@ -6,11 +6,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/base/console.h"
 #include "query/base/json_value.h"
 #include "query/base/process.h"
 #include "query/base/shell_words.h"
 #include "re2/re2.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

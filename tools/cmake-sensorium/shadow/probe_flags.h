@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "query/base/installation.h"
 #include "query/base/process.h"
 #include "tools/cmake-sensorium/shadow/compiler_command.h"
+#include "tools/cmake-sensorium/support/installation.h"
 
 namespace sensorium::driver {
 

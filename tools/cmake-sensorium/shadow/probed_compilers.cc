@@ -7,16 +7,16 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "query/base/console.h"
+#include "query/base/digest.h"
 #include "query/base/shell_words.h"
 #include "query/base/status.h"
 #include "rt/abi/type_view.h"
 #include "tools/cmake-sensorium/shadow/compiler_wrapper.h"
-#include "tools/cmake-sensorium/shadow/digest.h"
 #include "tools/cmake-sensorium/shadow/fetched_sources.h"
 #include "tools/cmake-sensorium/shadow/flag_checker.h"
 #include "tools/cmake-sensorium/shadow/focus.h"
 #include "tools/cmake-sensorium/shadow/probe_flags.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "query/base/installation.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
 #include "tools/cmake-sensorium/shadow/code_model.h"
 #include "tools/cmake-sensorium/shadow/project.h"
 #include "tools/cmake-sensorium/shadow/shadow_options.h"
+#include "tools/cmake-sensorium/support/installation.h"
 
 namespace sensorium::driver {
 

@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/console.h"
 #include "query/base/digest.h"
 #include "query/base/process.h"
 #include "query/base/shell_words.h"
 #include "query/base/status.h"
 #include "re2/re2.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "absl/status/statusor.h"
 #include "query/base/files.h"
-#include "query/base/installation.h"
 #include "tools/cmake-sensorium/shadow/cmake_cache.h"
 #include "tools/cmake-sensorium/shadow/presets.h"
+#include "tools/cmake-sensorium/support/installation.h"
 
 namespace sensorium::driver {
 

@@ -18,7 +18,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "query/base/console.h"
 #include "query/base/digest.h"
 #include "query/base/shell_words.h"
 #include "query/base/status.h"
@@ -30,6 +29,7 @@
 #include "tools/cmake-sensorium/shadow/shadow_cache.h"
 #include "tools/cmake-sensorium/shadow/tree_locks.h"
 #include "tools/cmake-sensorium/shadow/view_rules.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

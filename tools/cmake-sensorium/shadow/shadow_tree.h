@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "query/base/installation.h"
 #include "query/base/process.h"
 #include "tools/cmake-sensorium/shadow/build_log.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
@@ -20,6 +19,7 @@
 #include "tools/cmake-sensorium/shadow/project.h"
 #include "tools/cmake-sensorium/shadow/shadow_options.h"
 #include "tools/cmake-sensorium/shadow/source_view.h"
+#include "tools/cmake-sensorium/support/installation.h"
 
 namespace sensorium::driver {
 

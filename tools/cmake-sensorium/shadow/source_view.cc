@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/console.h"
 #include "query/base/status.h"
 #include "rt/abi/view.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium::driver {
 namespace {

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "query/base/installation.h"
 #include "query/base/process.h"
 #include "tools/cmake-sensorium/shadow/project.h"
 #include "tools/cmake-sensorium/shadow/view_layer.h"
+#include "tools/cmake-sensorium/support/installation.h"
 
 namespace sensorium::driver {
 

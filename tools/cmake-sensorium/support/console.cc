@@ -1,4 +1,4 @@
-#include "query/base/console.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>

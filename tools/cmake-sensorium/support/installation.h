@@ -1,6 +1,6 @@
 // The files that are installed with the driver, in ../lib/sensorium from its own directory.
-#ifndef QUERY_BASE_INSTALLATION_H_
-#define QUERY_BASE_INSTALLATION_H_
+#ifndef TOOLS_CMAKE_SENSORIUM_SUPPORT_INSTALLATION_H_
+#define TOOLS_CMAKE_SENSORIUM_SUPPORT_INSTALLATION_H_
 
 #include "absl/status/statusor.h"
 #include "query/base/files.h"
@@ -37,4 +37,4 @@ absl::StatusOr<Installation> FindInstallation();
 
 }  // namespace sensorium
 
-#endif  // QUERY_BASE_INSTALLATION_H_
+#endif  // TOOLS_CMAKE_SENSORIUM_SUPPORT_INSTALLATION_H_

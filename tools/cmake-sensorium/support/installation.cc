@@ -1,7 +1,7 @@
-#include "query/base/installation.h"
+#include "tools/cmake-sensorium/support/installation.h"
 
 #include "absl/strings/str_cat.h"
-#include "query/base/console.h"
+#include "tools/cmake-sensorium/support/console.h"
 
 namespace sensorium {
 

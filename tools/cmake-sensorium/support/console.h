@@ -1,6 +1,6 @@
 // What the driver itself says. All of it goes to stderr: stdout belongs to the recorded program.
-#ifndef QUERY_BASE_CONSOLE_H_
-#define QUERY_BASE_CONSOLE_H_
+#ifndef TOOLS_CMAKE_SENSORIUM_SUPPORT_CONSOLE_H_
+#define TOOLS_CMAKE_SENSORIUM_SUPPORT_CONSOLE_H_
 
 #include <string>
 #include <string_view>
@@ -30,4 +30,4 @@ void StartFreshLine();
 
 }  // namespace sensorium
 
-#endif  // QUERY_BASE_CONSOLE_H_
+#endif  // TOOLS_CMAKE_SENSORIUM_SUPPORT_CONSOLE_H_
