@@ -43,6 +43,28 @@ template <typename Class> void skip(const Class *Item) {
   return ::std::string(suiteOf(Test)) + "." + Test.name();
 }
 
+// For an unexpected call, gMock lists every expectation of the method and why each did not match.
+// This repeats, after the first line and as a paragraph of its own, the arguments that failed the
+// first expectation still waiting for a call, or else the newest.
+::std::string withMismatchFirst(const ::std::string &Text) {
+  if (Text.find("Google Mock tried") == ::std::string::npos)
+    return Text;
+  const char *const Arguments = "\n  Expected arg #";
+  const char *const State = "\n         Expected: ";
+  const ::std::string::size_type None = ::std::string::npos;
+  ::std::string Mismatch;
+  for (::std::string::size_type Start = Text.find(Arguments); Start != None;) {
+    const ::std::string::size_type End = Text.find(State, Start);
+    Mismatch = Text.substr(Start, End - Start);
+    Start = Text.find(Arguments, End);
+    if (Text.find(" - unsatisfied", End) < Text.find("EXPECT_CALL", End))
+      break;
+  }
+  if (Mismatch.empty())
+    return Text;
+  return ::std::string(Text).insert(Text.find('\n', 1), Mismatch + "\n");
+}
+
 class GoogleTestListener : public ::testing::EmptyTestEventListener {
   void OnTestProgramStart(const ::testing::UnitTest &Tests) override {
     const char *Selected = __sensorium_selected_case();
@@ -64,7 +86,8 @@ class GoogleTestListener : public ::testing::EmptyTestEventListener {
 
   void OnTestPartResult(const ::testing::TestPartResult &Part) override {
     if (Part.failed())
-      __sensorium_case_fail(Part.file_name(), Part.line_number(), Part.summary());
+      __sensorium_case_fail(Part.file_name(), Part.line_number(),
+                            withMismatchFirst(Part.summary()).c_str());
   }
 
   void OnTestEnd(const ::testing::TestInfo &Test) override {

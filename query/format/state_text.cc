@@ -37,6 +37,7 @@ void WriteLineGaps(const LineGaps& gaps, AnswerText& page) {
               text::ShortList(skipped, kSkippedStatementsNamed));
   }
   if (gaps.window) page.Line("window: LINE rows were kept only inside ", *gaps.window);
+  if (gaps.only_case) page.Line("LINE rows were kept only in the case ", *gaps.only_case);
 }
 
 }  // namespace sensorium::query

@@ -240,7 +240,8 @@ struct RunMeta : RunListing, RefocusFindings {
   static RunMeta Read(Database& database);
 
   MaybeText run_id, cwd, place, env_hash, driver_cwd, driver_version, root, workspace_root,
-      build_dir, compiler, build_type, retain, window, fingerprint_basis, fingerprint_algorithm;
+      build_dir, compiler, build_type, retain, window, focus_case, fingerprint_basis,
+      fingerprint_algorithm;
   OptionalInt trace_format, ppid, start_ns, main_thread_ident, threads_started, spawn_syscalls,
       audit_errors, task_errors, max_bytes, calls_total, calls_stored, truncated_count;
   std::optional<double> end_ts, launch_seconds, timeout_scale;
@@ -257,7 +258,7 @@ struct RunMeta : RunListing, RefocusFindings {
   std::optional<TraceLimits> trace_limits;
   FieldsUsed fields_used;
   SENSORIUM_KEYS(run_id, cwd, place, env_hash, driver_cwd, driver_version, root, workspace_root,
-                 build_dir, compiler, build_type, retain, window, fingerprint_basis,
+                 build_dir, compiler, build_type, retain, window, focus_case, fingerprint_basis,
                  fingerprint_algorithm, trace_format, ppid, start_ns, main_thread_ident,
                  threads_started, spawn_syscalls, audit_errors, task_errors, max_bytes, calls_total,
                  calls_stored, truncated_count, end_ts, launch_seconds, timeout_scale, replaced,

@@ -1,4 +1,5 @@
 /* A fault whose handler never returns is a raise where it happened. It fails a test that it ends. */
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -42,16 +43,29 @@ static int crashes(void (*test)(void)) {
   return 0;
 }
 
-int main(int argc, char** argv) {
+static void* overflow(void* failed) {
   const stack_t stack = {.ss_sp = handler_stack, .ss_size = sizeof handler_stack};
+  sigaltstack(&stack, NULL);
+  *(int*)failed = crashes(test_deep);
+  return NULL;
+}
+
+int main(int argc, char** argv) {
   const struct sigaction action = {.sa_handler = on_fault, .sa_flags = SA_ONSTACK | SA_NODEFER};
   int failed = 0;
   mode = argc > 1 ? argv[1] : "";
-  sigaltstack(&stack, NULL);
   sigaction(SIGSEGV, &action, NULL);
   sigaction(SIGFPE, &action, NULL);
   sigaction(SIGABRT, &action, NULL);
-  if (strcmp(mode, "deep") == 0) return crashes(test_deep);
+  if (strcmp(mode, "deep") == 0) {
+    pthread_t thread;
+    pthread_attr_t small_stack;
+    pthread_attr_init(&small_stack);
+    pthread_attr_setstacksize(&small_stack, 1 << 16);
+    pthread_create(&thread, &small_stack, overflow, &failed);
+    pthread_join(thread, NULL);
+    return failed;
+  }
   failed += crashes(test_null);
   failed += crashes(test_meant_to_abort);
   failed += crashes(test_zero);

@@ -37,7 +37,9 @@ TEST(Thrown, AsExpected) {
 }
 TEST(Mocked, WrongArgument) {
   MockMailer mailer;
-  EXPECT_CALL(mailer, remind(812, 300)).Times(testing::AtMost(1));
+  EXPECT_CALL(mailer, remind(1, 2)).Times(testing::AtMost(1));
+  EXPECT_CALL(mailer, remind(812, 300));
+  EXPECT_CALL(mailer, remind(3, 4)).Times(testing::AtMost(1));
   chase(mailer, 812);
 }
 TEST(Mocked, TooOften) {
@@ -61,7 +63,7 @@ TEST(Mocked, TooOften) {
 // - thrown:|at the throw
 // $ sensorium doctor --task Mocked.WrongArgument
 // + FAILED Mocked.WrongArgument: assertion at thrown_and_mocked.cc:@remind$
-// + Actual: 813
+// + returning directly\.\n.*Expected arg #0: is equal to 812\n.*Actual: 813\n.*Function call
 // + ^\* f\d+ e\d+ next_number\(last=812\) -> 813
 // - ^\* .*due_days
 // $ sensorium doctor --task Mocked.TooOften

@@ -16,7 +16,7 @@ void Conclude(Recording& recording, const Scope& scope, const SightingMatcher& m
   const FlowRequest& request = answer.request;
   answer.has_line_events = recording.CountEvents(trace::EventKind::kLine) > 0;
   answer.shortfall = scope.FindShortfall(sightings.partial_rows);
-  answer.line_gaps = Statements(recording).GapsOf(scope.CalledCode());
+  answer.line_gaps = Statements(recording).GapsOf(scope.CalledCode(), scope.task_name());
   if (sightings.events == 0) {
     const auto could_match = [&](const UnseenContents& unseen, const trace::Event& /*event*/) {
       return matcher.CouldBeIn(unseen);

@@ -118,7 +118,7 @@ absl::StatusOr<GrepAnswer> Grep(Recording& recording, const GrepRequest& request
     answer.shortfall =
         scope.FindShortfall(partial_rows, request.kind == "RAISE" || request.kind == "HANDLED");
     if (request.kind.value_or("LINE") == "LINE")
-      answer.line_gaps = Statements(recording).GapsOf(scope.CalledCode());
+      answer.line_gaps = Statements(recording).GapsOf(scope.CalledCode(), scope.task_name());
     const auto could_match = [&](const UnseenContents& unseen, const trace::Event& event) {
       return CouldMatch(recording, request.pattern, unseen, event);
     };

@@ -82,7 +82,7 @@ absl::StatusOr<WatchAnswer> Watch(Recording& recording, const WatchRequest& requ
       WatchSites(recording, scope, statements, predicate,
                  {.after = after, .hits_kept = request.limit, .misses_kept = request.misses});
   answer.shortfall = scope.FindShortfall(findings.partial_rows);
-  answer.line_gaps = statements.GapsOf(code_ids);
+  answer.line_gaps = statements.GapsOf(code_ids, scope.task_name());
   answer.focus =
       RemedyByFocus(recording, statements, findings.code_without_lines, scope.task_name());
   if (std::ranges::count(findings.absences, Absence::kWithheld, &AbsenceCount::absence) > 0) {

@@ -76,7 +76,8 @@ class Deriver {
     }
     if (moment.next != Moment::Next::kUnknown) return false;
     const LineGaps gaps = statements_.GapsOf(std::set{frame.code_id});
-    if (gaps.unstored_rows == 0 && !(gaps.window && moment.rows_before == 0)) return false;
+    if (gaps.unstored_rows == 0 && !((gaps.window || gaps.only_case) && moment.rows_before == 0))
+      return false;
     result_.met_gap = true;
     node.step.notes.push_back(
         absl::StrCat("LINE rows of this call of ", qualname, " may be missing"));

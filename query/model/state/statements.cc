@@ -61,7 +61,8 @@ const SourceStatement* Statements::Find(std::optional<int64_t> site) const {
   return found == statements_.end() ? nullptr : &found->second;
 }
 
-LineGaps Statements::GapsOf(const std::optional<std::set<int64_t>>& code_ids) const {
+LineGaps Statements::GapsOf(const std::optional<std::set<int64_t>>& code_ids,
+                            const std::optional<std::string>& task) const {
   const auto is_asked = [&](int64_t code_id) { return !code_ids || code_ids->contains(code_id); };
   LineGaps gaps;
   for (const trace::FocusCount& count : recording_.meta().focus_counts) {
@@ -78,6 +79,7 @@ LineGaps Statements::GapsOf(const std::optional<std::set<int64_t>>& code_ids) co
   }
   if (!recording_.reader().has_cpp_tables() || std::ranges::any_of(focused_, is_asked)) {
     gaps.window = recording_.meta().window;
+    if (task != recording_.meta().focus_case) gaps.only_case = recording_.meta().focus_case;
   }
   return gaps;
 }

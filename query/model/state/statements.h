@@ -60,12 +60,13 @@ struct SkippedStatement {
 
 // What the LINE rows of some functions do not show.
 struct LineGaps {
-  bool Any() const { return unstored_rows > 0 || !skipped.empty(); }
+  bool Any() const { return unstored_rows > 0 || !skipped.empty() || only_case; }
 
   int64_t unstored_rows = 0;          // Over the whole run.
   std::optional<std::string> remedy;  // For those.
   std::vector<SkippedStatement> skipped;
   std::optional<std::string> window;
+  std::optional<std::string> only_case;  // That has rows, if the question goes beyond it.
 };
 
 class Statements {
@@ -77,8 +78,9 @@ class Statements {
 
   bool IsFocused(int64_t code_id) const { return focused_.contains(code_id); }
 
-  // For every function, without `code_ids`.
-  LineGaps GapsOf(const std::optional<std::set<int64_t>>& code_ids) const;
+  // For every function, without `code_ids`, and for every case without `task`.
+  LineGaps GapsOf(const std::optional<std::set<int64_t>>& code_ids,
+                  const std::optional<std::string>& task = std::nullopt) const;
 
  private:
   Recording& recording_;

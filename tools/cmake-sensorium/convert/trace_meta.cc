@@ -251,8 +251,30 @@ void DescribeCode(const Plans& plans, Meta& meta) {
   meta.fields_used = trace::FieldsUsed::From(fields);
 }
 
-void DescribeFocus(const EventLog& log, Meta& meta) {
+// A child of the --case has no cases, and its statements were stored if it ran while that one did.
+bool CallsFocusOutsideCase(const EventLog& log) {
+  const SpoolOutline& outline = log.process.outline;
+  for (size_t thread = 0; thread < outline.threads.size(); ++thread) {
+    for (size_t index = 0; const abi::Segment& segment : outline.threads[thread].segments) {
+      const std::vector<abi::CountEntry>& counts = log.contents.threads[thread].counts[index++];
+      if (outline.cases.at(segment.case_index).state.selected != 0) continue;
+      for (const abi::CountEntry& count : counts) {
+        const auto focused = outline.statements.find(count.function);
+        if (focused != outline.statements.end() &&
+            (outline.cases.size() > 1 || focused->second == 0))
+          return true;
+      }
+    }
+  }
+  return false;
+}
+
+void DescribeFocus(const MetaSources& sources, const EventLog& log, Meta& meta) {
   if (meta.focus.empty()) return;
+  if (const auto& invocation = sources.conversion.invocation;
+      invocation && !invocation->case_name.empty() && CallsFocusOutsideCase(log)) {
+    meta.focus_case = invocation->case_name;
+  }
   meta.focus_matched.is_recorded = meta.focus_counts.is_recorded = true;
   for (const auto& [id, count] : log.statements.counts()) {
     meta.focus_matched.push_back(SourceKey(count.code->file, meta) + ":" + count.code->qualname);
@@ -360,7 +382,7 @@ void WriteMeta(const MetaSources& sources, EventLog& log) {
   DescribeRecording(log, meta);
   DescribeRedacted(sources, log.json.totals().redacted, meta);
   DescribeCode(log.contents.plans, meta);
-  DescribeFocus(log, meta);
+  DescribeFocus(sources, log, meta);
   DescribeElisions(sources, log, meta);
   DescribeEnumerators(log, meta);
   DescribeLosses(sources, log, meta);
