@@ -23,6 +23,8 @@ int main(void) { return shipping_cost(500) != 350; }
 // exit 8
 // $ sensorium doctor
 // + first difference from when it passed.*CALL express_rate here, e\d+ CALL ground_rate there
+// + ^  sensorium diff .* --values$
+// - --budget
 // $ sensorium diff $(<yesterday) last --values
 // exit 1
 // + ^verdict: DIVERGED at causal step 4$

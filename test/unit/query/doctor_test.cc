@@ -73,9 +73,6 @@ TEST_F(DoctorTest, FindsTheFirstDifferenceFromAPassingRun) {
   RecordWrongText();
   EXPECT_THAT(Ask(std::string("doctor ") + kRun),
               Answers(0, "in run 20300101-000000-000001: e7 CALL encode here, e7 CALL hash there"));
-  // The command under that line is offered only if the line is shown.
-  EXPECT_THAT(Ask(std::string("doctor ") + kRun).out,
-              AllOf(HasSubstr("sensorium diff"), Not(HasSubstr("--budget"))));
 }
 
 TEST_F(DoctorTest, TellsAPassFromAnUnknownVerdict) {
