@@ -120,7 +120,7 @@ public:
 
   void testCaseStarting(const ::Catch::TestCaseInfo &Test) override {
     CatchListenerBase::testCaseStarting(Test);
-    __sensorium_case_begin(Test.name.c_str(), Test.lineInfo.file,
+    __sensorium_case_begin(Test.name.c_str(), ::std::string(Test.lineInfo.file).c_str(),
                            static_cast<int>(Test.lineInfo.line));
   }
 
@@ -153,7 +153,7 @@ private:
       Text += " with expansion: " + Result.getExpandedExpression();
     if (Result.hasMessage())
       (Text += Text.empty() ? "" : ": ") += static_cast<std::string>(Result.getMessage());
-    __sensorium_case_fail(Result.getSourceInfo().file,
+    __sensorium_case_fail(::std::string(Result.getSourceInfo().file).c_str(),
                           static_cast<int>(Result.getSourceInfo().line), Text.c_str());
   }
 };

@@ -239,6 +239,10 @@ SENSORIUM_CHECK_3(_assert_in_range, long, long, long, "%ld is not within %ld to 
 SENSORIUM_CHECK_3(_assert_int_in_range, long, long, long, "%ld is not within %ld to %ld")
 SENSORIUM_CHECK_3(_assert_uint_in_range, long, long, long, "%lu is not within %lu to %lu")
 SENSORIUM_CHECK_3(_assert_not_in_range, long, long, long, "%ld is within %ld to %ld")
+SENSORIUM_CHECK_3(_assert_int_not_in_range, long, long, long, "%ld is within %ld to %ld")
+SENSORIUM_CHECK_3(_assert_uint_not_in_range, long, long, long, "%lu is within %lu to %lu")
+SENSORIUM_CHECK_3(_assert_int_in_set, long, const void *, size_t, "%ld is not in the set")
+SENSORIUM_CHECK_3(_assert_uint_in_set, long, const void *, size_t, "%lu is not in the set")
 SENSORIUM_CHECK_3(_assert_in_set, long, const void *, size_t, "%ld is not in the set")
 SENSORIUM_CHECK_3(_assert_not_in_set, long, const void *, size_t, "%ld is in the set")
 SENSORIUM_CHECK_REALS(_assert_float_equal, float, "%.9g != %.9g, within %g")
@@ -246,9 +250,20 @@ SENSORIUM_CHECK_REALS(_assert_float_not_equal, float, "%.9g == %.9g, within %g")
 SENSORIUM_CHECK_REALS(_assert_double_equal, double, "%.17g != %.17g, within %g")
 SENSORIUM_CHECK_REALS(_assert_double_not_equal, double, "%.17g == %.17g, within %g")
 
-/* cmocka gives assert_false(x) the same text as assert_true(x). */
+/* Before version 2, assert_false(x) is this too, with the same text. */
 SENSORIUM_AROUND(void, _assert_true, long Holds, const char *Expression, const char *File, int Line)
 SENSORIUM_NOTED(Real(Holds, Expression, File, Line), "the check of `%s` failed", Expression, 0, 0)
+
+SENSORIUM_AROUND(void, _assert_false, long Holds, const char *Expression, const char *File, int Line)
+SENSORIUM_NOTED(Real(Holds, Expression, File, Line), "`%s` is not false", Expression, 0, 0)
+
+SENSORIUM_AROUND(void, _assert_ptr_equal_msg, const void *First, const void *Second,
+                 const char *File, int Line, const char *Message)
+SENSORIUM_NOTED(Real(First, Second, File, Line, Message), "%#lx != %#lx", First, Second, 0)
+
+SENSORIUM_AROUND(void, _assert_ptr_not_equal_msg, const void *First, const void *Second,
+                 const char *File, int Line, const char *Message)
+SENSORIUM_NOTED(Real(First, Second, File, Line, Message), "%#lx == %#lx", First, Second, 0)
 
 SENSORIUM_AROUND(void, _assert_return_code, long Code, size_t Size, long Error,
                  const char *Expression, const char *File, int Line)
