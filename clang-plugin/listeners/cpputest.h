@@ -8,6 +8,7 @@
 #if defined(SENSORIUM_SAW_CPPUTEST) && defined(D_UTest_h)
 #include "runtime.h"
 
+#include <CppUTest/PlatformSpecificFunctions.h>
 #include <CppUTest/TestFailure.h>
 #include <CppUTest/TestFilter.h>
 #include <CppUTest/TestRegistry.h>
@@ -46,6 +47,25 @@ struct CaseName {
 
 __SIZE_TYPE__ EarlierFailures;
 __SIZE_TYPE__ EarlierIgnored;
+const ::UtestShell *Running;
+bool WasGivenToChild;
+int (*OwnFork)();
+
+void beginCase() {
+  __sensorium_case_begin(CaseName(*Running).Text, Running->getFile().asCharString(),
+                         static_cast<int>(Running->getLineNumber()));
+}
+
+// Under -p the child has the case's calls and checks, and the parent only its verdict.
+int forkForTest() {
+  const int Child = OwnFork();
+  WasGivenToChild = Child > 0;
+  if (Child == 0 && Running) {
+    beginCase();
+    __sensorium_case_expect_end(0, 0);
+  }
+  return Child;
+}
 
 class Result : public InPlaceOf<TestResult> {
 public:
@@ -57,14 +77,16 @@ public:
     EarlierIgnored = getIgnoredCount();
     if (__sensorium_selected_case())
       __sensorium_case_sought(1);
-    __sensorium_case_begin(CaseName(*Test).Text, Test->getFile().asCharString(),
-                           static_cast<int>(Test->getLineNumber()));
+    Running = Test;
+    WasGivenToChild = false;
+    beginCase();
   }
 
   void addFailure(const ::TestFailure &Failure) {
-    __sensorium_case_fail(Failure.getFileName().asCharString(),
-                          static_cast<int>(Failure.getFailureLineNumber()),
-                          Failure.getMessage().asCharString());
+    if (!WasGivenToChild)
+      __sensorium_case_fail(Failure.getFileName().asCharString(),
+                            static_cast<int>(Failure.getFailureLineNumber()),
+                            Failure.getMessage().asCharString());
     ::TestResult::addFailure(Failure);
   }
 
@@ -101,8 +123,11 @@ private:
 };
 
 __attribute__((constructor)) void listenToCppUTest() {
-  if (__sensorium_claim(::TestRegistry::getCurrentRegistry()))
-    replace<Registry>(*::TestRegistry::getCurrentRegistry());
+  if (!__sensorium_claim(::TestRegistry::getCurrentRegistry()))
+    return;
+  replace<Registry>(*::TestRegistry::getCurrentRegistry());
+  OwnFork = PlatformSpecificFork;
+  PlatformSpecificFork = forkForTest;
 }
 
 } // namespace with_cpputest

@@ -41,7 +41,7 @@ int main(void) {
   return failed;
 }
 
-// variants: O0 O2
+// variants: O0 O2 other-clang
 // cmake: find_package(PkgConfig REQUIRED)
 // cmake: pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 // cmake: target_link_libraries(app PRIVATE PkgConfig::CHECK)

@@ -38,6 +38,9 @@ int main(int argc, char** argv) { return CommandLineTestRunner::RunAllTests(argc
 // $ sensorium tree last --task Halves.Odd
 // + (?s)setup.*half\(n=7\) -> 3.*teardown
 // - n=4
+// $ cmake-sensorium run app -- -p -n Odd; sensorium doctor
+// + FAILED Halves.Odd: assertion at cpputest_cases.cc:@odd
+// + half\(n=7\) -> 3
 // $ cmake-sensorium run --case Halves.Even app
 // + 1 ran
 // $ cmake-sensorium test --case absent

@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "absl/strings/str_replace.h"
 #include "query/trace/redact/redaction.h"
 #include "test/unit/query/query_fixture.h"
 
@@ -141,6 +142,22 @@ TEST(RedactionTest, AValueBesideASecretsNameIsReplacedAndItsLookAlikeIsNot) {
                            "use_auth=true", "password=%s", "--password is required", "PWD=/home/me",
                            "Secret::Open", "http://host:80/a@b", "password="}) {
     EXPECT_EQ(With().RedactContent(text), std::nullopt) << text;
+  }
+}
+
+TEST(RedactionTest, AFailedCheckOfASecretHasItsValuesReplacedInEachFrameworksWords) {
+  for (const std::string text :
+       {"check NAME == wanted has failed [@ != @]",
+        R"(Assertion 'NAME == "@"' failed: NAME == "@", "@" == "@")",
+        "Compared values are not the same\n   Actual   (NAME): \"@\"\n   Expected (other): \"@\"",
+        "Not equal\n   Left   (NAME): \"@\"\n   Right  (other): \"@\"",
+        "Not equal\n   Computed (NAME): \"@\"\n   Baseline (other): \"@\"",
+        R"('NAME == "@"' returned FALSE. ())"}) {
+    const auto with = [&](const char* name, const char* value) {
+      return absl::StrReplaceAll(text, {{"NAME", name}, {"@", value}});
+    };
+    EXPECT_EQ(With().RedactContent(with("password", "swordfish")), with("password", "<redacted>"));
+    EXPECT_EQ(With().RedactContent(with("fish", "swordfish")), std::nullopt) << text;
   }
 }
 
