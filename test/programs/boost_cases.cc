@@ -60,6 +60,6 @@ BOOST_AUTO_TEST_CASE(helped) { check_elsewhere(3); }
 // - n=7
 // $ cmake-sensorium run app -- --log_format=XML --run_test=numbers/odd >/dev/null; sensorium failures last
 // + critical check half\(7\) == 4 has failed \[3 != 4\]$
-// $ cmake-sensorium run included -- --color_output >/dev/null; sensorium doctor
+// $ cmake-sensorium run included -- --color_output >/dev/null; sensorium doctor --task numbers/odd
 // + FAILED numbers/odd.*boost_cases.cc:@odd\b
 // + half\(n=7\) -> 3

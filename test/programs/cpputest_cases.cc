@@ -2,6 +2,8 @@
 #include <CppUTest/CommandLineTestRunner.h>
 #include <CppUTest/TestHarness.h>
 #include <CppUTestExt/MockSupport.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 int half(int n) { return n / 2; }
 void send(int port) { mock().actualCall("send").withParameter("port", port); }
@@ -16,6 +18,8 @@ TEST_GROUP(Halves) {
 TEST(Halves, Even) { LONGS_EQUAL(2, half(4)); }
 TEST(Halves, Odd) { LONGS_EQUAL(4, half(7)); }  // @odd
 IGNORE_TEST(Halves, Later) {}
+// It takes longer the second time.
+TEST(Halves, Slow) { half(usleep(mkdir("ran", 0777) == 0 ? 0 : 30'000)); }
 TEST(Halves, Leaks) { new int; }
 TEST(Halves, Mocks) { send(80); }
 
@@ -24,9 +28,9 @@ int main(int argc, char** argv) { return CommandLineTestRunner::RunAllTests(argc
 // cmake: target_link_libraries(app PRIVATE CppUTestExt CppUTest)
 // $ cmake-sensorium run app
 // exit 3
-// + 3 failures, 5 tests, 4 ran
+// + 3 failures, 6 tests, 5 ran
 // $ sensorium info last
-// + tasks: 5  failed 3  passed 1  skipped 1$
+// + tasks: 6  failed 3  passed 2  skipped 1$
 // + Halves.Odd.*FAILED
 // + Halves.Leaks.*FAILED
 // $ sensorium failures last
@@ -43,5 +47,8 @@ int main(int argc, char** argv) { return CommandLineTestRunner::RunAllTests(argc
 // + half\(n=7\) -> 3
 // $ cmake-sensorium run --case Halves.Even app
 // + 1 ran
+// $ rm -rf ran; cmake-sensorium run app -- -v -n Slow && sensorium refocus last --focus half
+// + output
+// - output.*in the rerun
 // $ cmake-sensorium test --case absent
 // exit 2

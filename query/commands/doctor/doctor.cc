@@ -53,22 +53,28 @@ std::vector<InvocationMember> FamilyOf(const trace::Store& store, const trace::R
   return family;
 }
 
-bool HasFailedCase(const InvocationMember& member) {
+std::vector<FailedTest> FailedCasesOf(const InvocationMember& member) {
   const auto recording = Recording::Open(member.run);
-  return recording.ok() &&
-         std::ranges::any_of(FindFailures(**recording),
-                             [](const FailedTest& test) { return test.task.has_value(); });
+  if (!recording.ok()) return {};
+  std::vector<FailedTest> tests = FindFailures(**recording);
+  std::erase_if(tests, [](const FailedTest& test) { return !test.task; });
+  return tests;
 }
 
 // The failed run itself, unless it forks for each test: then the newest child whose test failed.
+// Such a parent may have the cases too, with only their verdicts.
 const InvocationMember* RunWithFailedCase(const std::vector<InvocationMember>& family,
                                           const InvocationMember& failed) {
-  if (HasFailedCase(failed)) return &failed;
+  const std::vector<FailedTest> own = FailedCasesOf(failed);
+  const auto has_cause = [](const FailedTest& test) {
+    return test.failure.kind != trace::Failure::Kind::kVerdict;
+  };
+  if (std::ranges::any_of(own, has_cause)) return &failed;
   for (const InvocationMember& child : std::views::reverse(family)) {
     if (child.meta.parent_run != failed.run.run.id || !child.meta.IsMarkedFailed()) continue;
     if (const InvocationMember* found = RunWithFailedCase(family, child)) return found;
   }
-  return nullptr;
+  return own.empty() ? nullptr : &failed;
 }
 
 // Of an invocation: the newest run that has the case, or else that failed. A failed child is

@@ -13,6 +13,7 @@
 #include "query/base/words.h"
 #include "query/commands/refocus/licence.h"
 #include "re2/re2.h"
+#include "rt/abi/frameworks.h"
 
 namespace sensorium::query {
 namespace {
@@ -23,10 +24,11 @@ using Output = std::map<std::string, std::string>;  // By stream.
 
 // Takes out what no two runs share: a framework's clock and seed, and where the checkout lies.
 std::string Steadied(std::string text, const trace::RunMeta& meta) {
-  static const RE2 kFrameworkNoise(
-      R"((?m)^((?:\x1b\[[0-9;]*m)*\[[ A-Z=-]{10}\] .*\()\d+( ms(?: total)?\))|^(Randomness seeded to: )\d+)",
-      RE2::Latin1);
-  RE2::GlobalReplace(&text, kFrameworkNoise, R"(\1\3N\2)");
+  for (const abi::Framework& framework : abi::kFrameworks) {
+    if (framework.varying_number == nullptr) continue;
+    RE2::GlobalReplace(&text, RE2(absl::StrCat("(?m)", framework.varying_number), RE2::Latin1),
+                       R"(\1N\2)");
+  }
   for (const auto& [path, word] :
        {std::pair(meta.build_dir, "<build_dir>"), {meta.root, "<root>"}}) {
     if (path && path->size() > 1) text = absl::StrReplaceAll(text, {{*path, word}});

@@ -147,7 +147,7 @@ TEST(RedactionTest, AValueBesideASecretsNameIsReplacedAndItsLookAlikeIsNot) {
 
 TEST(RedactionTest, AFailedCheckOfASecretHasItsValuesReplacedInEachFrameworksWords) {
   for (const std::string text :
-       {"check NAME == wanted has failed [@ != @]",
+       {"check wanted == NAME has failed [@ != @]",
         R"(Assertion 'NAME == "@"' failed: NAME == "@", "@" == "@")",
         "Compared values are not the same\n   Actual   (NAME): \"@\"\n   Expected (other): \"@\"",
         "Not equal\n   Left   (NAME): \"@\"\n   Right  (other): \"@\"",
