@@ -1,5 +1,6 @@
 // Turns the plugin's tags into calls to the runtime. It runs first in the pipeline, at every
 // optimisation level, so what is recorded does not depend on what is later inlined.
+#include "llvm-pass/CheckProbes.h"
 #include "llvm-pass/FocusProbes.h"
 #include "llvm-pass/FunctionProbes.h"
 #include "llvm-pass/InitialiserProbes.h"
@@ -69,6 +70,7 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
     M.addModuleFlag(Module::Max, Done, 1);
 
     const TaggedModule Tags(M);
+    const TestCode Tests = addCheckProbes(M, Tags);
     const bool IsOptimised = Level != OptimizationLevel::O0;
     const TailCallsByFunction TailCalls = IsOptimised ? findTailCalls(M) : TailCallsByFunction();
     GlobalVariable *ModuleData = nullptr;
@@ -80,11 +82,13 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
       if (IsOptimised || Tagged.Plan->focus != 0)
         declareFrames(M, Tagged.Plan->focus != 0 ? SENSORIUM_SYMBOL(focused_frames)
                                                  : SENSORIUM_SYMBOL(optimised_frames));
-      addFunctionProbes(Tags, Tagged, makeSite(ModuleData, Tagged), IsOptimised,
-                        TailCalls.lookup(Tagged.Definition));
+      addFunctionProbes(Tags, Tagged,
+                        makeSite(ModuleData, Tagged, Tests.lookup(Tagged.Definition).Role),
+                        IsOptimised, TailCalls.lookup(Tagged.Definition));
     }
     removeMarkers(M);
     addInitialiserProbes(M);
+    addUnsyncedStreamProbes(M);
     connectListenerHooks(M);
     for (Function &F : M) {
       addLandingProbes(F);

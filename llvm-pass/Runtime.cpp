@@ -73,7 +73,8 @@ GlobalVariable *makeModuleData(Module &M, StringRef TypeTable) {
   return Data;
 }
 
-GlobalVariable *makeSite(GlobalVariable *ModuleData, const TaggedFunction &Tagged) {
+GlobalVariable *makeSite(GlobalVariable *ModuleData, const TaggedFunction &Tagged,
+                         abi::TestRole Role) {
   static_assert(offsetof(abi::Site, hash) == 8 && sizeof(abi::Site) == 24);
   Module &M = *ModuleData->getParent();
   IRBuilder<> Builder(M.getContext());
@@ -84,8 +85,10 @@ GlobalVariable *makeSite(GlobalVariable *ModuleData, const TaggedFunction &Tagge
   GlobalVariable *Site = makeData(M, "sensorium.site", Layout);
   Constant *ToModule = ConstantExpr::getSub(ConstantExpr::getPtrToInt(ModuleData, Word),
                                             ConstantExpr::getPtrToInt(Site, Word));
+  static_assert(offsetof(abi::Site, role) == 4);
+  const uint64_t IdAndRole = uint64_t{llvm::bit_cast<uint32_t>(Role)} << 32;
   Site->setInitializer(ConstantStruct::get(
-      Layout, {Builder.getInt64(0), Builder.getInt64(Tagged.NameHash), ToModule, Plan}));
+      Layout, {Builder.getInt64(IdAndRole), Builder.getInt64(Tagged.NameHash), ToModule, Plan}));
   return Site;
 }
 

@@ -91,7 +91,8 @@ llvm::AllocaInst *makeLocal(llvm::Function &F, llvm::Type *Type);
 void declareFrames(llvm::Module &M, RuntimeSymbol<const char> Kind);
 
 llvm::GlobalVariable *makeModuleData(llvm::Module &M, llvm::StringRef TypeTable);
-llvm::GlobalVariable *makeSite(llvm::GlobalVariable *ModuleData, const TaggedFunction &Tagged);
+llvm::GlobalVariable *makeSite(llvm::GlobalVariable *ModuleData, const TaggedFunction &Tagged,
+                               abi::TestRole Role);
 
 } // namespace sensorium
 

@@ -39,6 +39,8 @@ set(replaced
     execve execvpe fexecve execv execvp execl execlp execle posix_spawn posix_spawnp
     system popen wait waitpid wait4 waitid thrd_create clone vfork mlockall
     __sigsetjmp setjmp _setjmp siglongjmp longjmp _longjmp __longjmp_chk
+    printf fprintf dprintf vprintf vfprintf vdprintf __printf_chk __fprintf_chk __vfprintf_chk
+    puts fputs putchar putc fputc fwrite write writev
     getrlimit getrlimit64 setrlimit setrlimit64 prlimit prlimit64)
 set(allocator malloc calloc realloc free)
 list(APPEND replaced ${allocator} aligned_alloc memalign posix_memalign valloc pvalloc)

@@ -1,11 +1,17 @@
 #include "rt/cases.h"
 
+#include <utility>
+
 #include "rt/abi/probes.h"
 #include "rt/ended_threads.h"
 #include "rt/excerpts.h"
+#include "rt/faults.h"
+#include "rt/inferred_cases.h"
+#include "rt/output.h"
 #include "rt/pool.h"
 #include "rt/retention.h"
 #include "rt/rows.h"
+#include "rt/signs.h"
 #include "rt/steps.h"
 #include "rt/system.h"
 
@@ -20,6 +26,7 @@ Case* g_outside;
 Case* g_running;  // g_outside between cases.
 uint32_t g_last_index;
 const void* g_claimed[16];
+bool g_has_framework;
 
 // Only `*` and `?` are special.
 bool Matches(const char* glob, const char* text) {
@@ -48,11 +55,13 @@ void SwitchEveryThread(Recorder& recorder) {
   FollowCase(recorder);
 }
 
-bool BeginCase(Recorder& recorder, const char* name, const char* file, uint32_t line) {
+bool BeginCase(Recorder& recorder, const char* name, const char* file, uint32_t line,
+               abi::CaseSource source) {
   auto* begun = NewLasting<Case>();
   if (begun == nullptr) return false;
   Case* expected = g_outside;
   begun->thread = recorder.thread->id;
+  begun->source = source;
   begun->selected = Equal(name, g_control->case_name) && name[0] != '\0' ? 1 : 0;
   begun->index = ++Atomic(g_last_index);
   if (!Atomic(g_running).compare_exchange_strong(expected, begun)) return false;
@@ -113,6 +122,8 @@ void OpenSegment(Recorder& recorder, abi::Segment& segment, Case& owner) {
 bool StartCases() {
   StartRetention(nullptr);  // After a fork it still names the parent's cases.
   g_last_index = 0;
+  ResetSigns();
+  ResetOutput();
   g_running = g_outside = g_header->cases = NewLasting<Case>();
   StartRetention(g_outside);
   return g_outside != nullptr;
@@ -153,13 +164,40 @@ void CloseSegment(Recorder& recorder) {
 void EndCase(Recorder& recorder, abi::Verdict verdict) {
   Case* ended = Atomic(g_running).exchange(g_outside);
   if (ended == g_outside) return;
-  ended->verdict = verdict;
+  if (ended->verdict == abi::Verdict::kRunning) ended->verdict = verdict;
   if (ended->selected != 0) --Atomic(g_control->selected_cases_running);
   SwitchEveryThread(recorder);
   FinishEndedThreads();
-  if (verdict == abi::Verdict::kPassed) DropExcerptsOfEndedThreads(*ended);
+  if (ended->verdict == abi::Verdict::kPassed) DropExcerptsOfEndedThreads(*ended);
   RetainCase(*ended);
 }
+
+// No other case can have begun since, so it is the newest and its index is free again.
+void DissolveCase(Recorder& recorder) {
+  abi::Frame* root = RootOfCase(recorder);
+  if (root == nullptr) return;
+  root->call.marks &= ~kIsCaseRoot;
+  Case& mistaken = *recorder.current_case;
+  for (abi::Segment* segment = Atomic(mistaken.segments).exchange(nullptr); segment != nullptr;) {
+    segment->case_index = 0;
+    Publish(g_outside->segments, std::exchange(segment, segment->next_in_case),
+            &abi::Segment::next_in_case);
+  }
+  for (abi::Sign* sign = g_header->signs; sign != nullptr && sign->case_index == mistaken.index;
+       sign = sign->older) {
+    sign->case_index = 0;
+  }
+  for (abi::Thread* thread = g_header->threads; thread != nullptr; thread = thread->older) {
+    if (thread->origin.case_index == mistaken.index) thread->origin.case_index = 0;
+  }
+  if (mistaken.selected != 0) --Atomic(g_control->selected_cases_running);
+  g_header->cases = mistaken.older;
+  --Atomic(g_last_index);
+  Atomic(g_running) = recorder.current_case = g_outside;
+  SwitchEveryThread(recorder);
+}
+
+bool HasFramework() { return g_has_framework; }
 
 bool IsTestFunction(const abi::Function& function) {
   for (const char* glob = g_control->test_fns; *glob != '\0'; glob += Length(glob) + 1) {
@@ -168,8 +206,9 @@ bool IsTestFunction(const abi::Function& function) {
   return false;
 }
 
-bool BeginTestFunction(Recorder& recorder, const abi::Function& function) {
-  return Atomic(g_running).load() == g_outside && BeginCase(recorder, function.name(), nullptr, 0);
+bool BeginTestFunction(Recorder& recorder, const abi::Function& function, abi::CaseSource source) {
+  return Atomic(g_running).load() == g_outside &&
+         BeginCase(recorder, function.name(), nullptr, 0, source);
 }
 
 }  // namespace sensorium::rt
@@ -179,6 +218,7 @@ using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
 
 int __sensorium_claim(const void* owner) {
   if (Epoch() == 0) return 0;
+  g_has_framework = true;
   for (const void*& slot : g_claimed) {
     const void* holder = nullptr;
     if (Atomic(slot).compare_exchange_strong(holder, owner)) return 1;
@@ -194,13 +234,23 @@ const char* __sensorium_selected_case() {
 void __sensorium_case_begin(const char* name, const char* file, int line) {
   const Probe probe;
   if (probe.recorder() == nullptr) return;
+  g_has_framework = true;
+  if (probe.recorder()->current_case->source > abi::CaseSource::kOption)
+    DissolveCase(*probe.recorder());
   EndCase(*probe.recorder(), abi::Verdict::kUnknown);
-  BeginCase(*probe.recorder(), name, file, line);
+  BeginCase(*probe.recorder(), name, file, line, abi::CaseSource::kFramework);
 }
 
 void __sensorium_case_end(int verdict) {
   const Probe probe;
-  if (probe.recorder() != nullptr) EndCase(*probe.recorder(), static_cast<abi::Verdict>(verdict));
+  Recorder* recorder = probe.recorder();
+  if (recorder == nullptr) return;
+  // A framework may end its case inside a fault's handler. The case stays open for the fault's row.
+  if (IsHandlingFault(*recorder) && recorder->current_case->index != 0) {
+    recorder->current_case->verdict = static_cast<abi::Verdict>(verdict);
+  } else {
+    EndCase(*recorder, static_cast<abi::Verdict>(verdict));
+  }
 }
 
 void __sensorium_case_expect_end(int signal, int status) {

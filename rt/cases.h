@@ -15,9 +15,15 @@ void FollowCase(Recorder& recorder);
 void CloseSegment(Recorder& recorder);
 void EndCase(Recorder& recorder, abi::Verdict verdict);
 
+// For a function on this thread that was taken for a case and is none: what it has done so far goes
+// to what lies between cases.
+void DissolveCase(Recorder& recorder);
+
+// Whether a listener reports this process's cases and failures, so that none are inferred.
+bool HasFramework();
 bool IsTestFunction(const abi::Function& function);
 // False if a case is already running.
-bool BeginTestFunction(Recorder& recorder, const abi::Function& function);
+bool BeginTestFunction(Recorder& recorder, const abi::Function& function, abi::CaseSource source);
 
 }  // namespace sensorium::rt
 

@@ -144,11 +144,28 @@ void OnSanitizerDeath() {
 }  // namespace
 
 // The final cut takes each case's first failure before any second, so each sort has its own limit.
+bool ClaimEvidence(bool is_first) {
+  return Atomic(is_first ? g_first_failures : g_later_failures)++ < abi::kFailuresWithEvidence;
+}
+
+uint64_t StoreSign(Recorder& recorder, const char* file, uint32_t line, const char* text,
+                   SignEvidence evidence) {
+  constexpr uint64_t kNearestCalls = 200;
+  const uint64_t sign =
+      StoreFailure(recorder, {abi::FailureKind::kSign, line, 0, 0, 0}, file, "", text);
+  if (evidence == SignEvidence::kWhole) StoreEvidence(recorder, sign);
+  if (evidence == SignEvidence::kNearest) {
+    SnapshotOpenFrames(recorder, sign);
+    const uint64_t calls = recorder.thread->calls;
+    CopyOwnRecentCalls(recorder, sign, calls > kNearestCalls ? calls - kNearestCalls : 0);
+  }
+  return sign;
+}
+
 void RecordCaseFailure(Recorder& recorder, abi::FailureKind kind, const char* file, uint32_t line,
                        const char* text) {
   const bool is_first = Atomic(recorder.current_case->failures)++ == 0;
-  const bool with_evidence =
-      Atomic(is_first ? g_first_failures : g_later_failures)++ < abi::kFailuresWithEvidence;
+  const bool with_evidence = ClaimEvidence(is_first);
   if (!is_first && !with_evidence) return CountLoss(abi::kFailuresNotStored);
   const uint64_t failure = StoreFailure(recorder, {kind, line, 0, 0, 0}, file, "", text);
   if (with_evidence) StoreEvidence(recorder, failure);

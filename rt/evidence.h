@@ -13,6 +13,12 @@ namespace sensorium::rt {
 // the same.
 void RecordCaseFailure(Recorder& recorder, abi::FailureKind kind, const char* file, uint32_t line,
                        const char* text);
+// Whether there is still room for the evidence of a case's first failure, or of a later one.
+bool ClaimEvidence(bool is_first);
+enum class SignEvidence : uint8_t { kNone, kNearest, kWhole };
+// Returns the sequence of its row.
+uint64_t StoreSign(Recorder& recorder, const char* file, uint32_t line, const char* text,
+                   SignEvidence evidence);
 // Records that the process is about to die, unless its end is already on record. The converter
 // reads the thread's ring where it lies.
 void RecordSignalEnding(int signal, bool stack_overflow, uint64_t code_address);

@@ -124,8 +124,8 @@ Excerpt* OpenExcerpt(Recorder& recorder) {
   return recorder.excerpt;
 }
 
-void CopyOwnRecentCalls(Recorder& recorder, uint64_t failure) {
-  CallCopier copier(recorder, recorder.thread->kept, abi::Claim::kEvidence, failure, 0);
+void CopyOwnRecentCalls(Recorder& recorder, uint64_t failure, uint64_t since_call) {
+  CallCopier copier(recorder, recorder.thread->kept, abi::Claim::kEvidence, failure, since_call);
   copier.CopyLastOfEachFunction();
   copier.CopyRing();
 }

@@ -21,7 +21,7 @@ abi::Excerpt* OpenExcerpt(Recorder& recorder);
 
 // Both are for the thread that fails. The first copies its ring and each function's last call to
 // its kept stream.
-void CopyOwnRecentCalls(Recorder& recorder, uint64_t failure);
+void CopyOwnRecentCalls(Recorder& recorder, uint64_t failure, uint64_t since_call = 0);
 void AnnounceFailure(Recorder& recorder);
 // For any thread, before it goes on.
 void NoticeFailures(Recorder& recorder);

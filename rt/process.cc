@@ -18,6 +18,7 @@
 #include "rt/fork.h"
 #include "rt/jumps.h"
 #include "rt/libc_functions.h"
+#include "rt/output_functions.h"
 #include "rt/pool.h"
 #include "rt/proc_stat.h"
 #include "rt/signals.h"
@@ -62,7 +63,7 @@ char* DescribeProcess(char** arguments, char** variables) {
                  SizeOfAll(variables) + 1));
   if (record == nullptr) return nullptr;
   auto* end = reinterpret_cast<char*>(record + 1);
-  Syscall(SYS_readlink, "/proc/self/exe", end, PATH_MAX - 1);
+  Syscall(arch::kSysReadlink, "/proc/self/exe", end, PATH_MAX - 1);
   end += Length(end) + 1;
   Syscall(SYS_getcwd, end, PATH_MAX);
   char* copied_variables = AppendAll(end + Length(end) + 1, arguments, record->argument_count);
@@ -87,7 +88,7 @@ bool IsSwitchedOn(char* const* variables) {
 
 bool HasOneThread() {
   struct stat tasks;  // A directory has two links, and one for each directory in it.
-  return Syscall(SYS_stat, "/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
+  return Syscall(arch::kSysStat, "/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
 }
 
 // Registered before any of the program's handlers, so it runs after them.
@@ -99,6 +100,7 @@ __attribute__((constructor(101))) void Initialise(int /*count*/, char** argument
   FindSpawnFunctions();
   FindWaitFunctions();
   FindJumpFunctions();
+  FindOutputFunctions();
   FindAllocator();
   ReadAddressLimit();
   GrowMainStack();

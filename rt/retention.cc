@@ -75,8 +75,9 @@ abi::Page* ClaimPage(abi::Claim claim) {
 void RetainCase(Case& finished) {
   const TryLock lock(g_retained.locked);
   if (!lock.held() || finished.selected != 0) return;
-  const bool may_have_failed =
-      finished.verdict == abi::Verdict::kFailed || finished.verdict == abi::Verdict::kLeftEarly;
+  const bool may_have_failed = finished.verdict == abi::Verdict::kFailed ||
+                               finished.verdict == abi::Verdict::kLeftEarly ||
+                               finished.sure_signs > 0;
   if (may_have_failed && ++g_retained.failing <= abi::kFailingCases) {
     return;
   }

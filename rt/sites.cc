@@ -47,8 +47,9 @@ abi::Tally* NewTally(Recorder& recorder, abi::Site* site) {
   if (tally == nullptr) tally = recorder.arena.New<abi::Tally>();
   if (tally == nullptr) return nullptr;
   tally->function = record.id;
-  tally->is_test = IsTestFunction(function) ? 1 : 0;
-  tally->slow_below = tally->is_test != 0 ? UINT64_MAX : abi::kFirstCalls;
+  tally->is_named_test = IsTestFunction(function) ? 1 : 0;
+  tally->is_test_code = site->role.is_test_code ? 1 : 0;
+  tally->slow_below = tally->is_named_test != 0 ? UINT64_MAX : abi::kFirstCalls;
   SelectFunction(*site, *tally);
   return tally;
 }

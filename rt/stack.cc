@@ -3,9 +3,11 @@
 #include "rt/cases.h"
 #include "rt/evidence.h"
 #include "rt/focus.h"
+#include "rt/inferred_cases.h"
 #include "rt/pool.h"
 #include "rt/recent_raises.h"
 #include "rt/rows.h"
+#include "rt/signs.h"
 #include "rt/sites.h"
 #include "rt/steps.h"
 
@@ -53,7 +55,7 @@ Frame* OpenCall(Recorder& recorder, abi::Site* site, const Words& words) {
   abi::Tally* tally = TallyOf(recorder, site);
   Frame* frame = NextFrame(recorder);
   if (tally == nullptr || frame == nullptr) return nullptr;
-  const bool starts_case = tally->is_test != 0 && BeginTestFunction(recorder, site->function());
+  const bool starts_case = BeginCaseOfCall(recorder, *site, *tally);
 
   const bool is_apart = StepIntoCall(recorder, *site);
   // No call from here to the push: if the stack overflowed in one, this would be counted and not
@@ -119,6 +121,7 @@ void CloseInnermost(Recorder& recorder, Ending ending, uint64_t result) {
   if (Pop(recorder, thread, frame, result)) AdvanceRing(recorder);
   if (frame.call.depth < recorder.root_depth) recorder.root_depth = frame.call.depth;
   if ((frame.call.marks & kIsCaseRoot) != 0) {
+    NoteReturnToRunner(recorder, recorder.current_case->index);
     EndCase(recorder, left_early ? abi::Verdict::kLeftEarly : abi::Verdict::kUnknown);
   }
 }

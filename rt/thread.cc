@@ -10,6 +10,7 @@
 #include "rt/excerpts.h"
 #include "rt/hold.h"
 #include "rt/libc_functions.h"
+#include "rt/output.h"
 #include "rt/pool.h"
 #include "rt/retention.h"
 #include "rt/shared_memory_child.h"
@@ -94,6 +95,7 @@ Probe::Probe(Entry entry) {
   recorder_ = t_local.recorder;
   if (recorder_ == nullptr && !t_local.has_no_room) recorder_ = StartThread(0);
   if (recorder_ != nullptr && recorder_->epoch != epoch) FollowCase(*recorder_);
+  if (recorder_ != nullptr && g_unsynced_buffer != nullptr) TakeUnsyncedOutput(*recorder_);
 }
 
 Probe::~Probe() {

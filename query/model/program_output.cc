@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <span>
 #include <string_view>
 
 #include "absl/strings/ascii.h"
@@ -14,48 +15,10 @@
 namespace sensorium::query {
 namespace {
 
-constexpr size_t kDetailLines = 12;
 constexpr size_t kReportFramesShown = 2;
-
-enum class Tone : uint8_t { kPass, kNeutral, kLocated, kSuspicious, kFailure };
 
 bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
-}
-
-bool IsWordForPass(std::string_view word) {
-  return IsOneOf(word, {"ok", "pass", "passed", "success", "succeeded"});
-}
-
-// Only whole words count, so that `test_fails_on_junk: OK` is no failure. Nor is `0 failed`.
-Tone ToneOf(const std::string& line) {
-  const std::vector<std::string> words = text::Words(absl::AsciiStrToLower(line));
-  if (words.empty()) return Tone::kNeutral;
-  if (words.size() > 1 && words[0] == "not" && words[1] == "ok") return Tone::kFailure;
-  const auto is_zero = [&](size_t i) {
-    return i < words.size() && (words[i] == "0" || words[i] == "no");
-  };
-  const bool counts_things = std::ranges::any_of(
-      words, [](const std::string& word) { return absl::ascii_isdigit(word[0]); });
-  // A bare CHECK macro prints only its place and its condition.
-  Tone tone =
-      LinesNamedIn(line.substr(0, line.find(' '))).empty() ? Tone::kNeutral : Tone::kLocated;
-  for (size_t i = 0; i < words.size(); ++i) {
-    if (IsOneOf(words[i],
-                {"fail", "failed", "failure", "failures", "fatal", "mismatch", "assertion"})) {
-      const bool ends_with_zero =
-          i + 2 == words.size() && is_zero(i + 1) && i > 0 && words[i] != "assertion";
-      if (!is_zero(i - 1) && !ends_with_zero) tone = Tone::kFailure;
-    } else if (IsOneOf(words[i],
-                       {"error", "expected", "wrong", "bad", "unexpected", "wanted", "want"})) {
-      tone = std::max(tone, Tone::kSuspicious);
-    }
-  }
-  const bool is_tally =
-      tone == Tone::kFailure && counts_things && !absl::StartsWith(line, "[") && words[0] != "ok";
-  const bool ends_in_pass =
-      IsWordForPass(words.back()) && !(tone == Tone::kFailure && words[0].starts_with("fail"));
-  return (IsWordForPass(words.front()) || ends_in_pass) && !is_tally ? Tone::kPass : tone;
 }
 
 bool HasLetters(const std::string& line) { return std::ranges::any_of(line, absl::ascii_isalnum); }
@@ -78,13 +41,11 @@ std::vector<NamedLine> LinesNamedIn(const std::string& text) {
   return named;
 }
 
-bool SaysPassed(const std::string& line) { return ToneOf(line) == Tone::kPass; }
-
 ProgramOutput::ProgramOutput(Recording& recording)
     : outline_(recording.outline()), root_(recording.meta().root.value_or("")) {
   std::map<std::string, size_t> unfinished;  // By stream.
   for (trace::Statement row = recording.reader().database().Prepare(
-           "SELECT after_event_id, stream, data FROM output ORDER BY id");
+           "SELECT after_event_id, stream, data FROM output ORDER BY after_event_id, id");
        row.Step();) {
     const std::string stream(row.Text(1));
     for (std::string_view data = row.Text(2); !data.empty();) {
@@ -101,25 +62,6 @@ ProgramOutput::ProgramOutput(Recording& recording)
     absl::StripTrailingAsciiWhitespace(&line.text);
   }
   std::erase_if(lines_, [](const OutputLine& line) { return line.text.empty(); });
-}
-
-std::vector<size_t> ProgramOutput::FailureLines() const {
-  std::vector<Tone> tones;
-  tones.reserve(lines_.size());
-  for (const OutputLine& line : lines_) tones.push_back(ToneOf(line.text));
-  const Tone wanted =
-      tones.empty() ? Tone::kFailure : std::max(std::ranges::max(tones), Tone::kLocated);
-  std::vector<size_t> chosen;
-  size_t details_left = 0;
-  for (size_t i = 0; i < lines_.size(); ++i) {
-    const bool is_detail =
-        details_left > 0 && tones[i] != Tone::kPass &&
-        (tones[i] == Tone::kSuspicious || absl::ascii_isspace(lines_[i].text[0]) ||
-         !LinesNamedIn(lines_[i].text).empty());
-    if (tones[i] == wanted || is_detail) chosen.push_back(i);
-    details_left = tones[i] == wanted ? kDetailLines : is_detail ? details_left - 1 : 0;
-  }
-  return chosen;
 }
 
 size_t ProgramOutput::StartOfSanitizerReport() const {
@@ -158,49 +100,48 @@ std::vector<std::string> ProgramOutput::SanitizerReport() const {
   return report;
 }
 
-// The framework's own report of the assertion marks the place better than a time does.
-size_t ProgramOutput::EndBefore(const trace::Failure& assertion) const {
-  const std::string file_name = std::filesystem::path(assertion.file.value_or("?")).filename();
-  const trace::Segment* segment = outline_.SegmentAt(assertion.thread_id, assertion.after_event_id);
-  const int64_t start = segment != nullptr ? segment->first_event_id.value_or(0) - 1 : 0;
-  for (size_t i = 0; i < lines_.size(); ++i) {
-    if (lines_[i].after_event_id < start || !absl::StrContains(lines_[i].text, file_name)) continue;
-    for (const NamedLine& named : LinesNamedIn(lines_[i].text)) {
-      if (named.file_name == file_name && named.line == assertion.line) return i;
-    }
-  }
-  return std::ranges::count_if(lines_, [&](const OutputLine& line) {
-    return line.after_event_id <= assertion.after_event_id;
-  });
-}
-
 std::vector<std::string> ProgramOutput::Before(const trace::Failure& failure, size_t most) const {
   using Kind = trace::Failure::Kind;
   const trace::Task* task = outline_.FindTask(failure.task_id);
+  const int64_t start = task != nullptr ? EventsOf(outline_, *task).first : 0;
   const bool went_on =
       failure.kind == Kind::kAssertion || (failure.kind == Kind::kVerdict && task != nullptr);
-  size_t end = went_on ? EndBefore(failure) : lines_.size();
-  if (failure.kind == Kind::kFatal && absl::StrContains(failure.text, "Sanitizer"))
-    end = StartOfSanitizerReport();
+  // With no frame open the case had returned, and what was printed then is its runner's.
+  const int64_t last = failure.after_event_id - (failure.frame_id ? 0 : 1);
+  const bool has_report =
+      failure.kind == Kind::kFatal && absl::StrContains(failure.text, "Sanitizer");
+  const std::string file_name = std::filesystem::path(failure.file.value_or("?")).filename();
 
   std::vector<std::string> tail;
-  while (end > 0 && tail.size() < most) {
-    const std::string& line = lines_[--end].text;
-    if (task != nullptr) {
-      const auto names_other_case = [&](const auto& other) {
-        return other.second.name != task->name && text::HasWord(line, other.second.name);
-      };
-      const bool ends_banner = line.starts_with("[ RUN ") || line == "Run with -? for options";
-      if (ends_banner || std::ranges::any_of(outline_.tasks(), names_other_case)) break;
-      const bool is_heading = line.ends_with(task->name) || line.starts_with("[doctest]") ||
-                              (text::Words(line).size() > 1 &&
-                               line.find(' ') == std::string::npos && !LinesNamedIn(line).empty());
-      if (is_heading) continue;
+  for (const OutputLine& line :
+       std::span(lines_).first(has_report ? StartOfSanitizerReport() : lines_.size())) {
+    if (went_on && line.after_event_id > last) break;
+    // A framework's report starts with a rule, or with the place of the failure.
+    const auto is_its_place = [&](const NamedLine& named) {
+      return went_on && named.file_name == file_name && named.line == failure.line;
+    };
+    const bool is_at_failure = line.after_event_id >= failure.after_event_id - (went_on ? 0 : 1);
+    if (task != nullptr && is_at_failure &&
+        (!HasLetters(line.text) || std::ranges::any_of(LinesNamedIn(line.text), is_its_place))) {
+      break;
     }
-    if (HasLetters(line)) tail.push_back(line);
+    const bool is_complaint =
+        is_at_failure && absl::StrContains(failure.text, absl::StripAsciiWhitespace(line.text));
+    if (line.after_event_id >= start && HasLetters(line.text) && !is_complaint)
+      tail.push_back(line.text);
   }
-  std::ranges::reverse(tail);
+  tail.erase(tail.begin(), tail.end() - static_cast<ptrdiff_t>(std::min(most, tail.size())));
   return tail;
+}
+
+std::pair<int64_t, int64_t> EventsOf(const trace::Outline& outline, const trace::Task& task) {
+  std::pair<int64_t, int64_t> events = {INT64_MAX, 0};
+  for (const trace::Segment& segment : outline.segments()) {
+    if (segment.task_id != task.id) continue;
+    events.first = std::min(events.first, segment.first_event_id.value_or(INT64_MAX));
+    events.second = std::max(events.second, segment.last_event_id.value_or(0));
+  }
+  return events;
 }
 
 }  // namespace sensorium::query

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "query/model/recording.h"
@@ -13,7 +14,7 @@ namespace sensorium::query {
 
 struct OutputLine {
   std::string text;
-  int64_t after_event_id = 0;  // When it was read, which a buffer can make much too late.
+  int64_t after_event_id = 0;  // Where its first character was printed.
 };
 
 // A place in the source that a text names, as `cart.cc:12` or `cart.cc(12)`.
@@ -24,18 +25,15 @@ struct NamedLine {
 
 std::vector<NamedLine> LinesNamedIn(const std::string& text);
 
-// Whether a line of output reads like the report of a test that passed.
-bool SaysPassed(const std::string& line);
+// The first and the last event of a case. What it printed lies from the first to before the last.
+std::pair<int64_t, int64_t> EventsOf(const trace::Outline& outline, const trace::Task& task);
 
 class ProgramOutput {
  public:
   explicit ProgramOutput(Recording& recording);
 
-  // Without the blank ones.
+  // In the order they were printed, without the blank ones.
   const std::vector<OutputLine>& lines() const { return lines_; }
-
-  // Indexes of the lines that read like reports of failure, each with the detail that follows it.
-  std::vector<size_t> FailureLines() const;
 
   // The headings of a sanitizer's report, and of each stack its top and the project's first frame.
   std::vector<std::string> SanitizerReport() const;
@@ -45,7 +43,6 @@ class ProgramOutput {
 
  private:
   size_t StartOfSanitizerReport() const;
-  size_t EndBefore(const trace::Failure& assertion) const;
 
   const trace::Outline& outline_;
   std::string root_;

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "rt/abi/checks.h"
 #include "rt/abi/plan.h"
 #include "rt/abi/spool.h"
 #include "rt/abi/statements.h"
@@ -22,7 +23,7 @@ struct Module {
 // One for each traced function in each translation unit, writable, followed by its Function.
 struct Site {
   uint32_t id;  // 0 until its first call.
-  uint32_t unused;
+  TestRole role;
   uint64_t hash;          // Of the qualified name.
   int64_t module_offset;  // From this Site, which spares the loader a relocation.
 

@@ -5,13 +5,14 @@
 
 #include <cstdint>
 
+#include "rt/abi/checks.h"
 #include "rt/abi/retention.h"
 #include "rt/abi/usage.h"
 
 namespace sensorium::abi {
 
 inline constexpr uint64_t kSpoolMagic = 0x4c4f5053'534e4553;  // "SENSSPOL"
-inline constexpr uint32_t kSpoolVersion = 6;
+inline constexpr uint32_t kSpoolVersion = 7;
 inline constexpr char kSpoolSuffix[] = ".spool";
 inline constexpr char kFingerprintAlgorithm[] = "fold64-v2";
 inline constexpr uint32_t kPageSize = 4096;
@@ -95,7 +96,9 @@ struct Tally {
   uint64_t slow_below;  // Its calls leave the counted path until there are this many.
   Tally* next_used;
   uint32_t function;
-  uint32_t is_test;
+  uint8_t is_named_test;  // By --test-fn.
+  uint8_t is_test_code;
+  uint16_t cases;     // How often it was inferred to be one.
   FocusCount* focus;  // Null unless it is focused.
   uint64_t is_window;
   FinishedCall last;
@@ -132,6 +135,7 @@ enum class RecordKind : uint32_t {
   kSnapshot,     // SnapshotRecord, then a capture of each argument.
   kCheckpoint,   // CheckpointRecord.
   kInitialiser,  // InitialiserRecord, then the NUL-ended name of its site.
+  kMoreOutput,   // More text for the newest kOutput row.
 };
 
 struct RecordHeader {
@@ -152,6 +156,7 @@ enum class RowKind : uint8_t {
   kValue,   // One CellEntry and capture, for the statement that is running.
   kMoment,  // Nothing. It only gives a time to the untimed rows after it.
   kHeap,    // A Block.
+  kOutput,  // An OutputRecord, then the text.
 };
 
 // The hash of a segment's first steps.
@@ -160,6 +165,15 @@ struct Checkpoint {
   uint64_t hash;
 };
 inline constexpr Checkpoint kNoCheckpoint = {~uint64_t{0}, 0};
+
+struct OutputRecord {
+  uint64_t complaint;  // The sequence of the sign in whose branch it was printed, or 0.
+  uint32_t held;       // Unless it is buffered: the bytes before it that were yet to be written.
+  uint16_t descriptor;
+  uint16_t is_buffered;
+
+  bool operator==(const OutputRecord&) const = default;
+};
 
 enum class RaiseOrigin : uint8_t { kThrow, kRethrow, kUntraced };
 
@@ -261,9 +275,10 @@ enum class FailureKind : uint32_t {
   kAssertion,
   kSignal,
   kSanitizer,
-  kLeftEarly,     // A --test-fn function did not return.
+  kLeftEarly,     // A function that is a case did not return.
   kCaughtSignal,  // A fault whose handler jumped away. It is a raise and no failure.
   kCaughtCrash,   // The same, but the jump left the test: a failure unless the test passed.
+  kSign,          // A failure only if the converter believes its Sign.
 };
 
 constexpr bool IsCaught(FailureKind kind) {
@@ -290,7 +305,7 @@ enum class Verdict : uint32_t {
   kPassed,
   kFailed,
   kSkipped,
-  kUnknown,    // A --test-fn function returned.
+  kUnknown,    // A function that is a case returned.
   kLeftEarly,  // It did not, which is a failure if the process failed.
 };
 
@@ -315,6 +330,8 @@ struct Case {
   uint32_t expects_end;
   int32_t expected_signal;
   int32_t expected_status;
+  uint32_t sure_signs;
+  CaseSource source;
 };
 
 // Why calls were not stored, as bits.
@@ -464,6 +481,7 @@ struct Header {
   ChildStart* child_starts;
   uint64_t child_starts_lost;
   FocusCount* focus_counts;
+  Sign* signs;  // The newest.
   uint32_t threads_started;
   uint32_t drops;
   ProcessEnd end;

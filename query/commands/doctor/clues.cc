@@ -51,17 +51,6 @@ void Clues::AddText(const std::string& text) {
   }
 }
 
-void Clues::AddValue(const Value& value) {
-  double number = 0;
-  if (value.withheld) return;
-  if (value.kind == Value::Kind::kText && !value.text.empty()) quoted_.insert(value.text);
-  if (value.kind == Value::Kind::kNumber &&
-      !absl::StrContains(absl::AsciiStrToLower(value.name), "line") &&
-      absl::SimpleAtod(value.text, &number) && std::isfinite(number)) {
-    numbers_.insert(number);
-  }
-}
-
 void Clues::AddQuoted(const std::string& text, char quote) {
   std::optional<std::string> inside;
   for (size_t i = 0; i < text.size() && quoted_.size() < kMostQuoted; ++i) {

@@ -26,7 +26,6 @@ struct ClueMatch {
 class Clues {
  public:
   void AddText(const std::string& text);
-  void AddValue(const trace::Value& value);
 
   bool empty() const { return quoted_.empty() && tokens_.empty() && numbers_.empty(); }
 

@@ -8,6 +8,7 @@
 
 #include "absl/strings/match.h"
 #include "query/model/live/process_state.h"
+#include "query/model/program_output.h"
 
 namespace sensorium::query {
 namespace {
@@ -16,9 +17,7 @@ using trace::Failure;
 using Kind = Failure::Kind;
 
 constexpr int64_t kEventsSearchedForRaises = 200'000;
-constexpr int64_t kCallsSearchedForALine = 5000;
 constexpr size_t kOutputLinesAsClues = 2;
-constexpr size_t kFailureLinesAsClues = 24;
 
 class Examination {
  public:
@@ -34,9 +33,12 @@ class Examination {
     ReadStacks();
     FrameWindow(failure());
     const bool has_counts = reader_.CountsAllCalls();
-    if (has_counts && (failure().kind == Kind::kExit || failure().kind == Kind::kVerdict))
-      ReadHarness();
+    if (has_counts && !found_.test.task && IsOnlyAnOutcome()) {
+      const bool has_cases = !recording_.outline().tasks().empty();
+      found_.unknown = has_cases ? Diagnosis::Unknown::kCase : Diagnosis::Unknown::kMoment;
+    }
     ReadOutput();
+    if (found_.unknown == Diagnosis::Unknown::kCase) return std::move(found_);
     LeaveOut(found_.stack);
     for (const ThreadStack& thread : found_.other_threads) LeaveOut(thread.stack);
     found_.lead_up = TraceLeadUp(recording_, found_.window, GatherClues(), most_);
@@ -52,6 +54,10 @@ class Examination {
 
   bool IsStoppedFromOutside() const {
     return failure().kind == Kind::kKilled || failure().kind == Kind::kSnapshot;
+  }
+
+  bool IsOnlyAnOutcome() const {
+    return failure().kind == Kind::kExit || failure().kind == Kind::kVerdict;
   }
 
   void LeaveOut(const std::vector<StackFrame>& stack) {
@@ -83,7 +89,7 @@ class Examination {
     }
   }
 
-  // From the start of the test case, or of the run, up to the moment.
+  // From the start of the test case, or else from the end of the one before, up to the moment.
   void FrameWindow(const Failure& moment) {
     Window& window = found_.window;
     window = {.last_event_id = moment.after_event_id,
@@ -96,51 +102,15 @@ class Examination {
       return;
     }
     window.test_frame_id = TestFrameAt(recording_, moment);
-    if (!moment.task_id) return;
-    window.first_event_id = moment.after_event_id + 1;
+    if (const trace::Task* task = recording_.outline().FindTask(moment.task_id)) {
+      window.first_event_id =
+          std::min(moment.after_event_id + 1, EventsOf(recording_.outline(), *task).first);
+      return;
+    }
     for (const trace::Segment& segment : recording_.outline().segments()) {
-      if (segment.task_id == moment.task_id && segment.first_event_id) {
-        window.first_event_id = std::min(window.first_event_id, *segment.first_event_id);
-      }
-    }
-  }
-
-  void ReadHarness() {
-    const std::optional<trace::Task>& task = found_.test.task;
-    HarnessSigns& signs = found_.harness.emplace(ReadHarnessSigns(recording_, output_));
-    if (task)
-      std::erase_if(signs.suspects,
-                    [&](const Suspect& suspect) { return suspect.test.task_id != task->id; });
-    // A harness that exits from inside a test has stopped at the failure.
-    if (signs.suspects.empty() || found_.stack.size() > 1) return;
-
-    const Suspect& suspect = found_.examined.emplace(signs.suspects.front());
-    Window& window = found_.window;
-    if (const trace::Task* its_case = recording_.outline().FindTask(suspect.test.task_id)) {
-      FrameWindow(EndOf(recording_, its_case));
-    } else if (const auto frame = reader_.FindFrame(suspect.test.frame_id.value_or(0))) {
-      window.first_event_id = frame->call_event_id;
-      window.last_event_id =
-          LoadActivation(reader_, *frame).last_event_id.value_or(window.last_event_id);
-      window.thread_id = frame->thread_id;
-      window.test_frame_id = frame->id;
-    }
-    if (suspect.last_event_id) window.last_event_id = *suspect.last_event_id;
-    if (suspect.last_line) EndWindowAfterLine(*suspect.last_line);
-    for (const Activation& report : signs.reports) window.shown_elsewhere.insert(report.frame.id);
-  }
-
-  void EndWindowAfterLine(int64_t line) {
-    Window& window = found_.window;
-    trace::Statement calls = reader_.database().Prepare(
-        "SELECT call_event_id FROM frames WHERE parent_id = ? ORDER BY id DESC LIMIT ?");
-    int64_t end = window.last_event_id;
-    for (calls.With(window.test_frame_id, kCallsSearchedForALine); calls.Step();
-         end = calls.Int(0) - 1) {
-      const std::optional<trace::Event> call = reader_.FindEvent(calls.Int(0));
-      if (call && call->payload.call_line && call->payload.call_line <= line) {
-        window.last_event_id = end;
-        return;
+      if (const int64_t end = segment.last_event_id.value_or(0);
+          segment.task_id && end <= moment.after_event_id) {
+        window.first_event_id = std::max(window.first_event_id, end + 1);
       }
     }
   }
@@ -150,25 +120,15 @@ class Examination {
       found_.sanitizer_report = output_.SanitizerReport();
     }
     found_.last_output = output_.Before(failure(), std::max<size_t>(most_ / 3, 2));
-    std::erase_if(found_.last_output, [&](const std::string& line) {
-      return found_.harness && !found_.harness->failure_lines.empty() &&
-             (SaysPassed(line) || std::ranges::count(found_.harness->failure_lines, line) > 0);
-    });
   }
 
   Clues GatherClues() const {
     Clues clues;
     if (failure().kind == Kind::kSnapshot) return clues;
     if (failure().kind == Kind::kAssertion) {
-      clues.AddText(failure().text);
-    } else if (found_.harness && !found_.harness->failure_lines.empty()) {
-      const bool has_own = found_.examined && !found_.examined->output.empty();
-      const std::vector<std::string>& lines =
-          has_own ? found_.examined->output : found_.harness->failure_lines;
-      for (const std::string& line :
-           std::span(lines).first(std::min(lines.size(), kFailureLinesAsClues)))
-        clues.AddText(line);
-    } else if (!found_.harness && found_.sanitizer_report.empty()) {
+      // What follows a blank line is detail, which names the values that were right too.
+      clues.AddText(failure().text.substr(0, failure().text.find("\n\n")));
+    } else if (!IsOnlyAnOutcome() && found_.sanitizer_report.empty()) {
       // Last words before a crash are about it. Those before a plain exit may be about anything.
       const std::span lines(found_.last_output);
       for (const std::string& line : lines.last(std::min(lines.size(), kOutputLinesAsClues)))
@@ -176,10 +136,6 @@ class Examination {
     }
     if (found_.raise && found_.raise->origin.payload.exception) {
       clues.AddText(found_.raise->origin.payload.exception->message.value_or(""));
-    }
-    if (!found_.harness) return clues;
-    for (const Activation& report : found_.harness->reports) {
-      for (const trace::Value& argument : report.call.bindings) clues.AddValue(argument);
     }
     return clues;
   }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "query/commands/doctor/harness.h"
+#include "query/base/enum_names.h"
 #include "query/commands/doctor/highlights.h"
 #include "query/commands/doctor/lead_up.h"
 #include "query/model/failed_tests.h"
@@ -33,9 +33,9 @@ struct Diagnosis {
   bool stack_is_of_raise = false;
   std::vector<ThreadStack> other_threads = {};  // At a kill.
 
-  // If only the exit status says that something failed. The calls are then `examined`'s.
-  std::optional<HarnessSigns> harness = {};
-  std::optional<Suspect> examined = {};
+  // What is not known if only an exit status or ctest's verdict says that something failed.
+  enum class Unknown : uint8_t { kNothing, kMoment, kCase, kProcess };
+  Unknown unknown = Unknown::kNothing;
 
   Window window = {};
   LeadUp lead_up = {};
@@ -44,6 +44,9 @@ struct Diagnosis {
   std::vector<std::string> last_output = {};
   Highlights highlights = {};
 };
+
+SENSORIUM_ENUM_NAMES(Diagnosis::Unknown, {kNothing, "nothing"}, {kMoment, "moment"},
+                     {kCase, "case"}, {kProcess, "process"});
 
 // Gathers about `most` rows of each kind.
 Diagnosis Diagnose(Recording& recording, const FailedTest& test, size_t most);

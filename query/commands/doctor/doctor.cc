@@ -172,6 +172,7 @@ class Consultation {
     SENSORIUM_ASSIGN(const Scope scope, Scope::Select(recording_, request_.task, std::nullopt));
     answer_.has_cases = !recording_.outline().tasks().empty();
     answer_.has_output = !recording_.meta().Lacks(trace::Capability::kOutput);
+    answer_.cases_inferred_from = recording_.meta().cases_inferred_from;
 
     std::vector<FailedTest> tests = FindFailures(recording_);
     std::erase_if(tests, [&](const FailedTest& test) {
@@ -183,6 +184,7 @@ class Consultation {
       ExplainSnapshot(running, !tests.empty());
     } else if (!tests.empty()) {
       const auto chosen = tests.begin() + static_cast<std::ptrdiff_t>(ChooseTest(tests));
+      if (IsOneOfManyAlike(*chosen, family)) return std::move(answer_);
       Explain(*chosen);
       tests.erase(chosen);
     } else if (request_.task) {
@@ -202,13 +204,33 @@ class Consultation {
     if (recording_.meta().untraced) return;
     if (recording_.language().HasVerdicts() && test.failure.kind != Kind::kSnapshot)
       answer_.comparison = CompareWithPassingRun(store_, recording_, found.window);
-    if (found.harness) SuggestRecordingHarness(found);
-    if (!answer_.rerecord_command && test.failure.kind != Kind::kSnapshot &&
-        ShowsCallWithoutValues(found.lead_up)) {
+    if (test.failure.kind != Kind::kSnapshot && ShowsCallWithoutValues(found.lead_up))
       SuggestRecordingValues(test);
-    }
     if (test.failure.kind != Kind::kSnapshot) NoteOtherThreadsGaps(test, found.window);
     SuggestQueries(found);
+  }
+
+  // A script that starts one process for each example fails for one of them, though all exit with
+  // 0. They are then all marked as failed, unless its report showed which.
+  bool IsOneOfManyAlike(const FailedTest& test, const std::vector<InvocationMember>& family) {
+    if (test.task || test.failure.kind != Kind::kExit || test.failure.text != "exit 0")
+      return false;
+    bool are_all_failed = true;
+    for (const InvocationMember& member : family) {
+      if (member.meta.parent_run || member.meta.mpi_rank ||
+          member.meta.ctest_test != answer_.process.ctest_test)
+        continue;
+      ++answer_.processes_of_test;
+      are_all_failed &= member.meta.failed;
+    }
+    if (answer_.processes_of_test < 2 || !are_all_failed ||
+        request_.run.value_or("last") == answer_.run.id) {
+      if (are_all_failed) answer_.processes_of_test = 0;
+      return false;
+    }
+    answer_.diagnosis = {.test = test, .unknown = Diagnosis::Unknown::kProcess};
+    answer_.next_commands = {Suggestion("runs", {}).Text()};
+    return true;
   }
 
   // The failure's own thread has its last calls rescued. Another's may be among those only counted.
@@ -286,8 +308,7 @@ class Consultation {
       return;
     }
     Explain({task, EndOf(recording_, &task)});
-    const bool is_suspected = answer_.process.failed && answer_.diagnosis->examined;
-    answer_.status = is_suspected ? ExitStatus::kYes : ExitStatus::kUndecided;
+    answer_.status = ExitStatus::kUndecided;
     answer_.finding = absl::StrCat(task.name, ": its verdict is unknown",
                                    answer_.process.failed ? ", and the process failed" : "");
   }
@@ -298,19 +319,6 @@ class Consultation {
     if (!scope.ok()) return;
     if (const std::optional<Shortfall> shortfall = scope->FindShortfall(/*partial_rows=*/1))
       answer_.rerecord_command = shortfall->remedy;
-  }
-
-  void SuggestRecordingHarness(const Diagnosis& found) {
-    lang::RerecordOptions wanted = {.test_functions = found.harness->globs};
-    if (found.examined) wanted.task = found.examined->test.name;
-    if (answer_.has_cases) {
-      const absl::StatusOr<Scope> scope = Scope::Select(recording_, wanted.task, std::nullopt);
-      if (!wanted.task || !scope.ok() || !scope->FindShortfall()) return;
-    } else if (wanted.test_functions.empty()) {
-      if (!recording_.header().truncation) return;
-      wanted.stored_calls = recording_.meta().calls_total;
-    }
-    answer_.rerecord_command = recording_.language().RerecordCommand(recording_.meta(), wanted);
   }
 
   // A call's caller, unless that is the whole test.
@@ -347,10 +355,6 @@ class Consultation {
     next.push_back(tree.Text());
     if (!found.dropped.empty() || found.first_raise)
       next.push_back(Suggestion("exceptions", {run}).Flag("--task", task_name).Text());
-    if (found.harness && found.harness->suspects.size() > 1 && answer_.has_cases) {
-      next.push_back(
-          Suggestion("doctor", {run}).Flag("--task", found.harness->suspects[1].test.name).Text());
-    }
   }
 
   // Its children first, then its other cases, then the invocation's other runs.

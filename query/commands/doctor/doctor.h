@@ -35,6 +35,8 @@ struct DoctorAnswer {
   int64_t other_threads_calls_not_stored = 0;  // During the test.
   bool has_cases = false;
   bool has_output = false;
+  std::vector<std::string> cases_inferred_from;
+  int64_t processes_of_test = 0;  // If a script started several, and only ctest failed this one.
 
   std::vector<OtherFailure> others;  // The first few.
   int64_t others_not_listed = 0;

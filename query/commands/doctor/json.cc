@@ -27,24 +27,6 @@ static void Describe(const ThreadStack& thread, JsonObject& out) {
   out.Field("stack", thread.stack);
 }
 
-static void Describe(const Suspect& suspect, JsonObject& out) {
-  out.Type("Suspect", "A test of a home-made harness that seems to have failed; a guess");
-  out.Field("function", suspect.test.name);
-  out.Field("frame_id", suspect.test.frame_id);
-  out.Field("task_id", suspect.test.task_id);
-  out.Field("sign", JsonChoice(suspect.sign, {"source_line", "name", "report", "position"}));
-  out.Field("line", suspect.last_line, "The last of its lines that the output names");
-  out.Field("output", suspect.output);
-}
-
-static void Describe(const HarnessSigns& signs, JsonObject& out) {
-  out.Type("HarnessSigns", "What a home-made harness shows of a failure");
-  out.Field("failure_lines", signs.failure_lines);
-  out.Field("reports", signs.reports, "Calls that are named like a failure's report");
-  out.Field("test_fn_globs", signs.globs);
-  out.Field("suspects", signs.suspects);
-}
-
 static void Describe(const EarlierCall& call, JsonObject& out) {
   out.Type("EarlierCall", "A call that came before the failure");
   out.Field("call", call.activation);
@@ -90,8 +72,8 @@ static void Describe(const Diagnosis& diagnosis, JsonObject& out) {
   out.Field("stack", diagnosis.stack, "Innermost first");
   out.Field("stack_is_of_raise", diagnosis.stack_is_of_raise);
   out.Field("other_threads", diagnosis.other_threads);
-  out.Field("harness", diagnosis.harness, "If only the exit status says that something failed");
-  out.Field("examined", diagnosis.examined, "Whose calls are listed in that case");
+  out.Field("unknown", JsonChoice(diagnosis.unknown),
+            "What cannot be told, if only an exit status or a verdict says that something failed");
   out.Field("lead_up", diagnosis.lead_up);
   out.Field("dropped", diagnosis.dropped, "Raises that went no further");
   out.Field("sanitizer_report", diagnosis.sanitizer_report);
@@ -122,6 +104,7 @@ void Describe(const DoctorAnswer& answer, JsonObject& out) {
   out.Field("run", answer.run);
   out.Field("process", answer.process);
   out.Field("diagnosis", answer.diagnosis);
+  out.Sparse("cases_inferred_from", answer.cases_inferred_from, "If no framework named them");
   out.Field("passing_run", answer.comparison);
   out.Sparse("finding", answer.finding, "What is known in place of a failure");
   out.Field("other_failures", answer.others);

@@ -30,9 +30,8 @@ struct Priority {
 };
 
 constexpr Priority kFailureText = {0, 2};
-constexpr Priority kFailureLines = {3, 2};
 constexpr Priority kStack = {1, 6};
-constexpr Priority kReports = {4, 5};
+constexpr Priority kFailedChildren = {4, 5};
 constexpr Priority kClueCalls = {5, 4};
 constexpr Priority kCommands = {9, 10};
 constexpr Priority kDirectCalls = {10, 7};
@@ -70,20 +69,6 @@ constexpr RowStyle kPlainStyle = {6,
                                    .changes = 80,
                                    .drops_every_scope = true,
                                    .is_budgeted = true}};
-
-const char* SignText(Suspect::Sign sign) {
-  switch (sign) {
-    case Suspect::Sign::kSourceLine:
-      return "the output names a line in it";
-    case Suspect::Sign::kName:
-      return "the output names it";
-    case Suspect::Sign::kReport:
-      return "it made such a call";
-    case Suspect::Sign::kPosition:
-      break;
-  }
-  return "a failure line falls near it";
-}
 
 std::string CountsText(const std::vector<CallCount>& counts) {
   std::vector<std::string> items;
@@ -135,7 +120,7 @@ class DoctorWriter {
     if (answer_.diagnosis) {
       const Diagnosis& found = *answer_.diagnosis;
       if (answer_.finding.empty()) WriteFailure(found);
-      if (found.harness) WriteHarness(found);
+      WriteHowItIsKnown(found);
       WriteStacks(found);
       WriteCalls(found);
       WriteDropped(found);
@@ -210,45 +195,28 @@ class DoctorWriter {
     }
   }
 
-  void WriteHarness(const Diagnosis& found) {
-    const HarnessSigns& signs = *found.harness;
+  void WriteHowItIsKnown(const Diagnosis& found) {
+    using Unknown = Diagnosis::Unknown;
     if (answer_.process.untraced) {
       page_.Line("it ran no traced code, so only its output is on record");
-    } else if (!found.test.task && sheet_.Offer(kAdvice, "note")) {
-      page_.Line(answer_.has_cases ? "no test case is known to have failed"
-                                   : "no test cases were recorded",
-                 ", so the process is the unit and the failing moment may be missing");
+    } else if (found.unknown == Unknown::kCase) {
+      page_.Line("cannot tell which test case failed, so no case's calls are shown");
+    } else if (found.unknown == Unknown::kProcess) {
+      page_.Line("cannot tell which of the test's ", answer_.processes_of_test,
+                 " processes went wrong, so no process's calls are shown");
+    } else if (found.unknown == Unknown::kMoment && sheet_.Offer(kAdvice, "note")) {
+      page_.Line(answer_.processes_of_test > 1
+                     ? absl::StrCat("of the test's ", answer_.processes_of_test,
+                                    " processes, its report is inferred to be about this one")
+                     : "no test cases were recorded, so the process is the unit and the failing "
+                       "moment may be missing");
     }
-    if (!answer_.has_output && sheet_.Offer(kBanner, "note"))
+    if (!answer_.cases_inferred_from.empty() && sheet_.Offer(kAdvice, "note")) {
+      page_.Line("cases inferred from ", absl::StrJoin(answer_.cases_inferred_from, " and "),
+                 "; --test-fn overrides");
+    }
+    if (found.unknown != Unknown::kNothing && !answer_.has_output && sheet_.Offer(kBanner, "note"))
       page_.Line("its output was not recorded");
-    sheet_.Heading("output that looks like a failure:");
-    const bool is_narrowed = found.test.task && found.examined;
-    Quote(is_narrowed ? found.examined->output : signs.failure_lines, kFailureLines, "output line");
-    sheet_.Heading("calls that report a failure, going by the names:");
-    for (size_t i = 0; i < signs.reports.size(); ++i) {
-      if (!sheet_.Offer(kReports.Of(i), "call")) continue;
-      const Activation& report = signs.reports[i];
-      page_.Line("  f", report.frame.id, " ",
-                 Noted(report, FormatCall(report.qualname, report.call, kPlainStyle, abridger_)));
-    }
-    sheet_.Heading("");
-    if (!signs.suspects.empty() && sheet_.Offer(kAdvice, "note")) {
-      std::vector<std::string> others;
-      for (size_t i = 1; i < signs.suspects.size(); ++i)
-        others.push_back(signs.suspects[i].test.name);
-      page_.Line("points at: ", signs.suspects.front().test.name, " (",
-                 SignText(signs.suspects.front().sign), ")", others.empty() ? "" : "; also at ",
-                 text::ShortList(others, kNamesListed));
-    }
-    if (found.examined && found.lead_up.calls_not_stored > 0 && sheet_.Offer(kAdvice, "note")) {
-      page_.Line(found.lead_up.calls_not_stored,
-                 " of its calls were counted, not stored, so those below may not be its last");
-    }
-    if (answer_.rerecord_command && sheet_.Offer(kAdvice, "command")) {
-      page_.Line(
-          signs.globs.empty() ? "store all of it with: " : "record its tests as cases with: ",
-          *answer_.rerecord_command);
-    }
   }
 
   void WriteFrame(const StackFrame& frame, const RowStyle& style, const char* indent,
@@ -321,8 +289,7 @@ class DoctorWriter {
     sheet_.HoldBack(lead_up.calls_past_most, "call");
     sheet_.PassOver(lead_up.calls_not_listed, "earlier or repeated call");
     sheet_.Heading("");
-    const std::optional<std::string> command =
-        found.harness ? std::nullopt : answer_.rerecord_command;
+    const std::optional<std::string>& command = answer_.rerecord_command;
     if (answer_.other_threads_calls_not_stored > 0) {
       if (!sheet_.Offer(kAdvice, "command")) return;
       page_.Line(answer_.other_threads_calls_not_stored,
@@ -343,9 +310,8 @@ class DoctorWriter {
 
   void WriteOutput(const Diagnosis& found) {
     // A program that stops often says why with its last words.
-    const bool is_explained = found.test.failure.kind == Kind::kAssertion ||
-                              !found.sanitizer_report.empty() ||
-                              (found.harness && !found.harness->failure_lines.empty());
+    const bool is_explained =
+        found.test.failure.kind == Kind::kAssertion || !found.sanitizer_report.empty();
     sheet_.Heading("last output:");
     Quote(found.last_output, is_explained ? kOutput : kLastWords, "output line",
           /*last_is_best=*/true);
@@ -401,7 +367,8 @@ class DoctorWriter {
                                            : "recorded along with it, these failed:");
     for (size_t i = 0; const OtherFailure& other : answer_.others) {
       const bool is_child = other.process.parent_run == answer_.run.id;
-      if (!sheet_.Offer((is_child ? kReports : kOtherFailures).Of(i++), "other failure")) continue;
+      if (!sheet_.Offer((is_child ? kFailedChildren : kOtherFailures).Of(i++), "other failure"))
+        continue;
       page_.Line("  ", text::Clipped(TestName(other.test, other.process), kLongestName), ": ",
                  FailureHeadline(other.test.failure, other.process),
                  other.run == answer_.run.id ? "" : "  [in " + other.run + "]");

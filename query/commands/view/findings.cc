@@ -20,18 +20,6 @@ std::vector<std::string> LinesOf(const absl::StatusOr<Answer>& answer) {
   return absl::StrSplit(query::ToText(*answer), '\n', absl::SkipEmpty());
 }
 
-void NoteHarness(const query::Diagnosis& found, Finding& finding) {
-  const query::HarnessSigns& signs = *found.harness;
-  for (const query::Activation& report : signs.reports) finding.cited.push_back(report.frame.id);
-  if (!signs.reports.empty()) {
-    finding.suspect = signs.reports.front().frame.id;
-  } else if (found.examined) {
-    finding.suspect = found.window.test_frame_id;
-  }
-  finding.output = signs.failure_lines;
-  finding.output.resize(std::min(finding.output.size(), kLastOutputLines));
-}
-
 Finding FindingOf(const absl::StatusOr<query::DoctorAnswer>& answer) {
   Finding finding = {LinesOf(answer)};
   if (!answer.ok() || !answer->diagnosis) return finding;
@@ -44,8 +32,16 @@ Finding FindingOf(const absl::StatusOr<query::DoctorAnswer>& answer) {
       if (call.holds_clue) finding.clues.push_back(call.activation.frame.id);
     }
   }
-  if (found.harness) NoteHarness(found, finding);
+  // With no frame at the failure, the case as a whole is where to look.
+  if (found.test.task && !found.test.failure.frame_id && !answer->cases_inferred_from.empty())
+    finding.suspect = found.window.test_frame_id;
   if (finding.suspect) finding.cited.push_back(*finding.suspect);
+  if (found.unknown != query::Diagnosis::Unknown::kNothing) {
+    finding.output.assign(
+        found.last_output.end() -
+            static_cast<ptrdiff_t>(std::min(found.last_output.size(), kLastOutputLines)),
+        found.last_output.end());
+  }
   return finding;
 }
 

@@ -21,7 +21,7 @@ struct Finding {
   std::vector<int64_t> clues = {};
   // Where to look if the failure itself is in no frame, as when only the exit status tells of it.
   trace::OptionalInt suspect = {};
-  std::vector<std::string> output = {};  // The lines that then look like a failure.
+  std::vector<std::string> output = {};  // And its last lines, if the case is not known.
 };
 
 struct Findings {

@@ -122,10 +122,10 @@ std::optional<std::string> HigherCeiling(const trace::RunMeta& meta, int64_t cal
 }
 
 void Grant(const RerecordOptions& wanted, const trace::RunMeta& meta, DriverCommand& command) {
-  for (const std::string& glob : wanted.test_functions) command.Add("--test-fn", glob);
   if (wanted.stored_calls) {
-    // Under --test-fn every case still runs, and --case alone picks the one to store.
-    if (!wanted.task || !command.Has("--test-fn")) command.Set("--retain", "all");
+    // Without a framework every case still runs, and --case alone picks the one to store.
+    if (!wanted.task || (!command.Has("--test-fn") && meta.cases_inferred_from.empty()))
+      command.Set("--retain", "all");
     if (const auto ceiling = HigherCeiling(meta, *wanted.stored_calls)) {
       command.Set("--max-bytes", *ceiling);
     }

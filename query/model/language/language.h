@@ -31,10 +31,9 @@ struct Spelling {
 
 // What a new recording should have that this one lacks.
 struct RerecordOptions {
-  std::optional<std::string> task = {};          // Only this test case matters.
-  std::optional<int64_t> stored_calls = {};      // Store every call; there are about this many.
-  std::vector<std::string> focus = {};           // Specs, as FocusSpec gives them, to add.
-  std::vector<std::string> test_functions = {};  // Make test cases of what these globs match.
+  std::optional<std::string> task = {};      // Only this test case matters.
+  std::optional<int64_t> stored_calls = {};  // Store every call; there are about this many.
+  std::vector<std::string> focus = {};       // Specs, as FocusSpec gives them, to add.
 };
 
 // How `refocus` wants a run made again.

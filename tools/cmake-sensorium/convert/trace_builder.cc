@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/base/utf8.h"
 #include "tools/cmake-sensorium/convert/rows/event_merger.h"
+#include "tools/cmake-sensorium/convert/rows/output_places.h"
 #include "tools/cmake-sensorium/convert/rows/summary_tables.h"
 #include "tools/cmake-sensorium/convert/trace_meta.h"
 
@@ -109,6 +110,7 @@ TraceBuilder::~TraceBuilder() = default;
 absl::StatusOr<TraceSummary> TraceBuilder::Write(const std::filesystem::path& path, bool is_last) {
   contents_.Load(file_, process_);
   OutputLog output = OutputOf(launch_, process_);
+  PlaceOutput(contents_.output, output);
   const uint64_t redacted_output = RedactOutput(redactor_, output);
   int64_t output_bytes = 0;
   for (const OutputChunk& chunk : output.chunks) output_bytes += std::ssize(chunk.data) + 40;

@@ -1,6 +1,7 @@
 #include "tools/cmake-sensorium/convert/trace_meta.h"
 
 #include <set>
+#include "tools/cmake-sensorium/convert/retention/inferred_verdicts.h"
 
 #include "absl/strings/str_split.h"
 #include "query/base/files.h"
@@ -59,6 +60,8 @@ void DescribeProcess(const MetaSources& sources, const Process& process, Meta& m
   }
   meta.replaced = ending.replaced;
   meta.failed = process.failed;
+  meta.cases_inferred_from = CaseSourcesOf(process);
+  if (process.owns_output) meta.output_timing = "exact";
   meta.main_thread_ident = 1;
   meta.threads_started =
       std::max<size_t>(header.threads_started + 1, process.outline.threads.size()) - 1;

@@ -7,8 +7,10 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -44,6 +46,8 @@ struct OutputChunk {
   std::string stream;  // "stdout", "stderr" or "merged".
   int64_t monotonic_ns = 0;
   std::string data;  // Raw bytes: a chunk may end inside a line or a character.
+  // If its place among the calls is known: the thread and the sequence of the row that marks it.
+  std::optional<std::pair<uint32_t, uint64_t>> piece = {};
 };
 
 struct OutputLog {

@@ -29,8 +29,11 @@ std::string ForLinker(const std::string& argument) { return "--for-linker=" + ar
 }  // namespace
 
 Arguments ProbeCompileFlags(const Installation& installation, const ProbeSettings& settings) {
-  // Valgrind before 3.20 cannot read Clang's DWARF 5.
-  Arguments flags = {"-gline-tables-only", "-fdebug-default-version=4",
+  // Valgrind before 3.20 cannot read Clang's DWARF 5. The pass finds a test's checks by the names
+  // of its blocks and variables.
+  Arguments flags = {"-gline-tables-only",
+                     "-fdebug-default-version=4",
+                     "-fno-discard-value-names",
                      "-fplugin=" + installation.version_check().string(),
                      "-fplugin=" + installation.plugin().string(),
                      "-fpass-plugin=" + installation.pass().string()};

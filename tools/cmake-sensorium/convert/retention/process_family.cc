@@ -19,7 +19,9 @@
 #include "query/base/files.h"
 #include "query/trace/store/store.h"
 #include "rt/abi/retention.h"
+#include "tools/cmake-sensorium/convert/retention/inferred_verdicts.h"
 #include "tools/cmake-sensorium/convert/retention/mpi_rank.h"
+#include "tools/cmake-sensorium/convert/retention/quoted_processes.h"
 
 namespace sensorium::convert {
 namespace {
@@ -175,6 +177,11 @@ void MarkFailedProcesses(Launch& launch) {
         (!process.parent || ParentFailedToo(launch.processes[*process.parent], process));
   }
   UnmarkKilledRanks(launch);
+  if ((verdict == "failed" ||
+       (verdict.empty() && launch.record.exit_status > 0 && !launch.record.is_build)) &&
+      std::ranges::none_of(launch.processes, &Process::failed)) {
+    for (const size_t index : FindQuotedProcesses(launch)) launch.processes[index].failed = true;
+  }
   // ctest may fail a test for its output, or for not failing.
   if (!verdict.empty() && verdict != "passed" &&
       std::ranges::none_of(launch.processes, &Process::failed)) {
@@ -264,6 +271,7 @@ bool IsStillMapped(const abi::Header& header, const fs::path& spool) {
 }
 
 void PrepareCut(Process& process) {
+  JudgeInferredCases(process);
   auto& cases = process.outline.cases;
   for (auto& [index, outline] : cases) {
     if (outline.state.verdict != Verdict::kLeftEarly) continue;
@@ -320,10 +328,14 @@ Launch ReadLaunch(const fs::path& directory) {
                     [](const Process& one) { return one.outline.header.start.monotonic_ns; });
   Link(launch);
   MarkFailedProcesses(launch);
+  BlameForkedCases(launch);
   ListUntracedChildren(launch);
   for (Process& process : launch.processes) {
     if (launch.record.is_build && !process.failed) process.has_trace = false;
     if (process.parent && !launch.processes[*process.parent].has_trace) process.parent.reset();
+    // Only now has the parent's inferred case a verdict.
+    if (process.parent)
+      process.failed &= ParentFailedToo(launch.processes[*process.parent], process);
     if (process.has_trace) PrepareCut(process);
   }
   AssignOutput(launch);

@@ -45,7 +45,10 @@ bool Admission::Admits(const ThreadRows::Item& item, const abi::Segment& segment
     set_aside = std::max<int64_t>(set_aside - EstimatedRowBytes(1, item.kept->body.size()), 0);
   }
   if (is_failing) failing_ = std::max<int64_t>(failing_ - bytes, 0);
-  if (item.row.kind == abi::RowKind::kEnd || item.row.kind == abi::RowKind::kFailure) return true;
+  if (item.row.kind == abi::RowKind::kEnd || item.row.kind == abi::RowKind::kFailure ||
+      item.row.kind == abi::RowKind::kOutput) {
+    return true;
+  }
   if (item.kept != nullptr) {
     const StoredRow::Claim claim = item.kept->claim;
     // The older calls of a ring give way to its newer ones.

@@ -14,7 +14,9 @@ std::vector<OutputChunk> JoinSplitLines(std::vector<OutputChunk> chunks) {
   constexpr size_t kLongestChunk = 1 << 20;
   std::vector<OutputChunk> joined;
   for (OutputChunk& chunk : chunks) {
+    const bool continues_character = !chunk.data.empty() && (chunk.data.front() & 0xc0) == 0x80;
     if (!joined.empty() && joined.back().stream == chunk.stream &&
+        (joined.back().piece == chunk.piece || continues_character) &&
         !joined.back().data.ends_with('\n') && joined.back().data.size() < kLongestChunk) {
       joined.back().data += chunk.data;
     } else {
@@ -38,7 +40,11 @@ EventLog::EventLog(trace::Writer& writer, const Process& process, SpoolContents&
       json(redactor, objects, heap),
       payloads(json),
       statement_payloads(json, redactor),
-      output_(JoinSplitLines(std::move(output))) {}
+      output_(JoinSplitLines(std::move(output))) {
+  for (size_t index = 0; index < output_.size(); ++index) {
+    if (const auto& piece = output_[index].piece) unwritten_pieces_.emplace(*piece, index);
+  }
+}
 
 void EventLog::TakeOutline() {
   statements.Update(writer, contents.plans, process.outline.statements);
@@ -69,11 +75,20 @@ int64_t EventLog::Add(trace::EventRow event, uint64_t ticks) {
   return event.id;
 }
 
+void EventLog::WriteOutput(size_t index) {
+  const OutputChunk& chunk = output_[index];
+  writer.AddOutput(
+      {static_cast<int64_t>(index + 1), last_event_, chunk.stream, AsUtf8(chunk.data)});
+}
+
+void EventLog::AddOutput(uint32_t thread, uint64_t sequence) {
+  while (auto piece = unwritten_pieces_.extract({thread, sequence})) WriteOutput(piece.mapped());
+}
+
 void EventLog::WriteOutputUpTo(int64_t monotonic_ns) {
-  while (next_output_ < output_.size() && output_[next_output_].monotonic_ns <= monotonic_ns) {
-    const OutputChunk& chunk = output_[next_output_++];
-    writer.AddOutput(
-        {static_cast<int64_t>(next_output_), last_event_, chunk.stream, AsUtf8(chunk.data)});
+  for (; next_output_ < output_.size() && output_[next_output_].monotonic_ns <= monotonic_ns;
+       ++next_output_) {
+    if (!output_[next_output_].piece) WriteOutput(next_output_);
   }
 }
 
@@ -119,6 +134,7 @@ void EventLog::WriteCheckpoint(int64_t segment, abi::Checkpoint checkpoint,
 
 void EventLog::Finish() {
   WriteOutputUpTo(INT64_MAX);
+  for (const auto& [piece, index] : unwritten_pieces_) WriteOutput(index);
   for (auto& [origin, frame] : suspended) WriteUnreturned(frame, std::nullopt, frame.last_event);
   heap.EnterEpoch(abi::HeapEpochInRow(process.outline.header.heap_epoch), last_event_);
   objects.Finish();

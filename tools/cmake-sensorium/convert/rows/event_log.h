@@ -52,6 +52,8 @@ class EventLog {
 
   // Gives the event the next id and its time, after any output from before then.
   int64_t Add(trace::EventRow event, uint64_t ticks);
+  // Writes the output that a kOutput row marks.
+  void AddOutput(uint32_t thread, uint64_t sequence);
   int64_t last_event() const { return last_event_; }
   uint64_t MonotonicNs(uint64_t ticks) const;
 
@@ -88,9 +90,12 @@ class EventLog {
   std::string uncaught;                          // An `exc` object.
 
  private:
+  void WriteOutput(size_t index);
+  // Of the output that has no mark.
   void WriteOutputUpTo(int64_t monotonic_ns);
 
   std::vector<OutputChunk> output_;
+  std::multimap<std::pair<uint32_t, uint64_t>, size_t> unwritten_pieces_;  // Indexes of those.
   size_t next_output_ = 0;
   int64_t last_event_ = 0;
   double ns_per_tick_ = 0;

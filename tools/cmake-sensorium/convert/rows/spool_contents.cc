@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "rt/abi/retention.h"
+#include "tools/cmake-sensorium/convert/rows/complaints.h"
 
 namespace sensorium::convert {
 namespace {
@@ -125,20 +126,30 @@ class ThreadLoader {
     while (!reader.rest().empty()) thread_.counts[index].push_back(reader.Take<abi::CountEntry>());
   }
 
+  // A case that is left after a failed check was left for that reason.
+  bool IsFailure(abi::FailureKind kind, uint64_t sequence, uint32_t case_index) const {
+    const SpoolOutline& outline = process_.outline;
+    if (kind == abi::FailureKind::kSign)
+      return FindSign(outline, outline_.state.id, sequence) != nullptr;
+    return kind != abi::FailureKind::kLeftEarly ||
+           (process_.failed && !HasOwnSign(outline, case_index));
+  }
+
   void AddRow(ByteReader reader) {
     const auto row = reader.Take<abi::Row>();
     if (!reader.ok()) return;
     const abi::FailureKind kind = ByteReader(reader).Take<abi::FailureRecord>().kind;
-    if (row.kind == RowKind::kFailure && kind == abi::FailureKind::kLeftEarly && !process_.failed)
-      return;
-    thread_.rows.push_back({row, std::string(reader.rest())});
-    if (row.kind != RowKind::kFailure) return;
-    RescueCalls(/*is_own=*/true);
-    const bool is_assertion =
-        kind == abi::FailureKind::kAssertion || kind == abi::FailureKind::kLeftEarly;
     const auto after =
         std::ranges::upper_bound(outline_.segments, row.ordinal, {}, &abi::Segment::sequence);
     const uint32_t case_index = after == outline_.segments.begin() ? 0 : after[-1].case_index;
+    if (row.kind == RowKind::kFailure && !IsFailure(kind, row.ordinal, case_index)) return;
+    thread_.rows.push_back({row, row.kind == RowKind::kOutput ? "" : std::string(reader.rest())});
+    if (row.kind != RowKind::kFailure) return;
+    RescueCalls(/*is_own=*/true);
+    const bool is_assertion =
+        kind == abi::FailureKind::kAssertion || kind == abi::FailureKind::kLeftEarly ||
+        (kind == abi::FailureKind::kSign &&
+         !FindSign(process_.outline, outline_.state.id, row.ordinal)->is_verdict);
     const bool has_evidence =
         !is_assertion ||
         ++failures_seen_[case_index] <= process_.cut.at(case_index).failures_with_evidence;
@@ -284,6 +295,7 @@ void SpoolContents::Load(SpoolFile& file, const Process& process) {
   std::vector<std::string> functions;
   std::map<uint32_t, uint32_t> failures_seen;
   failures_without_evidence = raises_rescued = 0;
+  output = ReadOutputPieces(file, process.outline);
   const bool has_evidence = HasEvidence(process);
   threads.resize(process.outline.threads.size());
   for (size_t index = 0; const ThreadOutline& thread : process.outline.threads) {

@@ -12,6 +12,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "tools/cmake-sensorium/convert/retention/process_family.h"
+#include "tools/cmake-sensorium/convert/spool/output_pieces.h"
 #include "tools/cmake-sensorium/convert/spool/plans.h"
 #include "tools/cmake-sensorium/convert/spool/spool_file.h"
 
@@ -72,6 +73,7 @@ struct SpoolContents {
   void AddException(std::string_view record);
 
   Plans plans;
+  std::vector<OutputPiece> output;
   std::deque<ThreadContents> threads;  // As in the outline.
   std::map<uint32_t, CaseName> cases;
   absl::flat_hash_map<uint32_t, ThrownException> exceptions;

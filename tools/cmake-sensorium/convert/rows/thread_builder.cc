@@ -66,6 +66,8 @@ void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
   timeline_.NoteWhatIsUnseenAt(row);
   if (row.kind == RowKind::kCall) {
     OnCall(row, item.body, item.row.line & ~abi::kLineBits);
+  } else if (row.kind == RowKind::kOutput) {
+    log_.AddOutput(outline_.state.id, row.ordinal);
   } else if (row.kind == RowKind::kHeap) {
     OnHeapChange(row, item.body);
   } else if (row.kind == RowKind::kEnd) {

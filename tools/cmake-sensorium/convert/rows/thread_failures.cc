@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/base/utf8.h"
+#include "tools/cmake-sensorium/convert/rows/complaints.h"
 #include "tools/cmake-sensorium/convert/rows/fault_line.h"
 
 namespace sensorium::convert {
@@ -31,6 +32,8 @@ void ThreadFailures::Add(const abi::Row& row, std::string_view body) {
   if (!timeline_.stack.empty()) timeline_.stack.back().line = row.line;
   if (record.kind == abi::FailureKind::kAssertion || record.kind == abi::FailureKind::kLeftEarly) {
     WriteFailedCheck(file, record.line, text);
+  } else if (record.kind == abi::FailureKind::kSign) {
+    if (!WriteSign(row.ordinal, file, record.line, text)) return;
   } else if (!abi::IsCaught(record.kind)) {
     RaiseFatal(record, file, sanitizer, text);
   } else if (!RaiseCaught(row, record, file, text)) {
@@ -51,6 +54,29 @@ std::string ThreadFailures::EndedByException(uint32_t serial) {
   if (frame.stack_depth == timeline_.segment().depth_at_start + 1)
     escape_ = {timeline_.segment_row().id, frame.function->code, frame.line};
   return log_.ThrownJson(serial);
+}
+
+bool ThreadFailures::WriteSign(uint64_t sequence, std::string_view file, uint32_t line,
+                               std::string_view literal) {
+  constexpr size_t kLongestComplaint = 2048;
+  const SpoolOutline& outline = log_.process.outline;
+  const abi::Sign* sign = FindSign(outline, outline_.state.id, sequence);
+  if (sign == nullptr || (sign->is_verdict && HasOwnSign(outline, sign->case_index))) return false;
+  // Clipped first, a secret might not be recognised.
+  const std::string whole =
+      log_.json.Scrubbed(ComplaintOf(*sign, literal, outline, log_.contents.output));
+  const std::string text(Utf8Prefix(whole, kLongestComplaint));
+  if (!sign->is_verdict) {
+    WriteFailure("assertion", file, line, text);
+    return true;
+  }
+  log_.writer.AddFailure({.id = ++log_.last_failure,
+                          .kind = "assertion",
+                          .task_id = sign->case_index,
+                          .thread_id = outline_.state.id,
+                          .after_event_id = timeline_.end_of_last_case(),
+                          .text = text});
+  return false;
 }
 
 // A framework knows no line for an exception that left the test, and gives none or that of an

@@ -42,6 +42,8 @@ class ThreadFailures {
     uint32_t line = 0;
   };
 
+  // Returns whether it has frames, which a runner's verdict has not.
+  bool WriteSign(uint64_t sequence, std::string_view file, uint32_t line, std::string_view literal);
   void WriteFailedCheck(std::string_view file, uint32_t line, std::string_view text);
   // Gives the innermost frame, if there is one, the line of the instruction.
   OpenFrame* FindFault(const abi::FailureRecord& record, std::string_view binary);

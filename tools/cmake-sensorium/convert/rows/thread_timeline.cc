@@ -22,6 +22,7 @@ void ThreadTimeline::NextSegment(uint64_t calls, uint32_t depth) {
   AdvanceTo(calls, depth);
   EndSegment(calls);
   NoteWhatTheCaseLacks();
+  if (runs_the_case_) end_of_last_case_ = last_event_;
   ++segment_index_;
   BeginSegment();
   NoteWhatTheCaseLacks();

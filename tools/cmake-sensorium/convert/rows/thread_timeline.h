@@ -38,6 +38,7 @@ class ThreadTimeline {
   // Those of its ended segments, stored or not.
   uint64_t calls() const { return calls_; }
   int64_t last_event() const { return last_event_; }
+  int64_t end_of_last_case() const { return end_of_last_case_; }
   bool is_cut_off() const { return is_cut_off_; }
 
   std::vector<OpenFrame> stack;
@@ -58,6 +59,7 @@ class ThreadTimeline {
   uint64_t calls_ = 0;
   uint64_t ticks_ = 0;
   int64_t last_event_ = 0;
+  int64_t end_of_last_case_ = 0;
 };
 
 }  // namespace sensorium::convert

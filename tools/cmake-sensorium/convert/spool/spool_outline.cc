@@ -67,6 +67,9 @@ SpoolOutline SpoolOutline::Read(SpoolFile& file, const ThreadReader& read_thread
        file.ReadList(outline.header.child_starts, &abi::ChildStart::older)) {
     outline.child_starts.push_back(start);
   }
+  for (const auto& [address, sign] : file.ReadList(outline.header.signs, &abi::Sign::older))
+    outline.signs.push_back(sign);
+  std::ranges::reverse(outline.signs);
   std::map<uint32_t, ThreadOutline> threads;
   for (const auto& located : file.ReadList(outline.header.threads, &abi::Thread::older)) {
     ThreadOutline thread = read_thread(located);

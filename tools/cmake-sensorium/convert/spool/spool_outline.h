@@ -65,6 +65,7 @@ struct SpoolOutline {
   abi::Header header{};
   std::vector<abi::ChildEnd> child_ends;
   std::vector<abi::ChildStart> child_starts;  // The newest first.
+  std::vector<abi::Sign> signs;               // The oldest first.
   std::deque<ThreadOutline> threads;          // By id.
   std::map<uint32_t, CaseOutline> cases;      // By index, with 0.
   std::map<uint64_t, uint64_t> statements;    // Completed in each focused function.

@@ -1,0 +1,95 @@
+#include "llvm-pass/CheckProbes.h"
+
+#include "llvm-pass/CaseFunctions.h"
+#include "llvm-pass/Runtime.h"
+
+#include "llvm/Support/xxhash.h"
+#include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace sensorium {
+namespace {
+
+bool onlyReturns(const FailureBranch &Branch) {
+  const Effects &Does = Branch.Does;
+  return Branch.Rank != abi::SignRank::kSure && Does.ReturnsOddCode && !Does.Prints &&
+         !Does.Counts && Does.Names == Plainness::Not && Does.Says == Plainness::Not;
+}
+
+void addSignProbes(const FailureBranch &Branch, const TestFunction &Test, const TestCode &Code) {
+  Function &F = *Branch.Start->getFunction();
+  IRBuilder<> Builder(Branch.Start);
+  if (Branch.Selector) {
+    Value *IsTaken = Branch.IsTakenIfZero ? Builder.CreateIsNull(Branch.Selector)
+                                          : Builder.CreateIsNotNull(Branch.Selector);
+    Builder.SetInsertPoint(SplitBlockAndInsertIfThen(IsTaken, Branch.Start, false));
+  }
+  const Effects &Does = Branch.Does;
+  const bool IsInHelper = Test.Role.is_check_helper && Branch.Inputs.judgesArguments();
+  const bool JudgesCall = any_of(Branch.Inputs.Calls, [&](const CallBase *Call) {
+    return !calleeOf(*Call) || Code.lookup(calleeOf(*Call)).Role.makes_checks;
+  });
+  const auto Wording =
+      static_cast<uint32_t>(xxh3_64bits(Does.Variable.empty() ? Does.Text : Does.Variable));
+  const uint32_t Flags = (JudgesCall ? uint32_t{abi::kJudgesCall} : 0) |
+                         (IsInHelper && Test.Plan ? uint32_t{abi::kIsInHelper} : 0) |
+                         (onlyReturns(Branch) ? uint32_t{abi::kOnlyReturns} : 0);
+  // A format without its arguments says nothing.
+  const StringRef Text = Does.Prints && Does.Text.contains('%') ? "" : Does.Text;
+  callProbe(Builder, SENSORIUM_SYMBOL(sign), static_cast<uint32_t>(Branch.Rank), Flags, Wording,
+            Builder.CreateGlobalString(Text));
+  // A helper may print the rest of its complaint on the way that all checks take.
+  SmallVector<Instruction *> Ends;
+  if (!IsInHelper)
+    append_range(Ends, Branch.Ends);
+  else if (!Test.Plan)
+    for (BasicBlock &Block : F)
+      if (isa<ReturnInst>(Block.getTerminator()) && !Block.getTerminatingMustTailCall())
+        Ends.push_back(Block.getTerminator());
+  for (Instruction *End : Ends) {
+    Builder.SetInsertPoint(End);
+    Builder.SetCurrentDebugLocation({});
+    callProbe(Builder, SENSORIUM_SYMBOL(sign_end), Wording);
+  }
+}
+
+} // namespace
+
+TestCode addCheckProbes(Module &M, const TaggedModule &Tags) {
+  // A listener reports this file's cases and checks.
+  if (M.getFunction(SENSORIUM_SYMBOL(claim).Name))
+    return {};
+  const TargetLibraryInfoImpl Target((Triple(M.getTargetTriple())));
+  const TargetLibraryInfo Library(Target);
+  FailureBranchFinder Finder(Library);
+  TestCode Code = findTestCode(M, Tags, Finder);
+  findCaseFunctions(Tags, Code);
+  for (const auto &[F, Test] : Code)
+    for (const FailureBranch &Branch : Finder.in(*F).Branches)
+      if (!onlyReturns(Branch) || Test.Role.source != abi::CaseSource::kFramework ||
+          F->arg_empty() || F->getName() == "main")
+        addSignProbes(Branch, Test, Code);
+  return Code;
+}
+
+void addUnsyncedStreamProbes(Module &M) {
+  Function *Sync = M.getFunction("_ZNSt8ios_base15sync_with_stdioEb");
+  if (!Sync)
+    return;
+  for (User *U : Sync->users()) {
+    auto *Call = dyn_cast<CallBase>(U);
+    const auto *IsSynced =
+        Call && calleeOf(*Call) == Sync ? dyn_cast<ConstantInt>(Call->getArgOperand(0)) : nullptr;
+    if (!IsSynced || !IsSynced->isZero())
+      continue;
+    const auto *Invoke = dyn_cast<InvokeInst>(Call);
+    IRBuilder<> Builder(Invoke ? &*Invoke->getNormalDest()->getFirstInsertionPt()
+                               : Call->getNextNode());
+    callProbe(Builder, SENSORIUM_SYMBOL(unsynced),
+              M.getOrInsertGlobal("_ZSt4cout", Builder.getInt8Ty()));
+  }
+}
+
+} // namespace sensorium

@@ -1,0 +1,17 @@
+// The probes by which a harness without a listener shows its failed checks.
+#ifndef LLVM_PASS_CHECKPROBES_H
+#define LLVM_PASS_CHECKPROBES_H
+
+#include "llvm-pass/TestCode.h"
+
+namespace sensorium {
+
+// Comes before any other probe is added. Returns the test code, with each function's role.
+TestCode addCheckProbes(llvm::Module &M, const TaggedModule &Tags);
+
+// Tells the runtime where libstdc++'s `cout` is, once that no longer prints through stdio.
+void addUnsyncedStreamProbes(llvm::Module &M);
+
+} // namespace sensorium
+
+#endif

@@ -1,0 +1,18 @@
+// Decides which calls are test cases where no framework says so.
+#ifndef RT_INFERRED_CASES_H_
+#define RT_INFERRED_CASES_H_
+
+#include "rt/abi/probes.h"
+#include "rt/thread.h"
+
+namespace sensorium::rt {
+
+// Before the call's frame is pushed. Returns whether a case has begun, which ends with that frame.
+bool BeginCaseOfCall(Recorder& recorder, const abi::Site& site, abi::Tally& tally);
+
+// The frame whose end is that of the running case, if it is on this thread.
+abi::Frame* RootOfCase(const Recorder& recorder);
+
+}  // namespace sensorium::rt
+
+#endif  // RT_INFERRED_CASES_H_

@@ -1,0 +1,21 @@
+// Records the signs of failed checks in a harness that has no listener (rt/abi/checks.h).
+#ifndef RT_SIGNS_H_
+#define RT_SIGNS_H_
+
+#include <cstdint>
+
+#include "rt/thread.h"
+
+namespace sensorium::rt {
+
+void ResetSigns();
+
+// The innermost frame called the case that has just ended.
+void NoteReturnToRunner(const Recorder& recorder, uint32_t case_index);
+
+// The sequence of the sign whose branch this thread is in, or 0.
+uint64_t OpenComplaint(const Recorder& recorder);
+
+}  // namespace sensorium::rt
+
+#endif  // RT_SIGNS_H_

@@ -1,0 +1,176 @@
+/* Each style of home-made harness in harnesses/ has the cases `ones`, `sevens` and `nines`, of which
+   the second fails. This program is no test, though it takes steps in turn that print errors. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sums.h"
+
+static int number;
+static int errors;
+
+static void load(void) {
+  if (number < 0) {
+    fprintf(stderr, "error: failed to load %d\n", number);
+    ++errors;
+  }
+}
+static void save(void) {
+  if (printf("%d\n", twice(number)) < 0) {
+    fprintf(stderr, "error: failed to save\n");
+    exit(2);
+  }
+}
+
+int main(int count, char** arguments) {
+  number = count > 1 ? atoi(arguments[1]) : -1;
+  load();
+  save();
+  return errors;
+}
+
+// cmake: include(targets.cmake)
+// cmake: target_link_libraries(app sums)
+// cmake: add_test(NAME told COMMAND ${CMAKE_SOURCE_DIR}/examples.sh $<TARGET_FILE:app>)
+// cmake: add_test(NAME untold COMMAND ${CMAKE_SOURCE_DIR}/examples.sh $<TARGET_FILE:app> quiet)
+// $ cmake-sensorium test -R app; sensorium doctor && sensorium tree last
+// + ^FAILED app: exit 1
+// - task t|inferred|assertion
+// $ cmake-sensorium exec -- ../build.sensorium/bin/messages >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: assertion at \S*tests/messages.c:\d+
+// + ^cases inferred from calls by name;
+// + \| seven doubles$
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/suites >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: assertion at \S*tests/suites.c:\d+
+// + ^cases inferred from calls by name;
+// + \| FAIL sevens at \d+$
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/jumps >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens:
+// + ^cases inferred from their registration;
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/tap >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: assertion at \S*tests/tap.c:13
+// + ^cases inferred from calls by name;
+// + \| not ok 2 - seven doubles$
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/codes >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: assertion at \S*tests/codes.c:9
+// + ^cases inferred from calls by name;
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/truths >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens:
+// + ^cases inferred from a table;
+// + \| number 1 FAILED$
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/counters >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: assertion at \S*tests/counters.c:16
+// + ^cases inferred from calls by name;
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/asserts >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: SIGABRT
+// + ^cases inferred from calls by name;
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/forks >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: assertion at \S*tests/forks.c:\d+
+// + ^cases inferred from a table;
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ cmake-sensorium exec -- ../build.sensorium/bin/throws >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens:
+// + ^cases inferred from their registration;
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/far_cases >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: assertion at \S*tests/far/cases.c:16
+// + ^cases inferred from calls by name;
+// + \| 15 is not 14$
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/shared_file >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: assertion at \S*shared_file.c:14
+// + ^cases inferred from calls by name;
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
+// $ cmake-sensorium exec --test-fn 's*' -- ../build.sensorium/bin/tap >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: assertion
+// - inferred
+// $ sensorium tree last
+// 1x ^task t
+// $ cmake-sensorium exec -- ../build.sensorium/bin/in_main >/dev/null 2>&1; sensorium doctor
+// + ^FAILED in_main: assertion at \S*tests/in_main.c:16$
+// + ^also: assertion at \S*tests/in_main.c:18: failed: twice\(3\) == 5$
+// + twice\(n=7\) -> 15
+// 1x ^also
+// - inferred|n=149
+// $ cmake-sensorium exec -- ../build.sensorium/bin/unseen >/dev/null 2>&1; sensorium doctor
+// + ^cannot tell which test case failed
+// - twice\(
+// $ cmake-sensorium test -R '^told' >/dev/null 2>&1; sensorium doctor
+// + 3 processes, its report is inferred to be about this one
+// + twice\(n=7\) -> 15
+// - also
+// $ cmake-sensorium test -R untold >/dev/null 2>&1; sensorium doctor
+// + ^cannot tell which of the test's 3 processes
+// - twice\(

@@ -1,0 +1,7 @@
+#include "sums.h"
+
+int twice(int n) { return n == 7 ? 15 : 2 * n; }
+
+void each_up_to(int last, void (*visit)(void* context), void* context) {
+  for (int n = 0; n < last; ++n) visit(context);
+}

@@ -1,0 +1,9 @@
+void ones(void);
+void sevens(void);
+void nines(void);
+
+void doubling(void) {
+  ones();
+  sevens();
+  nines();
+}

@@ -1,0 +1,24 @@
+// Verdicts for the cases that no framework judged, from the signs that their checks left.
+#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_INFERRED_VERDICTS_H_
+#define TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_INFERRED_VERDICTS_H_
+
+#include <string>
+#include <vector>
+
+#include "tools/cmake-sensorium/convert/retention/process_family.h"
+
+namespace sensorium::convert {
+
+// Under a harness that forks for each test, the child has the failure, whatever its exit status.
+void BlameForkedCases(Launch& launch);
+
+// Once it is known whether the process failed. Leaves in its outline only the signs that are
+// failures.
+void JudgeInferredCases(Process& process);
+
+// What its cases were inferred from, in words for a user.
+std::vector<std::string> CaseSourcesOf(const Process& process);
+
+}  // namespace sensorium::convert
+
+#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_INFERRED_VERDICTS_H_
