@@ -353,7 +353,7 @@ void Describe(const LineGaps& gaps, JsonObject& out) {
   out.Field("remedy", gaps.remedy, "Stores them");
   out.Sparse("skipped", gaps.skipped);
   out.Field("window", gaps.window);
-  out.Sparse("only_case", gaps.only_case);
+  out.Field("only_case", gaps.only_case);
 }
 
 }  // namespace sensorium::query
