@@ -1,23 +1,27 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <exception>
 #include <memory>
-#include <string>
-#include <vector>
+#include <string_view>
 
 #include "query/base/colour.h"
 #include "query/base/escape.h"
+#include "query/base/json_value.h"
+#include "query/base/process.h"
+#include "query/base/quantity.h"
 #include "query/base/status.h"
 #include "query/cli/arguments.h"
-#include "query/cli/highlight.h"
-#include "query/cli/invocation_log.h"
 #include "query/cli/serve.h"
 #include "query/commands/all.h"
 #include "query/format/json_document.h"
+#include "query/trace/error_kinds.h"
+#include "query/trace/redact/redaction.h"
 #include "query/trace/store/leftovers.h"
+#include "re2/re2.h"
 
 namespace sensorium::cli {
 namespace {
@@ -29,6 +33,38 @@ void Print(const std::string& text) {
   std::fflush(stdout);
 }
 
+// Verdicts, warnings and commands to ask next stand out, and ids recede. What the recorded program
+// said is left as it is, so that its words never look like a verdict.
+std::string Highlighted(const std::string& text) {
+  // The first alternative is the program's own text; each later one is a group with a colour.
+  static const RE2 kToken(
+      R"re((?m)^ *\| .*|"(?:[^"\\\n]|\\.)*"|\B'(?:[^'\\\n]|\\.)*')re"
+      R"re(|(\b(?:FAILED|DIVERGED|SWALLOWED|USE AFTER DESTROY)\b|!!|^error:))re"
+      R"re(|(\b(?:INCOMPLETE|TRUNCATED|OLDER|ELSEWHERE|REFUSED|UNVERIFIED|NOTHING WAS CHECKED)\b|\[gap: [^\]\n]*\])re"
+      R"re(|^warning:))re"
+      R"re(|\b(MATCH|SATISFIED)\b)re"
+      R"re(|(?:^ +|: )((?:cmake-)?sensorium [a-z].*))re"
+      R"re(|(?:^| )([ef]\d+(?: e\d+)?)\b)re",
+      RE2::Latin1);
+  constexpr std::array kColours = {Colour::kRed, Colour::kYellow, Colour::kGreen, Colour::kCyan,
+                                   Colour::kFaint};
+  std::array<re2::StringPiece, kColours.size() + 1> groups;
+  std::string result;
+  size_t copied = 0;
+  for (size_t at = 0;
+       kToken.Match(text, at, text.size(), RE2::UNANCHORED, groups.data(), groups.size());
+       at = groups[0].end() - text.data()) {
+    for (size_t index = 0; index < kColours.size(); ++index) {
+      const std::string_view word(groups.at(index + 1).data(), groups.at(index + 1).size());
+      if (word.empty()) continue;
+      const size_t start = word.data() - text.data();
+      result.append(text, copied, start - copied).append(Painted(kColours.at(index), word));
+      copied = start + word.size();
+    }
+  }
+  return result.append(text, copied);
+}
+
 std::string ForReader(int fd, const std::string& text) {
   return WantsColour(fd) ? Highlighted(text) : text;
 }
@@ -36,6 +72,26 @@ std::string ForReader(int fd, const std::string& text) {
 void Complain(const char* prefix, const absl::Status& status) {
   std::fprintf(stderr, "%s%s\n", ForReader(STDERR_FILENO, prefix).c_str(),
                text::Printable(std::string(status.message())).c_str());
+}
+
+bool LogsAreDisabled() {
+  const std::string setting = GetEnvironment("SENSORIUM_NO_INVOCATION_LOG");
+  return !setting.empty() && setting != "0";
+}
+
+// Appends one line to the store's invocations.jsonl. `outcome` is the command's error, if any.
+absl::Status LogInvocation(const trace::Store& store, const std::vector<std::string>& arguments,
+                           int exit_status, const absl::Status& outcome) {
+  if (LogsAreDisabled()) return absl::OkStatus();
+  const std::optional<std::string> error = trace::ErrorKind(outcome);
+  const OrderedJson entry = {
+      {"utc", UtcNow()},
+      // Searching for a secret, to check that it was withheld, must not put it in the store.
+      {"argv", trace::RedactedForLog(arguments)},
+      {"exit", exit_status},
+      {"error", error ? OrderedJson(*error) : OrderedJson()}};
+  SENSORIUM_TRY(CreateDirectories(store.root(), kPrivateDirectory));
+  return AppendToFile(store.root() / "invocations.jsonl", DumpJson(entry) + "\n");
 }
 
 // With --json, standard output has a document whatever happens.
@@ -107,7 +163,7 @@ int Main(const std::vector<std::string>& arguments) {
   const absl::StatusOr<ParsedArguments> parsed = ParseArguments(arguments, signatures);
   if (!parsed.ok()) return Fail("", SeemsToWantJson(arguments), parsed.status());
   if (parsed->command == commands.size()) {
-    const absl::Status served = serve.Run(signatures);
+    const absl::Status served = serve.Run(signatures, /*writes_receipts=*/!LogsAreDisabled());
     return served.ok() ? 0 : Fail("", /*as_json=*/false, served);
   }
   if (const std::optional<size_t> index = parsed->command) {

@@ -10,14 +10,11 @@
 #include "absl/strings/str_cat.h"
 #include "query/base/escape.h"
 #include "query/base/status.h"
-#include "query/cli/invocation_log.h"
 #include "query/governance/receipts.h"
-#include "query/mcp/actions/action_catalog.h"
+#include "query/mcp/actions/action.h"
 #include "query/mcp/actions/gates.h"
-#include "query/mcp/actions/operations.h"
 #include "query/mcp/command_tools.h"
 #include "query/mcp/server.h"
-#include "query/trace/store/content_digest.h"
 
 namespace sensorium::cli {
 namespace {
@@ -38,14 +35,12 @@ absl::StatusOr<mcp::Limits> LimitsFrom(const std::string& flag, const std::strin
 }
 
 absl::StatusOr<mcp::Settings> SettingsOf(const ServeRequest& request) {
-  const auto query = LimitsFrom("--timeout", request.timeout.value_or("60"), request.max_output);
-  const auto run =
-      LimitsFrom("--run-timeout", request.run_timeout.value_or("600"), request.max_output);
-  absl::Status status =
-      query::CheckAtLeast("--max-output", request.max_output, mcp::kLeastBodyBytes);
-  status.Update(query.status());
-  status.Update(run.status());
-  if (!status.ok()) return status;
+  SENSORIUM_TRY(query::CheckAtLeast("--max-output", request.max_output, mcp::kLeastBodyBytes));
+  SENSORIUM_ASSIGN(const mcp::Limits query,
+                   LimitsFrom("--timeout", request.timeout.value_or("60"), request.max_output));
+  SENSORIUM_ASSIGN(
+      const mcp::Limits run,
+      LimitsFrom("--run-timeout", request.run_timeout.value_or("600"), request.max_output));
   if (request.allow_run && (request.actions || request.ask)) {
     return absl::InvalidArgumentError(
         "--allow-run allows every command, so it cannot be combined with --actions or --ask");
@@ -57,9 +52,7 @@ absl::StatusOr<mcp::Settings> SettingsOf(const ServeRequest& request) {
   // A relative one would name another store for a child in another directory.
   const trace::Store store(Normalized(trace::Store::DefaultRoot()));
   if (std::getenv("SENSORIUM_DIR") != nullptr) setenv("SENSORIUM_DIR", store.root().c_str(), 1);
-  return mcp::Settings{store, *query, *run, [](const trace::StoredRun& trace) {
-                         return trace::ContentDigest(trace.path).value_or("unreadable");
-                       }};
+  return mcp::Settings{store, query, run};
 }
 
 }  // namespace
@@ -78,18 +71,19 @@ query::Signature ServeRequest::Describe() {
           query::Effect::kManages};
 }
 
-absl::Status ServeRequest::Run(const std::vector<query::Signature>& commands) const {
+absl::Status ServeRequest::Run(const std::vector<query::Signature>& commands,
+                               bool writes_receipts) const {
   SENSORIUM_ASSIGN(const mcp::Settings settings, SettingsOf(*this));
   SENSORIUM_ASSIGN(
       std::vector<governance::Action> catalog,
       actions ? governance::ReadActionCatalog(*actions) : std::vector<governance::Action>());
   if (sodium_init() < 0) return absl::InternalError("libsodium could not start");
-  if (LogsAreDisabled() && (actions || ask)) {
+  if (!writes_receipts && (actions || ask)) {
     Warn("SENSORIUM_NO_INVOCATION_LOG is set, so no receipts are written");
   }
 
   const mcp::Audit audit([&](const Json& line) {
-    if (LogsAreDisabled()) return;
+    if (!writes_receipts) return;
     const absl::Status written = governance::AppendReceipt(settings.store, DumpAsciiJson(line));
     if (!written.ok()) Warn(absl::StrCat("the audit file: ", written.message()));
   });
@@ -102,9 +96,7 @@ absl::Status ServeRequest::Run(const std::vector<query::Signature>& commands) co
   if (allow_run) tools.push_back(mcp::RecordTool(settings));
   if (ask) tools.push_back(gates.BehindConsent(mcp::RecordTool(settings)));
   if (actions) tools.insert(tools.end(), {gates.ActionsTool(), gates.ActTool()});
-  governance::Operations operations(audit);
-  if (allow_run || ask || actions) operations.Offer(tools);
-  mcp::Serve(tools, audit, operations);
+  mcp::Serve(std::move(tools), audit);
   return absl::OkStatus();
 }
 

@@ -15,7 +15,7 @@ namespace sensorium::cli {
 struct ServeRequest {
   query::Signature Describe();
   // Serves `commands` until stdin ends. It fails only before reading any.
-  absl::Status Run(const std::vector<query::Signature>& commands) const;
+  absl::Status Run(const std::vector<query::Signature>& commands, bool writes_receipts) const;
 
   bool allow_run = false;
   std::optional<std::string> actions;

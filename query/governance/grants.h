@@ -4,7 +4,6 @@
 #ifndef QUERY_GOVERNANCE_GRANTS_H_
 #define QUERY_GOVERNANCE_GRANTS_H_
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>

@@ -1,3 +1,7 @@
+// A call is queued, then runs, waits or asks the person, and ends. One child runs at a time, in the
+// order of arrival; a call that needs none goes ahead. A cancelled call gets no response, but keeps
+// its turn until its child has ended.
+
 #include "query/mcp/calls.h"
 
 #include <algorithm>

@@ -8,14 +8,13 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "query/base/files.h"
+#include "query/base/programs.h"
 #include "query/base/text_spans.h"
-#include "query/mcp/driver_command.h"
+#include "query/trace/store/content_digest.h"
 #include "query/trace/trace_file.h"
 
 namespace sensorium::mcp {
 namespace {
-
-using Words = std::vector<std::string>;
 
 // The commands that every implementation of the trace format has come first, in this order.
 constexpr std::array<std::string_view, 9> kFirstTools = {
@@ -40,7 +39,7 @@ Field FieldOf(const query::Parameter& parameter) {
     schema.update({{"type", "integer"}, {"default", **count}});
   } else if (std::holds_alternative<std::optional<int64_t>*>(parameter.target)) {
     schema["type"] = "integer";
-  } else if (std::holds_alternative<Words*>(parameter.target)) {
+  } else if (std::holds_alternative<Arguments*>(parameter.target)) {
     schema.update({{"type", "array"}, {"items", {{"type", "string"}}}});
     field.required = parameter.required;
     if (field.required) schema["minItems"] = 1;
@@ -52,13 +51,13 @@ Field FieldOf(const query::Parameter& parameter) {
   return field;
 }
 
-Words WordsOf(const Json& value) {
-  if (value.is_array()) return value.get<Words>();
+Arguments WordsOf(const Json& value) {
+  if (value.is_array()) return value.get<Arguments>();
   if (value.is_string()) return {value.get<std::string>()};
-  return value.is_number() ? Words{absl::StrCat(value.get<int64_t>())} : Words();
+  return value.is_number() ? Arguments{absl::StrCat(value.get<int64_t>())} : Arguments();
 }
 
-void AppendFlag(const std::string& flag, const Json& value, Words& argv) {
+void AppendFlag(const std::string& flag, const Json& value, Arguments& argv) {
   if (value == true) argv.push_back(flag);
   for (const std::string& word : WordsOf(value)) {
     if (word.starts_with('-') && flag.starts_with("--")) {
@@ -69,9 +68,9 @@ void AppendFlag(const std::string& flag, const Json& value, Words& argv) {
   }
 }
 
-Words CommandLine(const query::Signature& signature, const Json& arguments) {
-  Words flags;
-  Words positionals;
+Arguments CommandLine(const query::Signature& signature, const Json& arguments) {
+  Arguments flags;
+  Arguments positionals;
   for (const query::Parameter& parameter : signature.parameters) {
     const Json& value = MemberOf(arguments, FieldName(parameter));
     if (parameter.name.starts_with('-')) {
@@ -86,8 +85,8 @@ Words CommandLine(const query::Signature& signature, const Json& arguments) {
     flags.emplace_back("--");
     std::swap(flags, positionals);
   }
-  Words argv = {OwnPath(), signature.name};
-  for (const Words* part : {&positionals, &flags})
+  Arguments argv = {OwnPath(), signature.name};
+  for (const Arguments* part : {&positionals, &flags})
     argv.insert(argv.end(), part->begin(), part->end());
   return argv;
 }
@@ -101,8 +100,7 @@ std::function<RunDigests()> NewRunsFinder(const Settings& settings,
   };
   std::set<std::string> known;
   for (const trace::StoredRun& run : list()) known.insert(run.id);
-  return [list, known = std::move(known), is_ours = std::move(is_ours),
-          digest = settings.content_digest] {
+  return [list, known = std::move(known), is_ours = std::move(is_ours)] {
     std::map<std::string, std::vector<trace::StoredRun>> by_invocation;
     std::string newest;
     for (const trace::StoredRun& run : list()) {
@@ -113,7 +111,8 @@ std::function<RunDigests()> NewRunsFinder(const Settings& settings,
       by_invocation[newest].push_back(run);
     }
     RunDigests runs;
-    for (const trace::StoredRun& run : by_invocation[newest]) runs[run.id] = digest(run);
+    for (const trace::StoredRun& run : by_invocation[newest])
+      runs[run.id] = trace::ContentDigest(run.path).value_or("unreadable");
     return runs;
   };
 }
@@ -126,7 +125,7 @@ Tool CommandTool(query::Signature signature, const Settings& settings) {
       signature.summary, ". On the command line: ", absl::StrJoin(signature.examples, "; "));
   tool.effect = signature.effect;
   for (const query::Parameter& each : signature.parameters) tool.fields.push_back(FieldOf(each));
-  Words narrowing;
+  Arguments narrowing;
   for (const char* name : kNarrowingFields) {
     if (std::ranges::count(tool.fields, name, &Field::name) > 0) narrowing.emplace_back(name);
   }
@@ -175,7 +174,7 @@ Tool RecordTool(const Settings& settings) {
   command.required = true;
   command.schema["minItems"] = 1;
   const auto handle = [settings](const Call& call) -> Step {
-    Words options;
+    Arguments options;
     for (const char* name : {"focus", "include", "exclude", "window"}) {
       AppendFlag(absl::StrCat("--", name), MemberOf(call.arguments, name), options);
     }
@@ -197,9 +196,9 @@ Tool RecordTool(const Settings& settings) {
       handle};
 }
 
-Job RecordingJob(const Words& command, const Words& options, const std::string& directory,
+Job RecordingJob(const Arguments& command, const Arguments& options, const std::string& directory,
                  const Settings& settings) {
-  Words argv = DriverArguments(command, directory);
+  Arguments argv = DriverArguments(command, directory);
   argv.insert(argv.begin() + (argv.empty() ? 0 : 1), options.begin(), options.end());
   argv.insert(argv.begin(), "cmake-sensorium");
   const auto is_ours = [argv, directory](const trace::RunMeta& meta) {

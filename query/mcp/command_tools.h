@@ -3,9 +3,11 @@
 #ifndef QUERY_MCP_COMMAND_TOOLS_H_
 #define QUERY_MCP_COMMAND_TOOLS_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "query/base/process.h"
 #include "query/mcp/tool.h"
 #include "query/trace/store/store.h"
 
@@ -15,8 +17,6 @@ struct Settings {
   trace::Store store;
   Limits query_limits;
   Limits run_limits;
-  // Called on any thread.
-  std::function<std::string(const trace::StoredRun&)> content_digest;
 };
 
 // One for each command with this effect. The signatures must hold their defaults.
@@ -26,8 +26,17 @@ std::vector<Tool> CommandTools(const std::vector<query::Signature>& signatures,
 Tool RecordTool(const Settings& settings);
 
 // `options` are for cmake-sensorium, and `directory` is absolute.
-Job RecordingJob(const std::vector<std::string>& command, const std::vector<std::string>& options,
-                 const std::string& directory, const Settings& settings);
+Job RecordingJob(const Arguments& command, const Arguments& options, const std::string& directory,
+                 const Settings& settings);
+
+// The cmake-sensorium beside this program.
+fs::path DriverPath();
+
+// The words after `cmake-sensorium`, for a command that is to run in `directory`.
+Arguments DriverArguments(const Arguments& command, const fs::path& directory);
+
+// The program that the command starts, unless it is one that cmake-sensorium builds.
+std::optional<std::string> ForeignProgram(const Arguments& command, const fs::path& directory);
 
 }  // namespace sensorium::mcp
 

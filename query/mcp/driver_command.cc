@@ -1,16 +1,16 @@
-#include "query/mcp/driver_command.h"
+// How cmake-sensorium records a command, which a caller may write as they would without it.
 
 #include <algorithm>
 #include <set>
 
 #include "query/base/files.h"
+#include "query/base/programs.h"
+#include "query/mcp/command_tools.h"
 
 namespace sensorium::mcp {
 namespace {
 
-using Words = std::vector<std::string>;
-
-Words Joined(Words first, const Words& second) {
+Arguments Joined(Arguments first, const Arguments& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
 }
@@ -27,8 +27,8 @@ std::optional<fs::path> BuildTreeOf(const fs::path& program) {
   return tree;
 }
 
-Words ForCtest(Words arguments) {
-  Words ours = {"test"};
+Arguments ForCtest(Arguments arguments) {
+  Arguments ours = {"test"};
   const auto option = std::ranges::find(arguments, "--test-dir");
   if (arguments.end() - option >= 2) {
     ours.insert(ours.end(), {"-B", option[1]});
@@ -42,10 +42,10 @@ Words ForCtest(Words arguments) {
 
 fs::path DriverPath() { return OwnPath().parent_path() / kDriverName; }
 
-Words DriverArguments(const Words& command, const fs::path& directory) {
+Arguments DriverArguments(const Arguments& command, const fs::path& directory) {
   static const std::set<std::string> kSubcommands = {"test", "run", "build", "exec"};
   const fs::path program = command.front();
-  Words arguments(command.begin() + 1, command.end());
+  Arguments arguments(command.begin() + 1, command.end());
   if (program.filename() == kDriverName) return arguments;
   if (kSubcommands.contains(program)) return command;
   // As they stand, these two would run the user's own build, which has no probes.
@@ -57,8 +57,8 @@ Words DriverArguments(const Words& command, const fs::path& directory) {
   return Joined({"exec", "--"}, command);
 }
 
-std::optional<std::string> ForeignProgram(const Words& command, const fs::path& directory) {
-  const Words arguments = DriverArguments(command, directory);
+std::optional<std::string> ForeignProgram(const Arguments& command, const fs::path& directory) {
+  const Arguments arguments = DriverArguments(command, directory);
   const auto separator = std::ranges::find(arguments, "--");
   if (arguments.end() - separator < 2 || arguments.front() != "exec") return std::nullopt;
   return separator[1];

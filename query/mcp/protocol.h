@@ -4,7 +4,6 @@
 #define QUERY_MCP_PROTOCOL_H_
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <variant>
 

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/base/process.h"
 #include "query/mcp/calls.h"
+#include "query/mcp/operations.h"
 #include "query/mcp/protocol.h"
 
 namespace sensorium::mcp {
@@ -24,31 +25,33 @@ constexpr std::chrono::milliseconds kQueriesOutliveInput(1500);
 
 class Server {
  public:
-  Server(const std::vector<Tool>& tools, const Audit& audit, Background& background)
-      : tools_(tools),
-        background_(background),
-        calls_(tools, audit, [this](const Json& message) { Send(message); }) {}
+  Server(std::vector<Tool> tools, const Audit& audit)
+      : tools_(std::move(tools)),
+        operations_(audit),
+        calls_(tools_, audit, [this](const Json& message) { Send(message); }) {
+    operations_.Offer(tools_);
+  }
 
   void Run() {
     while (!closed_ || IsBusy()) {
       std::vector<pollfd> events = {{closed_ ? -1 : STDIN_FILENO, POLLIN, 0}};
       calls_.Watch(events);
-      background_.Watch(events);
+      operations_.Watch(events);
       poll(events.data(), events.size(), IsBusy() ? kBusyPollMilliseconds : kIdlePollMilliseconds);
       if (events.front().revents != 0) ReadInput();
       if (InterruptSignal() != 0) closed_ = Clock::time_point();
       if (closed_) {
         calls_.Stop(/*spares_queries=*/Clock::now() < *closed_ + kQueriesOutliveInput);
-        background_.Stop();
+        operations_.Stop();
       }
-      background_.Advance();
+      operations_.Advance();
       calls_.Advance();
     }
     calls_.Stop(/*spares_queries=*/false);
   }
 
  private:
-  bool IsBusy() const { return calls_.IsBusy() || background_.IsBusy(); }
+  bool IsBusy() const { return calls_.IsBusy() || operations_.IsBusy(); }
 
   void Send(const Json& message) {
     if (message.is_null()) return;
@@ -182,8 +185,8 @@ class Server {
     return std::nullopt;
   }
 
-  const std::vector<Tool>& tools_;
-  Background& background_;
+  std::vector<Tool> tools_;
+  Operations operations_;
   Calls calls_;
   std::optional<Client> client_;  // Of the handshake.
   std::string line_;
@@ -193,11 +196,11 @@ class Server {
 
 }  // namespace
 
-void Serve(const std::vector<Tool>& tools, const Audit& audit, Background& background) {
+void Serve(std::vector<Tool> tools, const Audit& audit) {
   // Cuts a poll short when a child ends. If it were ignored, there would be no status to wait for.
   std::signal(SIGCHLD, [](int) {});
   const InterruptScope interruptible;
-  Server(tools, audit, background).Run();
+  Server(std::move(tools), audit).Run();
 }
 
 }  // namespace sensorium::mcp

@@ -11,19 +11,8 @@
 
 namespace sensorium::mcp {
 
-// Work that outlasts the call that started it, but not the server.
-class Background {
- public:
-  virtual ~Background() = default;
-
-  virtual void Watch(std::vector<pollfd>& events) const = 0;
-  virtual void Advance() = 0;
-  virtual void Stop() = 0;
-  virtual bool IsBusy() const = 0;
-};
-
 // Returns at the end of stdin or at a signal to end, once every child has ended.
-void Serve(const std::vector<Tool>& tools, const Audit& audit, Background& background);
+void Serve(std::vector<Tool> tools, const Audit& audit);
 
 }  // namespace sensorium::mcp
 

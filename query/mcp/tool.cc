@@ -11,7 +11,7 @@ namespace sensorium::mcp {
 namespace {
 
 // What the value should have been, if it does not fit.
-std::optional<std::string> Misfit(const Json& schema, const Json& value) {
+std::optional<std::string> ExpectedInstead(const Json& schema, const Json& value) {
   const auto unless = [](bool fits, const std::string& wanted) {
     return fits ? std::nullopt : std::optional(wanted);
   };
@@ -85,7 +85,7 @@ std::optional<Rejection> CheckArguments(const Tool& tool, const Json& arguments)
     valid.push_back(field.name);
     const bool is_given = arguments.contains(field.name);
     const Json& value = MemberOf(arguments, field.name);
-    if (const auto wanted = Misfit(field.schema, value); is_given && wanted) {
+    if (const auto wanted = ExpectedInstead(field.schema, value); is_given && wanted) {
       bad.push_back(field.name);
       complaints.push_back(absl::StrCat(field.name, " must be ", *wanted));
     }

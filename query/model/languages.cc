@@ -2,18 +2,15 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/trace/error_kinds.h"
 #include "query/model/cpp/cpp.h"
-#include "query/model/foreign/c.h"
-#include "query/model/foreign/python.h"
-#include "query/model/foreign/rust.h"
-#include "query/model/foreign/typescript.h"
+#include "query/model/foreign/foreign.h"
+#include "query/trace/error_kinds.h"
 
 namespace sensorium::lang {
 
 absl::StatusOr<const Language*> LanguageOf(const trace::RunListing& meta) {
-  static const std::vector<const Language*> kLanguages = {new Cpp(), new C(), new Python(),
-                                                          new Rust(), new TypeScript()};
+  static const std::vector<const Language*> kLanguages = {new Cpp(), NewC(), NewPython(), NewRust(),
+                                                          NewTypeScript()};
   const std::string name = meta.lang.value_or("python");
   std::vector<std::string> known;
   for (const Language* language : kLanguages) {

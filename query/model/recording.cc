@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/base/status.h"
-#include "query/model/foreign/stand_ins.h"
+#include "query/model/foreign/foreign.h"
 #include "query/model/languages.h"
 
 namespace sensorium::query {

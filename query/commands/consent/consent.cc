@@ -1,10 +1,28 @@
-#include "query/commands/consent/consent.h"
+// A command of the MCP server's operator. No tool stands for it.
 
-#include "query/base/status.h"
+#include <optional>
+#include <vector>
+
 #include "query/command/typed_command.h"
 #include "query/format/answer_text.h"
+#include "query/governance/grants.h"
 
 namespace sensorium::query {
+
+struct ConsentAnswer {
+  ExitStatus status = ExitStatus::kYes;
+  std::vector<governance::Grant> grants;
+  std::optional<governance::Grant> revoked;
+};
+
+struct ConsentRequest {
+  Signature Describe();
+  absl::StatusOr<ConsentAnswer> Run(const trace::Store& store) const;
+
+  std::string verb;
+  std::optional<std::string> id;
+};
+
 namespace {
 
 std::string GrantText(const governance::Grant& grant) {

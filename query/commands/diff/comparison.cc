@@ -1,7 +1,14 @@
+// Each run is a set of streams: the main thread, the tasks and the other threads. Streams with the
+// same name and hash are equal without being read, and of the rest the first two with one name are
+// searched for where they part. Hashes leave out files and initialisers, which are compared beside
+// them. Where hashes cannot be compared only the stored steps count, and a gap in them is a
+// refusal.
+
 #include "query/commands/diff/comparison.h"
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -9,8 +16,7 @@
 #include "query/base/escape.h"
 #include "query/base/list.h"
 #include "query/base/text_spans.h"
-#include "query/commands/diff/case_roots.h"
-#include "query/commands/diff/refusals.h"
+#include "query/commands/diff/side.h"
 #include "query/commands/diff/stream_pairs.h"
 
 namespace sensorium::query {
@@ -32,7 +38,6 @@ std::vector<Stream> ThreadsStartedIn(const Side& side, const std::string& task) 
 
 std::vector<std::string> Labels(const std::vector<Stream>& streams) {
   std::vector<std::string> labels;
-  labels.reserve(streams.size());
   for (const Stream& stream : streams) {
     labels.push_back(
         absl::StrCat(stream.name.value_or(StreamLabel(stream)), " (", stream.steps, " step(s))"));
@@ -47,8 +52,55 @@ std::vector<std::string> Without(const std::set<std::string>& names,
   return rest;
 }
 
-bool HasSurplus(const StreamTally& tally) {
-  return !tally.only_in_a.empty() || !tally.only_in_b.empty();
+StreamTally TallyOf(const StreamPairs& pairs, int64_t equal_namesakes) {
+  return {std::ssize(pairs.equal) + equal_namesakes, Labels(pairs.only_in_a),
+          Labels(pairs.only_in_b)};
+}
+
+// The names that A called more often in one file and B in another. Initialisers are in the counts
+// and may have run on one side alone, but that can only add calls.
+std::vector<Move> CallsInOtherFiles(const std::vector<CountDifference>& unequal) {
+  std::map<std::string, std::string> more_in_a;  // The first such file, by name.
+  std::map<std::string, std::string> more_in_b;
+  for (const CountDifference& count : unequal) {
+    (count.calls_in_a > count.calls_in_b ? more_in_a : more_in_b)
+        .emplace(count.qualname, count.file);
+  }
+  std::vector<Move> moves;
+  for (const auto& [qualname, file] : more_in_a) {
+    if (more_in_b.contains(qualname)) moves.push_back({qualname, file, more_in_b[qualname]});
+  }
+  return moves;
+}
+
+// One site may run several times: for each thread, or for each object with a once_flag.
+std::map<std::string, std::set<std::string>> HashesBySite(const Side& side, const Stream& stream) {
+  std::map<std::string, std::set<std::string>> hashes;
+  for (const trace::InitialiserRow& row : side.reader().All<trace::InitialiserRow>()) {
+    const trace::Segment* segment = side.recording().outline().FindSegment(row.segment_id);
+    if (!stream.TaskId() || (segment != nullptr && segment->task_id == stream.id))
+      hashes[std::string(row.site)].emplace(row.hash);
+  }
+  return hashes;
+}
+
+// Those that ran during the streams if these are tasks, and otherwise all.
+InitialiserComparison CompareInitialisers(const Side& a, const Stream& in_a, const Side& b,
+                                          const Stream& in_b) {
+  const auto of_a = HashesBySite(a, in_a);
+  const auto of_b = HashesBySite(b, in_b);
+  InitialiserComparison comparison;
+  for (const auto& [site, mine] : of_a) {
+    const auto theirs = of_b.find(site);
+    if (theirs == of_b.end()) continue;
+    ++comparison.compared;
+    if (!std::ranges::includes(mine, theirs->second) &&
+        !std::ranges::includes(theirs->second, mine)) {
+      comparison.differing.push_back(site);
+    }
+  }
+  comparison.on_one_side = std::ssize(of_a) + std::ssize(of_b) - 2 * comparison.compared;
+  return comparison;
 }
 
 // The later ones may only follow from the first, as when a case crashes and main never returns.
@@ -87,8 +139,8 @@ class Comparer {
  private:
   CompareVerdict Verdict() const {
     if (!result_.refusals.empty()) return CompareVerdict::kRefused;
-    const bool differs = !result_.divergences.empty() || HasSurplus(result_.tasks) ||
-                         HasSurplus(result_.threads) || !result_.calls_in_other_files.empty() ||
+    const bool differs = !result_.divergences.empty() || result_.tasks.HasSurplus() ||
+                         result_.threads.HasSurplus() || !result_.calls_in_other_files.empty() ||
                          !result_.initialisers.differing.empty() ||
                          (result_.values && result_.values->first);
     return differs ? CompareVerdict::kDiverged : CompareVerdict::kMatch;
@@ -116,12 +168,12 @@ class Comparer {
     result_.relied_on_moves = !keys_.moves.moved.empty() || keys_.moves.module_bodies_dropped > 0;
     ComparePair({a_.main_thread(), b_.main_thread()});
     if (options_.ignore_moves && !a_.hashes_all_calls()) {
-      CompareSets(RehashedTasks(a_, keys_.a), RehashedTasks(b_, keys_.b), result_.tasks);
+      result_.tasks = CompareSets(RehashedTasks(a_, keys_.a), RehashedTasks(b_, keys_.b));
     } else {
-      CompareSets(a_.tasks(), b_.tasks(), result_.tasks);
+      result_.tasks = CompareSets(a_.tasks(), b_.tasks());
     }
     if (!a_.hashes_all_calls()) return;
-    CompareSets(a_.other_threads(), b_.other_threads(), result_.threads);
+    result_.threads = CompareSets(a_.other_threads(), b_.other_threads());
     CompareUnhashed(a_.main_thread(), b_.main_thread());
   }
 
@@ -138,12 +190,12 @@ class Comparer {
     if (options_.against) return CompareCases(of_a[0], of_b[0]);
     if (options_.ignore_moves) result_.relied_on_moves = CallsWhatMoved(of_a[0]);
     if (of_a.size() > 1 || of_b.size() > 1) {
-      CompareSets(of_a, of_b, result_.tasks);
+      result_.tasks = CompareSets(of_a, of_b);
     } else if (ComparePair({of_a[0], of_b[0]})) {
       result_.tasks.equal = 1;
     }
     if (!a_.hashes_all_calls()) return;
-    CompareSets(ThreadsStartedIn(a_, name_in_a), ThreadsStartedIn(b_, name_in_b), result_.threads);
+    result_.threads = CompareSets(ThreadsStartedIn(a_, name_in_a), ThreadsStartedIn(b_, name_in_b));
     CompareUnhashed(of_a[0], of_b[0]);
   }
 
@@ -177,16 +229,10 @@ class Comparer {
     if (!by_hash || mine.hash != theirs.hash || mine.steps != theirs.steps) {
       found = FindDivergence(ViewOfA(mine), ViewOfB(theirs), keys_.places,
                              Evidence::kStepsAndHashes, options_.context);
-      if (by_hash && !found) found = UnplacedDivergence(mine);
+      // The hashes saw a raise or a resumption that has no row.
+      if (by_hash && !found) found.emplace().stream = StreamLabel(mine);
     }
     return Conclude(ViewOfA(mine), ViewOfB(theirs), std::move(found));
-  }
-
-  // The hashes saw a raise or a resumption that has no row.
-  static Divergence UnplacedDivergence(const Stream& stream) {
-    Divergence found;
-    found.stream = StreamLabel(stream);
-    return found;
   }
 
   bool Conclude(const StreamView& a, const StreamView& b, std::optional<Divergence> found) {
@@ -200,35 +246,36 @@ class Comparer {
     return true;
   }
 
-  void CompareSets(const std::vector<Stream>& of_a, const std::vector<Stream>& of_b,
-                   StreamTally& tally) {
-    const StreamPairs pairs = PairStreams(of_a, of_b);
-    tally = {std::ssize(pairs.equal), Labels(pairs.only_in_a), Labels(pairs.only_in_b)};
-    for (const auto& [mine, theirs] : pairs.equal) {
+  StreamPairs PairAndConcludeEqual(std::vector<Stream> of_a, std::vector<Stream> of_b) {
+    StreamPairs pairs(std::move(of_a), std::move(of_b));
+    for (const auto& [mine, theirs] : pairs.equal)
       Conclude(ViewOfA(mine), ViewOfB(theirs), std::nullopt);
-    }
-    if (pairs.namesakes.empty()) return;
-    if (!keys_.hashes_compare) return CompareNamesakesAsStored(pairs, tally);
-    const StreamPair& first = pairs.namesakes.front();
-    if (ComparePair(first)) {
-      result_.notes.push_back(absl::StrCat("the stored hashes of ", StreamLabel(first.first),
-                                           " differ although its stored steps do not"));
-    } else if (!first.first.name) {
-      result_.divergences.back().stream += absl::StrCat(
-          " beside B's t", first.second.id, " (a guide only: nothing says that they are one task)");
-    }
+    return pairs;
   }
 
-  // Up to the first pair that is not the same.
-  void CompareNamesakesAsStored(StreamPairs pairs, StreamTally& tally) {
-    for (const StreamPair& pair : pairs.namesakes) {
-      if (!ComparePair(pair)) break;
-      ++tally.equal;
-      std::erase_if(pairs.only_in_a, [&](const Stream& one) { return one.id == pair.first.id; });
-      std::erase_if(pairs.only_in_b, [&](const Stream& one) { return one.id == pair.second.id; });
+  StreamTally CompareSets(std::vector<Stream> of_a, std::vector<Stream> of_b) {
+    StreamPairs pairs = PairAndConcludeEqual(std::move(of_a), std::move(of_b));
+    std::vector<StreamPair> same_as_stored;  // Up to the first pair that is not the same.
+    if (!keys_.hashes_compare) {
+      for (const StreamPair& pair : pairs.namesakes) {
+        if (!ComparePair(pair)) break;
+        same_as_stored.push_back(pair);
+      }
+    } else if (!pairs.namesakes.empty()) {
+      ShowDifference(pairs.namesakes.front());
     }
-    tally.only_in_a = Labels(pairs.only_in_a);
-    tally.only_in_b = Labels(pairs.only_in_b);
+    pairs.MarkPaired(same_as_stored);
+    return TallyOf(pairs, std::ssize(same_as_stored));
+  }
+
+  void ShowDifference(const StreamPair& pair) {
+    if (ComparePair(pair)) {
+      result_.notes.push_back(absl::StrCat("the stored hashes of ", StreamLabel(pair.first),
+                                           " differ although its stored steps do not"));
+    } else if (!pair.first.name) {
+      result_.divergences.back().stream += absl::StrCat(
+          " beside B's t", pair.second.id, " (a guide only: nothing says that they are one task)");
+    }
   }
 
   void CompareUnhashed(const Stream& in_a, const Stream& in_b) {
@@ -237,11 +284,14 @@ class Comparer {
       result_.refusals.push_back(
           absl::StrCat("an initialiser is known only by its hash, and ", kOtherOverloads));
     }
-    if (!result_.divergences.empty() || HasSurplus(result_.tasks) || HasSurplus(result_.threads)) {
+    if (!result_.divergences.empty() || result_.tasks.HasSurplus() ||
+        result_.threads.HasSurplus()) {
       return;
     }
-    result_.calls_in_other_files = CallsInOtherFiles(a_, in_a, b_, in_b, keys_);
-    if (result_.calls_in_other_files.empty()) return NoteUnhashedCalls(in_a, in_b);
+    const std::vector<CountDifference> unequal =
+        UnequalCounts(ViewOfA(in_a), ViewOfB(in_b), keys_.places);
+    result_.calls_in_other_files = CallsInOtherFiles(unequal);
+    if (result_.calls_in_other_files.empty()) return NoteUnhashedCalls(unequal);
     for (const auto& [mine, theirs] : equal_pairs_) {
       const std::optional<Divergence> found = FindDivergence(
           ViewOfA(mine), ViewOfB(theirs), keys_.places, Evidence::kStepsOnly, options_.context);
@@ -250,9 +300,13 @@ class Comparer {
   }
 
   // When a signal arrives is a matter of timing, so what its handler calls decides no verdict.
-  void NoteUnhashedCalls(const Stream& in_a, const Stream& in_b) {
-    const std::vector<std::string> unequal = UnequalCounts(a_, in_a, b_, in_b, keys_);
-    if (unequal.empty()) return;
+  void NoteUnhashedCalls(const std::vector<CountDifference>& counts) {
+    if (counts.empty()) return;
+    std::vector<std::string> unequal;
+    for (const CountDifference& count : counts) {
+      unequal.push_back(absl::StrCat(count.qualname, " (", count.calls_in_a, " in A, ",
+                                     count.calls_in_b, " in B)"));
+    }
     result_.notes.push_back(absl::StrCat(
         "calls outside the compared steps do differ, as in signal handlers or initialisers: ",
         text::ShortList(unequal, kUnequalCountsNamed)));
@@ -260,8 +314,8 @@ class Comparer {
 
   // The cases' own functions are in the hashes, so different ones can be compared only as stored.
   void CompareCases(const Stream& mine, const Stream& theirs) {
-    CaseRoots of_a = CaseRoots::Of(a_, mine);
-    CaseRoots of_b = CaseRoots::Of(b_, theirs);
+    CaseRoots of_a = a_.RootsOf(mine);
+    CaseRoots of_b = b_.RootsOf(theirs);
     const CaseFunctions own = {Without(of_a.qualnames, of_b.qualnames),
                                Without(of_b.qualnames, of_a.qualnames)};
     keys_ = PairFunctions(a_, b_, options_.ignore_moves, own);
@@ -281,18 +335,13 @@ class Comparer {
       thread.name = absl::StrReplaceAll(thread.name.value_or(""),
                                         {{"/" + theirs.name.value_or("") + "#", "/" + name + "#"}});
     }
-    StreamPairs pairs = PairStreams(ThreadsStartedIn(a_, name), renamed);
-    for (const auto& [of_mine, of_theirs] : pairs.equal) {
-      Conclude(ViewOfA(of_mine), ViewOfB(of_theirs), std::nullopt);
-      ++result_.threads.equal;
-    }
+    StreamPairs pairs = PairAndConcludeEqual(ThreadsStartedIn(a_, name), renamed);
+    int64_t same_as_stored = 0;
     for (const auto& [of_mine, of_theirs] : pairs.namesakes) {
-      if (CompareAsStored(ViewOfA(of_mine), ViewOfB(of_theirs))) ++result_.threads.equal;
-      std::erase_if(pairs.only_in_a, [&](const Stream& one) { return one.id == of_mine.id; });
-      std::erase_if(pairs.only_in_b, [&](const Stream& one) { return one.id == of_theirs.id; });
+      if (CompareAsStored(ViewOfA(of_mine), ViewOfB(of_theirs))) ++same_as_stored;
     }
-    result_.threads.only_in_a = Labels(pairs.only_in_a);
-    result_.threads.only_in_b = Labels(pairs.only_in_b);
+    pairs.MarkPaired(pairs.namesakes);
+    result_.threads = TallyOf(pairs, same_as_stored);
   }
 
   bool CompareAsStored(const StreamView& a, const StreamView& b) {
@@ -332,7 +381,7 @@ class Comparer {
     }
     for (const auto& [side, label] : {std::pair(&a_, "A"), std::pair(&b_, "B")}) {
       if (options_.task) break;
-      if (side->main_thread_is_inferred()) {
+      if (side->recording().MainThreadIsInferred()) {
         notes.push_back(absl::StrCat(label, " does not record its main thread: thread ",
                                      side->main_thread().id, " is inferred from event 1"));
       }

@@ -3,7 +3,6 @@
 #ifndef QUERY_COMMANDS_DIFF_COMPARISON_H_
 #define QUERY_COMMANDS_DIFF_COMPARISON_H_
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,9 +11,7 @@
 #include "query/base/enum_names.h"
 #include "query/command/parameter.h"
 #include "query/commands/diff/divergence.h"
-#include "query/commands/diff/unhashed.h"
 #include "query/commands/diff/value_difference.h"
-#include "query/model/recording.h"
 
 namespace sensorium::query {
 
@@ -39,9 +36,17 @@ ExitStatus StatusOf(CompareVerdict verdict);
 
 // How the tasks, or the threads other than the main one, came out.
 struct StreamTally {
+  bool HasSurplus() const { return !only_in_a.empty() || !only_in_b.empty(); }
+
   int64_t equal = 0;
   std::vector<std::string> only_in_a;
   std::vector<std::string> only_in_b;
+};
+
+struct InitialiserComparison {
+  int64_t compared = 0;
+  int64_t on_one_side = 0;
+  std::vector<std::string> differing;  // Their sites.
 };
 
 struct RunComparison {

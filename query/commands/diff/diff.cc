@@ -7,7 +7,8 @@ namespace sensorium::query {
 namespace {
 
 ComparedRun Summarise(const Side& side, const std::optional<std::string>& task) {
-  return {side.recording().header(), side.main_thread().id, side.main_thread_is_inferred(), task};
+  return {side.recording().header(), side.main_thread().id, side.recording().MainThreadIsInferred(),
+          task};
 }
 
 absl::StatusOr<DiffAnswer> Diff(Recording& first, Recording& second,

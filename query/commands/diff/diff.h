@@ -8,6 +8,8 @@
 #include "absl/status/statusor.h"
 #include "query/command/parameter.h"
 #include "query/commands/diff/comparison.h"
+#include "query/format/answer_text.h"
+#include "query/format/json_fields.h"
 #include "query/model/recording.h"
 
 namespace sensorium::query {
@@ -39,6 +41,11 @@ struct DiffAnswer {
 
 std::string ToText(const DiffAnswer& answer);
 void Describe(const DiffAnswer& answer, JsonObject& out);
+
+// These two are for `refocus` too. The text starts with `label` and the verdict.
+void WriteComparison(const char* label, const RunComparison& comparison,
+                     const lang::Language& language, AnswerText& page);
+void AddComparison(const RunComparison& comparison, JsonObject& out);
 
 }  // namespace sensorium::query
 

@@ -1,3 +1,8 @@
+// The first differing step is kept within bounds. The checkpoints' hashes give the first bounds,
+// and a walk over the stored steps of both streams narrows them: a common step at the lower bound
+// raises it, and a differing one becomes the upper. They meet unless calls between them were only
+// counted.
+
 #include "query/commands/diff/divergence.h"
 
 #include <algorithm>
@@ -8,7 +13,6 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
-#include "query/command/parameter.h"
 
 namespace sensorium::query {
 namespace {
@@ -57,14 +61,10 @@ Bounds BoundsFromCheckpoints(const StreamView& a, const StreamView& b) {
 class Search {
  public:
   Search(const StreamView& a, const StreamView& b, Bounds bounds, int64_t context)
-      : views_{&a, &b}, cursors_{StepCursor(a), StepCursor(b)}, bounds_(bounds), context_(context) {
-    for (const int side : {0, 1}) {
-      const StreamView& view = *views_[side];
-      if (view.side.hashes_all_calls()) {
-        counts_[side] = ByKey(view.side.CountsAround(view.stream), view.keys);
-      }
-    }
-  }
+      : views_{&a, &b},
+        cursors_{StepCursor(a), StepCursor(b)},
+        bounds_(bounds),
+        context_(context) {}
 
   // False if both came to their ends with every step common.
   bool Run() {
@@ -140,9 +140,7 @@ class Search {
     branch.ended = found_ && HasEndedBy(side, bounds_.latest);
     if (const Step* step = found_ ? StepAt(side, bounds_.latest) : nullptr) {
       branch.step = ShownStep::Of(view.side, *step);
-      branch.drill_command = Suggestion("tree", {view.side.recording().header().reference})
-                                 .Flag("--around", absl::StrCat("e", step->event_id))
-                                 .Text();
+      branch.drill_command = DrillCommand(view.side, *step);
     }
     if (!is_exact || (!branch.step && !branch.ended)) {
       branch.rerecord_command = CommandToStoreWhole(view);
@@ -151,14 +149,7 @@ class Search {
   }
 
   void AddCounts(const std::vector<FunctionPlace>& places, Divergence& found) const {
-    std::map<int64_t, std::pair<int64_t, int64_t>> both;
-    for (const auto& [key, calls] : counts_[0]) both[key].first = calls;
-    for (const auto& [key, calls] : counts_[1]) both[key].second = calls;
-    for (const auto& [key, calls] : both) {
-      if (calls.first == calls.second) continue;
-      const FunctionPlace& place = places[static_cast<size_t>(key)];
-      found.counts.push_back({place.qualname, place.file, calls.first, calls.second});
-    }
+    found.counts = UnequalCounts(*views_[0], *views_[1], places);
     // A rare call that differs is likelier to be the branch than a busy one that follows from it.
     std::ranges::sort(found.counts, {}, [](const CountDifference& count) {
       return std::tuple(std::min(count.calls_in_a, count.calls_in_b),
@@ -171,7 +162,8 @@ class Search {
 
   std::array<const StreamView*, 2> views_;
   std::array<StepCursor, 2> cursors_;
-  std::array<std::map<int64_t, int64_t>, 2> counts_;
+  std::array<std::map<int64_t, int64_t>, 2> counts_ = {views_[0]->CallsByKey(),
+                                                       views_[1]->CallsByKey()};
   Bounds bounds_;
   int64_t context_;
   std::deque<Step> common_;
@@ -193,6 +185,19 @@ std::optional<Divergence> FindDivergence(const StreamView& a, const StreamView& 
                 context);
   if (!search.Run()) return std::nullopt;
   return search.Result(places);
+}
+
+std::vector<CountDifference> UnequalCounts(const StreamView& a, const StreamView& b,
+                                           const std::vector<FunctionPlace>& places) {
+  std::map<int64_t, int64_t> of_a = a.CallsByKey();
+  std::map<int64_t, int64_t> of_b = b.CallsByKey();
+  std::vector<CountDifference> unequal;
+  for (int64_t key = 0; const FunctionPlace& place : places) {
+    if (of_a[key] != of_b[key])
+      unequal.push_back({place.qualname, place.file, of_a[key], of_b[key]});
+    ++key;
+  }
+  return unequal;
 }
 
 std::optional<std::string> CommandToStoreWhole(const StreamView& view) {

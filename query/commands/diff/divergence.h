@@ -55,6 +55,10 @@ std::optional<Divergence> FindDivergence(const StreamView& a, const StreamView& 
                                          const std::vector<FunctionPlace>& places,
                                          Evidence evidence, int64_t context);
 
+// The functions that the two called unequally often, in the order of their keys.
+std::vector<CountDifference> UnequalCounts(const StreamView& a, const StreamView& b,
+                                           const std::vector<FunctionPlace>& places);
+
 // The command that records the stream again with every call stored, if some were not.
 std::optional<std::string> CommandToStoreWhole(const StreamView& view);
 

@@ -1,3 +1,6 @@
+// A function is known by its file and name, and by its signature too if either run has overloads of
+// that name. It counts as moved only if its name left just one file and came to just one.
+
 #include "query/commands/diff/function_keys.h"
 
 #include <algorithm>
@@ -44,7 +47,9 @@ Places PlacesOf(Side& side, const std::vector<std::string>& own_functions,
                 const std::set<std::string>& overloaded) {
   Places places;
   for (const auto& [id, code] : side.reader().AllCode()) {
-    FunctionPlace place = {side.FileOf(code), code.qualname};
+    FunctionPlace place = {code.file, code.qualname};
+    if (side.hashes_all_calls())
+      place.file = lang::PathFromRoot(side.recording().meta(), code.file);
     for (const std::string& own : own_functions) {
       if (place.qualname == own || place.qualname.starts_with(own + "::") ||
           place.qualname.starts_with(own + ".")) {
@@ -130,14 +135,6 @@ FunctionKeys PairFunctions(Side& a, Side& b, bool ignore_moves, const CaseFuncti
   }
   keys.hashes_compare = AreHashedAlike(a, b, keys);
   return keys;
-}
-
-std::map<int64_t, int64_t> ByKey(const CallCounts& counts, const KeyTable& keys) {
-  std::map<int64_t, int64_t> by_key;
-  for (const auto& [code_id, calls] : counts) {
-    if (const auto key = keys.find(code_id); key != keys.end()) by_key[key->second] += calls;
-  }
-  return by_key;
 }
 
 }  // namespace sensorium::query

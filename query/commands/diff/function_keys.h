@@ -4,7 +4,6 @@
 #define QUERY_COMMANDS_DIFF_FUNCTION_KEYS_H_
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -54,9 +53,6 @@ struct CaseFunctions {
 };
 
 FunctionKeys PairFunctions(Side& a, Side& b, bool ignore_moves, const CaseFunctions& own = {});
-
-// Calls by key.
-std::map<int64_t, int64_t> ByKey(const CallCounts& counts, const KeyTable& keys);
 
 }  // namespace sensorium::query
 

@@ -1,5 +1,4 @@
 #include "query/commands/diff/diff.h"
-#include "query/commands/diff/output.h"
 #include "query/format/json_parts.h"
 
 namespace sensorium::query {

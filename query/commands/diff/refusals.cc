@@ -1,10 +1,9 @@
-#include "query/commands/diff/refusals.h"
-
-#include <set>
+// The reasons why two runs cannot be compared.
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "query/base/list.h"
+#include "query/commands/diff/side.h"
 
 namespace sensorium::query {
 namespace {

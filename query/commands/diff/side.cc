@@ -15,7 +15,8 @@ Side::Side(Recording& recording)
   ReadThreads();
   ReadTasks();
   if (!hashes_all_calls_) return;
-  ReadSignatures();
+  for (const auto& [id, text] : recording.details().signatures) signatures_[id].text = text;
+  for (const int64_t id : recording.details().overloaded) signatures_[id].is_overloaded = true;
   // A fatal ending is a RAISE that no hash covers.
   for (const trace::Failure& failure : recording.outline().failures()) {
     if (failure.kind != trace::Failure::Kind::kFatal) continue;
@@ -49,15 +50,6 @@ void Side::ReadTasks() {
     tasks_.push_back(
         {Stream::Role::kTask, row.task_id, std::move(name), std::string(row.hash), row.n_events});
   }
-}
-
-void Side::ReadSignatures() {
-  for (const auto& [id, text] : recording_.details().signatures) signatures_[id].text = text;
-  for (const int64_t id : recording_.details().overloaded) signatures_[id].is_overloaded = true;
-}
-
-std::string Side::FileOf(const trace::Code& code) const {
-  return hashes_all_calls_ ? lang::PathFromRoot(recording_.meta(), code.file) : code.file;
 }
 
 std::vector<const trace::Segment*> Side::SegmentsOf(const Stream& stream) {
@@ -109,6 +101,20 @@ const std::vector<Checkpoint>& Side::CheckpointsOf(const trace::Segment& segment
     for (auto& [id, list] : *checkpoints_) std::ranges::sort(list, {}, &Checkpoint::step);
   }
   return (*checkpoints_)[segment.id];
+}
+
+CaseRoots Side::RootsOf(const Stream& task) {
+  CaseRoots roots;
+  for (const Stretch& stretch : StretchesOf(task)) {
+    FrameScan root = stretch.segment != nullptr ? FrameScan::RootsOf(reader(), *stretch.segment)
+                                                : FrameScan::RootsOfTask(reader(), task.id);
+    while (root.Next()) {
+      roots.qualnames.insert(reader().CodeOf(root.code_id()).qualname);
+      roots.event_ids.insert(root.call_event_id());
+      if (const trace::OptionalInt end = root.return_event_id()) roots.event_ids.insert(*end);
+    }
+  }
+  return roots;
 }
 
 CallCounts Side::CountsAround(const Stream& stream) const {

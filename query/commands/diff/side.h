@@ -7,8 +7,10 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "query/model/recording.h"
@@ -50,6 +52,12 @@ struct CodeSignature {
   bool is_overloaded = false;  // And so the hashes cover it.
 };
 
+// A test case's root frames, which carry its name and so differ between any two cases.
+struct CaseRoots {
+  std::set<std::string> qualnames;
+  std::unordered_set<int64_t> event_ids;  // Their CALLs and RETURNs.
+};
+
 class Side {
  public:
   explicit Side(Recording& recording);
@@ -60,20 +68,17 @@ class Side {
   // Whether its hashes also cover the calls that were not stored. They then leave out files.
   bool hashes_all_calls() const { return hashes_all_calls_; }
   bool tasks_are_apart() const { return tasks_are_apart_; }
-  bool main_thread_is_inferred() const { return recording_.MainThreadIsInferred(); }
 
   const Stream& main_thread() const { return main_thread_; }
   const std::vector<Stream>& tasks() const { return tasks_; }
   const std::vector<Stream>& other_threads() const { return other_threads_; }
-
-  // The file as it is compared.
-  std::string FileOf(const trace::Code& code) const;
 
   // By code id. C functions have none, nor has any in a trace of release 0.1.0.
   const std::map<int64_t, CodeSignature>& signatures() const { return signatures_; }
 
   std::vector<Stretch> StretchesOf(const Stream& stream);
   const std::vector<Checkpoint>& CheckpointsOf(const trace::Segment& segment);
+  CaseRoots RootsOf(const Stream& task);
 
   // These need hashes_all_calls(). Counts are by task and not by thread, so they cover more than
   // the stream: its task on every thread, or else the whole run.
@@ -83,7 +88,6 @@ class Side {
  private:
   void ReadThreads();
   void ReadTasks();
-  void ReadSignatures();
   std::vector<const trace::Segment*> SegmentsOf(const Stream& stream);
 
   Recording& recording_;
@@ -96,6 +100,14 @@ class Side {
   std::optional<std::unordered_map<int64_t, std::vector<Checkpoint>>> checkpoints_;
   std::optional<std::unordered_map<int64_t, Stretch>> task_ranges_;
 };
+
+// All the reasons that hold, whatever part of the runs is asked about.
+std::vector<std::string> ReasonsNotToCompare(const Side& a, const Side& b);
+
+// The tasks with this name. If that is none, or several and those are not wanted, `reasons` says
+// so.
+std::vector<Stream> SelectTasks(const Side& side, const char* label, const std::string& name,
+                                bool allow_several, std::vector<std::string>& reasons);
 
 }  // namespace sensorium::query
 

@@ -1,3 +1,6 @@
+// A step's number is its position among all the steps of its stream, stored or not. Counting rows
+// gives it only up to a gap. After one, rows are passed over until a checkpoint numbers one again.
+
 #include "query/commands/diff/steps.h"
 
 #include <algorithm>
@@ -5,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "query/command/parameter.h"
 
 namespace sensorium::query {
 namespace {
@@ -27,6 +31,21 @@ EventFilter EventsOf(const StreamView& view, const Stretch& stretch) {
 }
 
 }  // namespace
+
+std::map<int64_t, int64_t> StreamView::CallsByKey() const {
+  std::map<int64_t, int64_t> by_key;
+  if (!side.hashes_all_calls()) return by_key;
+  for (const auto& [code_id, calls] : side.CountsAround(stream)) {
+    if (const auto key = keys.find(code_id); key != keys.end()) by_key[key->second] += calls;
+  }
+  return by_key;
+}
+
+std::string DrillCommand(const Side& side, const Step& step) {
+  return Suggestion("tree", {side.recording().header().reference})
+      .Flag("--around", absl::StrCat("e", step.event_id))
+      .Text();
+}
 
 ShownStep ShownStep::Of(const Side& side, const Step& step) {
   ShownStep shown = {step.event_id, std::string(trace::EventKindName(step.kind)), "?", "?"};

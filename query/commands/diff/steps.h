@@ -18,6 +18,9 @@ namespace sensorium::query {
 
 // A stream, and how to read it.
 struct StreamView {
+  // Side::CountsAround, by key. Empty unless the side counts all calls.
+  std::map<int64_t, int64_t> CallsByKey() const;
+
   Side& side;
   const Stream& stream;
   const KeyTable& keys;
@@ -48,6 +51,9 @@ struct ShownStep {
   std::string file;
   std::string signature = {};  // If it is overloaded.
 };
+
+// The command that shows the calls around a step.
+std::string DrillCommand(const Side& side, const Step& step);
 
 // Gives only the steps whose numbers are known, in rising order.
 class StepCursor {

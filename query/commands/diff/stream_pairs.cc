@@ -11,49 +11,44 @@
 namespace sensorium::query {
 namespace {
 
-// Takes the streams with equal keys out of both lists, first with first.
-template <typename KeyOf>
-std::vector<StreamPair> TakePairs(std::vector<Stream>& a, std::vector<Stream>& b,
-                                  const KeyOf& key_of) {
-  std::map<decltype(key_of(a[0])), std::deque<size_t>> waiting;
-  for (size_t index = 0; index < b.size(); ++index) waiting[key_of(b[index])].push_back(index);
+// Pairs the streams with equal keys, first with first.
+std::vector<StreamPair> PairBy(const std::vector<Stream>& a, const std::vector<Stream>& b,
+                               const auto& key_of) {
+  std::map<decltype(key_of(a[0])), std::deque<const Stream*>> waiting;
+  for (const Stream& stream : b) waiting[key_of(stream)].push_back(&stream);
   std::vector<StreamPair> pairs;
-  std::vector<Stream> left_in_a;
-  std::vector<bool> taken(b.size());
   for (const Stream& stream : a) {
-    std::deque<size_t>& partners = waiting[key_of(stream)];
-    if (partners.empty()) {
-      left_in_a.push_back(stream);
-      continue;
-    }
-    pairs.emplace_back(stream, b[partners.front()]);
-    taken[partners.front()] = true;
+    std::deque<const Stream*>& partners = waiting[key_of(stream)];
+    if (partners.empty()) continue;
+    pairs.emplace_back(stream, *partners.front());
     partners.pop_front();
   }
-  std::vector<Stream> left_in_b;
-  for (size_t index = 0; index < b.size(); ++index) {
-    if (!taken[index]) left_in_b.push_back(b[index]);
-  }
-  a = std::move(left_in_a);
-  b = std::move(left_in_b);
   return pairs;
 }
 
 }  // namespace
 
-StreamPairs PairStreams(const std::vector<Stream>& a, const std::vector<Stream>& b) {
-  StreamPairs pairs = {.equal = {}, .only_in_a = a, .only_in_b = b, .namesakes = {}};
-  pairs.equal = TakePairs(pairs.only_in_a, pairs.only_in_b, [](const Stream& stream) {
+StreamPairs::StreamPairs(std::vector<Stream> a, std::vector<Stream> b)
+    : only_in_a(std::move(a)), only_in_b(std::move(b)) {
+  equal = PairBy(only_in_a, only_in_b, [](const Stream& stream) {
     return std::tuple(stream.name, stream.hash, stream.steps);
   });
-  std::vector<Stream> rest_of_a = pairs.only_in_a;
-  std::vector<Stream> rest_of_b = pairs.only_in_b;
-  pairs.namesakes =
-      TakePairs(rest_of_a, rest_of_b, [](const Stream& stream) { return stream.name; });
-  std::ranges::sort(pairs.namesakes, {}, [](const StreamPair& pair) {
+  MarkPaired(equal);
+  namesakes = PairBy(only_in_a, only_in_b, [](const Stream& stream) { return stream.name; });
+  std::ranges::sort(namesakes, {}, [](const StreamPair& pair) {
     return std::pair(!pair.first.name, pair.first.id);
   });
-  return pairs;
+}
+
+void StreamPairs::MarkPaired(const std::vector<StreamPair>& pairs) {
+  std::set<int64_t> of_a;
+  std::set<int64_t> of_b;
+  for (const auto& [mine, theirs] : pairs) {
+    of_a.insert(mine.id);
+    of_b.insert(theirs.id);
+  }
+  std::erase_if(only_in_a, [&](const Stream& stream) { return of_a.contains(stream.id); });
+  std::erase_if(only_in_b, [&](const Stream& stream) { return of_b.contains(stream.id); });
 }
 
 std::vector<Stream> RehashedTasks(const Side& side, const KeyTable& keys) {

@@ -1,11 +1,8 @@
-#include <string>
 #include <vector>
 
 #include "absl/strings/str_join.h"
 #include "query/base/list.h"
 #include "query/commands/diff/diff.h"
-#include "query/commands/diff/output.h"
-#include "query/format/answer_text.h"
 #include "query/model/language/value_text.h"
 
 namespace sensorium::query {
@@ -46,9 +43,7 @@ std::string Headline(const RunComparison& comparison) {
   if (!comparison.divergences.empty()) return " " + Where(comparison.divergences.front());
   for (const auto& [tally, kind] :
        {std::pair(&comparison.tasks, "tasks"), std::pair(&comparison.threads, "threads")}) {
-    if (!tally->only_in_a.empty() || !tally->only_in_b.empty()) {
-      return absl::StrCat(" -- the ", kind, " differ");
-    }
+    if (tally->HasSurplus()) return absl::StrCat(" -- the ", kind, " differ");
   }
   if (!comparison.calls_in_other_files.empty()) return " -- the same names, in other files";
   if (!comparison.initialisers.differing.empty()) return " in an initialiser";
@@ -79,7 +74,7 @@ void WriteDivergence(const Divergence& found, AnswerText& page) {
 }
 
 void WriteSurplus(const char* kind, const StreamTally& tally, AnswerText& page) {
-  if (tally.only_in_a.empty() && tally.only_in_b.empty()) return;
+  if (!tally.HasSurplus()) return;
   page.Line(kind, ", by name and hash: ", tally.equal, " the same");
   for (const auto& [names, side] :
        {std::pair(&tally.only_in_a, "A"), std::pair(&tally.only_in_b, "B")}) {

@@ -1,3 +1,6 @@
+// Walks the steps that both streams stored, and compares their payloads part by part. Two runs of
+// one program have other addresses, so whatever looks like one is counted and decides nothing.
+
 #include "query/commands/diff/value_difference.h"
 
 #include <algorithm>
@@ -7,7 +10,6 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "query/base/text_spans.h"
-#include "query/command/parameter.h"
 #include "query/commands/diff/divergence.h"
 #include "re2/re2.h"
 
@@ -55,18 +57,18 @@ const Value* Named(const std::vector<Value>& values, const std::string& name) {
 }
 
 // Compares the payloads of one step. What either side did not capture is no difference.
-class Matcher {
+class PayloadComparer {
  public:
-  explicit Matcher(bool digests_compare) : digests_compare_(digests_compare) {}
+  explicit PayloadComparer(bool digests_compare) : digests_compare_(digests_compare) {}
 
   bool lacked_values() const { return lacked_values_; }
   // The places that differ, and that are no pointers but look like addresses.
-  const std::vector<std::string>& set_aside() const { return set_aside_; }
+  const std::vector<std::string>& address_like() const { return address_like_; }
 
   std::optional<Mismatch> Compare(const trace::Payload& a, const trace::Payload& b, bool is_call) {
     const bool partial = a.untimed || b.untimed || a.bindings_unread || b.bindings_unread;
     lacked_values_ = partial;
-    set_aside_.clear();
+    address_like_.clear();
     if (a.result && b.result) {
       if (auto found = Compare("result", *a.result, *b.result)) return found;
     }
@@ -90,7 +92,8 @@ class Matcher {
 
  private:
   bool CountsAsChange(const std::string& prefix, const Value& value) {
-    if (IsAddress(value) && value.kind == Kind::kNumber) set_aside_.push_back(prefix + value.name);
+    if (IsAddress(value) && value.kind == Kind::kNumber)
+      address_like_.push_back(prefix + value.name);
     return !IsAddress(value) && !value.freed;
   }
 
@@ -118,14 +121,14 @@ class Matcher {
       const bool differs = other.kind == Kind::kNone ||
                            (other.kind == Kind::kNumber && a.kind == b.kind && !IsAddress(other));
       if (!differs && a.kind == Kind::kNumber && b.kind == Kind::kNumber && a.text != b.text)
-        set_aside_.push_back(place);
+        address_like_.push_back(place);
       return differs ? std::optional(here) : std::nullopt;
     }
     if (a.kind != b.kind || a.truth != b.truth || (a.length && b.length && a.length != b.length))
       return here;
     if (TextsDiffer(a, b)) {
       if (WithoutAddresses(a.text) != WithoutAddresses(b.text)) return here;
-      set_aside_.push_back(place);
+      address_like_.push_back(place);
     }
     for (size_t i = 0; i < std::min(a.parts.size(), b.parts.size()); ++i) {
       const Value& part = a.parts[i];
@@ -143,14 +146,12 @@ class Matcher {
 
   bool digests_compare_;
   bool lacked_values_ = false;
-  std::vector<std::string> set_aside_;
+  std::vector<std::string> address_like_;
 };
 
-DifferingValue Describe(const StreamView& view, const Step& step, const Value* value) {
+DifferingValue ValueAt(const StreamView& view, const Step& step, const Value* value) {
   return {ShownStep::Of(view.side, step), value != nullptr ? std::optional(*value) : std::nullopt,
-          Suggestion("tree", {view.side.recording().header().reference})
-              .Flag("--around", absl::StrCat("e", step.event_id))
-              .Text()};
+          DrillCommand(view.side, step)};
 }
 
 void NoteGaps(const StreamView& a, const StreamView& b, ValueComparison& comparison) {
@@ -169,7 +170,7 @@ void CompareValues(const StreamView& a, const StreamView& b, int64_t common_step
   const auto key_of = [](const StreamView& view) {
     return view.side.recording().details().stamp().key_id;
   };
-  Matcher matcher(key_of(a) && key_of(a) == key_of(b));
+  PayloadComparer comparer(key_of(a) && key_of(a) == key_of(b));
   NoteGaps(a, b, comparison);
   for (StepCursor in_a(a), in_b(b); in_a.step() != nullptr && in_b.step() != nullptr;) {
     const Step& mine = *in_a.step();
@@ -188,13 +189,13 @@ void CompareValues(const StreamView& a, const StreamView& b, int64_t common_step
       const trace::Payload of_a = a.side.reader().ReadPayload(stored, 'e', mine.event_id);
       const trace::Payload of_b =
           b.side.reader().ReadPayload(in_b.stored_payload(), 'e', theirs.event_id);
-      if (const auto found = matcher.Compare(of_a, of_b, mine.kind == trace::EventKind::kCall)) {
+      if (const auto found = comparer.Compare(of_a, of_b, mine.kind == trace::EventKind::kCall)) {
         comparison.first = {StreamLabel(a.stream), mine.number, found->place,
-                            Describe(a, mine, found->a), Describe(b, theirs, found->b)};
+                            ValueAt(a, mine, found->a), ValueAt(b, theirs, found->b)};
         return;
       }
-      if (matcher.lacked_values()) ++comparison.steps_with_missing_values;
-      for (const std::string& place : matcher.set_aside()) {
+      if (comparer.lacked_values()) ++comparison.steps_with_missing_values;
+      for (const std::string& place : comparer.address_like()) {
         if (comparison.taken_for_addresses++ == 0)
           comparison.first_taken_for_address = absl::StrCat(place, " at A's e", mine.event_id);
       }

@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/command/parameter.h"
 #include "query/commands/diff/divergence.h"
-#include "query/commands/diff/refusals.h"
+#include "query/commands/diff/side.h"
 
 namespace sensorium::query {
 namespace {

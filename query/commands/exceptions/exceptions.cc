@@ -1,15 +1,63 @@
-#include "query/commands/exceptions/exceptions.h"
+// `sensorium exceptions`: what became of each raise, in one run or in all those of an invocation.
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
-#include <utility>
+#include <optional>
+#include <span>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/status.h"
+#include "absl/strings/str_join.h"
 #include "query/command/typed_command.h"
+#include "query/format/answer_text.h"
+#include "query/format/json_parts.h"
+#include "query/format/raises.h"
+#include "query/model/asked_runs.h"
+#include "query/model/language/value_text.h"
+#include "query/model/raise_groups.h"
 #include "query/model/recording.h"
+#include "query/model/scope.h"
 
 namespace sensorium::query {
+
+// What ended a process.
+struct Uncaught {
+  std::string run;
+  trace::Exception exception;
+};
+
+struct ExceptionsAnswer {
+  ExitStatus status = ExitStatus::kYes;
+  AskedRuns asked;
+  std::vector<Uncaught> uncaught;
+  std::vector<lang::Aside> asides;
+
+  int64_t raised = 0;
+  int64_t skipped = 0;  // By --after.
+  EnumCounts<lang::Disposition> tally;
+  std::vector<std::pair<std::string, int64_t>>
+      ambiguous_by_reason;      // Where the language tallies them.
+  int64_t rows_not_stored = 0;  // Raises and catches that the recorder left out.
+
+  std::vector<RaiseGroup> page;
+  int64_t shapes_omitted = 0;
+  std::string continuation;
+  std::optional<Shortfall> shortfall;
+};
+
+struct ExceptionsRequest {
+  static constexpr int64_t kDefaultLimit = 50;
+
+  Signature Describe();
+  absl::StatusOr<ExceptionsAnswer> Run(const trace::Store& store) const;
+
+  std::string run;
+  std::optional<std::string> task;
+  std::optional<std::string> after;
+  int64_t limit = kDefaultLimit;
+};
+
 namespace {
 
 std::optional<std::string> RefusalOf(Recording& recording, const AskedRuns& asked) {
@@ -103,7 +151,7 @@ class Collector {
     }
     const lang::RaiseRules rules = answer_.asked.runs.front().language->raise_rules();
     for (const std::string& reason : rules.tallied_reasons) {
-      if (reasons_[reason] > 0) answer_.ambiguous_by_reason.push_back({reason, reasons_[reason]});
+      if (reasons_[reason] > 0) answer_.ambiguous_by_reason.emplace_back(reason, reasons_[reason]);
     }
     CutPage(rules);
     return std::move(answer_);
@@ -153,6 +201,55 @@ class Collector {
   ExceptionsAnswer answer_;
 };
 
+constexpr size_t kEndingsListed = 10;
+constexpr size_t kItemsListed = 3;
+
+void WriteAside(const lang::Aside& aside, AnswerText& page) {
+  if (aside.count == 0) return page.Line(aside.label, ": ", aside.meaning);
+  page.Line(aside.label, ": ", aside.count,
+            aside.meaning.empty() ? "" : " (" + aside.meaning + ")");
+  const size_t listed = std::min(aside.items.size(), kItemsListed);
+  for (const std::string& item : std::span(aside.items).first(listed)) page.Line("  ", item);
+  if (aside.items.size() > listed)
+    page.Line("  and ", aside.items.size() - listed, " others, which `info` lists");
+}
+
+void WriteEmpty(const ExceptionsAnswer& answer, AnswerText& page) {
+  if (!answer.uncaught.empty() || std::ranges::any_of(answer.asides, &lang::Aside::is_uncaught)) {
+    page.Line("no RAISE row says where it came from");
+  } else if (std::ranges::any_of(answer.asides, &lang::Aside::is_of_raises)) {
+    page.Line("raised (0): nothing else was raised");
+  } else {
+    page.Line("no exceptions recorded");
+  }
+  if (answer.shortfall) WriteShortfall(*answer.shortfall, page);
+}
+
+void WriteEndings(const ExceptionsAnswer& answer, AnswerText& page) {
+  const size_t listed = std::min(answer.uncaught.size(), kEndingsListed);
+  for (const Uncaught& ending : std::span(answer.uncaught).first(listed)) {
+    std::string exception;
+    AppendException(*answer.asked.runs.front().language, ending.exception, exception);
+    page.Line("uncaught: ", exception, answer.asked.invocation ? "  [in " + ending.run + "]" : "");
+  }
+  if (answer.uncaught.size() > listed) {
+    page.Line("uncaught: in ", answer.uncaught.size() - listed, " more processes");
+  }
+}
+
+void WriteTally(const ExceptionsAnswer& answer, AnswerText& page) {
+  std::vector<std::string> counts;
+  for (const auto& [disposition, name] : kEnumTable<lang::Disposition>) {
+    if (answer.tally[disposition] != 0)
+      counts.push_back(absl::StrCat(std::string(name), " ", answer.tally[disposition]));
+  }
+  page.Line("dispositions: ", counts.empty() ? "(none)" : absl::StrJoin(counts, ", "));
+  counts.clear();
+  for (const auto& [reason, count] : answer.ambiguous_by_reason)
+    counts.push_back(absl::StrCat(reason, " ", count));
+  if (!counts.empty()) page.Line("ambiguous by reason: ", absl::StrJoin(counts, ", "));
+}
+
 }  // namespace
 
 Signature ExceptionsRequest::Describe() {
@@ -178,6 +275,65 @@ absl::StatusOr<ExceptionsAnswer> ExceptionsRequest::Run(const trace::Store& stor
       AskedRuns asked,
       VisitRuns(runs, [&](Recording& recording) { return collector.Visit(recording); }, RefusalOf));
   return std::move(collector).Finish(std::move(asked));
+}
+
+std::string ToText(const ExceptionsAnswer& answer) {
+  AnswerText page;
+  WriteAskedRunsHeader(answer.asked, page);
+  if (answer.asked.refusal) return std::move(page).Text();
+  for (const lang::Aside& aside : answer.asides) WriteAside(aside, page);
+  WriteEndings(answer, page);
+  if (answer.raised + answer.skipped == 0) {
+    WriteEmpty(answer, page);
+    return std::move(page).Text();
+  }
+  page.Line("raised (", answer.raised,
+            "):", answer.skipped > 0 ? absl::StrCat(" --after skipped ", answer.skipped) : "");
+  for (const RaiseGroup& shape : answer.page) {
+    WriteRaiseGroup(*answer.asked.runs.front().language, shape, answer.asked.invocation.has_value(),
+                    page);
+  }
+  WriteTally(answer, page);
+  if (answer.rows_not_stored > 0) {
+    page.Line("not judged: ", answer.rows_not_stored,
+              " further raises and catches were not stored");
+  }
+  if (answer.shapes_omitted > 0) {
+    page.Line("... ", answer.shapes_omitted, " more; continue with: ", answer.continuation);
+  }
+  return std::move(page).Text();
+}
+
+static void Describe(const Uncaught& uncaught, JsonObject& out) {
+  out.Type("Uncaught", "What ended a process");
+  out.Field("run", uncaught.run);
+  out.Field("exception", uncaught.exception);
+}
+
+static void Describe(const lang::Aside& aside, JsonObject& out) {
+  out.Type("Note", "What is counted or noted, and not judged");
+  out.Field("label", aside.label);
+  out.Sparse("count", aside.count);
+  out.Sparse("meaning", aside.meaning);
+  out.Field("items", aside.items);
+}
+
+void Describe(const ExceptionsAnswer& answer, JsonObject& out) {
+  const auto tally = CountsByName(answer.tally);
+  const std::map reasons(answer.ambiguous_by_reason.begin(), answer.ambiguous_by_reason.end());
+  out.Type("ExceptionsAnswer", "What became of each raise");
+  AddAskedRuns(answer.asked, out);
+  out.Field("uncaught", answer.uncaught);
+  out.Field("notes", answer.asides);
+  out.Field("raised", Unless(answer.asked, answer.raised));
+  out.Field("skipped", Unless(answer.asked, answer.skipped), "By --after");
+  out.Field("dispositions", Unless(answer.asked, tally));
+  out.Sparse("ambiguous_by_reason", reasons);
+  out.Sparse("rows_not_stored", answer.rows_not_stored, "Raises and catches that were left out");
+  out.Field("groups", answer.page);
+  out.Field("groups_omitted", answer.shapes_omitted);
+  out.Sparse("continuation", answer.continuation, kContinuation);
+  out.Field("shortfall", answer.shortfall);
 }
 
 template std::unique_ptr<Command> MakeCommand<ExceptionsRequest>();

@@ -1,13 +1,13 @@
 #include "query/commands/info/info.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 #include <system_error>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
 
+#include "query/base/files.h"
 #include "query/command/typed_command.h"
 #include "query/model/activation.h"
 #include "query/trace/redact/redaction_key.h"
@@ -18,10 +18,10 @@ namespace {
 constexpr size_t kHotFunctions = 8;
 constexpr int64_t kFailuresListed = 10;
 
-bool OthersMayRead(const std::filesystem::path& file) {
-  using std::filesystem::perms;
+bool OthersMayRead(const fs::path& file) {
+  using fs::perms;
   std::error_code error;
-  const perms permissions = std::filesystem::status(file, error).permissions();
+  const perms permissions = fs::status(file, error).permissions();
   return !error && (permissions & (perms::group_all | perms::others_all)) != perms::none;
 }
 
@@ -43,7 +43,7 @@ std::vector<ThreadFingerprint> ReadFingerprints(Recording& recording) {
 void ReadFailures(Recording& recording, InfoAnswer& answer) {
   trace::Reader& reader = recording.reader();
   std::map<trace::OptionalInt, int64_t> count_by_task;
-  std::map<std::tuple<bool, int64_t, int64_t>, decltype(answer.failures)::value_type> listed;
+  std::map<std::tuple<bool, int64_t, int64_t>, FailureSummary> listed;
   for (const trace::FailureRow& row : reader.All<trace::FailureRow>()) {
     ++answer.failure_count;
     const std::tuple order(row.kind != "fatal" && row.kind != "killed",
@@ -60,9 +60,7 @@ void ReadFailures(Recording& recording, InfoAnswer& answer) {
                      .line = row.line,
                      .text = std::string(row.text)};
   }
-  for (auto& [order, failure] : listed) {
-    answer.failures.push_back(std::move(failure));
-  }
+  for (auto& [order, failure] : listed) answer.failures.push_back(std::move(failure));
 }
 
 void AddElidedCalls(trace::Reader& reader, std::unordered_map<int64_t, CallTotals>& totals) {
@@ -90,7 +88,6 @@ std::vector<FunctionCalls> ReadHotFunctions(trace::Reader& reader) {
                                                                    : a.first < b.first;
                          });
   std::vector<FunctionCalls> functions;
-  functions.reserve(hottest.size());
   for (const auto& [code_id, total] : hottest) functions.push_back({reader.CodeOf(code_id), total});
   return functions;
 }

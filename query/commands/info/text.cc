@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <map>
 #include <span>
-#include <string>
-#include <vector>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -98,7 +96,6 @@ void WriteRecorder(const InfoAnswer& answer, AnswerText& page) {
 void WriteWhatWasRecorded(const InfoAnswer& answer, AnswerText& page) {
   const RunMeta& meta = answer.meta;
   std::vector<std::string> counts;
-  counts.reserve(answer.events_by_kind.size());
   for (size_t kind = 0; kind < answer.events_by_kind.size(); ++kind) {
     counts.push_back(
         absl::StrCat(std::string(trace::kEventKindNames[kind]), " ", answer.events_by_kind[kind]));
@@ -236,9 +233,8 @@ void WriteCommonTaskNames(const std::vector<trace::Task>& tasks, AnswerText& pag
   std::map<std::string, int64_t> by_name;
   for (const trace::Task& task : tasks) ++by_name[task.name];
   std::vector<std::pair<std::string, int64_t>> counts(by_name.begin(), by_name.end());
-  std::ranges::sort(counts, [](const auto& a, const auto& b) {
-    return a.second != b.second ? a.second > b.second : a.first < b.first;
-  });
+  std::ranges::sort(counts, {},
+                    [](const auto& count) { return std::pair(-count.second, count.first); });
   WriteSome(counts, kCommonTaskNamesListed, page,
             [&](const auto& count) { page.Line("  ", count.second, "x ", count.first); });
 }

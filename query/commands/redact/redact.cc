@@ -1,32 +1,76 @@
-#include "query/commands/redact/redact.h"
+// `sensorium redact`. A secret that one process was given may show in the trace of another, so
+// there are two passes: the first finds the secrets of each invocation, and the second withholds
+// them from all its traces. A trace is replaced whole or left as it was.
 
 #include <algorithm>
+#include <cstdint>
 #include <filesystem>
 #include <map>
-#include <memory>
+#include <optional>
 #include <set>
 #include <system_error>
-#include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/status.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "query/base/enum_names.h"
+#include "query/base/files.h"
 #include "query/command/typed_command.h"
+#include "query/format/answer_text.h"
+#include "query/format/json_parts.h"
 #include "query/model/languages.h"
 #include "query/model/recording.h"
 #include "query/trace/redact/stored_redaction.h"
 #include "query/trace/store/leftovers.h"
 #include "query/trace/store/rewrite.h"
 #include "query/trace/store/run_index.h"
+#include "query/trace/store/store.h"
 
 namespace sensorium::query {
-namespace {
 
-namespace fs = std::filesystem;
+struct RedactedRun {
+  enum class Outcome : uint8_t { kRewritten, kModeChanged, kClean, kSkipped, kRefused };
+
+  std::string id;
+  Outcome outcome = Outcome::kClean;
+  std::vector<std::string> variables = {};
+  int64_t values = 0;
+  int64_t old_mode = 0;
+  std::string refusal = {};
+};
+SENSORIUM_ENUM_NAMES(RedactedRun::Outcome, {kRewritten, "rewritten"},
+                     {kModeChanged, "mode_changed"}, {kClean, "clean"}, {kSkipped, "skipped"},
+                     {kRefused, "refused"});
+
+struct RedactAnswer {
+  int64_t Count(RedactedRun::Outcome outcome) const {
+    return std::ranges::count(runs, outcome, &RedactedRun::outcome);
+  }
+
+  ExitStatus status = ExitStatus::kYes;
+  std::vector<RedactedRun> runs;
+  int64_t files_swept = 0;
+  std::optional<int64_t> old_directory_mode;  // If it is not 0700.
+  std::optional<std::string> directory_refusal;
+  std::string notice;  // For standard error.
+};
+
+struct RedactRequest {
+  Signature Describe();
+  absl::StatusOr<RedactAnswer> Run(const trace::Store& store) const;
+
+  std::optional<std::string> run;
+  bool all = false;
+  bool dry_run = false;
+};
+
+namespace {
 
 using Mode = trace::Database::Mode;
 using Outcome = RedactedRun::Outcome;
 
-constexpr fs::perms kPrivateFile = fs::perms::owner_read | fs::perms::owner_write;
+constexpr fs::perms kOwnerOnly = fs::perms::owner_read | fs::perms::owner_write;
 
 fs::perms ModeOf(const fs::path& path) {
   std::error_code ignored;
@@ -48,7 +92,7 @@ class Redaction {
 
   // Finds what the rule withholds from a trace, which Visit then withholds from its whole
   // invocation. Visit also reports whatever goes wrong here.
-  void Study(const trace::StoredRun& run) {
+  void FindSecrets(const trace::StoredRun& run) {
     const auto recording = Open(run);
     if (!recording.ok()) return;
     const trace::Redactor redactor(settings_, trace::RedactionKey::Load(store_.root()));
@@ -70,7 +114,7 @@ class Redaction {
     result.refusal = std::string(status.message());
   }
 
-  void CloseDirectory() {
+  void MakeDirectoryPrivate() {
     const fs::path directory = store_.TracesDirectory();
     const fs::perms mode = ModeOf(directory);
     if (mode == fs::perms::unknown || (mode & fs::perms::all) == fs::perms::owner_all) return;
@@ -89,12 +133,9 @@ class Redaction {
   }
 
   RedactAnswer Finish() && {
-    const auto any = [&](Outcome outcome) {
-      return std::ranges::count(answer_.runs, outcome, &RedactedRun::outcome) > 0;
-    };
-    if (any(Outcome::kRefused) || answer_.directory_refusal) {
+    if (answer_.Count(Outcome::kRefused) > 0 || answer_.directory_refusal) {
       answer_.status = ExitStatus::kWrongCall;
-    } else if (!any(Outcome::kRewritten) && !any(Outcome::kModeChanged) &&
+    } else if (answer_.Count(Outcome::kRewritten) + answer_.Count(Outcome::kModeChanged) == 0 &&
                !answer_.old_directory_mode) {
       answer_.status = ExitStatus::kNo;
     }
@@ -146,12 +187,12 @@ class Redaction {
       result.outcome = Outcome::kRewritten;
       return dry_run_ ? absl::OkStatus() : Rewrite(file, dialect, known);
     }
-    if (ModeOf(file) == kPrivateFile) return absl::OkStatus();
+    if (ModeOf(file) == kOwnerOnly) return absl::OkStatus();
     result.outcome = Outcome::kModeChanged;
     if (dry_run_) return absl::OkStatus();
     for (const fs::path& companion : trace::CompanionsOf(file))
-      SetMode(companion, kPrivateFile).IgnoreError();
-    return SetMode(file, kPrivateFile);
+      SetMode(companion, kOwnerOnly).IgnoreError();
+    return SetMode(file, kOwnerOnly);
   }
 
   // The traces of an invocation come together, so one is kept at a time.
@@ -185,6 +226,19 @@ class Redaction {
   RedactAnswer answer_;
 };
 
+std::string OutcomeText(const RedactedRun& run) {
+  if (run.outcome == Outcome::kRefused) return "REFUSED: " + run.refusal;
+  if (run.outcome == Outcome::kSkipped) return "in flight (incomplete), skipped";
+  const std::string mode =
+      absl::StrFormat("mode %o%s", run.old_mode, run.old_mode == kPrivateFile ? "" : " -> 600");
+  if (run.outcome != Outcome::kRewritten) return "nothing to redact; " + mode;
+  return absl::StrCat("env ", run.variables.size(), " redacted",
+                      run.variables.empty() ? "" : " (" + absl::StrJoin(run.variables, ", ") + ")",
+                      "; values ", run.values, "; ", mode);
+}
+
+std::string Octal(int64_t mode) { return mode == 0 ? "" : absl::StrFormat("%o", mode); }
+
 }  // namespace
 
 Signature RedactRequest::Describe() {
@@ -204,16 +258,52 @@ absl::StatusOr<RedactAnswer> RedactRequest::Run(const trace::Store& store) const
   Redaction redaction(store, dry_run);
   if (run) {
     SENSORIUM_ASSIGN(const trace::ResolvedRun resolved, trace::ResolveRun(store, *run));
-    redaction.Study(resolved.run);
+    redaction.FindSecrets(resolved.run);
     redaction.Visit(resolved.run);
     return std::move(redaction).Finish();
   }
   SENSORIUM_ASSIGN(const std::vector<trace::StoredRun> runs, store.ListRuns());
-  redaction.CloseDirectory();
+  redaction.MakeDirectoryPrivate();
   redaction.Sweep(store.TracesDirectory());
-  for (const trace::StoredRun& each : runs) redaction.Study(each);
+  for (const trace::StoredRun& each : runs) redaction.FindSecrets(each);
   for (const trace::StoredRun& each : runs) redaction.Visit(each);
   return std::move(redaction).Finish();
+}
+
+std::string ToText(const RedactAnswer& answer) {
+  AnswerText page;
+  for (const RedactedRun& run : answer.runs) page.Line("run ", run.id, ": ", OutcomeText(run));
+  page.Line("redacted ", answer.Count(Outcome::kRewritten) + answer.Count(Outcome::kModeChanged),
+            " of ", answer.runs.size(), " traces (", answer.Count(Outcome::kClean),
+            " already clean, ", answer.Count(Outcome::kSkipped), " skipped, ",
+            answer.Count(Outcome::kRefused),
+            " refused); spools are not reached, and `cmake-sensorium clean` deletes those");
+  if (answer.files_swept > 0)
+    page.Line("swept ", answer.files_swept, " temporary file(s) of dead processes");
+  if (answer.directory_refusal) {
+    page.Line("traces/: REFUSED: ", *answer.directory_refusal);
+  } else if (answer.old_directory_mode) {
+    page.Line(absl::StrFormat("traces/: mode %o -> 700", *answer.old_directory_mode));
+  }
+  return std::move(page).Text();
+}
+
+static void Describe(const RedactedRun& run, JsonObject& out) {
+  out.Type("RedactedRun", "What redaction did to one trace");
+  out.Field("id", run.id);
+  out.Field("outcome", JsonChoice(run.outcome));
+  out.Field("variables", run.variables, "The names of those that were redacted");
+  out.Field("values", run.values);
+  out.Sparse("old_mode", Octal(run.old_mode), "In octal");
+  out.Sparse("refused", run.refusal);
+}
+
+void Describe(const RedactAnswer& answer, JsonObject& out) {
+  out.Type("RedactAnswer", "What redaction did, or would do");
+  out.Field("runs", answer.runs);
+  out.Field("files_swept", answer.files_swept);
+  out.Sparse("old_directory_mode", Octal(answer.old_directory_mode.value_or(0)), "In octal");
+  out.Field("directory_refused", answer.directory_refusal);
 }
 
 template std::unique_ptr<Command> MakeCommand<RedactRequest>();

@@ -1,19 +1,18 @@
-#include "query/commands/refocus/children.h"
+// Pairs the descendants of a run with those of its rerun, breadth first, and compares each pair. A
+// child that is untraced, unpaired or different withholds the licence.
 
-#include <algorithm>
 #include <deque>
-#include <filesystem>
 #include <map>
 #include <set>
 
 #include "absl/strings/str_cat.h"
 #include "query/base/escape.h"
+#include "query/base/files.h"
 #include "query/base/list.h"
+#include "query/commands/refocus/licence.h"
 
 namespace sensorium::query {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr size_t kMostChildrenNamed = 5;
 
@@ -55,9 +54,9 @@ std::unique_ptr<Recording> OpenBeside(const Recording& relative, const std::stri
   return opened.ok() ? *std::move(opened) : nullptr;
 }
 
-class Family {
+class ChildComparer {
  public:
-  Family(Recording& original, Recording& rerun) : original_(original), rerun_(rerun) {}
+  ChildComparer(Recording& original, Recording& rerun) : original_(original), rerun_(rerun) {}
 
   std::vector<ChildPair> Compare(const std::optional<std::string>& task, Licence& licence) && {
     Queue(original_, rerun_, "", task);
@@ -143,7 +142,7 @@ std::vector<ChildPair> CheckChildren(Recording& original, Recording& rerun,
     licence.unverifiable.emplace_back("children: the original did not witness them");
     return {};
   }
-  return Family(original, rerun).Compare(task, licence);
+  return ChildComparer(original, rerun).Compare(task, licence);
 }
 
 }  // namespace sensorium::query

@@ -41,8 +41,8 @@ bool BelongsToSession(const std::string& name) {
 enum class Outcome : uint8_t { kSame, kDiffers, kUnkeyed, kDifferentKeys };
 
 // A value as a trace holds it: plain text, or a digest under some key.
-struct Stored {
-  static Stored In(const trace::RunDetails& run, const std::string& name) {
+struct StoredVariable {
+  static StoredVariable In(const trace::RunDetails& run, const std::string& name) {
     const trace::RedactionStamp& stamp = run.stamp();
     if (!stamp.env.contains(name)) return {false, run.env.at(name), std::nullopt};
     return {true, stamp.env.at(name), stamp.key_id};
@@ -53,7 +53,8 @@ struct Stored {
   std::optional<std::string> key_id;
 };
 
-Outcome Compare(Stored one, Stored other, const std::optional<trace::RedactionKey>& store_key) {
+Outcome Compare(StoredVariable one, StoredVariable other,
+                const std::optional<trace::RedactionKey>& store_key) {
   if (!one.is_digest) std::swap(one, other);
   if (one.is_digest) {
     if (!one.text || !one.key_id || (other.is_digest && !other.text)) return Outcome::kUnkeyed;
@@ -90,9 +91,9 @@ void CheckEnvironment(const trace::Store& store, const trace::RunDetails& origin
   for (const std::string& name : names) {
     const bool was = original.env.contains(name);
     const bool is = rerun.env.contains(name);
-    const Outcome outcome =
-        was && is ? Compare(Stored::In(original, name), Stored::In(rerun, name), store_key)
-                  : Outcome::kDiffers;
+    const Outcome outcome = was && is ? Compare(StoredVariable::In(original, name),
+                                                StoredVariable::In(rerun, name), store_key)
+                                      : Outcome::kDiffers;
     if (outcome == Outcome::kSame) {
       ++same;
     } else if (outcome != Outcome::kDiffers) {

@@ -1,4 +1,4 @@
-#include "query/commands/diff/output.h"
+#include "query/commands/diff/diff.h"
 #include "query/commands/refocus/refocus.h"
 #include "query/format/json_parts.h"
 

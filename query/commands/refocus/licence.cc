@@ -1,7 +1,5 @@
 #include "query/commands/refocus/licence.h"
 
-#include <filesystem>
-
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -43,7 +41,7 @@ void CheckSources(const trace::RunDetails& original, const std::optional<std::st
   std::vector<std::string> without_digest;
   for (const auto& [path, recorded] : files) {
     const std::string digest = recorded.value_or("");
-    const std::filesystem::path file = std::filesystem::path(source_dir.value_or("")) / path;
+    const fs::path file = fs::path(source_dir.value_or("")) / path;
     const auto contents = IsFile(file) ? ReadFile(file) : std::nullopt;
     if (digest.size() < kShortestDigest) {
       without_digest.push_back(path);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "query/commands/diff/comparison.h"
 #include "query/model/recording.h"
 
 namespace sensorium::query {
@@ -34,6 +35,18 @@ void CheckOutput(Recording& original, Recording& rerun, const std::optional<std:
                  Licence& licence);
 void CheckExit(Recording& original, Recording& rerun, const std::optional<std::string>& task,
                Licence& licence);
+
+struct ChildPair {
+  std::string original;
+  std::string rerun;
+  std::string place;
+  RunComparison comparison;
+  std::optional<std::string> diff_command = {};  // Unless they are the same.
+};
+
+// With a `task`, only the children that were started during that case.
+std::vector<ChildPair> CheckChildren(Recording& original, Recording& rerun,
+                                     const std::optional<std::string>& task, Licence& licence);
 
 }  // namespace sensorium::query
 

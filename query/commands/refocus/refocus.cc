@@ -9,7 +9,6 @@
 #include "query/base/escape.h"
 #include "query/base/status.h"
 #include "query/command/typed_command.h"
-#include "query/commands/refocus/stamp.h"
 #include "query/model/sites.h"
 #include "query/model/state/statements.h"
 
@@ -41,8 +40,8 @@ bool RanOtherCases(Recording& recording, const std::string& task) {
                              [&](const auto& entry) { return entry.second.name != task; });
 }
 
-void Judge(const trace::Store& store, const RefocusRequest& request, Recording& original,
-           Recording& rerun, RefocusAnswer& answer) {
+void CompareWithOriginal(const trace::Store& store, const RefocusRequest& request,
+                         Recording& original, Recording& rerun, RefocusAnswer& answer) {
   answer.rerun = rerun.header();
   answer.rerun_process = rerun.meta();
   answer.line_rows = rerun.CountEvents(trace::EventKind::kLine);
@@ -118,48 +117,27 @@ absl::Status CheckFocusWasCompiledIn(const trace::Store& store, const RefocusReq
   return absl::OkStatus();
 }
 
-void StampTraces(const trace::Store& store, const std::vector<trace::ResolvedRun>& counterparts,
-                 RefocusAnswer& answer) {
-  absl::Status status;
-  for (const ChildPair& child : answer.children) {
-    std::erase(answer.siblings, child.rerun);
-    status.Update(WriteStamp(store.TracePath(child.rerun), {child.original, child.comparison}));
-  }
-  // Last, so that it is the newest file.
-  for (const trace::ResolvedRun& rerun : counterparts) {
-    status.Update(WriteStamp(rerun.run.path, {answer.original.id, answer.comparison,
-                                              answer.licence ? &*answer.licence : nullptr,
-                                              answer.task, std::ssize(answer.siblings)}));
-  }
-  if (!status.ok()) {
-    answer.comparison.notes.push_back(
-        absl::StrCat("this verdict could not be written into the new trace: ", status.message()));
-  }
-}
-
 absl::StatusOr<RefocusAnswer> Refocus(const trace::Store& store, const RefocusRequest& request,
                                       Recording& original) {
-  SENSORIUM_ASSIGN(RerunPlan plan,
+  RefocusAnswer answer;
+  SENSORIUM_ASSIGN(answer.plan,
                    PlanRerun(original, {original.header().id, request.focus, request.window,
                                         request.task, request.build_dir}));
-  RefocusAnswer answer;
   answer.original = original.header();
   answer.original_process = original.meta();
-  answer.plan = std::move(plan);
   answer.task = request.task;
-  answer.was_rebuilt = answer.plan.source_dir.has_value();
   answer.blind_spots.assign(std::begin(kBlindSpots), std::end(kBlindSpots));
 
   Licence sources;
   CheckSources(original.details(), answer.plan.source_dir, sources);
   std::fputs(Announcement(answer.plan, sources).c_str(), stderr);
   SENSORIUM_ASSIGN(const RerunTraces traces, Rerun(store, original, answer.plan));
-  SENSORIUM_TRY(CheckFocusWasCompiledIn(store, request, traces, answer.was_rebuilt));
+  SENSORIUM_TRY(CheckFocusWasCompiledIn(store, request, traces, answer.plan.Rebuilds()));
   answer.siblings = traces.others;
 
   if (traces.counterparts.size() == 1) {
     SENSORIUM_ASSIGN(const auto rerun, Recording::Open(traces.counterparts.front()));
-    Judge(store, request, original, *rerun, answer);
+    CompareWithOriginal(store, request, original, *rerun, answer);
     for (Recording* recording : {&original, rerun.get()}) {
       SENSORIUM_TRY(recording->reader().status());
     }

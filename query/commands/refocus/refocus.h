@@ -9,7 +9,6 @@
 #include "absl/status/statusor.h"
 #include "query/command/parameter.h"
 #include "query/commands/diff/comparison.h"
-#include "query/commands/refocus/children.h"
 #include "query/commands/refocus/licence.h"
 #include "query/commands/refocus/rerun.h"
 #include "query/model/recording.h"
@@ -41,7 +40,6 @@ struct RefocusAnswer {
   Process rerun_process;
   int64_t line_rows = 0;
   std::optional<std::string> line_rows_command;
-  bool was_rebuilt = true;  // `exec` builds nothing.
 
   RunComparison comparison;
   std::optional<Licence> licence;            // With a MATCH.
@@ -55,6 +53,10 @@ struct RefocusAnswer {
 
 std::string ToText(const RefocusAnswer& answer);
 void Describe(const RefocusAnswer& answer, JsonObject& out);
+
+// Writes the verdicts into the new traces, which nothing in this process may be reading.
+void StampTraces(const trace::Store& store, const std::vector<trace::ResolvedRun>& counterparts,
+                 RefocusAnswer& answer);
 
 // What `refocus` is about to run, with the check of the sources.
 std::string Announcement(const RerunPlan& plan, const Licence& sources);

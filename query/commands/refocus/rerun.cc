@@ -11,16 +11,13 @@
 #include "query/base/escape.h"
 #include "query/base/process.h"
 #include "query/base/programs.h"
-#include "query/base/status.h"
 #include "query/base/words.h"
-#include "query/commands/diff/refusals.h"
+#include "query/commands/diff/side.h"
 #include "query/trace/redact/redaction.h"
 #include "re2/re2.h"
 
 namespace sensorium::query {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr size_t kLongestComplaint = 3000;
 // Tells the traces of this rerun from those of another that goes on at the same time.

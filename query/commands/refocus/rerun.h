@@ -13,6 +13,8 @@
 namespace sensorium::query {
 
 struct RerunPlan {
+  bool Rebuilds() const { return source_dir.has_value(); }  // `exec` builds nothing.
+
   std::vector<std::string> command;  // As it may be shown: without what the original withholds.
   std::string directory;
   std::optional<std::string> source_dir;

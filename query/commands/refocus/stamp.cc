@@ -1,8 +1,9 @@
-#include "query/commands/refocus/stamp.h"
+// Writes how a rerun came out into its own trace, as format 4's `refocus_*` keys.
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "query/base/list.h"
+#include "query/commands/refocus/refocus.h"
 
 namespace sensorium::query {
 namespace {
@@ -40,31 +41,48 @@ void AddDivergence(const RunComparison& comparison, trace::RefocusFindings& keys
   }
 }
 
-trace::MetaRows RowsOf(const Stamp& stamp) {
-  struct : trace::RefocusVerdict, trace::RefocusFindings {
-  } keys;
-  keys.refocus_of = stamp.original;
-  keys.refocus_verdict = VerdictWord(stamp.comparison.verdict);
-  keys.refocus_task = stamp.task;
-  keys.refocus_siblings = stamp.siblings;
-  if (stamp.comparison.verdict == CompareVerdict::kRefused) {
-    keys.refocus_refused_reasons = stamp.comparison.refusals;
+struct RefocusKeys : trace::RefocusVerdict, trace::RefocusFindings {};
+
+RefocusKeys KeysOf(const std::string& original, const RunComparison& comparison) {
+  RefocusKeys keys;
+  keys.refocus_of = original;
+  keys.refocus_verdict = VerdictWord(comparison.verdict);
+  if (comparison.verdict == CompareVerdict::kRefused) {
+    keys.refocus_refused_reasons = comparison.refusals;
   } else {
-    AddDivergence(stamp.comparison, keys);
+    AddDivergence(comparison, keys);
   }
-  if (const Licence* licence = stamp.licence) {
+  return keys;
+}
+
+}  // namespace
+
+void StampTraces(const trace::Store& store, const std::vector<trace::ResolvedRun>& counterparts,
+                 RefocusAnswer& answer) {
+  absl::Status status;
+  for (const ChildPair& child : answer.children) {
+    std::erase(answer.siblings, child.rerun);
+    const RefocusKeys keys = KeysOf(child.original, child.comparison);
+    status.Update(
+        trace::AddToFinishedTrace(store.TracePath(child.rerun), trace::RowsOf(keys, keys)));
+  }
+  RefocusKeys keys = KeysOf(answer.original.id, answer.comparison);
+  keys.refocus_task = answer.task;
+  keys.refocus_siblings = std::ssize(answer.siblings);
+  if (const std::optional<Licence>& licence = answer.licence) {
     keys.refocus_licence = licence->IsGranted() ? "granted" : "withheld";
     keys.refocus_licence_verified = licence->IsGranted() ? licence->verified : trace::Texts();
     keys.refocus_licence_reasons = licence->reasons;
     keys.refocus_licence_unverifiable = licence->unverifiable;
   }
-  return trace::RowsOf(keys, keys);
-}
-
-}  // namespace
-
-absl::Status WriteStamp(const std::filesystem::path& trace, const Stamp& stamp) {
-  return trace::AddToFinishedTrace(trace, RowsOf(stamp));
+  // Last, so that it is the newest file.
+  for (const trace::ResolvedRun& rerun : counterparts) {
+    status.Update(trace::AddToFinishedTrace(rerun.run.path, trace::RowsOf(keys, keys)));
+  }
+  if (!status.ok()) {
+    answer.comparison.notes.push_back(
+        absl::StrCat("this verdict could not be written into the new trace: ", status.message()));
+  }
 }
 
 }  // namespace sensorium::query

@@ -1,9 +1,6 @@
-#include <string>
-#include <vector>
-
 #include "absl/strings/str_join.h"
 #include "query/base/list.h"
-#include "query/commands/diff/output.h"
+#include "query/commands/diff/diff.h"
 #include "query/commands/refocus/refocus.h"
 #include "query/format/answer_text.h"
 
@@ -35,7 +32,7 @@ void WriteLineRows(const RefocusAnswer& answer, AnswerText& page) {
   } else if (!answer.plan.focus.empty()) {
     page.Line("the rerun has no LINE rows: no focused statement ran",
               answer.plan.window ? " inside the window" : "",
-              answer.was_rebuilt
+              answer.plan.Rebuilds()
                   ? ""
                   : ", or the focus is not compiled in; exec builds nothing, so give "
                     "the same --focus to the build first");

@@ -1,13 +1,18 @@
-#include "query/commands/unpin/unpin.h"
-
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "query/base/status.h"
 #include "query/command/typed_command.h"
+#include "query/commands/pin/pin.h"
 #include "query/trace/store/pins.h"
 
 namespace sensorium::query {
+
+struct UnpinRequest {
+  Signature Describe();
+  absl::StatusOr<PinAnswer> Run(const trace::Store& store) const;
+
+  std::string run;
+};
 
 Signature UnpinRequest::Describe() {
   return {"unpin",

@@ -12,13 +12,10 @@
 #include "query/base/escape.h"
 #include "query/base/files.h"
 #include "query/base/process.h"
-#include "query/mcp/driver_command.h"
-#include "re2/re2.h"
+#include "query/mcp/command_tools.h"
 
 namespace sensorium::governance {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr size_t kLongestWord = 4096;
 

@@ -4,6 +4,7 @@
 #define QUERY_MCP_ACTIONS_ACTION_H_
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,11 +12,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "query/mcp/tool.h"
-
-namespace re2 {
-class RE2;
-}
+#include "query/base/json_value.h"
+#include "re2/re2.h"
 
 namespace sensorium::governance {
 
@@ -57,6 +55,9 @@ struct Action {
   std::optional<int64_t> max_output_bytes;
   std::string sha256;  // Empty if the executable is not pinned.
 };
+
+// Reads the file that `--actions` names. An error names the file, the entry and the field.
+absl::StatusOr<std::vector<Action>> ReadActionCatalog(const std::filesystem::path& file);
 
 }  // namespace sensorium::governance
 

@@ -1,4 +1,4 @@
-#include "query/mcp/actions/action_catalog.h"
+// Reads the file that `--actions` names. docs/governed-execution.md gives its format.
 
 #include <algorithm>
 #include <set>
@@ -9,14 +9,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "query/base/files.h"
-#include "query/mcp/driver_command.h"
+#include "query/mcp/actions/action.h"
+#include "query/mcp/command_tools.h"
 #include "query/mcp/protocol.h"
-#include "re2/re2.h"
+#include "query/mcp/tool.h"
 
 namespace sensorium::governance {
 namespace {
-
-using Words = std::vector<std::string>;
 
 constexpr uintmax_t kMostCatalogBytes = 1 << 20;
 constexpr char kName[] = "[A-Za-z_][A-Za-z0-9_.-]{0,63}";
@@ -41,7 +40,7 @@ class Entry {
   }
 
   // A misspelt limit must not pass for no limit.
-  void AllowOnly(const Words& fields) const {
+  void AllowOnly(const Arguments& fields) const {
     for (const auto& [field, value] : object_.items()) {
       Require(std::ranges::count(fields, field) > 0, field,
               "is not one of " + absl::StrJoin(fields, ", "));
@@ -56,7 +55,7 @@ class Entry {
     return value;
   }
 
-  Words List(const std::string& field) const {
+  Arguments List(const std::string& field) const {
     const Json& list = (*this)[field];
     Require(list.is_array() && !list.empty() && std::all_of(list.begin(), list.end(), mcp::IsWord),
             field, "must be an array of strings, with at least one");
@@ -97,7 +96,7 @@ Slot ReadSlot(const Entry& entry) {
 }
 
 // Whether the word at `index` is the text that `sh -c` runs.
-bool IsShellText(const Words& argv, size_t index) {
+bool IsShellText(const Arguments& argv, size_t index) {
   bool follows_shell = false;
   bool follows_option = false;
   for (size_t before = 0; before < index; ++before) {
@@ -110,7 +109,7 @@ bool IsShellText(const Words& argv, size_t index) {
 }
 
 void CheckSlotsInArgv(const Entry& entry, const Action& action) {
-  const Words& argv = action.argv;
+  const Arguments& argv = action.argv;
   for (size_t index = 0; index < argv.size(); ++index) {
     const std::string& word = argv[index];
     if (action.SlotAt(word) == nullptr) {

@@ -6,7 +6,6 @@
 #include "query/base/escape.h"
 #include "query/format/answer_text.h"
 #include "query/governance/grants.h"
-#include "query/governance/receipts.h"
 #include "query/trace/store/content_digest.h"
 #include "query/trace/store/run_reference.h"
 
@@ -18,7 +17,6 @@ using mcp::Job;
 using mcp::MemberOf;
 using mcp::Outcome;
 using mcp::Step;
-using Words = std::vector<std::string>;
 
 // A person cannot be expected to read more, and must not approve what they have not read.
 constexpr size_t kLongestQuestion = 8192;
@@ -35,7 +33,7 @@ std::string OptionsText(const Call& call) {
   return text;
 }
 
-Step AskAbout(const Call& call, const Words& command, const std::string& directory) {
+Step AskAbout(const Call& call, const Arguments& command, const std::string& directory) {
   const std::string message =
       absl::StrCat("May the agent run and record this command?\n\n", text::ShellCommand(command),
                    "\n\nin ", text::ShellWord(directory), OptionsText(call));
@@ -104,7 +102,7 @@ mcp::Tool Gates::ActTool() {
     if (action == actions_.end()) {
       return Outcome::Refused("catalog", "no action has the id '" + id + "'; `actions` lists them");
     }
-    const absl::StatusOr<Words> command =
+    const absl::StatusOr<Arguments> command =
         action->Fill(call.arguments.value("parameters", Json::object()));
     if (!command.ok())
       return Outcome::Refused("parameters", std::string(command.status().message()));
@@ -123,7 +121,7 @@ mcp::Tool Gates::BehindConsent(mcp::Tool record) {
   record.description += ". A person is asked first, unless they or the operator allowed it before";
   record.handle = [this, plan = record.handle](const Call& call) -> Step {
     Job job = std::get<Job>(plan(call));
-    const Words command = call.arguments.at("command");
+    const Arguments command = call.arguments.at("command");
     const auto action = std::ranges::find_if(actions_, [&](const Action& each) {
       return each.directory == job.directory && each.Matches(command);
     });
@@ -136,7 +134,7 @@ mcp::Tool Gates::BehindConsent(mcp::Tool record) {
 mcp::Tool Gates::ForActionsOnly(mcp::Tool refocus) {
   refocus.description += ". Only for a run that `act` recorded";
   // Any other field, such as another build tree, would change what runs.
-  static const Words kHarmless = {"run", "focus", "window", "task"};
+  static const Arguments kHarmless = {"run", "focus", "window", "task"};
   std::erase_if(refocus.fields, [](const mcp::Field& field) {
     return std::ranges::count(kHarmless, field.name) == 0;
   });
@@ -188,7 +186,7 @@ Step Gates::AsAction(const Action& action, Job job) {
 }
 
 Step Gates::WithConsent(const Call& call, Job job) const {
-  Words command = call.arguments.at("command");
+  Arguments command = call.arguments.at("command");
   if (!call.answer) {
     const std::optional<Grant> grant = FindGrant(settings_.store, command, job.directory);
     if (!grant) return AskAbout(call, command, job.directory);

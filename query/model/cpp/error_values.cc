@@ -5,7 +5,6 @@
 #include <deque>
 #include <memory>
 #include <ranges>
-#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "query/model/cpp/raises.h"
@@ -28,9 +27,10 @@ void AppendContents(const trace::Value& value, std::string& contents) {
   for (const trace::Value& part : value.parts) AppendContents(part, contents);
 }
 
-class Follower {
+class ErrorValueVerdicts {
  public:
-  Follower(trace::Reader& reader, EventRange range) : reader_(reader), last_event_id_(range.last) {
+  ErrorValueVerdicts(trace::Reader& reader, EventRange range)
+      : reader_(reader), last_event_id_(range.last) {
     for (const trace::ErrorRow& row : reader.Where<trace::ErrorRow>(
              {{"event_id >= ?", range.first}, {"event_id <= ?", range.horizon}},
              "ORDER BY event_id")) {
@@ -118,7 +118,8 @@ class Follower {
 }  // namespace
 
 NextRaise JudgeCppErrorValues(trace::Reader& reader, EventRange range) {
-  return [follower = std::make_shared<Follower>(reader, range)] { return follower->Next(); };
+  return
+      [verdicts = std::make_shared<ErrorValueVerdicts>(reader, range)] { return verdicts->Next(); };
 }
 
 }  // namespace sensorium::lang

@@ -53,9 +53,9 @@ struct Row {
   bool is_raise = false;
 };
 
-class Judge {
+class ExceptionVerdicts {
  public:
-  Judge(trace::Reader& reader, const trace::Outline& outline, EventRange range)
+  ExceptionVerdicts(trace::Reader& reader, const trace::Outline& outline, EventRange range)
       : reader_(reader), outline_(outline), last_event_id_(range.last) {
     // The index holds the ids, so rows from before the range are never read.
     auto rows = query::EventScan::Of(
@@ -82,7 +82,7 @@ class Judge {
       const Row& row = rows_[next_++];
       if (!row.is_raise) continue;
       const Event event = EventOf(row);
-      if (!IsEchoOfTerminate(event))
+      if (!IsAbortOfTerminate(event))
         return Raise{event, PlaceOf(reader_, event).qualname, VerdictOn(event)};
     }
     return std::nullopt;
@@ -97,13 +97,13 @@ class Judge {
   }
 
   // The abort that follows std::terminate is part of the exception's story.
-  bool IsEchoOfTerminate(const Event& raise) const {
+  bool IsAbortOfTerminate(const Event& raise) const {
     const OptionalInt cause = IsFatal(raise) ? raise.payload.exception->cause : std::nullopt;
     return cause && !RowsOf(*cause).empty();
   }
 
   // The last handler that a raise owns, and the raise that comes after it.
-  std::pair<const Row*, const Row*> Sequel(int64_t serial, int64_t raise_id) const {
+  std::pair<const Row*, const Row*> HandlerAndNextRaise(int64_t serial, int64_t raise_id) const {
     const std::span<const Row* const> rows = RowsOf(serial);
     const Row* handled = nullptr;
     for (auto row = std::ranges::upper_bound(rows, raise_id, {}, &Row::id); row != rows.end();
@@ -121,7 +121,7 @@ class Judge {
     }
     const OptionalInt serial = SerialOf(raise);
     if (!serial) return Ambiguous("no identity", {}, "the thrown object was not identified");
-    const auto [handled, next_raise] = Sequel(*serial, raise.id);
+    const auto [handled, next_raise] = HandlerAndNextRaise(*serial, raise.id);
     if (next_raise != nullptr) {
       return {Disposition::kReRaised, "rethrow", PlaceOf(reader_, EventOf(*next_raise)),
               "the same object is thrown again"};
@@ -204,7 +204,8 @@ class Judge {
       return Ambiguous("handler unknown", at, "what this handler does with it was not recorded");
     }
     const int64_t end = frame->return_event_id.value_or(handled.id);
-    if (std::optional<Verdict> heeded = SignOfHeed(raise, handled, *frame)) return *heeded;
+    if (std::optional<Verdict> acted_on = VerdictIfActedOn(raise, handled, *frame))
+      return *acted_on;
     if (handler == "reads") {
       return Ambiguous("passed on", at, "the handler passes on what it read, or acts on it");
     }
@@ -217,7 +218,8 @@ class Judge {
   }
 
   // Tests, harnesses and `main` drop the object, yet act on the fact that it was thrown.
-  std::optional<Verdict> SignOfHeed(const Event& raise, const Event& handled, const Frame& frame) {
+  std::optional<Verdict> VerdictIfActedOn(const Event& raise, const Event& handled,
+                                          const Frame& frame) {
     const Place at = PlaceOf(reader_, handled);
     const bool reads = handled.payload.handler == "reads";
     const auto expected = [&](const char* reason, const char* evidence) {
@@ -409,7 +411,9 @@ class Judge {
 
 NextRaise JudgeCppExceptions(trace::Reader& reader, const trace::Outline& outline,
                              EventRange range) {
-  return [judge = std::make_shared<Judge>(reader, outline, range)] { return judge->Next(); };
+  return [judge = std::make_shared<ExceptionVerdicts>(reader, outline, range)] {
+    return judge->Next();
+  };
 }
 
 }  // namespace sensorium::lang

@@ -34,11 +34,6 @@ std::optional<trace::Process> Foreign::InvocationEnding(const trace::RunListing&
   return process;
 }
 
-void Foreign::VisitRaises(trace::Reader& reader, const trace::Outline& outline, EventRange range,
-                          RaiseVisitor visit) const {
-  for (const Raise& raise : JudgeRaises(reader, outline, range)) visit(raise);
-}
-
 std::vector<int64_t> Foreign::FramesOf(trace::Reader& reader,
                                        const std::function<bool(const trace::Code&)>& is_test) {
   std::vector<int64_t> ids;

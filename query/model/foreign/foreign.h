@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "query/model/language/language.h"
+#include "query/model/tables/reader.h"
 #include "query/trace/stored_meta.h"
 
 namespace sensorium::lang {
@@ -17,24 +18,28 @@ class Foreign : public Language {
   const Spelling& spelling() const override;
   std::vector<std::string> InvocationCommand(const trace::RunListing& meta) const override;
   std::optional<trace::Process> InvocationEnding(const trace::RunListing& meta) const override;
-  void VisitRaises(trace::Reader& reader, const trace::Outline& outline, EventRange range,
-                   RaiseVisitor visit) const final;
 
  protected:
-  // Another recorder's raises are few enough to be judged all at once.
-  virtual std::vector<Raise> JudgeRaises(trace::Reader& reader, const trace::Outline& outline,
-                                         EventRange range) const = 0;
-
   // The frames of the functions that `is_test` picks, in order.
   static std::vector<int64_t> FramesOf(trace::Reader& reader,
                                        const std::function<bool(const trace::Code&)>& is_test);
 
-  // `cd DIRECTORY && RECORDER --focus SPEC... REST`, with the run's own focus before the wish's.
+  // `cd DIRECTORY && RECORDER --focus SPEC... REST`, with the run's own focus first.
   static std::string FocusedCommand(const trace::RunMeta& meta, const RerecordOptions& wanted,
                                     const std::optional<std::string>& directory,
                                     std::vector<std::string> recorder,
                                     const std::vector<std::string>& rest);
 };
+
+// Each is in a file of its own.
+const Language* NewC();
+const Language* NewPython();
+const Language* NewRust();
+const Language* NewTypeScript();
+
+// Gives the trace of another recorder or an earlier edition every table and column of ours, so that
+// one query serves all. They are temporary: the file is not touched.
+void AddStandIns(trace::Reader& reader);
 
 }  // namespace sensorium::lang
 

@@ -1,7 +1,6 @@
-#include "query/model/foreign/stand_ins.h"
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "query/model/foreign/foreign.h"
 
 namespace sensorium::lang {
 namespace {

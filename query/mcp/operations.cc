@@ -1,16 +1,12 @@
-#include "query/mcp/actions/operations.h"
+#include "query/mcp/operations.h"
 
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
 #include "query/mcp/calls.h"
 
-namespace sensorium::governance {
+namespace sensorium::mcp {
 namespace {
-
-using mcp::Call;
-using mcp::Outcome;
-using mcp::Step;
 
 constexpr size_t kMostRunning = 4;
 constexpr size_t kMostRemembered = 64;
@@ -30,8 +26,9 @@ Outcome AsShown(const Outcome& result) {
 
 }  // namespace
 
-void Operations::Offer(std::vector<mcp::Tool>& tools) {
-  for (mcp::Tool& tool : tools) {
+void Operations::Offer(std::vector<Tool>& tools) {
+  if (std::ranges::count(tools, query::Effect::kExecutes, &Tool::effect) == 0) return;
+  for (Tool& tool : tools) {
     if (tool.effect != query::Effect::kExecutes) continue;
     tool.fields.push_back(
         {"defer",
@@ -41,18 +38,18 @@ void Operations::Offer(std::vector<mcp::Tool>& tools) {
     tool.is_immediate = IsDeferred;
     tool.handle = [this, plan = tool.handle](const Call& call) {
       Step step = plan(call);
-      auto* job = std::get_if<mcp::Job>(&step);
+      auto* job = std::get_if<Job>(&step);
       return job != nullptr && IsDeferred(call) ? Start(call, std::move(*job)) : step;
     };
   }
-  const mcp::Field id = {
+  const Field id = {
       "id", {{"type", "string"}, {"description", "What the deferred call returned"}}, true};
-  const mcp::Field wait = {"wait",
-                           {{"type", "integer"},
-                            {"minimum", 0},
-                            {"maximum", kLongestWaitSeconds},
-                            {"default", 0},
-                            {"description", "Seconds to wait for the result"}}};
+  const Field wait = {"wait",
+                      {{"type", "integer"},
+                       {"minimum", 0},
+                       {"maximum", kLongestWaitSeconds},
+                       {"default", 0},
+                       {"description", "Seconds to wait for the result"}}};
   const auto always = [](const Call&) { return true; };
   tools.push_back({"operation_status",
                    "Give a deferred call's progress, or its result once it has ended",
@@ -100,7 +97,7 @@ size_t Operations::Running() const {
   return std::ranges::count_if(operations_, [](const Handle& each) { return !!each->execution; });
 }
 
-Step Operations::Start(const Call& call, mcp::Job job) {
+Step Operations::Start(const Call& call, Job job) {
   if (Running() >= kMostRunning) {
     return Outcome::Refused(
         kGate, absl::StrCat(kMostRunning, " operations are running; wait for one or cancel it"));
@@ -109,10 +106,10 @@ Step Operations::Start(const Call& call, mcp::Job job) {
     operations_.erase(
         std::ranges::find_if(operations_, [](const Handle& each) { return !each->execution; }));
   }
-  const std::string id = "op-" + mcp::NewToken();
+  const std::string id = "op-" + NewToken();
   operations_.push_back(std::make_shared<Operation>(
-      Operation{id, call, std::make_unique<mcp::Execution>(std::move(job))}));
-  return mcp::Handover{
+      Operation{id, call, std::make_unique<Execution>(std::move(job))}));
+  return Handover{
       Outcome::Running("operation " + id + " has started; ask operation_status for its result")};
 }
 
@@ -126,11 +123,11 @@ Step Operations::Follow(const Call& call, bool cancels) {
   }
   const Handle& operation = *found;
   if (cancels && operation->execution) operation->execution->Cancel();
-  const auto deadline = mcp::Clock::now() + std::chrono::seconds(call.arguments.value("wait", 0));
-  return mcp::Wait([operation, cancels, deadline]() -> std::optional<Outcome> {
+  const auto deadline = Clock::now() + std::chrono::seconds(call.arguments.value("wait", 0));
+  return Wait([operation, cancels, deadline]() -> std::optional<Outcome> {
     const std::string name = "operation " + operation->id;
     if (operation->execution) {
-      if (cancels || mcp::Clock::now() < deadline) return std::nullopt;
+      if (cancels || Clock::now() < deadline) return std::nullopt;
       return Outcome::Running(absl::StrCat(name, ", ", operation->execution->Progress()));
     }
     if (!cancels) return AsShown(operation->result);
@@ -140,4 +137,4 @@ Step Operations::Follow(const Call& call, bool cancels) {
   });
 }
 
-}  // namespace sensorium::governance
+}  // namespace sensorium::mcp
