@@ -98,8 +98,8 @@ class ExceptionVerdicts {
 
   // The abort that follows std::terminate is part of the exception's story.
   bool IsAbortOfTerminate(const Event& raise) const {
-    const OptionalInt cause = IsFatal(raise) ? raise.payload.exception->cause : std::nullopt;
-    return cause && !RowsOf(*cause).empty();
+    const std::optional<trace::Exception>& signal = raise.payload.exception;
+    return IsFatal(raise) && signal && signal->cause && !RowsOf(*signal->cause).empty();
   }
 
   // The last handler that a raise owns, and the raise that comes after it.
@@ -145,8 +145,8 @@ class ExceptionVerdicts {
     std::optional<Frame> outermost;
     std::optional<Frame> frame = reader_.FindFrame(raise.frame_id);
     while (frame && frame->unwound_by && frame->unwound_by->serial == SerialOf(raise)) {
-      outermost = std::exchange(frame, reader_.FindFrame(frame->parent_id));
-      if (IsTopOfCase(*outermost)) frame.reset();
+      outermost = frame;
+      frame = IsTopOfCase(*frame) ? std::nullopt : reader_.FindFrame(frame->parent_id);
     }
     const std::optional<Place> at = frame ? std::optional(PlaceOf(reader_, *frame)) : std::nullopt;
     if (reader_.meta().incomplete && (!frame || frame->closed_by == ClosedBy::kOpen)) {
