@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "query/base/status.h"
@@ -12,6 +13,74 @@
 namespace sensorium::query {
 namespace {
 
+constexpr size_t kFramesShown = 3;
+
+std::vector<ThreadAnatomy> ReadThreads(Recording& recording) {
+  trace::Reader& reader = recording.reader();
+  std::map<int64_t, trace::ThreadState> states;
+  for (const trace::ThreadState& state : recording.details().thread_states)
+    states[state.id] = state;
+  const bool has_states = !states.empty();
+  const std::vector<std::string>& alive = recording.meta().live_threads;
+  std::vector<ThreadAnatomy> threads;
+  for (const trace::ThreadRow& row : reader.All<trace::ThreadRow>()) {
+    ThreadAnatomy& thread = threads.emplace_back();
+    thread.id = row.id;
+    thread.name = recording.outline().ThreadOf(thread.id).name;
+    thread.is_main = thread.id == recording.MainThread();
+    thread.now = states[thread.id];
+    const bool outlasted =
+        has_states ? !thread.now.state : std::ranges::count(alive, thread.name) > 0;
+    if (outlasted && !recording.header().snapshot_of) thread.now.state = "ran to the end";
+    if (row.starter_thread_id)
+      thread.starter = recording.outline().ThreadOf(*row.starter_thread_id).name;
+    if (const auto frame = reader.FindFrame(row.starter_frame_id))
+      thread.starter_function = reader.CodeOf(frame->code_id).qualname;
+    if (reader.CountsAllCalls()) thread.calls = row.calls;
+  }
+  return threads;
+}
+
+// Threads that had not ended are listed first.
+void AddThreads(Recording& recording, int64_t most, ProcessAnatomy& process) {
+  std::vector<ThreadAnatomy> threads = ReadThreads(recording);
+  const int64_t started = recording.meta().threads_started.value_or(0);
+  if (recording.reader().NamesThreads())
+    process.untraced_threads = std::max<int64_t>(started - (std::ssize(threads) - 1), 0);
+  std::ranges::sort(threads, {}, [](const ThreadAnatomy& thread) {
+    return std::tuple(!thread.is_main, thread.now.state == "ended", thread.id);
+  });
+  process.threads_not_listed = std::max<int64_t>(std::ssize(threads) - most, 0);
+  threads.resize(threads.size() - process.threads_not_listed);
+  const std::map<int64_t, trace::Failure> places = PlacesOfThreads(recording);
+  for (ThreadAnatomy& thread : threads) {
+    if (!places.contains(thread.id)) continue;
+    thread.stack = StackAt(recording, places.at(thread.id));
+    if (!thread.stack.empty()) thread.open_frames = thread.stack.front().activation.frame.depth + 1;
+    thread.stack.resize(std::min(thread.stack.size(), kFramesShown));
+  }
+  process.threads = std::move(threads);
+}
+
+ProcessAnatomy ReadProcess(Recording& recording, int64_t most_threads) {
+  const trace::RunMeta& meta = recording.meta();
+  ProcessAnatomy process;
+  process.run = recording.header();
+  process.process_state = ProcessState::From(meta);
+  process.parent_pid = meta.ppid;
+  process.is_run_by_build = meta.run_by_build;
+  process.is_under_driver = meta.driver_command.is_recorded;
+  // Of one that was killed unseen, the end is only the last that was heard.
+  const bool knows_end = process.process_state.state != ProcessState::State::kCutShort ||
+                         meta.exit_status_basis == "waited";
+  if (meta.start_ts && meta.end_ts && knows_end) process.seconds = *meta.end_ts - *meta.start_ts;
+  process.usage = meta.usage.value_or(trace::Usage());
+  AddThreads(recording, most_threads, process);
+  process.children = recording.details().child_runs;
+  process.untraced_children = recording.details().children;
+  return process;
+}
+
 // A process that may be listed.
 struct Candidate {
   trace::ResolvedRun run;
@@ -20,22 +89,22 @@ struct Candidate {
   std::optional<std::string> parent = {};
 };
 
-class Dissection {
+class ProcessLister {
  public:
-  Dissection(const trace::Store& store, const AnatomyRequest& request)
+  ProcessLister(const trace::Store& store, const AnatomyRequest& request)
       : store_(store), request_(request) {}
 
-  absl::StatusOr<AnatomyAnswer> Answer(const Subject& subject) && {
-    if (subject.live) {
-      const Look& look = subject.live->look();
+  absl::StatusOr<AnatomyAnswer> Answer(const LiveOrStored& asked) && {
+    if (asked.live) {
+      const Look& look = asked.live->look();
       answer_.is_live = true;
       answer_.invocations = look.invocations;
       for (const trace::ResolvedRun& run : look.runs) Offer(run, true, MetaOf(run));
       passed_over_ = {look.passed_over.begin(), look.passed_over.end()};
-    } else if (subject.stored->invocation) {
-      answer_.invocations = {*subject.stored->invocation};
+    } else if (asked.stored.invocation) {
+      answer_.invocations = {*asked.stored.invocation};
     } else {
-      Offer(subject.stored->runs.front(), false, {});
+      Offer(asked.stored.runs.front(), false, {});
     }
     for (const std::string& invocation : answer_.invocations) {
       for (const trace::InvocationMember& member : trace::MembersOf(store_, invocation))
@@ -95,7 +164,7 @@ class Dissection {
     const Candidate& candidate = candidates_.at(id);
     SENSORIUM_ASSIGN(const auto recording, Recording::Open(candidate.run));
     ProcessAnatomy& process =
-        answer_.processes.emplace_back(ProcessAnatomy::Of(*recording, request_.limit));
+        answer_.processes.emplace_back(ReadProcess(*recording, request_.limit));
     SENSORIUM_TRY(recording->reader().status());
     process.is_live = candidate.is_live;
     process.level = level;
@@ -153,9 +222,9 @@ Signature AnatomyRequest::Describe() {
 
 absl::StatusOr<AnatomyAnswer> AnatomyRequest::Run(const trace::Store& store) const {
   SENSORIUM_TRY(CheckAtLeast("--limit", limit, 1));
-  SENSORIUM_ASSIGN(const Subject subject,
-                   FindSubject(store, run, LiveTraceSource::Mode::kWithEnded));
-  return Dissection(store, *this).Answer(subject);
+  SENSORIUM_ASSIGN(const LiveOrStored asked,
+                   FindLiveOrStored(store, run, LiveTraceSource::Mode::kWithEnded));
+  return ProcessLister(store, *this).Answer(asked);
 }
 
 template std::unique_ptr<Command> MakeCommand<AnatomyRequest>();

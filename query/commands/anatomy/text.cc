@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <string>
 
 #include "absl/strings/str_format.h"
 #include "query/base/list.h"

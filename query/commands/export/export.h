@@ -1,19 +1,38 @@
 #ifndef QUERY_COMMANDS_EXPORT_EXPORT_H_
 #define QUERY_COMMANDS_EXPORT_EXPORT_H_
 
+#include <cstdint>
 #include <string>
 
 #include "query/command/parameter.h"
-#include "query/commands/export/perfetto.h"
 #include "query/format/picture/output_file.h"
 
 namespace sensorium::query {
+
+// Perfetto drops a slice that lies 512 deep, and then takes its end for its parent's.
+inline constexpr int64_t kDeepestSlice = 500;
+
+struct ExportTally {
+  int64_t threads = 0;
+  int64_t tasks = 0;
+  int64_t slices = 0;
+  int64_t instants = 0;
+  int64_t untimed_ends = 0;  // Slices that stop at their last timed event.
+  int64_t never_ended = 0;
+
+  // What was left out.
+  int64_t calls_not_stored = 0;
+  int64_t untimed_calls = 0;  // And resumptions.
+  int64_t deep_calls = 0;
+  int64_t other_events = 0;  // Raises, statements and failures that have no time.
+  int64_t untimed_tasks = 0;
+};
 
 struct ExportAnswer {
   ExitStatus status = ExitStatus::kYes;
   RunHeader run;
   picture::WrittenFile file;
-  picture::ExportTally tally;
+  ExportTally tally;
 };
 
 struct ExportRequest {

@@ -4,7 +4,7 @@
 namespace sensorium::query {
 
 void Describe(const ExportAnswer& answer, JsonObject& out) {
-  const picture::ExportTally& tally = answer.tally;
+  const ExportTally& tally = answer.tally;
   out.Type("ExportAnswer", "What was written for the Perfetto UI, and what was left out");
   out.Field("run", answer.run);
   out.Field("path", answer.file.path);

@@ -5,36 +5,9 @@
 #include "absl/strings/str_cat.h"
 #include "query/base/status.h"
 #include "query/command/typed_command.h"
-#include "query/commands/flow/object_matcher.h"
-#include "query/commands/flow/value_matcher.h"
 
 namespace sensorium::query {
 namespace {
-
-void Conclude(Recording& recording, const Scope& scope, const SightingMatcher& matcher,
-              int64_t after, Sightings sightings, FlowAnswer& answer) {
-  const FlowRequest& request = answer.request;
-  answer.has_line_events = recording.CountEvents(trace::EventKind::kLine) > 0;
-  answer.shortfall = scope.FindShortfall(sightings.partial_rows);
-  answer.line_gaps = Statements(recording).GapsOf(scope.CalledCode(), scope.task_name());
-  if (sightings.events == 0) {
-    const auto could_match = [&](const UnseenContents& unseen, const trace::Event& /*event*/) {
-      return matcher.CouldBeIn(unseen);
-    };
-    if (!answer.shortfall)
-      answer.shortfall = FindUnseenValue(recording, scope, {.after = after}, could_match);
-    answer.status = StatusOfEmptyAnswer(answer.shortfall || answer.line_gaps.Any());
-  } else if (sightings.events > request.limit) {
-    answer.continuation = Suggestion("flow", {answer.run.reference})
-                              .Flag("--value", request.value)
-                              .Flag("--object", request.object)
-                              .Flag("--task", request.task)
-                              .Flag("--limit", request.limit, FlowRequest::kDefaultLimit)
-                              .Flag("--after", absl::StrCat("e", sightings.page.back().event.id))
-                              .Text();
-  }
-  answer.sightings = std::move(sightings);
-}
 
 absl::StatusOr<FlowAnswer> Flow(Recording& recording, const FlowRequest& request, int64_t after) {
   FlowAnswer answer;
@@ -50,26 +23,42 @@ absl::StatusOr<FlowAnswer> Flow(Recording& recording, const FlowRequest& request
   SENSORIUM_ASSIGN(const Scope scope, Scope::Select(recording, request.task, std::nullopt));
   answer.run = scope.Header();
 
+  std::unique_ptr<SightingMatcher> matcher;
   if (request.value) {
-    ValueMatcher matcher(lang::DialectOf(recording.language()), *request.value);
-    answer.subject = matcher.Describe();
-    Conclude(recording, scope, matcher, after,
-             FindSightings(recording, scope, matcher, after, request.limit), answer);
-    return answer;
+    matcher = MatchValue(lang::DialectOf(recording.language()), *request.value);
+  } else {
+    SENSORIUM_ASSIGN(const ObjectOrigin origin,
+                     FindObject(recording, scope, request.object.value_or("")));
+    answer.origin = origin;
+    if (!origin.object) {
+      answer.status = StatusOfEmptyAnswer(origin.shortfall.has_value());
+      return answer;
+    }
+    matcher = MatchObject(recording, *origin.object, after);
   }
-  SENSORIUM_ASSIGN(const ObjectSpec spec, ObjectSpec::Parse(request.object.value_or("")));
-  SENSORIUM_ASSIGN(const ObjectOrigin origin, FindObject(recording, scope, spec));
-  answer.origin = origin;
-  const std::optional<trace::Value>& object = origin.object;
-  if (!object) {
-    answer.status = StatusOfEmptyAnswer(origin.shortfall.has_value());
-    return answer;
+  Sightings sightings = FindSightings(recording, scope, *matcher, after, request.limit);
+  answer.subject = matcher->Describe();
+  answer.continuity = matcher->Conclude(sightings.rows);
+  answer.has_line_events = recording.CountEvents(trace::EventKind::kLine) > 0;
+  answer.shortfall = scope.FindShortfall(sightings.partial_rows);
+  answer.line_gaps = Statements(recording).GapsOf(scope.CalledCode(), scope.task_name());
+  if (sightings.events == 0) {
+    const auto could_match = [&](const UnseenContents& unseen, const trace::Event& /*event*/) {
+      return matcher->CouldBeIn(unseen);
+    };
+    if (!answer.shortfall)
+      answer.shortfall = FindUnseenValue(recording, scope, {.after = after}, could_match);
+    answer.status = StatusOfEmptyAnswer(answer.shortfall || answer.line_gaps.Any());
+  } else if (sightings.events > request.limit) {
+    answer.continuation = Suggestion("flow", {answer.run.reference})
+                              .Flag("--value", request.value)
+                              .Flag("--object", request.object)
+                              .Flag("--task", request.task)
+                              .Flag("--limit", request.limit, FlowRequest::kDefaultLimit)
+                              .Flag("--after", absl::StrCat("e", sightings.rows.back().event.id))
+                              .Text();
   }
-  ObjectMatcher matcher(recording, *object, after);
-  Sightings sightings = FindSightings(recording, scope, matcher, after, request.limit);
-  answer.subject = matcher.Describe();
-  answer.continuity = matcher.Conclude(sightings.page);
-  Conclude(recording, scope, matcher, after, std::move(sightings), answer);
+  answer.sightings = std::move(sightings);
   return answer;
 }
 

@@ -4,15 +4,34 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "query/command/parameter.h"
-#include "query/commands/flow/object_spec.h"
 #include "query/commands/flow/sightings.h"
 #include "query/model/recording.h"
+#include "query/model/scope.h"
 #include "query/model/state/statements.h"
 
 namespace sensorium::query {
+
+struct ObjectOrigin {
+  std::optional<trace::Value> object;  // It has an `oid`.
+  int64_t event_id = 0;
+
+  // For `qualname:name`.
+  int64_t calls = 0;
+  std::vector<int64_t> other_calls;  // The next few.
+
+  // Without an object.
+  std::string not_found;
+  std::optional<Shortfall> shortfall;
+};
+
+// `text` is `eN:name` or `qualname:name`. An error for a malformed one, and for a value that was
+// withheld or has no identity.
+absl::StatusOr<ObjectOrigin> FindObject(Recording& recording, const Scope& scope,
+                                        const std::string& text);
 
 struct FlowAnswer;
 

@@ -24,7 +24,7 @@ static void Describe(const Sighting& sighting, JsonObject& out) {
 
 static void Describe(const Sightings& sightings, JsonObject& out) {
   out.Type("Sightings", "Counts are over the whole scope");
-  out.Field("rows", sightings.page);
+  out.Field("rows", sightings.rows);
   out.Field("events", sightings.events);
   out.Field("captures", sightings.captures);
   out.Sparse("events_before", sightings.events_before, "Left out by --after");

@@ -1,4 +1,4 @@
-#include "query/commands/flow/object_spec.h"
+// Finds the capture that `flow --object` names.
 
 #include <algorithm>
 #include <set>
@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/base/list.h"
 #include "query/base/status.h"
-#include "query/command/parameter.h"
+#include "query/commands/flow/flow.h"
 #include "query/model/activation.h"
 #include "query/model/language/dialect.h"
 #include "query/model/language/value_text.h"
@@ -22,6 +22,25 @@ using trace::Value;
 
 constexpr size_t kOtherCallsListed = 5;
 constexpr size_t kNamesListed = 20;
+
+struct ObjectSpec {
+  std::string text;
+  std::optional<int64_t> event_id;
+  std::string qualname;
+  std::string name;
+};
+
+absl::StatusOr<ObjectSpec> ParseObjectSpec(const std::string& text) {
+  const std::vector<size_t> colons = LoneColons(text);
+  if (colons.empty() || colons.back() == 0 || colons.back() + 1 == text.size()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "--object '", text, "' is malformed; write eN:name or qualname:name, such as e12:this"));
+  }
+  ObjectSpec spec = {text, std::nullopt, text.substr(0, colons.back()),
+                     text.substr(colons.back() + 1)};
+  if (const auto id = ParseId(spec.qualname, 'e'); id.ok()) spec.event_id = *id;
+  return spec;
+}
 
 std::set<int64_t> CodeNamed(Recording& recording, const std::string& qualname) {
   std::set<int64_t> ids;
@@ -106,20 +125,9 @@ absl::Status CheckIdentity(const lang::Language& language, const ObjectSpec& spe
 
 }  // namespace
 
-absl::StatusOr<ObjectSpec> ObjectSpec::Parse(const std::string& text) {
-  const std::vector<size_t> colons = LoneColons(text);
-  if (colons.empty() || colons.back() == 0 || colons.back() + 1 == text.size()) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "--object '", text, "' is malformed; write eN:name or qualname:name, such as e12:this"));
-  }
-  ObjectSpec spec = {text, std::nullopt, text.substr(0, colons.back()),
-                     text.substr(colons.back() + 1)};
-  if (const auto id = ParseId(spec.qualname, 'e'); id.ok()) spec.event_id = *id;
-  return spec;
-}
-
 absl::StatusOr<ObjectOrigin> FindObject(Recording& recording, const Scope& scope,
-                                        const ObjectSpec& spec) {
+                                        const std::string& text) {
+  SENSORIUM_ASSIGN(const ObjectSpec spec, ParseObjectSpec(text));
   ObjectOrigin origin;
   origin.event_id = spec.event_id.value_or(0);
   if (!spec.event_id) FindFirstCall(recording, scope, spec, origin);

@@ -1,10 +1,6 @@
 #include "query/commands/flow/sightings.h"
 
-#include <algorithm>
-#include <utility>
-
 #include "absl/strings/str_cat.h"
-#include "query/model/language/dialect.h"
 #include "query/model/language/value_text.h"
 #include "query/trace/payload_text.h"
 
@@ -13,8 +9,6 @@ namespace {
 
 using trace::EventKind;
 using trace::Value;
-
-using Counts = trace::CaptureCounts;
 
 // Goes through the captures of one event.
 class CaptureSearch {
@@ -34,7 +28,7 @@ class CaptureSearch {
     for (const Value& operand : payload.operands) Start("operand ", operand);
   }
 
-  Counts counts;
+  trace::CaptureCounts counts;
   int64_t found = 0;
 
  private:
@@ -85,82 +79,59 @@ class CaptureSearch {
   bool may_find_ = true;
 };
 
-class Search {
- public:
-  Search(Recording& recording, const Scope& scope, SightingMatcher& matcher, int64_t after,
-         int64_t limit)
-      : recording_(recording),
-        scope_(scope),
-        matcher_(matcher),
-        after_(after),
-        limit_(limit),
-        scan_(recording.reader(), {.first_id = scope.first_event_id(),
-                                   .last_id = scope.last_event_id(),
-                                   .columns = EventFilter::kBrief}) {}
-
-  Sightings Run() && {
-    const bool can_skim = recording_.reader().HasCompactJson();
-    while (scan_.Next()) {
-      const EventKind kind = scan_.kind();
-      if (kind != EventKind::kCall && kind != EventKind::kReturn && kind != EventKind::kLine)
-        continue;
-      if (!scope_.task_ids().empty() && !scope_.HasEvent(scan_.thread_id(), scan_.id())) continue;
-      const std::string_view json = scan_.Json();
-      const std::optional<Counts> counts =
-          can_skim && !matcher_.MayConcern(scan_, json) ? trace::CountCaptures(json) : std::nullopt;
-      Count(counts ? *counts : Decode(recording_.reader().ReadPayload(json, 'e', scan_.id())));
-    }
-    return std::move(sightings_);
-  }
-
- private:
-  void Count(const Counts& counts) {
-    if (scan_.id() <= after_) return;
-    ++sightings_.events_searched;
-    sightings_.captures_searched += counts.captures;
-    sightings_.captures_truncated += counts.truncated;
-  }
-
-  Counts Decode(const trace::Payload& payload) {
-    CaptureSearch search(recording_.language(), matcher_, nullptr);
-    search.Search(payload, scan_.kind());
-    Sighting* row = nullptr;
-    if (scan_.id() <= after_) {
-      sightings_.events_before += search.found > 0 ? 1 : 0;
-    } else {
-      sightings_.partial_rows += trace::LacksValues(payload) ? 1 : 0;
-      sightings_.captures += search.found;
-      if (search.found > 0 && ++sightings_.events <= limit_) row = &AddRow();
-    }
-    matcher_.Observe(scan_, payload, search.found > 0, row);
-    return search.counts;
-  }
-
-  Sighting& AddRow() {
-    trace::Reader& reader = recording_.reader();
-    Sighting& row = sightings_.page.emplace_back();
-    row.event = reader.FindEvent(scan_.id()).value_or(trace::Event());
-    row.qualname = QualnameOf(reader, row.event);
-    row.other_thread = scope_.OtherThread(row.event);
-    CaptureSearch(recording_.language(), matcher_, &row.labels)
-        .Search(row.event.payload, scan_.kind());
-    return row;
-  }
-
-  Recording& recording_;
-  const Scope& scope_;
-  SightingMatcher& matcher_;
-  const int64_t after_;
-  const int64_t limit_;
-  EventScan scan_;
-  Sightings sightings_;
-};
+Sighting RowOf(Recording& recording, const Scope& scope, const SightingMatcher& matcher,
+               const EventScan& scan) {
+  Sighting row;
+  row.event = recording.reader().FindEvent(scan.id()).value_or(trace::Event());
+  row.qualname = QualnameOf(recording.reader(), row.event);
+  row.other_thread = scope.OtherThread(row.event);
+  CaptureSearch(recording.language(), matcher, &row.labels).Search(row.event.payload, scan.kind());
+  return row;
+}
 
 }  // namespace
 
+// Most events cannot hold what is sought, and their captures are counted without being decoded. The
+// matcher sees the others from the start of the scope, since what it knows must not depend on
+// --after. Labels are made only for the rows that are shown.
 Sightings FindSightings(Recording& recording, const Scope& scope, SightingMatcher& matcher,
                         int64_t after, int64_t limit) {
-  return Search(recording, scope, matcher, after, limit).Run();
+  trace::Reader& reader = recording.reader();
+  Sightings sightings;
+  for (EventScan scan(reader, {.first_id = scope.first_event_id(),
+                               .last_id = scope.last_event_id(),
+                               .columns = EventFilter::kBrief});
+       scan.Next();) {
+    const EventKind kind = scan.kind();
+    if (kind != EventKind::kCall && kind != EventKind::kReturn && kind != EventKind::kLine)
+      continue;
+    if (!scope.task_ids().empty() && !scope.HasEvent(scan.thread_id(), scan.id())) continue;
+    const std::string_view json = scan.Json();
+    std::optional<trace::CaptureCounts> counts;
+    if (reader.HasCompactJson() && !matcher.MayConcern(scan, json))
+      counts = trace::CountCaptures(json);
+    if (!counts) {
+      const trace::Payload payload = reader.ReadPayload(json, 'e', scan.id());
+      CaptureSearch search(recording.language(), matcher, nullptr);
+      search.Search(payload, kind);
+      counts = search.counts;
+      Sighting* row = nullptr;
+      if (scan.id() <= after) {
+        sightings.events_before += search.found > 0 ? 1 : 0;
+      } else {
+        sightings.partial_rows += trace::LacksValues(payload) ? 1 : 0;
+        sightings.captures += search.found;
+        if (search.found > 0 && ++sightings.events <= limit)
+          row = &sightings.rows.emplace_back(RowOf(recording, scope, matcher, scan));
+      }
+      matcher.Observe(scan, payload, search.found > 0, row);
+    }
+    if (scan.id() <= after) continue;
+    ++sightings.events_searched;
+    sightings.captures_searched += counts->captures;
+    sightings.captures_truncated += counts->truncated;
+  }
+  return sightings;
 }
 
 }  // namespace sensorium::query

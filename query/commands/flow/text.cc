@@ -1,6 +1,3 @@
-#include <string>
-#include <vector>
-
 #include "absl/strings/str_join.h"
 #include "query/base/list.h"
 #include "query/commands/flow/flow.h"
@@ -83,7 +80,7 @@ void WriteContinuity(const Continuity& continuity, AnswerText& page) {
 }
 
 void WriteRows(const FlowAnswer& answer, const Sightings& sightings, AnswerText& page) {
-  for (const Sighting& row : sightings.page) {
+  for (const Sighting& row : sightings.rows) {
     if (row.gap && answer.continuity) {
       page.Line("    -- ", Span(*row.gap), " ",
                 GapText(*row.gap, answer.continuity->allocator_may_reuse));
@@ -98,7 +95,7 @@ void WriteRows(const FlowAnswer& answer, const Sightings& sightings, AnswerText&
 }
 
 void WriteFooter(const FlowAnswer& answer, const Sightings& sightings, AnswerText& page) {
-  const int64_t shown = std::ssize(sightings.page);
+  const int64_t shown = std::ssize(sightings.rows);
   page.Line("sightings: ", sightings.events, " event(s), ", sightings.captures, " capture(s)",
             shown < sightings.events ? absl::StrCat(" (showing ", shown, ")") : "",
             sightings.events_before > 0

@@ -1,10 +1,9 @@
-#include "query/commands/flow/value_matcher.h"
-
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
 #include "query/base/escape.h"
 #include "query/base/unescape.h"
+#include "query/commands/flow/sightings.h"
 #include "query/trace/payload_text.h"
 
 namespace sensorium::query {
@@ -47,47 +46,64 @@ std::string PlainPart(std::string_view text) {
   return std::string(longest);
 }
 
+class ValueMatcher final : public SightingMatcher {
+ public:
+  ValueMatcher(const lang::Dialect& dialect, const std::string& typed)
+      : dialect_(dialect), literal_(ParseLiteral(typed, dialect.HasPlaces())) {
+    switch (literal_.kind) {
+      case Scalar::Kind::kNumber:
+        number_ = literal_.number.AsDouble();
+        needle_ = "\"0x";
+        break;
+      case Scalar::Kind::kText:
+        needle_ = literal_.text.empty() ? "\"\"" : PlainPart(literal_.text);
+        if (const auto code = text::SoleCharacter(literal_.text))
+          number_ = static_cast<double>(*code);
+        break;
+      case Scalar::Kind::kBool:
+        needle_ = literal_.number.IsZero() ? "\"v\":false" : "\"v\":true";
+        break;
+      default:
+        needle_ = "\"none\"";
+    }
+  }
+
+  std::string Describe() const override {
+    if (literal_.kind == Scalar::Kind::kNumber) return "the number " + literal_.number.Text();
+    if (literal_.kind == Scalar::Kind::kBool) return literal_.number.IsZero() ? "false" : "true";
+    if (literal_.kind != Scalar::Kind::kText) return "null";
+    std::string description = "the text ";
+    text::AppendQuoted(literal_.text, '"', false, description);
+    return description;
+  }
+
+  bool MayConcern(EventScan& /*event*/, std::string_view json) const override {
+    return (number_ && trace::MayHoldNumber(json, *number_)) || trace::Mentions(json, needle_);
+  }
+
+  bool Is(const trace::Value& capture) const override { return dialect_.Sights(literal_, capture); }
+  bool CountsReadings() const override { return true; }
+  bool CouldBeIn(const UnseenContents& unseen) const override {
+    if (unseen.anything) return true;
+    if (literal_.kind == Scalar::Kind::kNumber) return unseen.numbers;
+    if (literal_.kind == Scalar::Kind::kBool) return unseen.truths;
+    return literal_.kind == Scalar::Kind::kText &&
+           (unseen.symbols || (unseen.text && literal_.text.starts_with(unseen.start)));
+  }
+
+ private:
+  const lang::Dialect& dialect_;
+  lang::Scalar literal_;
+  // The JSON of any sighting has one or the other.
+  std::string needle_;
+  std::optional<double> number_;
+};
+
 }  // namespace
 
-ValueMatcher::ValueMatcher(const lang::Dialect& dialect, const std::string& typed)
-    : dialect_(dialect), literal_(ParseLiteral(typed, dialect.HasPlaces())) {
-  switch (literal_.kind) {
-    case Scalar::Kind::kNumber:
-      number_ = literal_.number.AsDouble();
-      needle_ = "\"0x";
-      break;
-    case Scalar::Kind::kText:
-      needle_ = literal_.text.empty() ? "\"\"" : PlainPart(literal_.text);
-      if (const auto code = text::SoleCharacter(literal_.text))
-        number_ = static_cast<double>(*code);
-      break;
-    case Scalar::Kind::kBool:
-      needle_ = literal_.number.IsZero() ? "\"v\":false" : "\"v\":true";
-      break;
-    default:
-      needle_ = "\"none\"";
-  }
-}
-
-std::string ValueMatcher::Describe() const {
-  if (literal_.kind == Scalar::Kind::kNumber) return "the number " + literal_.number.Text();
-  if (literal_.kind == Scalar::Kind::kBool) return literal_.number.IsZero() ? "false" : "true";
-  if (literal_.kind != Scalar::Kind::kText) return "null";
-  std::string description = "the text ";
-  text::AppendQuoted(literal_.text, '"', false, description);
-  return description;
-}
-
-bool ValueMatcher::CouldBeIn(const UnseenContents& unseen) const {
-  if (unseen.anything) return true;
-  if (literal_.kind == Scalar::Kind::kNumber) return unseen.numbers;
-  if (literal_.kind == Scalar::Kind::kBool) return unseen.truths;
-  return literal_.kind == Scalar::Kind::kText &&
-         (unseen.symbols || (unseen.text && literal_.text.starts_with(unseen.start)));
-}
-
-bool ValueMatcher::MayConcern(EventScan& /*event*/, std::string_view json) const {
-  return (number_ && trace::MayHoldNumber(json, *number_)) || trace::Mentions(json, needle_);
+std::unique_ptr<SightingMatcher> MatchValue(const lang::Dialect& dialect,
+                                            const std::string& typed) {
+  return std::make_unique<ValueMatcher>(dialect, typed);
 }
 
 }  // namespace sensorium::query

@@ -1,7 +1,6 @@
 #include "query/commands/frame/frame.h"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -65,18 +64,6 @@ std::vector<FailureSnapshot> ReadSnapshots(Reader& reader, int64_t frame_id) {
   return snapshots;
 }
 
-void ReadChildren(Recording& recording, int64_t limit, FrameDetail& detail) {
-  WalkBudget budget = {.rows = limit};
-  TreeWalk walk = TreeWalk::OfChildren(recording, detail.activation.frame, budget);
-  while (std::optional<TreeRow> row = walk.Next()) detail.children.push_back(*std::move(row));
-  detail.hidden_children = walk.CountUnreached();
-}
-
-const trace::Task* TaskOf(Recording& recording, const trace::Frame& frame) {
-  const std::optional<trace::Event> call = recording.reader().FindEvent(frame.call_event_id);
-  return call ? recording.outline().FindTask(call->task_id) : nullptr;
-}
-
 FrameDetail ReadDetail(Recording& recording, const trace::Frame& frame, int64_t after,
                        int64_t limit) {
   Reader& reader = recording.reader();
@@ -85,7 +72,9 @@ FrameDetail ReadDetail(Recording& recording, const trace::Frame& frame, int64_t 
   detail.code = reader.CodeOf(frame.code_id);
   detail.caller = FrameLabel(reader, frame.parent_id);
   detail.frameless_caller = FramelessCaller(reader, detail.activation.call);
-  if (const trace::Task* task = TaskOf(recording, frame)) detail.task = *task;
+  if (const std::optional<trace::Event> call = reader.FindEvent(frame.call_event_id)) {
+    if (const trace::Task* task = recording.outline().FindTask(call->task_id)) detail.task = *task;
+  }
   if (frame.thread_id != recording.MainThread() && reader.NamesThreads()) {
     detail.thread_name = recording.outline().ThreadOf(frame.thread_id).name;
   }
@@ -100,7 +89,11 @@ FrameDetail ReadDetail(Recording& recording, const trace::Frame& frame, int64_t 
     detail.focus_command = recording.language().RerecordCommand(recording.meta(), wanted);
   }
   detail.snapshots = ReadSnapshots(reader, frame.id);
-  ReadChildren(recording, limit, detail);
+
+  WalkBudget budget = {.rows = limit};
+  TreeWalk walk = TreeWalk::OfChildren(recording, frame, budget);
+  while (std::optional<TreeRow> row = walk.Next()) detail.children.push_back(*std::move(row));
+  detail.hidden_children = walk.CountUnreached();
 
   const Hidden& hidden = detail.hidden_children;
   const Suggestion again("frame", {recording.header().reference, absl::StrCat("f", frame.id)});
@@ -136,8 +129,7 @@ absl::StatusOr<FrameAnswer> ShowFrame(Recording& recording, const FrameRequest& 
 
   if (!frame_id) {
     const std::vector<int64_t> ids =
-        FindActivations(recording.reader(), scope,
-                        request.nth >= 1 ? request.nth : std::numeric_limits<int64_t>::max());
+        FindActivations(recording.reader(), scope, request.nth >= 1 ? request.nth : INT64_MAX);
     if (const int64_t calls = ids.empty() ? CountUnframedCalls(recording.reader(), scope) : 0) {
       answer.status = ExitStatus::kNo;
       answer.not_found = absl::StrCat("'", request.function.value_or(""),
@@ -163,7 +155,7 @@ absl::StatusOr<FrameAnswer> ShowFrame(Recording& recording, const FrameRequest& 
     frame_id = ids[request.nth - 1];
   }
 
-  const std::optional<trace::Frame> frame = recording.reader().FindFrame(*frame_id);
+  const std::optional<trace::Frame> frame = recording.reader().FindFrame(frame_id);
   if (frame && scope.HasEvent(frame->thread_id, frame->call_event_id)) {
     answer.run = recording.HeaderAt(frame->thread_id, frame->call_event_id);
     answer.detail = ReadDetail(recording, *frame, after, request.limit);

@@ -1,7 +1,4 @@
 #include "query/commands/frame/frame.h"
-
-#include <variant>
-
 #include "query/format/json_parts.h"
 
 namespace sensorium::query {

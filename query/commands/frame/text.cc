@@ -1,5 +1,3 @@
-#include <string>
-
 #include "absl/time/time.h"
 #include "query/commands/frame/frame.h"
 #include "query/format/answer_text.h"

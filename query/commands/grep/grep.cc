@@ -1,6 +1,7 @@
 #include "query/commands/grep/grep.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -19,8 +20,6 @@
 namespace sensorium::query {
 namespace {
 
-using trace::Reader;
-
 // So many rows take no time to decode, which shows any damage in them. Later ones may be ruled out.
 constexpr int64_t kRowsAlwaysDecoded = 20'000;
 
@@ -32,10 +31,10 @@ bool NeedsReading(std::string_view json, int64_t matches) {
   return matches == 0 && trace::MayBeUntimed(json);
 }
 
-// Fills in the page and the tallies. Returns how many rows in scope were stored without values.
+// Fills in the rows and the tallies. Returns how many rows in scope were stored without values.
 int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnswer& answer) {
   const GrepRequest& request = answer.request;
-  Reader& reader = recording.reader();
+  trace::Reader& reader = recording.reader();
   EventFilter events = {
       .first_id = std::max(std::min(after, INT64_MAX - 1) + 1, scope.first_event_id()),
       .last_id = scope.last_event_id()};
@@ -73,7 +72,7 @@ int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnsw
         ++answer.matches > request.limit)
       continue;
     auto other_thread = scope.OtherThread(event);
-    answer.page.push_back({std::move(event), qualname, std::move(other_thread)});
+    answer.rows.push_back({std::move(event), qualname, std::move(other_thread)});
   }
   return partial_rows;
 }
@@ -86,9 +85,8 @@ bool CouldMatch(Recording& recording, const std::string& pattern, const UnseenCo
   FormatEventRow(recording.language(), event, QualnameOf(recording.reader(), event), Detail::kFull,
                  row);
   absl::StrAppend(&row, unseen.numbers ? " nan inf e" : "", unseen.truths ? " true false" : "");
-  const auto is_no_letter = [](char c) { return !absl::ascii_isalpha(c); };
   std::string letters = pattern;
-  std::ranges::replace_if(letters, is_no_letter, ' ');
+  std::ranges::replace_if(letters, std::not_fn(absl::ascii_isalpha), ' ');
   const std::vector<std::string> words = absl::StrSplit(letters, ' ', absl::SkipEmpty());
   return std::ranges::all_of(words,
                              [&](const std::string& word) { return absl::StrContains(row, word); });
@@ -103,12 +101,12 @@ absl::StatusOr<GrepAnswer> Grep(Recording& recording, const GrepRequest& request
   if (request.kind == "LINE" && recording.CountEvents(trace::EventKind::kLine) == 0) {
     answer.status = ExitStatus::kUndecided;
     answer.needs_focus = true;
-    if (scope.code_ids() && !scope.code_ids()->empty()) {
+    if (const auto& code_ids = scope.code_ids(); code_ids && !code_ids->empty()) {
       answer.focus_command = recording.language().RerecordCommand(
           recording.meta(),
           {.task = scope.task_name(),
            .focus = {recording.language().FocusSpec(
-               recording.meta(), recording.reader().CodeOf(*scope.code_ids()->begin()))}});
+               recording.meta(), recording.reader().CodeOf(*code_ids->begin()))}});
     }
     return answer;
   }
@@ -132,7 +130,7 @@ absl::StatusOr<GrepAnswer> Grep(Recording& recording, const GrepRequest& request
                               .Flag("--fn", request.function)
                               .Flag("--task", request.task)
                               .Flag("--limit", request.limit, GrepRequest::kDefaultLimit)
-                              .Flag("--after", absl::StrCat("e", answer.page.back().event.id))
+                              .Flag("--after", absl::StrCat("e", answer.rows.back().event.id))
                               .Text();
   }
   return answer;

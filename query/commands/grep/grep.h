@@ -41,7 +41,7 @@ struct GrepAnswer {
   ExitStatus status = ExitStatus::kYes;
   RunHeader run;
   GrepRequest request;
-  std::vector<GrepMatch> page;
+  std::vector<GrepMatch> rows;
   int64_t matches = 0;
   int64_t scanned = 0;
   int64_t removed_by_function = 0;

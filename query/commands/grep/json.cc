@@ -6,13 +6,13 @@ namespace sensorium::query {
 static void Describe(const GrepMatch& match, JsonObject& out) {
   out.Type("Match", "An event whose row holds the text");
   Describe(NamedEvent{match.event, match.qualname}, out);
-  out.Field("other_thread", match.other_thread, "If it is not the thread of the task asked for");
+  out.Field("other_thread", match.other_thread, kOtherThread);
 }
 
 void Describe(const GrepAnswer& answer, JsonObject& out) {
   out.Type("GrepAnswer", "The events whose rows hold a text");
   out.Field("run", answer.run);
-  out.Field("events", answer.page);
+  out.Field("events", answer.rows);
   out.Field("matches", answer.matches, "In the whole scope");
   out.Field("scanned", answer.scanned);
   out.Field("removed_by_fn", answer.removed_by_function);

@@ -12,12 +12,11 @@ namespace {
 
 using trace::Mentions;
 
-// Every word that rows.cc and values.cc add to an event's row.
+// Every word that rows.cc and value_text.cc add to an event's row.
 constexpr std::string_view kOwnWords =
     "CALL RETURN RAISE HANDLED YIELD RESUME LINE raise handled awaiting thrown out unbound locals "
     "unreadable type redacted destroyed freed untimed indirect inherited true false nan inf in "
-    "after a "
-    "gap";
+    "after a gap";
 
 bool IsLetter(char c) { return absl::ascii_isalpha(c) || c == '_'; }
 

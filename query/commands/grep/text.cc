@@ -1,5 +1,3 @@
-#include <string>
-
 #include "query/commands/grep/grep.h"
 #include "query/format/answer_text.h"
 #include "query/format/state_text.h"
@@ -26,10 +24,10 @@ void WriteWhatWasSearched(const GrepAnswer& answer, AnswerText& page) {
 std::string ToText(const GrepAnswer& answer) {
   AnswerText page;
   WriteRunHeader(answer.run, page);
-  for (const GrepMatch& match : answer.page)
+  for (const GrepMatch& match : answer.rows)
     page.Line(EventRow(answer.run, match.event, match.qualname, match.other_thread,
                        answer.request.pattern));
-  const int64_t shown = std::ssize(answer.page);
+  const int64_t shown = std::ssize(answer.rows);
   page.Line("matches: ", answer.matches,
             shown < answer.matches ? absl::StrCat(" (showing ", shown, ")") : "");
   if (answer.needs_focus) {

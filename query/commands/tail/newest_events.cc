@@ -1,3 +1,7 @@
+// Event ids give the order of timed rows, so one backward scan would do. But untimed rows are in
+// order only within their thread, so each thread that ends in them has a cursor of its own, and the
+// cursors take turns, a row each. The gaps that lie among the rows taken are added afterwards.
+
 #include "query/commands/tail/newest_events.h"
 
 #include <algorithm>
@@ -6,30 +10,30 @@
 #include <ranges>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "query/model/live/process_state.h"
 #include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 namespace {
 
-using trace::Reader;
-
 constexpr int64_t kFewestGapRows = 20;
 
-// Goes back through the events of one thread, or of all that have no strand of their own.
-struct Strand {
+// Goes back through the events of one thread, or of all that have no cursor of their own.
+struct Cursor {
   trace::OptionalInt thread_id;
   EventScan rows;
   bool is_exhausted = false;
   int64_t oldest_taken = INT64_MAX;
 };
 
-class Search {
+class NewestEventSearch {
  public:
-  Search(Recording& recording, const RunClock& clock, const EventWindow& window)
-      : recording_(recording), reader_(recording.reader()), clock_(clock), window_(window) {
-    last_id_ = window.last_id;
+  NewestEventSearch(Recording& recording, const RunClock& clock, const EventWindow& window)
+      : recording_(recording),
+        reader_(recording.reader()),
+        clock_(clock),
+        window_(window),
+        last_id_(window.last_id) {
     if (!window.until_ns) return;
     EventScan last(reader_,
                    {.last_id = window.last_id, .until_ns = window.until_ns, .newest_first = true});
@@ -37,22 +41,22 @@ class Search {
   }
 
   NewestEvents Find(int64_t most) && {
-    MakeStrands(most);
+    MakeCursors(most);
     for (bool has_more = true; has_more && found_.events < most;) {
       has_more = false;
-      for (Strand& strand : strands_) has_more |= found_.events < most && TakeFrom(strand);
+      for (Cursor& cursor : cursors_) has_more |= found_.events < most && TakeFrom(cursor);
     }
-    for (Strand& strand : strands_) found_.has_earlier |= Next(strand).has_value();
-    found_.is_shared_out = found_.has_earlier && strands_.size() > 1;
+    for (Cursor& cursor : cursors_) found_.has_earlier |= Next(cursor).has_value();
+    found_.is_shared_out = found_.has_earlier && cursors_.size() > 1;
     AddGaps();
     Arrange(std::max(most, kFewestGapRows));
     return std::move(found_);
   }
 
  private:
-  void MakeStrands(int64_t most) {
+  void MakeCursors(int64_t most) {
     const auto add = [this](trace::OptionalInt thread_id, int64_t last_id) {
-      strands_.push_back({thread_id, EventScan(reader_, {.first_id = window_.first_id,
+      cursors_.push_back({thread_id, EventScan(reader_, {.first_id = window_.first_id,
                                                          .last_id = last_id,
                                                          .thread_id = thread_id,
                                                          .newest_first = true})});
@@ -62,44 +66,45 @@ class Search {
       if (threads.size() == 1 || most == INT64_MAX || thread.last_event_id > last_id_) continue;
       const std::optional<trace::Event> last = reader_.FindEvent(thread.last_event_id);
       if (!last || !last->payload.untimed) continue;
-      own_strands_[thread.id] = strands_.size();
+      own_cursors_[thread.id] = cursors_.size();
       add(thread.id, last->id);
     }
-    if (threads.empty() || own_strands_.size() < threads.size()) add(std::nullopt, last_id_);
+    if (threads.empty() || own_cursors_.size() < threads.size()) add(std::nullopt, last_id_);
   }
 
-  std::optional<trace::Event> Next(Strand& strand) {
-    EventScan& rows = strand.rows;
-    while (!strand.is_exhausted && rows.Next()) {
+  std::optional<trace::Event> Next(Cursor& cursor) {
+    EventScan& rows = cursor.rows;
+    while (!cursor.is_exhausted && rows.Next()) {
       const int64_t thread = rows.thread_id();
-      if (too_early_.contains(thread) || (!strand.thread_id && own_strands_.contains(thread)))
+      if (too_early_.contains(thread) || (!cursor.thread_id && own_cursors_.contains(thread)))
         continue;
       const int64_t time = rows.ts_ns();
       // An untimed row is stored with the time of the last timed one before it.
       if (window_.since_ns > time && !rows.Decode().untimed) {
         too_early_[thread] = rows.id();
-        if (strand.thread_id == thread) break;
+        if (cursor.thread_id == thread) break;
       } else if (time <= window_.until_ns.value_or(time) &&
                  (!window_.kind || trace::EventKindName(rows.kind()) == *window_.kind)) {
         return rows.Read();
       }
     }
-    strand.is_exhausted = true;
+    cursor.is_exhausted = true;
     return std::nullopt;
   }
 
-  bool TakeFrom(Strand& strand) {
-    std::optional<trace::Event> event = Next(strand);
+  bool TakeFrom(Cursor& cursor) {
+    std::optional<trace::Event> event = Next(cursor);
     if (!event) return false;
-    strand.oldest_taken = event->id;
+    cursor.oldest_taken = event->id;
     TailRow row = RowOn(event->thread_id);
     if (event->code_id) row.qualname = reader_.CodeOf(*event->code_id).qualname;
     if (!event->payload.untimed)
       row.elapsed_ns = std::max(event->ts_ns, clock_.start_ns) - clock_.start_ns;
     ++found_.events;
+    found_.oldest_event_id = std::min(found_.oldest_event_id, event->id);
     found_.untimed += event->payload.untimed ? 1 : 0;
     row.event = std::move(event);
-    placed_.emplace(std::pair(strand.oldest_taken, 0), std::move(row));
+    placed_.emplace(std::pair(cursor.oldest_taken, 0), std::move(row));
     return true;
   }
 
@@ -112,9 +117,9 @@ class Search {
 
   // A gap lies after its event, and before its thread's next one.
   bool IsAmongRows(int64_t thread, int64_t after) {
-    const Strand& strand =
-        own_strands_.contains(thread) ? strands_[own_strands_[thread]] : strands_.back();
-    if ((!strand.is_exhausted && after < strand.oldest_taken) || after >= window_.last_id ||
+    const Cursor& cursor =
+        own_cursors_.contains(thread) ? cursors_[own_cursors_[thread]] : cursors_.back();
+    if ((!cursor.is_exhausted && after < cursor.oldest_taken) || after >= window_.last_id ||
         (window_.first_id > 1 && after < window_.first_id) ||
         (too_early_.contains(thread) && after < too_early_[thread])) {
       return false;
@@ -159,12 +164,12 @@ class Search {
   }
 
   Recording& recording_;
-  Reader& reader_;
+  trace::Reader& reader_;
   const RunClock& clock_;
   const EventWindow& window_;
   int64_t last_id_;
-  std::deque<Strand> strands_;
-  std::map<int64_t, size_t> own_strands_;  // By thread.
+  std::deque<Cursor> cursors_;
+  std::map<int64_t, size_t> own_cursors_;  // By thread.
   std::map<int64_t, int64_t> too_early_;   // Each thread's last event before the window.
   std::map<int64_t, int64_t> too_late_;    // And its first after it.
   std::map<std::pair<int64_t, int64_t>, TailRow> placed_;  // By event, and then by gap.
@@ -178,7 +183,7 @@ NewestEvents FindNewestEvents(Recording& recording, const RunClock& clock,
   const bool is_empty = window.since_ns > window.until_ns.value_or(INT64_MAX) ||
                         window.until_ns.value_or(INT64_MAX) < clock.start_ns ||
                         (clock.knows_end && window.since_ns > clock.end_ns);
-  return is_empty ? NewestEvents() : Search(recording, clock, window).Find(most);
+  return is_empty ? NewestEvents() : NewestEventSearch(recording, clock, window).Find(most);
 }
 
 }  // namespace sensorium::query

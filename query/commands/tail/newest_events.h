@@ -35,6 +35,7 @@ struct TailRow {
 struct NewestEvents {
   std::vector<TailRow> rows;  // Oldest first.
   int64_t events = 0;
+  int64_t oldest_event_id = INT64_MAX;
   int64_t untimed = 0;
   int64_t calls_in_gaps = 0;   // Also of gaps for whose rows there was no room.
   bool has_earlier = false;    // Within the window.

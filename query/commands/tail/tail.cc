@@ -1,6 +1,10 @@
+// A stored run is read once. A running program is read through a series of looks, each a temporary
+// trace of what is new, and each look is handed on as an instalment. A process may begin, end and
+// be converted between two looks, so the store is asked for such runs at the end; `seen_` keeps any
+// from being shown twice.
+
 #include "query/commands/tail/tail.h"
 
-#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -15,27 +19,26 @@ namespace {
 constexpr int64_t kAll = INT64_MAX;
 
 // As `last` chooses.
-trace::ResolvedRun ChiefOf(const std::vector<trace::InvocationMember>& members) {
-  const trace::InvocationMember* chief = &members.back();
+trace::ResolvedRun MainRunOf(const std::vector<trace::InvocationMember>& members) {
+  const trace::InvocationMember* main_run = &members.back();
   for (const trace::InvocationMember& member : members) {
     if (member.meta.IsMarkedFailed()) return member.run;
-    if (!member.meta.parent_run) chief = &member;
+    if (!member.meta.parent_run) main_run = &member;
   }
-  return chief->run;
+  return main_run->run;
 }
 
 class Tailer {
  public:
-  Tailer(const trace::Store& store, const TailRequest& request, std::optional<TimeBound> since,
-         std::optional<TimeBound> until)
+  Tailer(const trace::Store& store, const TailRequest& request, TimeBound since, TimeBound until)
       : store_(store), request_(request), since_(since), until_(until) {}
 
   absl::StatusOr<TailAnswer> Answer() && {
-    SENSORIUM_ASSIGN(const Subject subject,
-                     FindSubject(store_, request_.run,
-                                 request_.follow ? LiveTraceSource::Mode::kFollowing
-                                                 : LiveTraceSource::Mode::kRunning));
-    SENSORIUM_TRY(subject.live ? Watch(*subject.live) : ReadStored(*subject.stored));
+    SENSORIUM_ASSIGN(const LiveOrStored asked,
+                     FindLiveOrStored(store_, request_.run,
+                                      request_.follow ? LiveTraceSource::Mode::kFollowing
+                                                      : LiveTraceSource::Mode::kRunning));
+    SENSORIUM_TRY(asked.live ? ReadLive(*asked.live) : ReadStored(asked.stored));
     answer_.status = has_shown_events_ ? ExitStatus::kYes : StatusOfEmptyAnswer(has_left_out_);
     return TakeInstalment();
   }
@@ -44,11 +47,11 @@ class Tailer {
   absl::Status ReadStored(const trace::ResolvedRuns& stored) {
     const auto members = stored.invocation ? trace::MembersOf(store_, *stored.invocation)
                                            : std::vector<trace::InvocationMember>();
-    return Read(members.empty() ? stored.runs.back() : ChiefOf(members), false, request_.limit);
+    return Read(members.empty() ? stored.runs.back() : MainRunOf(members), false, request_.limit);
   }
 
-  absl::Status Watch(LiveTraceSource& live_source) {
-    if ((since_ && since_->event_id()) || (until_ && until_->event_id())) {
+  absl::Status ReadLive(LiveTraceSource& live_source) {
+    if (since_.event_id() || until_.event_id()) {
       return absl::InvalidArgumentError(
           "the events of a running program have no ids yet; give a time, such as 1.5s or -5s, or "
           "ask a trace from `cmake-sensorium snapshot`");
@@ -60,8 +63,7 @@ class Tailer {
     if (live_source.look().runs.empty()) {
       if (converted.empty()) answer_.idle_invocations = invocations_;
       has_left_out_ = converted.empty() && !request_.follow;
-      SENSORIUM_TRY(converted.empty() ? absl::OkStatus()
-                                      : Read(ChiefOf(converted), false, request_.limit));
+      if (!converted.empty()) SENSORIUM_TRY(Read(MainRunOf(converted), false, request_.limit));
     }
     for (int64_t most = request_.limit;; most = kAll) {
       const Look& look = live_source.look();
@@ -100,13 +102,10 @@ class Tailer {
   // Fixed when a process is first seen, so that `-5s` does not move on with it.
   absl::StatusOr<EventWindow> WindowFor(const std::string& run_id, const RunClock& clock) {
     if (windows_.contains(run_id)) return windows_[run_id];
-    const auto since = since_ ? since_->TimeIn(clock) : trace::OptionalInt();
-    const auto until = until_ ? until_->TimeIn(clock) : trace::OptionalInt();
-    if (!since.ok()) return since.status();
-    if (!until.ok()) return until.status();
-    return windows_[run_id] = {since_ ? since_->event_id().value_or(0) : 0,
-                               until_ ? until_->event_id().value_or(kAll) : kAll, *since, *until,
-                               request_.kind};
+    SENSORIUM_ASSIGN(const trace::OptionalInt since_ns, since_.TimeIn(clock));
+    SENSORIUM_ASSIGN(const trace::OptionalInt until_ns, until_.TimeIn(clock));
+    return windows_[run_id] = {since_.event_id().value_or(0), until_.event_id().value_or(kAll),
+                               since_ns, until_ns, request_.kind};
   }
 
   absl::Status Read(const trace::ResolvedRun& run, bool is_live, int64_t most) {
@@ -128,7 +127,7 @@ class Tailer {
     } else if (window.until_ns && window.until_ns < clock.end_ns) {
       past_until_.insert(id);
     }
-    Weigh(tail, window, clock);
+    NoteCoverage(tail, window, clock);
     if (is_new || !is_running || !tail.newest.rows.empty()) {
       tail.is_continued = std::exchange(last_shown_, id) == id;
       answer_.processes.push_back(std::move(tail));
@@ -160,8 +159,8 @@ class Tailer {
     return tail;
   }
 
-  // The empty rule.
-  void Weigh(const ProcessTail& tail, const EventWindow& window, const RunClock& clock) {
+  // For the exit status: finding nothing is a plain no only if nothing was left out.
+  void NoteCoverage(const ProcessTail& tail, const EventWindow& window, const RunClock& clock) {
     const bool goes_on = is_following_ && tail.process_state.state == ProcessState::State::kRunning;
     const bool reaches_end =
         window.last_id == kAll && window.until_ns.value_or(kAll) >= clock.end_ns;
@@ -172,28 +171,27 @@ class Tailer {
   }
 
   std::string Continuation(const ProcessTail& tail) const {
-    const auto oldest = std::ranges::find_if(
-        tail.newest.rows, [](const TailRow& row) { return row.event.has_value(); });
     const bool goes_by_id = !tail.is_live && !tail.newest.is_shared_out;
     return Suggestion("tail", {tail.run.reference})
         .Flag("-n", goes_by_id ? request_.limit : 5 * tail.newest.events,
               TailRequest::kDefaultLimit)
         .Flag("--kind", request_.kind)
         .Flag("--since", request_.since)
-        .Flag("--until", goes_by_id ? absl::StrCat("e", oldest->event->id - 1) : request_.until)
+        .Flag("--until",
+              goes_by_id ? absl::StrCat("e", tail.newest.oldest_event_id - 1) : request_.until)
         .Text();
   }
 
   TailAnswer TakeInstalment() {
     answer_.is_followed = is_following_;
-    answer_.has_time_bounds = (since_ && !since_->event_id()) || (until_ && !until_->event_id());
+    answer_.has_time_bounds = since_.IsTime() || until_.IsTime();
     return std::exchange(answer_, {});
   }
 
   const trace::Store& store_;
   const TailRequest& request_;
-  const std::optional<TimeBound> since_;
-  const std::optional<TimeBound> until_;
+  const TimeBound since_;
+  const TimeBound until_;
   TailAnswer answer_;
   std::vector<std::string> invocations_;
   std::set<std::string> seen_;                  // Run ids, here and below.
@@ -204,13 +202,6 @@ class Tailer {
   bool has_shown_events_ = false;
   bool has_left_out_ = false;
 };
-
-absl::StatusOr<std::optional<TimeBound>> ParseMoment(const char* flag,
-                                                     const std::optional<std::string>& text) {
-  if (!text) return std::optional<TimeBound>();
-  SENSORIUM_ASSIGN(const TimeBound moment, TimeBound::Parse(flag, *text));
-  return std::optional(moment);
-}
 
 }  // namespace
 
@@ -238,8 +229,8 @@ Signature TailRequest::Describe() {
 
 absl::StatusOr<TailAnswer> TailRequest::Run(const trace::Store& store) const {
   SENSORIUM_TRY(CheckAtLeast("-n", limit, follow ? 0 : 1));
-  SENSORIUM_ASSIGN(const auto from, ParseMoment("--since", since));
-  SENSORIUM_ASSIGN(const auto to, ParseMoment("--until", until));
+  SENSORIUM_ASSIGN(const auto from, TimeBound::Parse("--since", since));
+  SENSORIUM_ASSIGN(const auto to, TimeBound::Parse("--until", until));
   return Tailer(store, *this, from, to).Answer();
 }
 

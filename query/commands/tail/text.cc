@@ -1,5 +1,3 @@
-#include <string>
-
 #include "absl/strings/str_format.h"
 #include "query/commands/tail/tail.h"
 #include "query/format/answer_text.h"

@@ -37,7 +37,10 @@ RunClock RunClock::Of(Recording& recording) {
   return clock;
 }
 
-absl::StatusOr<TimeBound> TimeBound::Parse(const std::string& flag, const std::string& text) {
+absl::StatusOr<TimeBound> TimeBound::Parse(const std::string& flag,
+                                           const std::optional<std::string>& given) {
+  if (!given) return TimeBound(Form::kNone, 0);
+  const std::string& text = *given;
   static const RE2 kEvent(R"(e(\d+))");
   static const RE2 kSpan(R"(([-+]?)([\d.]+(?:[a-z]+[\d.]+)*)([a-z]*)( ago)?)");
   int64_t id = 0;
@@ -65,7 +68,7 @@ absl::StatusOr<TimeBound> TimeBound::Parse(const std::string& flag, const std::s
 }
 
 absl::StatusOr<trace::OptionalInt> TimeBound::TimeIn(const RunClock& clock) const {
-  if (form_ == Form::kEvent) return trace::OptionalInt();
+  if (!IsTime()) return trace::OptionalInt();
   if (form_ == Form::kAfterStart) return trace::OptionalInt(clock.start_ns + value_);
   if (form_ == Form::kBeforeEnd) return trace::OptionalInt(clock.end_ns - value_);
   if (!clock.start_ts) {

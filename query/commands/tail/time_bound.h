@@ -24,18 +24,20 @@ struct RunClock {
 
 class TimeBound {
  public:
-  // `flag` is named in the error.
-  static absl::StatusOr<TimeBound> Parse(const std::string& flag, const std::string& text);
+  // Without a text it bounds nothing. `flag` is named in the error.
+  static absl::StatusOr<TimeBound> Parse(const std::string& flag,
+                                         const std::optional<std::string>& given);
 
+  bool IsTime() const { return form_ != Form::kNone && form_ != Form::kEvent; }
   trace::OptionalInt event_id() const {
     return form_ == Form::kEvent ? trace::OptionalInt(value_) : std::nullopt;
   }
 
-  // Nothing for an event.
+  // Nothing unless it is a time.
   absl::StatusOr<trace::OptionalInt> TimeIn(const RunClock& clock) const;
 
  private:
-  enum class Form : uint8_t { kEvent, kAfterStart, kBeforeEnd, kTimeOfDay, kDateAndTime };
+  enum class Form : uint8_t { kNone, kEvent, kAfterStart, kBeforeEnd, kTimeOfDay, kDateAndTime };
 
   TimeBound(Form form, int64_t value) : form_(form), value_(value) {}
 

@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <string>
-#include <vector>
 
 #include "absl/strings/str_join.h"
 #include "query/commands/tree/tree.h"

@@ -1,8 +1,6 @@
 #include "query/commands/tree/tree.h"
 
 #include <algorithm>
-#include <iterator>
-#include <limits>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -33,7 +31,7 @@ class TreeBuilder {
   TreeAnswer Around(int64_t event_id) && {
     const std::optional<trace::Event> event = recording_.reader().FindEvent(event_id);
     const auto frame = event ? FrameOfEvent(recording_.reader(), *event) : std::nullopt;
-    if (!frame || !scope_.HasEvent(event->thread_id, event_id)) {
+    if (!event || !frame || !scope_.HasEvent(event->thread_id, event_id)) {
       return NotFound(absl::StrCat("no frame contains e", event_id));
     }
     // The ancestors are sure of half the rows, and get what the subtree leaves.
@@ -63,7 +61,7 @@ class TreeBuilder {
       if (!walks.empty() && answer_.sections.back().heading != Heading::kNone) --budget_.rows;
       walks.push_back(TreeWalk::OfSection(recording_, *section, request_.depth, budget_));
     }
-    TakeTurns(walks, Favourites(chosen), /*rows_to_leave=*/budget_.rows / 2);
+    TakeTurns(walks, LikelySections(chosen), /*rows_to_leave=*/budget_.rows / 2);
     std::vector<size_t> everyone(walks.size());
     std::iota(everyone.begin(), everyone.end(), 0);
     TakeTurns(walks, everyone, /*rows_to_leave=*/0);
@@ -105,7 +103,7 @@ class TreeBuilder {
   void PrependAncestors(trace::Frame frame, int64_t most) {
     std::vector<TreeRow> ancestors;
     while (frame.parent_id && std::ssize(ancestors) < most) {
-      std::optional<trace::Frame> parent = recording_.reader().FindFrame(*frame.parent_id);
+      std::optional<trace::Frame> parent = recording_.reader().FindFrame(frame.parent_id);
       if (!parent) break;
       frame = *std::move(parent);
       const Activation activation = LoadActivation(recording_.reader(), frame);
@@ -116,8 +114,7 @@ class TreeBuilder {
     for (int64_t level = 0; TreeRow & row : ancestors) row.level = level++;
     std::vector<TreeRow>& rows = answer_.sections.front().rows;
     for (TreeRow& row : rows) row.level += std::ssize(ancestors);
-    rows.insert(rows.begin(), std::make_move_iterator(ancestors.begin()),
-                std::make_move_iterator(ancestors.end()));
+    rows.insert(rows.begin(), ancestors.begin(), ancestors.end());
   }
 
   // All sections if each can have a row under its heading. Otherwise so few that each can have
@@ -132,7 +129,8 @@ class TreeBuilder {
                       [](const Section* each) { return std::pair(!WentWrong(*each), each); });
     const auto first_omitted = chosen.begin() + std::max<int64_t>(1, request_.limit / 5);
     OmittedSections& omitted = answer_.omitted.emplace();
-    omitted.continuation = ShowSection(**first_omitted);
+    const trace::Task* task = (*first_omitted)->task;
+    omitted.continuation = task != nullptr && !request_.task ? ShowTask(*task) : ShowMoreRows();
     for (const Section* section : std::span(first_omitted, chosen.end())) {
       ++(section->task != nullptr ? omitted.tasks : omitted.threads);
       if (section->task != nullptr && section->task->Failed()) ++omitted.failed_tasks;
@@ -143,13 +141,13 @@ class TreeBuilder {
   }
 
   // The sections that the question is most likely about, which get half the rows ahead of the rest.
-  std::vector<size_t> Favourites(const std::vector<const Section*>& chosen) {
+  std::vector<size_t> LikelySections(const std::vector<const Section*>& chosen) {
     if (!chosen.empty() && (request_.task || recording_.outline().tasks().empty())) return {0};
-    std::vector<size_t> favourites;
+    std::vector<size_t> likely;
     for (size_t i = 0; i < chosen.size(); ++i) {
-      if (WentWrong(*chosen[i])) favourites.push_back(i);
+      if (WentWrong(*chosen[i])) likely.push_back(i);
     }
-    return favourites;
+    return likely;
   }
 
   // One row each, round and round, so that what a small section does not need goes to the large.
@@ -214,13 +212,8 @@ class TreeBuilder {
     return SuggestTree()
         .Flag("--task", request_.task)
         .Flag("--depth", request_.depth, TreeRequest::kDefaultDepth)
-        .Flag("--limit",
-              std::min(request_.limit, std::numeric_limits<int64_t>::max() / kFactor) * kFactor)
+        .Flag("--limit", std::min(request_.limit, INT64_MAX / kFactor) * kFactor)
         .Text();
-  }
-
-  std::string ShowSection(const Section& section) const {
-    return section.task != nullptr && !request_.task ? ShowTask(*section.task) : ShowMoreRows();
   }
 
   TreeAnswer Finish() {
@@ -267,8 +260,8 @@ absl::StatusOr<TreeAnswer> TreeRequest::Run(const trace::Store& store) const {
   return Ask(store, run, [&](Recording& recording) -> absl::StatusOr<TreeAnswer> {
     SENSORIUM_ASSIGN(const Scope scope, Scope::Select(recording, task, std::nullopt));
     TreeBuilder builder(recording, scope, *this);
-    if (const trace::OptionalInt id = around_id) return std::move(builder).Around(*id);
-    if (const trace::OptionalInt id = root_id) return std::move(builder).Rooted(*id);
+    if (around_id) return std::move(builder).Around(*around_id);
+    if (root_id) return std::move(builder).Rooted(*root_id);
     return std::move(builder).Whole();
   });
 }

@@ -18,7 +18,7 @@ class CallTreeBuilder {
   CallTreeBuilder(query::Recording& recording, const FrameIndex& frame_index)
       : recording_(recording), outline_(recording.outline()), frame_index_(frame_index) {}
 
-  CallTree Plant(const std::vector<ListedFailure>& failures) && {
+  CallTree Build(const std::vector<ListedFailure>& failures) && {
     for (const auto& [id, task] : outline_.tasks()) SectionOf(&task, task.thread_id);
     AddFrames();
     AddEvents();
@@ -160,7 +160,7 @@ class CallTreeBuilder {
 
 CallTree CallTree::Of(query::Recording& recording, const FrameIndex& frame_index,
                       const std::vector<ListedFailure>& failures) {
-  return CallTreeBuilder(recording, frame_index).Plant(failures);
+  return CallTreeBuilder(recording, frame_index).Build(failures);
 }
 
 std::vector<Index> CallTree::RowsOf(Row::Kind kind, size_t count) const {

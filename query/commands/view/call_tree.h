@@ -42,6 +42,19 @@ struct CallTree {
   std::vector<Row> rows;  // Each is followed by its descendants.
 };
 
+// What became of a tree that was too large for the page.
+struct Thinning {
+  int64_t rows_left_out = 0;
+  std::vector<bool> is_evidence;  // For each row that remains: it bears on a failure.
+};
+
+// Keeps about `most` rows, each with all of its callers, and puts a kOmitted row in the place of
+// each run of the others. Sections, failures and the `cited` rows always stay. Then come the rows
+// just before each failure, focused calls from the last back, the rest of the sections that hold a
+// failure, and the other rows from the shallowest down.
+Thinning Thin(CallTree& call_tree, const FrameIndex& frame_index, const std::vector<Index>& cited,
+              int64_t most);
+
 }  // namespace sensorium::picture
 
 #endif  // QUERY_COMMANDS_VIEW_CALL_TREE_H_

@@ -10,7 +10,7 @@ static void Describe(const picture::SourceFile& file, JsonObject& out) {
 }
 
 void Describe(const ViewAnswer& answer, JsonObject& out) {
-  const picture::PageTally& tally = answer.tally;
+  const PageTally& tally = answer.tally;
   out.Type("ViewAnswer", "What the page holds, and what was left out");
   out.Field("run", answer.run);
   out.Field("path", answer.file.path);

@@ -1,4 +1,4 @@
-#include "query/commands/view/page.h"
+// A run as one HTML page. page/model.js describes the data from the reader's side.
 
 #include <algorithm>
 #include <array>
@@ -11,10 +11,11 @@
 #include "absl/strings/str_split.h"
 #include "query/base/escape.h"
 #include "query/base/json_writer.h"
+#include "query/commands/view/call_tree.h"
 #include "query/commands/view/findings.h"
 #include "query/commands/view/html.h"
 #include "query/commands/view/row_words.h"
-#include "query/commands/view/thinning.h"
+#include "query/commands/view/view.h"
 #include "query/format/answer_text.h"
 #include "query/format/picture/call_words.h"
 #include "query/format/picture/timeline.h"
@@ -22,7 +23,6 @@
 #include "query/model/activation.h"
 #include "query/model/failed_tests.h"
 #include "query/model/program_output.h"
-#include "query/model/recording.h"
 #include "query/model/state/statements.h"
 
 namespace sensorium::picture {
@@ -36,11 +36,11 @@ constexpr size_t kAssertionLines = 200;
 
 class PageWriter {
  public:
-  PageWriter(const trace::Store& store, query::Recording& recording, const PageOptions& options)
+  PageWriter(const trace::Store& store, query::Recording& recording,
+             const query::ViewRequest& request)
       : store_(store),
         recording_(recording),
-        options_(options),
-        process_(recording.meta()),
+        request_(request),
         frame_index_(recording),
         timeline_(Timeline::Of(frame_index_)),
         statements_(recording),
@@ -48,8 +48,8 @@ class PageWriter {
         findings_(Findings::Of(store, recording, failures_)),
         call_tree_(CallTree::Of(recording, frame_index_, failures_)) {}
 
-  PageTally Write(const Sink& sink) && {
-    const Thinning thinning = Thin(call_tree_, frame_index_, CitedRows(), options_.most_rows);
+  query::PageTally Write(const Sink& sink) && {
+    const Thinning thinning = Thin(call_tree_, frame_index_, CitedRows(), request_.limit);
     frame_rows_ = call_tree_.RowsOf(Kind::kCall, frame_index_.frames().size());
     if (const std::optional<size_t> first = findings_.first) {
       tally_.opens_at =
@@ -93,7 +93,7 @@ class PageWriter {
 
  private:
   std::string Program() const {
-    std::vector<std::string> argv = process_.argv;
+    std::vector<std::string> argv = recording_.meta().argv;
     if (!argv.empty()) argv[0] = std::filesystem::path(argv[0]).filename();
     return text::Clipped(text::ShellCommand(argv), kLongestLine);
   }
@@ -120,10 +120,10 @@ class PageWriter {
       if (words_.functions.contains(statement.code_id))
         words_.functions[statement.code_id].Reach(statement.line);
     }
-    SourceOptions options = options_.source;
+    SourceOptions options = {!request_.no_source, request_.source, {}};
     for (const ListedFailure& listed : failures_) {
-      if (listed.failure.file && listed.failure.line > 0)
-        options.lines.emplace(*listed.failure.file, listed.failure.line.value_or(0));
+      if (const auto& file = listed.failure.file; file && listed.failure.line > 0)
+        options.lines.emplace(*file, listed.failure.line.value_or(0));
     }
     sources_ = Sources::Read(store_, recording_, words_.functions, options);
     for (Index index = 0; const SourceFile& file : sources_.files)
@@ -153,7 +153,7 @@ class PageWriter {
     json_.Field("id", run.id);
     json_.Field("reference", text::ShellWord(run.reference));
     json_.Field("program", Program());
-    json_.Field("exit", query::ExitText(process_));
+    json_.Field("exit", query::ExitText(recording_.meta()));
     json_.Field("caveats", Caveats(recording_));
     json_.Field("verdict", findings_.verdict);
     json_.Field("isInDoubt", findings_.is_in_doubt);
@@ -302,8 +302,7 @@ class PageWriter {
 
   const trace::Store& store_;
   query::Recording& recording_;
-  const PageOptions& options_;
-  const query::Process process_;
+  const query::ViewRequest& request_;
   const FrameIndex frame_index_;
   const Timeline timeline_;
   const query::Statements statements_;
@@ -315,14 +314,18 @@ class PageWriter {
   Sources sources_;
   std::map<std::string, Index> file_indexes_;
   JsonWriter json_{JsonStrings::kPrintable};
-  PageTally tally_;
+  query::PageTally tally_;
 };
 
 }  // namespace
 
-PageTally WritePage(const trace::Store& store, query::Recording& recording,
-                    const PageOptions& options, const Sink& sink) {
-  return PageWriter(store, recording, options).Write(sink);
+}  // namespace sensorium::picture
+
+namespace sensorium::query {
+
+PageTally WritePage(const trace::Store& store, Recording& recording, const ViewRequest& request,
+                    const picture::Sink& sink) {
+  return picture::PageWriter(store, recording, request).Write(sink);
 }
 
-}  // namespace sensorium::picture
+}  // namespace sensorium::query

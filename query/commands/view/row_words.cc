@@ -88,7 +88,10 @@ class RowWriter {
         statements_(statements) {}
 
   RowWords Write(const std::vector<bool>& is_evidence, const BlockSink& sink) && {
-    ReadSnapshots();
+    // The first for each frame: `main` is on the stack at every failure of a suite.
+    for (const trace::FailureFrameRow& row : reader_.FramesAtFailures()) {
+      if (row.payload) snapshots_.try_emplace(row.frame_id, *row.payload);
+    }
     size_t bytes = 0;
     for (size_t index = 0; index < call_tree_.rows.size(); ++index) {
       has_room_ = bytes < kBytesForWholeValues || is_evidence[index];
@@ -103,13 +106,6 @@ class RowWriter {
 
  private:
   RowFacts& facts() { return words_.facts.back(); }
-
-  // The first for each frame: `main` is on the stack at every failure of a suite.
-  void ReadSnapshots() {
-    for (const trace::FailureFrameRow& row : reader_.FramesAtFailures()) {
-      if (row.payload) snapshots_.try_emplace(row.frame_id, *row.payload);
-    }
-  }
 
   void WriteRow(const Row& row) {
     switch (row.kind) {

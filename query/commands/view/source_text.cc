@@ -15,10 +15,6 @@ constexpr int64_t kMostLinesBelow = 200;
 
 size_t IndentOf(const std::string& line) { return line.find_first_not_of(' '); }
 
-bool Matches(const std::string& line, const RE2& pattern) {
-  return RE2::PartialMatch(line, pattern);
-}
-
 }  // namespace
 
 std::vector<std::string> SourceLines(std::string_view contents) {
@@ -52,19 +48,20 @@ LineRange ExtentOfFunction(const std::vector<std::string>& lines, int64_t named,
   if (named < 1 || named > count) return {1, 0};
   LineRange range = {named, std::clamp(reached, named, count)};
   while (range.first > std::max<int64_t>(1, named - kMostLinesAbove) &&
-         Matches(lines[range.first - 2], kAbove)) {
+         RE2::PartialMatch(lines[range.first - 2], kAbove)) {
     --range.first;
   }
-  if (range.last == named && Matches(lines[named - 1], kOneLiner)) return range;
+  if (range.last == named && RE2::PartialMatch(lines[named - 1], kOneLiner)) return range;
 
   const size_t indent = IndentOf(lines[named - 1]);
   const auto closes = [&](int64_t line) {
-    return IndentOf(lines[line - 1]) <= indent && Matches(lines[line - 1], kCloses);
+    return IndentOf(lines[line - 1]) <= indent && RE2::PartialMatch(lines[line - 1], kCloses);
   };
   const int64_t furthest = std::min(count, range.last + kMostLinesBelow);
   for (; range.last < furthest && !closes(range.last); ++range.last) {
     const std::string& next = lines[range.last];
-    if (IndentOf(next) <= indent && !Matches(next, kGoesOn) && !closes(range.last + 1)) break;
+    if (IndentOf(next) <= indent && !RE2::PartialMatch(next, kGoesOn) && !closes(range.last + 1))
+      break;
   }
   while (range.last > std::max(named, reached) &&
          IndentOf(lines[range.last - 1]) == std::string::npos)

@@ -1,9 +1,7 @@
-#include "query/commands/view/view.h"
-
 #include <map>
 
 #include "query/base/list.h"
-#include "query/format/picture/draw_run.h"
+#include "query/commands/view/view.h"
 
 namespace sensorium::query {
 namespace {
@@ -30,14 +28,15 @@ void WriteSources(const std::vector<picture::SourceFile>& files, AnswerText& pag
 }  // namespace
 
 std::string ToText(const ViewAnswer& answer) {
-  const picture::PageTally& tally = answer.tally;
-  AnswerText page = TextOfWrittenFile(answer.run, answer.file);
+  const PageTally& tally = answer.tally;
+  AnswerText page = picture::TextOfWrittenFile(answer.run, answer.file);
   page.Line(tally.opens_at ? "opens at FAILED " + *tally.opens_at : "no failure to open at");
   page.Line("tree: ", tally.rows, " row(s)");
-  WriteCounts("left out: ",
-              {{tally.rows_left_out, absl::StrCat("stored row(s) beyond --limit ", answer.limit)},
-               {tally.abridged_rows, "row(s)' whole values, for their size"}},
-              page);
+  picture::WriteCounts(
+      "left out: ",
+      {{tally.rows_left_out, absl::StrCat("stored row(s) beyond --limit ", answer.limit)},
+       {tally.abridged_rows, "row(s)' whole values, for their size"}},
+      page);
   WriteSources(tally.sources, page);
   return std::move(page).Text();
 }

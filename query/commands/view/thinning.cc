@@ -1,9 +1,11 @@
-#include "query/commands/view/thinning.h"
+// Chooses the rows of a tree that is too large for the page.
 
 #include <algorithm>
 #include <limits>
 #include <numeric>
 #include <utility>
+
+#include "query/commands/view/call_tree.h"
 
 namespace sensorium::picture {
 namespace {

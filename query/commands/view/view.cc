@@ -4,7 +4,6 @@
 #include "query/base/files.h"
 #include "query/base/status.h"
 #include "query/command/typed_command.h"
-#include "query/format/picture/draw_run.h"
 
 namespace sensorium::query {
 
@@ -30,12 +29,17 @@ absl::StatusOr<ViewAnswer> ViewRequest::Run(const trace::Store& store) const {
     return absl::InvalidArgumentError(
         absl::StrCat("--source takes the top of a checkout, and '", *source, "' is no directory"));
   }
-  const picture::PageOptions options = {limit, {!no_source, source, {}}};
-  return DrawRun<ViewAnswer>(store, run, output,
-                             [&](Recording& recording, const picture::Sink& sink, auto& answer) {
-                               answer.tally = picture::WritePage(store, recording, options, sink);
-                               answer.limit = limit;
-                             });
+  return Ask(store, run, [&](Recording& recording) -> absl::StatusOr<ViewAnswer> {
+    ViewAnswer answer;
+    answer.run = recording.header();
+    answer.limit = limit;
+    const auto draw = [&](const picture::Sink& sink) {
+      answer.tally = WritePage(store, recording, *this, sink);
+    };
+    const std::string path = output.value_or(answer.run.id + ".html");
+    SENSORIUM_ASSIGN(answer.file, picture::WritePicture(path, store, recording, draw));
+    return answer;
+  });
 }
 
 template std::unique_ptr<Command> MakeCommand<ViewRequest>();

@@ -29,7 +29,7 @@ static void Describe(const WatchFindings& findings, JsonObject& out) {
   out.Sparse("sites_before", findings.sites_before, "Left out by --after");
   out.Sparse("unframed_calls", findings.unframed_calls);
   out.Field("never_recorded", findings.never_recorded);
-  out.Field("hit_sites", findings.page);
+  out.Field("hit_sites", findings.hit_sites);
   out.Field("absences", findings.absences);
   out.Field("first_errors", findings.first_errors);
   out.Field("near_misses", findings.near_misses, "Nearest first");

@@ -1,6 +1,4 @@
-#include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/str_join.h"
 #include "query/base/list.h"
@@ -163,7 +161,7 @@ void WriteFindings(const WatchAnswer& answer, const WatchFindings& findings, Ans
     page.Line("NEVER RECORDED: ", name, " was captured at no site of this run");
   }
   WriteVerdict(answer, findings, page);
-  for (const WatchedSite& site : findings.page) {
+  for (const WatchedSite& site : findings.hit_sites) {
     page.Line("  HIT   ", SiteRow(answer.run, site),
               site.note.empty() ? "" : "  [" + site.note + "]");
   }
@@ -183,7 +181,7 @@ void WriteFindings(const WatchAnswer& answer, const WatchFindings& findings, Ans
   WriteFocus(answer, findings, page);
   if (findings.hits == 0 && findings.evaluated > 0) WriteNearMisses(answer, findings, page);
   if (answer.continuation) {
-    page.Line("... ", findings.hits - std::ssize(findings.page),
+    page.Line("... ", findings.hits - std::ssize(findings.hit_sites),
               " more; continue with: ", *answer.continuation);
   }
 }

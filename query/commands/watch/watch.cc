@@ -32,10 +32,11 @@ bool MayHaveHeld(const AbsenceCount& count, const WatchAnswer& answer) {
 void Conclude(const WatchFindings& findings, WatchAnswer& answer) {
   const WatchRequest& request = answer.request;
   if (findings.hits > request.limit) {
-    answer.continuation = SameQuestion(answer)
-                              .Flag("--misses", request.misses, WatchRequest::kDefaultMisses)
-                              .Flag("--after", absl::StrCat("e", findings.page.back().event.id))
-                              .Text();
+    answer.continuation =
+        SameQuestion(answer)
+            .Flag("--misses", request.misses, WatchRequest::kDefaultMisses)
+            .Flag("--after", absl::StrCat("e", findings.hit_sites.back().event.id))
+            .Text();
   }
   if (findings.hits > 0) return;
   if (findings.margins > request.misses) {
@@ -78,9 +79,7 @@ absl::StatusOr<WatchAnswer> Watch(Recording& recording, const WatchRequest& requ
     return answer;
   }
   const Statements statements(recording);
-  WatchFindings findings =
-      WatchSites(recording, scope, statements, predicate,
-                 {.after = after, .hits_kept = request.limit, .misses_kept = request.misses});
+  WatchFindings findings = WatchSites(recording, scope, statements, predicate, request, after);
   answer.shortfall = scope.FindShortfall(findings.partial_rows);
   answer.line_gaps = statements.GapsOf(code_ids, scope.task_name());
   answer.focus =

@@ -1,12 +1,16 @@
-#include "query/commands/watch/watcher.h"
+// Puts a predicate to every site of some functions, in one pass and in bounded memory. A site is a
+// CALL, a LINE row, or a RETURN if the predicate names `result`. Each frame that has sites to come
+// keeps the values of the predicate's names, which its rows update. Every site is counted as
+// evaluated, not captured or an error, so a value that is missing never reads as false. The awkward
+// case is the RETURN of a frame without LINE rows, whose parameters are known only as on entry.
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <unordered_map>
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "query/commands/watch/watch.h"
 #include "query/model/predicate/evaluator.h"
 #include "query/model/state/frame_state.h"
 #include "query/model/state/unseen_values.h"
@@ -53,17 +57,17 @@ struct Site {
 class Watcher {
  public:
   Watcher(Recording& recording, const Scope& scope, const Statements& statements,
-          const Predicate& predicate, const WatchBounds& bounds)
+          const Predicate& predicate, const WatchRequest& request, int64_t after)
       : recording_(recording),
         scope_(scope),
         statements_(statements),
         predicate_(predicate),
-        bounds_(bounds),
+        request_(request),
+        after_(after),
         places_(predicate.Places()),
         unrecorded_(places_),
         rules_(RulesFor(lang::DialectOf(recording.language()), places_)),
-        evaluator_(lang::DialectOf(recording.language()),
-                   FindEnumerators(recording.reader(), rules_.names)),
+        evaluator_(recording, rules_.names),
         returns_are_sites_(rules_.has_places && std::ranges::count(rules_.names, kResult) > 0),
         scan_(recording.reader(), {.code_ids = scope.code_ids(), .columns = EventFilter::kBrief}) {}
 
@@ -158,7 +162,7 @@ class Watcher {
     const Site site = {frame.state, loosely_counted_, returns_are_sites_, returned};
     std::erase_if(unrecorded_, [&](const Expression* place) { return IsRecorded(*place, site); });
     if (!IsInScope()) return;
-    if (scan_.id() <= bounds_.after) {
+    if (scan_.id() <= after_) {
       ++findings_.sites_before;
       return;
     }
@@ -212,8 +216,9 @@ class Watcher {
         return;
       case Outcome::kTrue:
         ++findings_.evaluated;
-        if (++findings_.hits > bounds_.hits_kept) return;
-        findings_.page.push_back(Describe(scan_.id(), code_id, StateAt(site), std::move(note)));
+        if (++findings_.hits > request_.limit) return;
+        findings_.hit_sites.push_back(
+            Describe(scan_.id(), code_id, StateAt(site), std::move(note)));
         return;
       case Outcome::kFalse:
         ++findings_.evaluated;
@@ -225,7 +230,7 @@ class Watcher {
   // `misses_` is a heap, with the widest margin on top.
   void NoteMiss(const lang::Number& margin, const Site& site, int64_t code_id) {
     ++findings_.margins;
-    if (std::ssize(misses_) == bounds_.misses_kept) {
+    if (std::ssize(misses_) == request_.misses) {
       if (margin >= misses_.front().margin) return;
       std::pop_heap(misses_.begin(), misses_.end());
       misses_.pop_back();
@@ -280,7 +285,8 @@ class Watcher {
   const Scope& scope_;
   const Statements& statements_;
   const Predicate& predicate_;
-  const WatchBounds bounds_;
+  const WatchRequest& request_;
+  const int64_t after_;
   const std::vector<const Expression*> places_;
   std::vector<const Expression*> unrecorded_;
   const FoldRules rules_;
@@ -303,8 +309,8 @@ class Watcher {
 }  // namespace
 
 WatchFindings WatchSites(Recording& recording, const Scope& scope, const Statements& statements,
-                         const Predicate& predicate, const WatchBounds& bounds) {
-  return Watcher(recording, scope, statements, predicate, bounds).Run();
+                         const Predicate& predicate, const WatchRequest& request, int64_t after) {
+  return Watcher(recording, scope, statements, predicate, request, after).Run();
 }
 
 }  // namespace sensorium::query

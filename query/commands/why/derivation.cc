@@ -3,20 +3,24 @@
 // moment before it, and calls, whose results are explained in their own frames. An argument leads
 // to the calling statement. A step claims a source only if no later statement could have changed
 // the place unseen; otherwise it has a note and ends there.
-
-#include "query/commands/why/derivation.h"
+//
+// Explain* fills in one step, and Follow* queues the steps that it came from. The queue is worked
+// breadth first, so that one long chain does not use up the limit. A source that was shown before
+// is not followed again, which ends every cycle. The awkward case is a place that a statement did
+// not assign and yet is found changed after it: the change is sought in the statement's calls,
+// under the names by which they know the place.
 
 #include <algorithm>
+#include <deque>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "query/commands/why/call_sites.h"
 #include "query/commands/why/executions.h"
 #include "query/commands/why/source_places.h"
-#include "query/commands/why/step_tree.h"
+#include "query/commands/why/why.h"
 #include "query/model/state/unseen_values.h"
 #include "query/model/tables/scans.h"
 #include "query/model/value_equality.h"
@@ -27,12 +31,16 @@ namespace {
 using trace::Value;
 using Kind = WhyStep::Kind;
 using Moment = FrameHistory::Moment;
-using Node = StepTree::Node;
 using Source = FrameHistory::Source;
 
 // How far back a part of something that keeps changing is sought.
 constexpr int kMostRowsPassedOver = 10000;
 constexpr int kMostRowsOfOtherFrames = 100000;
+
+struct Node {
+  WhyStep step;
+  std::vector<Node*> children;
+};
 
 class Deriver {
  public:
@@ -41,13 +49,52 @@ class Deriver {
 
   Derivation Run(const trace::Frame& frame, const trace::Event& event, const std::string& name,
                  int64_t most_steps) && {
-    tree_.root().step.place = name;
-    Start(tree_.root(), HistoryOf(frame), event, name);
-    result_.steps = std::move(tree_).Grow(most_steps);
+    Node& root = nodes_.emplace_back();
+    root.step.place = name;
+    Start(root, HistoryOf(frame), event, name);
+    Grow(most_steps);
+    for (std::vector<Node*> stack = {&root}; !stack.empty();) {
+      Node& node = *stack.back();
+      stack.pop_back();
+      stack.insert(stack.end(), node.children.rbegin(), node.children.rend());
+      result_.steps.push_back(std::move(node.step));
+    }
     return std::move(result_);
   }
 
  private:
+  // `fill` will be given a new child of `parent`. One that it leaves without a place is dropped.
+  void Later(Node& parent, std::function<void(Node&)> fill) {
+    pending_.emplace_back(&parent, std::move(fill));
+  }
+
+  void ExplainLater(Node& parent, const FrameHistory& history, Moment moment,
+                    const NamedPlace& place) {
+    Later(parent, [=, this, &history](Node& child) { Explain(child, history, moment, place); });
+  }
+
+  void ExplainResultLater(Node& parent, const Activation& call) {
+    Later(parent, [=, this](Node& child) { ExplainResult(child, call, call.qualname + "(...)"); });
+  }
+
+  void Grow(int64_t most_steps) {
+    for (; !pending_.empty(); pending_.pop_front()) {
+      Node& parent = *pending_.front().first;
+      if (std::ssize(nodes_) >= most_steps) {
+        ++parent.step.unexplored;
+        continue;
+      }
+      Node& node = nodes_.emplace_back();
+      node.step.level = parent.step.level + 1;
+      pending_.front().second(node);
+      if (node.step.place.empty()) {
+        nodes_.pop_back();
+      } else {
+        parent.children.push_back(&node);
+      }
+    }
+  }
+
   const FrameHistory& HistoryOf(const trace::Frame& frame) {
     return histories_.try_emplace(frame.id, reader_, statements_, frame).first->second;
   }
@@ -144,8 +191,8 @@ class Deriver {
   }
 
   // A call that stores the value which a place already has leaves no mark in any row.
-  void NoteLaterLoan(Node& node, const FrameHistory& history, size_t first_row, Moment moment,
-                     const Place& place) {
+  void NoteLaterCallGivenPlace(Node& node, const FrameHistory& history, size_t first_row,
+                               Moment moment, const Place& place) {
     for (size_t index = moment.rows_before; index-- > first_row;) {
       const FrameHistory::Row& row = history.rows()[index];
       const SourceStatement* statement = statements_.Find(row.site);
@@ -169,7 +216,7 @@ class Deriver {
     node.step.value = source.value;
     if (source.kind <= Source::Kind::kArgument && !source.is_part) {
       const size_t next_row = source.kind == Source::Kind::kArgument ? 0 : source.row + 1;
-      NoteLaterLoan(node, history, next_row, moment, place.place);
+      NoteLaterCallGivenPlace(node, history, next_row, moment, place.place);
     }
     switch (source.kind) {
       case Source::Kind::kArgument:
@@ -211,7 +258,7 @@ class Deriver {
     if (run.statement != nullptr && is_assigned) FollowWrite(node, run, source.written, place);
     if (run.statement != nullptr && !is_assigned) FollowChange(node, run, place);
     if (!source.is_part) return;
-    tree_.Later(node, [this, &history, place, earlier = source.row](Node& rest) {
+    Later(node, [this, &history, place, earlier = source.row](Node& rest) {
       Explain(rest, history, {earlier, Moment::Next::kRow}, place);
       if (!rest.step.place.empty()) rest.step.place += " (before that)";
     });
@@ -228,15 +275,17 @@ class Deriver {
           ResolvePlace(recording_, *run.history, run.moment, read);
       if (!place || run.history->SourceOf(place->place, run.moment).kind == Source::Kind::kNowhere)
         continue;
-      tree_.Later(node, [this, run, place = *place](Node& child) {
-        Explain(child, *run.history, run.moment, place);
-      });
+      ExplainLater(node, *run.history, run.moment, *place);
     }
   }
 
   std::vector<Activation> CallsOf(Node& node, const Execution& run) {
     const int64_t frame_id = run.history->frame().id;
-    if (WereCallsCountedBetween(reader_, frame_id, run.start_event(), run.end_event)) {
+    if (reader_
+            .Gaps({.frame_id = frame_id,
+                   .from_event = run.start_event(),
+                   .before_event = run.end_event})
+            .Any()) {
       result_.met_gap = true;
       node.step.notes.emplace_back("some of the calls that it made were counted, not stored");
     }
@@ -260,12 +309,10 @@ class Deriver {
         node.step.notes.push_back(
             absl::StrCat("it also made the call e", call.frame.call_event_id));
       } else if (call.result->result) {
-        tree_.Later(node, [this, call](Node& child) {
-          ExplainResult(child, call, call.qualname + "(...)");
-        });
+        ExplainResultLater(node, call);
       } else if (!call.call.bindings.empty() &&
                  call.call.bindings.front().text == "uninitialised") {
-        tree_.Later(node, [this, call, made = Extended({{"this"}, "this"}, part)](Node& child) {
+        Later(node, [this, call, made = Extended({{"this"}, "this"}, part)](Node& child) {
           ExplainAtExit(child, call, made);
         });
       }
@@ -297,7 +344,7 @@ class Deriver {
           aliases = {place};
       }
       if (aliases.empty()) continue;
-      tree_.Later(node, [this, call, alias = aliases.front()](Node& child) {
+      Later(node, [this, call, alias = aliases.front()](Node& child) {
         ExplainAtExit(child, call, alias);
       });
       return true;
@@ -396,10 +443,8 @@ class Deriver {
       readings.insert(reads != nullptr ? *reads : std::vector<std::string>());
     }
     for (const Activation& inner : CallsOf(node, run)) {
-      if (!inner.result || !AreEqual(inner.result->result, node.step.value)) continue;
-      tree_.Later(node, [this, inner](Node& child) {
-        ExplainResult(child, inner, inner.qualname + "(...)");
-      });
+      if (inner.result && AreEqual(inner.result->result, node.step.value))
+        ExplainResultLater(node, inner);
     }
     for (const std::vector<std::string>& reads : readings) {
       const auto whole = reads.size() == 1
@@ -409,8 +454,7 @@ class Deriver {
       const NamedPlace part = Extended(
           *whole, StepsWithin({place.place.root}, place.place).value_or(place.place.steps));
       if (!AreEqual(run.history->SourceOf(part.place, run.moment).value, node.step.value)) continue;
-      return tree_.Later(
-          node, [this, run, part](Node& child) { Explain(child, *run.history, run.moment, part); });
+      return ExplainLater(node, *run.history, run.moment, part);
     }
     if (readings.size() == 1) return FollowReads(node, run, *readings.begin());
     node.step.notes.emplace_back(
@@ -463,9 +507,7 @@ class Deriver {
       node.step.notes.emplace_back(
           "below is the last stored write under that name; code without rows may have written "
           "since");
-      return tree_.Later(node, [this, &history, moment, place](Node& child) {
-        Explain(child, history, moment, place);
-      });
+      return ExplainLater(node, history, moment, place);
     }
     node.step.notes.emplace_back("no stored statement wrote that value");
   }
@@ -483,7 +525,8 @@ class Deriver {
   trace::Reader& reader_;
   const Statements& statements_;
   std::map<int64_t, FrameHistory> histories_;
-  StepTree tree_;
+  std::deque<Node> nodes_;
+  std::deque<std::pair<Node*, std::function<void(Node&)>>> pending_;
   std::set<std::pair<int64_t, std::string>> shown_;
   Derivation result_;
 };

@@ -3,12 +3,27 @@
 #ifndef QUERY_COMMANDS_WHY_EXECUTIONS_H_
 #define QUERY_COMMANDS_WHY_EXECUTIONS_H_
 
+#include <cstdint>
+#include <string>
 #include <vector>
 
-#include "query/commands/why/call_sites.h"
 #include "query/commands/why/source_places.h"
+#include "query/model/activation.h"
+#include "query/model/state/statements.h"
 
 namespace sensorium::query {
+
+// The first few stored calls that a frame itself made between two events.
+std::vector<Activation> CallsBetween(trace::Reader& reader, int64_t frame_id, int64_t after_event,
+                                     int64_t before_event);
+
+// By its line and the last part of its name, which a virtual call keeps.
+bool MayHaveOpened(const SourceStatement::Call& call, const Activation& activation);
+
+// The places that the call read for one of the activation's parameters; null if that is not known.
+const std::vector<std::string>* ReadsFor(const SourceStatement::Call& call,
+                                         const Activation& activation,
+                                         const std::string& parameter);
 
 // One run of a statement.
 struct Execution {

@@ -1,9 +1,14 @@
+// A frame's LINE rows are read once, and each variable gets the list of rows that mention it. The
+// source of a place is then the last mention that overlaps it, or else an argument. The search
+// never crosses a gap in the rows, and passes over the mentions of an inner variable of the same
+// name. The awkward case is a part that lies beyond what is read of its variable after each
+// statement: any later statement with side effects may have changed it without leaving a mention.
+
 #include "query/commands/why/frame_history.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "query/model/state/frame_state.h"
 #include "query/model/tables/scans.h"
 
@@ -116,10 +121,14 @@ bool FrameHistory::FollowsGap(size_t row) const {
   return std::ranges::binary_search(rows_after_gaps_, row);
 }
 
+std::span<const FrameHistory::Mention> FrameHistory::MentionsOf(const std::string& variable) const {
+  const auto found = mentions_.find(variable);
+  return found == mentions_.end() ? std::span<const Mention>() : found->second;
+}
+
 bool FrameHistory::MayBeGlobal(const std::string& name) const {
-  const auto found = mentions_.find(name);
-  return found != mentions_.end() && std::ranges::count(arguments_, name, &Value::name) == 0 &&
-         std::ranges::count(found->second, Mention::Kind::kKnown, &Mention::kind) > 0;
+  return std::ranges::count(arguments_, name, &Value::name) == 0 &&
+         std::ranges::count(MentionsOf(name), Mention::Kind::kKnown, &Mention::kind) > 0;
 }
 
 std::vector<std::string> FrameHistory::Names() const {
@@ -172,8 +181,7 @@ FrameHistory::Source FrameHistory::Argument(const Place& place) const {
 // A place is watched if the readings of its variable reach it. A value that was assigned to a part
 // of the variable tells so only as far as that part is watched itself.
 std::optional<Absence> FrameHistory::WhyUnwatched(const Place& place, size_t rows_before) const {
-  const auto found = mentions_.find(place.root);
-  const auto all = found == mentions_.end() ? std::span<const Mention>() : found->second;
+  const std::span<const Mention> all = MentionsOf(place.root);
   for (auto mention = std::ranges::lower_bound(all, rows_before, {}, &Mention::row);
        mention != all.begin();) {
     if ((--mention)->kind <= Mention::Kind::kShadows) continue;
@@ -200,7 +208,7 @@ std::optional<size_t> FrameHistory::RowThatMayChange(const Place& place, size_t 
   while (first < end && rows_[first].side_effects == SideEffects::kNone) ++first;
   const std::optional<Absence> unwatched = first < end ? WhyUnwatched(place, end) : std::nullopt;
   if (!unwatched || unwatched == Absence::kWithheld) return std::nullopt;
-  const auto found = mentions_.find(place.root);
+  const std::span<const Mention> mentions = MentionsOf(place.root);
   for (size_t row = first; row < end; ++row) {
     const SideEffects effects = rows_[row].side_effects;
     // A variable with no initialiser is watched after a call.
@@ -208,8 +216,7 @@ std::optional<size_t> FrameHistory::RowThatMayChange(const Place& place, size_t 
                                              : effects > SideEffects::kShared)
       return row;
     if (effects == SideEffects::kShared && unwatched != Absence::kUninitialised &&
-        (found == mentions_.end() ||
-         !std::ranges::binary_search(found->second, row, {}, &Mention::row)))
+        !std::ranges::binary_search(mentions, row, {}, &Mention::row))
       return row;
   }
   return std::nullopt;
@@ -232,9 +239,7 @@ FrameHistory::Source FrameHistory::LastMention(const Place& place, Moment moment
   const size_t end = moment.rows_before + (moment.next == Moment::Next::kRow ? 1 : 0);
   const auto gap = std::ranges::lower_bound(rows_after_gaps_, end);
   const size_t start = gap == rows_after_gaps_.begin() ? 0 : gap[-1];
-  const auto found = mentions_.find(place.root);
-  const std::span<const Mention> all =
-      found == mentions_.end() ? std::span<const Mention>() : found->second;
+  const std::span<const Mention> all = MentionsOf(place.root);
   const std::span<const Mention> mentions(std::ranges::lower_bound(all, start, {}, &Mention::row),
                                           std::ranges::lower_bound(all, end, {}, &Mention::row));
   if (moment.next == Moment::Next::kUnknown) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -91,6 +92,7 @@ class FrameHistory {
   };
 
   void Add(const trace::Event& line, const SourceStatement* statement);
+  std::span<const Mention> MentionsOf(const std::string& variable) const;
   Source LastMention(const Place& place, Moment moment) const;
   std::optional<trace::Value> ValueOf(const Mention& mention) const;
   std::optional<size_t> RowThatMayChange(const Place& place, size_t first, size_t end) const;

@@ -41,9 +41,7 @@ std::optional<Step> WorkOutIndex(Recording& recording, const FrameHistory& histo
     std::optional<trace::Value> value = history.SourceOf(place, moment).value;
     return value ? Reached{&values.emplace_back(*std::move(value))} : Reached();
   };
-  return Evaluator(lang::DialectOf(recording.language()),
-                   FindEnumerators(recording.reader(), names))
-      .IndexStep(index->root, lookup);
+  return Evaluator(recording, names).IndexStep(index->root, lookup);
 }
 
 }  // namespace

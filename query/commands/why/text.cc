@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <string>
 
 #include "query/commands/why/why.h"
 #include "query/format/answer_text.h"

@@ -8,7 +8,6 @@
 #include "query/command/typed_command.h"
 #include "query/model/activation.h"
 #include "query/model/language/dialect.h"
-#include "query/model/state/place.h"
 
 namespace sensorium::query {
 namespace {

@@ -7,7 +7,6 @@
 #include "absl/strings/str_split.h"
 #include "query/format/failure_words.h"
 #include "query/model/failed_tests.h"
-#include "query/model/recording.h"
 #include "query/model/unwound_tests.h"
 
 namespace sensorium::picture {

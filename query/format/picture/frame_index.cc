@@ -3,18 +3,14 @@
 #include <algorithm>
 #include <limits>
 #include <ranges>
-#include <string_view>
 #include <unordered_map>
+
 #include "query/model/tables/scans.h"
 
-
 namespace sensorium::picture {
-namespace {
 
 using trace::EventKind;
 using trace::Reader;
-
-}  // namespace
 
 FrameIndex::FrameIndex(query::Recording& recording) {
   AddThread(recording.MainThread());

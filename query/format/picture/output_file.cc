@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "query/base/files.h"
 #include "query/base/status.h"
 #include "query/trace/redact/redaction_key.h"
@@ -63,6 +64,22 @@ absl::StatusOr<WrittenFile> WritePicture(const std::string& path, const trace::S
   file.PutInPlace();
   if (file.error() != 0) return refuse(std::strerror(file.error()));
   return written;
+}
+
+query::AnswerText TextOfWrittenFile(const query::RunHeader& run, const WrittenFile& file) {
+  query::AnswerText page;
+  query::WriteRunHeader(run, page);
+  page.Line("wrote ", file.path, " (", file.bytes, " bytes)");
+  return page;
+}
+
+void WriteCounts(const char* label, const std::vector<std::pair<int64_t, std::string>>& counts,
+                 query::AnswerText& page) {
+  std::vector<std::string> parts;
+  for (const auto& [count, what] : counts) {
+    if (count > 0) parts.push_back(absl::StrCat(count, " ", what));
+  }
+  if (!parts.empty()) page.Line(label, absl::StrJoin(parts, "; "));
 }
 
 }  // namespace sensorium::picture

@@ -1,13 +1,17 @@
+// What `export` and `view` share: writing a run to a file, and saying so.
+
 #ifndef QUERY_FORMAT_PICTURE_OUTPUT_FILE_H_
 #define QUERY_FORMAT_PICTURE_OUTPUT_FILE_H_
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "query/format/answer_text.h"
 #include "query/model/recording.h"
 #include "query/trace/store/store.h"
 
@@ -26,6 +30,12 @@ struct WrittenFile {
 absl::StatusOr<WrittenFile> WritePicture(const std::string& path, const trace::Store& store,
                                          query::Recording& recording,
                                          const std::function<void(const Sink&)>& draw);
+
+query::AnswerText TextOfWrittenFile(const query::RunHeader& run, const WrittenFile& file);
+
+// One line of those that are not zero, if any.
+void WriteCounts(const char* label, const std::vector<std::pair<int64_t, std::string>>& counts,
+                 query::AnswerText& page);
 
 }  // namespace sensorium::picture
 

@@ -1,3 +1,8 @@
+// One pass over the events, with a stack of open slices for each thread. A CALL or a RESUME pushes
+// a slice and a RETURN or a YIELD pops it, and a frame is on at most one stack at a time. The
+// awkward case is a frame that was unwound, which has no event for its end: it is popped when its
+// thread goes past the last event beneath it, and its end is marked as untimed.
+
 #include "query/format/picture/timeline.h"
 
 #include <algorithm>

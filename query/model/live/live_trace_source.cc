@@ -93,9 +93,9 @@ absl::Status LiveTraceSource::Advance() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Subject> FindSubject(const trace::Store& store,
-                                    const std::optional<std::string>& reference,
-                                    LiveTraceSource::Mode mode) {
+absl::StatusOr<LiveOrStored> FindLiveOrStored(const trace::Store& store,
+                                              const std::optional<std::string>& reference,
+                                              LiveTraceSource::Mode mode) {
   const std::string name = reference.value_or("last");
   absl::StatusOr<trace::ResolvedRuns> stored = trace::ResolveRunOrInvocation(store, name);
   if (!ListDirectory(store.root() / "spools").empty() && MayStillRun(stored, name)) {
@@ -107,12 +107,12 @@ absl::StatusOr<Subject> FindSubject(const trace::Store& store,
       const bool is_outdated =
           reference == "last" && stored.ok() && IsNewerThan(stored->runs.front(), look);
       if (!is_outdated && (!look.runs.empty() || !look.invocations.empty()))
-        return Subject{*std::move(live_source), std::nullopt};
+        return LiveOrStored{*std::move(live_source)};
     }
     stored = trace::ResolveRunOrInvocation(store, name);  // It may have ended meanwhile.
   }
   if (!stored.ok()) return stored.status();
-  return Subject{nullptr, *std::move(stored)};
+  return LiveOrStored{nullptr, *std::move(stored)};
 }
 
 }  // namespace sensorium::query

@@ -57,17 +57,17 @@ class LiveTraceSource {
   bool is_abandoned_ = false;
 };
 
-// What `tail` and `anatomy` are asked about: either is set.
-struct Subject {
+// What `tail` and `anatomy` are asked about.
+struct LiveOrStored {
   std::unique_ptr<LiveTraceSource> live;  // At its first look.
-  std::optional<trace::ResolvedRuns> stored;
+  trace::ResolvedRuns stored = {};        // If there is no `live`.
 };
 
 // With no reference it is what is running, or else `last`. `last` is what is running too, unless
 // another command has been recorded since that started.
-absl::StatusOr<Subject> FindSubject(const trace::Store& store,
-                                    const std::optional<std::string>& reference,
-                                    LiveTraceSource::Mode mode);
+absl::StatusOr<LiveOrStored> FindLiveOrStored(const trace::Store& store,
+                                              const std::optional<std::string>& reference,
+                                              LiveTraceSource::Mode mode);
 
 }  // namespace sensorium::query
 

@@ -5,9 +5,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "query/base/enum_names.h"
 #include "query/model/recording.h"

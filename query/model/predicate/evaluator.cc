@@ -1,13 +1,20 @@
+// Evaluates a predicate at one site by walking its tree. There are four outcomes, since a value
+// that was not captured must never pass for false: the first operand that is missing, clipped or
+// withheld ends the evaluation, unless a short circuit has passed it over. The awkward case is a
+// pointer, which is captured as what it points at. It stands for that, except in the operations
+// that C has for pointers themselves.
+
 #include "query/model/predicate/evaluator.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "query/base/unescape.h"
 #include "query/base/utf8.h"
+#include "query/model/state/frame_state.h"
 #include "query/trace/redact/redaction.h"
 
 namespace sensorium::query {
@@ -17,6 +24,7 @@ using lang::Number;
 using lang::Scalar;
 using trace::Value;
 using Kind = Expression::Kind;
+using Operator = Number::Operator;
 using Outcome = Evaluation::Outcome;
 using Step = Place::Step;
 
@@ -49,30 +57,10 @@ const char* KindName(const Operand& operand) {
 
 bool IsHighByte(const Operand& operand) { return operand.character.value_or(0) < 0; }
 
-Number::Operator OperatorFor(Kind kind, bool truncates) {
-  using Operator = Number::Operator;
-  switch (kind) {
-    case Kind::kSubtract:
-      return Operator::kSubtract;
-    case Kind::kMultiply:
-      return Operator::kMultiply;
-    case Kind::kDivide:
-      return truncates ? Operator::kTruncatedQuotient : Operator::kRealQuotient;
-    case Kind::kRemainder:
-      return truncates ? Operator::kTruncatedRemainder : Operator::kFlooredRemainder;
-    case Kind::kBitAnd:
-      return Operator::kAnd;
-    case Kind::kBitOr:
-      return Operator::kOr;
-    case Kind::kBitXor:
-      return Operator::kXor;
-    case Kind::kShiftLeft:
-      return Operator::kShiftLeft;
-    case Kind::kShiftRight:
-      return Operator::kShiftRight;
-    default:
-      return Operator::kAdd;
-  }
+// For C's integers, whose quotient is cut towards zero.
+Operator Truncating(Operator operation) {
+  if (operation == Operator::kRealQuotient) return Operator::kTruncatedQuotient;
+  return operation == Operator::kFlooredRemainder ? Operator::kTruncatedRemainder : operation;
 }
 
 bool Satisfies(Kind ordering, std::partial_ordering order) {
@@ -81,14 +69,22 @@ bool Satisfies(Kind ordering, std::partial_ordering order) {
   return ordering == Kind::kGreater ? order > 0 : order >= 0;
 }
 
+// A scoped enumerator's label has its type in it, and a name must have that too.
+bool Means(const std::string& name, const std::string& type, const std::string& label) {
+  if (label.find("::") != std::string::npos) {
+    return name.find("::") != std::string::npos && IsNameOf(name, label);
+  }
+  const size_t split = type.rfind("::");
+  const std::string scope = split == std::string::npos ? "" : type.substr(0, split + 2);
+  return IsNameOf(name, type + "::" + label) || IsNameOf(name, scope + label);
+}
+
+}  // namespace
+
 // One evaluation. A function that gives nothing has left the reason in the result.
-class Pass {
+class Evaluator::Interpreter {
  public:
-  Pass(const lang::Dialect& dialect, const Enumerators& enumerators, Lookup lookup)
-      : dialect_(dialect),
-        is_cpp_(dialect.HasPlaces()),
-        enumerators_(enumerators),
-        lookup_(lookup) {}
+  Interpreter(const Evaluator& evaluator, Lookup lookup) : evaluator_(evaluator), lookup_(lookup) {}
 
   Evaluation Run(const Expression& predicate) {
     root_ = &predicate;
@@ -168,7 +164,7 @@ class Pass {
   }
 
   MaybeOperand ReadEnumerator(const Expression& place) {
-    const std::vector<Number>& numbers = enumerators_.at(place.place.root);
+    const std::vector<Number>& numbers = evaluator_.enumerators_.at(place.place.root);
     if (numbers.size() > 1) return Lack(&place, Absence::kSeveralEnumerators);
     return Operand{Scalar::Of(numbers.front())};
   }
@@ -176,11 +172,9 @@ class Pass {
   MaybeOperand Read(const Expression& place) {
     const std::optional<Reached> reached = Reach(place);
     if (!reached) return std::nullopt;
-    if (reached->value == nullptr) {
-      const bool is_enumerator =
-          place.place.steps.empty() && enumerators_.contains(place.place.root);
-      return is_enumerator ? ReadEnumerator(place) : Lack(&place, reached->absence);
-    }
+    if (reached->value == nullptr)
+      return evaluator_.IsEnumerator(place) ? ReadEnumerator(place)
+                                            : Lack(&place, reached->absence);
     const Value& value = *reached->value;
     if (value.withheld) return Lack(&place, Absence::kWithheld);
     Operand operand = {.place = &place, .capture = &value};
@@ -338,7 +332,8 @@ class Pass {
         return Lack(left.place, Absence::kPointer);
       return left.capture->oid == right.capture->oid;
     }
-    if (StandsForCharacter(left, right) && (right.character || IsComparable(right))) {
+    if (left.character && StandsForCharacter(left, right) &&
+        (right.character || IsComparable(right))) {
       if (IsHighByte(left)) return IsSameByte(left, right);
       return Number::Integer(*left.character) ==
              (right.character ? Number::Integer(*right.character) : right.scalar.number);
@@ -374,36 +369,38 @@ class Pass {
     const std::optional<Number> high = low ? AsNumber(right) : std::nullopt;
     if (!low || !high) return std::nullopt;
     if (&ordering == root_) {
-      const Number margin =
-          *low == *high ? Number() : low->Apply(Number::Operator::kSubtract, *high);
+      const Number margin = *low == *high ? Number() : low->Apply(Operator::kSubtract, *high);
       if (!std::isnan(margin.AsDouble()))
         result_.margin = margin < Number() ? margin.Negated() : margin;
     }
     return Satisfies(ordering.kind, *low <=> *high);
   }
 
-  MaybeOperand Calculate(Kind kind, const Operand& left, const Operand& right) {
-    if (kind == Kind::kAdd && AreTexts(left, right)) {
+  MaybeOperand Calculate(Operator operation, const Operand& left, const Operand& right) {
+    if (operation == Operator::kAdd && AreTexts(left, right)) {
       return Operand{Scalar::Text(left.scalar.text + right.scalar.text)};
     }
     const auto masks_a_byte = [&](const Operand& mask) {
       const std::optional<int64_t> bits = mask.scalar.number.AsInt64();
-      return kind == Kind::kBitAnd && mask.IsNumeric() && bits >= 0 && bits <= UINT8_MAX;
+      return operation == Operator::kAnd && mask.IsNumeric() && bits >= 0 && bits <= UINT8_MAX;
     };
     const std::optional<Number> first = AsNumber(left, !masks_a_byte(right));
     const std::optional<Number> second =
         first ? AsNumber(right, !masks_a_byte(left)) : std::nullopt;
     if (!first || !second) return std::nullopt;
     const bool are_integers = first->is_integer() && second->is_integer();
-    if ((kind == Kind::kDivide || kind == Kind::kRemainder) && second->IsZero()) {
-      return Fail("division by zero");
-    }
-    if (kind >= Kind::kBitAnd && !are_integers) return Fail("bit operators take integers");
-    if (kind >= Kind::kShiftLeft &&
-        !(second->AsInt64() >= 0 && second->AsInt64() <= kWidestShift)) {
+    const bool divides =
+        operation == Operator::kRealQuotient || operation == Operator::kFlooredRemainder;
+    const bool shifts = operation == Operator::kShiftLeft || operation == Operator::kShiftRight;
+    const bool takes_bits = shifts || operation == Operator::kAnd || operation == Operator::kOr ||
+                            operation == Operator::kXor;
+    if (divides && second->IsZero()) return Fail("division by zero");
+    if (takes_bits && !are_integers) return Fail("bit operators take integers");
+    if (shifts && !(second->AsInt64() >= 0 && second->AsInt64() <= kWidestShift)) {
       return Fail("cannot shift by " + second->Text());
     }
-    return Operand{Scalar::Of(first->Apply(OperatorFor(kind, is_cpp_ && are_integers), *second))};
+    if (is_cpp_ && are_integers) operation = Truncating(operation);
+    return Operand{Scalar::Of(first->Apply(operation, *second))};
   }
 
   // Whether the operation is one that C has for a pointer. In any other, as in `out > 3` or
@@ -412,15 +409,15 @@ class Pass {
                        const Operand& right) const {
     if (!is_cpp_) return false;
     if (left.pointer && right.pointer) return true;
-    if (operation.kind == Kind::kAdd || operation.kind == Kind::kSubtract)
-      return left.pointer || (right.pointer && operation.kind == Kind::kAdd);
+    if (operation.arithmetic == Operator::kAdd) return left.pointer || right.pointer;
+    if (operation.arithmetic == Operator::kSubtract) return left.pointer.has_value();
     const auto meets = [&](const Operand& pointer, const Operand& other) {
       if (IsZeroLiteral(other)) {
         const bool is_null =
             pointer.IsNull() && pointer.capture != nullptr && pointer.capture->text.empty();
         return (pointer.pointer || is_null ||
                 (pointer.is_held && pointer.capture != nullptr && pointer.capture->oid)) &&
-               (operation.kind == Kind::kEqual || operation.kind == Kind::kUnequal);
+               operation.IsEquality();
       }
       // An array of characters, whose address was not recorded, is captured as a string is.
       return pointer.pointer && other.capture != nullptr && other.IsText();
@@ -437,8 +434,9 @@ class Pass {
   MaybeOperand CombinePointers(const Expression& operation, const Operand& left,
                                const Operand& right) {
     const Kind kind = operation.kind;
-    const bool is_equality = kind == Kind::kEqual || kind == Kind::kUnequal;
-    if (is_equality && (IsZeroLiteral(left) || IsZeroLiteral(right)))
+    const bool adds = operation.arithmetic == Operator::kAdd;
+    const bool subtracts = operation.arithmetic == Operator::kSubtract;
+    if (operation.IsEquality() && (IsZeroLiteral(left) || IsZeroLiteral(right)))
       return OfBool((left.IsNull() || right.IsNull()) == (kind == Kind::kEqual));
     const Operand& base = left.pointer ? left : right;
     const Operand& other = left.pointer ? right : left;
@@ -446,16 +444,16 @@ class Pass {
     if (other.pointer) {
       const auto distance = static_cast<int64_t>(static_cast<uint64_t>(address) -
                                                  static_cast<uint64_t>(other.pointer->address));
-      if (is_equality) return OfBool((distance == 0) == (kind == Kind::kEqual));
+      if (operation.IsEquality()) return OfBool((distance == 0) == (kind == Kind::kEqual));
       if (operation.IsOrdering()) return OfBool(Satisfies(kind, distance <=> 0));
-      if (kind == Kind::kSubtract && step > 0 && step == other.pointer->step)
+      if (subtracts && step > 0 && step == other.pointer->step)
         return Operand{Scalar::Of(Number::Integer(distance / step))};
     }
     int64_t moved = 0;
     const auto count =
         other.IsNumeric() && !other.pointer ? other.scalar.number.AsInt64() : std::nullopt;
-    if ((kind != Kind::kAdd && kind != Kind::kSubtract) || !count || step <= 0 ||
-        __builtin_mul_overflow(*count, kind == Kind::kAdd ? step : -step, &moved) ||
+    if (!(adds || subtracts) || !count || step <= 0 ||
+        __builtin_mul_overflow(*count, adds ? step : -step, &moved) ||
         __builtin_add_overflow(address, moved, &moved) || moved <= 0) {
       return Lack(base.place, Absence::kPointer);
     }
@@ -469,7 +467,7 @@ class Pass {
     if (!left || !right) return std::nullopt;
     if (IsAboutPointers(expression, *left, *right))
       return CombinePointers(expression, *left, *right);
-    if (expression.kind == Kind::kEqual || expression.kind == Kind::kUnequal) {
+    if (expression.IsEquality()) {
       const std::optional<bool> equal = Equal(*left, *right);
       return equal ? OfBool(*equal == (expression.kind == Kind::kEqual)) : std::nullopt;
     }
@@ -477,32 +475,45 @@ class Pass {
     for (const auto& [operand, other] : {std::pair(&*left, &*right), std::pair(&*right, &*left)}) {
       if (!StandsForCharacter(*operand, *other) && !IsComparable(*operand)) return std::nullopt;
     }
-    return expression.IsOrdering() ? OfBool(Order(expression, *left, *right))
-                                   : Calculate(expression.kind, *left, *right);
+    return expression.arithmetic ? Calculate(*expression.arithmetic, *left, *right)
+                                 : OfBool(Order(expression, *left, *right));
   }
 
-  const lang::Dialect& dialect_;
-  bool is_cpp_;
-  const Enumerators& enumerators_;
+  const Evaluator& evaluator_;
+  const lang::Dialect& dialect_ = evaluator_.dialect_;
+  const bool is_cpp_ = dialect_.HasPlaces();
   Lookup lookup_;
   const Expression* root_ = nullptr;
   Evaluation result_;
 };
 
-}  // namespace
+Evaluator::Evaluator(Recording& recording, const std::vector<std::string>& names)
+    : dialect_(lang::DialectOf(recording.language())) {
+  if (names.empty()) return;
+  for (const auto& [type, enumerators] : recording.details().enumerators) {
+    for (const auto& [label, digits] : enumerators) {
+      const std::optional<lang::Number> value = lang::Number::ParseInteger(digits.text);
+      for (const std::string& name : names) {
+        if (value && Means(name, type, label) &&
+            std::ranges::count(enumerators_[name], *value) == 0)
+          enumerators_[name].push_back(*value);
+      }
+    }
+  }
+}
 
 Evaluation Evaluator::Evaluate(const Expression& predicate, Lookup lookup) const {
-  return Pass(dialect_, enumerators_, lookup).Run(predicate);
+  return Interpreter(*this, lookup).Run(predicate);
 }
 
 Reached Evaluator::Reach(const Expression& place, Lookup lookup) const {
-  if (const auto reached = Pass(dialect_, enumerators_, lookup).Reach(place)) return *reached;
+  if (const auto reached = Interpreter(*this, lookup).Reach(place)) return *reached;
   const Reached whole = lookup(place.place.root, {});
   return whole.value == nullptr ? whole : Reached{.absence = Absence::kNotRead};
 }
 
 std::optional<Step> Evaluator::IndexStep(const Expression& index, Lookup lookup) const {
-  return Pass(dialect_, enumerators_, lookup).IndexStep(index);
+  return Interpreter(*this, lookup).IndexStep(index);
 }
 
 }  // namespace sensorium::query

@@ -2,12 +2,14 @@
 #define QUERY_MODEL_PREDICATE_EVALUATOR_H_
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "query/model/predicate/enumerators.h"
 #include "query/model/predicate/expression.h"
+#include "query/model/recording.h"
 
 namespace sensorium::query {
 
@@ -26,8 +28,8 @@ struct Evaluation {
 
 class Evaluator {
  public:
-  Evaluator(const lang::Dialect& dialect, Enumerators enumerators)
-      : dialect_(dialect), enumerators_(std::move(enumerators)) {}
+  // Of `names`, those that have no value at a site may be enumerators.
+  Evaluator(Recording& recording, const std::vector<std::string>& names);
 
   Evaluation Evaluate(const Expression& predicate, Lookup lookup) const;
 
@@ -42,8 +44,12 @@ class Evaluator {
   }
 
  private:
+  class Interpreter;
+
   const lang::Dialect& dialect_;
-  Enumerators enumerators_;
+  // For a name as typed, the different values of the enumerators that it could mean. Only the
+  // enums of which some value was captured are known.
+  std::map<std::string, std::vector<lang::Number>, std::less<>> enumerators_;
 };
 
 }  // namespace sensorium::query

@@ -32,21 +32,15 @@ struct Expression {
     kLessOrEqual,
     kGreater,
     kGreaterOrEqual,
-    kAdd,
-    kSubtract,
-    kMultiply,
-    kDivide,
-    kRemainder,
-    kBitAnd,
-    kBitOr,
-    kBitXor,
-    kShiftLeft,
-    kShiftRight,
+    kArithmetic,
   };
 
   bool IsOrdering() const { return kind >= Kind::kLess && kind <= Kind::kGreaterOrEqual; }
+  bool IsEquality() const { return kind == Kind::kEqual || kind == Kind::kUnequal; }
 
   Kind kind = Kind::kLiteral;
+  // Of a kArithmetic. `/` and `%` are here as Python has them.
+  std::optional<lang::Number::Operator> arithmetic = {};
   std::vector<Expression> operands = {};  // For a place, its kExpression indices in order.
   lang::Scalar literal = {};
   std::optional<int64_t> character = {};  // What a literal such as 'a' is beside a number.
