@@ -1,3 +1,10 @@
+// One case runs at a time in a process, and all that lies between cases is case 0. The thread that
+// begins or ends a case only names the running one and raises the epoch (thread.h). Each thread
+// notices at its next probe, closes its segment and opens one under the case that is running then;
+// a thread that makes no call during a case has no segment in it.
+//
+// A case's segments can be dropped without the others. So the frames that are open across a change
+// of case are written to the thread's kept stream first.
 #include "rt/cases.h"
 
 #include <utility>
@@ -138,7 +145,7 @@ void FollowCase(Recorder& recorder) {
   if (segment == nullptr) return;
   if (recorder.current_case != nullptr) {
     // Frames that span two segments must not go with either.
-    StoreOpenFrames(recorder, *recorder.thread->top, Shelf::kKept);
+    StoreOpenFrames(recorder, *recorder.thread->top, StreamKind::kKept);
     CloseSegment(recorder);
   }
   OpenSegment(recorder, *segment, running);

@@ -1,3 +1,8 @@
+// A failure is a row in the thread's kept stream, after the frames then open. What follows it there
+// is tied to it by its sequence: the arguments of those frames as they are now, and the thread's
+// recent calls. Those calls are copied only if the thread will go on and overwrite them; after a
+// fatal ending the converter reads them in place. Other threads are told, and keep their own
+// (excerpts.h).
 #include "rt/evidence.h"
 
 #include <dlfcn.h>
@@ -47,8 +52,9 @@ void SnapshotOpenFrames(Recorder& recorder, uint64_t failure) {
     const abi::SnapshotRecord record = {failure, frame->call.number, frame->call.function,
                                         frame->line};
     const bool has_arguments = (frame->call.flags & abi::kResumed) == 0;
-    Shelve(recorder, Shelf::kEvidence, RecordKind::kSnapshot,
-           {BytesOf(record), has_arguments ? CaptureArguments(recorder, *frame, 2) : Bytes{}});
+    AppendToStream(
+        recorder, StreamKind::kEvidence, RecordKind::kSnapshot,
+        {BytesOf(record), has_arguments ? CaptureArguments(recorder, *frame, 2) : Bytes{}});
     frame = frame->parent;
   }
 }
@@ -56,7 +62,7 @@ void SnapshotOpenFrames(Recorder& recorder, uint64_t failure) {
 // Returns the failure's sequence. Its text is `kind` and then `text`.
 uint64_t StoreFailure(Recorder& recorder, const abi::FailureRecord& record, const char* file,
                       const char* kind, const char* text) {
-  StoreOpenFrames(recorder, *recorder.thread->top, Shelf::kEvidence);
+  StoreOpenFrames(recorder, *recorder.thread->top, StreamKind::kEvidence);
   abi::Row row = NoteRow(recorder, abi::RowKind::kFailure, Ticks());
   // The program goes on after these, so their raises are steps of it.
   if (abi::IsCaught(record.kind)) {

@@ -76,11 +76,11 @@ void WithDescription(Recorder& recorder, char* thrown, const void* type, Use use
        kEndOfText});
 }
 
-void Describe(Recorder& recorder, Shelf shelf, char* thrown, const void* type) {
+void Describe(Recorder& recorder, StreamKind stream_kind, char* thrown, const void* type) {
   if (recorder.described_exception == SerialFor(thrown)) return;
   WithDescription(recorder, thrown, type, [&](std::initializer_list<Bytes> body) {
-    if (Shelve(recorder, shelf, abi::RecordKind::kException, body) && shelf != Shelf::kCase &&
-        shelf != Shelf::kFocus) {
+    if (AppendToStream(recorder, stream_kind, abi::RecordKind::kException, body) &&
+        stream_kind != StreamKind::kCase && stream_kind != StreamKind::kFocus) {
       recorder.described_exception = SerialOf(thrown);
     }
   });
@@ -90,17 +90,18 @@ void Describe(Recorder& recorder, Shelf shelf, char* thrown, const void* type) {
 bool Note(Recorder& recorder, abi::RowKind kind, uint8_t detail, char* thrown, const void* type) {
   abi::Thread& thread = *recorder.thread;
   const bool is_apart = StepInFrame(recorder, kind);
-  const Shelf shelf = IsEarlyAtSite(*thread.top, kind) ? Shelf::kKept : Shelf::kCase;
+  const StreamKind stream_kind =
+      IsEarlyAtSite(*thread.top, kind) ? StreamKind::kKept : StreamKind::kCase;
   abi::Row row = NoteRow(recorder, kind, Ticks());
   row.is_apart = is_apart ? 1 : 0;
   row.before = recorder.before;
   row.subject = SerialFor(thrown);
   row.detail = detail;
   bool is_stored = false;
-  if ((shelf == Shelf::kKept || recorder.storing) &&
-      StoreOpenFrames(recorder, *thread.top, shelf)) {
-    Describe(recorder, shelf, thrown, type);
-    is_stored = Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row)});
+  if ((stream_kind == StreamKind::kKept || recorder.storing) &&
+      StoreOpenFrames(recorder, *thread.top, stream_kind)) {
+    Describe(recorder, stream_kind, thrown, type);
+    is_stored = AppendToStream(recorder, stream_kind, abi::RecordKind::kRow, {BytesOf(row)});
   }
   if (!is_stored) CountLoss(abi::kRaisesNotStored);
   WithDescription(recorder, thrown, type, [&](std::initializer_list<Bytes> body) {
@@ -174,7 +175,7 @@ uint32_t DescribeCurrentException(Recorder& recorder) {
   recorder.memory.Begin();
   char* thrown = CurrentThrownObject(recorder.memory);
   if (thrown == nullptr) return 0;
-  Describe(recorder, Shelf::kEvidence, thrown, TypeOf(thrown));
+  Describe(recorder, StreamKind::kEvidence, thrown, TypeOf(thrown));
   return SerialOf(thrown);
 }
 
@@ -258,11 +259,11 @@ void __sensorium_unwind(abi::Frame* frame, uint64_t number, void* exception) {
     char* thrown = ThrownObject(exception);
     // A stored frame names what ended it, even if the raise was not stored.
     if (thrown != nullptr && (frame->call.marks & kInCaseStream) != 0) {
-      Describe(recorder, (frame->call.marks & kKept) != 0 ? Shelf::kKept : Shelf::kCase, thrown,
-               TypeOf(thrown));
+      Describe(recorder, (frame->call.marks & kKept) != 0 ? StreamKind::kKept : StreamKind::kCase,
+               thrown, TypeOf(thrown));
     }
     if (thrown != nullptr && (frame->call.marks & kInFocusChunk) != 0) {
-      Describe(recorder, Shelf::kFocus, thrown, TypeOf(thrown));
+      Describe(recorder, StreamKind::kFocus, thrown, TypeOf(thrown));
     }
     CloseInnermost(recorder, EndingFor(exception), thrown == nullptr ? 0 : SerialOf(thrown));
   });

@@ -152,7 +152,7 @@ void NoticeFailures(Recorder& recorder) {
   if (excerpt == nullptr) return;
   excerpt->moment = NoteRow(recorder, abi::RowKind::kMoment, Ticks());
   CopyCallsTo(recorder, *excerpt);
-  StoreOpenFrames(recorder, *recorder.thread->top, Shelf::kEvidence);
+  StoreOpenFrames(recorder, *recorder.thread->top, StreamKind::kEvidence);
   CloseExcerpt(recorder);
 }
 

@@ -58,7 +58,7 @@ void Close(Recorder& recorder, FocusChunk& chunk, abi::Frame& innermost) {
   }
   if (chunk.claim == ChunkClaim::kRecent) Atomic(g_recent_cost) += chunk.Cost();
   // The chunks after this one may go, and its open frames would then have no end.
-  if (chunk.claim != ChunkClaim::kRecent) StoreOpenFrames(recorder, innermost, Shelf::kKept);
+  if (chunk.claim != ChunkClaim::kRecent) StoreOpenFrames(recorder, innermost, StreamKind::kKept);
 }
 
 bool BeginChunk(Recorder& recorder) {
@@ -80,7 +80,7 @@ bool BeginChunk(Recorder& recorder) {
   for (abi::Frame* open = innermost; open->call.depth > 0; open = open->parent) {
     open->call.marks &= ~kInFocusChunk;
   }
-  return StoreOpenFrames(recorder, *innermost, Shelf::kFocus);
+  return StoreOpenFrames(recorder, *innermost, StreamKind::kFocus);
 }
 
 }  // namespace
@@ -116,7 +116,7 @@ bool PrepareFocusChunk(Recorder& recorder, abi::Frame& frame) {
   if ((chunk == nullptr || chunk->rows >= recorder.focus_rows) && !BeginChunk(recorder)) {
     return false;
   }
-  return StoreOpenFrames(recorder, frame, Shelf::kFocus);
+  return StoreOpenFrames(recorder, frame, StreamKind::kFocus);
 }
 
 bool AppendToFocus(Recorder& recorder, abi::RecordKind kind, std::initializer_list<Bytes> parts) {

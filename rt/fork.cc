@@ -54,7 +54,7 @@ void ReopenFrames(Recorder& recorder, const Inheritance& inheritance) {
   }
   thread.segment->depth_at_start = thread.top->call.depth;
   recorder.root_depth = thread.top->call.depth + 1;
-  StoreOpenFrames(recorder, *thread.top, Shelf::kKept);
+  StoreOpenFrames(recorder, *thread.top, StreamKind::kKept);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace sensorium::rt {
 void WaitOutHold();
 
 // Call it with the gate free, so that a signal handler's calls are still recorded meanwhile.
-inline void ObeyHold() {
+inline void WaitIfHeld() {
   if (Atomic(g_header->hold).load(std::memory_order_relaxed) != 0) [[unlikely]]
     WaitOutHold();
 }

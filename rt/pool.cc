@@ -60,15 +60,15 @@ bool Back(void* at, uint64_t pages) {
   return result == 0 || result == -EINVAL;  // Linux before 5.14 cannot tell.
 }
 
-void AddFirmBytes(int64_t bytes) {
-  Atomic(g_header->firm_bytes) += bytes;
-  Atomic(g_control->firm_bytes) += bytes;
+void AddUndroppableBytes(int64_t bytes) {
+  Atomic(g_header->undroppable_bytes) += bytes;
+  Atomic(g_control->undroppable_bytes) += bytes;
 }
 
 void Charge(uint64_t pages) {
   Atomic(g_header->charged_bytes) += pages * kPageSize;
   Atomic(g_control->spool_bytes) += pages * kPageSize;
-  AddFirmBytes(static_cast<int64_t>(pages * kPageSize));  // Until claimed.
+  AddUndroppableBytes(static_cast<int64_t>(pages * kPageSize));  // Until claimed.
 }
 
 bool GrowMapping(uint64_t bytes) {
@@ -158,14 +158,15 @@ Page* TakeFreePage() {
 
 Page* TakeNewPage(abi::Claim claim) {
   const bool counts = claim == abi::Claim::kCounts;
-  const bool at_limit = Atomic(g_control->spool_bytes).load() >=
-                        abi::SpoolLimit(claim, g_max_bytes, Atomic(g_control->firm_bytes).load());
+  const bool at_limit =
+      Atomic(g_control->spool_bytes).load() >=
+      abi::SpoolLimit(claim, g_max_bytes, Atomic(g_control->undroppable_bytes).load());
   uint64_t index = Atomic(g_next_page).load();
   do {
     if (at_limit && !(counts && index < Atomic(g_backed_pages).load())) return nullptr;
     if (!BackUpTo(index + 1 + (counts ? 0 : kReservePages))) return nullptr;
   } while (!Atomic(g_next_page).compare_exchange_weak(index, index + 1));
-  if (!abi::IsFirm(claim)) AddFirmBytes(-int64_t{kPageSize});
+  if (!abi::IsUndroppable(claim)) AddUndroppableBytes(-int64_t{kPageSize});
   return PageAt(index);
 }
 
@@ -198,7 +199,7 @@ void WaitForRoom() {
   constexpr timespec kPause = {0, 1'000'000};
   const auto is_crowded = [] {
     const int64_t crowded_at = Atomic(g_control->crowded_at).load();
-    return crowded_at != 0 && Atomic(g_control->firm_bytes).load() > crowded_at;
+    return crowded_at != 0 && Atomic(g_control->undroppable_bytes).load() > crowded_at;
   };
   if (!is_crowded()) return;
   for (const uint64_t deadline = Nanoseconds(CLOCK_MONOTONIC) + kLongestWaitNs; is_crowded();) {

@@ -45,7 +45,7 @@ __attribute__((noinline)) void TurnRingPage(Recorder& recorder, uint32_t gate) {
   AdvanceRing(recorder);
   InOrder();
   t_local.gate = gate;
-  ObeyHold();
+  WaitIfHeld();
 }
 
 }  // namespace

@@ -1,3 +1,11 @@
+// The finished cases that compete for the allowance are kept in a list with their cost, and the
+// costliest is dropped while the sum is too high. The final cut keeps the cheapest first, so it
+// would have dropped those too; and once a cost has been dropped, no later case that costs as much
+// can be kept. A thread that is refused a page drops cases in the same order until it has one.
+//
+// Another thread may still be writing a segment of a dropped case. So only closed segments are
+// released, by whichever comes second of the thread that drops the case and the thread that closes
+// the segment.
 #include "rt/retention.h"
 
 #include "rt/pool.h"

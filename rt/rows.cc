@@ -13,12 +13,12 @@ using abi::Call;
 using abi::Frame;
 using abi::Row;
 
-constexpr uint8_t MarksOf(Shelf shelf) {
-  if (shelf == Shelf::kFocus) return kInFocusChunk;
-  return shelf == Shelf::kCase ? kInCaseStream : kInCaseStream | kKept;
+constexpr uint8_t MarksOf(StreamKind stream_kind) {
+  if (stream_kind == StreamKind::kFocus) return kInFocusChunk;
+  return stream_kind == StreamKind::kCase ? kInCaseStream : kInCaseStream | kKept;
 }
-constexpr bool IsOn(const Frame& frame, Shelf shelf) {
-  return (frame.call.marks & MarksOf(shelf)) == MarksOf(shelf);
+constexpr bool IsOn(const Frame& frame, StreamKind stream_kind) {
+  return (frame.call.marks & MarksOf(stream_kind)) == MarksOf(stream_kind);
 }
 
 Capturer StartCapture(Recorder& recorder, const Frame& frame) {
@@ -58,12 +58,13 @@ Bytes CaptureResults(Recorder& recorder, const Frame& frame, uint64_t result) {
 
 }  // namespace
 
-bool Shelve(Recorder& recorder, Shelf shelf, abi::RecordKind kind,
-            std::initializer_list<Bytes> parts) {
-  if (shelf == Shelf::kFocus) return AppendToFocus(recorder, kind, parts);
-  if (shelf != Shelf::kCase) {
+bool AppendToStream(Recorder& recorder, StreamKind stream_kind, abi::RecordKind kind,
+                    std::initializer_list<Bytes> parts) {
+  if (stream_kind == StreamKind::kFocus) return AppendToFocus(recorder, kind, parts);
+  if (stream_kind != StreamKind::kCase) {
     return Append(recorder.thread->kept,
-                  shelf == Shelf::kKept ? abi::Claim::kKept : abi::Claim::kEvidence, kind, parts);
+                  stream_kind == StreamKind::kKept ? abi::Claim::kKept : abi::Claim::kEvidence,
+                  kind, parts);
   }
   abi::Segment& segment = *recorder.thread->segment;
   if (recorder.out_of_room || !Append(segment.stream, abi::Claim::kCase, kind, parts)) {
@@ -75,25 +76,26 @@ bool Shelve(Recorder& recorder, Shelf shelf, abi::RecordKind kind,
   return true;
 }
 
-bool StoreOpenFrames(Recorder& recorder, Frame& frame, Shelf shelf) {
+bool StoreOpenFrames(Recorder& recorder, Frame& frame, StreamKind stream_kind) {
   Frame* stored = &frame;
-  while (!IsOn(*stored, shelf)) stored = stored->parent;
+  while (!IsOn(*stored, stream_kind)) stored = stored->parent;
   while (stored != &frame) {
     stored = stored->child;
     const Row row = abi::UntimedCallRow(stored->call);
-    if (!Shelve(recorder, shelf, abi::RecordKind::kRow,
-                {BytesOf(row), BytesOf(stored->call.words)})) {
+    if (!AppendToStream(recorder, stream_kind, abi::RecordKind::kRow,
+                        {BytesOf(row), BytesOf(stored->call.words)})) {
       return false;
     }
-    stored->call.marks |= MarksOf(shelf);
+    stored->call.marks |= MarksOf(stream_kind);
   }
   return true;
 }
 
 void StoreCall(Recorder& recorder, Frame& frame, CallDestinations destinations) {
-  destinations.kept = destinations.kept && StoreOpenFrames(recorder, *frame.parent, Shelf::kKept);
+  destinations.kept =
+      destinations.kept && StoreOpenFrames(recorder, *frame.parent, StreamKind::kKept);
   destinations.for_case = destinations.for_case && !destinations.kept && !recorder.out_of_room &&
-                          StoreOpenFrames(recorder, *frame.parent, Shelf::kCase);
+                          StoreOpenFrames(recorder, *frame.parent, StreamKind::kCase);
   destinations.for_focus = destinations.for_focus && PrepareFocusChunk(recorder, *frame.parent);
   if (!destinations.kept && !destinations.for_case && !destinations.for_focus) return;
   const Bytes arguments = (frame.call.flags & abi::kResumed) != 0
@@ -103,14 +105,14 @@ void StoreCall(Recorder& recorder, Frame& frame, CallDestinations destinations) 
   row.ticks = Ticks();
   row.heap_epoch = HeapEpoch();
   row.before = recorder.before;
-  const auto put_on = [&](Shelf shelf) {
-    if (Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row), arguments})) {
-      frame.call.marks |= MarksOf(shelf);
+  const auto put_on = [&](StreamKind stream_kind) {
+    if (AppendToStream(recorder, stream_kind, abi::RecordKind::kRow, {BytesOf(row), arguments})) {
+      frame.call.marks |= MarksOf(stream_kind);
     }
   };
   if (destinations.kept || destinations.for_case)
-    put_on(destinations.kept ? Shelf::kKept : Shelf::kCase);
-  if (destinations.for_focus) put_on(Shelf::kFocus);
+    put_on(destinations.kept ? StreamKind::kKept : StreamKind::kCase);
+  if (destinations.for_focus) put_on(StreamKind::kFocus);
 }
 
 void StoreEnd(Recorder& recorder, const Frame& frame, uint64_t result) {
@@ -122,12 +124,13 @@ void StoreEnd(Recorder& recorder, const Frame& frame, uint64_t result) {
   if (call.ending == abi::Ending::kReturn) rest = CaptureResults(recorder, frame, result);
   if (call.ending == abi::Ending::kYield) rest = TextOf(Pointer<const char>(result));
   row.heap_epoch = HeapEpoch();
-  const auto put_on = [&](Shelf shelf) {
-    return Shelve(recorder, shelf, abi::RecordKind::kRow, {BytesOf(row), BytesOf(result), rest});
+  const auto put_on = [&](StreamKind stream_kind) {
+    return AppendToStream(recorder, stream_kind, abi::RecordKind::kRow,
+                          {BytesOf(row), BytesOf(result), rest});
   };
-  if ((call.marks & kInFocusChunk) != 0) put_on(Shelf::kFocus);
+  if ((call.marks & kInFocusChunk) != 0) put_on(StreamKind::kFocus);
   if ((call.marks & kInCaseStream) == 0 ||
-      put_on((call.marks & kKept) != 0 ? Shelf::kKept : Shelf::kCase))
+      put_on((call.marks & kKept) != 0 ? StreamKind::kKept : StreamKind::kCase))
     return;
   row.ticks = 0;  // Out of room, but a stored call still gets its end.
   Append(recorder.thread->kept, abi::Claim::kCounts, abi::RecordKind::kRow,

@@ -10,18 +10,18 @@
 
 namespace sensorium::rt {
 
-enum class Shelf : uint8_t {
+enum class StreamKind : uint8_t {
   kCase,  // The segment's stream, which goes if its case is dropped.
   kKept,
   kEvidence,  // The kept stream too, with a better claim on its room.
   kFocus,
 };
 
-bool Shelve(Recorder& recorder, Shelf shelf, abi::RecordKind kind,
-            std::initializer_list<Bytes> parts);
+bool AppendToStream(Recorder& recorder, StreamKind stream_kind, abi::RecordKind kind,
+                    std::initializer_list<Bytes> parts);
 
-// Stores, with scalars only, those of `frame` and its ancestors that are not yet on that shelf.
-bool StoreOpenFrames(Recorder& recorder, abi::Frame& frame, Shelf shelf);
+// Stores, with scalars only, those of `frame` and its ancestors that are not yet in that stream.
+bool StoreOpenFrames(Recorder& recorder, abi::Frame& frame, StreamKind stream_kind);
 
 struct CallDestinations {
   bool kept;

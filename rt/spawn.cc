@@ -89,7 +89,7 @@ abi::Origin NextOrigin() {
   Recorder* recorder = probe.recorder();
   if (recorder == nullptr) return {};
   abi::Frame& starter = *recorder->thread->top;
-  StoreOpenFrames(*recorder, starter, Shelf::kCase);
+  StoreOpenFrames(*recorder, starter, StreamKind::kCase);
   const uint32_t case_index = recorder->current_case->index;
   abi::Origin& last = recorder->last_started[case_index == 0 ? 0 : 1];
   last = {recorder->thread->id, case_index, starter.call.number,

@@ -1,3 +1,11 @@
+// Each thread has one frame for each depth, which every call at that depth uses again. A function
+// holds its frame's address and its call's number, and numbers grow towards the top of the stack,
+// so a probe can tell whether its call is still open.
+//
+// The awkward case is a frame that was left without a probe, as by an exception that passes through
+// C. It stays on the stack until a probe runs in a frame below, which closes all that are above
+// (MakeInnermost). A probe whose call is not on the stack at all, as after a switch of fibers,
+// changes nothing and is counted as a loss.
 #include "rt/stack.h"
 
 #include "rt/cases.h"

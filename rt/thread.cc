@@ -85,7 +85,7 @@ Recorder* NewRecorder(uint64_t calls) {
 }  // namespace
 
 Probe::Probe(Entry entry) {
-  if (Epoch() != 0 && t_local.gate != kBusyGate) ObeyHold();
+  if (Epoch() != 0 && t_local.gate != kBusyGate) WaitIfHeld();
   const uint32_t epoch = Epoch();
   if (epoch == 0 || (t_local.gate == kBusyGate && (entry == Entry::kIfIdle || t_is_lent))) return;
   t_local.gate = kBusyGate;

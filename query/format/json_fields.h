@@ -39,9 +39,6 @@ struct JsonChoice {
     std::erase(names, "");
     index = std::ranges::find(names, EnumName(value)) - names.begin();
   }
-  template <typename Enum, typename Names = std::vector<std::string_view>>
-  JsonChoice(Enum value, const Names& all)
-      : index(static_cast<size_t>(value)), names(all.begin(), all.end()) {}
 
   size_t index;
   std::vector<std::string_view> names;
@@ -173,14 +170,6 @@ std::map<std::string, int64_t> CountsByName(const EnumCounts<Enum>& counts) {
   std::map<std::string, int64_t> by_name;
   for (const auto& [value, name] : kEnumTable<Enum>) by_name.emplace(name, counts[value]);
   return by_name;
-}
-
-// A count for each name.
-template <typename Names, typename Counts>
-std::map<std::string, int64_t> CountsByName(const Names& names, const Counts& counts) {
-  std::map<std::string, int64_t> tally;
-  for (size_t index = 0; index < names.size(); ++index) tally.emplace(names[index], counts[index]);
-  return tally;
 }
 
 }  // namespace sensorium::query

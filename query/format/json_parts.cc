@@ -227,7 +227,7 @@ void Describe(const NamedEvent& named, JsonObject& out) {
   const trace::Event& event = named.event;
   out.Type("Event", "One row of a trace");
   out.Field("id", event.id);
-  out.Field("kind", JsonChoice(event.kind, trace::kEventKindNames));
+  out.Field("kind", JsonChoice(event.kind));
   out.Field("function", named.function);
   out.Field("line", event.line);
   out.Field("frame_id", event.frame_id);

@@ -215,7 +215,7 @@ std::string OneLine(const std::string& text, size_t most) {
 
 void FormatEventRow(const lang::Language& language, const trace::Event& event,
                     const std::string& qualname, Detail detail, std::string& row) {
-  const std::string_view kind = trace::EventKindName(event.kind);
+  const std::string_view kind = EnumName(event.kind);
   row.clear();
   absl::StrAppend(&row, "e", event.id, " ");
   row.append(kind).append(kKindWidth + 1 - kind.size(), ' ').append(qualname);

@@ -91,7 +91,7 @@ std::optional<std::string> Recording::RefusalFor(const std::string& command,
 }
 
 int64_t Recording::CountEvents(trace::EventKind kind) {
-  const std::string_view name = trace::EventKindName(kind);
+  const std::string_view name = EnumName(kind);
   if (const auto& counts = meta().event_counts; counts.is_recorded) {
     const auto count = counts.find(std::string(name));
     return count == counts.end() ? 0 : count->second;

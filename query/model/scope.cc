@@ -184,7 +184,8 @@ std::map<std::string, int64_t> Scope::UncountedLosses(bool seeks_raises) const {
   const bool may_lack_raises = seeks_raises && (task_ids_.empty() || totals.stored < totals.calls);
   using trace::Loss;
   return recording_->meta().LossesAmong({Loss::kCallsInsideProbes, Loss::kCallsWithoutRoom,
-                                         Loss::kCallsInVforkChild, Loss::kFramesOutOfOrder,
+                                         Loss::kCallsInVforkChild, Loss::kRowsUnreadable,
+                                         Loss::kFramesOutOfOrder,
                                          may_lack_raises ? Loss::kRaisesNotStored : ""});
 }
 

@@ -111,6 +111,7 @@ struct Loss {
   static constexpr char kCallsWithoutRoom[] = "calls_without_room";
   static constexpr char kCallsInVforkChild[] = "calls_in_vfork_child";
   static constexpr char kFramesOutOfOrder[] = "frames_out_of_order";
+  static constexpr char kRowsUnreadable[] = "rows_unreadable";
   static constexpr char kRaisesNotStored[] = "raises_not_stored";
   static constexpr char kStatementsNotStored[] = "statements_not_stored";
   static constexpr char kThreadsMerged[] = "threads_merged";

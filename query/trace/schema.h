@@ -10,6 +10,8 @@
 #include <optional>
 #include <string_view>
 
+#include "query/base/enum_names.h"
+
 namespace sensorium::trace {
 
 inline constexpr int kTraceFormat = 4;
@@ -19,18 +21,37 @@ inline constexpr int kTraceFormat = 4;
 inline constexpr char kInnerEventCondition[] = "kind <> 'CALL' AND kind <> 'RETURN'";
 
 enum class EventKind : uint8_t { kCall, kReturn, kRaise, kHandled, kYield, kResume, kLine };
+SENSORIUM_ENUM_NAMES(EventKind, {kCall, "CALL"}, {kReturn, "RETURN"}, {kRaise, "RAISE"},
+                     {kHandled, "HANDLED"}, {kYield, "YIELD"}, {kResume, "RESUME"},
+                     {kLine, "LINE"});
 
-inline constexpr std::array<std::string_view, 7> kEventKindNames = {
-    "CALL", "RETURN", "RAISE", "HANDLED", "YIELD", "RESUME", "LINE"};
+// Code that treats several kinds alike asks this, so that a new kind is placed once.
+struct EventTraits {
+  bool is_step = false;  // It is part of the hash, and `diff` compares it.
+  bool has_values = false;
+  bool is_exception = false;
+  bool is_suspension = false;
+  bool enters_frame = false;
+  bool leaves_frame = false;
+};
 
-constexpr std::string_view EventKindName(EventKind kind) {
-  return kEventKindNames[static_cast<size_t>(kind)];
-}
-
-constexpr std::optional<EventKind> ParseEventKind(std::string_view name) {
-  const auto* found = std::ranges::find(kEventKindNames, name);
-  if (found == kEventKindNames.end()) return std::nullopt;
-  return static_cast<EventKind>(found - kEventKindNames.begin());
+constexpr EventTraits TraitsOf(EventKind kind) {
+  switch (kind) {
+    case EventKind::kCall:
+      return {.is_step = true, .has_values = true, .enters_frame = true};
+    case EventKind::kReturn:
+      return {.is_step = true, .has_values = true, .leaves_frame = true};
+    case EventKind::kRaise:
+    case EventKind::kHandled:
+      return {.is_step = true, .is_exception = true};
+    case EventKind::kYield:
+      return {.is_suspension = true, .leaves_frame = true};
+    case EventKind::kResume:
+      return {.is_suspension = true, .enters_frame = true};
+    case EventKind::kLine:
+      return {.has_values = true};
+  }
+  return {};
 }
 
 enum class ClosedBy : uint8_t { kOpen, kReturn, kUnwind };

@@ -175,7 +175,7 @@ void Writer::AddFrame(const FrameRow& row) {
 }
 
 void Writer::AddEvent(const EventRow& row) {
-  impl_->AddCells(kTableIndex<EventRow>, row.id, row.ts_ns, row.thread_id, EventKindName(row.kind),
+  impl_->AddCells(kTableIndex<EventRow>, row.id, row.ts_ns, row.thread_id, EnumName(row.kind),
                   row.frame_id, row.code_id, row.line, impl_->Compact(row.payload), row.task_id);
 }
 

@@ -26,9 +26,9 @@ struct Control {
   char window[1024];
   char focus[11256];  // Specs, listed like `test_fns`.
   // The part of `spool_bytes` that is not for cases or kept rows. Changed atomically.
-  int64_t firm_bytes;
-  // A process that starts with more firm bytes in use waits for the driver, which drops passing
-  // processes or raises this. 0 if no driver does.
+  int64_t undroppable_bytes;
+  // A process that starts with more undroppable bytes in use waits for the driver, which drops
+  // passing processes or raises this. 0 if no driver does.
   int64_t crowded_at;
   uint64_t processes_dropped;
   // How many processes are inside the case named above. Changed atomically.

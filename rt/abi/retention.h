@@ -41,23 +41,24 @@ enum class Claim : uint8_t {
   kCase,
 };
 
-constexpr bool IsFirm(Claim claim) { return claim <= Claim::kRecent; }
+constexpr bool IsUndroppable(Claim claim) { return claim <= Claim::kRecent; }
 
 // Spools stop growing for a claim once they take this much of --max-bytes. A trace is about three
 // times its spool, and each claim leaves room for the better ones. The weaker two share out what
-// the firm bytes leave, or the counts of many processes would alone use up their part.
-constexpr uint64_t SpoolLimit(Claim claim, uint64_t max_bytes, int64_t firm_bytes) {
+// the undroppable bytes leave, or the counts of many processes would alone use up their part.
+constexpr uint64_t SpoolLimit(Claim claim, uint64_t max_bytes, int64_t undroppable_bytes) {
   if (claim == Claim::kCounts) return max_bytes;
   const uint64_t for_evidence = max_bytes / 16 * 10;
   if (claim == Claim::kEvidence) return for_evidence;
   if (claim == Claim::kRecent) return for_evidence - std::min<uint64_t>(for_evidence / 4, 64 << 20);
-  const uint64_t firm = std::min<uint64_t>(std::max<int64_t>(firm_bytes, 0), for_evidence);
-  return firm + (for_evidence - firm) / 10 * (claim == Claim::kKept ? 5 : 4);
+  const uint64_t undroppable =
+      std::min<uint64_t>(std::max<int64_t>(undroppable_bytes, 0), for_evidence);
+  return undroppable + (for_evidence - undroppable) / 10 * (claim == Claim::kKept ? 5 : 4);
 }
 
-// The firm bytes beyond which a failure that is yet to come would be short of room, so that the
-// spools of passing processes must go.
-constexpr uint64_t FirmLimit(uint64_t max_bytes) {
+// The undroppable bytes beyond which a failure that is yet to come would be short of room, so that
+// the spools of passing processes must go.
+constexpr uint64_t UndroppableLimit(uint64_t max_bytes) {
   const uint64_t for_evidence = SpoolLimit(Claim::kEvidence, max_bytes, 0);
   return for_evidence - std::min<uint64_t>(for_evidence / 2, 320 << 20);
 }

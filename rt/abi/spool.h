@@ -467,8 +467,8 @@ struct Header {
   uint32_t forked;
   uint64_t base;
   uint64_t file_size;
-  uint64_t charged_bytes;  // Its share of Control::spool_bytes.
-  int64_t firm_bytes;      // And of Control::firm_bytes.
+  uint64_t charged_bytes;     // Its share of Control::spool_bytes.
+  int64_t undroppable_bytes;  // And of Control::undroppable_bytes.
   int32_t pid;
   int32_t ancestors[kAncestors];  // Its parent first. Those between it and a recorded one may be
                                   // shells.

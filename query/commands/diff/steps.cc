@@ -48,7 +48,7 @@ std::string DrillCommand(const Side& side, const Step& step) {
 }
 
 ShownStep ShownStep::Of(const Side& side, const Step& step) {
-  ShownStep shown = {step.event_id, std::string(trace::EventKindName(step.kind)), "?", "?"};
+  ShownStep shown = {step.event_id, std::string(EnumName(step.kind)), "?", "?"};
   if (step.code_id != kNoCode) {
     const trace::Code& code = side.reader().CodeOf(step.code_id);
     shown.qualname = code.qualname;
@@ -108,7 +108,7 @@ void StepCursor::Number(int64_t event_id) {
 
 void StepCursor::Next() {
   while (EventScan* row = NextRow()) {
-    if (row->kind() > trace::EventKind::kHandled ||
+    if (!TraitsOf(row->kind()).is_step ||
         (view_.side.hashes_all_calls() && no_steps_.IsMarked(*row)))
       continue;
     const int64_t event_id = row->id();

@@ -103,8 +103,7 @@ Sightings FindSightings(Recording& recording, const Scope& scope, SightingMatche
                                .columns = EventFilter::kBrief});
        scan.Next();) {
     const EventKind kind = scan.kind();
-    if (kind != EventKind::kCall && kind != EventKind::kReturn && kind != EventKind::kLine)
-      continue;
+    if (!TraitsOf(kind).has_values) continue;
     if (!scope.task_ids().empty() && !scope.HasEvent(scan.thread_id(), scan.id())) continue;
     const std::string_view json = scan.Json();
     std::optional<trace::CaptureCounts> counts;

@@ -89,8 +89,7 @@ void WriteTimeline(const lang::Language& language, const FrameDetail& detail, An
   }
   std::string row;
   for (const trace::Event& event : detail.timeline) {
-    const bool suspends =
-        event.kind == trace::EventKind::kYield || event.kind == trace::EventKind::kResume;
+    const bool suspends = TraitsOf(event.kind).is_suspension;
     FormatEventRow(language, event, detail.code.qualname, Detail::kFull, row);
     page.Line(suspends ? "  ~ " : "  ", row);
   }

@@ -38,7 +38,8 @@ int64_t Search(Recording& recording, const Scope& scope, int64_t after, GrepAnsw
   EventFilter events = {
       .first_id = std::max(std::min(after, INT64_MAX - 1) + 1, scope.first_event_id()),
       .last_id = scope.last_event_id()};
-  if (const auto kind = trace::ParseEventKind(request.kind.value_or(""))) events.kinds = {*kind};
+  if (const auto kind = ParseEnum<trace::EventKind>(request.kind.value_or("")))
+    events.kinds = {*kind};
 
   int64_t partial_rows = 0;
   std::string row;

@@ -100,9 +100,8 @@ absl::StatusOr<InfoAnswer> Summarise(Recording& recording, const trace::Store& s
   answer.details = recording.details();
   answer.key_is_exposed = OthersMayRead(trace::RedactionKey::PathIn(store.root()));
   answer.events = reader.EventCount();
-  for (size_t kind = 0; kind < answer.events_by_kind.size(); ++kind) {
-    answer.events_by_kind[kind] = recording.CountEvents(static_cast<trace::EventKind>(kind));
-  }
+  for (const auto& [kind, name] : kEnumTable<trace::EventKind>)
+    answer.events_by_kind[kind] = recording.CountEvents(kind);
   answer.unframed_calls = recording.CountEvents(trace::EventKind::kCall) - reader.FrameCount();
   for (const trace::FocusCount& count : answer.meta.focus_counts)
     answer.focus_counts.push_back({reader.CodeOf(count.code_id), count.statements, count.stored});

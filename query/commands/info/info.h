@@ -50,7 +50,7 @@ struct InfoAnswer {
   bool key_is_exposed = false;  // Others may read the store's redaction key.
 
   int64_t events = 0;
-  std::array<int64_t, trace::kEventKindNames.size()> events_by_kind = {};
+  EnumCounts<trace::EventKind> events_by_kind;
   int64_t unframed_calls = 0;
   std::vector<FocusCount> focus_counts;
 

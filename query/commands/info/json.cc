@@ -62,7 +62,7 @@ void Describe(const InfoAnswer& answer, JsonObject& out) {
   out.Field<Process>("process", answer.meta);
   out.Field("uncaught", answer.meta.Uncaught());
   out.Field("events", answer.events);
-  out.Field("events_by_kind", CountsByName(trace::kEventKindNames, answer.events_by_kind));
+  out.Field("events_by_kind", CountsByName(answer.events_by_kind));
   out.Field("unframed_calls", answer.unframed_calls);
   out.Field("fingerprints", answer.fingerprints);
   out.Field("tasks", answer.tasks);

@@ -96,10 +96,9 @@ void WriteRecorder(const InfoAnswer& answer, AnswerText& page) {
 void WriteWhatWasRecorded(const InfoAnswer& answer, AnswerText& page) {
   const RunMeta& meta = answer.meta;
   std::vector<std::string> counts;
-  for (size_t kind = 0; kind < answer.events_by_kind.size(); ++kind) {
-    counts.push_back(
-        absl::StrCat(std::string(trace::kEventKindNames[kind]), " ", answer.events_by_kind[kind]));
-  }
+  counts.reserve(kEnumTable<trace::EventKind>.size());
+  for (const auto& [kind, name] : kEnumTable<trace::EventKind>)
+    counts.push_back(absl::StrCat(std::string(name), " ", answer.events_by_kind[kind]));
   page.Line("recorded: ", absl::StrJoin(counts, "  "));
   if (const auto total = meta.calls_total) {
     page.Line("calls: ", *total, " counted, ", OrUnknown(meta.calls_stored), " stored");

@@ -8,11 +8,11 @@ static void Describe(const Seen<TailRow>& seen, JsonObject& out) {
   const TailRow& row = seen.what;
   const trace::Event none;
   const trace::Event& event = row.event ? *row.event : none;
-  std::vector<std::string_view> kinds(trace::kEventKindNames.begin(), trace::kEventKindNames.end());
-  kinds.emplace_back("gap");
+  JsonChoice kind(event.kind);
+  kind.names.emplace_back("gap");
+  if (!row.event) kind.index = kind.names.size() - 1;
   out.Type("TailRow", "An event, or calls that were only counted");
-  out.Field("kind",
-            JsonChoice(row.event ? static_cast<size_t>(event.kind) : kinds.size() - 1, kinds));
+  out.Field("kind", kind);
   out.Sparse("id", seen.is_live ? 0 : event.id);
   out.Sparse("function", row.qualname);
   out.Field("line", event.line);

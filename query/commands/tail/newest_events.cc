@@ -84,7 +84,7 @@ class NewestEventSearch {
         too_early_[thread] = rows.id();
         if (cursor.thread_id == thread) break;
       } else if (time <= window_.until_ns.value_or(time) &&
-                 (!window_.kind || trace::EventKindName(rows.kind()) == *window_.kind)) {
+                 (!window_.kind || EnumName(rows.kind()) == *window_.kind)) {
         return rows.Read();
       }
     }

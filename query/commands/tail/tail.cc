@@ -153,9 +153,10 @@ class Tailer {
     tail.needs_focus = request_.kind == "LINE" && meta.focus.empty() &&
                        recording.CountEvents(trace::EventKind::kLine) == 0;
     using trace::Loss;
-    tail.losses = meta.LossesAmong({Loss::kSpoolCutOff, Loss::kCallsInsideProbes,
-                                    Loss::kCallsWithoutRoom, Loss::kCallsInVforkChild,
-                                    Loss::kRaisesNotStored, Loss::kStatementsNotStored});
+    tail.losses =
+        meta.LossesAmong({Loss::kSpoolCutOff, Loss::kCallsInsideProbes, Loss::kCallsWithoutRoom,
+                          Loss::kCallsInVforkChild, Loss::kRowsUnreadable, Loss::kRaisesNotStored,
+                          Loss::kStatementsNotStored});
     return tail;
   }
 
@@ -222,8 +223,8 @@ Signature TailRequest::Describe() {
         .target = &kind,
         .help = "Only events of this kind",
         .placeholder = "KIND",
-        .choices = std::vector<std::string>(trace::kEventKindNames.begin(),
-                                            trace::kEventKindNames.end())}},
+        .choices = std::vector<std::string>(kEnumNames<trace::EventKind>.begin(),
+                                            kEnumNames<trace::EventKind>.end())}},
       {"sensorium tail", "sensorium tail last -n 50 --since 1.5s --kind CALL"}};
 }
 

@@ -178,7 +178,7 @@ class RowWriter {
     const std::string line = absl::StrCat("L", facts().line);
     if (event.kind == trace::EventKind::kLine && words.starts_with(line))
       words.erase(0, words.find_first_not_of(' ', line.size()));
-    block_.BeginRow(std::string(trace::EventKindName(event.kind)), words);
+    block_.BeginRow(std::string(EnumName(event.kind)), words);
     if (!event.code_id) return;
 
     FunctionUse& function = words_.functions[*event.code_id];

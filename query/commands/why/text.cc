@@ -37,8 +37,8 @@ const char* Verb(WhyStep::Kind kind) {
 // An event's own row would bring in values that have nothing to do with this one.
 std::string Where(const WhyStep& step, const trace::Event& event) {
   const bool is_call = event.kind == trace::EventKind::kCall;
-  std::string where = absl::StrCat(
-      " e", event.id, " ", std::string(trace::EventKindName(event.kind)), " ", step.qualname);
+  std::string where =
+      absl::StrCat(" e", event.id, " ", std::string(EnumName(event.kind)), " ", step.qualname);
   if (const auto line = event.kind == trace::EventKind::kLine ? event.line : step.line) {
     absl::StrAppend(&where, is_call ? ", called at L" : " L", *line);
   }

@@ -78,7 +78,7 @@ void FrameIndex::ReadEvents(Reader& reader) {
     // A rescued suspension has no mark, but like any untimed row it repeats the time before it.
     latest_ns.resize(threads_.size(), -1);
     int64_t& latest = latest_ns[event.thread];
-    const bool suspends = event.kind == EventKind::kYield || event.kind == EventKind::kResume;
+    const bool suspends = TraitsOf(event.kind).is_suspension;
     event.is_timed = event.ns >= std::max<int64_t>(latest, 0);
     if (reader.MarksUntimedRows() && event.is_timed) {
       event.is_timed = suspends ? event.ns > latest : !untimed.IsMarked(row);

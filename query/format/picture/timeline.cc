@@ -47,9 +47,9 @@ class Slicer {
            TopFrame(thread).last_event_id < event.id) {
       Pop(thread, Slice::End::kUntimed);
     }
-    const bool begins = event.kind == EventKind::kCall || event.kind == EventKind::kResume;
-    const bool ends = (event.kind == EventKind::kReturn || event.kind == EventKind::kYield) &&
-                      event.frame != kNone && running_on_[event.frame] == event.thread;
+    const bool begins = TraitsOf(event.kind).enters_frame;
+    const bool ends = TraitsOf(event.kind).leaves_frame && event.frame != kNone &&
+                      running_on_[event.frame] == event.thread;
     while (ends && timeline_.slices[thread.stack.back()].frame != event.frame)
       Pop(thread, Slice::End::kUntimed);
 

@@ -185,9 +185,8 @@ std::optional<Shortfall> FindUnseenValue(
     const auto [walked, is_new] = walked_by_code.try_emplace(scan.code_id().value_or(0));
     if (is_new && scan.code_id()) walked->second = NamesMarked(recording, walked->first, "[]");
     const bool may_lack_parts = !walked->second.empty() || trace::MayLackParts(scan.Json());
-    const bool is_exception =
-        scan.kind() == trace::EventKind::kRaise || scan.kind() == trace::EventKind::kHandled;
-    if ((search.kind && *search.kind != trace::EventKindName(scan.kind())) ||
+    const bool is_exception = TraitsOf(scan.kind()).is_exception;
+    if ((search.kind && *search.kind != EnumName(scan.kind())) ||
         (is_exception && !search.with_exceptions) || !may_lack_parts ||
         !scope.HasEvent(scan.thread_id(), scan.id())) {
       continue;

@@ -164,7 +164,7 @@ std::optional<Event> Reader::FindEvent(OptionalInt id) {
 }
 
 EventKind Reader::KindOf(std::string_view name, int64_t event_id) {
-  const std::optional<EventKind> kind = ParseEventKind(name);
+  const std::optional<EventKind> kind = ParseEnum<EventKind>(name);
   if (!kind) database().ReportDamage(absl::StrCat("e", event_id, " is of no known kind"));
   return kind.value_or(EventKind::kLine);
 }

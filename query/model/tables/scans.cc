@@ -31,7 +31,7 @@ trace::Query SelectEvents(trace::Reader& reader, const std::string& columns,
   if (filter.inside_frame) absl::StrAppend(&rest, " AND ", trace::kInnerEventCondition);
   if (!filter.kinds.empty()) {
     const auto quote = [](std::string* out, trace::EventKind kind) {
-      absl::StrAppend(out, "'", std::string(trace::EventKindName(kind)), "'");
+      absl::StrAppend(out, "'", std::string(EnumName(kind)), "'");
     };
     absl::StrAppend(&rest, " AND +kind IN (", absl::StrJoin(filter.kinds, ",", quote), ")");
   }

@@ -1,5 +1,7 @@
 // Real spools, cut and corrupted at seeded places.
+#include <cstring>
 #include <fstream>
+#include <functional>
 #include <random>
 
 #include "rt/abi/spool.h"
@@ -41,6 +43,26 @@ class DamagedSpoolTest : public driver::WorkspaceTest {
     return Converter(root_ / "spools", store_).Finish(nullptr);
   }
 
+  // Converts the spool with each row of one kind changed, but for those that a page's edge cuts.
+  void ConvertChanging(abi::RowKind kind, const std::function<void(abi::Row&)>& change) const {
+    std::string bytes = spool_;
+    struct {
+      abi::RecordHeader header;
+      abi::Row row;
+    } found;
+    for (size_t at = 0; at + sizeof found <= bytes.size(); ++at) {
+      std::memcpy(&found, &bytes[at], sizeof found);
+      if (found.header.kind != abi::RecordKind::kRow || found.header.size < sizeof found.row ||
+          found.header.size > abi::kPageSize || found.row.kind != kind || found.row.ticks == 0 ||
+          found.row.depth == 0 || found.row.depth > 9 || found.row.calls > 9999) {
+        continue;
+      }
+      change(found.row);
+      std::memcpy(&bytes[at], &found, sizeof found);
+    }
+    ASSERT_EQ(Convert(bytes).traces.size(), 1U);
+  }
+
   std::string spool_;
 };
 
@@ -61,6 +83,27 @@ TEST_F(DamagedSpoolTest, ACutAnywhereKeepsWhatCameBeforeAndSaysSo) {
     events = report.traces[0].events;
   }
   EXPECT_GT(events, whole / 2);
+}
+
+TEST_F(DamagedSpoolTest, ARowThatIsDroppedIsALossAndNoAnswerDeniesIt) {
+  using testing::HasSubstr;
+  const auto info = [&] { return Shell("sensorium info last").out; };
+  const auto search = [&] { return Shell("sensorium grep last absent --kind RAISE").status; };
+  ASSERT_EQ(Convert(spool_).traces.size(), 1U);
+  EXPECT_THAT(info(), testing::Not(HasSubstr("loss: r")));
+  EXPECT_EQ(search(), 1);
+
+  ConvertChanging(abi::RowKind::kRaise, [](abi::Row& row) { std::memset(&row.kind, 200, 1); });
+  EXPECT_THAT(info(), HasSubstr("loss: rows_unreadable"));
+  EXPECT_EQ(search(), 3);
+
+  ConvertChanging(abi::RowKind::kCall, [](abi::Row& row) { row.subject = 9999; });
+  EXPECT_THAT(info(), HasSubstr("loss: rows_unreadable"));
+
+  // In a frame that was never stored.
+  ConvertChanging(abi::RowKind::kRaise, [](abi::Row& row) { ++row.depth; });
+  EXPECT_THAT(info(), HasSubstr("loss: raises_not_stored"));
+  EXPECT_EQ(search(), 3);
 }
 
 TEST_F(DamagedSpoolTest, CorruptBytesGiveATraceOrAnError) {

@@ -119,11 +119,11 @@ TEST(RowFilterTest, NoPieceOfARowIsRuledOutAndOtherTextIs) {
     const lang::Language& language = **lang::LanguageOf(meta);
     for (const char* payload : kPayloads) {
       const std::string json = absl::StrReplaceAll(payload, {{"\n", ""}});
-      for (size_t kind = 0; kind < trace::kEventKindNames.size(); ++kind) {
+      for (const auto& [kind, kind_name] : kEnumTable<trace::EventKind>) {
         trace::Event event;
         event.id = 987;
         event.line = 42;
-        event.kind = static_cast<trace::EventKind>(kind);
+        event.kind = kind;
         ASSERT_TRUE(trace::DecodePayloadInto(json, event.payload)) << json;
         std::string row;
         query::FormatEventRow(language, event, "ns::work", query::Detail::kBrief, row);

@@ -210,7 +210,7 @@ int64_t TraceBuilder::AddEvent(trace::EventRow row) {
   row.thread_id = thread_;
   if (thread_ == 1) row.task_id = task_;
   writer_.AddEvent(row);
-  ++event_counts_[trace::EventKindName(row.kind)];
+  ++event_counts_[EnumName(row.kind)];
   trace::SegmentRow& segment = Segment();
   segment.first_event_id = segment.first_event_id.value_or(events_);
   segment.last_event_id = events_;

@@ -232,8 +232,8 @@ void DescribeRecorder(const MetaSources& sources, const Process& process, Meta& 
 void DescribeRecording(const EventLog& log, Meta& meta) {
   if (!log.uncaught.empty()) meta.uncaught = trace::JsonText{log.uncaught};
   meta.truncated_count = log.json.totals().clipped;
-  for (size_t kind = 0; kind < log.event_counts.size(); ++kind) {
-    meta.event_counts[std::string(trace::kEventKindNames.at(kind))] = log.event_counts.at(kind);
+  for (const auto& [kind, name] : kEnumTable<trace::EventKind>) {
+    meta.event_counts[std::string(name)] = log.event_counts[kind];
   }
 }
 
@@ -346,8 +346,13 @@ void DescribeLosses(const MetaSources& sources, const EventLog& log, Meta& meta)
       "calls that a child made on this process's memory before its exec, in no other count");
   add(Loss::kRaisesNotStored,
       counted[abi::kRaisesNotStored] -
-          std::min(counted[abi::kRaisesNotStored], log.contents.raises_rescued),
-      "raises and catches past the limit for their line, in calls that were only counted");
+          std::min(counted[abi::kRaisesNotStored], log.contents.raises_rescued) +
+          log.raises_dropped(),
+      log.raises_dropped() == 0
+          ? "raises and catches past the limit for their line, in calls that were only counted"
+          : "raises and catches past the limit for their line, or without room or a stored frame");
+  add(Loss::kRowsUnreadable, log.unreadable_rows(),
+      "rows of the spool that made no sense, and were left out");
   add("failures_not_stored", counted[abi::kFailuresNotStored],
       "failed assertions past the limit, none of them its case's first");
   add("failures_without_evidence", log.contents.failures_without_evidence,

@@ -38,9 +38,10 @@ bool Agree(const ThreadOutline& first, const ThreadOutline& second) {
   };
   return HasSameBytes(first.state, second.state) && HasSameBytes(first.focus, second.focus) &&
          std::ranges::equal(first.segments, second.segments, is_same_stream) &&
-         HasSameBytes(first.remains->counts, second.remains->counts) &&
-         HasSameBytes(first.remains->finished, second.remains->finished) &&
-         std::ranges::equal(first.remains->open_frames, second.remains->open_frames, is_same_call);
+         HasSameBytes(first.in_place->counts, second.in_place->counts) &&
+         HasSameBytes(first.in_place->finished, second.in_place->finished) &&
+         std::ranges::equal(first.in_place->open_frames, second.in_place->open_frames,
+                            is_same_call);
 }
 
 // Takes whole records off the front until no more than `bytes` are left.
@@ -61,9 +62,9 @@ std::optional<ThreadOutline> LiveSpool::ReadThread(const abi::Thread* address) {
   const std::optional<abi::Thread> state = file_.Read(address);
   if (!state) return std::nullopt;
   ThreadOutline thread = ThreadOutline::Read(file_, *state);
-  thread.remains = !thread.HasRemains()
-                       ? ThreadRemains{}
-                       : ThreadRemains::Read(file_, *state, thread.HasOpenSegment(),
+  thread.in_place = !thread.HasInPlaceState()
+                        ? InPlaceState{}
+                        : InPlaceState::Read(file_, *state, thread.HasOpenSegment(),
                                              /*with_finished_calls=*/true);
   return thread;
 }

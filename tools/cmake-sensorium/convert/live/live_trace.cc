@@ -16,7 +16,7 @@ constexpr std::chrono::milliseconds kWaitersDelay(50);
 uint64_t ProgressOf(const SpoolOutline& outline) {
   uint64_t progress = 0;
   for (const ThreadOutline& thread : outline.threads) {
-    const size_t depth = thread.remains ? thread.remains->open_frames.size() : 0;
+    const size_t depth = thread.in_place ? thread.in_place->open_frames.size() : 0;
     progress += 2 * thread.state.calls - depth + thread.state.kept.committed + thread.state.ended;
   }
   return progress;

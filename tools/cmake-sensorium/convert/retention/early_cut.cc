@@ -26,7 +26,7 @@ EarlyCut::EarlyCut(fs::path invocation_directory) : directory_(std::move(invocat
   void* mapped = mmap(nullptr, sizeof *control_, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   if (mapped == MAP_FAILED) return;
   control_ = static_cast<abi::Control*>(mapped);
-  std::atomic_ref(control_->crowded_at) = FirmLimit();
+  std::atomic_ref(control_->crowded_at) = UndroppableLimit();
   worker_ = std::thread([this] { Work(); });
 }
 
@@ -73,12 +73,13 @@ void EarlyCut::Work() {
 }
 
 bool EarlyCut::CasesFill(double share) const {
-  const int64_t firm = std::max<int64_t>(std::atomic_ref(control_->firm_bytes), 0);
-  const auto beyond_firm = [&](uint64_t bytes) {
-    return static_cast<double>(static_cast<int64_t>(bytes) - firm);
+  const int64_t undroppable = std::max<int64_t>(std::atomic_ref(control_->undroppable_bytes), 0);
+  const auto beyond_undroppable = [&](uint64_t bytes) {
+    return static_cast<double>(static_cast<int64_t>(bytes) - undroppable);
   };
-  return beyond_firm(std::atomic_ref(control_->spool_bytes)) >
-         share * beyond_firm(abi::SpoolLimit(abi::Claim::kCase, control_->max_bytes, firm));
+  return beyond_undroppable(std::atomic_ref(control_->spool_bytes)) >
+         share * beyond_undroppable(
+                     abi::SpoolLimit(abi::Claim::kCase, control_->max_bytes, undroppable));
 }
 
 void EarlyCut::Take(const fs::path& launch_directory) {
@@ -114,34 +115,34 @@ void EarlyCut::DropCostliest(abi::Drop cause) {
 void EarlyCut::RemoveSpool(const Process& process) {
   if (!RemoveAll(process.spool).ok()) return;
   std::atomic_ref(control_->spool_bytes) -= process.outline.header.charged_bytes;
-  std::atomic_ref(control_->firm_bytes) -= process.outline.header.firm_bytes;
+  std::atomic_ref(control_->undroppable_bytes) -= process.outline.header.undroppable_bytes;
   if (process.has_trace) ++control_->processes_dropped;
 }
 
 // The runtime goes by the same two bounds.
-int64_t EarlyCut::FirmLimit() const {
+int64_t EarlyCut::UndroppableLimit() const {
   std::error_code unknown;
   const uint64_t available =
       std::min(fs::space(directory_, unknown).available, control_->max_bytes);
-  return static_cast<int64_t>(abi::FirmLimit(
+  return static_cast<int64_t>(abi::UndroppableLimit(
       std::min(control_->max_bytes, available + std::atomic_ref(control_->spool_bytes))));
 }
 
 // It starts a little short of the limit, so that a new process seldom has to wait for it, and goes
 // further than it must, since it reads every spool.
 void EarlyCut::DropPassingProcesses() {
-  const int64_t limit = FirmLimit();
+  const int64_t limit = UndroppableLimit();
   const int64_t step = limit / 8;
-  const std::atomic_ref firm(control_->firm_bytes);
-  firm_after_dropping_ = std::min(firm_after_dropping_, firm.load());
-  if (firm > std::max(limit - step, firm_after_dropping_ + step)) {
+  const std::atomic_ref undroppable(control_->undroppable_bytes);
+  undroppable_after_dropping_ = std::min(undroppable_after_dropping_, undroppable.load());
+  if (undroppable > std::max(limit - step, undroppable_after_dropping_ + step)) {
     std::vector<Launch> launches;
     for (const fs::path& entry : ListDirectory(directory_)) {
       if (IsDirectory(entry)) launches.push_back(ReadLaunch(entry));
     }
     std::set<fs::path> removed;
     for (const Process* process : DroppableProcesses(launches)) {
-      if (firm <= limit - 2 * step) break;
+      if (undroppable <= limit - 2 * step) break;
       RemoveSpool(*process);
       removed.insert(process->spool);
     }
@@ -149,9 +150,9 @@ void EarlyCut::DropPassingProcesses() {
       if (removed.contains(entry.second.first)) cost_ -= entry.first;
       return removed.contains(entry.second.first);
     });
-    firm_after_dropping_ = firm;
+    undroppable_after_dropping_ = undroppable;
   }
-  std::atomic_ref(control_->crowded_at) = std::max(limit, firm_after_dropping_ + step);
+  std::atomic_ref(control_->crowded_at) = std::max(limit, undroppable_after_dropping_ + step);
 }
 
 }  // namespace sensorium::convert

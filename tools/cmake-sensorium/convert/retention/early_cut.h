@@ -36,7 +36,7 @@ class EarlyCut {
   bool CasesFill(double share) const;  // Of the room that they may have.
   void DropCostliest(abi::Drop cause);
   void RemoveSpool(const Process& process);
-  int64_t FirmLimit() const;
+  int64_t UndroppableLimit() const;
   void DropPassingProcesses();
 
   const std::filesystem::path directory_;
@@ -44,7 +44,7 @@ class EarlyCut {
   std::set<std::filesystem::path> taken_;  // Spools, and launches that are over.
   std::multimap<uint64_t, std::pair<std::filesystem::path, uint32_t>> passing_;  // By cost.
   uint64_t cost_ = 0;
-  int64_t firm_after_dropping_ = 0;
+  int64_t undroppable_after_dropping_ = 0;
 
   std::mutex mutex_;
   std::condition_variable changed_;

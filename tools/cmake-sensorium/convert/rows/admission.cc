@@ -1,3 +1,8 @@
+// Rows are written in the order of time, but the best of them, the evidence for a failure, tend to
+// come last. So the bytes that each claim will need are estimated first, and a row is admitted only
+// if there is room beyond what is still set aside for better claims. Each row that passes takes its
+// share off its own claim's estimate. An end or a failure is always admitted, so that no stored
+// frame is left open for lack of room.
 #include "tools/cmake-sensorium/convert/rows/admission.h"
 
 #include <numeric>

@@ -1,12 +1,18 @@
 #include "tools/cmake-sensorium/convert/rows/claimed_rows.h"
 
+#include "query/base/check.h"
+
 namespace sensorium::convert {
 
 std::optional<abi::Row> NextRow(RecordReader& stream, SpoolContents& contents) {
   while (stream.Next()) {
-    if (stream.kind() == abi::RecordKind::kException) contents.AddException(stream.body());
-    if (stream.kind() == abi::RecordKind::kRow && stream.body().size() >= sizeof(abi::Row)) {
+    if (stream.kind() == abi::RecordKind::kRow && stream.body().size() >= sizeof(abi::Row))
       return ByteReader(stream.body()).Take<abi::Row>();
+    // Nothing else is written to the stream of a case or of a focus.
+    if (stream.kind() == abi::RecordKind::kException) {
+      contents.AddException(stream.body());
+    } else {
+      ++contents.unreadable_records;
     }
   }
   return std::nullopt;
@@ -42,6 +48,7 @@ const StoredRow* ClaimedRows::Peek() {
 }
 
 void ClaimedRows::Pop() {
+  SENSORIUM_DCHECK((order_ > 0 || has_focus_) && (order_ < 0 || !kept_.empty()));
   if (order_ <= 0) has_focus_ = false;
   if (order_ >= 0) kept_ = kept_.subspan(1);
 }

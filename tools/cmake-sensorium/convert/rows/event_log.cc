@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/check.h"
 #include "query/base/utf8.h"
 #include "tools/cmake-sensorium/convert/values/scalar_text.h"
 
@@ -70,7 +71,7 @@ int64_t EventLog::Add(trace::EventRow event, uint64_t ticks) {
   event.ts_ns = static_cast<int64_t>(MonotonicNs(ticks));
   WriteOutputUpTo(event.ts_ns);
   event.id = ++last_event_;
-  ++event_counts.at(static_cast<size_t>(event.kind));
+  ++event_counts[event.kind];
   writer.AddEvent(event);
   return event.id;
 }
@@ -92,11 +93,44 @@ void EventLog::WriteOutputUpTo(int64_t monotonic_ns) {
   }
 }
 
+void EventLog::NoteDropped(abi::RowKind kind) {
+  switch (kind) {
+    case abi::RowKind::kCall:  // Its thread's next row shows the gap.
+    case abi::RowKind::kEnd:
+    case abi::RowKind::kStatement:  // Its function's count shows that it is missing.
+    case abi::RowKind::kValue:
+    case abi::RowKind::kMoment:
+    case abi::RowKind::kOutput:   // Finish writes the output that had no mark.
+    case abi::RowKind::kFailure:  // Never dropped.
+      SENSORIUM_DCHECK(kind != abi::RowKind::kFailure);
+      return objects.NoteGap();
+    case abi::RowKind::kRaise:
+    case abi::RowKind::kHandled:
+      ++raises_dropped_;
+      return objects.NoteGap();
+    case abi::RowKind::kHeap:
+      return heap.NoteUnseenChange(last_event_);
+  }
+  NoteUnreadableRow();
+}
+
+void EventLog::NoteUnreadableRow() {
+  ++unreadable_rows_;
+  objects.NoteGap();
+  heap.NoteUnseenChange(last_event_);
+}
+
+void EventLog::WriteFrame(const trace::FrameRow& frame) {
+  SENSORIUM_DCHECK(frame.call_event_id > 0 && frame.call_event_id <= last_event_);
+  ++frames_written_;
+  writer.AddFrame(frame);
+}
+
 void EventLog::WriteUnreturned(OpenFrame& frame, trace::OptionalText exception,
                                int64_t last_event) {
   frame.row.closed_by = exception ? trace::ClosedBy::kUnwind : trace::ClosedBy::kOpen;
   frame.row.unwind_exc = exception;
-  writer.AddFrame(frame.row);
+  WriteFrame(frame.row);
   writer.AddFrameEnd(
       {frame.row.id, frame.line == 0 ? trace::OptionalInt() : frame.line, last_event});
 }
@@ -136,6 +170,7 @@ void EventLog::Finish() {
   WriteOutputUpTo(INT64_MAX);
   for (const auto& [piece, index] : unwritten_pieces_) WriteOutput(index);
   for (auto& [origin, frame] : suspended) WriteUnreturned(frame, std::nullopt, frame.last_event);
+  SENSORIUM_DCHECK(frames_written_ == last_frame);
   heap.EnterEpoch(abi::HeapEpochInRow(process.outline.header.heap_epoch), last_event_);
   objects.Finish();
 }

@@ -57,6 +57,16 @@ class EventLog {
   int64_t last_event() const { return last_event_; }
   uint64_t MonotonicNs(uint64_t ticks) const;
 
+  // For a row that there is no room for, or whose frame was not stored.
+  void NoteDropped(abi::RowKind kind);
+  // For one that makes no sense, as in a damaged spool.
+  void NoteUnreadableRow();
+  uint64_t raises_dropped() const { return raises_dropped_; }
+  uint64_t unreadable_rows() const {
+    return unreadable_rows_ + contents.unreadable_records + statement_payloads.unreadable_rows();
+  }
+
+  void WriteFrame(const trace::FrameRow& frame);
   // Writes a frame that has no RETURN. With no exception it stays open.
   void WriteUnreturned(OpenFrame& frame, trace::OptionalText exception, int64_t last_event);
   // The `exc` object of a thrown exception, or of a way out that is not a raise.
@@ -80,7 +90,7 @@ class EventLog {
   int64_t last_segment = 0;
   int64_t last_gap = 0;
   int64_t last_failure = 0;
-  std::array<uint64_t, trace::kEventKindNames.size()> event_counts{};
+  EnumCounts<trace::EventKind> event_counts;
   absl::flat_hash_map<std::pair<uint32_t, int64_t>, uint64_t> stored_calls;  // By case and code.
   std::map<std::pair<uint32_t, uint64_t>, OpenFrame> suspended;              // By origin.
   absl::flat_hash_map<std::pair<uint32_t, uint64_t>, int64_t> starter_frames;
@@ -98,6 +108,9 @@ class EventLog {
   std::multimap<std::pair<uint32_t, uint64_t>, size_t> unwritten_pieces_;  // Indexes of those.
   size_t next_output_ = 0;
   int64_t last_event_ = 0;
+  int64_t frames_written_ = 0;
+  uint64_t raises_dropped_ = 0;
+  uint64_t unreadable_rows_ = 0;
   double ns_per_tick_ = 0;
 };
 

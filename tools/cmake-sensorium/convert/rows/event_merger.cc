@@ -51,10 +51,8 @@ void EventMerger::AddNewRows(SpoolFile& file, Admission& admission) {
       if (cursor.next == nullptr) continue;
       if (admission.Admits(*cursor.next, cursor.builder.segment(), cursor.is_full)) {
         cursor.builder.Add(*cursor.next, cursor.ticks);
-      } else if (cursor.next->row.kind == abi::RowKind::kHeap) {
-        log_.heap.NoteUnseenChange(log_.last_event());
       } else {
-        log_.objects.NoteGap();
+        log_.NoteDropped(cursor.next->row.kind);
       }
     } while (cursor.Advance() && (waiting.empty() || cursor.ticks <= waiting.top().first));
     if (cursor.next != nullptr) waiting.emplace(cursor.ticks, index);

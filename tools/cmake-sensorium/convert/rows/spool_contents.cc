@@ -61,7 +61,7 @@ class ThreadLoader {
       AddRecord(records.kind(), records.body());
     }
     RescueCalls(/*is_own=*/true);
-    if (outline_.HasRemains()) AddWhatWasLeft();
+    if (outline_.HasInPlaceState()) AddInPlaceState();
     if (wants_every_thread_) AddExcerpts();
     // Of two rows for one event, the timed one has the values, and the runtime's own end the line.
     std::ranges::sort(thread_.rows, [](const StoredRow& left, const StoredRow& right) {
@@ -85,35 +85,53 @@ class ThreadLoader {
  private:
   void AddRecord(RecordKind kind, std::string_view body) {
     ByteReader reader(body);
-    if (kind == RecordKind::kModule) {
-      contents_.plans.AddModule(body);
-    } else if (kind == RecordKind::kException) {
-      contents_.AddException(body);
-    } else if (kind == RecordKind::kCase) {
-      const auto record = reader.Take<abi::CaseRecord>();
-      contents_.cases[record.index] = {std::string(reader.TakeText()),
-                                       std::string(reader.TakeText()), record.line};
-    } else if (kind == RecordKind::kCounts) {
-      AddCounts(reader);
-    } else if (kind == RecordKind::kHandlerEnd) {
-      const auto record = reader.Take<abi::HandlerEndRecord>();
-      thread_.handler_ends[record.sequence] = record;
-    } else if (kind == RecordKind::kCheckpoint) {
-      thread_.checkpoints.push_back(reader.Take<abi::CheckpointRecord>());
-    } else if (kind == RecordKind::kInitialiser) {
-      const auto record = reader.Take<abi::InitialiserRecord>();
-      thread_.initialisers.emplace_back(record, reader.TakeText());
-    } else if (kind == RecordKind::kRow) {
-      AddRow(reader);
-    } else if (kind == RecordKind::kSnapshot) {
-      const auto record = reader.Take<abi::SnapshotRecord>();
-      if (record.failure == wanted_failure_) {
-        RaiseClaim(record.number, Claim::kNearest);
-        thread_.snapshots.emplace(record.failure, Snapshot{record, std::string(reader.rest())});
+    switch (kind) {
+      case RecordKind::kProcess:  // Each of these three has another reader.
+      case RecordKind::kFunction:
+      case RecordKind::kMoreOutput:
+        return;
+      case RecordKind::kModule:
+        return contents_.plans.AddModule(body);
+      case RecordKind::kCase:
+        return AddCase(reader);
+      case RecordKind::kCounts:
+        return AddCounts(reader);
+      case RecordKind::kException:
+        return contents_.AddException(body);
+      case RecordKind::kRow:
+        return AddRow(reader);
+      case RecordKind::kEvidence:  // That of a failure past the limit is counted in AddRow.
+        if (reader.Take<uint64_t>() == wanted_failure_) TakeFinished(reader);
+        return;
+      case RecordKind::kHandlerEnd: {
+        const auto record = reader.Take<abi::HandlerEndRecord>();
+        thread_.handler_ends[record.sequence] = record;
+        return;
       }
-    } else if (kind == RecordKind::kEvidence && reader.Take<uint64_t>() == wanted_failure_) {
-      TakeFinished(reader);
+      case RecordKind::kSnapshot:
+        return AddSnapshot(reader);
+      case RecordKind::kCheckpoint:
+        return thread_.checkpoints.push_back(reader.Take<abi::CheckpointRecord>());
+      case RecordKind::kInitialiser: {
+        const auto record = reader.Take<abi::InitialiserRecord>();
+        thread_.initialisers.emplace_back(record, reader.TakeText());
+        return;
+      }
     }
+    ++contents_.unreadable_records;
+  }
+
+  void AddCase(ByteReader reader) {
+    const auto record = reader.Take<abi::CaseRecord>();
+    contents_.cases[record.index] = {std::string(reader.TakeText()), std::string(reader.TakeText()),
+                                     record.line};
+  }
+
+  void AddSnapshot(ByteReader reader) {
+    const auto record = reader.Take<abi::SnapshotRecord>();
+    if (record.failure != wanted_failure_) return;
+    RaiseClaim(record.number, Claim::kNearest);
+    thread_.snapshots.emplace(record.failure, Snapshot{record, std::string(reader.rest())});
   }
 
   void AddCounts(ByteReader reader) {
@@ -137,7 +155,10 @@ class ThreadLoader {
 
   void AddRow(ByteReader reader) {
     const auto row = reader.Take<abi::Row>();
-    if (!reader.ok()) return;
+    if (!reader.ok()) {
+      ++contents_.unreadable_records;
+      return;
+    }
     const abi::FailureKind kind = ByteReader(reader).Take<abi::FailureRecord>().kind;
     const auto after =
         std::ranges::upper_bound(outline_.segments, row.ordinal, {}, &abi::Segment::sequence);
@@ -189,14 +210,14 @@ class ThreadLoader {
     }
   }
 
-  void AddWhatWasLeft() {
+  void AddInPlaceState() {
     const bool is_own =
-        outline_.remains || (EndsInFailure(process_, outline_) && !file_.is_cut_off());
+        outline_.in_place || (EndsInFailure(process_, outline_) && !file_.is_cut_off());
     const bool is_evidence = is_own || (wants_every_thread_ && IsAtRest());
-    ThreadRemains left =
-        outline_.remains
-            ? *outline_.remains
-            : ThreadRemains::Read(file_, outline_.state, outline_.HasOpenSegment(), is_evidence);
+    InPlaceState left =
+        outline_.in_place
+            ? *outline_.in_place
+            : InPlaceState::Read(file_, outline_.state, outline_.HasOpenSegment(), is_evidence);
     if (outline_.HasOpenSegment()) thread_.counts.back() = std::move(left.counts);
     finished_ = std::move(left.finished);
     RescueCalls(is_own);
@@ -232,9 +253,9 @@ class ThreadLoader {
       for (RecordReader records(file_, raises); records.Next();) {
         ByteReader reader(records.body());
         const auto row = reader.Take<abi::Row>();
-        if (records.kind() != RecordKind::kRow) {
+        if (records.kind() != RecordKind::kRow || !reader.ok()) {
           AddRecord(records.kind(), records.body());
-        } else if (reader.ok()) {
+        } else {
           rows.push_back({row, std::string(reader.rest())});
         }
       }
@@ -294,7 +315,7 @@ bool EndsInFailure(const Process& process, const ThreadOutline& thread) {
 void SpoolContents::Load(SpoolFile& file, const Process& process) {
   std::vector<std::string> functions;
   std::map<uint32_t, uint32_t> failures_seen;
-  failures_without_evidence = raises_rescued = 0;
+  failures_without_evidence = raises_rescued = unreadable_records = 0;
   output = ReadOutputPieces(file, process.outline);
   const bool has_evidence = HasEvidence(process);
   threads.resize(process.outline.threads.size());

@@ -78,6 +78,7 @@ struct SpoolContents {
   std::map<uint32_t, CaseName> cases;
   absl::flat_hash_map<uint32_t, ThrownException> exceptions;
   uint64_t failures_without_evidence = 0;
+  uint64_t unreadable_records = 0;
   uint64_t raises_rescued = 0;  // Of those that the runtime counted as lost.
 };
 

@@ -7,9 +7,9 @@
 // count, and anything else is counted as a loss.
 #include "tools/cmake-sensorium/convert/rows/thread_builder.h"
 
-#include <span>
-
+#include "query/base/check.h"
 #include "query/base/utf8.h"
+#include "tools/cmake-sensorium/convert/spool/abi_names.h"
 
 namespace sensorium::convert {
 
@@ -18,33 +18,9 @@ using trace::EventKind;
 
 namespace {
 
-// In the order of abi::RaiseOrigin and abi::Handler.
-constexpr std::string_view kRaiseOrigins[] = {"throw", "rethrow", "untraced"};
-constexpr std::string_view kHandlers[] = {"unknown", "ignores", "reads", "passes",
-                                          "test_framework"};
-
-std::string_view NameIn(std::span<const std::string_view> names, size_t index) {
-  return index < names.size() ? names[index] : "unknown";
-}
-
 const TypePlan* ClassOf(const FunctionPlan& function) {
   const bool has_class = !function.parameters.empty() && function.parameters[0].type != nullptr;
   return has_class ? function.parameters[0].type->element : nullptr;
-}
-
-std::string_view WayOut(abi::Ending ending) {
-  switch (ending) {
-    case abi::Ending::kLongjmp:
-      return "longjmp";
-    case abi::Ending::kThreadExit:
-      return "pthread_exit";
-    case abi::Ending::kExit:
-      return "exit";
-    case abi::Ending::kAbandoned:
-      return "abandoned";
-    default:
-      return "unrecorded";
-  }
 }
 
 }  // namespace
@@ -64,21 +40,27 @@ void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
   if (item.source == ThreadRows::Source::kSegmentStart)
     return timeline_.NextSegment(row.calls, row.depth);
   timeline_.NoteWhatIsUnseenAt(row);
-  if (row.kind == RowKind::kCall) {
-    OnCall(row, item.body, item.row.line & ~abi::kLineBits);
-  } else if (row.kind == RowKind::kOutput) {
-    log_.AddOutput(outline_.state.id, row.ordinal);
-  } else if (row.kind == RowKind::kHeap) {
-    OnHeapChange(row, item.body);
-  } else if (row.kind == RowKind::kEnd) {
-    OnEnd(row, item.body);
-  } else if (row.kind == RowKind::kFailure) {
-    failures_.Add(row, item.body);
-  } else if (row.kind == RowKind::kStatement || row.kind == RowKind::kValue) {
-    OnStatement(row, item.body);
-  } else if (row.kind == RowKind::kRaise || row.kind == RowKind::kHandled) {
-    OnRaiseOrCatch(row);
+  switch (row.kind) {
+    case RowKind::kCall:
+      return OnCall(row, item.body, item.row.line & ~abi::kLineBits);
+    case RowKind::kEnd:
+      return OnEnd(row, item.body);
+    case RowKind::kRaise:
+    case RowKind::kHandled:
+      return OnRaiseOrCatch(row);
+    case RowKind::kFailure:
+      return failures_.Add(row, item.body);
+    case RowKind::kStatement:
+    case RowKind::kValue:
+      return OnStatement(row, item.body);
+    case RowKind::kMoment:
+      return;
+    case RowKind::kHeap:
+      return OnHeapChange(row, item.body);
+    case RowKind::kOutput:
+      return log_.AddOutput(outline_.state.id, row.ordinal);
   }
+  log_.NoteUnreadableRow();
 }
 
 OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function, uint64_t object,
@@ -95,6 +77,7 @@ OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function
   if (function.role == abi::Role::kCoroutine) frame.row.kind = "coroutine";
   OpenFrame* parent = timeline_.stack.empty() ? nullptr : &timeline_.stack.back();
   if (parent != nullptr) {
+    SENSORIUM_DCHECK(parent->stack_depth < row.depth);
     frame.row.parent_id = parent->row.id;
     frame.row.depth = parent->row.depth + 1;
   }
@@ -135,7 +118,7 @@ void ThreadBuilder::FinishCall(OpenFrame& frame, const abi::Row& row) {
 
 void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, uint32_t line_flags) {
   const FunctionPlan* function = log_.contents.plans.function(row.subject);
-  if (function == nullptr || row.depth == 0) return;
+  if (function == nullptr || row.depth == 0) return log_.NoteUnreadableRow();
   timeline_.AdvanceToCall(row.calls, row.depth);
   if ((row.detail & abi::kResumed) != 0) return OnResumption(row, body, *function);
 
@@ -184,32 +167,52 @@ void ThreadBuilder::OnEnd(const abi::Row& row, std::string_view body) {
       std::find_if(timeline_.stack.rbegin(), timeline_.stack.rend(),
                    [&](const OpenFrame& frame) { return frame.number <= row.ordinal; });
   if (open == timeline_.stack.rend() || open->number != row.ordinal)
-    return;  // Its CALL was not stored.
+    return log_.NoteDropped(row.kind);  // Its CALL was not stored.
   timeline_.AdvanceTo(row.calls, open->stack_depth);
   OpenFrame& frame = timeline_.stack.back();
+  SENSORIUM_DCHECK(frame.number == row.ordinal);
   if (row.line != 0) frame.line = row.line;
-  ByteReader reader(body);
   const auto ending = static_cast<abi::Ending>(row.detail);
-  if (ending == abi::Ending::kReturn || ending == abi::Ending::kReturnUnseen) {
-    OnReturn(frame, row, reader);
-  } else if (const auto word = reader.Take<uint64_t>(); ending == abi::Ending::kYield) {
-    OnYield(frame, reader.TakeText());
-  } else {
-    log_.WriteUnreturned(frame,
-                         ending == abi::Ending::kException
-                             ? failures_.EndedByException(static_cast<uint32_t>(word))
-                         : ending == abi::Ending::kSignal ? failures_.EndedBySignal(word)
-                                                          : log_.WayOutJson(WayOut(ending)),
-                         timeline_.last_event());
-    // No destructor need have run.
-    if (ending != abi::Ending::kException && ending != abi::Ending::kAbandoned)
-      log_.objects.NoteGap();
-  }
+  EndFrame(frame, row, ByteReader(body));
   if (frame.is_outermost_for_object) {
     const bool is_captured = ending == abi::Ending::kReturn && row.ticks != 0;
     EndWorkOnObject(frame, is_captured ? body.substr(std::min(body.size(), sizeof(uint64_t))) : "");
   }
   timeline_.stack.pop_back();
+}
+
+void ThreadBuilder::EndFrame(OpenFrame& frame, const abi::Row& row, ByteReader body) {
+  const auto word = ByteReader(body).Take<uint64_t>();
+  const auto unwind = [&](const std::string& exception) {
+    log_.WriteUnreturned(frame, exception, timeline_.last_event());
+  };
+  const auto skip_destructors = [&](const std::string& exception) {
+    unwind(exception);
+    log_.objects.NoteGap();
+  };
+  switch (static_cast<abi::Ending>(row.detail)) {
+    case abi::Ending::kReturn:
+    case abi::Ending::kReturnUnseen:
+      return OnReturn(frame, row, body);
+    case abi::Ending::kYield:
+      body.Take(sizeof word);
+      return OnYield(frame, body.TakeText());
+    case abi::Ending::kException:
+      return unwind(failures_.EndedByException(static_cast<uint32_t>(word)));
+    case abi::Ending::kAbandoned:
+      return unwind(log_.WayOutJson("abandoned"));
+    case abi::Ending::kLongjmp:
+      return skip_destructors(log_.WayOutJson("longjmp"));
+    case abi::Ending::kThreadExit:
+      return skip_destructors(log_.WayOutJson("pthread_exit"));
+    case abi::Ending::kSignal:
+      return skip_destructors(failures_.EndedBySignal(word));
+    case abi::Ending::kExit:
+      return skip_destructors(log_.WayOutJson("exit"));
+    case abi::Ending::kUnrecorded:
+      break;
+  }
+  skip_destructors(log_.WayOutJson("unrecorded"));
 }
 
 // `frame` is the innermost, and has just ended.
@@ -241,7 +244,7 @@ void ThreadBuilder::OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader b
   frame.row.return_event_id =
       timeline_.Emit(EventKind::kReturn, &frame, 0, payload == "{}" ? "" : payload);
   frame.row.closed_by = trace::ClosedBy::kReturn;
-  log_.writer.AddFrame(frame.row);
+  log_.WriteFrame(frame.row);
 }
 
 void ThreadBuilder::OnYield(OpenFrame& frame, std::string_view awaiting) {
@@ -255,15 +258,18 @@ void ThreadBuilder::OnYield(OpenFrame& frame, std::string_view awaiting) {
 void ThreadBuilder::OnRaiseOrCatch(const abi::Row& row) {
   timeline_.AdvanceTo(row.calls, row.depth);
   // Placed in an outer frame, it would be blamed on the wrong function.
-  if (timeline_.stack.empty() || timeline_.stack.back().stack_depth != row.depth) return;
+  if (timeline_.stack.empty() || timeline_.stack.back().stack_depth != row.depth)
+    return log_.NoteDropped(row.kind);
   const bool is_raise = row.kind == RowKind::kRaise;
   failures_.NoteException(row.subject, is_raise);
 
   const std::string exception = log_.ThrownJson(row.subject);
   log_.json.Begin();
   log_.json.PutJson("exc", exception);
-  log_.json.Put("how", is_raise ? NameIn(kRaiseOrigins, row.detail) : "catch");
-  if (!is_raise) log_.json.Put("handler", NameIn(kHandlers, row.detail));
+  log_.json.Put(
+      "how", is_raise ? EnumName(static_cast<abi::RaiseOrigin>(row.detail), "unknown") : "catch");
+  if (!is_raise)
+    log_.json.Put("handler", EnumName(static_cast<abi::Handler>(row.detail), "unknown"));
   if (const auto end = contents_.handler_ends.find(row.ordinal);
       end != contents_.handler_ends.end()) {
     if (end->second.held_on != 0) log_.json.PutTrue("kept");
@@ -286,14 +292,15 @@ void ThreadBuilder::OnHeapChange(const abi::Row& row, std::string_view body) {
 
 void ThreadBuilder::OnStatement(const abi::Row& row, std::string_view body) {
   timeline_.AdvanceTo(row.calls, row.depth);
-  if (timeline_.stack.empty() || timeline_.stack.back().stack_depth != row.depth) return;
+  if (timeline_.stack.empty() || timeline_.stack.back().stack_depth != row.depth)
+    return log_.NoteDropped(row.kind);
   OpenFrame& frame = timeline_.stack.back();
   const FocusPlan& plan = frame.function->focus;
   if (frame.focus == nullptr) {
     frame.focus = std::make_shared<FocusedFrame>(plan, FrameVariables(plan, frame.entry_captures));
   }
   if (row.kind == RowKind::kValue) return log_.statement_payloads.AddEarlyValue(*frame.focus, body);
-  if (row.subject >= plan.statements.size()) return;
+  if (row.subject >= plan.statements.size()) return log_.NoteUnreadableRow();
   const StatementPlan& statement = plan.statements[row.subject];
   const int64_t site = log_.statements.IdOf(*frame.function, row.subject);
   if (statement.layout.kind == abi::StatementKind::kReturn) {

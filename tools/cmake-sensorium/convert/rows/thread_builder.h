@@ -32,6 +32,7 @@ class ThreadBuilder {
   void OnCall(const abi::Row& row, std::string_view body, uint32_t line_flags);
   void OnResumption(const abi::Row& row, std::string_view body, const FunctionPlan& function);
   void OnEnd(const abi::Row& row, std::string_view body);
+  void EndFrame(OpenFrame& frame, const abi::Row& row, ByteReader body);
   void EndWorkOnObject(const OpenFrame& frame, std::string_view exit_captures);
   void OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader body);
   void OnYield(OpenFrame& frame, std::string_view awaiting);

@@ -30,16 +30,25 @@ void ThreadFailures::Add(const abi::Row& row, std::string_view body) {
   const std::string_view sanitizer = reader.TakeText();
   const std::string_view text = reader.TakeText();
   if (!timeline_.stack.empty()) timeline_.stack.back().line = row.line;
-  if (record.kind == abi::FailureKind::kAssertion || record.kind == abi::FailureKind::kLeftEarly) {
-    WriteFailedCheck(file, record.line, text);
-  } else if (record.kind == abi::FailureKind::kSign) {
-    if (!WriteSign(row.ordinal, file, record.line, text)) return;
-  } else if (!abi::IsCaught(record.kind)) {
-    RaiseFatal(record, file, sanitizer, text);
-  } else if (!RaiseCaught(row, record, file, text)) {
-    return;
+  switch (record.kind) {
+    case abi::FailureKind::kAssertion:
+    case abi::FailureKind::kLeftEarly:
+      WriteFailedCheck(file, record.line, text);
+      return WriteFailureFrames(row.ordinal);
+    case abi::FailureKind::kSign:
+      if (WriteSign(row.ordinal, file, record.line, text)) WriteFailureFrames(row.ordinal);
+      return;
+    case abi::FailureKind::kSignal:
+    case abi::FailureKind::kSanitizer:
+      RaiseFatal(record, file, sanitizer, text);
+      return WriteFailureFrames(row.ordinal);
+    case abi::FailureKind::kCaughtSignal:
+    case abi::FailureKind::kCaughtCrash:
+      if (timeline_.stack.empty()) return log_.NoteDropped(abi::RowKind::kRaise);
+      if (RaiseCaught(row, record, file, text)) WriteFailureFrames(row.ordinal);
+      return;
   }
-  WriteFailureFrames(row.ordinal);
+  log_.NoteUnreadableRow();
 }
 
 std::string ThreadFailures::EndedBySignal(uint64_t word) {

@@ -5,30 +5,30 @@
 
 namespace sensorium::convert {
 
-ThreadRemains ThreadRemains::Read(SpoolFile& file, const abi::Thread& thread, bool has_open_segment,
-                                  bool with_finished_calls) {
-  ThreadRemains remains;
+InPlaceState InPlaceState::Read(SpoolFile& file, const abi::Thread& thread, bool has_open_segment,
+                                bool with_finished_calls) {
+  InPlaceState in_place;
   absl::flat_hash_set<uint64_t> open;
   for (const auto& [address, frame] : file.ReadList(thread.top, &abi::Frame::parent)) {
     if (frame.call.depth == 0) break;
-    remains.open_frames.push_back(frame);
+    in_place.open_frames.push_back(frame);
     open.insert(frame.call.number);
   }
   // The entry of a call that is still open is only partly written.
   const auto add = [&](const abi::FinishedCall& entry) {
     if (with_finished_calls && entry.calls_at_end != 0 && !open.contains(entry.call.number))
-      remains.finished.push_back(entry);
+      in_place.finished.push_back(entry);
   };
   for (const auto& [address, tally] :
        file.ReadList(has_open_segment ? thread.used_tallies : nullptr, &abi::Tally::next_used)) {
-    remains.counts.push_back({tally.function, tally.calls});
+    in_place.counts.push_back({tally.function, tally.calls});
     add(tally.last);
   }
   for (const auto& [address, page] :
        file.ReadList(with_finished_calls ? thread.ring : nullptr, &abi::RingPage::next)) {
     std::ranges::for_each(page.calls, add);
   }
-  return remains;
+  return in_place;
 }
 
 ThreadOutline ThreadOutline::Read(SpoolFile& file, const abi::Thread& state) {

@@ -16,9 +16,9 @@
 namespace sensorium::convert {
 
 // What a thread keeps in place, and overwrites as it runs.
-struct ThreadRemains {
-  static ThreadRemains Read(SpoolFile& file, const abi::Thread& thread, bool has_open_segment,
-                            bool with_finished_calls);
+struct InPlaceState {
+  static InPlaceState Read(SpoolFile& file, const abi::Thread& thread, bool has_open_segment,
+                           bool with_finished_calls);
 
   std::vector<abi::CountEntry> counts;
   std::vector<abi::Frame> open_frames;      // Innermost first.
@@ -29,12 +29,12 @@ struct ThreadOutline {
   static ThreadOutline Read(SpoolFile& file, const abi::Thread& state);
 
   bool HasOpenSegment() const { return segments.back().state == abi::SegmentState::kOpen; }
-  bool HasRemains() const { return state.ended == 0 || HasOpenSegment(); }
+  bool HasInPlaceState() const { return state.ended == 0 || HasOpenSegment(); }
 
   abi::Thread state;
   std::vector<abi::Segment> segments;    // In order; never empty.
   std::vector<abi::FocusChunk> focus;    // In order.
-  std::optional<ThreadRemains> remains;  // If they had to be read at the same moment.
+  std::optional<InPlaceState> in_place;  // If they had to be read at the same moment.
 };
 
 struct CaseOutline {

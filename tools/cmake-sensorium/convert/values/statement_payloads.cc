@@ -54,7 +54,10 @@ void StatementPayloads::ReadEntries(FocusedFrame& frame, ByteReader reader) {
   while (!reader.rest().empty()) {
     const auto head = reader.Take<abi::CellEntry>();
     std::string_view capture = TakeCapture(reader);
-    if (!reader.ok() || head.cell >= frame.plan.cells.size()) return;
+    if (!reader.ok() || head.cell >= frame.plan.cells.size()) {
+      ++unreadable_rows_;
+      return;
+    }
     if (std::optional<std::string> written = frame.variables.Written(head.cell, capture))
       capture = written_.emplace_back(*std::move(written));
     entries_.push_back({head.cell, head.is_assigned != 0, capture});

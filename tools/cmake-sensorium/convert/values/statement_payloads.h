@@ -43,6 +43,9 @@ class StatementPayloads {
                     std::string_view body);
   void PutReturn(FocusedFrame& frame);
 
+  // Those whose last values could not be read.
+  uint64_t unreadable_rows() const { return unreadable_rows_; }
+
  private:
   struct Entry {
     abi::CellId id;
@@ -72,6 +75,7 @@ class StatementPayloads {
   std::unordered_map<const StatementPlan*, std::string> texts_;
   std::vector<DecodedValue> values_;
   std::vector<std::string> places_;  // Of the present row's deltas.
+  uint64_t unreadable_rows_ = 0;
 };
 
 }  // namespace sensorium::convert
