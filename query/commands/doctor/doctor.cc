@@ -61,7 +61,7 @@ std::vector<FailedTest> FailedCasesOf(const InvocationMember& member) {
   return tests;
 }
 
-// The failed run itself, unless it forks for each test: then the newest child whose test failed.
+// The failed run itself, unless it forks for each test: then the first child whose test failed.
 // Such a parent may have the cases too, with only their verdicts.
 const InvocationMember* RunWithFailedCase(const std::vector<InvocationMember>& family,
                                           const InvocationMember& failed) {
@@ -70,7 +70,7 @@ const InvocationMember* RunWithFailedCase(const std::vector<InvocationMember>& f
     return test.failure.kind != trace::Failure::Kind::kVerdict;
   };
   if (std::ranges::any_of(own, has_cause)) return &failed;
-  for (const InvocationMember& child : std::views::reverse(family)) {
+  for (const InvocationMember& child : family) {
     if (child.meta.parent_run != failed.run.run.id || !child.meta.IsMarkedFailed()) continue;
     if (const InvocationMember* found = RunWithFailedCase(family, child)) return found;
   }

@@ -136,9 +136,58 @@ std::vector<Sign> BelievedSigns(const Process& process) {
   return FailuresAmong(signs, failed);
 }
 
+std::vector<uint64_t> TicksOfSigns(const Process& process) {
+  std::vector<uint64_t> ticks;
+  absl::StatusOr<SpoolFile> file = SpoolFile::Open(process.spool);
+  if (!file.ok()) return ticks;
+  for (const ThreadOutline& thread : process.outline.threads) {
+    for (RecordReader records(*file, thread.state.kept); records.Next();) {
+      ByteReader body(records.body());
+      const auto row = body.Take<abi::Row>();
+      if (records.kind() == abi::RecordKind::kRow && row.kind == abi::RowKind::kFailure &&
+          body.Take<abi::FailureRecord>().kind == abi::FailureKind::kSign) {
+        ticks.push_back(row.ticks);
+      }
+    }
+  }
+  return ticks;
+}
+
+// A runner that complains after one failed child, and not between another's start and the next
+// one's, expected that other to end as it did. This says nothing of children that overlap.
+void UnmarkExpectedEndings(Launch& launch, size_t parent) {
+  std::vector<Process*> children;
+  for (Process& child : launch.processes) {
+    if (child.parent != parent || child.outline.header.forked == 0) continue;
+    if (!children.empty() &&
+        children.back()->outline.header.latest.ticks > child.outline.header.start.ticks) {
+      return;
+    }
+    children.push_back(&child);
+  }
+  if (std::ranges::count_if(children, &Process::failed) < 2) return;
+  std::set<const Process*> complained_of;
+  for (const uint64_t ticks : TicksOfSigns(launch.processes[parent])) {
+    const auto next = std::ranges::upper_bound(children, ticks, {}, [](const Process* child) {
+      return child->outline.header.start.ticks;
+    });
+    if (next != children.begin() && next[-1]->failed) complained_of.insert(next[-1]);
+  }
+  // After the last child it may only sum up, which shows no such habit.
+  const bool has_habit = complained_of.size() > complained_of.count(children.back());
+  if (!has_habit) return;
+  for (Process* child : children)
+    child->failed &= complained_of.contains(child) || child->outline.HasFailedCase();
+}
+
 }  // namespace
 
 void BlameForkedCases(Launch& launch) {
+  for (size_t index = 0; index < launch.processes.size(); ++index) {
+    const Process& parent = launch.processes[index];
+    if (parent.failed && !parent.outline.signs.empty() && parent.outline.cases.size() == 1)
+      UnmarkExpectedEndings(launch, index);
+  }
   for (Process& child : launch.processes) {
     if (!child.parent || !child.has_trace || child.outline.header.forked == 0) continue;
     Process& parent = launch.processes[*child.parent];
