@@ -144,4 +144,18 @@ std::pair<int64_t, int64_t> EventsOf(const trace::Outline& outline, const trace:
   return events;
 }
 
+std::map<std::string, std::string> OutputOfCase(Recording& recording, const std::string& name) {
+  std::map<std::string, std::string> output;
+  trace::Statement rows = recording.reader().database().Prepare(
+      "SELECT stream, data FROM output WHERE after_event_id >= ? AND after_event_id < ?"
+      " ORDER BY after_event_id, id");
+  for (const auto& [id, task] : recording.outline().tasks()) {
+    if (task.name != name) continue;
+    const auto [first, last] = EventsOf(recording.outline(), task);
+    for (rows.With(first, task.verdict ? last : INT64_MAX); rows.Step();)
+      output[std::string(rows.Text(0))].append(rows.Text(1));
+  }
+  return output;
+}
+
 }  // namespace sensorium::query

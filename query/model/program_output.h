@@ -4,6 +4,7 @@
 #define QUERY_MODEL_PROGRAM_OUTPUT_H_
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -27,6 +28,9 @@ std::vector<NamedLine> LinesNamedIn(const std::string& text);
 
 // The first and the last event of a case. What it printed lies from the first to before the last.
 std::pair<int64_t, int64_t> EventsOf(const trace::Outline& outline, const trace::Task& task);
+
+// What the cases of that name printed, by stream.
+std::map<std::string, std::string> OutputOfCase(Recording& recording, const std::string& name);
 
 class ProgramOutput {
  public:

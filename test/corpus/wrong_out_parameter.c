@@ -43,7 +43,8 @@ int main(void) {
 // + split_minutes\(total=135.*out: \*?hours=15
 // + expect_int\(actual=15, expected=2\)
 // - held back
-// + --test-fn[ =]\W?check_
+// + ^FAILED check_split: assertion at wrong_out_parameter.c:25$
+// + ^cases inferred from calls by name
 // $ sensorium frame last --fn split_minutes
 // + hours=15
 // - minutes=15

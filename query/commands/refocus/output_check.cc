@@ -10,8 +10,8 @@
 #include "query/base/escape.h"
 #include "query/base/text_spans.h"
 #include "query/base/utf8.h"
-#include "query/base/words.h"
 #include "query/commands/refocus/licence.h"
+#include "query/model/program_output.h"
 #include "re2/re2.h"
 #include "rt/abi/frameworks.h"
 
@@ -34,18 +34,6 @@ std::string Steadied(std::string text, const trace::RunMeta& meta) {
     if (path && path->size() > 1) text = absl::StrReplaceAll(text, {{*path, word}});
   }
   return text;
-}
-
-// Only GoogleTest says where a case's output starts and ends.
-std::optional<std::string> PartOfCase(const std::string& coloured, const std::string& task) {
-  const std::string text = text::WithoutColours(coloured);
-  const size_t start = text.find("[ RUN      ] " + task + "\n");
-  if (start == std::string::npos) return std::nullopt;
-  size_t end = text.size();
-  for (const char* ending : {"[       OK ] ", "[  FAILED  ] ", "[  SKIPPED ] "}) {
-    end = std::min(end, text.find(ending + task, start));
-  }
-  return text.substr(start, end - start);
 }
 
 bool HasMarker(const std::string& text) { return absl::StrContains(text, trace::kRedactedMarker); }
@@ -92,25 +80,19 @@ void CheckOutput(Recording& original, Recording& rerun, const std::optional<std:
     return;
   }
   if (task) {
-    const auto old_part = PartOfCase(before["merged"] + before["stdout"], *task);
-    const auto new_part = PartOfCase(after["merged"] + after["stdout"], *task);
-    if (!old_part || !new_part) {
+    if (original.meta().output_timing != "exact" || rerun.meta().output_timing != "exact") {
       licence.unverifiable.emplace_back("output: the case's own cannot be told from the others'");
       return;
     }
-    if (before.contains("stderr") || after.contains("stderr")) {
-      licence.unverifiable.emplace_back("stderr: the case's own cannot be told from the others'");
-    }
-    before = {{"case", *old_part}};
-    after = {{"case", *new_part}};
+    before = OutputOfCase(original, *task);
+    after = OutputOfCase(rerun, *task);
   }
   const auto withholds = [](const auto& stream) { return HasMarker(stream.second); };
   bool same = true;
   bool steadied = false;
   for (const auto& [stream, label] : {std::pair("stdout", "stdout"),
                                       {"stderr", "stderr"},
-                                      {"merged", "the output (stdout and stderr)"},
-                                      {"case", "the case's output"}}) {
+                                      {"merged", "the output (stdout and stderr)"}}) {
     if (before[stream] == after[stream]) continue;
     const std::string old_text = Steadied(before[stream], original.meta());
     const std::string new_text = Steadied(after[stream], rerun.meta());
@@ -118,7 +100,8 @@ void CheckOutput(Recording& original, Recording& rerun, const std::optional<std:
     const std::optional<std::string> difference = FirstDifference(old_text, new_text);
     if (!difference) continue;
     same = false;
-    licence.reasons.push_back(absl::StrCat(label, " differs at ", *difference));
+    licence.reasons.push_back(
+        absl::StrCat(label, task ? " of the case" : "", " differs at ", *difference));
   }
   if (std::ranges::any_of(before, withholds) || std::ranges::any_of(after, withholds))
     licence.unverifiable.emplace_back("output: the parts that are withheld as secrets");

@@ -59,6 +59,6 @@ export class Banner {
     byId('verdict-place').textContent = failure.headline + (failure.thread > 0 ? ` on thread ${run.threads[failure.thread]}` : '');
     const output = failure.finding?.output ?? [];
     byId('verdict-text').replaceChildren(...failure.text.length > 0 || output.length === 0 ? [failure.text.join('\n')].filter(Boolean) :
-        [el('span', 'quiet', 'output that looks like a failure:\n'), output.join('\n')]);
+        [el('span', 'quiet', 'last output:\n'), output.join('\n')]);
   }
 }
