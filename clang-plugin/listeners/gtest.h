@@ -43,6 +43,14 @@ template <typename Class> void skip(const Class *Item) {
   return ::std::string(suiteOf(Test)) + "." + Test.name();
 }
 
+// A test has known its place since GoogleTest 1.8.
+template <typename Info> auto beginCase(const Info &Test, int) -> decltype(Test.file(), void()) {
+  __sensorium_case_begin(nameOf(Test).c_str(), Test.file(), Test.line());
+}
+template <typename Info> void beginCase(const Info &Test, long) {
+  __sensorium_case_begin(nameOf(Test).c_str(), nullptr, 0);
+}
+
 // For an unexpected call, gMock lists every expectation of the method and why each did not match.
 // This repeats, after the first line and as a paragraph of its own, the arguments that failed the
 // first expectation still waiting for a call, or else the newest.
@@ -80,9 +88,7 @@ class GoogleTestListener : public ::testing::EmptyTestEventListener {
       __sensorium_case_sought(Tests.test_to_run_count() > 0);
   }
 
-  void OnTestStart(const ::testing::TestInfo &Test) override {
-    __sensorium_case_begin(nameOf(Test).c_str(), Test.file(), Test.line());
-  }
+  void OnTestStart(const ::testing::TestInfo &Test) override { beginCase(Test, 0); }
 
   void OnTestPartResult(const ::testing::TestPartResult &Part) override {
     if (Part.failed())
