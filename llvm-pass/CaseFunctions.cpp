@@ -50,6 +50,13 @@ Mentions mentionsOf(const Function &F) {
   return Found;
 }
 
+bool givesCallbackToLibc(const Instruction *Handover) {
+  const auto *Call = dyn_cast<CallBase>(Handover);
+  return Call && is_contained({"qsort", "qsort_r", "bsearch", "atexit", "signal", "pthread_create",
+                               "pthread_once", "thrd_create"},
+                              Call->getCalledOperand()->getName());
+}
+
 class CaseSearch {
 public:
   CaseSearch(const TaggedModule &Tags, TestCode &Code) : Tags(Tags), Code(Code) {}
@@ -146,7 +153,8 @@ private:
 
   void consider(Function &F, TestFunction &Test) {
     const Mentions Named = mentionsOf(F);
-    if (!returnsOnlyVerdict(*Test.Plan) || !looksLikeCase(F, Test, Named))
+    if (any_of(Named.Handovers, givesCallbackToLibc) || !returnsOnlyVerdict(*Test.Plan) ||
+        !looksLikeCase(F, Test, Named))
       return;
     const std::string Name = baseNameOf(F);
     const bool IsInUnknownHands = Named.Calls.empty() && !F.hasLocalLinkage();

@@ -33,9 +33,11 @@ void addSignProbes(const FailureBranch &Branch, const TestFunction &Test, const 
   });
   const auto Wording =
       static_cast<uint32_t>(xxh3_64bits(Does.Variable.empty() ? Does.Text : Does.Variable));
-  const uint32_t Flags = (JudgesCall ? uint32_t{abi::kJudgesCall} : 0) |
-                         (IsInHelper && Test.Plan ? uint32_t{abi::kIsInHelper} : 0) |
-                         (onlyReturns(Branch) ? uint32_t{abi::kOnlyReturns} : 0);
+  const uint32_t Flags =
+      (JudgesCall ? uint32_t{abi::kJudgesCall} : 0) |
+      (IsInHelper && Test.Plan ? uint32_t{abi::kIsInHelper} : 0) |
+      (onlyReturns(Branch) ? uint32_t{abi::kOnlyReturns} : 0) |
+      (Does.Prints || Does.NamesPlace || Branch.IsInMacro ? 0 : uint32_t{abi::kIsSilent});
   // A format without its arguments says nothing.
   const StringRef Text = Does.Prints && Does.Text.contains('%') ? "" : Does.Text;
   callProbe(Builder, SENSORIUM_SYMBOL(sign), static_cast<uint32_t>(Branch.Rank), Flags, Wording,

@@ -101,6 +101,10 @@ private:
       Arm.IsInMacro |= Jump->getDebugLoc() && Jump->getDebugLoc() == Arm.Start->getDebugLoc();
     }
     const Effects &Does = Arm.Does;
+    if (kindOf(Head) == "if.then" && Does.Counts && Words(Does.Variable).saysSuccess() &&
+        Does.Names == Plainness::Not) {
+      considerMissedSuccess(Head, Arm);
+    }
     const bool HasCondition = !IsInTry && kindOf(Head) != "catch";
     if (HasCondition && Arm.Inputs.isFlag() && !Does.Counts && !Does.Leaves &&
         Does.Names == Plainness::Not)
@@ -117,9 +121,31 @@ private:
     if (Arm.Rank == SignRank::kNone)
       return;
     BestOf[Decider] = std::max(BestOf[Decider], Arm.Rank);
-    findEnds(Head, Arm);
+    if (Arm.Ends.empty())
+      findEnds(Head, Arm);
     Starts.insert(Arm.Start);
     Arms.emplace_back(Decider, std::move(Arm));
+  }
+
+  // In `if (holds) ++passed;` the way of a failure has no code of its own.
+  void considerMissedSuccess(BasicBlock &Head, const FailureBranch &Success) {
+    BasicBlock *From = Head.getSinglePredecessor();
+    auto *Jump = From ? dyn_cast<BranchInst>(From->getTerminator()) : nullptr;
+    if (!Jump || Jump->isUnconditional() || Success.Inputs.isFlag())
+      return;
+    const bool IsOnTrue = Jump->getSuccessor(0) == &Head;
+    if (kindOf(*Jump->getSuccessor(IsOnTrue ? 1 : 0)) != "if.end")
+      return;
+    FailureBranch Missed;
+    Missed.Start = Jump;
+    Missed.Selector = Jump->getCondition();
+    Missed.IsTakenIfZero = IsOnTrue;
+    Missed.Ends = {Jump};
+    Missed.Rank = SignRank::kLikely;
+    Missed.Does.Counts = true;
+    Missed.Does.Variable = Success.Does.Variable;
+    Missed.Inputs = Success.Inputs;
+    Result.Branches.push_back(std::move(Missed));
   }
 
   void findEnds(BasicBlock &Head, FailureBranch &Arm) const {
@@ -131,6 +157,12 @@ private:
           !isFailureLabel(*Jump->getSuccessor(0)))
         Arm.Ends.push_back(Block->getTerminator());
     }
+  }
+
+  // Where the other arm returns, all that follows the `if` can be reached only through this one.
+  static bool leavesArm(const BasicBlock &Block) {
+    const BasicBlock *Next = Block.getSingleSuccessor();
+    return Next && is_contained({"if.end", "cond.end", "sw.epilog", "try.cont"}, kindOf(*Next));
   }
 
   // The next block that is sure to run, or null.
@@ -176,7 +208,9 @@ private:
         Jump.Names = plainnessOf(Words(kindOf(*Next)));
         note(*Block->getTerminator(), Jump);
         Owner = Next;
-      } else if (Next && !Dominators.dominates(Owner, Next)) {
+      } else if (Next && (!Dominators.dominates(Owner, Next) || leavesArm(*Block))) {
+        if (Dominators.dominates(Owner, Next))
+          Path.Ends.push_back(Block->getTerminator());
         for (const PHINode &Choice : Next->phis())
           if (const int From = Choice.getBasicBlockIndex(Block); From >= 0)
             note(*Block->getTerminator(), chosenWords(*Choice.getIncomingValue(From), Choice));

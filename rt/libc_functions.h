@@ -10,12 +10,12 @@
 #ifdef SENSORIUM_STATIC
 #define SENSORIUM_LIBC(name)                                      \
   extern "C" decltype(name) Real_##name __asm__("__real_" #name); \
-  static decltype(&name) Libc_##name() { return Real_##name; }
+  [[maybe_unused]] static decltype(&name) Libc_##name() { return Real_##name; }
 #define SENSORIUM_UNFAKED(name) \
-  static decltype(&name) Libc_##name() { return name; }
+  [[maybe_unused]] static decltype(&name) Libc_##name() { return name; }
 #else
 #define SENSORIUM_LIBC(name)                                          \
-  static decltype(&name) Libc_##name() {                              \
+  [[maybe_unused]] static decltype(&name) Libc_##name() {             \
     static void* found;                                               \
     if (found == nullptr) found = ::sensorium::rt::FindInLibc(#name); \
     return reinterpret_cast<decltype(&name)>(found);                  \

@@ -8,10 +8,9 @@
 #include "rt/faults.h"
 #include "rt/jumps.h"
 #include "rt/libc_functions.h"
+#include "rt/output.h"
 #include "rt/system.h"
 #include "rt/thread.h"
-
-SENSORIUM_UNFAKED(vsnprintf)
 
 namespace sensorium::rt {
 namespace {

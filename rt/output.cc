@@ -6,12 +6,9 @@
 #include <utility>
 
 #include "rt/abi/checks.h"
-#include "rt/libc_functions.h"
 #include "rt/rows.h"
 #include "rt/signs.h"
 #include "rt/system.h"
-
-SENSORIUM_UNFAKED(vsnprintf)
 
 namespace sensorium::rt {
 
@@ -61,6 +58,12 @@ uint64_t* RoomFor(const Recorder& recorder) {
 }
 
 void StorePiece(Recorder& recorder, int descriptor, bool is_buffered, Bytes text) {
+  char line[512];
+  if (text.size <= sizeof line && MayBeUnseenComplaint(recorder, text)) {
+    Copy(line, text.data, text.size);
+    text.data = line;
+    RecordUnseenComplaint(recorder);
+  }
   uint64_t* spent = RoomFor(recorder);
   if (spent == nullptr || text.size == 0) return;
   text.size = std::min(text.size, kLongestPiece);

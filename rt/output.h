@@ -10,8 +10,11 @@
 #include <cstdarg>
 #include <cstdio>
 
+#include "rt/libc_functions.h"
 #include "rt/storage.h"
 #include "rt/thread.h"
+
+SENSORIUM_UNFAKED(vsnprintf)
 
 namespace sensorium::rt {
 

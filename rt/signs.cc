@@ -39,6 +39,7 @@ struct ThreadSigns {
   uint32_t wording;
   SignRank rank;
   bool is_in_branch;
+  bool ends_at_call;  // It has no branch, and is only something printed.
 };
 constinit thread_local ThreadSigns t_signs __attribute__((tls_model("initial-exec"))) = {};
 
@@ -68,6 +69,14 @@ bool ReturnsVerdict(const Recorder& recorder) {
   const Frame& top = *recorder.thread->top;
   return (top.call.marks & kIsCaseRoot) != 0 ||
          (recorder.current_case->index == 0 && top.call.depth <= 2);
+}
+
+bool IsCalledByCodeUnderTest(const Recorder& recorder) {
+  for (const Frame* frame = recorder.thread->top;
+       frame->call.depth > 1 && (frame->call.marks & kIsCaseRoot) == 0; frame = frame->parent) {
+    if (!frame->parent->site->role.is_test_code) return true;
+  }
+  return false;
 }
 
 // As in `if (!check(x)) return 1;`, or in a helper that a complaint calls.
@@ -136,7 +145,8 @@ void RecordSign(Recorder& recorder, SignRank rank, uint32_t flags, uint32_t word
              recorder.thread->calls,
              wording,
              rank,
-             true};
+             true,
+             false};
 }
 
 }  // namespace
@@ -147,18 +157,45 @@ void ResetSigns() {
   g_doubtful_signs = 0;
 }
 
-// Only a result tells a runner how its case went.
+// A runner judges a case by its result, or in a function that runs just that one. What else follows
+// a case may be about any of those before it.
 void NoteReturnToRunner(const Recorder& recorder, uint32_t case_index) {
   const Frame& ended = *recorder.thread->top->child;
-  t_signs.runner = Innermost(recorder);
-  t_signs.returned_case =
-      ended.site->function().result.type != 0 || ended.call.ending != abi::Ending::kReturn
-          ? case_index
-          : 0;
+  const OpenCall runner = Innermost(recorder);
+  const bool is_own_runner = runner.depth > 1 && runner.number != t_signs.runner.number &&
+                             ended.site->role.source != abi::CaseSource::kCallByName;
+  const bool has_result =
+      ended.site->function().result.type != 0 || ended.call.ending != abi::Ending::kReturn;
+  t_signs.runner = runner;
+  t_signs.returned_case = has_result || is_own_runner ? case_index : 0;
+}
+
+bool MayBeUnseenComplaint(const Recorder& recorder, Bytes text) {
+  const Frame& top = *recorder.thread->top;
+  if (HasFramework() || recorder.current_case->index == 0 || top.call.depth == 0 ||
+      !top.site->role.is_test_code || OpenComplaint(recorder) != 0) {
+    return false;
+  }
+  const auto* const start = static_cast<const char*>(text.data);
+  for (size_t at = 0; at < text.size; ++at) {
+    for (const char* word : {"FAIL", "Failure", "ERROR", "not ok"}) {
+      if (Length(word) <= text.size - at && After(start + at, word) != nullptr) return true;
+    }
+  }
+  return false;
+}
+
+// Each case has a wording of its own, so that two of them leave the matter open.
+void RecordUnseenComplaint(Recorder& recorder) {
+  const uint64_t before = t_signs.sequence;
+  RecordSign(recorder, SignRank::kPossible, 0, recorder.current_case->index, "");
+  if (t_signs.sequence != before) t_signs.ends_at_call = true;
 }
 
 uint64_t OpenComplaint(const Recorder& recorder) {
-  return t_signs.is_in_branch && t_signs.place.IsStillOpen(*recorder.thread) ? t_signs.sequence : 0;
+  const bool is_open = t_signs.is_in_branch && t_signs.place.IsStillOpen(*recorder.thread) &&
+                       (!t_signs.ends_at_call || t_signs.calls == recorder.thread->calls);
+  return is_open ? t_signs.sequence : 0;
 }
 
 }  // namespace sensorium::rt
@@ -171,7 +208,8 @@ void __sensorium_sign(uint32_t rank, uint32_t flags, uint32_t wording, const cha
   const Probe probe;
   Recorder* recorder = probe.recorder();
   if (recorder == nullptr || recorder->thread->top->call.depth == 0 ||
-      ((flags & abi::kOnlyReturns) != 0 && !ReturnsVerdict(*recorder))) {
+      ((flags & abi::kOnlyReturns) != 0 && !ReturnsVerdict(*recorder)) ||
+      ((flags & abi::kIsSilent) != 0 && IsCalledByCodeUnderTest(*recorder))) {
     return;
   }
   RecordSign(*recorder, static_cast<SignRank>(rank), flags, wording, text);

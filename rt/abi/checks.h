@@ -34,6 +34,7 @@ enum SignFlag : uint32_t {
   kJudgesCall = 1,   // The branch was chosen by what a call of test code returned.
   kIsInHelper = 2,   // In a check helper that is traced.
   kOnlyReturns = 4,  // Which is a verdict only if a case or `main` does it.
+  kIsSilent = 8,     // It neither prints nor names its place, as in a mock that is told to fail.
 };
 
 // Beyond these, signs that are not sure are taken for the ordinary work of a test.

@@ -98,6 +98,38 @@ int main(int count, char** arguments) {
 // + task t2: sevens
 // + task t3: nines
 // - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/mocks >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens:
+// + ^cases inferred from a table;
+// + \| number 1 failed: leaks$
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/vendored >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens:
+// + ^cases inferred from calls by name;
+// + \| check: FAIL$
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/successes >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens:
+// + ^cases inferred from a table;
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
 // $ cmake-sensorium exec -- ../build.sensorium/bin/counters >/dev/null 2>&1; sensorium doctor
 // + ^FAILED sevens: assertion at \S*tests/counters.c:16
 // + ^cases inferred from calls by name;

@@ -8,8 +8,16 @@
 #define RUN(one)                 \
   do {                           \
     const char* message = one(); \
-    if (message) return message; \
+    ++run;                       \
+    if (message) {               \
+      putchar('F');              \
+      return message;            \
+    } else {                     \
+      putchar('.');              \
+    }                            \
   } while (0)
+
+static int run;
 
 static const char* ones(void) {
   CLAIM("one doubles", twice(1) == 2);

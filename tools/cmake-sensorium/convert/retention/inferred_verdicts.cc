@@ -68,7 +68,7 @@ void DropSummaries(std::vector<Sign>& signs) {
     } else if (!showing.contains(sign.case_index) &&
                (!unjudged.empty() || first_wording.value_or(sign.wording) != sign.wording)) {
       continue;
-    } else {
+    } else if (sign.rank >= SignRank::kLikely) {
       first_wording = first_wording.value_or(sign.wording);
       showing.insert(sign.case_index);
       unjudged.erase(sign.case_index);
