@@ -1,9 +1,17 @@
 # Fails if one of FILES, which are FOLDER's, includes a folder of the project at ROOT that is not
-# ALLOWED, or if a file of query/ or tools/ includes <fstream>.
+# ALLOWED, or if a file of query/ or tools/ includes <fstream>, or holds SQL that is not
+# its to know.
 cmake_minimum_required(VERSION 3.25)
 
 set(include "^[ \t]*#[ \t]*include[ \t]*[\"<]([^\">]*)[\">]")
 foreach(file IN LISTS FILES)
+  if(FOLDER MATCHES "^(query|tools)/" AND NOT FOLDER MATCHES "^query/(model|trace)(/|$)")
+    file(STRINGS "${file}" sql REGEX "\"(SELECT|INSERT|UPDATE|WHERE) |has_cpp_tables|[.>]edition\\(")
+    if(sql)
+      message(SEND_ERROR "${file}: only query/model and query/trace know a trace's SQL and who wrote "
+                         "it. Use a Reader's rows, scans and properties:\n  ${sql}")
+    endif()
+  endif()
   file(STRINGS "${file}" lines REGEX "${include}")
   foreach(line IN LISTS lines)
     if(NOT line MATCHES "${include}")
