@@ -1,7 +1,6 @@
 // Judges each pointer or reference parameter: how many elements it points at, and whether it is
 // given to be read or to be filled.
-#ifndef CLANG_PLUGIN_ARGUMENTPLANS_H
-#define CLANG_PLUGIN_ARGUMENTPLANS_H
+#pragma once
 
 #include "clang-plugin/PointerUses.h"
 #include "rt/abi/plan.h"
@@ -49,5 +48,3 @@ private:
 };
 
 } // namespace sensorium
-
-#endif

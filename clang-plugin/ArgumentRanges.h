@@ -1,6 +1,5 @@
 // Finds the parameter that gives a pointer parameter's length or end.
-#ifndef CLANG_PLUGIN_ARGUMENTRANGES_H
-#define CLANG_PLUGIN_ARGUMENTRANGES_H
+#pragma once
 
 #include "clang-plugin/ArgumentPlans.h"
 
@@ -14,5 +13,3 @@ void chooseRange(const clang::FunctionDecl *Function, unsigned Position, const P
 void settleRange(const clang::ParmVarDecl *Parameter, const PointerUse &Use, ArgumentPlan &Plan);
 
 } // namespace sensorium
-
-#endif

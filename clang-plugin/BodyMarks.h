@@ -1,7 +1,6 @@
 // Facts about a body that its IR cannot show: what each catch clause does with its exception, and
 // which calls have their error results thrown away. The pass finds them again by line and column.
-#ifndef CLANG_PLUGIN_BODYMARKS_H
-#define CLANG_PLUGIN_BODYMARKS_H
+#pragma once
 
 #include "clang-plugin/Names.h"
 #include "llvm-pass/Tags.h"
@@ -19,5 +18,3 @@ llvm::SmallVector<tags::Mark> findMarks(const clang::FunctionDecl *Function, Nam
                                         IsTracedFn IsTraced);
 
 } // namespace sensorium
-
-#endif

@@ -1,6 +1,5 @@
 // What the names of parameters and fields say about a pointer and the number that goes with it.
-#ifndef CLANG_PLUGIN_BOUNDNAMES_H
-#define CLANG_PLUGIN_BOUNDNAMES_H
+#pragma once
 
 #include "clang/AST/Decl.h"
 #include "llvm/ADT/StringRef.h"
@@ -34,5 +33,3 @@ bool isOutputName(llvm::StringRef Name);
 bool isInputName(llvm::StringRef Name);
 
 } // namespace sensorium
-
-#endif

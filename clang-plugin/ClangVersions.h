@@ -1,6 +1,5 @@
 // What Clang 19 and Clang 22 spell differently.
-#ifndef CLANG_PLUGIN_CLANGVERSIONS_H
-#define CLANG_PLUGIN_CLANGVERSIONS_H
+#pragma once
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -38,5 +37,3 @@ inline const clang::NestedNameSpecifier &qualifierOf(const clang::DeclRefExpr *R
 #endif
 
 } // namespace sensorium
-
-#endif

@@ -1,6 +1,5 @@
 // Plans for the classes that the runtime may meet only by their type_info (abi::Class).
-#ifndef CLANG_PLUGIN_CLASSPLANS_H
-#define CLANG_PLUGIN_CLASSPLANS_H
+#pragma once
 
 #include "clang-plugin/FunctionPlans.h"
 #include "clang-plugin/TypeTable.h"
@@ -13,5 +12,3 @@ std::vector<abi::Class> planClasses(TypeTable &Table,
                                     llvm::ArrayRef<TracedFunction> Functions, IsTracedFn IsTraced);
 
 } // namespace sensorium
-
-#endif

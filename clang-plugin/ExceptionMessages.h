@@ -1,6 +1,5 @@
 // Finds where an exception keeps its message, since what() is the program's code and is never run.
-#ifndef CLANG_PLUGIN_EXCEPTIONMESSAGES_H
-#define CLANG_PLUGIN_EXCEPTIONMESSAGES_H
+#pragma once
 
 #include "clang-plugin/TypeTable.h"
 
@@ -13,5 +12,3 @@ void planMessage(TypeTable &Table, const clang::CXXRecordDecl *Class, bool IsExc
                  abi::Class &Plan);
 
 } // namespace sensorium
-
-#endif

@@ -1,6 +1,5 @@
 // Pairs a field that points at or holds elements with the field that says how many are in use.
-#ifndef CLANG_PLUGIN_FIELDEXTENTS_H
-#define CLANG_PLUGIN_FIELDEXTENTS_H
+#pragma once
 
 #include "clang-plugin/TypeTable.h"
 
@@ -13,5 +12,3 @@ const clang::FieldDecl *boundOf(const clang::FieldDecl *Field);
 abi::TableRef planWithExtent(TypeTable &Table, const clang::FieldDecl *Field);
 
 } // namespace sensorium
-
-#endif

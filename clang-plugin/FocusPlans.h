@@ -1,6 +1,5 @@
 // Writes a focused function's plan (rt/abi/statements.h) into the type table.
-#ifndef CLANG_PLUGIN_FOCUSPLANS_H
-#define CLANG_PLUGIN_FOCUSPLANS_H
+#pragma once
 
 #include "clang-plugin/FocusedBody.h"
 #include "clang-plugin/TypeTable.h"
@@ -12,5 +11,3 @@ abi::TableRef planFocus(const FocusedBody &Body, llvm::ArrayRef<abi::Slot> Argum
                         TypeTable &Table);
 
 } // namespace sensorium
-
-#endif

@@ -1,7 +1,6 @@
 // What the plugin learns from a focused function's body: its variables, its statements, and the
 // markers that must go into it.
-#ifndef CLANG_PLUGIN_FOCUSEDBODY_H
-#define CLANG_PLUGIN_FOCUSEDBODY_H
+#pragma once
 
 #include "llvm-pass/Tags.h"
 #include "rt/abi/statements.h"
@@ -111,5 +110,3 @@ private:
 };
 
 } // namespace sensorium
-
-#endif

@@ -1,6 +1,5 @@
 // Applies the table of test frameworks (rt/abi/frameworks.h) to a translation unit.
-#ifndef CLANG_PLUGIN_FRAMEWORKS_H
-#define CLANG_PLUGIN_FRAMEWORKS_H
+#pragma once
 
 #include "llvm/ADT/StringRef.h"
 
@@ -17,5 +16,3 @@ bool isFrameworkNamespace(llvm::StringRef Name);
 void watchFrameworkMacros(clang::Preprocessor &PP);
 
 } // namespace sensorium
-
-#endif

@@ -1,7 +1,6 @@
 // The list of a translation unit's traced functions, from which the driver learns what a focus
 // selects and which units it must recompile.
-#ifndef CLANG_PLUGIN_FUNCTIONINDEX_H
-#define CLANG_PLUGIN_FUNCTIONINDEX_H
+#pragma once
 
 #include "clang-plugin/FunctionPlans.h"
 
@@ -15,5 +14,3 @@ void writeFunctionIndex(clang::ASTContext &Context, const Options &Opts,
                         llvm::ArrayRef<TracedFunction> Functions);
 
 } // namespace sensorium
-
-#endif

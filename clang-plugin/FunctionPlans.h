@@ -1,6 +1,5 @@
 // What is captured of each function, and the variable that carries those plans to the pass.
-#ifndef CLANG_PLUGIN_FUNCTIONPLANS_H
-#define CLANG_PLUGIN_FUNCTIONPLANS_H
+#pragma once
 
 #include "clang-plugin/BodyMarks.h"
 #include "clang-plugin/FocusedBody.h"
@@ -40,5 +39,3 @@ clang::VarDecl *makePlansVariable(
     llvm::ArrayRef<const clang::CXXConstructorDecl *> UsedConstructors, IsTracedFn IsTraced);
 
 } // namespace sensorium
-
-#endif

@@ -1,7 +1,6 @@
 // Recognises types of libstdc++, libc++, Abseil, Eigen and Qt by their names and their fields'
 // names. A type that lacks an expected field is left to be shown as plain fields.
-#ifndef CLANG_PLUGIN_LIBRARYTYPES_H
-#define CLANG_PLUGIN_LIBRARYTYPES_H
+#pragma once
 
 #include "clang-plugin/RecordFields.h"
 #include "clang-plugin/TypeTable.h"
@@ -41,5 +40,3 @@ MaybePlan describeEigenType(const LibraryType &Subject, llvm::StringRef Name);
 MaybePlan describeQtType(const LibraryType &Subject, llvm::StringRef Name);
 
 } // namespace sensorium
-
-#endif

@@ -1,7 +1,6 @@
 // A listener may not compile with some version of its framework, or under the program's macros.
 // Clang cannot take an error back, so the compiler then starts again, and leaves the listeners out.
-#ifndef CLANG_PLUGIN_LISTENERFALLBACK_H
-#define CLANG_PLUGIN_LISTENERFALLBACK_H
+#pragma once
 
 namespace clang {
 class CompilerInstance;
@@ -19,5 +18,3 @@ bool isRetryWithoutListeners();
 void noteDroppedListener(clang::CompilerInstance &Compiler);
 
 } // namespace sensorium
-
-#endif

@@ -1,7 +1,6 @@
 // Adds a test framework's listener to a translation unit that defines tests, by appending one
 // #include to the main file's text in memory. No line of the file moves.
-#ifndef CLANG_PLUGIN_LISTENERS_H
-#define CLANG_PLUGIN_LISTENERS_H
+#pragma once
 
 #include <string>
 
@@ -21,5 +20,3 @@ std::string listenerInclude();
 void injectListeners(clang::CompilerInstance &Compiler);
 
 } // namespace sensorium
-
-#endif

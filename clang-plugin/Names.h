@@ -1,7 +1,6 @@
 // The names that traces show. They are the same in every translation unit and every checkout: no
 // unnamed or inline namespace, default template argument, path or line is part of one.
-#ifndef CLANG_PLUGIN_NAMES_H
-#define CLANG_PLUGIN_NAMES_H
+#pragma once
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
@@ -36,5 +35,3 @@ private:
 };
 
 } // namespace sensorium
-
-#endif

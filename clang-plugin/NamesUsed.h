@@ -1,7 +1,6 @@
 // What a body does with its parameters and with fields, by name. From it a question learns which
 // parts of a value matter to the function, and where the function reaches beyond its captures.
-#ifndef CLANG_PLUGIN_NAMESUSED_H
-#define CLANG_PLUGIN_NAMESUSED_H
+#pragma once
 
 #include "clang/AST/Decl.h"
 
@@ -14,5 +13,3 @@ namespace sensorium {
 std::string namesUsedBy(const clang::FunctionDecl *Function);
 
 } // namespace sensorium
-
-#endif

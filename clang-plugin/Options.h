@@ -1,7 +1,6 @@
 // The plugin's arguments: -fplugin-arg-sensorium-KEY=VALUE. Except for `index`, a value may have
 // %XX for any byte.
-#ifndef CLANG_PLUGIN_OPTIONS_H
-#define CLANG_PLUGIN_OPTIONS_H
+#pragma once
 
 #include "rt/abi/type_view.h"
 
@@ -28,5 +27,3 @@ struct Options {
 };
 
 } // namespace sensorium
-
-#endif

@@ -1,7 +1,6 @@
 // What a function's body does with what its pointer and reference parameters point at. It is noted
 // before a focus rewrites the body, and judged later by ArgumentPlans, when its callees are known.
-#ifndef CLANG_PLUGIN_POINTERUSES_H
-#define CLANG_PLUGIN_POINTERUSES_H
+#pragma once
 
 #include "clang/AST/Decl.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -53,5 +52,3 @@ clang::QualType targetOf(clang::QualType T);
 std::vector<PointerUse> findPointerUses(const clang::FunctionDecl *Function);
 
 } // namespace sensorium
-
-#endif

@@ -1,6 +1,5 @@
 // The fields of a struct, class or union, with those of its bases.
-#ifndef CLANG_PLUGIN_RECORDFIELDS_H
-#define CLANG_PLUGIN_RECORDFIELDS_H
+#pragma once
 
 #include "clang-plugin/TypeTable.h"
 
@@ -29,5 +28,3 @@ void forEachSubobject(clang::ASTContext &Context, const clang::RecordDecl *Recor
                       llvm::function_ref<void(const clang::RecordDecl *, uint64_t)> Visit);
 
 } // namespace sensorium
-
-#endif

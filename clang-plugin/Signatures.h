@@ -1,6 +1,5 @@
 // What tells a function from the others of its name.
-#ifndef CLANG_PLUGIN_SIGNATURES_H
-#define CLANG_PLUGIN_SIGNATURES_H
+#pragma once
 
 #include "clang-plugin/Names.h"
 
@@ -13,5 +12,3 @@ std::string signatureOf(Names &Naming, const clang::FunctionDecl *Function);
 bool isOverloaded(const clang::FunctionDecl *Function);
 
 } // namespace sensorium
-
-#endif

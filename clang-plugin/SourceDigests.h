@@ -1,6 +1,5 @@
 // Digests of source files as this compilation read them, which a later edit cannot change.
-#ifndef CLANG_PLUGIN_SOURCEDIGESTS_H
-#define CLANG_PLUGIN_SOURCEDIGESTS_H
+#pragma once
 
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringMap.h"
@@ -18,5 +17,3 @@ private:
 };
 
 } // namespace sensorium
-
-#endif

@@ -1,7 +1,6 @@
 // Which file a place is in, and whether that is traced. Under a #line directive it is the file that
 // the directive names, since the compiler's lines are that file's.
-#ifndef CLANG_PLUGIN_SOURCEFILES_H
-#define CLANG_PLUGIN_SOURCEFILES_H
+#pragma once
 
 #include "clang-plugin/BodyMarks.h"
 #include "clang-plugin/TracedFiles.h"
@@ -38,5 +37,3 @@ private:
 clang::SourceLocation homeOf(const clang::FunctionDecl *Function, IsTracedFn IsTraced);
 
 } // namespace sensorium
-
-#endif

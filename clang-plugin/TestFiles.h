@@ -1,6 +1,5 @@
 // Which files are test code by their paths.
-#ifndef CLANG_PLUGIN_TESTFILES_H
-#define CLANG_PLUGIN_TESTFILES_H
+#pragma once
 
 #include "llvm/ADT/SmallString.h"
 
@@ -18,5 +17,3 @@ private:
 };
 
 } // namespace sensorium
-
-#endif

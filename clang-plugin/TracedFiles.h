@@ -1,6 +1,5 @@
 // Which files hold traced code: the project's own, as changed by --include and --exclude.
-#ifndef CLANG_PLUGIN_TRACEDFILES_H
-#define CLANG_PLUGIN_TRACEDFILES_H
+#pragma once
 
 #include "clang-plugin/Options.h"
 
@@ -47,5 +46,3 @@ private:
 };
 
 } // namespace sensorium
-
-#endif

@@ -1,6 +1,5 @@
 // Builds a translation unit's type table (rt/abi/plan.h) from its types' layouts.
-#ifndef CLANG_PLUGIN_TYPETABLE_H
-#define CLANG_PLUGIN_TYPETABLE_H
+#pragma once
 
 #include "clang-plugin/Names.h"
 #include "clang-plugin/Options.h"
@@ -79,5 +78,3 @@ bool isLetter(clang::QualType T);
 bool isCStringPointee(clang::QualType T);
 
 } // namespace sensorium
-
-#endif

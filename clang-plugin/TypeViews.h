@@ -1,7 +1,6 @@
 // Applies a project's descriptions of its own types (rt/abi/type_view.h). One that does not fit its
 // type is a compile error.
-#ifndef CLANG_PLUGIN_TYPEVIEWS_H
-#define CLANG_PLUGIN_TYPEVIEWS_H
+#pragma once
 
 #include "clang-plugin/LibraryTypes.h"
 
@@ -29,5 +28,3 @@ declaredTag(TypeTable &Table, const clang::RecordDecl *Holder,
             llvm::ArrayRef<const clang::FieldDecl *> Members);
 
 } // namespace sensorium
-
-#endif

@@ -1,6 +1,5 @@
 // Plans the choice of the one member of a union that is read.
-#ifndef CLANG_PLUGIN_UNIONPLANS_H
-#define CLANG_PLUGIN_UNIONPLANS_H
+#pragma once
 
 #include "clang-plugin/TypeTable.h"
 
@@ -17,5 +16,3 @@ abi::Type describeUnion(TypeTable &Table, const clang::RecordDecl *Union,
 llvm::SmallVector<abi::UnionUse> planUnionUses(Names &Naming, const UnionUses &Uses);
 
 } // namespace sensorium
-
-#endif

@@ -1,7 +1,6 @@
 // Which members of unions a function's body uses, and beside which values of a tag. It is noted
 // before a focus rewrites the body.
-#ifndef CLANG_PLUGIN_UNIONUSES_H
-#define CLANG_PLUGIN_UNIONUSES_H
+#pragma once
 
 #include "clang/AST/Decl.h"
 #include "llvm/ADT/SetVector.h"
@@ -24,5 +23,3 @@ struct UnionUses {
 UnionUses findUnionUses(const clang::FunctionDecl *Function);
 
 } // namespace sensorium
-
-#endif

@@ -1,6 +1,5 @@
 // Finds the classes whose objects this translation unit can make without a probe running.
-#ifndef CLANG_PLUGIN_UNPROBEDCONSTRUCTORS_H
-#define CLANG_PLUGIN_UNPROBEDCONSTRUCTORS_H
+#pragma once
 
 #include "clang-plugin/FunctionPlans.h"
 
@@ -15,5 +14,3 @@ classesMadeUnseen(llvm::ArrayRef<const clang::CXXConstructorDecl *> Used,
                   llvm::ArrayRef<TracedFunction> Traced, IsTracedFn IsTraced);
 
 } // namespace sensorium
-
-#endif

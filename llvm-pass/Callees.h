@@ -1,6 +1,5 @@
 // What can be told of a function from its symbol, and of a constant from its bytes.
-#ifndef LLVM_PASS_CALLEES_H
-#define LLVM_PASS_CALLEES_H
+#pragma once
 
 #include "llvm-pass/Words.h"
 
@@ -29,5 +28,3 @@ std::optional<llvm::StringRef> literalIn(const llvm::Value *V);
 bool namesOwnFile(llvm::StringRef Text, const llvm::Instruction &I);
 
 } // namespace sensorium
-
-#endif

@@ -1,6 +1,5 @@
 // Which functions of test code a runner would call as cases.
-#ifndef LLVM_PASS_CASEFUNCTIONS_H
-#define LLVM_PASS_CASEFUNCTIONS_H
+#pragma once
 
 #include "llvm-pass/TestCode.h"
 
@@ -10,5 +9,3 @@ namespace sensorium {
 void findCaseFunctions(const TaggedModule &Tags, TestCode &Code);
 
 } // namespace sensorium
-
-#endif

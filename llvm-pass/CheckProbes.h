@@ -1,6 +1,5 @@
 // The probes by which a harness without a listener shows its failed checks.
-#ifndef LLVM_PASS_CHECKPROBES_H
-#define LLVM_PASS_CHECKPROBES_H
+#pragma once
 
 #include "llvm-pass/TestCode.h"
 
@@ -13,5 +12,3 @@ TestCode addCheckProbes(llvm::Module &M, const TaggedModule &Tags);
 void addUnsyncedStreamProbes(llvm::Module &M);
 
 } // namespace sensorium
-
-#endif

@@ -1,6 +1,5 @@
 // What a branch's condition is computed from, looking back through the function's locals.
-#ifndef LLVM_PASS_CONDITIONS_H
-#define LLVM_PASS_CONDITIONS_H
+#pragma once
 
 #include "llvm-pass/Callees.h"
 
@@ -21,5 +20,3 @@ struct ConditionInputs {
 };
 
 } // namespace sensorium
-
-#endif

@@ -1,7 +1,6 @@
 // Adds a coroutine's probes before it is split: at each suspension, resumption and destruction, and
 // at the end of its body, which its `ret` does not mark.
-#ifndef LLVM_PASS_COROUTINEPROBES_H
-#define LLVM_PASS_COROUTINEPROBES_H
+#pragma once
 
 #include "llvm/IR/Function.h"
 
@@ -11,5 +10,3 @@ void addCoroutineProbes(llvm::Function &F, llvm::GlobalVariable *Site,
                         llvm::Instruction *BodyStart);
 
 } // namespace sensorium
-
-#endif

@@ -1,6 +1,5 @@
 // What a stretch of code does that a failed check would do: print, count, name its place, leave.
-#ifndef LLVM_PASS_EFFECTS_H
-#define LLVM_PASS_EFFECTS_H
+#pragma once
 
 #include "llvm-pass/Callees.h"
 #include "rt/abi/checks.h"
@@ -50,5 +49,3 @@ bool namesStatus(const Words &Name);
 const llvm::BinaryOperator *updateIn(const llvm::StoreInst &Store);
 
 } // namespace sensorium
-
-#endif

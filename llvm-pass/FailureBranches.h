@@ -1,6 +1,5 @@
 // Finds the branches of a function that only a failed check would take.
-#ifndef LLVM_PASS_FAILUREBRANCHES_H
-#define LLVM_PASS_FAILUREBRANCHES_H
+#pragma once
 
 #include "llvm-pass/Conditions.h"
 #include "llvm-pass/Effects.h"
@@ -45,5 +44,3 @@ private:
 };
 
 } // namespace sensorium
-
-#endif

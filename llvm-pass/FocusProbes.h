@@ -1,8 +1,7 @@
 // Replaces the markers that the plugin put into a focused function. Each activation gets an
 // abi::FocusState among its locals: markers note in it where things are, and a call to the runtime
 // at the end of each statement reads them.
-#ifndef LLVM_PASS_FOCUSPROBES_H
-#define LLVM_PASS_FOCUSPROBES_H
+#pragma once
 
 #include "llvm-pass/Runtime.h"
 
@@ -31,5 +30,3 @@ bool isMarker(const llvm::CallBase &Call);
 void removeMarkers(llvm::Module &M);
 
 } // namespace sensorium
-
-#endif

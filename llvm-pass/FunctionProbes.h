@@ -1,8 +1,7 @@
 // Adds the probes of one traced function: at its entry, before each call (the line), at each throw,
 // landing pad and catch, and at every way out. Calls that may throw get a landing pad if they have
 // none. Nothing of the function's own is moved or removed.
-#ifndef LLVM_PASS_FUNCTIONPROBES_H
-#define LLVM_PASS_FUNCTIONPROBES_H
+#pragma once
 
 #include "llvm-pass/TaggedModule.h"
 #include "llvm-pass/TailCalls.h"
@@ -14,5 +13,3 @@ void addFunctionProbes(const TaggedModule &Tags, const TaggedFunction &Tagged,
                        llvm::ArrayRef<TailCall> TailCalls);
 
 } // namespace sensorium
-
-#endif

@@ -1,7 +1,6 @@
 // Brackets what runs only once, for whichever test case or thread comes first: the initialiser of a
 // static or a thread_local, and a call_once. The runtime hashes the calls in between apart.
-#ifndef LLVM_PASS_INITIALISERPROBES_H
-#define LLVM_PASS_INITIALISERPROBES_H
+#pragma once
 
 #include "llvm/IR/Module.h"
 
@@ -11,5 +10,3 @@ namespace sensorium {
 void addInitialiserProbes(llvm::Module &M);
 
 } // namespace sensorium
-
-#endif

@@ -7,8 +7,7 @@
 //
 // A hook whose types do not fit, as with another version of the framework, is not called. One that
 // is not called is removed, so that it needs nothing at link time.
-#ifndef LLVM_PASS_LISTENERHOOKS_H
-#define LLVM_PASS_LISTENERHOOKS_H
+#pragma once
 
 #include "llvm/IR/Module.h"
 
@@ -17,5 +16,3 @@ namespace sensorium {
 void connectListenerHooks(llvm::Module &M);
 
 } // namespace sensorium
-
-#endif

@@ -1,6 +1,5 @@
 // Probes that go into every function, traced or not.
-#ifndef LLVM_PASS_MODULEPROBES_H
-#define LLVM_PASS_MODULEPROBES_H
+#pragma once
 
 #include "llvm/IR/Function.h"
 
@@ -14,5 +13,3 @@ void addLandingProbes(llvm::Function &F);
 void addUndefinedBehaviourProbes(llvm::Function &Handler);
 
 } // namespace sensorium
-
-#endif

@@ -1,7 +1,6 @@
 // The words that a function hands to its entry and exit probes. A scalar goes by value, so that the
 // optimiser can still keep it in a register; anything else goes by address.
-#ifndef LLVM_PASS_PROBEVALUES_H
-#define LLVM_PASS_PROBEVALUES_H
+#pragma once
 
 #include "llvm-pass/TaggedModule.h"
 
@@ -16,5 +15,3 @@ llvm::Value *resultWord(llvm::IRBuilder<> &Builder, const TaggedModule &Tags,
                         const TaggedFunction &Tagged, llvm::ReturnInst &Return);
 
 } // namespace sensorium
-
-#endif

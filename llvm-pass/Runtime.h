@@ -1,6 +1,5 @@
 // The runtime's probes and data (rt/abi/probes.h), as they appear in a module.
-#ifndef LLVM_PASS_RUNTIME_H
-#define LLVM_PASS_RUNTIME_H
+#pragma once
 
 #include "llvm-pass/TaggedModule.h"
 #include "rt/abi/probes.h"
@@ -95,5 +94,3 @@ llvm::GlobalVariable *makeSite(llvm::GlobalVariable *ModuleData, const TaggedFun
                                abi::TestRole Role);
 
 } // namespace sensorium
-
-#endif

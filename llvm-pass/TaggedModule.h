@@ -1,6 +1,5 @@
 // Takes the plugin's tags and plans out of a module. The program's own annotations stay.
-#ifndef LLVM_PASS_TAGGEDMODULE_H
-#define LLVM_PASS_TAGGEDMODULE_H
+#pragma once
 
 #include "llvm-pass/Tags.h"
 #include "rt/abi/plan.h"
@@ -49,5 +48,3 @@ private:
 };
 
 } // namespace sensorium
-
-#endif

@@ -1,7 +1,6 @@
 // How the plugin speaks to the pass. Everything travels in the IR, because the two may run in
 // different processes (-save-temps).
-#ifndef LLVM_PASS_TAGS_H
-#define LLVM_PASS_TAGS_H
+#pragma once
 
 #include <compare>
 #include <cstdint>
@@ -69,5 +68,3 @@ struct alignas(uint64_t) MarkerMeaning {
 };
 
 } // namespace sensorium::tags
-
-#endif

@@ -4,8 +4,7 @@
 // the function itself one sum or product may too, since the optimiser makes a loop of that. Each
 // gets a second path, taken when the frame is deep or is not recorded: the frame is closed, and
 // copies of the call and the moves follow with no probe after them.
-#ifndef LLVM_PASS_TAILCALLS_H
-#define LLVM_PASS_TAILCALLS_H
+#pragma once
 
 #include "llvm-pass/Runtime.h"
 
@@ -31,5 +30,3 @@ TailCallsByFunction findTailCalls(llvm::Module &M);
 void addTailPath(const TailCall &Tail, Activation Entered);
 
 } // namespace sensorium
-
-#endif

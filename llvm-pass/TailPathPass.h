@@ -1,7 +1,6 @@
 // Lets the optimiser make tail calls on the paths of TailCalls.h. It would not once a local's
 // address has escaped, and probes are given such addresses. They keep none past their frame.
-#ifndef LLVM_PASS_TAILPATHPASS_H
-#define LLVM_PASS_TAILPATHPASS_H
+#pragma once
 
 #include "llvm/IR/PassManager.h"
 
@@ -12,5 +11,3 @@ struct TailPathPass : llvm::PassInfoMixin<TailPathPass> {
 };
 
 } // namespace sensorium
-
-#endif

@@ -1,6 +1,5 @@
 // Which functions of a module are test code, and which of those would be cases.
-#ifndef LLVM_PASS_TESTCODE_H
-#define LLVM_PASS_TESTCODE_H
+#pragma once
 
 #include "llvm-pass/FailureBranches.h"
 #include "llvm-pass/TaggedModule.h"
@@ -21,5 +20,3 @@ using TestCode = llvm::MapVector<llvm::Function *, TestFunction>;
 TestCode findTestCode(llvm::Module &M, const TaggedModule &Tags, FailureBranchFinder &Finder);
 
 } // namespace sensorium
-
-#endif

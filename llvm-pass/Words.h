@@ -1,6 +1,5 @@
 // What the words of a name or a literal say about testing. The plugin uses this too.
-#ifndef LLVM_PASS_WORDS_H
-#define LLVM_PASS_WORDS_H
+#pragma once
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
@@ -88,5 +87,3 @@ private:
 };
 
 } // namespace sensorium
-
-#endif

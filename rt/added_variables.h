@@ -1,7 +1,6 @@
 // A child that is given an environment of its own is still recorded, and still sees only that: its
 // parent's runtime adds the recording variables, and its own takes them away again.
-#ifndef RT_ADDED_VARIABLES_H_
-#define RT_ADDED_VARIABLES_H_
+#pragma once
 
 #include <alloca.h>
 
@@ -35,5 +34,3 @@ int WithRecordingVariables(char* const* arguments, char* const* variables, Start
 void RemoveAddedVariables(char** variables);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_ADDED_VARIABLES_H_

@@ -2,8 +2,7 @@
 //
 // The kernel's RLIMIT_AS is kept at the program's plus that share. The program reads back its own
 // figure, and what it execs gets that figure too.
-#ifndef RT_ADDRESS_SPACE_H_
-#define RT_ADDRESS_SPACE_H_
+#pragma once
 
 #include <sys/resource.h>
 
@@ -41,5 +40,3 @@ void ApplyAddressLimit();
 extern bool g_locks_new_memory;
 
 }  // namespace sensorium::rt
-
-#endif  // RT_ADDRESS_SPACE_H_

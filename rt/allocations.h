@@ -3,8 +3,7 @@
 // Any other is only noted, by making Header::heap_epoch odd. The next stored row makes it even
 // again and carries the result, so two rows with one epoch have nothing unseen between them. That
 // is what lets the converter say that a block is still free.
-#ifndef RT_ALLOCATIONS_H_
-#define RT_ALLOCATIONS_H_
+#pragma once
 
 #include <cstdint>
 
@@ -51,5 +50,3 @@ void StoreAllocation(const abi::Block& block);
 void StoreFree(const abi::Block& block, abi::HeapChange change, const HeapMoment& moment);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_ALLOCATIONS_H_

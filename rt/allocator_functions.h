@@ -2,8 +2,7 @@
 //
 // Another allocator may hand out memory by ways of its own, and a block that was seen freed could
 // then be in use. So it is left alone, and the trace says that the heap was not seen.
-#ifndef RT_ALLOCATOR_FUNCTIONS_H_
-#define RT_ALLOCATOR_FUNCTIONS_H_
+#pragma once
 
 namespace sensorium::rt {
 
@@ -13,5 +12,3 @@ void FindAllocator();
 void WatchHeap();
 
 }  // namespace sensorium::rt
-
-#endif  // RT_ALLOCATOR_FUNCTIONS_H_

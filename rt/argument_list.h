@@ -1,6 +1,5 @@
 // execl and its kin, in terms of the functions that take an array.
-#ifndef RT_ARGUMENT_LIST_H_
-#define RT_ARGUMENT_LIST_H_
+#pragma once
 
 #include <alloca.h>
 #include <unistd.h>
@@ -36,5 +35,3 @@ inline int ExecList(int (*exec)(const char*, char* const*, char* const*), const 
     va_end(rest);                                                                         \
     return result;                                                                        \
   }
-
-#endif  // RT_ARGUMENT_LIST_H_

@@ -1,6 +1,5 @@
 // Copies a value's bytes by its plan. Nothing is decoded here, and no code of the program runs.
-#ifndef RT_CAPTURE_H_
-#define RT_CAPTURE_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -80,5 +79,3 @@ class Capturer {
 };
 
 }  // namespace sensorium::rt
-
-#endif  // RT_CAPTURE_H_

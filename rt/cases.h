@@ -1,6 +1,5 @@
 // Test cases, and the segments that they cut each thread into.
-#ifndef RT_CASES_H_
-#define RT_CASES_H_
+#pragma once
 
 #include "rt/abi/plan.h"
 #include "rt/abi/spool.h"
@@ -26,5 +25,3 @@ bool IsTestFunction(const abi::Function& function);
 bool BeginTestFunction(Recorder& recorder, const abi::Function& function, abi::CaseSource source);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_CASES_H_

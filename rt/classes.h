@@ -1,7 +1,6 @@
 // Finds a class's plan from its type_info. The plan may be in the table of any module that has had
 // a call, since the module that holds a base pointer seldom knows the derived class.
-#ifndef RT_CLASSES_H_
-#define RT_CLASSES_H_
+#pragma once
 
 #include <cstdint>
 
@@ -25,5 +24,3 @@ void ForgetClasses();
 FoundClass FindClass(MemoryReader& memory, uint64_t type_info);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_CLASSES_H_

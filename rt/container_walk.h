@@ -1,7 +1,6 @@
 // Finds a standard container's length and its first elements from its layout. Every walk is
 // bounded, so a cycle or a wild link costs little.
-#ifndef RT_CONTAINER_WALK_H_
-#define RT_CONTAINER_WALK_H_
+#pragma once
 
 #include <cstdint>
 
@@ -45,5 +44,3 @@ class ContainerWalk {
 };
 
 }  // namespace sensorium::rt
-
-#endif  // RT_CONTAINER_WALK_H_

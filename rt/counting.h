@@ -1,7 +1,6 @@
 // What is done for every call, stored or not. It reads no clock, takes no lock, makes no system
 // call and follows none of the program's pointers.
-#ifndef RT_COUNTING_H_
-#define RT_COUNTING_H_
+#pragma once
 
 #include <bit>
 #include <cstdint>
@@ -91,5 +90,3 @@ inline bool Pop(Recorder& recorder, abi::Thread& thread, abi::Frame& frame, uint
 }
 
 }  // namespace sensorium::rt
-
-#endif  // RT_COUNTING_H_

@@ -6,8 +6,7 @@
 //
 // Each finished thread keeps a page or two. When those add up to a share of --max-bytes, new
 // threads are shared: each goes on with the record of a shared one that has ended.
-#ifndef RT_ENDED_THREADS_H_
-#define RT_ENDED_THREADS_H_
+#pragma once
 
 #include "rt/thread.h"
 
@@ -22,5 +21,3 @@ bool AreNewThreadsShared();
 Recorder* TakeSharedRecorder();
 
 }  // namespace sensorium::rt
-
-#endif  // RT_ENDED_THREADS_H_

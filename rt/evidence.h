@@ -1,6 +1,5 @@
 // Saves what led to a failure.
-#ifndef RT_EVIDENCE_H_
-#define RT_EVIDENCE_H_
+#pragma once
 
 #include <cstdint>
 
@@ -32,5 +31,3 @@ void WatchSanitizers();
 void ResetEvidence();
 
 }  // namespace sensorium::rt
-
-#endif  // RT_EVIDENCE_H_

@@ -1,7 +1,6 @@
 // Reads C++ exceptions by the Itanium ABI's layout, under libstdc++ and libc++abi, without linking
 // to either.
-#ifndef RT_EXCEPTION_LAYOUT_H_
-#define RT_EXCEPTION_LAYOUT_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -32,5 +31,3 @@ struct Message {
 Message MessageOf(MemoryReader& memory, const char* thrown, const void* type);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_EXCEPTION_LAYOUT_H_

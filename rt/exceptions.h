@@ -1,6 +1,5 @@
 // Raises, catches, and frames that an exception leaves.
-#ifndef RT_EXCEPTIONS_H_
-#define RT_EXCEPTIONS_H_
+#pragma once
 
 #include <cstdint>
 
@@ -12,5 +11,3 @@ namespace sensorium::rt {
 uint32_t DescribeCurrentException(Recorder& recorder);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_EXCEPTIONS_H_

@@ -5,8 +5,7 @@
 // the failure; it then copies that into an excerpt. One that never makes another call leaves its
 // ring in place for the converter. A thread that ends leaves an excerpt too, and the newest of
 // those are held until their case passes or a failure makes them final.
-#ifndef RT_EXCERPTS_H_
-#define RT_EXCERPTS_H_
+#pragma once
 
 #include <cstdint>
 
@@ -31,5 +30,3 @@ void LeaveExcerptOfEndedThread(Recorder& recorder);
 void DropExcerptsOfEndedThreads(const abi::Case& passed);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_EXCERPTS_H_

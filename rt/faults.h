@@ -1,7 +1,6 @@
 // A fault that the program's own handler was given. It is no event if the handler repairs it and
 // returns. If the handler jumps away or ends the process, it is a raise in the frame that faulted.
-#ifndef RT_FAULTS_H_
-#define RT_FAULTS_H_
+#pragma once
 
 #include <cstdint>
 
@@ -24,5 +23,3 @@ void RecordFaultBeforeExit();
 void ResetFaults();
 
 }  // namespace sensorium::rt
-
-#endif  // RT_FAULTS_H_

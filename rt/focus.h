@@ -3,8 +3,7 @@
 //
 // A thread writes those rows in chunks, each of which can be read without the others. The first
 // chunks of a process stay, as do those just before a failure. Of the rest, the oldest make way.
-#ifndef RT_FOCUS_H_
-#define RT_FOCUS_H_
+#pragma once
 
 #include "rt/abi/probes.h"
 #include "rt/thread.h"
@@ -28,5 +27,3 @@ bool AppendToFocus(Recorder& recorder, abi::RecordKind kind, std::initializer_li
 void KeepRecentFocus(Recorder& recorder);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_FOCUS_H_

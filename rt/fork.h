@@ -1,6 +1,5 @@
 // Gives a forked child a spool of its own, in which the frames that it inherits are open.
-#ifndef RT_FORK_H_
-#define RT_FORK_H_
+#pragma once
 
 namespace sensorium::rt {
 
@@ -12,5 +11,3 @@ void AfterFork();
 void InForkedChild();
 
 }  // namespace sensorium::rt
-
-#endif  // RT_FORK_H_

@@ -1,7 +1,6 @@
 // Lets another process read the spool of a running program. The reader sets Header::hold, and each
 // thread waits at its next slow probe or ring page, so that its stack and its ring stand still.
-#ifndef RT_HOLD_H_
-#define RT_HOLD_H_
+#pragma once
 
 #include "rt/pool.h"
 #include "rt/system.h"
@@ -17,5 +16,3 @@ inline void WaitIfHeld() {
 }
 
 }  // namespace sensorium::rt
-
-#endif  // RT_HOLD_H_

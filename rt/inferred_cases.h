@@ -1,6 +1,5 @@
 // Decides which calls are test cases where no framework says so.
-#ifndef RT_INFERRED_CASES_H_
-#define RT_INFERRED_CASES_H_
+#pragma once
 
 #include "rt/abi/probes.h"
 #include "rt/thread.h"
@@ -14,5 +13,3 @@ bool BeginCaseOfCall(Recorder& recorder, const abi::Site& site, abi::Tally& tall
 abi::Frame* RootOfCase(const Recorder& recorder);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_INFERRED_CASES_H_

@@ -1,7 +1,6 @@
 // Closes the frames that a longjmp leaves, whoever compiled the code that jumps or that it lands
 // in.
-#ifndef RT_JUMPS_H_
-#define RT_JUMPS_H_
+#pragma once
 
 namespace sensorium::rt {
 
@@ -16,5 +15,3 @@ inline constinit thread_local const void* t_last_jump_buffer
     __attribute__((tls_model("initial-exec"))) = nullptr;
 
 }  // namespace sensorium::rt
-
-#endif  // RT_JUMPS_H_

@@ -1,8 +1,7 @@
 // Memory that is readable without asking the kernel, which would be half of a stored event's cost:
 // the main thread's stack, the brk heap, and what the loader mapped at the start. That holds until
 // the program takes read access from any page.
-#ifndef RT_LASTING_MEMORY_H_
-#define RT_LASTING_MEMORY_H_
+#pragma once
 
 #include <cstdint>
 
@@ -13,5 +12,3 @@ void FindLastingMemory();
 bool IsLastingMemory(uint64_t address);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_LASTING_MEMORY_H_

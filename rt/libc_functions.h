@@ -1,6 +1,5 @@
 // Reaches libc's own version of a function, past the runtime's stand-in and past a test's fake.
-#ifndef RT_LIBC_FUNCTIONS_H_
-#define RT_LIBC_FUNCTIONS_H_
+#pragma once
 
 #include <dlfcn.h>
 
@@ -40,5 +39,3 @@ inline void* FindInLibc(const char* name) {
 }  // namespace sensorium::rt
 #endif
 // NOLINTEND(bugprone-macro-parentheses)
-
-#endif  // RT_LIBC_FUNCTIONS_H_

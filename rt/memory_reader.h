@@ -4,8 +4,7 @@
 // program blocks SIGSEGV or has a handler that the runtime never saw. A page that goes away between
 // the question and the read does fault, and Guarded recovers from that. The question is skipped for
 // what lasting_memory.h lists.
-#ifndef RT_MEMORY_READER_H_
-#define RT_MEMORY_READER_H_
+#pragma once
 
 #include <ucontext.h>
 
@@ -81,5 +80,3 @@ class MemoryReader {
 };
 
 }  // namespace sensorium::rt
-
-#endif  // RT_MEMORY_READER_H_

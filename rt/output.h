@@ -2,8 +2,7 @@
 //
 // The launcher's log has the bytes that came out, but a buffer may have held them for any time. So
 // each piece is also copied here as it is printed, and the converter finds it in that log.
-#ifndef RT_OUTPUT_H_
-#define RT_OUTPUT_H_
+#pragma once
 
 #include <sys/uio.h>
 
@@ -33,5 +32,3 @@ extern const void* g_unsynced_buffer __attribute__((visibility("hidden")));
 void TakeUnsyncedOutput(Recorder& recorder);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_OUTPUT_H_

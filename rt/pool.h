@@ -1,7 +1,6 @@
 // The spool file: a sparse file mapped once and handed out page by page. No function here takes a
 // lock, so a signal handler that never returns cannot block another thread.
-#ifndef RT_POOL_H_
-#define RT_POOL_H_
+#pragma once
 
 #include "rt/abi/control.h"
 #include "rt/abi/retention.h"
@@ -39,5 +38,3 @@ void CountLoss(abi::Loss loss);
 void NoteDrop(abi::Drop cause);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_POOL_H_

@@ -1,5 +1,4 @@
-#ifndef RT_PROC_STAT_H_
-#define RT_PROC_STAT_H_
+#pragma once
 
 #include <cstdint>
 
@@ -12,5 +11,3 @@ uint64_t StatField(int64_t pid, int field);
 uint64_t AuxiliaryValue(uint64_t type);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_PROC_STAT_H_

@@ -1,6 +1,5 @@
 // The start and end of recording in a process.
-#ifndef RT_PROCESS_H_
-#define RT_PROCESS_H_
+#pragma once
 
 #include "rt/abi/spool.h"
 #include "rt/thread.h"
@@ -19,5 +18,3 @@ Recorder* StartRecording(bool in_forked_child, uint64_t calls);
 extern const char* g_recording_variables[2];
 
 }  // namespace sensorium::rt
-
-#endif  // RT_PROCESS_H_

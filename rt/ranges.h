@@ -1,6 +1,5 @@
 // What a pointer in a frame points at, where the frame's arguments give a length or an end.
-#ifndef RT_RANGES_H_
-#define RT_RANGES_H_
+#pragma once
 
 #include <cstdint>
 
@@ -38,5 +37,3 @@ ElementRange ElementRangeAt(MemoryReader& memory, const abi::Frame& frame, const
                             uint64_t target);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_RANGES_H_

@@ -3,8 +3,7 @@
 //
 // They go in the two streams of the thread's excerpt in turn. Each stream starts with the frames
 // then open, and has the end of every frame that it names, so the older can be emptied.
-#ifndef RT_RECENT_RAISES_H_
-#define RT_RECENT_RAISES_H_
+#pragma once
 
 #include <cstdint>
 #include <initializer_list>
@@ -25,5 +24,3 @@ void AddRecentEnd(Recorder& recorder, const abi::Frame& frame, uint64_t result);
 void RestartRecentRaises(Recorder& recorder);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_RECENT_RAISES_H_

@@ -1,7 +1,6 @@
 // Gives back the pages of finished cases that the final cut cannot want, or that a better claim
 // needs.
-#ifndef RT_RETENTION_H_
-#define RT_RETENTION_H_
+#pragma once
 
 #include "rt/abi/retention.h"
 #include "rt/abi/spool.h"
@@ -16,5 +15,3 @@ void RetainCase(abi::Case& finished);
 void ReleaseIfDropped(abi::Segment& closed, abi::Case& owner);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_RETENTION_H_

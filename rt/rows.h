@@ -1,6 +1,5 @@
 // Writes the rows of stored events.
-#ifndef RT_ROWS_H_
-#define RT_ROWS_H_
+#pragma once
 
 #include <cstdint>
 
@@ -38,5 +37,3 @@ abi::Row NoteRow(Recorder& recorder, abi::RowKind kind, uint64_t ticks);
 Bytes CaptureArguments(Recorder& recorder, const abi::Frame& frame, uint32_t hops);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_ROWS_H_

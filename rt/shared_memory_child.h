@@ -1,7 +1,6 @@
 // A child of vfork runs on its parent thread's memory until it execs or exits. Its calls are not
 // the parent's, and it has no spool of its own, so they are only counted as a loss.
-#ifndef RT_SHARED_MEMORY_CHILD_H_
-#define RT_SHARED_MEMORY_CHILD_H_
+#pragma once
 
 namespace sensorium::rt {
 
@@ -9,5 +8,3 @@ namespace sensorium::rt {
 extern constinit thread_local bool t_is_lent __attribute__((tls_model("initial-exec")));
 
 }  // namespace sensorium::rt
-
-#endif  // RT_SHARED_MEMORY_CHILD_H_

@@ -1,8 +1,7 @@
 // Sees fatal signals without the program seeing a change. The kernel is given one handler of the
 // runtime's; the program's dispositions are kept in a table, which sigaction and signal read and
 // write in the kernel's place.
-#ifndef RT_SIGNALS_H_
-#define RT_SIGNALS_H_
+#pragma once
 
 #include "rt/thread.h"
 
@@ -18,5 +17,3 @@ void LendSignalStack(Recorder& recorder);
 bool TakeBackSignalStack(Recorder& recorder);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_SIGNALS_H_

@@ -1,6 +1,5 @@
 // Records the signs of failed checks in a harness that has no listener (rt/abi/checks.h).
-#ifndef RT_SIGNS_H_
-#define RT_SIGNS_H_
+#pragma once
 
 #include <cstdint>
 
@@ -22,5 +21,3 @@ void RecordUnseenComplaint(Recorder& recorder);
 uint64_t OpenComplaint(const Recorder& recorder);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_SIGNS_H_

@@ -1,7 +1,6 @@
 // Gives functions their ids, and copies their plans into the spool at their first call: the library
 // that holds them may be unloaded before the spool is read.
-#ifndef RT_SITES_H_
-#define RT_SITES_H_
+#pragma once
 
 #include "rt/abi/probes.h"
 #include "rt/thread.h"
@@ -20,5 +19,3 @@ inline abi::Tally* TallyOf(Recorder& recorder, abi::Site* site) {
 void ForgetDescribedSites();
 
 }  // namespace sensorium::rt
-
-#endif  // RT_SITES_H_

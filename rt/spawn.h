@@ -1,7 +1,6 @@
 // Stands in for libc's ways to start a thread or a program: a thread learns who started it, and a
 // program is recorded even if its parent gives it an environment of its own.
-#ifndef RT_SPAWN_H_
-#define RT_SPAWN_H_
+#pragma once
 
 namespace sensorium::rt {
 
@@ -9,5 +8,3 @@ namespace sensorium::rt {
 void FindSpawnFunctions();
 
 }  // namespace sensorium::rt
-
-#endif  // RT_SPAWN_H_

@@ -1,6 +1,5 @@
 // The shadow stack, off the counted path: opening and closing frames, and deciding what is stored.
-#ifndef RT_STACK_H_
-#define RT_STACK_H_
+#pragma once
 
 #include <cstdint>
 
@@ -24,5 +23,3 @@ bool MakeInnermost(Recorder& recorder, abi::Activation activation, abi::Ending e
                    uint64_t result);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_STACK_H_

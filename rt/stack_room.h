@@ -2,8 +2,7 @@
 //
 // The main thread's keeps its limit, which the program reads and its children inherit. It is spread
 // to that limit at once, and a second stack is mapped right beneath it.
-#ifndef RT_STACK_ROOM_H_
-#define RT_STACK_ROOM_H_
+#pragma once
 
 #include <pthread.h>
 
@@ -17,5 +16,3 @@ void GrowMainStack();
 bool GrowThreadStack(const pthread_attr_t* attributes, pthread_attr_t& grown);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_STACK_ROOM_H_

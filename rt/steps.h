@@ -1,7 +1,6 @@
 // The hash of what a thread did, off the counted path: its checkpoints, and the stretches that are
 // hashed apart because timing decides who runs them.
-#ifndef RT_STEPS_H_
-#define RT_STEPS_H_
+#pragma once
 
 #include <cstdint>
 
@@ -23,5 +22,3 @@ void EndApart(Recorder& recorder, const char* site);
 void EndApartFrom(Recorder& recorder, uint32_t depth);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_STEPS_H_

@@ -1,6 +1,5 @@
 // Records and small objects in the spool's pages.
-#ifndef RT_STORAGE_H_
-#define RT_STORAGE_H_
+#pragma once
 
 #include <cstddef>
 #include <initializer_list>
@@ -57,5 +56,3 @@ T* NewLasting() {
 void ForgetLasting();
 
 }  // namespace sensorium::rt
-
-#endif  // RT_STORAGE_H_

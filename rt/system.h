@@ -1,7 +1,6 @@
 // What the runtime uses in place of libc. A libc call could set errno, be a cancellation point, be
 // replaced by the program or be intercepted by a sanitizer; these cannot.
-#ifndef RT_SYSTEM_H_
-#define RT_SYSTEM_H_
+#pragma once
 
 #include <sys/mman.h>
 
@@ -119,5 +118,3 @@ inline void Publish(T*& head, T* item, T* T::* link) {
 #else
 #define SENSORIUM_REPLACES(name) __asm__(#name) __attribute__((visibility("default")))
 #endif
-
-#endif  // RT_SYSTEM_H_

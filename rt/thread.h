@@ -26,8 +26,7 @@
 // busy. So a probe that can only be reached once the interrupted one is over, such as the return of
 // a call that has a frame, takes the gate regardless (Probe::Entry::kAlways). A vfork child runs on
 // its parent's thread state, and is kept out by a gate that is busy until the parent goes on.
-#ifndef RT_THREAD_H_
-#define RT_THREAD_H_
+#pragma once
 
 #include <cstdint>
 #include <type_traits>
@@ -189,5 +188,3 @@ void DiscardRecorder();
 void AdvanceRing(Recorder& recorder);
 
 }  // namespace sensorium::rt
-
-#endif  // RT_THREAD_H_

@@ -1,6 +1,5 @@
 // A lock that gives up rather than wait for ever: its holder may have been left by siglongjmp.
-#ifndef RT_TRY_LOCK_H_
-#define RT_TRY_LOCK_H_
+#pragma once
 
 #include "rt/system.h"
 
@@ -27,5 +26,3 @@ class TryLock {
 };
 
 }  // namespace sensorium::rt
-
-#endif  // RT_TRY_LOCK_H_

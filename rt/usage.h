@@ -1,5 +1,4 @@
-#ifndef RT_USAGE_H_
-#define RT_USAGE_H_
+#pragma once
 
 namespace sensorium::rt {
 
@@ -7,5 +6,3 @@ namespace sensorium::rt {
 void RecordUsage();
 
 }  // namespace sensorium::rt
-
-#endif  // RT_USAGE_H_

@@ -1,8 +1,7 @@
 // Finds each traced function before code is generated for it, and annotates it and its parameters
 // for the pass. Only a focused function's body is changed. Implicit and defaulted members, naked
 // and consteval functions and templates' patterns are left alone.
-#ifndef CLANG_PLUGIN_ENTRY_TAGGER_H
-#define CLANG_PLUGIN_ENTRY_TAGGER_H
+#pragma once
 
 #include "clang-plugin/Options.h"
 
@@ -21,5 +20,3 @@ bool isInputPrecompiled(const clang::CompilerInstance &Compiler);
 std::unique_ptr<clang::ASTConsumer> makeTagger(clang::CompilerInstance &Compiler, Options Opts);
 
 } // namespace sensorium
-
-#endif

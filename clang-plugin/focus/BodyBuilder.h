@@ -1,6 +1,5 @@
 // A FocusedBody while it is being filled in, shared by the walks over statements and expressions.
-#ifndef CLANG_PLUGIN_FOCUS_BODYBUILDER_H
-#define CLANG_PLUGIN_FOCUS_BODYBUILDER_H
+#pragma once
 
 #include "clang-plugin/BodyMarks.h"
 #include "clang-plugin/FocusedBody.h"
@@ -72,5 +71,3 @@ struct BodyBuilder {
 };
 
 } // namespace sensorium
-
-#endif

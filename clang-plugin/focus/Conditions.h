@@ -2,8 +2,7 @@
 // Each operand is read as the condition evaluates it, so one that `&&` or `||` passes over is
 // absent.
 
-#ifndef CLANG_PLUGIN_FOCUS_CONDITIONS_H
-#define CLANG_PLUGIN_FOCUS_CONDITIONS_H
+#pragma once
 
 #include "clang-plugin/focus/BodyBuilder.h"
 
@@ -18,5 +17,3 @@ std::string textOf(clang::SourceRange Range, const BodyBuilder &Builder);
 void addOperands(clang::Stmt **Condition, BodyBuilder &Builder);
 
 } // namespace sensorium
-
-#endif

@@ -2,8 +2,7 @@
 // both calls and selects a result. Once calls are recorded, that shows one that the source never
 // makes. This gives such an expression its branch back, in every traced function.
 
-#ifndef CLANG_PLUGIN_FOCUS_CONSTANTARMS_H
-#define CLANG_PLUGIN_FOCUS_CONSTANTARMS_H
+#pragma once
 
 #include "clang/AST/Decl.h"
 
@@ -13,5 +12,3 @@ namespace sensorium {
 void branchBetweenConstantArms(const clang::FunctionDecl *Function);
 
 } // namespace sensorium
-
-#endif

@@ -1,8 +1,7 @@
 // Finds what one statement reads, writes and calls, and plans the markers that tell the runtime
 // where each written place is. A place is evaluated once and in its own turn, because its marker
 // takes the place of the operand itself.
-#ifndef CLANG_PLUGIN_FOCUS_EFFECTS_H
-#define CLANG_PLUGIN_FOCUS_EFFECTS_H
+#pragma once
 
 #include "clang-plugin/focus/BodyBuilder.h"
 #include "clang-plugin/focus/RepeatedWrites.h"
@@ -66,5 +65,3 @@ private:
 };
 
 } // namespace sensorium
-
-#endif

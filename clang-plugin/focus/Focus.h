@@ -1,6 +1,5 @@
 // Decides which traced functions are focused, and rewrites each at a moment when that is safe.
-#ifndef CLANG_PLUGIN_FOCUS_FOCUS_H
-#define CLANG_PLUGIN_FOCUS_FOCUS_H
+#pragma once
 
 #include "clang-plugin/FunctionPlans.h"
 #include "clang-plugin/focus/Rewriter.h"
@@ -26,5 +25,3 @@ private:
 };
 
 } // namespace sensorium
-
-#endif

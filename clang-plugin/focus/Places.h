@@ -1,6 +1,5 @@
 // Spells the places that a statement reads and writes, as C++ does: `n`, `this->n`, `v[i]`, `*out`.
-#ifndef CLANG_PLUGIN_FOCUS_PLACES_H
-#define CLANG_PLUGIN_FOCUS_PLACES_H
+#pragma once
 
 #include "clang/AST/Expr.h"
 
@@ -26,5 +25,3 @@ Place spell(clang::Expr *E, const clang::ASTContext &Context);
 clang::Stmt **slotOf(clang::Stmt *Parent, const clang::Stmt *Child);
 
 } // namespace sensorium
-
-#endif

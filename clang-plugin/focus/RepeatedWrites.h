@@ -1,7 +1,6 @@
 // Finds a place that one statement may write more than once, as a macro with a loop in it does. The
 // statement has one row, which cannot show the values in between.
-#ifndef CLANG_PLUGIN_FOCUS_REPEATEDWRITES_H
-#define CLANG_PLUGIN_FOCUS_REPEATEDWRITES_H
+#pragma once
 
 #include "clang/AST/Stmt.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -43,5 +42,3 @@ private:
 };
 
 } // namespace sensorium
-
-#endif

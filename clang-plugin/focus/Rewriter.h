@@ -3,8 +3,7 @@
 //
 // Semantic analysis must never see a rewritten template instance, whose nodes its pattern may
 // share.
-#ifndef CLANG_PLUGIN_FOCUS_REWRITER_H
-#define CLANG_PLUGIN_FOCUS_REWRITER_H
+#pragma once
 
 #include "clang-plugin/FocusedBody.h"
 
@@ -38,5 +37,3 @@ private:
 };
 
 } // namespace sensorium
-
-#endif

@@ -1,7 +1,6 @@
 // Divides a focused function's body into the statements that get a LINE row, and follows which
 // variables are in scope at each. It changes nothing: it plans the edits that Rewriter makes.
-#ifndef CLANG_PLUGIN_FOCUS_STATEMENTS_H
-#define CLANG_PLUGIN_FOCUS_STATEMENTS_H
+#pragma once
 
 #include "clang-plugin/BodyMarks.h"
 #include "clang-plugin/FocusedBody.h"
@@ -11,5 +10,3 @@ namespace sensorium {
 FocusedBody findStatements(clang::FunctionDecl *Function, MarkerKeys &Keys, IsTracedFn IsTraced);
 
 } // namespace sensorium
-
-#endif

@@ -3,8 +3,7 @@
 //
 // The condition is evaluated only if SENSORIUM_CHECK_INVARIANTS is 1, as it is under ctest and the
 // fuzzers. So the tests run the binaries that users get, who pay for one test of a flag.
-#ifndef QUERY_BASE_CHECK_H_
-#define QUERY_BASE_CHECK_H_
+#pragma once
 
 #define SENSORIUM_DCHECK(...)                                             \
   (__builtin_expect(::sensorium::kChecksInvariants, 0) && !(__VA_ARGS__)  \
@@ -18,5 +17,3 @@ extern const bool kChecksInvariants;
 [[noreturn]] void AbortForInvariant(const char* file, int line, const char* condition);
 
 }  // namespace sensorium
-
-#endif  // QUERY_BASE_CHECK_H_

@@ -1,6 +1,5 @@
 // Colour for people. It adds nothing to what the text says, so the text is the same without it.
-#ifndef QUERY_BASE_COLOUR_H_
-#define QUERY_BASE_COLOUR_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -19,5 +18,3 @@ bool WantsColour(int fd);
 std::string Painted(Colour colour, std::string_view text);
 
 }  // namespace sensorium
-
-#endif  // QUERY_BASE_COLOUR_H_

@@ -1,6 +1,5 @@
 // Hashes and random bytes, from libsodium.
-#ifndef QUERY_BASE_DIGEST_H_
-#define QUERY_BASE_DIGEST_H_
+#pragma once
 
 #include <sodium/crypto_generichash.h>
 
@@ -44,5 +43,3 @@ class Digest {
 };
 
 }  // namespace sensorium
-
-#endif  // QUERY_BASE_DIGEST_H_

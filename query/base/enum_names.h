@@ -7,8 +7,7 @@
 // That compiles only if each enumerator has one name of its own. Lists go by the table's order, so
 // the order of the enumerators shows nowhere. Their values must count from 0. One that is never
 // shown has the name "".
-#ifndef QUERY_BASE_ENUM_NAMES_H_
-#define QUERY_BASE_ENUM_NAMES_H_
+#pragma once
 
 #include <array>
 #include <cstddef>
@@ -91,5 +90,3 @@ class EnumCounts {
 };
 
 }  // namespace sensorium
-
-#endif  // QUERY_BASE_ENUM_NAMES_H_

@@ -1,7 +1,6 @@
 // Keeps recorded text from acting as anything but text.
 
-#ifndef QUERY_BASE_ESCAPE_H_
-#define QUERY_BASE_ESCAPE_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -30,5 +29,3 @@ std::string ShellWord(std::string_view word);
 std::string ShellCommand(const std::vector<std::string>& argv);
 
 }  // namespace sensorium::text
-
-#endif  // QUERY_BASE_ESCAPE_H_

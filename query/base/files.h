@@ -1,6 +1,5 @@
 // File operations that report failure as a value, and paths compared by their components.
-#ifndef QUERY_BASE_FILES_H_
-#define QUERY_BASE_FILES_H_
+#pragma once
 
 #include <chrono>
 #include <cstdint>
@@ -124,5 +123,3 @@ UniqueFd LockDirectory(const fs::path& directory);
 UniqueFd TryLockDirectory(const fs::path& directory);
 
 }  // namespace sensorium
-
-#endif  // QUERY_BASE_FILES_H_

@@ -4,8 +4,7 @@
 // no type of theirs; Python's traces have NaN and lone surrogates; and some commands read a payload
 // for every event, so nothing may be allocated for each value.
 
-#ifndef QUERY_BASE_JSON_READER_H_
-#define QUERY_BASE_JSON_READER_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -75,5 +74,3 @@ class JsonReader {
 };
 
 }  // namespace sensorium
-
-#endif  // QUERY_BASE_JSON_READER_H_

@@ -1,8 +1,7 @@
 // JSON as a tree that can be built and edited, for small documents: MCP's messages, CMake's files
 // and our own records. What is in a trace needs JsonReader.
 
-#ifndef QUERY_BASE_JSON_VALUE_H_
-#define QUERY_BASE_JSON_VALUE_H_
+#pragma once
 
 #include <nlohmann/json.hpp>
 #include <string>
@@ -31,5 +30,3 @@ inline std::string AsDumped(std::string_view bytes) {
 }
 
 }  // namespace sensorium
-
-#endif  // QUERY_BASE_JSON_VALUE_H_

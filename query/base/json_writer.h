@@ -4,8 +4,7 @@
 // RapidJSON's writer goes byte by byte, which was a fifth of a conversion, and no library's writes
 // back the lone surrogates that JsonReader lets in.
 
-#ifndef QUERY_BASE_JSON_WRITER_H_
-#define QUERY_BASE_JSON_WRITER_H_
+#pragma once
 
 #include <rapidjson/stringbuffer.h>
 
@@ -160,5 +159,3 @@ std::string ToJson(const auto& value, JsonStrings strings = JsonStrings::kVerbat
 }
 
 }  // namespace sensorium
-
-#endif  // QUERY_BASE_JSON_WRITER_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_BASE_LIST_H_
-#define QUERY_BASE_LIST_H_
+#pragma once
 
 #include <algorithm>
 #include <string>
@@ -19,5 +18,3 @@ inline std::string ShortList(const std::vector<std::string>& items, size_t most)
 }
 
 }  // namespace sensorium::text
-
-#endif  // QUERY_BASE_LIST_H_

@@ -1,6 +1,5 @@
 // Starting other programs, waiting for them, and passing on a request to stop.
-#ifndef QUERY_BASE_PROCESS_H_
-#define QUERY_BASE_PROCESS_H_
+#pragma once
 
 #include <sys/types.h>
 
@@ -103,5 +102,3 @@ class LineSplitter {
 };
 
 }  // namespace sensorium
-
-#endif  // QUERY_BASE_PROCESS_H_

@@ -1,6 +1,5 @@
 // Where our own programs are, and what the others need to know of the driver.
-#ifndef QUERY_BASE_PROGRAMS_H_
-#define QUERY_BASE_PROGRAMS_H_
+#pragma once
 
 #include <filesystem>
 #include <string>
@@ -20,5 +19,3 @@ const std::filesystem::path& OwnPath();
 std::filesystem::path FindDriver(const std::string& name);
 
 }  // namespace sensorium
-
-#endif  // QUERY_BASE_PROGRAMS_H_

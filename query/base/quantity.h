@@ -1,7 +1,6 @@
 // Sizes and ages as users type them, and the time as our logs spell it.
 
-#ifndef QUERY_BASE_QUANTITY_H_
-#define QUERY_BASE_QUANTITY_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -21,5 +20,3 @@ absl::StatusOr<int64_t> ParseSeconds(const std::string& text);
 std::string UtcNow();
 
 }  // namespace sensorium
-
-#endif  // QUERY_BASE_QUANTITY_H_

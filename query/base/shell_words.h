@@ -1,6 +1,5 @@
 // Command-line words: splitting text into them, quoting them, and finding near misses among them.
-#ifndef QUERY_BASE_SHELL_WORDS_H_
-#define QUERY_BASE_SHELL_WORDS_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -24,5 +23,3 @@ std::vector<std::string> ClosestNames(std::string_view wanted, std::vector<std::
                                       size_t limit);
 
 }  // namespace sensorium
-
-#endif  // QUERY_BASE_SHELL_WORDS_H_

@@ -1,6 +1,5 @@
 // Passing an error up to the caller.
-#ifndef QUERY_BASE_STATUS_H_
-#define QUERY_BASE_STATUS_H_
+#pragma once
 
 #include <utility>
 
@@ -24,5 +23,3 @@
   variable = *std::move(result)  // NOLINT(bugprone-macro-parentheses): it may be a declaration.
 #define SENSORIUM_NUMBERED(name, number) SENSORIUM_JOINED(name, number)
 #define SENSORIUM_JOINED(name, number) name##number
-
-#endif  // QUERY_BASE_STATUS_H_

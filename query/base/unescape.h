@@ -1,5 +1,4 @@
-#ifndef QUERY_BASE_UNESCAPE_H_
-#define QUERY_BASE_UNESCAPE_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -27,5 +26,3 @@ std::optional<Quoted> TakeQuoted(std::string_view source, HexEscape hex);
 std::optional<int64_t> SoleCharacter(std::string_view text);
 
 }  // namespace sensorium::text
-
-#endif  // QUERY_BASE_UNESCAPE_H_

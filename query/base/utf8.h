@@ -1,6 +1,5 @@
 // All that knows how UTF-8 is spelled.
-#ifndef QUERY_BASE_UTF8_H_
-#define QUERY_BASE_UTF8_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -40,5 +39,3 @@ std::string AsUtf8(std::string_view bytes);
 std::string FromWideText(std::string_view bytes, uint32_t unit_size);
 
 }  // namespace sensorium
-
-#endif  // QUERY_BASE_UTF8_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_BASE_WORDS_H_
-#define QUERY_BASE_WORDS_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -26,5 +25,3 @@ std::string Squeezed(std::string_view text);
 std::string WithoutColours(std::string_view text);
 
 }  // namespace sensorium::text
-
-#endif  // QUERY_BASE_WORDS_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_CLI_ARGUMENTS_H_
-#define QUERY_CLI_ARGUMENTS_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -21,5 +20,3 @@ absl::StatusOr<ParsedArguments> ParseArguments(const std::vector<std::string>& a
                                                const std::vector<query::Signature>& signatures);
 
 }  // namespace sensorium::cli
-
-#endif  // QUERY_CLI_ARGUMENTS_H_

@@ -1,7 +1,6 @@
 // `sensorium mcp`: its flags, and the tools that they add up to.
 
-#ifndef QUERY_CLI_SERVE_H_
-#define QUERY_CLI_SERVE_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -27,5 +26,3 @@ struct ServeRequest {
 };
 
 }  // namespace sensorium::cli
-
-#endif  // QUERY_CLI_SERVE_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMAND_ADVICE_H_
-#define QUERY_COMMAND_ADVICE_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -28,5 +27,3 @@ std::optional<FocusRemedy> RemedyByFocus(Recording& recording, const Statements&
 void Describe(const FocusRemedy& remedy, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMAND_ADVICE_H_

@@ -1,7 +1,6 @@
 // What a front end needs to know of a command: its parameters, and how to get its answer.
 
-#ifndef QUERY_COMMAND_COMMAND_H_
-#define QUERY_COMMAND_COMMAND_H_
+#pragma once
 
 #include <functional>
 #include <memory>
@@ -47,5 +46,3 @@ template <typename Request>
 std::unique_ptr<Command> MakeCommand();
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMAND_COMMAND_H_

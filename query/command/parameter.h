@@ -1,7 +1,6 @@
 // How commands declare and check their parameters, whichever front end fills them in.
 
-#ifndef QUERY_COMMAND_PARAMETER_H_
-#define QUERY_COMMAND_PARAMETER_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -83,5 +82,3 @@ class Suggestion {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMAND_PARAMETER_H_

@@ -1,8 +1,7 @@
 // Makes a Command of a request: a struct of parameters, with `Describe` for its signature and `Run`
 // for its answer. The answer has a `status`, and overloads of `ToText` and `Describe`.
 
-#ifndef QUERY_COMMAND_TYPED_COMMAND_H_
-#define QUERY_COMMAND_TYPED_COMMAND_H_
+#pragma once
 
 #include <functional>
 #include <memory>
@@ -65,5 +64,3 @@ std::unique_ptr<Command> MakeCommand() {
 }
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMAND_TYPED_COMMAND_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_ALL_H_
-#define QUERY_COMMANDS_ALL_H_
+#pragma once
 
 #include <memory>
 #include <vector>
@@ -12,5 +11,3 @@ namespace sensorium::query {
 std::vector<std::unique_ptr<Command>> AllCommands();
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_ALL_H_

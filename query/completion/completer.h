@@ -1,7 +1,6 @@
 // Shell completion for both programs. A shell's script only asks `PROGRAM --complete WORD...`, so
 // what is offered always comes from the declarations that parse the command line.
-#ifndef QUERY_COMPLETION_COMPLETER_H_
-#define QUERY_COMPLETION_COMPLETER_H_
+#pragma once
 
 #include <functional>
 #include <optional>
@@ -36,5 +35,3 @@ class Completer {
 };
 
 }  // namespace sensorium::completion
-
-#endif  // QUERY_COMPLETION_COMPLETER_H_

@@ -5,8 +5,7 @@
 // that the call is concerned with, and then those that say most. If it has an identity and was
 // shown before, those others are kept only if they differ from then, so it may be a bare `Type#n`.
 
-#ifndef QUERY_FORMAT_ABRIDGER_H_
-#define QUERY_FORMAT_ABRIDGER_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -77,5 +76,3 @@ class Abridger {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_FORMAT_ABRIDGER_H_

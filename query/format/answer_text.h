@@ -1,5 +1,4 @@
-#ifndef QUERY_FORMAT_ANSWER_TEXT_H_
-#define QUERY_FORMAT_ANSWER_TEXT_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -61,5 +60,3 @@ std::string OrUnknown(const std::optional<T>& value) {
 std::string SiteText(const trace::Code& code);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_FORMAT_ANSWER_TEXT_H_

@@ -4,8 +4,7 @@
 // writing it. The writer is therefore called many times: first with every part accepted, and later
 // it may offer fewer, as when one part makes sense only under another.
 
-#ifndef QUERY_FORMAT_BUDGETED_TEXT_H_
-#define QUERY_FORMAT_BUDGETED_TEXT_H_
+#pragma once
 
 #include <cstddef>
 #include <functional>
@@ -59,5 +58,3 @@ class BudgetedText {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_FORMAT_BUDGETED_TEXT_H_

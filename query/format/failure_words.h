@@ -1,7 +1,6 @@
 // How `failures` and `doctor` name a failure.
 
-#ifndef QUERY_FORMAT_FAILURE_WORDS_H_
-#define QUERY_FORMAT_FAILURE_WORDS_H_
+#pragma once
 
 #include <string>
 
@@ -23,5 +22,3 @@ std::string FailureHeadline(const trace::Failure& failure, const Process& proces
 std::string FailureInOneLine(const trace::Failure& failure, const Process& process);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_FORMAT_FAILURE_WORDS_H_

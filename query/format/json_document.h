@@ -1,7 +1,6 @@
 // What `--json` and `--schema` print.
 
-#ifndef QUERY_FORMAT_JSON_DOCUMENT_H_
-#define QUERY_FORMAT_JSON_DOCUMENT_H_
+#pragma once
 
 #include <functional>
 #include <string>
@@ -28,5 +27,3 @@ struct CommandType {
 std::string SchemaDocument(const std::vector<CommandType>& commands);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_FORMAT_JSON_DOCUMENT_H_

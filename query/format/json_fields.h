@@ -8,8 +8,7 @@
 // On a real value that writes the document; on a default-constructed one, the schema. So it must
 // list the same fields whatever the value. An empty optional and a null pointer are left out.
 
-#ifndef QUERY_FORMAT_JSON_FIELDS_H_
-#define QUERY_FORMAT_JSON_FIELDS_H_
+#pragma once
 
 #include <algorithm>
 #include <concepts>
@@ -173,5 +172,3 @@ std::map<std::string, int64_t> CountsByName(const EnumCounts<Enum>& counts) {
 }
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_FORMAT_JSON_FIELDS_H_

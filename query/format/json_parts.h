@@ -1,7 +1,6 @@
 // What several answers have in them.
 
-#ifndef QUERY_FORMAT_JSON_PARTS_H_
-#define QUERY_FORMAT_JSON_PARTS_H_
+#pragma once
 
 #include <string>
 
@@ -57,5 +56,3 @@ void Describe(const NamedEvent& named, JsonObject& out);
 void AddPayload(const trace::Event& event, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_FORMAT_JSON_PARTS_H_

@@ -1,7 +1,6 @@
 // What the JSON of `tail` and `anatomy` has in common.
 
-#ifndef QUERY_FORMAT_LIVE_JSON_H_
-#define QUERY_FORMAT_LIVE_JSON_H_
+#pragma once
 
 #include <vector>
 
@@ -37,5 +36,3 @@ inline void AddProcessState(const ProcessState& process_state, JsonObject& out) 
 }
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_FORMAT_LIVE_JSON_H_

@@ -1,7 +1,6 @@
 // What the text of `tail` and `anatomy` has in common.
 
-#ifndef QUERY_FORMAT_LIVE_TEXT_H_
-#define QUERY_FORMAT_LIVE_TEXT_H_
+#pragma once
 
 #include <string>
 
@@ -18,5 +17,3 @@ std::string ShortCommand(const ProcessState& process_state);
 inline constexpr char kNothingStarted[] = " is running, and has started no recorded program yet";
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_FORMAT_LIVE_TEXT_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_FORMAT_RAISES_H_
-#define QUERY_FORMAT_RAISES_H_
+#pragma once
 
 #include "query/format/answer_text.h"
 #include "query/model/language/language.h"
@@ -12,5 +11,3 @@ void WriteRaiseGroup(const lang::Language& language, const RaiseGroup& shape, bo
                      AnswerText& page);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_FORMAT_RAISES_H_

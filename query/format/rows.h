@@ -1,7 +1,6 @@
 // The two kinds of row that commands share: an event, and a frame in a tree.
 
-#ifndef QUERY_FORMAT_ROWS_H_
-#define QUERY_FORMAT_ROWS_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -64,5 +63,3 @@ std::string TaskLabel(const trace::Task& task);
 std::string TaskVerdict(const trace::Task& task);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_FORMAT_ROWS_H_

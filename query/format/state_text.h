@@ -1,7 +1,6 @@
 // Lines that the answers about values have in common.
 
-#ifndef QUERY_FORMAT_STATE_TEXT_H_
-#define QUERY_FORMAT_STATE_TEXT_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -19,5 +18,3 @@ std::string EventRow(const RunHeader& run, const trace::Event& event, const std:
 void WriteLineGaps(const LineGaps& gaps, AnswerText& page);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_FORMAT_STATE_TEXT_H_

@@ -1,8 +1,7 @@
 // Lasting consent, one file to a grant in the store's `consents/`. A server reads them for each
 // call, so a revocation holds at once.
 
-#ifndef QUERY_GOVERNANCE_GRANTS_H_
-#define QUERY_GOVERNANCE_GRANTS_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -35,5 +34,3 @@ std::optional<Grant> FindGrant(const trace::Store& store, const std::vector<std:
 absl::StatusOr<Grant> RevokeGrant(const trace::Store& store, const std::string& id);
 
 }  // namespace sensorium::governance
-
-#endif  // QUERY_GOVERNANCE_GRANTS_H_

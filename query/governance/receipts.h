@@ -3,8 +3,7 @@
 //
 //   {...,"seq":2,"prev":"<64 hex>","sig":"<128 hex>"}
 
-#ifndef QUERY_GOVERNANCE_RECEIPTS_H_
-#define QUERY_GOVERNANCE_RECEIPTS_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -47,5 +46,3 @@ struct RunReceipt {
 std::optional<RunReceipt> FindRunReceipt(const trace::Store& store, const std::string& run);
 
 }  // namespace sensorium::governance
-
-#endif  // QUERY_GOVERNANCE_RECEIPTS_H_

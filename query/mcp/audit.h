@@ -1,7 +1,6 @@
 // One line for each call that ends, however it ends.
 
-#ifndef QUERY_MCP_AUDIT_H_
-#define QUERY_MCP_AUDIT_H_
+#pragma once
 
 #include <functional>
 #include <string>
@@ -27,5 +26,3 @@ class Audit {
 };
 
 }  // namespace sensorium::mcp
-
-#endif  // QUERY_MCP_AUDIT_H_

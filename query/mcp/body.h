@@ -1,7 +1,6 @@
 // The text under a result's header: kept within a cap, and kept from posing as anything but text.
 
-#ifndef QUERY_MCP_BODY_H_
-#define QUERY_MCP_BODY_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -66,5 +65,3 @@ class OutputFilter {
 };
 
 }  // namespace sensorium::mcp
-
-#endif  // QUERY_MCP_BODY_H_

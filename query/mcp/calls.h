@@ -1,7 +1,6 @@
 // The tool calls that have not ended: whose turn it is, and what each is waiting for.
 
-#ifndef QUERY_MCP_CALLS_H_
-#define QUERY_MCP_CALLS_H_
+#pragma once
 
 #include <list>
 #include <memory>
@@ -79,5 +78,3 @@ class Calls {
 };
 
 }  // namespace sensorium::mcp
-
-#endif  // QUERY_MCP_CALLS_H_

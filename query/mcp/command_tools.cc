@@ -9,7 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "query/base/files.h"
 #include "query/base/programs.h"
-#include "query/base/text_spans.h"
+#include "query/trace/redact/text_spans.h"
 #include "query/trace/store/content_digest.h"
 #include "query/trace/trace_file.h"
 

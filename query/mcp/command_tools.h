@@ -1,7 +1,6 @@
 // The tools that stand for a command line: `sensorium`'s own commands, and `record`.
 
-#ifndef QUERY_MCP_COMMAND_TOOLS_H_
-#define QUERY_MCP_COMMAND_TOOLS_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -39,5 +38,3 @@ Arguments DriverArguments(const Arguments& command, const fs::path& directory);
 std::optional<std::string> ForeignProgram(const Arguments& command, const fs::path& directory);
 
 }  // namespace sensorium::mcp
-
-#endif  // QUERY_MCP_COMMAND_TOOLS_H_

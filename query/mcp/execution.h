@@ -1,7 +1,6 @@
 // Runs one command as a child without ever waiting for it, and words how it ended.
 
-#ifndef QUERY_MCP_EXECUTION_H_
-#define QUERY_MCP_EXECUTION_H_
+#pragma once
 
 #include <poll.h>
 #include <sys/types.h>
@@ -83,5 +82,3 @@ class Execution {
 };
 
 }  // namespace sensorium::mcp
-
-#endif  // QUERY_MCP_EXECUTION_H_

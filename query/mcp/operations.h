@@ -1,7 +1,6 @@
 // Runs that go on after their call has been answered, but not after the server ends.
 
-#ifndef QUERY_MCP_OPERATIONS_H_
-#define QUERY_MCP_OPERATIONS_H_
+#pragma once
 
 #include <list>
 #include <memory>
@@ -43,5 +42,3 @@ class Operations {
 };
 
 }  // namespace sensorium::mcp
-
-#endif  // QUERY_MCP_OPERATIONS_H_

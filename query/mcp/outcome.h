@@ -1,7 +1,6 @@
 // How a call ended: what the client is shown, and what the audit file says of it.
 
-#ifndef QUERY_MCP_OUTCOME_H_
-#define QUERY_MCP_OUTCOME_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -61,5 +60,3 @@ SENSORIUM_ENUM_NAMES(Outcome::Kind, {kCompleted, "completed"}, {kRefused, "refus
                      {kFailed, "failed"}, {kTimedOut, "timed_out"}, {kCancelled, "cancelled"});
 
 }  // namespace sensorium::mcp
-
-#endif  // QUERY_MCP_OUTCOME_H_

@@ -1,7 +1,6 @@
 // The shapes of JSON-RPC messages, and what differs between revisions of MCP.
 
-#ifndef QUERY_MCP_PROTOCOL_H_
-#define QUERY_MCP_PROTOCOL_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -63,5 +62,3 @@ Json ToolResult(const Outcome& outcome);
 Json Elicitation(const Client& client, const Question& question);
 
 }  // namespace sensorium::mcp
-
-#endif  // QUERY_MCP_PROTOCOL_H_

@@ -1,8 +1,7 @@
 // A Model Context Protocol server on stdin and stdout. One thread does everything and never waits
 // for a child, so a cancellation or a ping is handled during any call.
 
-#ifndef QUERY_MCP_SERVER_H_
-#define QUERY_MCP_SERVER_H_
+#pragma once
 
 #include <vector>
 
@@ -15,5 +14,3 @@ namespace sensorium::mcp {
 void Serve(std::vector<Tool> tools, const Audit& audit);
 
 }  // namespace sensorium::mcp
-
-#endif  // QUERY_MCP_SERVER_H_

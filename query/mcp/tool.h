@@ -1,7 +1,6 @@
 // What the server needs to know of a tool: its fields, and what to do about a call.
 
-#ifndef QUERY_MCP_TOOL_H_
-#define QUERY_MCP_TOOL_H_
+#pragma once
 
 #include <functional>
 #include <optional>
@@ -78,5 +77,3 @@ struct Rejection {
 std::optional<Rejection> CheckArguments(const Tool& tool, const Json& arguments);
 
 }  // namespace sensorium::mcp
-
-#endif  // QUERY_MCP_TOOL_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_ACTIVATION_H_
-#define QUERY_MODEL_ACTIVATION_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -39,5 +38,3 @@ std::optional<std::string> FramelessCaller(trace::Reader& reader, const trace::P
 std::optional<std::string> FrameLabel(trace::Reader& reader, trace::OptionalInt frame_id);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_ACTIVATION_H_

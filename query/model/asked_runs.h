@@ -1,7 +1,6 @@
 // Puts one question to a run, or to every run of an invocation.
 
-#ifndef QUERY_MODEL_ASKED_RUNS_H_
-#define QUERY_MODEL_ASKED_RUNS_H_
+#pragma once
 
 #include <functional>
 #include <optional>
@@ -33,5 +32,3 @@ absl::StatusOr<AskedRuns> VisitRuns(const trace::ResolvedRuns& resolved,
                                     const Gate& gate = nullptr);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_ASKED_RUNS_H_

@@ -1,7 +1,6 @@
 // Who called whom, in a trace that has no index for that. It is read once, whole.
 
-#ifndef QUERY_MODEL_CALLER_INDEX_H_
-#define QUERY_MODEL_CALLER_INDEX_H_
+#pragma once
 
 #include <cstdint>
 #include <span>
@@ -30,5 +29,3 @@ class CallerIndex {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_CALLER_INDEX_H_

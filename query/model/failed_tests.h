@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_FAILED_TESTS_H_
-#define QUERY_MODEL_FAILED_TESTS_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -41,5 +40,3 @@ std::optional<std::string> DoubtAboutVerdict(Recording& recording);
 std::string ShortPath(Recording& recording, const std::string& path);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_FAILED_TESTS_H_

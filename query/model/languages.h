@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_LANGUAGES_H_
-#define QUERY_MODEL_LANGUAGES_H_
+#pragma once
 
 #include "absl/status/statusor.h"
 #include "query/model/language/language.h"
@@ -16,5 +15,3 @@ inline bool MayBeUnfinishedFile(const trace::RunListing& meta) {
 }
 
 }  // namespace sensorium::lang
-
-#endif  // QUERY_MODEL_LANGUAGES_H_

@@ -1,7 +1,6 @@
 // Picks the lines of a program's output that bear on a failure.
 
-#ifndef QUERY_MODEL_PROGRAM_OUTPUT_H_
-#define QUERY_MODEL_PROGRAM_OUTPUT_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -54,5 +53,3 @@ class ProgramOutput {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_PROGRAM_OUTPUT_H_

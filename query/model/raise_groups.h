@@ -1,7 +1,6 @@
 // Raises that tell the same story, grouped so that the story is told once.
 
-#ifndef QUERY_MODEL_RAISE_GROUPS_H_
-#define QUERY_MODEL_RAISE_GROUPS_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -45,5 +44,3 @@ class RaiseGroups {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_RAISE_GROUPS_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_RECORDING_H_
-#define QUERY_MODEL_RECORDING_H_
+#pragma once
 
 #include <cstdint>
 #include <memory>
@@ -99,5 +98,3 @@ std::invoke_result_t<Question, Recording&> Ask(const trace::Store& store,
 }
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_RECORDING_H_

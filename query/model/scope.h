@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_SCOPE_H_
-#define QUERY_MODEL_SCOPE_H_
+#pragma once
 
 #include <cstdint>
 #include <limits>
@@ -104,5 +103,3 @@ class Scope {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_SCOPE_H_

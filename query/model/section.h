@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_SECTION_H_
-#define QUERY_MODEL_SECTION_H_
+#pragma once
 
 #include <cstdint>
 #include <set>
@@ -24,5 +23,3 @@ struct Section {
 std::vector<Section> DivideIntoSections(Recording& recording, const Scope& scope);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_SECTION_H_

@@ -1,7 +1,6 @@
 // `watch --at`: `qualname`, `file`, `file:qualname` or `file:`.
 
-#ifndef QUERY_MODEL_SITES_H_
-#define QUERY_MODEL_SITES_H_
+#pragma once
 
 #include <cstdint>
 #include <set>
@@ -26,5 +25,3 @@ std::set<int64_t> SelectSites(Recording& recording, const std::string& spec);
 std::vector<std::string> ListSites(Recording& recording, const std::string& spec, bool with_files);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_SITES_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_STACK_H_
-#define QUERY_MODEL_STACK_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -38,5 +37,3 @@ std::vector<StackFrame> StackAt(Recording& recording, const trace::Failure& fail
 trace::OptionalInt TestFrameAt(Recording& recording, const trace::Failure& failure);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_STACK_H_

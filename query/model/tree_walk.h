@@ -1,8 +1,7 @@
 // Turns frames and gaps into rows in call order. A walk keeps its own stack, so depth costs no
 // recursion, and stops after each row, so several walks can share one budget.
 
-#ifndef QUERY_MODEL_TREE_WALK_H_
-#define QUERY_MODEL_TREE_WALK_H_
+#pragma once
 
 #include <cstdint>
 #include <functional>
@@ -133,5 +132,3 @@ class TreeWalk {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_TREE_WALK_H_

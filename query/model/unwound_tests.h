@@ -1,8 +1,7 @@
 // Failures in a trace that holds no verdicts. There a test is a frame, and it failed if it was
 // unwound.
 
-#ifndef QUERY_MODEL_UNWOUND_TESTS_H_
-#define QUERY_MODEL_UNWOUND_TESTS_H_
+#pragma once
 
 #include <optional>
 #include <vector>
@@ -21,5 +20,3 @@ std::optional<FailedTest> FailureOfProcess(Recording& recording);
 std::optional<lang::Raise> RaiseThatUnwound(Recording& recording, const trace::Failure& failure);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_UNWOUND_TESTS_H_

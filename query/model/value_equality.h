@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_VALUE_EQUALITY_H_
-#define QUERY_MODEL_VALUE_EQUALITY_H_
+#pragma once
 
 #include "query/trace/payload.h"
 
@@ -10,5 +9,3 @@ namespace sensorium::query {
 bool IsSameValue(const trace::Value& a, const trace::Value& b);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_VALUE_EQUALITY_H_

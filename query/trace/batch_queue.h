@@ -1,7 +1,6 @@
 // Carries batches of rows to SQLite, on a thread of its own if asked, so that the next rows can be
 // made meanwhile.
-#ifndef QUERY_TRACE_BATCH_QUEUE_H_
-#define QUERY_TRACE_BATCH_QUEUE_H_
+#pragma once
 
 #include <atomic>
 #include <condition_variable>
@@ -46,5 +45,3 @@ class BatchQueue {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_BATCH_QUEUE_H_

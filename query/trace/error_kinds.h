@@ -1,7 +1,6 @@
 // The kinds of failure that the invocation log tells apart. A status carries its kind with it.
 
-#ifndef QUERY_TRACE_ERROR_KINDS_H_
-#define QUERY_TRACE_ERROR_KINDS_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -20,5 +19,3 @@ absl::Status TraceFormatError(const std::string& message);
 std::optional<std::string> ErrorKind(const absl::Status& status);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_ERROR_KINDS_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_TRACE_INSERTER_H_
-#define QUERY_TRACE_INSERTER_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -75,5 +74,3 @@ class Inserter {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_INSERTER_H_

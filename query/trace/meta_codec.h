@@ -1,8 +1,7 @@
 // Between JSON and the types of run_meta.h: scalars, optionals, lists, maps, and structs that have
 // SENSORIUM_KEYS.
 
-#ifndef QUERY_TRACE_META_CODEC_H_
-#define QUERY_TRACE_META_CODEC_H_
+#pragma once
 
 #include <algorithm>
 #include <array>
@@ -156,5 +155,3 @@ void AddRows(const Struct& object, MetaRows& rows) {
 }
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_META_CODEC_H_

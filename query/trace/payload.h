@@ -1,7 +1,6 @@
 // What an event's JSON holds, decoded. docs/trace-format.md describes the JSON.
 
-#ifndef QUERY_TRACE_PAYLOAD_H_
-#define QUERY_TRACE_PAYLOAD_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -144,5 +143,3 @@ std::optional<Exception> DecodeException(std::string_view json);
 bool DecodePayloadInto(std::string_view json, Payload& payload);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_PAYLOAD_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_TRACE_PAYLOAD_COMPACTOR_H_
-#define QUERY_TRACE_PAYLOAD_COMPACTOR_H_
+#pragma once
 
 #include <cstdint>
 #include <deque>
@@ -30,5 +29,3 @@ class PayloadCompactor {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_PAYLOAD_COMPACTOR_H_

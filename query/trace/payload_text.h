@@ -3,8 +3,7 @@
 //
 // Inside a string a quote is escaped, so no recorded text can pass for a key.
 
-#ifndef QUERY_TRACE_PAYLOAD_TEXT_H_
-#define QUERY_TRACE_PAYLOAD_TEXT_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -29,5 +28,3 @@ struct CaptureCounts {
 std::optional<CaptureCounts> CountCaptures(std::string_view json);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_PAYLOAD_TEXT_H_

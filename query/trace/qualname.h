@@ -1,5 +1,4 @@
-#ifndef QUERY_TRACE_QUALNAME_H_
-#define QUERY_TRACE_QUALNAME_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -11,5 +10,3 @@ namespace sensorium::trace {
 std::string WithoutTemplateArguments(std::string_view qualname);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_QUALNAME_H_

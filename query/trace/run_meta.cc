@@ -183,7 +183,7 @@ MetaRows RowsOf(const RefocusVerdict& verdict, const RefocusFindings& findings) 
   return rows;
 }
 
-std::string JsonOf(const RedactionStamp& stamp) { return Encode(stamp); }
+MetaRows RowsOf(const RedactionStamp& stamp) { return {{"redaction", Encode(stamp)}}; }
 
 void PutMeta(Database& database, const MetaRows& rows) {
   Statement put = database.Prepare("INSERT OR REPLACE INTO meta VALUES (?, ?)");

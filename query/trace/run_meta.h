@@ -5,8 +5,7 @@
 // measured. Likewise what is empty here is not written. To add a key, add a member and name it in
 // its struct's SENSORIUM_KEYS.
 
-#ifndef QUERY_TRACE_RUN_META_H_
-#define QUERY_TRACE_RUN_META_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -157,7 +156,8 @@ struct RedactionStamp {
   Recorded<std::map<int64_t, MaybeText>> command;  // Digests, by position in `driver_command`.
   Recorded<std::set<std::string>> names, allow;
   OptionalInt values;
-  SENSORIUM_KEYS(mode, rule, key_id, by, keyed, env, command, names, allow, values)
+  std::map<std::string, std::set<int64_t>> source_lines;  // Those that spell a secret, by file.
+  SENSORIUM_KEYS(mode, rule, key_id, by, keyed, env, command, names, allow, values, source_lines)
 
   bool IsOn() const { return mode == "on"; }
 };
@@ -316,7 +316,7 @@ struct RunDetails {
 using MetaRows = std::vector<std::pair<std::string_view, std::string>>;
 MetaRows RowsOf(const RunMeta& meta, const RunDetails& details);
 MetaRows RowsOf(const RefocusVerdict& verdict, const RefocusFindings& findings);
-std::string JsonOf(const RedactionStamp& stamp);
+MetaRows RowsOf(const RedactionStamp& stamp);
 
 // Each replaces an earlier value.
 void PutMeta(Database& database, const MetaRows& rows);
@@ -325,5 +325,3 @@ void PutMeta(Database& database, const MetaRows& rows);
 absl::Status AddToFinishedTrace(const std::filesystem::path& trace, const MetaRows& rows);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_RUN_META_H_

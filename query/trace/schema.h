@@ -1,8 +1,7 @@
 // A struct for a row of each table of tables.h, with a member for each column, in order. Text in a
 // row is borrowed: until the writer has taken the row, or the reader moves to the next.
 
-#ifndef QUERY_TRACE_SCHEMA_H_
-#define QUERY_TRACE_SCHEMA_H_
+#pragma once
 
 #include <algorithm>
 #include <array>
@@ -265,5 +264,3 @@ struct InitialiserRow {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_SCHEMA_H_

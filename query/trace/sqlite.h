@@ -4,8 +4,7 @@
 // rows, and the caller checks once when its work is done. A database and its statements belong to
 // one thread at a time.
 
-#ifndef QUERY_TRACE_SQLITE_H_
-#define QUERY_TRACE_SQLITE_H_
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -106,5 +105,3 @@ class Database {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_SQLITE_H_

@@ -1,8 +1,7 @@
 // The `meta` table as the JSON that it holds. Commands use run_meta.h; this is for the keys that
 // only another recorder writes, and for showing any key as it is.
 
-#ifndef QUERY_TRACE_STORED_META_H_
-#define QUERY_TRACE_STORED_META_H_
+#pragma once
 
 #include <map>
 #include <memory>
@@ -27,5 +26,3 @@ std::map<std::string_view, const JsonNode*> MembersByName(const JsonNode& object
 std::string InWords(const JsonNode& value);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_STORED_META_H_

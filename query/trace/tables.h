@@ -1,8 +1,7 @@
 // The tables of a trace, for the writer, the readers and redaction alike. docs/trace-format.md
 // gives their meaning, and schema.h has a struct for a row of each.
 
-#ifndef QUERY_TRACE_TABLES_H_
-#define QUERY_TRACE_TABLES_H_
+#pragma once
 
 #include <algorithm>
 #include <cstdint>
@@ -165,5 +164,3 @@ auto CellsOf(Row& row) {
 }
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_TABLES_H_

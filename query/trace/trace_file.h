@@ -1,5 +1,4 @@
-#ifndef QUERY_TRACE_TRACE_FILE_H_
-#define QUERY_TRACE_TRACE_FILE_H_
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -51,5 +50,3 @@ class TraceFile {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_TRACE_FILE_H_

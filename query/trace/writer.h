@@ -1,5 +1,4 @@
-#ifndef QUERY_TRACE_WRITER_H_
-#define QUERY_TRACE_WRITER_H_
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -75,5 +74,3 @@ class Writer {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_WRITER_H_

@@ -1,7 +1,6 @@
 // What the pass finds out about a harness that has no listener, and the probes that it adds for it.
 // docs/tests.md gives the rules as a user meets them.
-#ifndef RT_ABI_CHECKS_H_
-#define RT_ABI_CHECKS_H_
+#pragma once
 
 #include <cstdint>
 
@@ -69,5 +68,3 @@ void __sensorium_unsynced(const void* cout);
 }
 #pragma GCC visibility pop
 // NOLINTEND(bugprone-reserved-identifier)
-
-#endif  // RT_ABI_CHECKS_H_

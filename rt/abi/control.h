@@ -1,7 +1,6 @@
 // How the driver tells the runtime what to record: two variables, and one file that every process
 // of an invocation maps.
-#ifndef RT_ABI_CONTROL_H_
-#define RT_ABI_CONTROL_H_
+#pragma once
 
 #include <cstdint>
 
@@ -36,5 +35,3 @@ struct Control {
 };
 
 }  // namespace sensorium::abi
-
-#endif  // RT_ABI_CONTROL_H_

@@ -1,7 +1,6 @@
 // What --focus and --window select. The plugin, the runtime and the driver must agree, so this is
 // written once, and without the C library, whose functions the runtime may not call.
-#ifndef RT_ABI_FOCUS_SPEC_H_
-#define RT_ABI_FOCUS_SPEC_H_
+#pragma once
 
 namespace sensorium::abi {
 namespace focus_spec {
@@ -82,5 +81,3 @@ constexpr bool WindowSelects(const char* spec, const char* path, const char* qua
 }
 
 }  // namespace sensorium::abi
-
-#endif  // RT_ABI_FOCUS_SPEC_H_

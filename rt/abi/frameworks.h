@@ -1,8 +1,7 @@
 // What Sensorium knows about each test framework, apart from its listener, which is one header in
 // clang-plugin/listeners/. The plugin and the readers of a program's output go through this table,
 // and name no framework themselves.
-#ifndef RT_ABI_FRAMEWORKS_H_
-#define RT_ABI_FRAMEWORKS_H_
+#pragma once
 
 #include <string_view>
 
@@ -87,5 +86,3 @@ inline constexpr Framework kFrameworks[] = {
 };
 
 }  // namespace sensorium::abi
-
-#endif  // RT_ABI_FRAMEWORKS_H_

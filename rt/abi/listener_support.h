@@ -1,7 +1,6 @@
 // What listeners need that they cannot take from libc, where a test's mock may stand. Their calls
 // about cases are in probes.h, and clang-plugin/listeners/runtime.h declares both for them.
-#ifndef RT_ABI_LISTENER_SUPPORT_H_
-#define RT_ABI_LISTENER_SUPPORT_H_
+#pragma once
 
 #include <cstdarg>
 #include <cstddef>
@@ -31,5 +30,3 @@ void __sensorium_format_list(char* to, size_t size, const char* format, va_list 
 }
 #pragma GCC visibility pop
 // NOLINTEND(bugprone-reserved-identifier)
-
-#endif  // RT_ABI_LISTENER_SUPPORT_H_

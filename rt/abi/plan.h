@@ -1,8 +1,7 @@
 // Capture plans: how to read a function's arguments and result. The plugin writes them, the runtime
 // copies bytes by them, and the converter decodes those bytes by them. docs/spool-format.md gives
 // the grammar of a capture.
-#ifndef RT_ABI_PLAN_H_
-#define RT_ABI_PLAN_H_
+#pragma once
 
 #include <cstdint>
 
@@ -280,5 +279,3 @@ inline constexpr uint32_t kMaxParameters = 64;
 inline constexpr uint32_t kCaptureBytes = 3072;
 
 }  // namespace sensorium::abi
-
-#endif  // RT_ABI_PLAN_H_

@@ -1,7 +1,6 @@
 // The calls that the pass and the test-framework listeners put into a program, and the data that
 // they pass.
-#ifndef RT_ABI_PROBES_H_
-#define RT_ABI_PROBES_H_
+#pragma once
 
 #include <cstdint>
 
@@ -125,5 +124,3 @@ void __sensorium_case_expect_end(int signal, int status);
 }
 #pragma GCC visibility pop
 // NOLINTEND(bugprone-reserved-identifier)
-
-#endif  // RT_ABI_PROBES_H_

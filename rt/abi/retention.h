@@ -1,7 +1,6 @@
 // How much is kept. The runtime and the converter's final cut both go by these numbers, so that the
 // runtime drops only what the cut would have dropped.
-#ifndef RT_ABI_RETENTION_H_
-#define RT_ABI_RETENTION_H_
+#pragma once
 
 #include <algorithm>
 #include <cstdint>
@@ -64,5 +63,3 @@ constexpr uint64_t UndroppableLimit(uint64_t max_bytes) {
 }
 
 }  // namespace sensorium::abi
-
-#endif  // RT_ABI_RETENTION_H_

@@ -1,7 +1,6 @@
 // The layout of a spool, for its writer and its reader; docs/spool-format.md explains it. Pointers
 // are addresses in the recorded process, where the file was mapped at Header::base.
-#ifndef RT_ABI_SPOOL_H_
-#define RT_ABI_SPOOL_H_
+#pragma once
 
 #include <cstdint>
 
@@ -501,5 +500,3 @@ constexpr uint64_t EventsSince(const Segment& segment, uint64_t calls, uint32_t 
 }
 
 }  // namespace sensorium::abi
-
-#endif  // RT_ABI_SPOOL_H_

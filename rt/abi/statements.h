@@ -1,7 +1,6 @@
 // Focus plans: what each statement of a focused function writes, and which variables it can see.
 // They lie in the translation unit's type table.
-#ifndef RT_ABI_STATEMENTS_H_
-#define RT_ABI_STATEMENTS_H_
+#pragma once
 
 #include <cstdint>
 
@@ -118,5 +117,3 @@ struct CellEntry {
 };
 
 }  // namespace sensorium::abi
-
-#endif  // RT_ABI_STATEMENTS_H_

@@ -1,7 +1,6 @@
 // How a project says that one of its types is to be shown: `TYPE:KEY=MEMBER,...`. The driver checks
 // the form, and the plugin finds the members. docs/values.md lists the keys.
-#ifndef RT_ABI_TYPE_VIEW_H_
-#define RT_ABI_TYPE_VIEW_H_
+#pragma once
 
 #include <algorithm>
 #include <optional>
@@ -80,5 +79,3 @@ inline std::optional<TypeView> ParseTypeView(std::string_view spelling) {
 }
 
 }  // namespace sensorium::abi
-
-#endif  // RT_ABI_TYPE_VIEW_H_

@@ -1,5 +1,4 @@
-#ifndef RT_ABI_USAGE_H_
-#define RT_ABI_USAGE_H_
+#pragma once
 
 #include <sys/resource.h>
 
@@ -21,5 +20,3 @@ constexpr Usage UsageIn(const rusage& usage) {
 }
 
 }  // namespace sensorium::abi
-
-#endif  // RT_ABI_USAGE_H_

@@ -1,8 +1,7 @@
 // The view: how the shadow tree's processes see the user's files. What its build would write among
 // them goes into a layer, and is found there under the user's own paths. This is the layer's
 // layout, for the driver and for rt/view/.
-#ifndef RT_ABI_VIEW_H_
-#define RT_ABI_VIEW_H_
+#pragma once
 
 #include <cstdint>
 
@@ -50,5 +49,3 @@ inline constexpr char kViewLibrary[] = "libsensorium-view.so";
 inline constexpr char kViewProgram[] = "in-view";
 
 }  // namespace sensorium::abi
-
-#endif  // RT_ABI_VIEW_H_

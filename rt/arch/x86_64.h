@@ -1,8 +1,7 @@
 // All that the runtime and the view know of x86-64 Linux: instructions, registers, the numbers of
 // system calls and the shape of the address space. Other files of rt/ name a system call by SYS_
 // only if every 64-bit Linux has it, and assume only that words have 64 bits, the lowest first.
-#ifndef RT_ARCH_X86_64_H_
-#define RT_ARCH_X86_64_H_
+#pragma once
 
 #if !defined(__x86_64__) || !defined(__linux__)
 #error "The runtime supports only x86-64 Linux."
@@ -168,5 +167,3 @@ static_assert(SYS_vfork == 58);
 #define SENSORIUM_JUMP_WITH_SECOND_ARGUMENT_BODY(label, number) \
   __asm__("mov $" #number ", %esi; jmp " label)
 // clang-format on
-
-#endif  // RT_ARCH_X86_64_H_

@@ -1,7 +1,6 @@
 // The system calls that take paths, and what each does with them. libc's functions of the same
 // names have the same arguments, so this serves both the preloaded library and the tracer.
-#ifndef RT_VIEW_CALLS_H_
-#define RT_VIEW_CALLS_H_
+#pragma once
 
 #include <fcntl.h>
 
@@ -25,5 +24,3 @@ struct CallPaths {
 CallPaths PathsOf(long number, const CallArguments& arguments);
 
 }  // namespace sensorium::view
-
-#endif  // RT_VIEW_CALLS_H_

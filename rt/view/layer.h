@@ -2,8 +2,7 @@
 //
 // All of rt/view/ but the in-view program runs inside other people's programs, also between vfork
 // and exec. So like the runtime it allocates nothing, takes no lock and makes its own system calls.
-#ifndef RT_VIEW_LAYER_H_
-#define RT_VIEW_LAYER_H_
+#pragma once
 
 #include <cstdint>
 
@@ -66,5 +65,3 @@ void MarkDirectory(const char* path);
 void RemoveMark(const char* path);
 
 }  // namespace sensorium::view
-
-#endif  // RT_VIEW_LAYER_H_

@@ -1,7 +1,6 @@
 // Lists a directory that has both the user's files and the layer's. The kernel lists only real
 // directories, so one is filled with an empty stand-in, of the right type, for each name in view.
-#ifndef RT_VIEW_LISTING_H_
-#define RT_VIEW_LISTING_H_
+#pragma once
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -35,5 +34,3 @@ void MakeListing(Place& directory);
 bool UpdateListing(Place& directory);
 
 }  // namespace sensorium::view
-
-#endif  // RT_VIEW_LISTING_H_

@@ -1,6 +1,5 @@
 // How the preloaded library stands in for a function, and reaches the one that it hides.
-#ifndef RT_VIEW_NEXT_FUNCTION_H_
-#define RT_VIEW_NEXT_FUNCTION_H_
+#pragma once
 
 #include <dlfcn.h>
 
@@ -46,5 +45,3 @@ long WithRealPath(int directory, const char* path, Request request, Call call) {
 }
 
 }  // namespace sensorium::view
-
-#endif  // RT_VIEW_NEXT_FUNCTION_H_

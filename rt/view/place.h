@@ -4,8 +4,7 @@
 // mark that hides the user's, and for the user's, and it follows links by hand, since either side's
 // may lead to the other's files. A path into one of the layer's mirrors, which is what the kernel
 // reports for a descriptor or working directory there, stands for the path that it mirrors.
-#ifndef RT_VIEW_PLACE_H_
-#define RT_VIEW_PLACE_H_
+#pragma once
 
 #include <climits>
 #include <cstdint>
@@ -79,5 +78,3 @@ class Place {
 const char* MirroredPath(const char* path);
 
 }  // namespace sensorium::view
-
-#endif  // RT_VIEW_PLACE_H_

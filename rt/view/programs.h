@@ -1,6 +1,5 @@
 // What it takes to start a program in the view.
-#ifndef RT_VIEW_PROGRAMS_H_
-#define RT_VIEW_PROGRAMS_H_
+#pragma once
 
 #include <cstddef>
 
@@ -28,5 +27,3 @@ size_t EnvironmentSize(char* const* variables);
 char* const* EnterView(char* const* variables, void* room);
 
 }  // namespace sensorium::view
-
-#endif  // RT_VIEW_PROGRAMS_H_

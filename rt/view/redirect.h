@@ -5,8 +5,7 @@
 // and hidden; one that is about to be removed is replaced by an empty one, which the call removes.
 // A test's writes go the other way. They belong among the user's files, so a file of the layer's
 // that a test changes is first moved out there.
-#ifndef RT_VIEW_REDIRECT_H_
-#define RT_VIEW_REDIRECT_H_
+#pragma once
 
 #include <fcntl.h>
 
@@ -56,5 +55,3 @@ class DirectoryLink {
 };
 
 }  // namespace sensorium::view
-
-#endif  // RT_VIEW_REDIRECT_H_

@@ -1,7 +1,6 @@
 // Gives the view to a program that no library can be preloaded into, by stopping it at each system
 // call and changing the paths.
-#ifndef RT_VIEW_TRACER_H_
-#define RT_VIEW_TRACER_H_
+#pragma once
 
 namespace sensorium::view {
 
@@ -10,5 +9,3 @@ namespace sensorium::view {
 bool StartTracer();
 
 }  // namespace sensorium::view
-
-#endif  // RT_VIEW_TRACER_H_

@@ -1,6 +1,5 @@
 // The parts of the benchmark. docs/performance.md gives each one's method.
-#ifndef TEST_BENCH_BENCHMARKS_H_
-#define TEST_BENCH_BENCHMARKS_H_
+#pragma once
 
 #include <filesystem>
 
@@ -16,5 +15,3 @@ void MeasureOwnSuite();
 void MeasureSuite(const std::filesystem::path& build_tree);
 
 }  // namespace sensorium::bench
-
-#endif  // TEST_BENCH_BENCHMARKS_H_

@@ -1,6 +1,5 @@
 // A directory with a store of its own, in which a benchmark runs and times commands.
-#ifndef TEST_BENCH_SCRATCH_H_
-#define TEST_BENCH_SCRATCH_H_
+#pragma once
 
 #include <filesystem>
 #include <functional>
@@ -47,5 +46,3 @@ double Median(std::vector<double> values);
 void Report(const std::string& measure, const std::string& result, const std::string& target = "");
 
 }  // namespace sensorium::bench
-
-#endif  // TEST_BENCH_SCRATCH_H_

@@ -1,6 +1,5 @@
 
-#ifndef TEST_RUNNER_MCP_PARITY_H_
-#define TEST_RUNNER_MCP_PARITY_H_
+#pragma once
 
 #include <filesystem>
 #include <functional>
@@ -21,5 +20,3 @@ std::vector<std::string> McpDisagreements(const std::filesystem::path& store,
                                           const std::function<Outcome(const std::string&)>& shell);
 
 }  // namespace sensorium::test
-
-#endif  // TEST_RUNNER_MCP_PARITY_H_

@@ -1,6 +1,5 @@
 // The questions and answers written in a test program's comments. test/README.md gives the syntax.
-#ifndef TEST_RUNNER_SCRIPT_H_
-#define TEST_RUNNER_SCRIPT_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -34,5 +33,3 @@ struct Script {
 absl::StatusOr<Script> ParseScript(std::string_view source);
 
 }  // namespace sensorium::test
-
-#endif  // TEST_RUNNER_SCRIPT_H_

@@ -1,6 +1,5 @@
 // What must hold of every trace, whatever program made it.
-#ifndef TEST_RUNNER_TRACE_INVARIANTS_H_
-#define TEST_RUNNER_TRACE_INVARIANTS_H_
+#pragma once
 
 #include <filesystem>
 #include <string>
@@ -11,5 +10,3 @@ namespace sensorium::test {
 std::vector<std::string> BrokenInvariants(const std::filesystem::path& trace);
 
 }  // namespace sensorium::test
-
-#endif  // TEST_RUNNER_TRACE_INVARIANTS_H_

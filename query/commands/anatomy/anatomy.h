@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_ANATOMY_ANATOMY_H_
-#define QUERY_COMMANDS_ANATOMY_ANATOMY_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -70,5 +69,3 @@ std::string ToText(const AnatomyAnswer& answer);
 void Describe(const AnatomyAnswer& answer, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_ANATOMY_ANATOMY_H_

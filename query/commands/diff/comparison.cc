@@ -15,9 +15,9 @@
 #include "absl/strings/str_replace.h"
 #include "query/base/escape.h"
 #include "query/base/list.h"
-#include "query/base/text_spans.h"
 #include "query/commands/diff/side.h"
 #include "query/commands/diff/stream_pairs.h"
+#include "query/trace/redact/text_spans.h"
 
 namespace sensorium::query {
 namespace {

@@ -1,7 +1,6 @@
 // Whether two runs, or two test cases, were the same execution; and if not, where they part.
 
-#ifndef QUERY_COMMANDS_DIFF_COMPARISON_H_
-#define QUERY_COMMANDS_DIFF_COMPARISON_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -72,5 +71,3 @@ struct RunComparison {
 RunComparison CompareRuns(Side& a, Side& b, const CompareOptions& options);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DIFF_COMPARISON_H_

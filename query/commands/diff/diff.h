@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_DIFF_DIFF_H_
-#define QUERY_COMMANDS_DIFF_DIFF_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -48,5 +47,3 @@ void WriteComparison(const char* label, const RunComparison& comparison,
 void AddComparison(const RunComparison& comparison, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DIFF_DIFF_H_

@@ -1,7 +1,6 @@
 // Finds where two streams part: exactly if the stored steps allow, and otherwise within bounds.
 
-#ifndef QUERY_COMMANDS_DIFF_DIVERGENCE_H_
-#define QUERY_COMMANDS_DIFF_DIVERGENCE_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -66,5 +65,3 @@ std::optional<std::string> CommandToStoreWhole(const StreamView& view);
 std::string StreamLabel(const Stream& stream);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DIFF_DIVERGENCE_H_

@@ -1,7 +1,6 @@
 // Which function of one run is which of the other: two that are the same get the same key.
 
-#ifndef QUERY_COMMANDS_DIFF_FUNCTION_KEYS_H_
-#define QUERY_COMMANDS_DIFF_FUNCTION_KEYS_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -55,5 +54,3 @@ struct CaseFunctions {
 FunctionKeys PairFunctions(Side& a, Side& b, bool ignore_moves, const CaseFunctions& own = {});
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DIFF_FUNCTION_KEYS_H_

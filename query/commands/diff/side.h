@@ -1,8 +1,7 @@
 // One of two runs that are being compared, as a set of causal streams: the calls, returns, raises
 // and catches of each thread and each task.
 
-#ifndef QUERY_COMMANDS_DIFF_SIDE_H_
-#define QUERY_COMMANDS_DIFF_SIDE_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -110,5 +109,3 @@ std::vector<Stream> SelectTasks(const Side& side, const char* label, const std::
                                 bool allow_several, std::vector<std::string>& reasons);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DIFF_SIDE_H_

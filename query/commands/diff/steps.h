@@ -1,7 +1,6 @@
 // Walks the stored steps of one stream, holding one at a time.
 
-#ifndef QUERY_COMMANDS_DIFF_STEPS_H_
-#define QUERY_COMMANDS_DIFF_STEPS_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -89,5 +88,3 @@ class StepCursor {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DIFF_STEPS_H_

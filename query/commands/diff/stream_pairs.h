@@ -1,7 +1,6 @@
 // Pairs the tasks, or the threads, of two runs as multisets of name and hash.
 
-#ifndef QUERY_COMMANDS_DIFF_STREAM_PAIRS_H_
-#define QUERY_COMMANDS_DIFF_STREAM_PAIRS_H_
+#pragma once
 
 #include <utility>
 #include <vector>
@@ -30,5 +29,3 @@ struct StreamPairs {
 std::vector<Stream> RehashedTasks(const Side& side, const KeyTable& keys);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DIFF_STREAM_PAIRS_H_

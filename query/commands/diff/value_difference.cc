@@ -9,8 +9,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "query/base/text_spans.h"
 #include "query/commands/diff/divergence.h"
+#include "query/trace/redact/text_spans.h"
 #include "re2/re2.h"
 
 namespace sensorium::query {

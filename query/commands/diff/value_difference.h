@@ -1,7 +1,6 @@
 // Finds the first argument or result that differs between steps that two streams have in common.
 
-#ifndef QUERY_COMMANDS_DIFF_VALUE_DIFFERENCE_H_
-#define QUERY_COMMANDS_DIFF_VALUE_DIFFERENCE_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -42,5 +41,3 @@ void CompareValues(const StreamView& a, const StreamView& b, int64_t common_step
                    ValueComparison& comparison);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DIFF_VALUE_DIFFERENCE_H_

@@ -1,7 +1,6 @@
 // The strings and numbers that a failure's text mentions, to be looked for among recorded values.
 
-#ifndef QUERY_COMMANDS_DOCTOR_CLUES_H_
-#define QUERY_COMMANDS_DOCTOR_CLUES_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -44,5 +43,3 @@ class Clues {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DOCTOR_CLUES_H_

@@ -1,7 +1,6 @@
 // All that a trace holds about one failure.
 
-#ifndef QUERY_COMMANDS_DOCTOR_DIAGNOSIS_H_
-#define QUERY_COMMANDS_DOCTOR_DIAGNOSIS_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -52,5 +51,3 @@ SENSORIUM_ENUM_NAMES(Diagnosis::Unknown, {kNothing, "nothing"}, {kMoment, "momen
 Diagnosis Diagnose(Recording& recording, const FailedTest& test, size_t most);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DOCTOR_DIAGNOSIS_H_

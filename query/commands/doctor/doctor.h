@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_DOCTOR_DOCTOR_H_
-#define QUERY_COMMANDS_DOCTOR_DOCTOR_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -61,5 +60,3 @@ std::string ToText(const DoctorAnswer& answer);
 void Describe(const DoctorAnswer& answer, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DOCTOR_DOCTOR_H_

@@ -1,7 +1,6 @@
 // Facts from the exact call counts that set one test case apart. None of them is a cause.
 
-#ifndef QUERY_COMMANDS_DOCTOR_HIGHLIGHTS_H_
-#define QUERY_COMMANDS_DOCTOR_HIGHLIGHTS_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -32,5 +31,3 @@ struct Highlights {
 Highlights FindHighlights(Recording& recording, const trace::Task* task);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DOCTOR_HIGHLIGHTS_H_

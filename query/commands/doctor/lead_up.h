@@ -1,7 +1,6 @@
 // The calls that came before a failure, ranked for a reader who has room for only a few.
 
-#ifndef QUERY_COMMANDS_DOCTOR_LEAD_UP_H_
-#define QUERY_COMMANDS_DOCTOR_LEAD_UP_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -49,5 +48,3 @@ struct LeadUp {
 LeadUp TraceLeadUp(Recording& recording, const Window& window, const Clues& clues, size_t most);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DOCTOR_LEAD_UP_H_

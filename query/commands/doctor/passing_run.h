@@ -1,7 +1,6 @@
 // Sets a failing test beside the newest earlier run in which it passed.
 
-#ifndef QUERY_COMMANDS_DOCTOR_PASSING_RUN_H_
-#define QUERY_COMMANDS_DOCTOR_PASSING_RUN_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -28,5 +27,3 @@ std::optional<Comparison> CompareWithPassingRun(const trace::Store& store, Recor
                                                 const Window& window);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_DOCTOR_PASSING_RUN_H_

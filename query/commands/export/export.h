@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_EXPORT_EXPORT_H_
-#define QUERY_COMMANDS_EXPORT_EXPORT_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -47,5 +46,3 @@ std::string ToText(const ExportAnswer& answer);
 void Describe(const ExportAnswer& answer, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_EXPORT_EXPORT_H_

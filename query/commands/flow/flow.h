@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_FLOW_FLOW_H_
-#define QUERY_COMMANDS_FLOW_FLOW_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -69,5 +68,3 @@ std::string ToText(const FlowAnswer& answer);
 void Describe(const FlowAnswer& answer, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_FLOW_FLOW_H_

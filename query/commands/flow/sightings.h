@@ -1,7 +1,6 @@
 // Looks for a value or an object among the captures of CALL, RETURN and LINE rows.
 
-#ifndef QUERY_COMMANDS_FLOW_SIGHTINGS_H_
-#define QUERY_COMMANDS_FLOW_SIGHTINGS_H_
+#pragma once
 
 #include <cstdint>
 #include <memory>
@@ -122,5 +121,3 @@ Sightings FindSightings(Recording& recording, const Scope& scope, SightingMatche
                         int64_t after, int64_t limit);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_FLOW_SIGHTINGS_H_

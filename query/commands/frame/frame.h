@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_FRAME_FRAME_H_
-#define QUERY_COMMANDS_FRAME_FRAME_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -77,5 +76,3 @@ std::string ToText(const FrameAnswer& answer);
 void Describe(const FrameAnswer& answer, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_FRAME_FRAME_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_GREP_GREP_H_
-#define QUERY_COMMANDS_GREP_GREP_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -58,5 +57,3 @@ std::string ToText(const GrepAnswer& answer);
 void Describe(const GrepAnswer& answer, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_GREP_GREP_H_

@@ -6,8 +6,7 @@
 // can match only if each of its own runs is found in one of those. The exception is text that a row
 // respells, and such a payload is never ruled out.
 
-#ifndef QUERY_COMMANDS_GREP_ROW_FILTER_H_
-#define QUERY_COMMANDS_GREP_ROW_FILTER_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -30,5 +29,3 @@ class RowFilter {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_GREP_ROW_FILTER_H_

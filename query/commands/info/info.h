@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_INFO_INFO_H_
-#define QUERY_COMMANDS_INFO_INFO_H_
+#pragma once
 
 #include <array>
 #include <cstdint>
@@ -72,5 +71,3 @@ std::string ToText(const InfoAnswer& answer);
 void Describe(const InfoAnswer& answer, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_INFO_INFO_H_

@@ -1,7 +1,6 @@
 // Keeping a trace from `gc`.
 
-#ifndef QUERY_COMMANDS_PIN_PIN_H_
-#define QUERY_COMMANDS_PIN_PIN_H_
+#pragma once
 
 #include <string>
 
@@ -32,5 +31,3 @@ std::string ToText(const PinAnswer& answer);
 void Describe(const PinAnswer& answer, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_PIN_PIN_H_

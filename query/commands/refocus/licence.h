@@ -1,7 +1,6 @@
 // On which points a rerun is known to agree with its original, beyond the calls that it made.
 
-#ifndef QUERY_COMMANDS_REFOCUS_LICENCE_H_
-#define QUERY_COMMANDS_REFOCUS_LICENCE_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -49,5 +48,3 @@ std::vector<ChildPair> CheckChildren(Recording& original, Recording& rerun,
                                      const std::optional<std::string>& task, Licence& licence);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_REFOCUS_LICENCE_H_

@@ -8,10 +8,10 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "query/base/escape.h"
-#include "query/base/text_spans.h"
 #include "query/base/utf8.h"
 #include "query/commands/refocus/licence.h"
 #include "query/model/program_output.h"
+#include "query/trace/redact/text_spans.h"
 #include "re2/re2.h"
 #include "rt/abi/frameworks.h"
 

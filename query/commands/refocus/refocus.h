@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_REFOCUS_REFOCUS_H_
-#define QUERY_COMMANDS_REFOCUS_REFOCUS_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -62,5 +61,3 @@ void StampTraces(const trace::Store& store, const std::vector<trace::ResolvedRun
 std::string Announcement(const RerunPlan& plan, const Licence& sources);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_REFOCUS_REFOCUS_H_

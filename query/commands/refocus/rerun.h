@@ -1,7 +1,6 @@
 // Has the recorder make a run again, and finds the trace that is the original's counterpart.
 
-#ifndef QUERY_COMMANDS_REFOCUS_RERUN_H_
-#define QUERY_COMMANDS_REFOCUS_RERUN_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -35,5 +34,3 @@ absl::StatusOr<RerunTraces> Rerun(const trace::Store& store, Recording& original
                                   const RerunPlan& plan);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_REFOCUS_RERUN_H_

@@ -1,7 +1,6 @@
 // The last events of a run, with the gaps among them.
 
-#ifndef QUERY_COMMANDS_TAIL_NEWEST_EVENTS_H_
-#define QUERY_COMMANDS_TAIL_NEWEST_EVENTS_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -49,5 +48,3 @@ NewestEvents FindNewestEvents(Recording& recording, const RunClock& clock,
                               const EventWindow& window, int64_t most);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_TAIL_NEWEST_EVENTS_H_

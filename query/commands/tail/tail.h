@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_TAIL_TAIL_H_
-#define QUERY_COMMANDS_TAIL_TAIL_H_
+#pragma once
 
 #include <cstdint>
 #include <functional>
@@ -56,5 +55,3 @@ std::string ToText(const TailAnswer& answer);
 void Describe(const TailAnswer& answer, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_TAIL_TAIL_H_

@@ -1,7 +1,6 @@
 // The points in a run that `--since` and `--until` name.
 
-#ifndef QUERY_COMMANDS_TAIL_TIME_BOUND_H_
-#define QUERY_COMMANDS_TAIL_TIME_BOUND_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -46,5 +45,3 @@ class TimeBound {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_TAIL_TIME_BOUND_H_

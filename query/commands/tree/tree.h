@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_TREE_TREE_H_
-#define QUERY_COMMANDS_TREE_TREE_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -74,5 +73,3 @@ std::string ToText(const TreeAnswer& answer);
 void Describe(const TreeAnswer& answer, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_TREE_TREE_H_

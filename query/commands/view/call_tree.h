@@ -1,8 +1,7 @@
 // The page's call tree: the sections of `tree`, with each frame's raises and statements among its
 // calls, as one list in the order in which it reads.
 
-#ifndef QUERY_COMMANDS_VIEW_CALL_TREE_H_
-#define QUERY_COMMANDS_VIEW_CALL_TREE_H_
+#pragma once
 
 #include <cstdint>
 #include <vector>
@@ -56,5 +55,3 @@ Thinning Thin(CallTree& call_tree, const FrameIndex& frame_index, const std::vec
               int64_t most);
 
 }  // namespace sensorium::picture
-
-#endif  // QUERY_COMMANDS_VIEW_CALL_TREE_H_

@@ -1,7 +1,6 @@
 // What `doctor` and `info` say of a run, for the page to show as they print it.
 
-#ifndef QUERY_COMMANDS_VIEW_FINDINGS_H_
-#define QUERY_COMMANDS_VIEW_FINDINGS_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -37,5 +36,3 @@ struct Findings {
 };
 
 }  // namespace sensorium::picture
-
-#endif  // QUERY_COMMANDS_VIEW_FINDINGS_H_

@@ -1,7 +1,6 @@
 // The page's file: its markup, style and script, and the blocks of data that the script reads.
 
-#ifndef QUERY_COMMANDS_VIEW_HTML_H_
-#define QUERY_COMMANDS_VIEW_HTML_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -33,5 +32,3 @@ class HtmlWriter {
 };
 
 }  // namespace sensorium::picture
-
-#endif  // QUERY_COMMANDS_VIEW_HTML_H_

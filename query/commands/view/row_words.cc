@@ -8,9 +8,9 @@
 #include "absl/strings/str_cat.h"
 #include "query/base/escape.h"
 #include "query/base/json_writer.h"
-#include "query/base/text_spans.h"
 #include "query/format/picture/call_words.h"
 #include "query/model/activation.h"
+#include "query/trace/redact/text_spans.h"
 
 namespace sensorium::picture {
 namespace {

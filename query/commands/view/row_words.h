@@ -1,7 +1,6 @@
 // Puts the rows of the page's tree into words, in blocks that the page unpacks as it needs them.
 
-#ifndef QUERY_COMMANDS_VIEW_ROW_WORDS_H_
-#define QUERY_COMMANDS_VIEW_ROW_WORDS_H_
+#pragma once
 
 #include <cstdint>
 #include <functional>
@@ -45,5 +44,3 @@ RowWords WriteRowWords(query::Recording& recording, const FrameIndex& frame_inde
                        const BlockSink& sink);
 
 }  // namespace sensorium::picture
-
-#endif  // QUERY_COMMANDS_VIEW_ROW_WORDS_H_

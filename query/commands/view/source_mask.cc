@@ -131,7 +131,7 @@ class Masker {
   NameJudgement Judge(std::span<const Token> statement) {
     NameJudgement strictest = NameJudgement::kKeep;
     for (const Token& token : statement) {
-      if (withholdings_.lines.contains(token.line) && !absl::ascii_isspace(token.text.front()))
+      if (IsOnWithholdingLine(token) && !absl::ascii_isspace(token.text.front()))
         return NameJudgement::kWithholdAll;
       // A string of one word may be a map's key.
       const bool is_key =
@@ -142,6 +142,12 @@ class Masker {
       strictest = std::max(strictest, known->second);
     }
     return strictest;
+  }
+
+  bool IsOnWithholdingLine(const Token& token) const {
+    const auto next = withholdings_.lines.lower_bound(token.line);
+    return next != withholdings_.lines.end() &&
+           *next <= token.line + std::ranges::count(token.text, '\n');
   }
 
   bool IsInWithholdingFunction(int64_t line) const {
@@ -157,6 +163,9 @@ class Masker {
     if (is_text &&
         (trace::WithholdsText(judgement, token.text) || IsInWithholdingFunction(token.line))) {
       absl::StrAppend(&masked_, "\"", trace::kRedactedMarker, "\"");
+      masked_.append(std::ranges::count(token.text, '\n'), '\n');
+    } else if (token.kind == Token::Kind::kComment && IsOnWithholdingLine(token)) {
+      absl::StrAppend(&masked_, "/* ", trace::kRedactedMarker, " */");
       masked_.append(std::ranges::count(token.text, '\n'), '\n');
     } else if (token.kind == Token::Kind::kNumber && token.text.size() > 1 &&
                judgement == NameJudgement::kWithholdAll) {

@@ -1,7 +1,6 @@
 // Keeps the source in the page from showing what redaction kept out of the trace.
 
-#ifndef QUERY_COMMANDS_VIEW_SOURCE_MASK_H_
-#define QUERY_COMMANDS_VIEW_SOURCE_MASK_H_
+#pragma once
 
 #include <cstdint>
 #include <set>
@@ -31,5 +30,3 @@ void MaskSecrets(trace::Redactor redactor, const Withholdings& withholdings,
                  std::vector<std::string>& lines);
 
 }  // namespace sensorium::picture
-
-#endif  // QUERY_COMMANDS_VIEW_SOURCE_MASK_H_

@@ -1,7 +1,6 @@
 // A source file's lines, and the part of them that the page may show.
 
-#ifndef QUERY_COMMANDS_VIEW_SOURCE_TEXT_H_
-#define QUERY_COMMANDS_VIEW_SOURCE_TEXT_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -25,5 +24,3 @@ struct LineRange {
 LineRange ExtentOfFunction(const std::vector<std::string>& lines, int64_t named, int64_t reached);
 
 }  // namespace sensorium::picture
-
-#endif  // QUERY_COMMANDS_VIEW_SOURCE_TEXT_H_

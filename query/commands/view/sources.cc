@@ -43,6 +43,8 @@ class SourceReader {
       withheld_.insert(digest.value_or("null"));
     for (const auto& [path, digest] : recording.details().source_hashes)
       digests_[query::ShortPath(recording, path)] = digest.value_or("");
+    for (const auto& [path, lines] : recording.details().stamp().source_lines)
+      secret_lines_[query::ShortPath(recording, path)] = lines;
     if (options.checkout) directories_.emplace_back(*options.checkout);
     for (const std::string& root : recording.meta().SourceRoots()) directories_.emplace_back(root);
     directories_.emplace_back(".");
@@ -70,7 +72,7 @@ class SourceReader {
     std::vector<std::string> lines = SourceLines(contents);
 
     std::vector<LineRange> excerpts;
-    Withholdings withholdings = {withheld_};
+    Withholdings withholdings = {.digests = withheld_, .lines = secret_lines_[path]};
     for (const int64_t id : code_ids) {
       const FunctionUse& use = functions_.at(id);
       const LineRange extent =
@@ -125,6 +127,7 @@ class SourceReader {
   const SourceOptions& options_;
   const trace::Redactor redactor_;
   std::set<std::string> withheld_;  // Digests of values.
+  std::map<std::string, std::set<int64_t>> secret_lines_;
   std::map<std::string, std::string> digests_;
   std::vector<fs::path> directories_;
   size_t bytes_shown_ = 0;

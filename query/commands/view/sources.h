@@ -1,8 +1,7 @@
 // The source that the page shows. A trace holds only each file's hash, so a file is read from disk,
 // and used only if it is the one that was recorded.
 
-#ifndef QUERY_COMMANDS_VIEW_SOURCES_H_
-#define QUERY_COMMANDS_VIEW_SOURCES_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -60,5 +59,3 @@ struct Sources {
 };
 
 }  // namespace sensorium::picture
-
-#endif  // QUERY_COMMANDS_VIEW_SOURCES_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_VIEW_VIEW_H_
-#define QUERY_COMMANDS_VIEW_VIEW_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -50,5 +49,3 @@ std::string ToText(const ViewAnswer& answer);
 void Describe(const ViewAnswer& answer, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_VIEW_VIEW_H_

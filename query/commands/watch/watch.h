@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_WATCH_WATCH_H_
-#define QUERY_COMMANDS_WATCH_WATCH_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -96,5 +95,3 @@ std::string ToText(const WatchAnswer& answer);
 void Describe(const WatchAnswer& answer, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_WATCH_WATCH_H_

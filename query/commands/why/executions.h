@@ -1,7 +1,6 @@
 // Joins a recorded call to the run of the statement that made it, and to that statement's places.
 
-#ifndef QUERY_COMMANDS_WHY_EXECUTIONS_H_
-#define QUERY_COMMANDS_WHY_EXECUTIONS_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -50,5 +49,3 @@ std::vector<NamedPlace> AliasesIn(Recording& recording, const Execution& run,
 const trace::Value* ChangeOf(const Activation& call, const Place& place);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_WHY_EXECUTIONS_H_

@@ -1,7 +1,6 @@
 // Which of a frame's LINE rows touched which variable, for searching backwards.
 
-#ifndef QUERY_COMMANDS_WHY_FRAME_HISTORY_H_
-#define QUERY_COMMANDS_WHY_FRAME_HISTORY_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -108,5 +107,3 @@ class FrameHistory {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_WHY_FRAME_HISTORY_H_

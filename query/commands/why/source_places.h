@@ -1,7 +1,6 @@
 // Turns a place as the source spells it, `v[i]`, into the one that it was at some moment, `v[3]`.
 
-#ifndef QUERY_COMMANDS_WHY_SOURCE_PLACES_H_
-#define QUERY_COMMANDS_WHY_SOURCE_PLACES_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -27,5 +26,3 @@ NamedPlace Extended(NamedPlace whole, Steps steps);
 bool HasSameShape(const std::string& in_source, const std::string& in_row);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_WHY_SOURCE_PLACES_H_

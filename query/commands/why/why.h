@@ -1,5 +1,4 @@
-#ifndef QUERY_COMMANDS_WHY_WHY_H_
-#define QUERY_COMMANDS_WHY_WHY_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -91,5 +90,3 @@ std::string ToText(const WhyAnswer& answer);
 void Describe(const WhyAnswer& answer, JsonObject& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_COMMANDS_WHY_WHY_H_

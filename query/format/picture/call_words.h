@@ -1,7 +1,6 @@
 // The pieces of the text answers' rows, for pictures that lay them out in their own way.
 
-#ifndef QUERY_FORMAT_PICTURE_CALL_WORDS_H_
-#define QUERY_FORMAT_PICTURE_CALL_WORDS_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -29,5 +28,3 @@ std::string WordsOfEvent(const lang::Language& language, trace::Event event);
 std::vector<std::string> Caveats(query::Recording& recording);
 
 }  // namespace sensorium::picture
-
-#endif  // QUERY_FORMAT_PICTURE_CALL_WORDS_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_FORMAT_PICTURE_FAILURE_LIST_H_
-#define QUERY_FORMAT_PICTURE_FAILURE_LIST_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -25,5 +24,3 @@ std::vector<ListedFailure> ListFailures(query::Recording& recording);
 std::vector<std::string> AssertionLines(const trace::Failure& failure);
 
 }  // namespace sensorium::picture
-
-#endif  // QUERY_FORMAT_PICTURE_FAILURE_LIST_H_

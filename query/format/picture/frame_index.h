@@ -1,8 +1,7 @@
 // A run's frames and events without their values, read once and whole. A picture needs all of
 // them, and each several times, which SQLite could not give quickly enough.
 
-#ifndef QUERY_FORMAT_PICTURE_FRAME_INDEX_H_
-#define QUERY_FORMAT_PICTURE_FRAME_INDEX_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -72,5 +71,3 @@ class FrameIndex {
 std::string ThreadName(query::Recording& recording, int64_t thread_id);
 
 }  // namespace sensorium::picture
-
-#endif  // QUERY_FORMAT_PICTURE_FRAME_INDEX_H_

@@ -1,7 +1,6 @@
 // What `export` and `view` share: writing a run to a file, and saying so.
 
-#ifndef QUERY_FORMAT_PICTURE_OUTPUT_FILE_H_
-#define QUERY_FORMAT_PICTURE_OUTPUT_FILE_H_
+#pragma once
 
 #include <cstdint>
 #include <functional>
@@ -38,5 +37,3 @@ void WriteCounts(const char* label, const std::vector<std::pair<int64_t, std::st
                  query::AnswerText& page);
 
 }  // namespace sensorium::picture
-
-#endif  // QUERY_FORMAT_PICTURE_OUTPUT_FILE_H_

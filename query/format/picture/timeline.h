@@ -1,8 +1,7 @@
 // What ran when on each thread. Every time in it was read from a clock: where the trace has none,
 // a stretch has no start, or ends at the last moment at which it is known to have been running.
 
-#ifndef QUERY_FORMAT_PICTURE_TIMELINE_H_
-#define QUERY_FORMAT_PICTURE_TIMELINE_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -50,5 +49,3 @@ struct Timeline {
 std::optional<int64_t> TimeBefore(const FrameIndex& frame_index, const trace::Failure& failure);
 
 }  // namespace sensorium::picture
-
-#endif  // QUERY_FORMAT_PICTURE_TIMELINE_H_

@@ -1,7 +1,6 @@
 // A command that an operator allows, with the words that a caller may choose.
 
-#ifndef QUERY_MCP_ACTIONS_ACTION_H_
-#define QUERY_MCP_ACTIONS_ACTION_H_
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -60,5 +59,3 @@ struct Action {
 absl::StatusOr<std::vector<Action>> ReadActionCatalog(const std::filesystem::path& file);
 
 }  // namespace sensorium::governance
-
-#endif  // QUERY_MCP_ACTIONS_ACTION_H_

@@ -1,7 +1,6 @@
 // The tools that run programs where the operator has not allowed everything.
 
-#ifndef QUERY_MCP_ACTIONS_GATES_H_
-#define QUERY_MCP_ACTIONS_GATES_H_
+#pragma once
 
 #include <map>
 #include <string>
@@ -38,5 +37,3 @@ class Gates {
 };
 
 }  // namespace sensorium::governance
-
-#endif  // QUERY_MCP_ACTIONS_GATES_H_

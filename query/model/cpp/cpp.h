@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_CPP_CPP_H_
-#define QUERY_MODEL_CPP_CPP_H_
+#pragma once
 
 #include "query/model/language/language.h"
 
@@ -29,5 +28,3 @@ class Cpp final : public Language {
 };
 
 }  // namespace sensorium::lang
-
-#endif  // QUERY_MODEL_CPP_CPP_H_

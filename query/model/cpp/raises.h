@@ -1,8 +1,7 @@
 // The rules for C++. Each function judges the raises whose origins lie in `range`, by all that
 // followed them.
 
-#ifndef QUERY_MODEL_CPP_RAISES_H_
-#define QUERY_MODEL_CPP_RAISES_H_
+#pragma once
 
 #include <functional>
 #include <optional>
@@ -24,5 +23,3 @@ NextRaise JudgeCppExceptions(trace::Reader& reader, const trace::Outline& outlin
 NextRaise JudgeCppErrorValues(trace::Reader& reader, EventRange range);
 
 }  // namespace sensorium::lang
-
-#endif  // QUERY_MODEL_CPP_RAISES_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_FOREIGN_FOREIGN_H_
-#define QUERY_MODEL_FOREIGN_FOREIGN_H_
+#pragma once
 
 #include <functional>
 #include <optional>
@@ -42,5 +41,3 @@ const Language* NewTypeScript();
 void AddStandIns(trace::Reader& reader);
 
 }  // namespace sensorium::lang
-
-#endif  // QUERY_MODEL_FOREIGN_FOREIGN_H_

@@ -1,7 +1,6 @@
 // How each language's captures read as values, for `watch`, `flow` and `why`.
 
-#ifndef QUERY_MODEL_LANGUAGE_DIALECT_H_
-#define QUERY_MODEL_LANGUAGE_DIALECT_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -71,5 +70,3 @@ const Dialect& RustDebugDialect();
 const Dialect& NodeInspectDialect();
 
 }  // namespace sensorium::lang
-
-#endif  // QUERY_MODEL_LANGUAGE_DIALECT_H_

@@ -1,7 +1,6 @@
 // Everything that depends on a trace's `lang`. Commands ask a Language and never test the name.
 
-#ifndef QUERY_MODEL_LANGUAGE_LANGUAGE_H_
-#define QUERY_MODEL_LANGUAGE_LANGUAGE_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -142,5 +141,3 @@ class Language {
 std::string PathFromRoot(const trace::RunMeta& meta, const std::string& file);
 
 }  // namespace sensorium::lang
-
-#endif  // QUERY_MODEL_LANGUAGE_LANGUAGE_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_LANGUAGE_NUMBER_H_
-#define QUERY_MODEL_LANGUAGE_NUMBER_H_
+#pragma once
 
 #include <compare>
 #include <cstdint>
@@ -64,5 +63,3 @@ class Number {
 };
 
 }  // namespace sensorium::lang
-
-#endif  // QUERY_MODEL_LANGUAGE_NUMBER_H_

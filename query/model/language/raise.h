@@ -1,7 +1,6 @@
 // A raise and what became of it, as a language's rules judge it.
 
-#ifndef QUERY_MODEL_LANGUAGE_RAISE_H_
-#define QUERY_MODEL_LANGUAGE_RAISE_H_
+#pragma once
 
 #include <array>
 #include <cstdint>
@@ -102,5 +101,3 @@ struct EventRange {
 };
 
 }  // namespace sensorium::lang
-
-#endif  // QUERY_MODEL_LANGUAGE_RAISE_H_

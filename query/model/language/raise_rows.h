@@ -1,8 +1,7 @@
 // The RAISE and HANDLED rows of another recorder's trace, and what the rules of its language ask
 // about them.
 
-#ifndef QUERY_MODEL_LANGUAGE_RAISE_ROWS_H_
-#define QUERY_MODEL_LANGUAGE_RAISE_ROWS_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -49,5 +48,3 @@ class RaiseRows {
 };
 
 }  // namespace sensorium::lang
-
-#endif  // QUERY_MODEL_LANGUAGE_RAISE_ROWS_H_

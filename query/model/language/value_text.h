@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_LANGUAGE_VALUE_TEXT_H_
-#define QUERY_MODEL_LANGUAGE_VALUE_TEXT_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -23,5 +22,3 @@ void AppendException(const lang::Language& language, const trace::Exception& exc
                      std::string& out);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_LANGUAGE_VALUE_TEXT_H_

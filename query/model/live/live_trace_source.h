@@ -1,8 +1,7 @@
 // Sees programs that are still running, through `cmake-sensorium look`: only the driver reads
 // spools.
 
-#ifndef QUERY_MODEL_LIVE_LIVE_TRACE_SOURCE_H_
-#define QUERY_MODEL_LIVE_LIVE_TRACE_SOURCE_H_
+#pragma once
 
 #include <sys/types.h>
 
@@ -70,5 +69,3 @@ absl::StatusOr<LiveOrStored> FindLiveOrStored(const trace::Store& store,
                                               LiveTraceSource::Mode mode);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_LIVE_LIVE_TRACE_SOURCE_H_

@@ -1,7 +1,6 @@
 // How a process and its threads stood when their trace was made.
 
-#ifndef QUERY_MODEL_LIVE_PROCESS_STATE_H_
-#define QUERY_MODEL_LIVE_PROCESS_STATE_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -26,5 +25,3 @@ SENSORIUM_ENUM_NAMES(ProcessState::State, {kRunning, "running"}, {kEnded, "ended
 std::map<int64_t, trace::Failure> PlacesOfThreads(Recording& recording);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_LIVE_PROCESS_STATE_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_PREDICATE_EVALUATOR_H_
-#define QUERY_MODEL_PREDICATE_EVALUATOR_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -53,5 +52,3 @@ class Evaluator {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_PREDICATE_EVALUATOR_H_

@@ -1,7 +1,6 @@
 // The predicates of `watch`. docs/state.md has the grammar.
 
-#ifndef QUERY_MODEL_PREDICATE_EXPRESSION_H_
-#define QUERY_MODEL_PREDICATE_EXPRESSION_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -63,5 +62,3 @@ struct Predicate {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_PREDICATE_EXPRESSION_H_

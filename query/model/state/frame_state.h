@@ -1,7 +1,6 @@
 // What one frame's variables hold, folded from its CALL and its LINE rows.
 
-#ifndef QUERY_MODEL_STATE_FRAME_STATE_H_
-#define QUERY_MODEL_STATE_FRAME_STATE_H_
+#pragma once
 
 #include <map>
 #include <set>
@@ -67,5 +66,3 @@ class FrameState {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_STATE_FRAME_STATE_H_

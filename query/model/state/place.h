@@ -1,7 +1,6 @@
 // A variable or a part of one, as LINE rows and statements spell it: `n`, `p->next->id`, `v[3]`.
 
-#ifndef QUERY_MODEL_STATE_PLACE_H_
-#define QUERY_MODEL_STATE_PLACE_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -99,5 +98,3 @@ Reached Follow(const trace::Value& start, Steps steps);
 bool CutToVariablesReach(trace::Value& assigned, Steps steps);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_STATE_PLACE_H_

@@ -1,8 +1,7 @@
 // The statements of focused functions, and what their LINE rows leave out. See "Statements" in
 // docs/trace-format.md.
 
-#ifndef QUERY_MODEL_STATE_STATEMENTS_H_
-#define QUERY_MODEL_STATE_STATEMENTS_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -89,5 +88,3 @@ class Statements {
 };
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_STATE_STATEMENTS_H_

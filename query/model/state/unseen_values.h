@@ -4,8 +4,7 @@
 // sample, the elements behind a pointer that its function indexes. An object that was not entered,
 // a pointer that was not followed and a `void*` that is looked through could hold anything.
 
-#ifndef QUERY_MODEL_STATE_UNSEEN_VALUES_H_
-#define QUERY_MODEL_STATE_UNSEEN_VALUES_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -59,5 +58,3 @@ std::optional<Shortfall> FindUnseenValue(
     absl::FunctionRef<bool(const UnseenContents&, const trace::Event&)> could_match);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_STATE_UNSEEN_VALUES_H_

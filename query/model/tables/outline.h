@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_TABLES_OUTLINE_H_
-#define QUERY_MODEL_TABLES_OUTLINE_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -84,5 +83,3 @@ class Outline {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_MODEL_TABLES_OUTLINE_H_

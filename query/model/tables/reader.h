@@ -1,5 +1,4 @@
-#ifndef QUERY_MODEL_TABLES_READER_H_
-#define QUERY_MODEL_TABLES_READER_H_
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -179,5 +178,3 @@ class Reader : public TraceFile {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_MODEL_TABLES_READER_H_

@@ -1,7 +1,6 @@
 // Reads the structs of schema.h from their tables.
 
-#ifndef QUERY_MODEL_TABLES_ROWS_H_
-#define QUERY_MODEL_TABLES_ROWS_H_
+#pragma once
 
 #include <iterator>
 #include <memory>
@@ -85,5 +84,3 @@ class Rows {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_MODEL_TABLES_ROWS_H_

@@ -1,8 +1,7 @@
 // Go through events or frames in the order of their ids. A scan reads of each row only what it is
 // asked for, since there may be millions. Whatever a filter leaves out selects all.
 
-#ifndef QUERY_MODEL_TABLES_SCANS_H_
-#define QUERY_MODEL_TABLES_SCANS_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -152,5 +151,3 @@ bool HasLineRows(trace::Reader& reader, int64_t frame_id);
 trace::OptionalInt LastInnerEvent(trace::Reader& reader, int64_t frame_id);
 
 }  // namespace sensorium::query
-
-#endif  // QUERY_MODEL_TABLES_SCANS_H_

@@ -1,8 +1,7 @@
 // Redaction rule v2, applied to JSON that is already in a trace. All that the rule does not touch
 // is written back as it was read.
 
-#ifndef QUERY_TRACE_REDACT_CAPTURE_REDACTOR_H_
-#define QUERY_TRACE_REDACT_CAPTURE_REDACTOR_H_
+#pragma once
 
 #include <cstdint>
 #include <functional>
@@ -76,5 +75,3 @@ class CaptureRedactor {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_REDACT_CAPTURE_REDACTOR_H_

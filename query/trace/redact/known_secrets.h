@@ -1,7 +1,6 @@
 // Finds the copies of texts that were withheld somewhere else.
 
-#ifndef QUERY_TRACE_REDACT_KNOWN_SECRETS_H_
-#define QUERY_TRACE_REDACT_KNOWN_SECRETS_H_
+#pragma once
 
 #include <cstddef>
 #include <functional>
@@ -10,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "query/base/text_spans.h"
+#include "query/trace/redact/text_spans.h"
 
 namespace sensorium::trace {
 
@@ -55,5 +54,3 @@ class KnownSecrets {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_REDACT_KNOWN_SECRETS_H_

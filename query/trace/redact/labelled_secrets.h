@@ -1,15 +1,14 @@
 // Secrets in text that itself gives their names: `password=...` in a connection string, an option
 // on a command line, the operands of a failed assertion.
 
-#ifndef QUERY_TRACE_REDACT_LABELLED_SECRETS_H_
-#define QUERY_TRACE_REDACT_LABELLED_SECRETS_H_
+#pragma once
 
 #include <string>
 #include <string_view>
 
-#include "query/base/text_spans.h"
 #include "query/trace/redact/secret_names.h"
 #include "query/trace/redact/secret_patterns.h"
+#include "query/trace/redact/text_spans.h"
 
 namespace sensorium::trace {
 
@@ -30,5 +29,3 @@ void FindSecretOptions(const NameRule& names, std::string_view previous, std::st
 std::string Unescaped(std::string_view literal);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_REDACT_LABELLED_SECRETS_H_

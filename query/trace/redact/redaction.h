@@ -5,8 +5,7 @@
 // beside it in the same text (labelled_secrets.h). Its text is then remembered, so that the copies
 // which nothing would recognise can be withheld too (known_secrets.h).
 
-#ifndef QUERY_TRACE_REDACT_REDACTION_H_
-#define QUERY_TRACE_REDACT_REDACTION_H_
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -17,10 +16,10 @@
 #include <string_view>
 #include <vector>
 
-#include "query/base/text_spans.h"
 #include "query/trace/redact/known_secrets.h"
 #include "query/trace/redact/redaction_key.h"
 #include "query/trace/redact/secret_names.h"
+#include "query/trace/redact/text_spans.h"
 #include "query/trace/run_meta.h"
 
 namespace sensorium::trace {
@@ -130,5 +129,3 @@ class Redactor {
 std::vector<std::string> RedactedForLog(const std::vector<std::string>& words);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_REDACT_REDACTION_H_

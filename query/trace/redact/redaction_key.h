@@ -1,5 +1,4 @@
-#ifndef QUERY_TRACE_REDACT_REDACTION_KEY_H_
-#define QUERY_TRACE_REDACT_REDACTION_KEY_H_
+#pragma once
 
 #include <array>
 #include <filesystem>
@@ -40,5 +39,3 @@ class RedactionKey {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_REDACT_REDACTION_KEY_H_

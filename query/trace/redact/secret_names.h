@@ -1,7 +1,6 @@
 // The name half of redaction rule v2: which names say that they hold a secret.
 
-#ifndef QUERY_TRACE_REDACT_SECRET_NAMES_H_
-#define QUERY_TRACE_REDACT_SECRET_NAMES_H_
+#pragma once
 
 #include <cstdint>
 #include <set>
@@ -44,5 +43,3 @@ struct NameRule {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_REDACT_SECRET_NAMES_H_

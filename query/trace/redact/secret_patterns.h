@@ -1,13 +1,12 @@
 // The patterns of redaction rule v2: texts that have the shape of a credential, and the reports in
 // which test frameworks print values.
 
-#ifndef QUERY_TRACE_REDACT_SECRET_PATTERNS_H_
-#define QUERY_TRACE_REDACT_SECRET_PATTERNS_H_
+#pragma once
 
 #include <string_view>
 #include <vector>
 
-#include "query/base/text_spans.h"
+#include "query/trace/redact/text_spans.h"
 
 namespace sensorium::trace {
 
@@ -25,5 +24,3 @@ struct PatternMatches {
 PatternMatches MatchSecretPatterns(std::string_view text);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_REDACT_SECRET_PATTERNS_H_

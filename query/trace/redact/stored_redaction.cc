@@ -282,7 +282,8 @@ class Pass {
         withheld_, static_cast<uint64_t>(earlier.values.value_or(0)) + found_.values,
         command_digests_);
     if (purpose_ == Purpose::kWholeRule) stamp.by = "retrofit";
-    SetMeta("redaction", JsonOf(stamp));
+    stamp.source_lines = earlier.source_lines;
+    if (writes_) PutMeta(trace_, RowsOf(stamp));
   }
 
   Database& trace_;

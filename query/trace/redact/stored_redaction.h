@@ -1,7 +1,6 @@
 // Applies redaction rule v2 to every table of a finished trace.
 
-#ifndef QUERY_TRACE_REDACT_STORED_REDACTION_H_
-#define QUERY_TRACE_REDACT_STORED_REDACTION_H_
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -35,5 +34,3 @@ absl::Status WithholdCopies(const std::filesystem::path& trace,
                             const std::filesystem::path& store_root);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_REDACT_STORED_REDACTION_H_

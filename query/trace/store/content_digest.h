@@ -1,5 +1,4 @@
-#ifndef QUERY_TRACE_STORE_CONTENT_DIGEST_H_
-#define QUERY_TRACE_STORE_CONTENT_DIGEST_H_
+#pragma once
 
 #include <filesystem>
 #include <string>
@@ -13,5 +12,3 @@ namespace sensorium::trace {
 absl::StatusOr<std::string> ContentDigest(const std::filesystem::path& trace);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_STORE_CONTENT_DIGEST_H_

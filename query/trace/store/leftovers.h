@@ -1,7 +1,6 @@
 // What processes that were killed leave in a store.
 
-#ifndef QUERY_TRACE_STORE_LEFTOVERS_H_
-#define QUERY_TRACE_STORE_LEFTOVERS_H_
+#pragma once
 
 #include <filesystem>
 #include <optional>
@@ -27,5 +26,3 @@ void RemoveAbandonedFiles(const Store& store);
 bool IsOpenElsewhere(const std::filesystem::path& file);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_STORE_LEFTOVERS_H_

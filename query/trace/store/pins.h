@@ -1,7 +1,6 @@
 // The runs that `gc` must keep: `pins.json` in the store.
 
-#ifndef QUERY_TRACE_STORE_PINS_H_
-#define QUERY_TRACE_STORE_PINS_H_
+#pragma once
 
 #include <functional>
 #include <set>
@@ -18,5 +17,3 @@ absl::Status WithPins(const Store& store,
                       const std::function<absl::Status(std::set<std::string>&)>& use);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_STORE_PINS_H_

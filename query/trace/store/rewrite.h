@@ -1,8 +1,7 @@
 // Changes a stored trace by way of a copy, so that a process that dies at any point leaves the old
 // trace or the new one, whole.
 
-#ifndef QUERY_TRACE_STORE_REWRITE_H_
-#define QUERY_TRACE_STORE_REWRITE_H_
+#pragma once
 
 #include <filesystem>
 #include <functional>
@@ -21,5 +20,3 @@ absl::Status RewriteTrace(const std::filesystem::path& trace,
 absl::Status CheckNoOtherRewrite(const std::filesystem::path& trace);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_STORE_REWRITE_H_

@@ -4,8 +4,7 @@
 // times are as they were, so traces may be copied in, replaced or deleted by any means, and the
 // index may be deleted at any time.
 
-#ifndef QUERY_TRACE_STORE_RUN_INDEX_H_
-#define QUERY_TRACE_STORE_RUN_INDEX_H_
+#pragma once
 
 #include <cstdint>
 #include <deque>
@@ -47,5 +46,3 @@ class RunIndex {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_STORE_RUN_INDEX_H_

@@ -1,5 +1,4 @@
-#ifndef QUERY_TRACE_STORE_RUN_REFERENCE_H_
-#define QUERY_TRACE_STORE_RUN_REFERENCE_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -52,5 +51,3 @@ struct InvocationMember {
 std::vector<InvocationMember> MembersOf(const Store& store, const std::string& invocation);
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_STORE_RUN_REFERENCE_H_

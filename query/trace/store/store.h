@@ -1,7 +1,6 @@
 // The directory that holds traces, and the names of what is in it.
 
-#ifndef QUERY_TRACE_STORE_STORE_H_
-#define QUERY_TRACE_STORE_STORE_H_
+#pragma once
 
 #include <chrono>
 #include <filesystem>
@@ -52,5 +51,3 @@ class Store {
 };
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_TRACE_STORE_STORE_H_

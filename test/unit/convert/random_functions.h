@@ -1,6 +1,5 @@
 // Writes small C functions at random, which print their own variables as they go.
-#ifndef TEST_UNIT_CONVERT_RANDOM_FUNCTIONS_H_
-#define TEST_UNIT_CONVERT_RANDOM_FUNCTIONS_H_
+#pragma once
 
 #include <string>
 
@@ -11,5 +10,3 @@ namespace sensorium::test {
 std::string RandomProgram(unsigned seed, int functions);
 
 }  // namespace sensorium::test
-
-#endif  // TEST_UNIT_CONVERT_RANDOM_FUNCTIONS_H_

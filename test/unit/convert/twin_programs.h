@@ -1,8 +1,7 @@
 // Writes a C++ program at random, and a twin that prints what is true at each point of it.
 // Printing is a call, after which the recorder reads every variable again. So it is left to the
 // twin, where it cannot hide a change that the recorder would miss.
-#ifndef TEST_UNIT_CONVERT_TWIN_PROGRAMS_H_
-#define TEST_UNIT_CONVERT_TWIN_PROGRAMS_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -31,5 +30,3 @@ struct TwinPrograms {
 TwinPrograms WriteTwinPrograms(unsigned seed, int functions);
 
 }  // namespace sensorium::test
-
-#endif  // TEST_UNIT_CONVERT_TWIN_PROGRAMS_H_

@@ -1,6 +1,5 @@
 // A project with a library, a header and one bug, for the tests of each way to build it.
-#ifndef TEST_UNIT_DRIVER_SHOP_PROJECT_H_
-#define TEST_UNIT_DRIVER_SHOP_PROJECT_H_
+#pragma once
 
 #include "test/unit/driver/workspace.h"
 
@@ -25,5 +24,3 @@ class ShopTest : public WorkspaceTest {
 };
 
 }  // namespace sensorium::driver
-
-#endif  // TEST_UNIT_DRIVER_SHOP_PROJECT_H_

@@ -1,6 +1,5 @@
 // A temporary directory with a project, a store and a home of its own, for one test.
-#ifndef TEST_UNIT_DRIVER_WORKSPACE_H_
-#define TEST_UNIT_DRIVER_WORKSPACE_H_
+#pragma once
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -61,5 +60,3 @@ class WorkspaceTest : public testing::Test {
 };
 
 }  // namespace sensorium::driver
-
-#endif  // TEST_UNIT_DRIVER_WORKSPACE_H_

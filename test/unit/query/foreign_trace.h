@@ -1,5 +1,4 @@
-#ifndef TEST_UNIT_QUERY_FOREIGN_TRACE_H_
-#define TEST_UNIT_QUERY_FOREIGN_TRACE_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -58,5 +57,3 @@ class ForeignTrace {
 };
 
 }  // namespace sensorium::test
-
-#endif  // TEST_UNIT_QUERY_FOREIGN_TRACE_H_

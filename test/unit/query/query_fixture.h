@@ -1,5 +1,4 @@
-#ifndef TEST_UNIT_QUERY_QUERY_FIXTURE_H_
-#define TEST_UNIT_QUERY_QUERY_FIXTURE_H_
+#pragma once
 
 #include <gmock/gmock.h>
 
@@ -61,5 +60,3 @@ class QueryTest : public testing::Test {
 };
 
 }  // namespace sensorium::test
-
-#endif  // TEST_UNIT_QUERY_QUERY_FIXTURE_H_

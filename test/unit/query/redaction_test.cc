@@ -62,7 +62,7 @@ TEST(RedactionTest, KnobsAddAllowAndSwitchOff) {
   const Redactor off = With({{"SENSORIUM_NO_REDACT", "1"}});
   EXPECT_EQ(off.JudgeName("password"), NameJudgement::kKeep);
   EXPECT_EQ(off.RedactContent("ftp://me:pw@host"), std::nullopt);
-  EXPECT_EQ(JsonOf(off.Stamp({}, 0)), R"({"mode":"off","rule":"v2"})");
+  EXPECT_EQ(RowsOf(off.Stamp({}, 0))[0].second, R"({"mode":"off","rule":"v2"})");
 }
 
 TEST(RedactionTest, EveryKnownShapeIsReplacedAndItsShortFormIsNot) {
@@ -206,7 +206,7 @@ TEST(RedactionTest, EnvironmentIsHashedAfterRedacting) {
   EXPECT_EQ(environment.hash, redactor.RedactEnvironment({{"A", "1"}, {"CI_TOKEN", "x"}}).hash);
   EXPECT_NE(environment.hash, redactor.RedactEnvironment({{"A", "2"}, {"CI_TOKEN", ""}}).hash);
   // SHA-256 of 32 zero bytes, and the HMAC of nothing under that key.
-  EXPECT_EQ(nlohmann::json::parse(JsonOf(redactor.Stamp(environment, 3))),
+  EXPECT_EQ(nlohmann::json::parse(RowsOf(redactor.Stamp(environment, 3))[0].second),
             nlohmann::json::parse(R"({
       "rule": "v2", "mode": "on", "keyed": true, "key_id": "66687aad", "by": "converter",
       "env": {"CI_TOKEN": "b613679a0814d9ec"}, "names": [], "allow": [], "values": 3})"));

@@ -1,5 +1,4 @@
-#ifndef TEST_UNIT_QUERY_TRACE_BUILDER_H_
-#define TEST_UNIT_QUERY_TRACE_BUILDER_H_
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -95,5 +94,3 @@ class TraceBuilder {
 };
 
 }  // namespace sensorium::test
-
-#endif  // TEST_UNIT_QUERY_TRACE_BUILDER_H_

@@ -242,6 +242,37 @@ class SecretsPropertyTest : public WorkspaceTest {
   }
 };
 
+TEST_F(SecretsPropertyTest, ThePageMasksWhatOnlyAnotherProcessWithheld) {
+  Write("main.c", R"(
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <string.h>
+    void login(const char* password) {}
+    const char* greeting(void) {
+      /* It was
+         qwhzvxkmpdlrt once. */
+      return "plain words" + 0 * sizeof "<qwhzvxkmpdlrt>";
+    }
+    int main(int argc, char** argv) {
+      char word[20], command[4200];
+      if (argc > 1) login(fgets(word, sizeof word, fopen("word", "r")));
+      return argc > 1 ? 0 : !greeting() + system(strcat(strcpy(command, argv[0]), " child"));
+    })");
+  WriteProject("C", "add_executable(app main.c)");
+  Configure();
+  Write("build/word", "qwhzvxkmpdlrt");
+  ASSERT_EQ(Shell("cmake-sensorium run app").status, 0);
+  const auto traces = ListDirectory(store_ / "traces");
+  ASSERT_EQ(traces.size(), 2);
+  std::string pages;
+  for (const fs::path& trace : traces) {
+    EXPECT_EQ(Shell("sensorium view -o page " + trace.stem().string()).status, 0);
+    pages += UnpackedPage(ReadFile(build_ / "page").value_or(""));
+  }
+  EXPECT_THAT(pages, HasSubstr("greeting(void)"));
+  EXPECT_EQ(LeakIn(pages, "qwhzvxkmpdlrt"), "");
+}
+
 TEST_F(SecretsPropertyTest, NoneIsInTheStoreThePageOrTheExport) {
   const std::map<std::string, std::string> in_source = {{"@LITERAL@", "qwhzvxkmpdlrt"},
                                                         {"@COMPARED@", "zpqmwnxbcvlkj"}};

@@ -1,6 +1,5 @@
 // What the driver says last: a few lines, however many processes were recorded.
-#ifndef TOOLS_CMAKE_SENSORIUM_COMMANDS_CLOSING_LINES_H_
-#define TOOLS_CMAKE_SENSORIUM_COMMANDS_CLOSING_LINES_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -13,5 +12,3 @@ namespace sensorium::driver {
 std::vector<std::string> ClosingLines(const convert::ConversionReport& report);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_COMMANDS_CLOSING_LINES_H_

@@ -1,6 +1,5 @@
 // The commands for programs that are still running. Each returns the driver's exit status.
-#ifndef TOOLS_CMAKE_SENSORIUM_COMMANDS_LIVE_COMMANDS_H_
-#define TOOLS_CMAKE_SENSORIUM_COMMANDS_LIVE_COMMANDS_H_
+#pragma once
 
 #include "tools/cmake-sensorium/commands/options.h"
 
@@ -20,5 +19,3 @@ int SnapshotCommand(const Options& options);
 int LookCommand(const Options& options);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_COMMANDS_LIVE_COMMANDS_H_

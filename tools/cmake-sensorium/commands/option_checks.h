@@ -1,6 +1,5 @@
 // The checks of the options that the parser cannot make.
-#ifndef TOOLS_CMAKE_SENSORIUM_COMMANDS_OPTION_CHECKS_H_
-#define TOOLS_CMAKE_SENSORIUM_COMMANDS_OPTION_CHECKS_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -31,5 +30,3 @@ absl::Status CheckCombination(const Options& options);
 absl::StatusOr<uint64_t> ParseMaxBytes(const std::string& text);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_COMMANDS_OPTION_CHECKS_H_

@@ -1,6 +1,5 @@
 // The command line.
-#ifndef TOOLS_CMAKE_SENSORIUM_COMMANDS_OPTIONS_H_
-#define TOOLS_CMAKE_SENSORIUM_COMMANDS_OPTIONS_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -76,5 +75,3 @@ struct TextToPrint {
 absl::StatusOr<std::variant<Options, TextToPrint>> ParseCommandLine(const Arguments& arguments);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_COMMANDS_OPTIONS_H_

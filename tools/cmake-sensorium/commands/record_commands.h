@@ -1,6 +1,5 @@
 // `test`, `run`, `build` and `exec`.
-#ifndef TOOLS_CMAKE_SENSORIUM_COMMANDS_RECORD_COMMANDS_H_
-#define TOOLS_CMAKE_SENSORIUM_COMMANDS_RECORD_COMMANDS_H_
+#pragma once
 
 #include "tools/cmake-sensorium/commands/options.h"
 
@@ -11,5 +10,3 @@ int RecordCommand(const Options& options);
 int ExecCommand(const Options& options);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_COMMANDS_RECORD_COMMANDS_H_

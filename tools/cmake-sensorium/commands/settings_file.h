@@ -1,6 +1,5 @@
 // sensorium.toml, in which a project keeps its options.
-#ifndef TOOLS_CMAKE_SENSORIUM_COMMANDS_SETTINGS_FILE_H_
-#define TOOLS_CMAKE_SENSORIUM_COMMANDS_SETTINGS_FILE_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -21,5 +20,3 @@ struct Setting {
 absl::StatusOr<std::vector<Setting>> ReadSettings(const fs::path& source_dir);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_COMMANDS_SETTINGS_FILE_H_

@@ -1,6 +1,5 @@
 // Turns the spools of one invocation into traces in the store.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_CONVERTER_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_CONVERTER_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -62,5 +61,3 @@ class Converter {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_CONVERTER_H_

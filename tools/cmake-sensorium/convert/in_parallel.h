@@ -1,5 +1,4 @@
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_IN_PARALLEL_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_IN_PARALLEL_H_
+#pragma once
 
 #include <algorithm>
 #include <atomic>
@@ -26,5 +25,3 @@ void ForEachInParallel(const std::vector<Job>& jobs, const Work& work) {
 }
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_IN_PARALLEL_H_

@@ -8,6 +8,7 @@
 #include "query/trace/redact/stored_redaction.h"
 #include "query/trace/store/run_index.h"
 #include "tools/cmake-sensorium/convert/in_parallel.h"
+#include "tools/cmake-sensorium/convert/secrets_in_sources.h"
 
 namespace sensorium::convert {
 namespace {
@@ -58,16 +59,22 @@ void SecretLedger::Report(const std::filesystem::path& trace, const trace::Store
 }
 
 std::vector<absl::Status> SecretLedger::WithholdCopies() {
+  // A trace has the digests of its variables, by which the page finds their values in the sources.
+  trace::SecretTexts not_in_variables = secrets_;
+  for (const auto& [name, value] : trace::CurrentEnvironment()) not_in_variables.erase(value);
   std::vector<std::pair<std::filesystem::path, Written>> to_search;
   for (const auto& [path, written] : std::exchange(traces_, {})) {
-    if (written.secrets_known != secrets_.size() && Exists(path))
+    if ((written.secrets_known != secrets_.size() || !not_in_variables.empty()) && Exists(path))
       to_search.emplace_back(path, written);
   }
   if (to_search.empty()) return {};
   const auto known = std::make_shared<const trace::KnownSecrets>(secrets_);
+  SecretsInSources in_sources(*known);
   std::vector<absl::Status> errors;
   ForEachInParallel(to_search, [&](const auto& job) {
-    const absl::Status status = trace::WithholdCopies(job.first, known, job.second.store);
+    absl::Status status = in_sources.NoteIn(job.first);
+    if (job.second.secrets_known != secrets_.size())
+      status.Update(trace::WithholdCopies(job.first, known, job.second.store));
     if (status.ok()) return;
     const std::scoped_lock lock(mutex_);
     errors.emplace_back(

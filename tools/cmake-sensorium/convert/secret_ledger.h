@@ -8,8 +8,7 @@
 //
 // The reports are also kept beside the spools, which hold the same secrets, so that `convert` can
 // finish the work of a driver that was killed.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_SECRET_LEDGER_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_SECRET_LEDGER_H_
+#pragma once
 
 #include <filesystem>
 #include <map>
@@ -51,5 +50,3 @@ class SecretLedger {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_SECRET_LEDGER_H_

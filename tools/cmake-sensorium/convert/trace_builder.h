@@ -1,6 +1,5 @@
 // Writes one process's trace.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_TRACE_BUILDER_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_TRACE_BUILDER_H_
+#pragma once
 
 #include <memory>
 #include <optional>
@@ -68,5 +67,3 @@ absl::StatusOr<TraceSummary> BuildTrace(ConversionContext& conversion, const Lau
                                         const Process& process);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_TRACE_BUILDER_H_

@@ -1,6 +1,5 @@
 // A trace's `meta` table.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_TRACE_META_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_TRACE_META_H_
+#pragma once
 
 #include <cstdint>
 
@@ -33,5 +32,3 @@ void WriteMeta(const MetaSources& sources, EventLog& log);
 void WriteUntracedMeta(const MetaSources& sources, const Process& process, trace::Writer& writer);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_TRACE_META_H_

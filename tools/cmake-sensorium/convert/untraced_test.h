@@ -1,7 +1,6 @@
 // A ctest test that failed without running any traced code, such as a script. It gets a trace with
 // no events, so that its failure is on record with the others of its invocation.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_UNTRACED_TEST_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_UNTRACED_TEST_H_
+#pragma once
 
 #include "absl/status/statusor.h"
 #include "tools/cmake-sensorium/convert/trace_builder.h"
@@ -17,5 +16,3 @@ absl::StatusOr<TraceSummary> BuildUntracedTrace(ConversionContext& conversion,
                                                 const Launch& launch);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_UNTRACED_TEST_H_

@@ -1,6 +1,5 @@
 // How ctest.cc speaks to test_hooks.cmake and ctest_preload.cc, and they to the launcher.
-#ifndef TOOLS_CMAKE_SENSORIUM_LAUNCHER_CTEST_VARIABLES_H_
-#define TOOLS_CMAKE_SENSORIUM_LAUNCHER_CTEST_VARIABLES_H_
+#pragma once
 
 namespace sensorium::driver {
 
@@ -21,5 +20,3 @@ inline constexpr char kForTheTest = '+';
 inline constexpr char kCaseAbsentLine[] = "sensorium: this test has no such case";
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_LAUNCHER_CTEST_VARIABLES_H_

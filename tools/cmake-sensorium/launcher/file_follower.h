@@ -1,7 +1,6 @@
 // Reads what is added to a file that a program writes for itself. A pipe in between would keep the
 // program from seeking.
-#ifndef TOOLS_CMAKE_SENSORIUM_LAUNCHER_FILE_FOLLOWER_H_
-#define TOOLS_CMAKE_SENSORIUM_LAUNCHER_FILE_FOLLOWER_H_
+#pragma once
 
 #include <sys/types.h>
 
@@ -40,5 +39,3 @@ class FileFollower {
 };
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_LAUNCHER_FILE_FOLLOWER_H_

@@ -4,8 +4,7 @@
 //
 // The launcher makes a launch directory (convert/records.h) and locks it until the command has
 // ended and launch.json says how. It then ends in the same way as the command.
-#ifndef TOOLS_CMAKE_SENSORIUM_LAUNCHER_LAUNCH_H_
-#define TOOLS_CMAKE_SENSORIUM_LAUNCHER_LAUNCH_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -47,5 +46,3 @@ void SaveEnding(const fs::path& launch_dir, const WaitStatus& status,
                 convert::LaunchRecord& record);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_LAUNCHER_LAUNCH_H_

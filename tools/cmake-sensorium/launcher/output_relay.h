@@ -3,8 +3,7 @@
 // The program gets a pseudo-terminal where it would have had a terminal, a file where it would have
 // had one, and otherwise a pipe. Its stdin and controlling terminal stay the real ones, so Ctrl-C,
 // Ctrl-Z and prompts work as ever.
-#ifndef TOOLS_CMAKE_SENSORIUM_LAUNCHER_OUTPUT_RELAY_H_
-#define TOOLS_CMAKE_SENSORIUM_LAUNCHER_OUTPUT_RELAY_H_
+#pragma once
 
 #include <poll.h>
 #include <termios.h>
@@ -60,5 +59,3 @@ class OutputRelay {
 };
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_LAUNCHER_OUTPUT_RELAY_H_

@@ -1,7 +1,6 @@
 // Tells whether a launch took any bytes from its standard input, which a rerun could not be given.
 // The kernel reports the reads, so the program keeps its own descriptor and nothing is read ahead.
-#ifndef TOOLS_CMAKE_SENSORIUM_LAUNCHER_STDIN_WATCH_H_
-#define TOOLS_CMAKE_SENSORIUM_LAUNCHER_STDIN_WATCH_H_
+#pragma once
 
 #include <poll.h>
 #include <sys/types.h>
@@ -31,5 +30,3 @@ class StdinWatch {
 };
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_LAUNCHER_STDIN_WATCH_H_

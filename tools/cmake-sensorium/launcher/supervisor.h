@@ -1,6 +1,5 @@
 // The launcher's side of a fork: relays a program's output and signals until it ends.
-#ifndef TOOLS_CMAKE_SENSORIUM_LAUNCHER_SUPERVISOR_H_
-#define TOOLS_CMAKE_SENSORIUM_LAUNCHER_SUPERVISOR_H_
+#pragma once
 
 #include <sys/types.h>
 
@@ -42,5 +41,3 @@ void RelayForLeftoverProcesses(OutputRelay& relay);
 [[noreturn]] void EndAs(const WaitStatus& status);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_LAUNCHER_SUPERVISOR_H_

@@ -2,8 +2,7 @@
 //
 // The file is three segments of one size. The first keeps the start of the output; the other two
 // are filled in turn, so the end of the output is always there and the file never outgrows them.
-#ifndef TOOLS_CMAKE_SENSORIUM_RECORDS_OUTPUT_LOG_H_
-#define TOOLS_CMAKE_SENSORIUM_RECORDS_OUTPUT_LOG_H_
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -59,5 +58,3 @@ struct OutputLog {
 absl::StatusOr<OutputLog> ReadOutputLog(const std::filesystem::path& launch_directory);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_RECORDS_OUTPUT_LOG_H_

@@ -1,6 +1,5 @@
 // What Linux says of a running process. Asking does not stop or signal it.
-#ifndef TOOLS_CMAKE_SENSORIUM_RECORDS_PROC_FILES_H_
-#define TOOLS_CMAKE_SENSORIUM_RECORDS_PROC_FILES_H_
+#pragma once
 
 #include <sys/types.h>
 
@@ -30,5 +29,3 @@ struct ThreadStatus {
 std::map<int64_t, ThreadStatus> ThreadsOf(pid_t pid);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_RECORDS_PROC_FILES_H_

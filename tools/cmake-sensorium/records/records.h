@@ -8,8 +8,7 @@
 //                                           command.json
 //                                           output      (output_log.h)
 //                                           *.spool
-#ifndef TOOLS_CMAKE_SENSORIUM_RECORDS_RECORDS_H_
-#define TOOLS_CMAKE_SENSORIUM_RECORDS_RECORDS_H_
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -95,5 +94,3 @@ absl::Status SaveCommand(const std::filesystem::path& launch_directory,
 absl::StatusOr<CommandRecord> LoadCommand(const std::filesystem::path& launch_directory);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_RECORDS_RECORDS_H_

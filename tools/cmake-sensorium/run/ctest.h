@@ -1,6 +1,5 @@
 // Runs ctest in the shadow tree, with the launcher in front of each test (ctest_preload.cc).
-#ifndef TOOLS_CMAKE_SENSORIUM_RUN_CTEST_H_
-#define TOOLS_CMAKE_SENSORIUM_RUN_CTEST_H_
+#pragma once
 
 #include "absl/status/statusor.h"
 #include "query/base/process.h"
@@ -23,5 +22,3 @@ absl::StatusOr<WaitStatus> RunCtest(const ShadowTree& tree, const Installation& 
                                     const CtestRun& run);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_RUN_CTEST_H_

@@ -1,6 +1,5 @@
 // What the driver has to know of the arguments that it passes on to ctest.
-#ifndef TOOLS_CMAKE_SENSORIUM_RUN_CTEST_ARGUMENTS_H_
-#define TOOLS_CMAKE_SENSORIUM_RUN_CTEST_ARGUMENTS_H_
+#pragma once
 
 #include <string>
 
@@ -22,5 +21,3 @@ struct CtestArguments {
 absl::StatusOr<CtestArguments> ParseCtestArguments(const Arguments& arguments);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_RUN_CTEST_ARGUMENTS_H_

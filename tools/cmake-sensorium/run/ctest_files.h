@@ -1,6 +1,5 @@
 // The files that ctest keeps or reads in a build tree, and how the user's count in the shadow tree.
-#ifndef TOOLS_CMAKE_SENSORIUM_RUN_CTEST_FILES_H_
-#define TOOLS_CMAKE_SENSORIUM_RUN_CTEST_FILES_H_
+#pragma once
 
 #include <functional>
 #include <set>
@@ -27,5 +26,3 @@ absl::Status AdoptLastFailures(const Project& project,
                                const std::function<std::string()>& list_tests);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_RUN_CTEST_FILES_H_

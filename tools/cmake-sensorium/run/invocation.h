@@ -2,8 +2,7 @@
 //
 // The driver locks the directory for as long as it lives, and each launcher its own part of it.
 // One that nobody has locked was left by a driver that was killed.
-#ifndef TOOLS_CMAKE_SENSORIUM_RUN_INVOCATION_H_
-#define TOOLS_CMAKE_SENSORIUM_RUN_INVOCATION_H_
+#pragma once
 
 #include <memory>
 #include <vector>
@@ -59,5 +58,3 @@ UniqueFd ClaimLeftover(const fs::path& spools);
 convert::ConversionReport Convert(convert::Converter& converter);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_RUN_INVOCATION_H_

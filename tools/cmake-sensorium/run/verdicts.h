@@ -1,6 +1,5 @@
 // Takes each test's verdict from ctest's output, as it comes, and files it with the test's launch.
-#ifndef TOOLS_CMAKE_SENSORIUM_RUN_VERDICTS_H_
-#define TOOLS_CMAKE_SENSORIUM_RUN_VERDICTS_H_
+#pragma once
 
 #include <functional>
 #include <map>
@@ -52,5 +51,3 @@ class VerdictFiler {
 };
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_RUN_VERDICTS_H_

@@ -1,6 +1,5 @@
 // Reading the output of CMake, Make and Ninja.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_BUILD_LOG_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_BUILD_LOG_H_
+#pragma once
 
 #include <functional>
 #include <optional>
@@ -35,5 +34,3 @@ struct LoggedStep {
 absl::Status RunLogged(Command command, const LoggedStep& step);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_BUILD_LOG_H_

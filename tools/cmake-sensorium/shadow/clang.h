@@ -1,6 +1,5 @@
 // Finds the Clang that the plugin and the pass were built for. No other version can load them.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_CLANG_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_CLANG_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -36,5 +35,3 @@ absl::StatusOr<Clang> FindClang(const Installation& installation);
 std::vector<std::string> BorrowedOpenMpFlags(const fs::path& clang, bool links);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_CLANG_H_

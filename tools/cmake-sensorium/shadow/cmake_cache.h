@@ -1,6 +1,5 @@
 // The entries of a CMakeCache.txt.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_CMAKE_CACHE_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_CMAKE_CACHE_H_
+#pragma once
 
 #include <map>
 #include <optional>
@@ -28,5 +27,3 @@ std::string DefinitionArgument(const std::string& name, const CacheEntry& entry)
 std::string CacheValue(const CMakeCache& cache, const std::string& name);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_CMAKE_CACHE_H_

@@ -1,6 +1,5 @@
 // What a configured tree builds, read from CMake's file API.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_CODE_MODEL_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_CODE_MODEL_H_
+#pragma once
 
 #include <set>
 #include <string>
@@ -34,5 +33,3 @@ absl::Status RequestCodeModel(const fs::path& tree);
 absl::StatusOr<CodeModel> ReadCodeModel(const fs::path& tree, const std::string& configuration);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_CODE_MODEL_H_

@@ -1,6 +1,5 @@
 // Reads a GCC or Clang command line: what it is asked to do, and which words are flags.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_COMPILER_COMMAND_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_COMPILER_COMMAND_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -33,5 +32,3 @@ CompilerCommand ParseCompilerCommand(const Arguments& arguments, Language driver
                                      const fs::path& directory);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_COMPILER_COMMAND_H_

@@ -1,7 +1,6 @@
 // The shadow tree's compiler: it turns a command line written for the user's compiler into one for
 // Clang with probes. Flags reach a compiler by too many routes to be corrected in the cache.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_COMPILER_WRAPPER_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_COMPILER_WRAPPER_H_
+#pragma once
 
 #include <functional>
 #include <optional>
@@ -60,5 +59,3 @@ Arguments CheckArguments(const WrapperSettings& settings, const CompilerCommand&
 std::multiset<std::string> AmbientFlags(const std::string& check_project);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_COMPILER_WRAPPER_H_

@@ -1,6 +1,5 @@
 // The sources that FetchContent downloaded for the user's tree, which the shadow tree only reads.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_FETCHED_SOURCES_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_FETCHED_SOURCES_H_
+#pragma once
 
 #include <map>
 #include <string>
@@ -17,5 +16,3 @@ std::map<std::string, fs::path> FetchedSources(const Project& project);
 absl::Status LinkFetchedSources(const Project& project);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_FETCHED_SOURCES_H_

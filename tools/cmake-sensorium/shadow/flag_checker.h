@@ -1,6 +1,5 @@
 // Learns which flags Clang does not take by asking it, and remembers the answers on disk.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_FLAG_CHECKER_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_FLAG_CHECKER_H_
+#pragma once
 
 #include <set>
 #include <string>
@@ -30,5 +29,3 @@ class FlagChecker {
 };
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_FLAG_CHECKER_H_

@@ -1,6 +1,5 @@
 // What --focus and --window select among the functions that a shadow tree's objects define.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_FOCUS_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_FOCUS_H_
+#pragma once
 
 #include <set>
 #include <string>
@@ -30,5 +29,3 @@ class TracedFunctions {
 };
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_FOCUS_H_

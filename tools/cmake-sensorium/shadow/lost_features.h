@@ -1,7 +1,6 @@
 // Finds what the user's tree found and the shadow tree did not, mostly because it came with GCC.
 // A project that makes do without such a thing would be another program than the user's.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_LOST_FEATURES_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_LOST_FEATURES_H_
+#pragma once
 
 #include <set>
 #include <string>
@@ -24,5 +23,3 @@ absl::Status CheckNoFeatureLost(const CMakeCache& users, const ShadowFindings& s
 std::string OpenMpRemedy(const Clang& clang);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_LOST_FEATURES_H_

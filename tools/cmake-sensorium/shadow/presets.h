@@ -1,6 +1,5 @@
 // A preset's build tree and environment. CMake has no command that tells them.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_PRESETS_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_PRESETS_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -35,5 +34,3 @@ absl::StatusOr<Preset> LoadPreset(const fs::path& source_dir, const std::string&
                                   PresetKind preferred = PresetKind::kConfigure);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_PRESETS_H_

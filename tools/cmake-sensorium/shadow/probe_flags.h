@@ -1,6 +1,5 @@
 // The flags that put probes into an object and the runtime into a program.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_PROBE_FLAGS_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_PROBE_FLAGS_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -26,5 +25,3 @@ Arguments ProbeCompileFlags(const Installation& installation, const ProbeSetting
 Arguments ProbeLinkFlags(const Installation& installation, const CompilerCommand& link);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_PROBE_FLAGS_H_

@@ -1,6 +1,5 @@
 // The scripts that the shadow tree has for compilers, and the objects that a change to them spoils.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_PROBED_COMPILERS_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_PROBED_COMPILERS_H_
+#pragma once
 
 #include <set>
 #include <string>
@@ -57,5 +56,3 @@ class ProbedCompilers {
 };
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_PROBED_COMPILERS_H_

@@ -1,6 +1,5 @@
 // The user's project: its sources, its build tree if it has one, and where its shadow tree goes.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_PROJECT_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_PROJECT_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -55,5 +54,3 @@ fs::path WorkTreeOf(const fs::path& source_dir);
 std::string DefaultStandardFlag(const Project& project, const std::string& language);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_PROJECT_H_

@@ -1,6 +1,5 @@
 // The loader opens libraries for itself, past the view, so a program has to be told of the layer.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_RUN_PATHS_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_RUN_PATHS_H_
+#pragma once
 
 #include "query/base/process.h"
 
@@ -10,5 +9,3 @@ namespace sensorium::driver {
 Arguments WithLayerOnRunPath(Arguments link, const fs::path& output);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_RUN_PATHS_H_

@@ -1,6 +1,5 @@
 // Which of the user's cache entries the shadow tree takes over, and with what values.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_SHADOW_CACHE_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_SHADOW_CACHE_H_
+#pragma once
 
 #include "tools/cmake-sensorium/shadow/cmake_cache.h"
 #include "tools/cmake-sensorium/shadow/project.h"
@@ -12,5 +11,3 @@ namespace sensorium::driver {
 CMakeCache ShadowCache(const Project& project);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_SHADOW_CACHE_H_

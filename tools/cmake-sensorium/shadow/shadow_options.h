@@ -1,6 +1,5 @@
 // What a command says about its shadow tree.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_SHADOW_OPTIONS_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_SHADOW_OPTIONS_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -23,5 +22,3 @@ struct ShadowOptions {
 };
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_SHADOW_OPTIONS_H_

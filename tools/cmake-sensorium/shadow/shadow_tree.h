@@ -1,6 +1,5 @@
 // The driver's own build tree: the user's project and options, compiled by Clang with probes.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_SHADOW_TREE_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_SHADOW_TREE_H_
+#pragma once
 
 #include <sys/types.h>
 
@@ -97,5 +96,3 @@ class ShadowTree {
 };
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_SHADOW_TREE_H_

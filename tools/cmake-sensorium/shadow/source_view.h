@@ -1,7 +1,6 @@
 // Runs the shadow tree's commands in the view (rt/abi/view.h), where a build's writes among the
 // user's files are its own, and its tests see them.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_SOURCE_VIEW_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_SOURCE_VIEW_H_
+#pragma once
 
 #include <functional>
 #include <string>
@@ -44,5 +43,3 @@ class SourceView {
 };
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_SOURCE_VIEW_H_

@@ -3,8 +3,7 @@
 // One at a time configures and builds, and one at a time runs ctest. A build may go on beside
 // another command's tests until it would replace something that they run. A program started by
 // `run` holds nothing: it has its own copy of itself in memory.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_TREE_LOCKS_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_TREE_LOCKS_H_
+#pragma once
 
 #include "absl/status/statusor.h"
 #include "tools/cmake-sensorium/shadow/project.h"
@@ -20,5 +19,3 @@ absl::StatusOr<UniqueFd> LockForTesting(const Project& project);
 fs::path TestingLock(const Project& project);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_TREE_LOCKS_H_

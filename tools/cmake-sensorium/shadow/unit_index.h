@@ -2,8 +2,7 @@
 //
 // The index is a trailer on the object itself, so a compiler cache stores and serves the two
 // together. ELF readers never look at it, and to LLVM's bitcode reader it is a block to skip.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_UNIT_INDEX_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_UNIT_INDEX_H_
+#pragma once
 
 #include <optional>
 #include <string>
@@ -34,5 +33,3 @@ absl::Status AttachIndex(const fs::path& object, std::string text);
 std::optional<UnitIndex> ReadIndex(const fs::path& object);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_UNIT_INDEX_H_

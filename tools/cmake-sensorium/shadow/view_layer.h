@@ -4,8 +4,7 @@
 // A mark keeps the change time that the user's file had when the build took its path over. If that
 // time has moved, the user has edited or rebuilt the file, and the layer's version has to give way.
 // Every step here can be cut short and done again, and none touches a user's file.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_VIEW_LAYER_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_VIEW_LAYER_H_
+#pragma once
 
 #include <set>
 #include <string>
@@ -46,5 +45,3 @@ class ViewLayer {
 };
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_VIEW_LAYER_H_

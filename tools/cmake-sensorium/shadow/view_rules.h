@@ -4,8 +4,7 @@
 // absolute paths lead there. Shared are the shadow tree, the store, and the places that the user
 // has given to all programs: the temporary and home directories, and any that a variable names,
 // such as a compiler's or a package manager's cache.
-#ifndef TOOLS_CMAKE_SENSORIUM_SHADOW_VIEW_RULES_H_
-#define TOOLS_CMAKE_SENSORIUM_SHADOW_VIEW_RULES_H_
+#pragma once
 
 #include <set>
 #include <string>
@@ -20,5 +19,3 @@ std::vector<std::string> ViewRules(const Project& project, const fs::path& store
                                    const std::set<fs::path>& outputs);
 
 }  // namespace sensorium::driver
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SHADOW_VIEW_RULES_H_

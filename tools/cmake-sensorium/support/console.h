@@ -1,6 +1,5 @@
 // What the driver itself says. All of it goes to stderr: stdout belongs to the recorded program.
-#ifndef TOOLS_CMAKE_SENSORIUM_SUPPORT_CONSOLE_H_
-#define TOOLS_CMAKE_SENSORIUM_SUPPORT_CONSOLE_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -29,5 +28,3 @@ void ClearProgress();
 void StartFreshLine();
 
 }  // namespace sensorium
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SUPPORT_CONSOLE_H_

@@ -1,6 +1,5 @@
 // The files that are installed with the driver, in ../lib/sensorium from its own directory.
-#ifndef TOOLS_CMAKE_SENSORIUM_SUPPORT_INSTALLATION_H_
-#define TOOLS_CMAKE_SENSORIUM_SUPPORT_INSTALLATION_H_
+#pragma once
 
 #include "absl/status/statusor.h"
 #include "query/base/files.h"
@@ -36,5 +35,3 @@ struct Installation {
 absl::StatusOr<Installation> FindInstallation();
 
 }  // namespace sensorium
-
-#endif  // TOOLS_CMAKE_SENSORIUM_SUPPORT_INSTALLATION_H_

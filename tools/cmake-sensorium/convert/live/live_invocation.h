@@ -1,7 +1,6 @@
 // An invocation's directory of spools, seen from outside while its driver may still be at work.
 // Nothing here takes its locks, which the driver and `convert` would take for a launcher's.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_LIVE_LIVE_INVOCATION_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_LIVE_LIVE_INVOCATION_H_
+#pragma once
 
 #include <sys/types.h>
 
@@ -59,5 +58,3 @@ class LiveInvocation {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_LIVE_LIVE_INVOCATION_H_

@@ -4,8 +4,7 @@
 // (rt/hold.h), and believed only when two readings in a row agree. Streams only grow, so they are
 // copied afterwards; their pages may be given away meanwhile, so a copy is believed only if its
 // owner still has them when it is done.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_LIVE_LIVE_SPOOL_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_LIVE_LIVE_SPOOL_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -41,5 +40,3 @@ class LiveSpool {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_LIVE_LIVE_SPOOL_H_

@@ -1,7 +1,6 @@
 // Writes traces of a process whose invocation has not been converted, and leaves its spool as it
 // is.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_LIVE_LIVE_TRACE_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_LIVE_LIVE_TRACE_H_
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -49,5 +48,3 @@ class LiveTrace {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_LIVE_LIVE_TRACE_H_

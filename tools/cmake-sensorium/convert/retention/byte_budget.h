@@ -1,6 +1,5 @@
 // Keeps an invocation's traces under --max-bytes, giving way to better claims.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_BYTE_BUDGET_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_BYTE_BUDGET_H_
+#pragma once
 
 #include <atomic>
 #include <cstdint>
@@ -45,5 +44,3 @@ class ByteBudget {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_BYTE_BUDGET_H_

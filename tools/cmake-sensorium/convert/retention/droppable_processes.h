@@ -1,7 +1,6 @@
 // Each process needs some room however little of it is stored, so enough passing ones would leave
 // none for a failure. They then go without a trace.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_DROPPABLE_PROCESSES_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_DROPPABLE_PROCESSES_H_
+#pragma once
 
 #include <cstdint>
 #include <span>
@@ -20,5 +19,3 @@ uint64_t DropProcessesToFit(std::span<const Launch> launches, int64_t max_bytes,
                             int64_t smallest_trace);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_DROPPABLE_PROCESSES_H_

@@ -1,8 +1,7 @@
 // While tests run, frees the spool pages of passing cases that the final cut can no longer want,
 // and if need be the spools of passing processes, so that a long suite leaves room for a late
 // failure.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_EARLY_CUT_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_EARLY_CUT_H_
+#pragma once
 
 #include <condition_variable>
 #include <cstdint>
@@ -54,5 +53,3 @@ class EarlyCut {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_EARLY_CUT_H_

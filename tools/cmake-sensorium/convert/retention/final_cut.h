@@ -1,7 +1,6 @@
 // Chooses what an invocation's traces keep. It depends on nothing but its input's order and sizes,
 // so the result is the same however the tests were scheduled.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_FINAL_CUT_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_FINAL_CUT_H_
+#pragma once
 
 #include <cstdint>
 #include <span>
@@ -24,5 +23,3 @@ struct CutUnit {
 void MakeFinalCut(std::span<CutUnit> units, bool retain_all);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_FINAL_CUT_H_

@@ -1,7 +1,6 @@
 // Chooses which focused rows an invocation's traces keep, when its processes together have too
 // many.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_FOCUS_CUT_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_FOCUS_CUT_H_
+#pragma once
 
 #include <cstdint>
 #include <span>
@@ -23,5 +22,3 @@ void MakeFocusCut(std::span<const FocusedThread> threads, uint64_t events, int64
 int64_t EstimatedChunkBytes(const abi::FocusChunk& chunk);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_FOCUS_CUT_H_

@@ -1,6 +1,5 @@
 // Verdicts for the cases that no framework judged, from the signs that their checks left.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_INFERRED_VERDICTS_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_INFERRED_VERDICTS_H_
+#pragma once
 
 #include <string>
 #include <vector>
@@ -20,5 +19,3 @@ void JudgeInferredCases(Process& process);
 std::vector<std::string> CaseSourcesOf(const Process& process);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_INFERRED_VERDICTS_H_

@@ -1,6 +1,5 @@
 // A process's rank in an MPI job, as its launcher's variables tell it.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_MPI_RANK_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_MPI_RANK_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -22,5 +21,3 @@ inline std::optional<uint32_t> MpiRankIn(const std::map<std::string, std::string
 }
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_MPI_RANK_H_

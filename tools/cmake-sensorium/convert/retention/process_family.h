@@ -1,6 +1,5 @@
 // The recorded processes of one launch: who started whom, how each ended, and which of them failed.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_PROCESS_FAMILY_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_PROCESS_FAMILY_H_
+#pragma once
 
 #include <filesystem>
 #include <map>
@@ -92,5 +91,3 @@ void PrepareCut(Process& process);
 Launch ReadLaunch(const std::filesystem::path& directory);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_PROCESS_FAMILY_H_

@@ -1,6 +1,5 @@
 // A script that starts one process for each example judges them itself, and all may exit with 0.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_QUOTED_PROCESSES_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_QUOTED_PROCESSES_H_
+#pragma once
 
 #include <set>
 
@@ -12,5 +11,3 @@ namespace sensorium::convert {
 std::set<size_t> FindQuotedProcesses(const Launch& launch);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_RETENTION_QUOTED_PROCESSES_H_

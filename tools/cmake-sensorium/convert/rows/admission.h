@@ -1,7 +1,6 @@
 // Decides which calls still fit a trace, setting room aside for the better claims that are yet to
 // come.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_ADMISSION_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_ADMISSION_H_
+#pragma once
 
 #include <array>
 #include <cstdint>
@@ -35,5 +34,3 @@ class Admission {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_ADMISSION_H_

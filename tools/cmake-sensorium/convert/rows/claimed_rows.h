@@ -1,7 +1,6 @@
 // Those of one thread's rows that have a better claim than their test case, in order: the kept ones
 // merged with the focus chunks that the cut left.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_CLAIMED_ROWS_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_CLAIMED_ROWS_H_
+#pragma once
 
 #include <memory>
 #include <span>
@@ -37,5 +36,3 @@ class ClaimedRows {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_CLAIMED_ROWS_H_

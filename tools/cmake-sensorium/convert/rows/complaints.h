@@ -1,6 +1,5 @@
 // The text of a failed check that no framework reported.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_COMPLAINTS_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_COMPLAINTS_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -22,5 +21,3 @@ std::string ComplaintOf(const abi::Sign& sign, std::string_view literal,
                         const SpoolOutline& outline, const std::vector<OutputPiece>& output);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_COMPLAINTS_H_

@@ -1,6 +1,5 @@
 // What the threads of one trace share while it is written: ids, time, output and totals.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_EVENT_LOG_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_EVENT_LOG_H_
+#pragma once
 
 #include <array>
 #include <cstdint>
@@ -115,5 +114,3 @@ class EventLog {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_EVENT_LOG_H_

@@ -1,6 +1,5 @@
 // Merges the threads' rows by time, and has them written as events.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_EVENT_MERGER_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_EVENT_MERGER_H_
+#pragma once
 
 #include <cstdint>
 #include <deque>
@@ -51,5 +50,3 @@ class EventMerger {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_EVENT_MERGER_H_

@@ -1,6 +1,5 @@
 // The source line of a faulting instruction, from llvm-symbolizer.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_FAULT_LINE_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_FAULT_LINE_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -17,5 +16,3 @@ std::optional<uint32_t> FaultLine(const std::string& symbolizer, const std::stri
                                   uint64_t start_realtime_ns);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_FAULT_LINE_H_

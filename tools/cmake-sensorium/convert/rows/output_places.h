@@ -1,6 +1,5 @@
 // Finds where among the calls each part of a launch's output was printed.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_OUTPUT_PLACES_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_OUTPUT_PLACES_H_
+#pragma once
 
 #include <vector>
 
@@ -14,5 +13,3 @@ namespace sensorium::convert {
 void PlaceOutput(const std::vector<OutputPiece>& pieces, OutputLog& log);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_OUTPUT_PLACES_H_

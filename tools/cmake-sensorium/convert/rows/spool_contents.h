@@ -1,7 +1,6 @@
 // What a spool holds outside its cases' streams: plans, names, counts, and the rows that are kept
 // whatever becomes of their case.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_SPOOL_CONTENTS_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_SPOOL_CONTENTS_H_
+#pragma once
 
 #include <cstdint>
 #include <deque>
@@ -86,5 +85,3 @@ struct SpoolContents {
 bool EndsInFailure(const Process& process, const ThreadOutline& thread);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_SPOOL_CONTENTS_H_

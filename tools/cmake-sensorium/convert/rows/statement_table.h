@@ -1,6 +1,5 @@
 // Numbers and writes the statements of the focused functions that were called.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_STATEMENT_TABLE_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_STATEMENT_TABLE_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -37,5 +36,3 @@ class StatementTable {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_STATEMENT_TABLE_H_

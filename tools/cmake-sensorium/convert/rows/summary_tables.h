@@ -1,7 +1,6 @@
 // The tables that describe all calls, stored or not: functions, counts, tasks, threads and
 // fingerprints.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_SUMMARY_TABLES_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_SUMMARY_TABLES_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -28,5 +27,3 @@ struct Totals {
 Totals WriteSummaryTables(EventLog& log, const std::vector<uint64_t>& calls);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_SUMMARY_TABLES_H_

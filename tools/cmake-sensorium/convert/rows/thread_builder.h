@@ -1,6 +1,5 @@
 // Turns one thread's rows into events and frames.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_BUILDER_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_BUILDER_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -52,5 +51,3 @@ class ThreadBuilder {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_BUILDER_H_

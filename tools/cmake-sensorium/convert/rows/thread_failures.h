@@ -1,6 +1,5 @@
 // Writes one thread's failures, and what became of the frames that it left open.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_FAILURES_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_FAILURES_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -77,5 +76,3 @@ class ThreadFailures {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_FAILURES_H_

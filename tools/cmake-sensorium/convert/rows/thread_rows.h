@@ -1,7 +1,6 @@
 // One thread's rows in order: the claimed ones merged with the streams of the cases that the cut
 // left, and the start of each segment.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_ROWS_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_ROWS_H_
+#pragma once
 
 #include <cstdint>
 #include <memory>
@@ -48,5 +47,3 @@ class ThreadRows {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_ROWS_H_

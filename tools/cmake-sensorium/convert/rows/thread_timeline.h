@@ -1,7 +1,6 @@
 // How far one thread's conversion has come: its open frames and its segment. It writes the gaps,
 // segments and checkpoints that lie between the thread's events.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_TIMELINE_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_TIMELINE_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -63,5 +62,3 @@ class ThreadTimeline {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_ROWS_THREAD_TIMELINE_H_

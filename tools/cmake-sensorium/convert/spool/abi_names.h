@@ -1,6 +1,5 @@
 // What a trace calls the enumerators of rt/abi, which cannot depend on query/ to name them itself.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_ABI_NAMES_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_ABI_NAMES_H_
+#pragma once
 
 #include "query/base/enum_names.h"
 #include "rt/abi/spool.h"
@@ -17,5 +16,3 @@ SENSORIUM_ENUM_NAMES(StatementKind, {kStatement, "statement"}, {kCondition, "con
                      {kSkipped, "skipped"});
 
 }  // namespace sensorium::abi
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_ABI_NAMES_H_

@@ -1,6 +1,5 @@
 // What a process printed, as the runtime copied it at the time (rt/output.h).
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_OUTPUT_PIECES_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_OUTPUT_PIECES_H_
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -23,5 +22,3 @@ struct OutputPiece {
 std::vector<OutputPiece> ReadOutputPieces(SpoolFile& file, const SpoolOutline& outline);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_OUTPUT_PIECES_H_

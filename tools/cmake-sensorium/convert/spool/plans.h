@@ -1,6 +1,5 @@
 // The capture plans of one spool, checked and linked.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_PLANS_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_PLANS_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -137,5 +136,3 @@ class Plans {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_PLANS_H_

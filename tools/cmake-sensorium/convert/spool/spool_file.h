@@ -1,7 +1,6 @@
 // Reads a spool by the recorded process's addresses. Nothing in it is trusted: it may have been cut
 // off, damaged, or left in the middle of a write.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_SPOOL_FILE_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_SPOOL_FILE_H_
+#pragma once
 
 #include <cstdint>
 #include <cstring>
@@ -158,5 +157,3 @@ class RecordReader {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_SPOOL_FILE_H_

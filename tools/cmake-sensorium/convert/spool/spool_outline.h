@@ -1,6 +1,5 @@
 // A spool's threads, segments and cases: enough for the final cut, and cheap to read.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_SPOOL_OUTLINE_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_SPOOL_OUTLINE_H_
+#pragma once
 
 #include <cstdint>
 #include <deque>
@@ -77,5 +76,3 @@ ProcessDescription ReadDescription(SpoolFile& file, const SpoolOutline& outline)
 uint64_t DiscardCase(SpoolFile& file, uint32_t case_index, abi::Drop cause);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_SPOOL_SPOOL_OUTLINE_H_

@@ -1,6 +1,5 @@
 // Names the places at which two readings of one variable differ.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_CHANGES_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_CHANGES_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -41,5 +40,3 @@ const DecodedValue* PartAt(const DecodedValue& whole, const std::string& name,
                            std::string_view place);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_CHANGES_H_

@@ -1,7 +1,6 @@
 // What the rows of one focused frame have told so far: which variables are in scope, and how each
 // was last read.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_FRAME_VARIABLES_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_FRAME_VARIABLES_H_
+#pragma once
 
 #include <map>
 #include <optional>
@@ -55,5 +54,3 @@ class FrameVariables {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_FRAME_VARIABLES_H_

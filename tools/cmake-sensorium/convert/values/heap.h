@@ -3,8 +3,7 @@
 //
 // It knows only what happened since the last moment at which something may have been missed. A
 // freed block is then free until an allocation overlaps it, so "freed" is never a guess.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_HEAP_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_HEAP_H_
+#pragma once
 
 #include <cstdint>
 
@@ -64,5 +63,3 @@ class Heap {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_HEAP_H_

@@ -8,8 +8,7 @@
 // fields are as its destructor left them, since containers also move objects by copying bytes. Any
 // other pointer means it only while its bytes can be nothing else's: they are free, or are its
 // variable's alone.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_OBJECTS_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_OBJECTS_H_
+#pragma once
 
 #include <cstdint>
 #include <map>
@@ -94,5 +93,3 @@ class Objects {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_OBJECTS_H_

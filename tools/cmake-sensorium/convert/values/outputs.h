@@ -1,7 +1,6 @@
 // Keeps from the trace what lay in an output argument before the call wrote it: such bytes may be
 // anything, a secret of an earlier call included.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_OUTPUTS_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_OUTPUTS_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -29,5 +28,3 @@ void HideUnwritten(const NamedPlan& argument, std::string_view entry,
                    std::vector<DecodedValue>& values);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_OUTPUTS_H_

@@ -1,6 +1,5 @@
 // The JSON payloads of CALL and RETURN events, from the rows' captures.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_PAYLOADS_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_PAYLOADS_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -45,5 +44,3 @@ class Payloads {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_PAYLOADS_H_

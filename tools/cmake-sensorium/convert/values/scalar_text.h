@@ -1,6 +1,5 @@
 // Numbers and small library values, spelled as C++ spells them.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_SCALAR_TEXT_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_SCALAR_TEXT_H_
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -19,5 +18,3 @@ std::string StatusCodeText(const DecodedValue& status);
 std::string DemangledType(std::string_view mangled);
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_SCALAR_TEXT_H_

@@ -1,6 +1,5 @@
 // The JSON payloads of LINE events, and what a `return` statement adds to a RETURN's.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_STATEMENT_PAYLOADS_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_STATEMENT_PAYLOADS_H_
+#pragma once
 
 #include <deque>
 #include <optional>
@@ -79,5 +78,3 @@ class StatementPayloads {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_STATEMENT_PAYLOADS_H_

@@ -1,7 +1,6 @@
 // Writes decoded values as a trace's JSON. All captured text passes through here, and is redacted
 // on the way.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_VALUE_JSON_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_VALUE_JSON_H_
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -111,5 +110,3 @@ class ValueJson {
 };
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_VALUE_JSON_H_

@@ -1,6 +1,5 @@
 // Decodes a capture by its plan. It mirrors rt/capture.cc.
-#ifndef TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_VALUES_H_
-#define TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_VALUES_H_
+#pragma once
 
 #include <cstdint>
 #include <string_view>
@@ -71,5 +70,3 @@ inline std::string_view TakeCapture(ByteReader& reader) {
 }
 
 }  // namespace sensorium::convert
-
-#endif  // TOOLS_CMAKE_SENSORIUM_CONVERT_VALUES_VALUES_H_

@@ -1,4 +1,4 @@
-#include "query/base/text_spans.h"
+#include "query/trace/redact/text_spans.h"
 
 #include <algorithm>
 

@@ -1,7 +1,6 @@
 // The parts of a text that are to be withheld.
 
-#ifndef QUERY_BASE_TEXT_SPANS_H_
-#define QUERY_BASE_TEXT_SPANS_H_
+#pragma once
 
 #include <cstddef>
 #include <string>
@@ -29,5 +28,3 @@ inline bool MayBeSameText(std::string_view one, std::string_view other) {
 }
 
 }  // namespace sensorium::trace
-
-#endif  // QUERY_BASE_TEXT_SPANS_H_
