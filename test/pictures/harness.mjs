@@ -54,6 +54,8 @@ export function pythonTrace() {
     CREATE TABLE events (id INTEGER PRIMARY KEY, ts_ns, thread_id, kind, frame_id, code_id, line, payload, task_id);
     CREATE TABLE output (id INTEGER PRIMARY KEY, after_event_id, stream, data);
     CREATE TABLE fingerprints (thread_id, hash, n_events);
+    CREATE TABLE tasks (id INTEGER PRIMARY KEY, name, thread_id);
+    CREATE TABLE task_fingerprints (task_id, name, hash, n_events);
     INSERT INTO meta VALUES ('trace_format', '3'), ('argv', '["app.py"]'), ('cwd', '"/app"'), ('exit_status', '1'),
       ('incomplete', 'false'), ('uncaught', '${error}');
     INSERT INTO code_objects VALUES (1, '/app/app.py', 'main', 9), (2, '/app/app.py', 'load', 3);

@@ -43,7 +43,8 @@ class FocusTest : public WorkspaceTest {
 
   std::vector<std::string> FocusOf(const std::string& unit) const {
     return ReadIndex(Object(unit))
-        .value_or(UnitIndex{.source = {}, .focus = {"no index"}, .functions = {}})
+        .value_or(
+            UnitIndex{.source = {}, .focus = {"no index"}, .described_types = {}, .functions = {}})
         .focus;
   }
 
