@@ -6,8 +6,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "query/trace/error_kinds.h"
 #include "query/base/escape.h"
+#include "query/trace/error_kinds.h"
 
 namespace sensorium::query {
 

@@ -3,9 +3,9 @@
 #include <stdexcept>
 
 #include "absl/strings/str_cat.h"
-#include "query/trace/error_kinds.h"
 #include "query/base/json_value.h"
 #include "query/base/json_writer.h"
+#include "query/trace/error_kinds.h"
 #include "query/trace/stored_meta.h"
 
 namespace sensorium::query {

@@ -6,8 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "query/trace/error_kinds.h"
 #include "query/base/status.h"
+#include "query/trace/error_kinds.h"
 #include "query/trace/schema.h"
 #include "query/trace/stored_meta.h"
 

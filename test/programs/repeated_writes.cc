@@ -7,13 +7,13 @@
   do {                                        \
     for (int k = 0; k < 5; ++k) (n) = k * 11; \
   } while (0)
-#define COUNT_THROUGH(n)                            \
+#define COUNT_THROUGH(n) \
   for (int *p = &(n), k = 0; k < 5; ++k) *p = k * 11
 #define COUNT_BY_CALL(n) \
   for (int k = 0; k < 4; ++k) add_eleven(&(n))
-#define COUNT_BY_JUMP(n) \
-  do {                   \
-  again:                 \
+#define COUNT_BY_JUMP(n)              \
+  do {                                \
+  again:                              \
     if (((n) += 11) < 44) goto again; \
   } while (0)
 #define FALL(n, c) \
@@ -23,28 +23,28 @@
     default:       \
       (n) = 44;    \
   }
-#define CHOOSE(n, c)         \
-  do {                       \
-    if ((c) > 9) {           \
-      (n) = 22;              \
-      break;                 \
-    }                        \
-    switch (c) {             \
-      case 1:                \
-        (n) = 22;            \
-        break;               \
-      default:               \
+#define CHOOSE(n, c)               \
+  do {                             \
+    if ((c) > 9) {                 \
+      (n) = 22;                    \
+      break;                       \
+    }                              \
+    switch (c) {                   \
+      case 1:                      \
+        (n) = 22;                  \
+        break;                     \
+      default:                     \
         (c) ? (n) = 33 : (n) = 44; \
-    }                        \
+    }                              \
   } while (0)
-#define SUM(n)                            \
-  do {                                    \
-    int sum = 0;                          \
+#define SUM(n)                             \
+  do {                                     \
+    int sum = 0;                           \
     for (int k = 0; k < 4; ++k) sum += 11; \
-    (n) = sum;                            \
+    (n) = sum;                             \
   } while (0)
-#define CHECK(e)   \
-  do {             \
+#define CHECK(e)      \
+  do {                \
     if (!(e)) return; \
   } while (false && (e))
 
@@ -56,7 +56,12 @@ void pointer(int n) { COUNT_THROUGH(n); }
 void call(int n) { COUNT_BY_CALL(n); }
 void jump(int n) { COUNT_BY_JUMP(n); }
 void fall(int n) { FALL(n, n); }
-void block(int n) { int m = ({ n = 22; n = 44; }); }
+void block(int n) {
+  int m = ({
+    n = 22;
+    n = 44;
+  });
+}
 void comma(int n) { n = 22, n = 44; }
 }  // namespace twice
 

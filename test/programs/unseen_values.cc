@@ -30,7 +30,9 @@ struct Table {
   size_t count;
   size_t capacity;
 };
-int slot(const Table& table, int key) { return table.items[key % table.capacity] % 2 + table.count; }
+int slot(const Table& table, int key) {
+  return table.items[key % table.capacity] % 2 + table.count;
+}
 int total(const Table& table) {
   int sum = table.items[table.count - 1];
   for (size_t i = 0; i < table.count; ++i) sum += table.items[i];

@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "query/trace/error_kinds.h"
 #include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/format/answer_text.h"
+#include "query/trace/error_kinds.h"
 #include "query/trace/store/pins.h"
 #include "query/trace/store/run_reference.h"
 

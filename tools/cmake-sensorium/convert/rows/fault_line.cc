@@ -13,8 +13,7 @@ namespace {
 
 // Debug information puts a name that #line gave under the compiler's working directory.
 bool IsSameFile(const std::filesystem::path& named, const std::filesystem::path& file) {
-  return Exists(named) ? Resolved(named) == Resolved(file)
-                               : named.filename() == file.filename();
+  return Exists(named) ? Resolved(named) == Resolved(file) : named.filename() == file.filename();
 }
 
 }  // namespace
@@ -24,13 +23,12 @@ std::optional<uint32_t> FaultLine(const std::string& symbolizer, const std::stri
                                   uint64_t start_realtime_ns) {
   const std::chrono::sys_time<std::chrono::nanoseconds> start{
       std::chrono::nanoseconds(start_realtime_ns)};
-  if (symbolizer.empty() ||
-      ModificationTime(binary) > std::chrono::file_clock::from_sys(start))
+  if (symbolizer.empty() || ModificationTime(binary) > std::chrono::file_clock::from_sys(start))
     return std::nullopt;
   // It prints file:line:column for each inlined frame, innermost first.
-  const absl::StatusOr<CapturedOutput> output = CaptureOutput(
-      {.arguments = {symbolizer, "--no-debuginfod", "--functions=none", "--obj=" + binary,
-                     absl::StrCat("0x", absl::Hex(offset))}});
+  const absl::StatusOr<CapturedOutput> output =
+      CaptureOutput({.arguments = {symbolizer, "--no-debuginfod", "--functions=none",
+                                   "--obj=" + binary, absl::StrCat("0x", absl::Hex(offset))}});
   if (!output.ok()) return std::nullopt;
   for (const absl::string_view location : absl::StrSplit(output->text, '\n', absl::SkipEmpty())) {
     const absl::string_view file_and_line = location.substr(0, location.rfind(':'));
