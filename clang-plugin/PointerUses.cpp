@@ -172,10 +172,11 @@ private:
       return;
     const ParmVarDecl *Exact = ownParameter(Index);
     const Expr *Bound = LoopBounds.lookup(variableOf(withoutConstant(Index)));
+    const auto Count = Bound ? constantOf(Bound) : std::nullopt;
     if (Constant && isCertain())
       Use.Reached = std::max(Use.Reached, *Constant + 1);
-    else if (Bound && constantOf(Bound) && !MayHaveLeft && Branches == 1)
-      Use.Reached = std::max(Use.Reached, *constantOf(Bound));
+    else if (Count && !MayHaveLeft && Branches == 1)
+      Use.Reached = std::max(Use.Reached, *Count);
     const ParmVarDecl *Limit = ownParameter(withoutConstant(Bound ? Bound : Index));
     if (Exact && IsElement)
       Use.Indexes.insert(Exact);

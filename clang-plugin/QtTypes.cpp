@@ -112,7 +112,9 @@ MaybePlan qt6Map(const LibraryType &Subject, const FieldPlace &Shared) {
   const auto Map = Pointer && Pointer->Type->isPointerType()
                        ? findField(Table.Context, Pointer->Type->getPointeeCXXRecordDecl(), {"m"})
                        : std::nullopt;
-  abi::Type Plan = Map ? Table.describe(Map->Type) : abi::Type{};
+  if (!Map)
+    return std::nullopt;
+  abi::Type Plan = Table.describe(Map->Type);
   if (Plan.kind != TypeKind::kTree)
     return std::nullopt;
   Plan.first_at += Map->Offset;

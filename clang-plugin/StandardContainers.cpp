@@ -39,7 +39,7 @@ public:
     const auto End = Subject.field({"_M_finish", "__end_", "__size_"});
     MaybePlan Plan =
         counted(Element->isBooleanType() ? TypeKind::kBits : TypeKind::kSpan, First, End);
-    if (Plan && Element->isBooleanType() && End->Type->isRecordType()) {
+    if (Plan && End && Element->isBooleanType() && End->Type->isRecordType()) {
       Plan->extent = abi::Extent::kEndPointer;
       Plan->stride = Word;
     }

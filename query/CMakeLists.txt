@@ -67,3 +67,4 @@ add_custom_command(
   DEPENDS commands/view/embed.cmake ${page_files}
   VERBATIM)
 add_library(embedded_page STATIC embedded_page.cc)
+set_target_properties(embedded_page PROPERTIES UNITY_BUILD OFF)

@@ -19,7 +19,7 @@ __attribute__((noinline)) abi::Activation EnterSlowly(abi::Site* site, uint64_t 
   const Probe probe;
   Recorder* recorder = probe.recorder();
   abi::Frame* frame = nullptr;
-  if (recorder != nullptr) frame = OpenCall(*recorder, site, {word0, word1, word2, word3, word4});
+  if (recorder != nullptr) frame = PushCall(*recorder, site, {word0, word1, word2, word3, word4});
   if (frame != nullptr) return {frame, frame->call.number};
   if (Epoch() != 0) {
     CountLoss(t_is_lent           ? abi::kCallsInVforkChild

@@ -59,7 +59,7 @@ bool IsKeptRoot(Recorder& recorder, const Frame& frame) {
 
 }  // namespace
 
-Frame* OpenCall(Recorder& recorder, abi::Site* site, const Words& words) {
+Frame* PushCall(Recorder& recorder, abi::Site* site, const Words& words) {
   abi::Tally* tally = TallyOf(recorder, site);
   Frame* frame = NextFrame(recorder);
   if (tally == nullptr || frame == nullptr) return nullptr;

@@ -10,7 +10,7 @@
 namespace sensorium::rt {
 
 // Each returns null if there is no room.
-abi::Frame* OpenCall(Recorder& recorder, abi::Site* site, const Words& words);
+abi::Frame* PushCall(Recorder& recorder, abi::Site* site, const Words& words);
 abi::Frame* OpenResumption(Recorder& recorder, abi::Site* site, const abi::Suspension& state,
                            uint32_t line, uint8_t flags);
 

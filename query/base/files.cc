@@ -163,7 +163,8 @@ absl::Status CreateDirectories(const fs::path& path, int mode) {
   if (IsDirectory(path)) return absl::OkStatus();
   fs::path partial;
   for (const fs::path& component : path) {
-    if (mkdir((partial /= component).c_str(), mode) == 0) continue;
+    partial /= component;
+    if (mkdir(partial.c_str(), mode) == 0) continue;
     const int error = errno == EEXIST ? ENOTDIR : errno;
     if (!IsDirectory(partial)) return Failure(error, "create", path);
   }

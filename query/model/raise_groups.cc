@@ -19,7 +19,7 @@ std::string WithoutIds(const std::string& text) {
 
 // Code ids differ between processes, so a site is spelled out.
 std::string SiteOf(Recording& recording, trace::OptionalInt code_id, trace::OptionalInt line) {
-  if (code_id.value_or(0) == 0) return "";
+  if (!code_id || *code_id == 0) return "";
   const trace::Code& code = recording.reader().CodeOf(*code_id);
   return absl::StrCat(code.file, ":", line.value_or(0), " ", code.qualname);
 }

@@ -47,7 +47,7 @@ std::vector<Frame> ReadEnds(Reader& reader, int64_t frame_id) {
   // Without an index on the parent, the way down from the root is the slower one.
   const size_t most = reader.has_cpp_tables() ? kFramesReadAtEachEnd : SIZE_MAX;
   for (trace::OptionalInt id = frame_id; id && frames.size() < most;) {
-    const std::optional<Frame> frame = reader.FindFrame(*id);
+    const std::optional<Frame> frame = reader.FindFrame(id);
     if (!frame) return frames;
     id = frame->parent_id;
     frames.push_back(*frame);

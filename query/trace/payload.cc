@@ -41,7 +41,8 @@ class Decoder {
 
   const Node& Members(const Node& node) {
     static constexpr Node kNone;
-    return Expect(node.IsObject()) ? node : kNone;
+    const Node* const object = Expect(node.IsObject()) ? &node : &kNone;
+    return *object;
   }
 
   void Read(const Node& node, Payload& payload) {

@@ -68,7 +68,7 @@ class Writer::Impl {
     // cheaper than the scan that would build it afterwards.
     database_.Execute(absl::StrCat("CREATE INDEX idx_events_inner ON events (frame_id) WHERE ",
                                    kInnerEventCondition));
-    queue_.emplace(database_, page_bytes == kLargePageBytes);
+    queue_ = std::make_unique<BatchQueue>(database_, page_bytes == kLargePageBytes);
   }
 
   template <typename Row>
@@ -145,7 +145,7 @@ class Writer::Impl {
   uint64_t index_bytes_;
   uint64_t held_bytes_ = 0;
   std::array<RowBatch, std::size(kTables)> batches_;
-  std::optional<BatchQueue> queue_;  // Last, so that its thread ends first.
+  std::unique_ptr<BatchQueue> queue_;  // Last, so that its thread ends first.
 };
 
 Writer::Writer(std::filesystem::path destination, std::optional<uint64_t> expected_events) {

@@ -80,7 +80,7 @@ void MeasureOwnSuite() {
 
 void MeasureSuite(const fs::path& build_tree) {
   const driver::CMakeCache cache =
-      driver::ParseCMakeCache(sensorium::ReadFile(build_tree / "CMakeCache.txt").value());
+      driver::ParseCMakeCache(sensorium::ReadFile(build_tree / "CMakeCache.txt").value_or(""));
   Arguments options;
   for (const auto& [name, entry] : cache) {
     const bool is_option =

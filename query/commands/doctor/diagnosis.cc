@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ranges>
 #include <span>
-#include <tuple>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -70,9 +69,9 @@ class Examination {
     if (failure().thread_id != (task ? task->thread_id : recording_.MainThread()))
       found_.thread = recording_.outline().ThreadOf(failure().thread_id).name;
     // At std::terminate nothing need have been unwound, and the failure's own stack is the fuller.
-    const trace::OptionalInt thrower = found_.raise ? found_.raise->origin.frame_id : std::nullopt;
-    if (thrower && thrower != failure().frame_id) {
-      found_.stack = ReadStack(recording_, *thrower, found_.raise->origin.line, 0);
+    const trace::Event thrown = found_.raise ? found_.raise->origin : trace::Event();
+    if (thrown.frame_id && thrown.frame_id != failure().frame_id) {
+      found_.stack = ReadStack(recording_, *thrown.frame_id, thrown.line, 0);
       found_.stack_is_of_raise = true;
     } else if (failure().frame_id) {
       found_.stack = StackAt(recording_, failure());
@@ -95,8 +94,7 @@ class Examination {
     window = {.last_event_id = moment.after_event_id,
               .thread_id = moment.thread_id,
               .task_id = moment.task_id};
-    if (const auto test =
-            found_.test.frame_id ? reader_.FindFrame(*found_.test.frame_id) : std::nullopt) {
+    if (const auto test = reader_.FindFrame(found_.test.frame_id)) {
       window.test_frame_id = test->id;
       window.first_event_id = test->call_event_id;
       return;

@@ -179,12 +179,12 @@ void KnownSecrets::Find(std::string_view text, Spans& spans) const {
 }
 
 bool KnownSecrets::Has(std::string_view text) const {
-  return text.size() >= kShortestSecret && starts_[HashAt(text.data())] &&
+  return text.size() >= kShortestSecret && starts_[HashAt(&text.front())] &&
          spellings_.contains(text);
 }
 
 bool KnownSecrets::HasOneThatStartsLike(std::string_view bytes) const {
-  return bytes.size() >= kShortestSecret && starts_[HashAt(bytes.data())] &&
+  return bytes.size() >= kShortestSecret && starts_[HashAt(&bytes.front())] &&
          (HasOneStartingWith(spellings_, bytes) || LengthOfCopyAt(bytes) != 0);
 }
 

@@ -20,8 +20,6 @@
 namespace sensorium::trace {
 namespace {
 
-constexpr size_t kEnvironmentHashDigits = 16;
-
 std::string ValueOf(const Environment& environment, const std::string& name) {
   const auto found = environment.find(name);
   return found == environment.end() ? "" : found->second;

@@ -29,6 +29,8 @@ inline constexpr char kRedactionRule[] = "v2";
 // Never stored, even with the rule off.
 inline constexpr char kKeyVariable[] = "SENSORIUM_REDACT_KEY";
 
+inline constexpr size_t kEnvironmentHashDigits = 16;
+
 using Environment = std::map<std::string, std::string>;
 
 // This process's environment.

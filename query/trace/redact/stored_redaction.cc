@@ -19,8 +19,6 @@ namespace {
 
 using Shape = CaptureRedactor::Shape;
 
-constexpr size_t kEnvironmentHashDigits = 16;
-
 // As Python's json.dumps spells it by default.
 std::string WithSpaces(const Environment& environment) {
   const auto quote = [](std::string* out, const std::string& text) {

@@ -33,7 +33,8 @@ class DamagedSpoolTest : public driver::WorkspaceTest {
     Configure();
     ASSERT_EQ(Driver({"build"}).status, 0);
     ASSERT_EQ(Run({"env", "SENSORIUM_SPOOL=recorded", shadow_ / "app"}).status, 1);
-    spool_ = sensorium::ReadFile(sensorium::ListDirectory(build_ / "recorded").at(0)).value();
+    spool_ = sensorium::ReadFile(sensorium::ListDirectory(build_ / "recorded").at(0)).value_or("");
+    ASSERT_FALSE(spool_.empty());
   }
 
   ConversionReport Convert(const std::string& bytes) const {

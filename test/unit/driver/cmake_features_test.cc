@@ -102,8 +102,8 @@ TEST_F(CMakeFeatureTest, ModulesAreScannedBuiltAndTraced) {
         "#include \"shop.h\"\nimport till;\nint main() { return shop::total(tip(5)); }\n");
   WriteShop("cmake_policy(SET CMP0155 NEW)\nset(CMAKE_CXX_STANDARD 20)", R"(
     target_sources(app PRIVATE FILE_SET CXX_MODULES FILES till.cppm))");
-  environment_["CXX"] = Driver({"flags", "--compiler"}).out;
-  environment_["CXX"]->replace(environment_["CXX"]->size() - 1, 1, "++");
+  std::string compiler = Driver({"flags", "--compiler"}).out;
+  environment_["CXX"] = compiler.replace(compiler.size() - 1, 1, "++");
   Configure({"-GNinja"});
   ExpectRecorded({"-D", "CMAKE_CXX_FLAGS=-fipa-pta"});
   EXPECT_THAT(Ask("tree last"), HasSubstr("tip(n=5) -> 1"));

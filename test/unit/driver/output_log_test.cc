@@ -53,7 +53,7 @@ TEST_F(OutputLogTest, KeepsTheStartAndTheEndAndCountsTheRest) {
 
 TEST_F(OutputLogTest, ReadsUpToACut) {
   OutputLogWriter(root_, 4096).Append(OutputStream::kStdout, "0123456789");
-  fs::resize_file(root_ / "output", ReadFile(root_ / "output")->find("456"));
+  fs::resize_file(root_ / "output", ReadFile(root_ / "output").value_or("").find("456"));
   EXPECT_EQ(Joined(ReadOutputLog(root_).value()), "0123");
 }
 

@@ -9,7 +9,9 @@ namespace {
 class AbridgerTest : public testing::Test {
  protected:
   std::string Show(const std::string& json, const query::Density& density = {}) {
-    const trace::Value value = trace::DecodePayload(Result(json)).value().result.value();
+    const trace::Value value = trace::DecodePayload(Result(json))
+                                   .value_or(trace::Payload())
+                                   .result.value_or(trace::Value());
     return abridger_.TextOf(abridger_.Shorten(value, "xml::Node::Insert", density));
   }
 

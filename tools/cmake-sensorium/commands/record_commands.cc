@@ -124,7 +124,7 @@ class Session {
       targets.push_back(options_.run_target);
     }
     if (options_.record) SENSORIUM_TRY(StartInvocation());
-    if (const absl::Status built = Build(targets); !built.ok()) {
+    if (absl::Status built = Build(targets); !built.ok()) {
       if (!absl::IsFailedPrecondition(built) || !ReportTestRunByBuild()) return built;
       return options_.subcommand == Subcommand::kTest ? kFailedTestStatus : kDriverFailure;
     }

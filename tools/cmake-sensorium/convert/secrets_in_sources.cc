@@ -5,6 +5,7 @@
 #include "query/base/files.h"
 #include "query/base/status.h"
 #include "query/trace/run_meta.h"
+#include "query/trace/store/rewrite.h"
 
 namespace sensorium::convert {
 
@@ -35,7 +36,11 @@ absl::Status SecretsInSources::NoteIn(const std::filesystem::path& trace) {
     }
   }
   if (stamp.source_lines.empty()) return absl::OkStatus();
-  return trace::AddToFinishedTrace(trace, trace::RowsOf(stamp));
+  // A rewrite keeps the file's time, by which `last` is chosen.
+  return trace::RewriteTrace(trace, [&](trace::Database& copy) {
+    trace::PutMeta(copy, trace::RowsOf(stamp));
+    return copy.status();
+  });
 }
 
 }  // namespace sensorium::convert

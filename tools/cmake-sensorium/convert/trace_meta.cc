@@ -72,7 +72,8 @@ void DescribeProcess(const MetaSources& sources, const Process& process, Meta& m
 // The best measurement that there is, and where it came from.
 std::pair<abi::Usage, const char*> BestUsage(const Process& process, const LaunchRecord& launch) {
   const abi::Header& header = process.outline.header;
-  if (process.IsSeenRunning()) return {process.live_reading->usage, "running"};
+  if (process.live_reading && process.still_running)
+    return {process.live_reading->usage, "running"};
   if (header.end != abi::ProcessEnd::kNotSeen) return {header.usage, "own"};
   if (process.ending.waited) return {process.ending.usage, "waited"};
   const bool was_sampled = header.pid == launch.pid && !process.ending.replaced;
@@ -102,7 +103,7 @@ void DescribeThreads(const EventLog& log, Meta& meta) {
     if (is_measured && thread.cpu_ns != 0) entry.cpu_ns = thread.cpu_ns;
     if (thread.ended != 0) {
       entry.state = "ended";
-    } else if (process.IsSeenRunning() &&
+    } else if (process.live_reading && process.still_running &&
                process.live_reading->threads.contains(thread.system_id)) {
       const ThreadStatus& status = process.live_reading->threads.at(thread.system_id);
       entry.state = status.state;
@@ -116,7 +117,7 @@ void DescribeThreads(const EventLog& log, Meta& meta) {
 
 // Snapshots are an invocation of their own, so that no question about the program's counts twice.
 void DescribeLiveReading(const ConversionContext& conversion, const Process& process, Meta& meta) {
-  if (!process.IsSeenRunning()) return;
+  if (!process.live_reading || !process.still_running) return;
   meta.snapshot = {process.live_reading->run_id, meta.invocation};
   if (process.live_reading->is_snapshot) meta.invocation = conversion.snapshot_id;
   meta.refocus_of.reset();

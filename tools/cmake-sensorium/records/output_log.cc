@@ -44,7 +44,7 @@ std::string_view BytesOf(const T& value) {
 template <typename T>
 bool Consume(std::string_view& bytes, T& value) {
   if (bytes.size() < sizeof value) return false;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  std::memcpy(&value, &bytes.front(), sizeof value);
   bytes.remove_prefix(sizeof value);
   return true;
 }

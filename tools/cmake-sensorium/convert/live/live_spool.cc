@@ -36,7 +36,8 @@ bool Agree(const ThreadOutline& first, const ThreadOutline& second) {
   const auto is_same_stream = [](const abi::Segment& left, const abi::Segment& right) {
     return left.state == right.state && HasSameBytes(left.stream, right.stream);
   };
-  return HasSameBytes(first.state, second.state) && HasSameBytes(first.focus, second.focus) &&
+  return first.in_place && second.in_place && HasSameBytes(first.state, second.state) &&
+         HasSameBytes(first.focus, second.focus) &&
          std::ranges::equal(first.segments, second.segments, is_same_stream) &&
          HasSameBytes(first.in_place->counts, second.in_place->counts) &&
          HasSameBytes(first.in_place->finished, second.in_place->finished) &&

@@ -50,8 +50,10 @@ absl::StatusOr<bool> LiveTrace::Read(uint64_t most_bytes) {
   const pid_t pid = process_.outline.header.pid;
   // Before the hold, which would make a busy thread look asleep; and before the check, which tells
   // that the pid was still this process's.
-  process_.live_reading->threads = ThreadsOf(pid);
-  process_.live_reading->usage = UsageOf(pid);
+  if (std::optional<LiveReading>& reading = process_.live_reading) {
+    reading->threads = ThreadsOf(pid);
+    reading->usage = UsageOf(pid);
+  }
   const bool was_running =
       std::exchange(process_.still_running, IsStillMapped(process_.outline.header, process_.spool));
   SENSORIUM_ASSIGN(SpoolOutline outline, spool_.ReadOutline(process_.still_running));

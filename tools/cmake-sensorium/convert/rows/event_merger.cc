@@ -18,6 +18,7 @@ bool EventMerger::ThreadCursor::IsOld(const ThreadRows::Item& item) const {
 }
 
 bool EventMerger::ThreadCursor::Advance() {
+  if (!rows) return false;
   do next = rows->Next();
   while (next != nullptr && IsOld(*next));
   if (next == nullptr) return false;

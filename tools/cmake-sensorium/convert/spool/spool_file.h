@@ -33,7 +33,7 @@ class ByteReader {
   T Take() {
     T value{};
     if (const std::string_view bytes = Take(sizeof value); ok_) {
-      std::memcpy(&value, bytes.data(), sizeof value);
+      std::memcpy(&value, &bytes.front(), sizeof value);
     }
     return value;
   }

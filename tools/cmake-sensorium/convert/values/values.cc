@@ -72,11 +72,11 @@ class Decoder {
 
   void Add(const TypePlan* type, const NamedPlan* field) {
     const size_t index = values_.size();
-    const char* const start = reader_.rest().data();
+    const std::string_view start = reader_.rest();
     values_.emplace_back().field = field;
     Fill(index, type);
     values_[index].extent = values_.size() - index;
-    values_[index].captured = {start, reader_.rest().data()};
+    values_[index].captured = {start.begin(), reader_.rest().begin()};
   }
 
  private:
