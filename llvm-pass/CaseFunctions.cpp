@@ -4,6 +4,7 @@
 // outermost call is a case (rt/inferred_cases.cc).
 #include "llvm-pass/CaseFunctions.h"
 
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -73,11 +74,15 @@ public:
           Code[F].Role.source = CaseSource::kCallByName;
       // Each call of a case may have a check of its verdict.
       const size_t Cases = Row.Called.size() + Row.HandedOver;
-      if (Code.contains(Runner) && (Row.IsQuoted || (Cases > 1 && OwnChecks <= Cases))) {
+      if (Code.contains(Runner) && (Row.IsQuoted || (Row.Registers && OwnChecks == 0) ||
+                                    (Cases > 1 && OwnChecks <= Cases))) {
         Suites.insert(Runner);
         Code[Runner].Role.source = CaseSource::kFramework;
       }
     }
+    for (auto &[F, Test] : Code)
+      if (isRunInVariants(*F, Test))
+        Test.Role.source = CaseSource::kCallByName;
   }
 
 private:
@@ -85,7 +90,25 @@ private:
     SmallVector<Function *> Called;
     size_t HandedOver = 0;
     bool IsQuoted = false; // As by `RUN(f)`, which also makes a literal of the name.
+    bool Registers = false;
   };
+
+  // As in `test_wrap(NARROW); test_wrap(WIDE);` among a row of cases. One constant has no room for
+  // both an input and what is expected of it, as a helper needs.
+  bool isRunInVariants(const Function &F, const TestFunction &Test) const {
+    if (!Test.Plan || Test.Plan->parameter_count != 1 || F.arg_size() != 1 || F.use_empty() ||
+        !Test.Role.makes_checks || Test.Role.is_check_helper || Suites.contains(&F) ||
+        !Words(baseNameOf(F)).startsWith("test") || !returnsOnlyVerdict(*Test.Plan))
+      return false;
+    return all_of(F.users(), [&](const User *U) {
+      const auto *Call = dyn_cast<CallBase>(U);
+      if (!Call || calleeOf(*Call) != &F || !isa<ConstantInt>(Call->getArgOperand(0)))
+        return false;
+      Function *Caller = callerOf(*Call);
+      return Rows.lookup(Caller).Called.size() > 1 &&
+             (Suites.contains(Caller) || Caller->getName() == "main");
+    });
+  }
 
   bool isLambda(const TestFunction &Test) const {
     return StringRef(Test.Plan->name()).ends_with(">") &&
@@ -183,7 +206,7 @@ private:
       return I->getFunction()->getSection() == ".text.startup";
     });
     Test.Role.may_be_callback =
-        !Words(baseNameOf(F)).saysTest() &&
+        !Words(baseNameOf(F)).saysTest() && none_of(Named.Handovers, registersCase) &&
         !(Test.Role.makes_checks &&
           (Named.IsInTable || IsRegisteredAtStart || Test.Plan->parameter_count == 0));
     for (const Instruction *Handover : Named.Handovers) {
@@ -194,6 +217,7 @@ private:
       Row &Of = Rows[callerOf(*Call)];
       auto &Calls = Receivers[{callerOf(*Call), Call->getCalledOperand()}];
       Calls.insert(Call);
+      Of.Registers |= registersCase(Call);
       Of.HandedOver = std::max<size_t>(Of.HandedOver, Calls.size());
     }
   }
@@ -229,6 +253,14 @@ private:
 };
 
 } // namespace
+
+bool registersCase(const Instruction *Handover) {
+  const auto *Call = dyn_cast<CallBase>(Handover);
+  if (!Call || !calleeOf(*Call))
+    return false;
+  const Words Name(baseNameOf(*calleeOf(*Call)));
+  return Name.has({"add", "register"}) && Name.endsWith({"test", "case", "testcase"});
+}
 
 void findCaseFunctions(const TaggedModule &Tags, TestCode &Code) { CaseSearch(Tags, Code).run(); }
 

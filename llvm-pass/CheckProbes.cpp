@@ -1,6 +1,7 @@
 #include "llvm-pass/CheckProbes.h"
 
 #include "llvm-pass/CaseFunctions.h"
+#include "llvm-pass/Runners.h"
 #include "llvm-pass/Runtime.h"
 
 #include "llvm/Support/xxhash.h"
@@ -68,11 +69,16 @@ TestCode addCheckProbes(Module &M, const TaggedModule &Tags) {
   FailureBranchFinder Finder(Library);
   TestCode Code = findTestCode(M, Tags, Finder);
   findCaseFunctions(Tags, Code);
+  const SmallVector<Function *> Runners = findRunners(Code, Finder);
   for (const auto &[F, Test] : Code)
     for (const FailureBranch &Branch : Finder.in(*F).Branches)
       if (!onlyReturns(Branch) || Test.Role.source != abi::CaseSource::kFramework ||
           F->arg_empty() || F->getName() == "main")
         addSignProbes(Branch, Test, Code);
+  // Their checks are verdicts. The runtime takes a function without checks for a suite once it
+  // calls a case.
+  for (Function *Runner : Runners)
+    Code[Runner].Role.makes_checks = false;
   return Code;
 }
 

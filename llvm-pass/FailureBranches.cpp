@@ -26,6 +26,17 @@ bool isFailureLabel(const BasicBlock &Block) {
   return !kindOf(Block).contains('.') && plainnessOf(Words(kindOf(Block))) != Plainness::Not;
 }
 
+// All the code of a macro has the place of its name. Under `-g` its blocks are scopes of their own,
+// so the locations themselves differ.
+bool areOfOneMacro(const Instruction &First, const Instruction &Second) {
+  const DebugLoc &One = First.getDebugLoc();
+  const DebugLoc &Other = Second.getDebugLoc();
+  if (!One || !Other)
+    return false;
+  return One == Other ||
+         (One.getCol() != 0 && One.getCol() == Other.getCol() && One.getLine() == Other.getLine());
+}
+
 class BranchSearch {
 public:
   BranchSearch(FailureBranchFinder &Finder, Function &F) : Finder(Finder), F(F), Dominators(F) {}
@@ -97,8 +108,7 @@ private:
       const auto *Branch = dyn_cast<BranchInst>(Jump);
       if (isa<SwitchInst>(Jump) || (Branch && Branch->isConditional()))
         Arm.Inputs.add(*Jump->getOperand(0), Finder.Library);
-      // All the code of a macro has the place of its name.
-      Arm.IsInMacro |= Jump->getDebugLoc() && Jump->getDebugLoc() == Arm.Start->getDebugLoc();
+      Arm.IsInMacro |= areOfOneMacro(*Jump, *Arm.Start);
     }
     const Effects &Does = Arm.Does;
     if (kindOf(Head) == "if.then" && Does.Counts && Words(Does.Variable).saysSuccess() &&

@@ -32,6 +32,7 @@ struct OpenCall {
 struct ThreadSigns {
   OpenCall runner;
   uint32_t returned_case;  // By that runner, or 0.
+  bool has_runner_judged;
   // Of the newest sign:
   OpenCall place;
   uint64_t sequence;
@@ -140,6 +141,7 @@ void RecordSign(Recorder& recorder, SignRank rank, uint32_t flags, uint32_t word
   Publish(g_header->signs, sign, &abi::Sign::older);
   t_signs = {t_signs.runner,
              t_signs.returned_case,
+             t_signs.has_runner_judged || (is_verdict && is_sure),
              Innermost(recorder),
              sequence,
              recorder.thread->calls,
@@ -158,7 +160,8 @@ void ResetSigns() {
 }
 
 // A runner judges a case by its result, or in a function that runs just that one. What else follows
-// a case may be about any of those before it.
+// a case may be about any of those before it. But a loop whose word on its first case was taken
+// must be heard on the others too, or their failures would seem to be excused.
 void NoteReturnToRunner(const Recorder& recorder, uint32_t case_index) {
   const Frame& ended = *recorder.thread->top->child;
   const OpenCall runner = Innermost(recorder);
@@ -166,8 +169,9 @@ void NoteReturnToRunner(const Recorder& recorder, uint32_t case_index) {
                              ended.site->role.source != abi::CaseSource::kCallByName;
   const bool has_result =
       ended.site->function().result.type != 0 || ended.call.ending != abi::Ending::kReturn;
+  t_signs.has_runner_judged &= runner.number == t_signs.runner.number;
   t_signs.runner = runner;
-  t_signs.returned_case = has_result || is_own_runner ? case_index : 0;
+  t_signs.returned_case = has_result || is_own_runner || t_signs.has_runner_judged ? case_index : 0;
 }
 
 bool MayBeUnseenComplaint(const Recorder& recorder, Bytes text) {

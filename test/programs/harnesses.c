@@ -185,6 +185,41 @@ int main(int count, char** arguments) {
 // + task t2: sevens
 // + task t3: nines
 // - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/registered >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: assertion at \S*tests/registered.c:9
+// + ^cases inferred from their registration;
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/registered First >/dev/null 2>&1; sensorium tree last
+// 2x ^task t\d: sevens +FAILED
+// 2x ^task t\d: \w+ +passed
+// $ cmake-sensorium exec -- ../build.sensorium/bin/variants >/dev/null 2>&1; sensorium doctor
+// + ^FAILED test_sevens: SIGABRT
+// + twice\(n=7\) -> 15
+// - twice\(n=(0|1|-7)\)|also
+// $ sensorium tree last
+// + task t1: test_ones
+// + task t2: test_sevens
+// + task t3: test_sevens
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/one_function >/dev/null 2>&1; sensorium doctor
+// + ^FAILED one_function: assertion at \S*one_function.c:20
+// + twice\(n=7\) -> 15
+// - twice\(n=9\)|inferred|also
+// $ cmake-sensorium exec -- ../build.sensorium/bin/pumps >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: assertion
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
 // $ cmake-sensorium exec --test-fn 's*' -- ../build.sensorium/bin/tap >/dev/null 2>&1; sensorium doctor
 // + ^FAILED sevens: assertion
 // - inferred
