@@ -156,7 +156,7 @@ struct RedactionStamp {
   Recorded<std::map<int64_t, MaybeText>> command;  // Digests, by position in `driver_command`.
   Recorded<std::set<std::string>> names, allow;
   OptionalInt values;
-  std::map<std::string, std::set<int64_t>> source_lines;  // Those that spell a secret, by file.
+  Recorded<std::map<std::string, std::set<int64_t>>> source_lines;  // Those that spell a secret.
   SENSORIUM_KEYS(mode, rule, key_id, by, keyed, env, command, names, allow, values, source_lines)
 
   bool IsOn() const { return mode == "on"; }

@@ -245,8 +245,8 @@ class SecretsPropertyTest : public WorkspaceTest {
 TEST_F(SecretsPropertyTest, ThePageMasksWhatOnlyAnotherProcessWithheld) {
   Write("main.c", R"(
     #include <stdio.h>
-    #include <stdlib.h>
-    #include <string.h>
+    #include <sys/wait.h>
+    #include <unistd.h>
     void login(const char* password) {}
     const char* greeting(void) {
       /* It was
@@ -254,9 +254,11 @@ TEST_F(SecretsPropertyTest, ThePageMasksWhatOnlyAnotherProcessWithheld) {
       return "plain words" + 0 * sizeof "<qwhzvxkmpdlrt>";
     }
     int main(int argc, char** argv) {
-      char word[20], command[4200];
+      char word[20];
       if (argc > 1) login(fgets(word, sizeof word, fopen("word", "r")));
-      return argc > 1 ? 0 : !greeting() + system(strcat(strcpy(command, argv[0]), " child"));
+      if (argc > 1) return 0;
+      if (fork() == 0) execl(argv[0], argv[0], "child", NULL);
+      return wait(NULL) < 0 || !greeting();
     })");
   WriteProject("C", "add_executable(app main.c)");
   Configure();
