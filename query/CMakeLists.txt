@@ -56,6 +56,8 @@ add_folder(cli USES query/commands query/completion query/mcp/actions EXCEPT mai
 
 add_executable(sensorium cli/main.cc)
 target_link_libraries(sensorium PRIVATE query.cli)
+# Loading is half of a short query's time, and most of the symbols looked up are libstdc++'s.
+target_link_options(sensorium PRIVATE LINKER:--as-needed -lstdc++)
 set_target_properties(sensorium PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SENSORIUM_BIN_DIR}")
 
 # The files of the page that `view` writes go into the binary.
