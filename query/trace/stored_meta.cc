@@ -43,6 +43,23 @@ std::map<std::string_view, const JsonNode*> MembersByName(const JsonNode& object
   return members;
 }
 
+const JsonNode& ShownCaps(const JsonNode& meta) { return meta["caps"]; }
+
+std::map<std::string_view, const JsonNode*> ShownRedaction(const JsonNode& meta) {
+  auto members = MembersByName(meta["redaction"]);
+  members.erase("env");
+  return members;
+}
+
+// The environment's values and whole digests are never shown, and the others are only bulk.
+std::map<std::string_view, const JsonNode*> ShownOtherKeys(const JsonNode& meta) {
+  auto members = MembersByName(meta);
+  for (const char* key :
+       {"env", "fields_used", "overloaded", "redaction", "signatures", "sites", "source_hashes"})
+    members.erase(key);
+  return members;
+}
+
 std::string InWords(const JsonNode& value) {
   if (value.HasText()) return std::string(value.text);
   std::vector<std::string> parts;

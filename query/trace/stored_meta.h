@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <string>
@@ -21,6 +22,16 @@ std::shared_ptr<const JsonNode> ReadMetaTable(Database& database, const std::str
 std::shared_ptr<const JsonNode> ParseShared(std::string_view json);
 
 std::map<std::string_view, const JsonNode*> MembersByName(const JsonNode& object);
+
+// What `info` shows as it is stored. Each recorder has caps of its own.
+inline constexpr std::array kShownForEveryRecorder = {"pid", "ppid", "driver_version"};
+inline constexpr std::array kShownForCpp = {
+    "exe",      "root",        "build_dir",          "build_type",
+    "retain",   "max_bytes",   "exit_self_reported", "parent_run",
+    "mpi_rank", "refocus_task"};
+const JsonNode& ShownCaps(const JsonNode& meta);
+std::map<std::string_view, const JsonNode*> ShownRedaction(const JsonNode& meta);
+std::map<std::string_view, const JsonNode*> ShownOtherKeys(const JsonNode& meta);
 
 // Any value in a few words: `text`, `3`, `[a, b]`, `x=1 y=2`, or `?` if it is absent.
 std::string InWords(const JsonNode& value);

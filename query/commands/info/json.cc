@@ -6,14 +6,6 @@
 namespace sensorium::query {
 namespace {
 
-// The environment's values and whole digests are never shown, and the other two are only bulk.
-std::map<std::string_view, const JsonNode*> ShownKeys(const JsonNode& object,
-                                                      std::initializer_list<const char*> hidden) {
-  auto members = trace::MembersByName(object);
-  for (const char* key : hidden) members.erase(key);
-  return members;
-}
-
 std::optional<std::vector<std::string>> RedactedVariables(const trace::RedactionStamp& stamp) {
   if (!stamp.env.is_recorded) return std::nullopt;
   std::vector<std::string> names;
@@ -70,12 +62,10 @@ void Describe(const InfoAnswer& answer, JsonObject& out) {
   out.Field("failure_count", answer.failure_count);
   out.Field("hot_functions", answer.hot_functions);
   out.Field("focus_counts", answer.focus_counts);
-  out.Field("redaction", ShownKeys(stored["redaction"], {"env"}), "Empty if the rule never ran");
+  out.Field("redaction", trace::ShownRedaction(stored), "Empty if the rule never ran");
   out.Field("redacted_variables", RedactedVariables(answer.details.stamp()));
   out.Field("key_is_exposed", answer.key_is_exposed, "Others may read the store's redaction key");
-  out.Field("meta",
-            ShownKeys(stored, {"env", "fields_used", "overloaded", "redaction", "signatures",
-                               "sites", "source_hashes"}),
+  out.Field("meta", trace::ShownOtherKeys(stored),
             "The trace's other keys, as its format defines them");
 }
 

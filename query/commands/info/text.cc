@@ -114,7 +114,7 @@ void WriteWhatWasRecorded(const InfoAnswer& answer, AnswerText& page) {
     page.Line("  ", SiteText(count.code), ": ", count.statements, " statement(s) completed, ",
               count.stored, " stored");
   });
-  const JsonNode& caps = (*answer.details.stored)["caps"];  // Each recorder has its own.
+  const JsonNode& caps = trace::ShownCaps(*answer.details.stored);
   page.Line("caps: ", caps.IsNull() ? "?" : InWords(caps),
             "  truncated values: ", OrUnknown(meta.truncated_count));
 }
@@ -153,7 +153,7 @@ void WriteSettings(const InfoAnswer& answer, AnswerText& page) {
     if (globs->is_recorded)
       page.Line(label, globs->empty() ? "none" : "[" + absl::StrJoin(*globs, ", ") + "]");
   }
-  for (const char* key : {"pid", "ppid", "driver_version"}) WriteKey(answer, key, page);
+  for (const char* key : trace::kShownForEveryRecorder) WriteKey(answer, key, page);
   const std::vector<trace::ChildRun>& children = answer.details.child_runs;
   if (!children.empty()) page.Line("child runs: ", children.size());
   WriteSome(children, kRowsListed, page, [&](const trace::ChildRun& child) {

@@ -8,6 +8,7 @@
 #include "query/base/escape.h"
 #include "query/model/cpp/raises.h"
 #include "query/trace/qualname.h"
+#include "query/trace/stored_meta.h"
 
 namespace sensorium::lang {
 namespace {
@@ -247,9 +248,7 @@ std::optional<std::vector<std::string>> Cpp::RerunCommand(const trace::RunMeta& 
 }
 
 std::vector<std::string> Cpp::InfoKeys() const {
-  return {"exe",      "root",        "build_dir",          "build_type",
-          "retain",   "max_bytes",   "exit_self_reported", "parent_run",
-          "mpi_rank", "refocus_task"};
+  return {trace::kShownForCpp.begin(), trace::kShownForCpp.end()};
 }
 
 }  // namespace sensorium::lang
