@@ -4,18 +4,31 @@ namespace sensorium::query {
 
 // In the order that help lists them.
 constexpr std::unique_ptr<Command> (*kCommands[])() = {
-    MakeCommand<struct DoctorRequest>,  //
-    MakeCommand<struct RunsRequest>,     MakeCommand<struct InfoRequest>,
-    MakeCommand<struct TreeRequest>,     MakeCommand<struct FrameRequest>,
-    MakeCommand<struct GrepRequest>,     MakeCommand<struct ExceptionsRequest>,
-    MakeCommand<struct FailuresRequest>, MakeCommand<struct TailRequest>,
-    MakeCommand<struct AnatomyRequest>,  MakeCommand<struct WatchRequest>,
-    MakeCommand<struct FlowRequest>,     MakeCommand<struct WhyRequest>,
-    MakeCommand<struct DiffRequest>,     MakeCommand<struct RefocusRequest>,
-    MakeCommand<struct ViewRequest>,     MakeCommand<struct ExportRequest>,
-    MakeCommand<struct RedactRequest>,   MakeCommand<struct GcRequest>,
-    MakeCommand<struct PinRequest>,      MakeCommand<struct UnpinRequest>,
-    MakeCommand<struct ConsentRequest>,  MakeCommand<struct VerifyRequest>,
+    // clang-format off
+    MakeCommand<struct DoctorRequest>,
+    MakeCommand<struct RunsRequest>,
+    MakeCommand<struct InfoRequest>,
+    MakeCommand<struct TreeRequest>,
+    MakeCommand<struct FrameRequest>,
+    MakeCommand<struct GrepRequest>,
+    MakeCommand<struct ExceptionsRequest>,
+    MakeCommand<struct FailuresRequest>,
+    MakeCommand<struct TailRequest>,
+    MakeCommand<struct AnatomyRequest>,
+    MakeCommand<struct WatchRequest>,
+    MakeCommand<struct FlowRequest>,
+    MakeCommand<struct WhyRequest>,
+    MakeCommand<struct DiffRequest>,
+    MakeCommand<struct RefocusRequest>,
+    MakeCommand<struct ViewRequest>,
+    MakeCommand<struct ExportRequest>,
+    MakeCommand<struct RedactRequest>,
+    MakeCommand<struct GcRequest>,
+    MakeCommand<struct PinRequest>,
+    MakeCommand<struct UnpinRequest>,
+    MakeCommand<struct ConsentRequest>,
+    MakeCommand<struct VerifyRequest>,
+    // clang-format on
 };
 
 std::vector<std::unique_ptr<Command>> AllCommands() {
