@@ -1,11 +1,29 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+
+namespace sensorium {
+
+// What `convert`, a function or a member, makes of each item.
+template <typename Items, typename Convert>
+auto Mapped(const Items& items, const Convert& convert) {
+  std::vector<std::decay_t<std::invoke_result_t<Convert, decltype(*items.begin())>>> mapped;
+  for (const auto& item : items) mapped.push_back(std::invoke(convert, item));
+  return mapped;
+}
+
+template <typename Map>
+auto KeysOf(const Map& map) {
+  return Mapped(map, &Map::value_type::first);
+}
+
+}  // namespace sensorium
 
 namespace sensorium::text {
 

@@ -12,17 +12,6 @@ std::vector<std::string> Words(std::string_view text) {
   return words;
 }
 
-bool HasWord(std::string_view text, std::string_view word) {
-  if (word.empty()) return false;
-  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
-    const size_t end = at + word.size();
-    if ((at == 0 || !IsWordCharacter(text[at - 1])) &&
-        (end == text.size() || !IsWordCharacter(text[end])))
-      return true;
-  }
-  return false;
-}
-
 std::string Squeezed(std::string_view text) {
   std::string squeezed;
   for (const char c : text) {

@@ -15,9 +15,6 @@ inline bool IsNameByte(char c) { return IsWordCharacter(c) || c == '$' || (c & 0
 // The runs of letters, digits and underscores.
 std::vector<std::string> Words(std::string_view text);
 
-// Whether `word`, which may be several, occurs and is not part of a longer one.
-bool HasWord(std::string_view text, std::string_view word);
-
 // Only the letters and digits, in lower case.
 std::string Squeezed(std::string_view text);
 

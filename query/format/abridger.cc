@@ -10,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "query/base/list.h"
 #include "query/base/utf8.h"
 #include "query/model/language/value_text.h"
 
@@ -157,9 +158,7 @@ std::string Abridger::TextOf(const Value& value) const {
 }
 
 void Abridger::DropFieldsShownBefore(Shown& shown, Value& object) const {
-  std::vector<std::string> now;
-  now.reserve(object.parts.size());
-  for (const Value& field : object.parts) now.push_back(TextOf(field));
+  const auto now = Mapped(object.parts, [&](const Value& field) { return TextOf(field); });
   const std::vector<std::string> before = std::exchange(shown.fields, now);
   if (before.size() != now.size()) return shown.printed.clear();
   const auto is_of_concern = [&](const Value& field) { return ConcernWith(field) > 0; };
@@ -186,9 +185,7 @@ void Abridger::FitFields(Value& object, size_t room) const {
   std::vector<Value>& fields = object.parts;
   std::vector<size_t> order(fields.size());
   std::iota(order.begin(), order.end(), 0);
-  std::vector<int> concern;
-  concern.reserve(fields.size());
-  for (const Value& field : fields) concern.push_back(ConcernWith(field));
+  const auto concern = Mapped(fields, [&](const Value& field) { return ConcernWith(field); });
   std::ranges::sort(order, {},
                     [&](size_t i) { return std::tuple(-concern[i], InterestOf(fields[i]), i); });
   const auto of_concern = std::ranges::count_if(concern, [](int one) { return one > 0; });

@@ -39,9 +39,7 @@ std::string UnseenText(const UnseenValue& unseen) {
 }
 
 void WriteTruncation(const Truncation& truncation, AnswerText& page) {
-  std::vector<std::string> limits;
-  limits.reserve(truncation.limits_hit.size());
-  for (const std::string& limit : truncation.limits_hit) limits.push_back(DescribeLimit(limit));
+  const auto limits = Mapped(truncation.limits_hit, DescribeLimit);
   page.Line(
       "TRUNCATED: ", truncation.calls_elided ? absl::StrCat(*truncation.calls_elided) : "some",
       " call(s) of this run were counted, not stored",

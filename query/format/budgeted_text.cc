@@ -1,6 +1,7 @@
 #include "query/format/budgeted_text.h"
 
 #include "absl/strings/str_join.h"
+#include "query/base/list.h"
 #include "query/base/utf8.h"
 
 namespace sensorium::query {
@@ -63,9 +64,7 @@ std::string BudgetedText::Fit(size_t budget, const std::function<void(BudgetedTe
     write(page);
     return std::move(page).Finish(budget);
   };
-  std::vector<Part> order;
-  order.reserve(by_priority.size());
-  for (const auto& [priority, part] : by_priority) order.push_back(part);
+  const auto order = Mapped(by_priority, [](const auto& ranked) { return ranked.second; });
   const auto accept_first = [&](ptrdiff_t count) {
     refused = {order.begin() + count, order.end()};
   };

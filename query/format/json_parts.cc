@@ -228,7 +228,7 @@ void Describe(const NamedEvent& named, JsonObject& out) {
   out.Type("Event", "One row of a trace");
   out.Field("id", event.id);
   out.Field("kind", JsonChoice(event.kind));
-  out.Field("function", named.function);
+  out.Field("function", named.qualname);
   out.Field("line", event.line);
   out.Field("frame_id", event.frame_id);
   out.Field("thread_id", event.thread_id);
@@ -283,7 +283,7 @@ void Describe(const RaiseGroup& shape, JsonObject& out) {
   out.Type("RaiseGroup", "Raises that tell the same story");
   out.Field("first", shape.first);
   out.Field("first_run", shape.first_run);
-  out.Field("other_thread", shape.other_thread, "If it is not the thread of the task asked for");
+  out.Field("other_thread", shape.other_thread, kOtherThread);
   out.Field("count", shape.count);
   out.Field("event_ids", shape.origin_ids, "Of the first few");
   out.Field("processes", shape.runs.size());
@@ -296,7 +296,7 @@ void Describe(const RaiseGroup& shape, JsonObject& out) {
 void AddAskedRuns(const AskedRuns& asked, JsonObject& out) {
   out.Field("invocation", asked.invocation);
   out.Field("runs", asked.runs);
-  out.Field("refused", asked.refusal, "Why nothing was checked");
+  out.Field("refused", asked.refusal, kRefusal);
 }
 
 void Describe(const FailedTest& test, JsonObject& out) {
@@ -326,15 +326,12 @@ void Describe(const Hidden& hidden, JsonObject& out) {
 
 void Describe(const TreeRow& row, JsonObject& out) {
   const auto* gap = std::get_if<Gap>(&row.content);
-  const auto* unframed = std::get_if<UnframedCall>(&row.content);
   out.Type("TreeRow", "A call, a gap, a failed assertion or a call without a frame");
   out.Field("level", row.level, "A row lies under the nearest earlier one of a lower level");
   out.Field("call", std::get_if<Activation>(&row.content));
   out.Field("calls_not_stored", gap != nullptr ? &gap->calls : nullptr);
   out.Field("failure", std::get_if<trace::Failure>(&row.content));
-  out.Field("unframed_call", unframed != nullptr
-                                 ? std::optional(NamedEvent{unframed->event, unframed->qualname})
-                                 : std::nullopt);
+  out.Field("unframed_call", std::get_if<UnframedCall>(&row.content));
   out.Field("caller", row.caller, "If that is not the row above it");
   out.Field("enters_task", row.enters_task);
   out.Field("repetition", row.repetition);

@@ -46,11 +46,6 @@ const T* Unless(const AskedRuns& asked, const T& count) {
   return asked.refusal ? nullptr : &count;
 }
 
-// An event does not hold its function's name.
-struct NamedEvent {
-  trace::Event event;
-  std::string function;
-};
 void Describe(const NamedEvent& named, JsonObject& out);
 // The fields for the values in an event.
 void AddPayload(const trace::Event& event, JsonObject& out);

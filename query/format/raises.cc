@@ -63,11 +63,9 @@ void WriteRaiseGroup(const lang::Language& language, const RaiseGroup& shape, bo
   page.Line("  ", row, shape.other_thread ? "  [on thread " + *shape.other_thread + "]" : "",
             MembersText(shape, names_runs));
   if (!raise.route.empty()) {
-    std::vector<std::string> hops;
-    hops.reserve(raise.route.size());
-    for (const lang::Place& hop : raise.route) {
-      hops.push_back(PlaceText(hop) + (hop.how.empty() ? "" : " (" + hop.how + ")"));
-    }
+    const auto hops = Mapped(raise.route, [](const lang::Place& hop) {
+      return PlaceText(hop) + (hop.how.empty() ? "" : " (" + hop.how + ")");
+    });
     page.Line("    hops: ", raise.route.front().how.empty()
                                 ? "returned by " + text::ShortList(hops, kHopsListed)
                                 : absl::StrJoin(hops, " -> "));
@@ -75,12 +73,11 @@ void WriteRaiseGroup(const lang::Language& language, const RaiseGroup& shape, bo
   page.Line("    ", VerdictText(language, raise));
 
   std::vector<std::string> differences;
-  if (shape.origins.size() > 1)
-    differences.push_back(absl::StrCat("origins: ", shape.origins.size(), " distinct"));
-  if (shape.messages.size() > 1)
-    differences.push_back(absl::StrCat("messages: ", shape.messages.size(), " distinct"));
-  if (shape.routes.size() > 1)
-    differences.push_back(absl::StrCat("routes: ", shape.routes.size(), " distinct"));
+  for (const auto& [label, count] : {std::pair("origins: ", shape.origins.size()),
+                                     {"messages: ", shape.messages.size()},
+                                     {"routes: ", shape.routes.size()}}) {
+    if (count > 1) differences.push_back(absl::StrCat(label, count, " distinct"));
+  }
   if (shape.details.size() > 1) differences.emplace_back("details vary");
   if (!differences.empty()) page.Line("    ", absl::StrJoin(differences, "; "));
 }

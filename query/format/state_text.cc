@@ -1,7 +1,5 @@
 #include "query/format/state_text.h"
 
-#include <vector>
-
 #include "query/base/list.h"
 #include "query/format/answer_text.h"
 #include "query/format/rows.h"
@@ -27,12 +25,9 @@ void WriteLineGaps(const LineGaps& gaps, AnswerText& page) {
               gaps.remedy ? "; store them with: " + *gaps.remedy : "");
   }
   if (!gaps.skipped.empty()) {
-    std::vector<std::string> skipped;
-    skipped.reserve(gaps.skipped.size());
-    for (const SkippedStatement& statement : gaps.skipped) {
-      skipped.push_back(
-          absl::StrCat(statement.qualname, " L", statement.line, " (", statement.reason, ")"));
-    }
+    const auto skipped = Mapped(gaps.skipped, [](const SkippedStatement& statement) {
+      return absl::StrCat(statement.qualname, " L", statement.line, " (", statement.reason, ")");
+    });
     page.Line("skipped by the recorder, with no rows inside: ",
               text::ShortList(skipped, kSkippedStatementsNamed));
   }

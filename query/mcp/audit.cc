@@ -3,16 +3,13 @@
 #include <algorithm>
 
 #include "query/base/digest.h"
+#include "query/base/list.h"
 #include "query/base/quantity.h"
 #include "query/mcp/protocol.h"
 #include "query/trace/redact/redaction.h"
 
 namespace sensorium::mcp {
 namespace {
-
-std::string TextWithoutSecrets(const std::string& text) {
-  return trace::RedactedForLog({text}).front();
-}
 
 // A list may be a command line, and a member's key may say that its value is a secret.
 Json WithoutSecrets(const Json& value, const std::string& key = "") {
@@ -23,7 +20,7 @@ Json WithoutSecrets(const Json& value, const std::string& key = "") {
     return trace::RedactedForLog(value.get<std::vector<std::string>>());
   Json clean(value.type());
   for (const auto& [name, part] : value.items()) {
-    (value.is_array() ? clean.emplace_back() : clean[TextWithoutSecrets(name)]) =
+    (value.is_array() ? clean.emplace_back() : clean[trace::RedactedForLog({name}).front()]) =
         WithoutSecrets(part, name);
   }
   return clean;
@@ -69,8 +66,7 @@ void Audit::Write(const std::string& tool, const Outcome& outcome, Json line) co
   line["utc"] = UtcNow();
   line["tool"] = tool;
   line["outcome"] = EnumName(outcome.kind);
-  line["runs"] = Json::array();
-  for (const auto& [id, digest] : outcome.runs) line["runs"].push_back(id);
+  line["runs"] = KeysOf(outcome.runs);
   if (!outcome.runs.empty()) line["digests"] = outcome.runs;
   line["cpu_ms"] = outcome.cpu_ms;
   line["shown_sha256"] = Sha256Hex(outcome.text);

@@ -40,8 +40,7 @@ constexpr std::array<const char*, 4> kMeanings = {
 };
 
 std::string RunsText(const RunDigests& runs) {
-  std::vector<std::string> ids;
-  for (const auto& [id, digest] : runs) ids.push_back(id);
+  const auto ids = KeysOf(runs);
   return ids.empty() ? "no trace was recorded" : "recorded " + text::ShortList(ids, kRunsNamed);
 }
 

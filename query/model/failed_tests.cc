@@ -4,7 +4,6 @@
 #include <map>
 #include <ranges>
 #include <tuple>
-#include <utility>
 
 #include "query/base/escape.h"
 #include "query/model/recording.h"

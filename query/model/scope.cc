@@ -90,9 +90,7 @@ absl::Status Scope::SelectFunction(const std::string& name) {
     code_ids_ = named.empty() && !containing.empty() ? containing.begin()->second : named;
     return absl::OkStatus();
   }
-  std::vector<std::string> families;
-  families.reserve(containing.size());
-  for (const auto& [family, ids] : containing) families.push_back(family);
+  auto families = KeysOf(containing);
   // The shortest names are the likeliest to have been meant.
   std::ranges::sort(families, {}, [](const std::string& family) {
     return std::pair(family.size(), std::string_view(family));

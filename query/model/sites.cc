@@ -7,6 +7,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "query/base/list.h"
 #include "query/base/words.h"
 #include "query/model/language/dialect.h"
 #include "rt/abi/focus_spec.h"
@@ -127,10 +128,7 @@ std::vector<std::string> ListSites(Recording& recording, const std::string& spec
     });
     ranked.emplace(-shared, std::move(site));
   }
-  std::vector<std::string> sites;
-  sites.reserve(ranked.size());
-  for (const auto& [rank, site] : ranked) sites.push_back(site);
-  return sites;
+  return Mapped(ranked, [](const auto& site) { return site.second; });
 }
 
 }  // namespace sensorium::query

@@ -22,10 +22,12 @@ struct Gap {
   int64_t calls = 0;
 };
 
-struct UnframedCall {
+// An event does not hold its function's name.
+struct NamedEvent {
   trace::Event event;
   std::string qualname;
 };
+using UnframedCall = NamedEvent;
 
 // A call that was made again and again, with the same values and the same calls under it.
 struct Repetition {

@@ -1,6 +1,5 @@
 #include "query/model/unwound_tests.h"
 
-#include <algorithm>
 #include <map>
 #include <ranges>
 #include <utility>

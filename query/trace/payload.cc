@@ -18,6 +18,22 @@ constexpr std::pair<std::string_view, Value::Kind> kValueKinds[] = {
     {"map", Value::Kind::kMap},    {"dbg", Value::Kind::kFormatted},
 };
 
+constexpr std::pair<std::string_view, bool Payload::*> kPayloadFlags[] = {
+    {"untimed", &Payload::untimed}, {"indirect", &Payload::indirect},
+    {"kept", &Payload::kept},       {"inherited", &Payload::inherited},
+    {"apart", &Payload::apart},     {"after_gap", &Payload::after_gap}};
+
+constexpr std::pair<std::string_view, bool Value::*> kValueFlags[] = {
+    {"held", &Value::held},     {"char", &Value::is_character}, {"stale", &Value::stale},
+    {"rvalue", &Value::rvalue}, {"escaped", &Value::escaped},   {"destroyed", &Value::destroyed}};
+
+// Sets the one of `flags` that the member's key names, if any.
+void ReadFlag(const auto& flags, const Node& member, auto& owner) {
+  for (const auto& [key, flag] : flags) {
+    if (key == member.key) owner.*flag = member.IsTrue();
+  }
+}
+
 std::optional<int64_t> IntOf(const Node& node) {
   const std::string_view digits = node.text;
   int64_t number = 0;
@@ -60,21 +76,12 @@ class Decoder {
         payload.bindings_unread = member.children > 0;
       } else if (key == "handler") {
         payload.handler = member.text;
-      } else if (key == "kept") {
-        payload.kept = member.IsTrue();
       } else if (key == "left_by") {
         payload.left_by = IntOf(member);
       } else if (key == "awaiting") {
         payload.awaiting = member.text;
-      } else if (key == "untimed") {
-        payload.untimed = member.IsTrue();
-      } else if (key == "indirect") {
-        payload.indirect = member.IsTrue();
-      } else if (key == "inherited") {
-        payload.inherited = member.IsTrue();
-      } else if (key == "apart") {
-        payload.apart = member.IsTrue();
       } else {
+        ReadFlag(kPayloadFlags, member, payload);
         ReadStatementMember(key, member, payload);
         ReadForeignMember(key, member, payload);
       }
@@ -118,8 +125,6 @@ class Decoder {
       payload.unbound = member.Texts();
     } else if (key == "shadows") {
       payload.shadows = member.Texts();
-    } else if (key == "after_gap") {
-      payload.after_gap = member.IsTrue();
     } else if (key == "outcome" && member.Bool()) {
       payload.condition = member.IsTrue();
     }
@@ -188,25 +193,15 @@ class Decoder {
     } else if (key == "trunc" || key == "fields_trunc") {
       value.clipped |= member.IsTrue();
       value.text_clipped |= member.IsTrue() && key == "trunc";
-    } else if (key == "held") {
-      value.held = member.IsTrue();
     } else if (key == "ptr" || key == "step") {
       Pointer& pointer = value.pointer ? *value.pointer : value.pointer.emplace();
       (key == "ptr" ? pointer.address : pointer.step) = IntOf(member).value_or(0);
-    } else if (key == "stale") {
-      value.stale = member.IsTrue();
-    } else if (key == "rvalue") {
-      value.rvalue = member.IsTrue();
     } else if (key == "inside") {
       Read(member, value.inside.emplace());
-    } else if (key == "destroyed") {
-      value.destroyed = member.IsTrue();
     } else if (key == "freed") {
       value.freed = true;
-    } else if (key == "char") {
-      value.is_character = member.IsTrue();
-    } else if (key == "escaped") {
-      value.escaped = member.IsTrue();
+    } else {
+      ReadFlag(kValueFlags, member, value);
     }
   }
 
@@ -239,7 +234,6 @@ class Decoder {
 
   bool well_formed_ = true;
 };
-
 }  // namespace
 
 bool LacksValues(const Payload& payload) {

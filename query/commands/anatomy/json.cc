@@ -1,6 +1,6 @@
+#include "query/base/list.h"
 #include "query/commands/anatomy/anatomy.h"
-#include "query/format/json_parts.h"
-#include "query/format/live_json.h"
+#include "query/format/live_parts.h"
 
 namespace sensorium::query {
 
@@ -33,8 +33,6 @@ static void Describe(const Seen<ThreadAnatomy>& seen, JsonObject& out) {
 }
 
 static void Describe(const ProcessAnatomy& process, JsonObject& out) {
-  std::vector<std::string> children;
-  for (const trace::ChildRun& child : process.children) children.push_back(child.run_id);
   out.Type("ProcessAnatomy", "A process and its threads; what is absent was not recorded");
   out.Field("run", process.run);
   out.Field("live", process.is_live, kLive);
@@ -52,7 +50,7 @@ static void Describe(const ProcessAnatomy& process, JsonObject& out) {
   out.Field("threads", SeenEach(process.threads, process.is_live));
   out.Sparse("threads_not_listed", process.threads_not_listed);
   out.Sparse("untraced_threads", process.untraced_threads, "Those that entered no traced code");
-  out.Field("child_runs", children);
+  out.Field("child_runs", Mapped(process.children, &trace::ChildRun::run_id));
   out.Sparse("untraced_children", process.untraced_children, "Their commands");
 }
 

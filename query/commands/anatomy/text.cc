@@ -4,7 +4,7 @@
 #include "query/base/list.h"
 #include "query/commands/anatomy/anatomy.h"
 #include "query/format/answer_text.h"
-#include "query/format/live_text.h"
+#include "query/format/live_parts.h"
 #include "query/format/rows.h"
 
 namespace sensorium::query {

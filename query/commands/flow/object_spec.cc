@@ -141,9 +141,7 @@ absl::StatusOr<ObjectOrigin> FindObject(Recording& recording, const Scope& scope
   std::optional<Value> value =
       FindNamed(captures, spec.name, lang::DialectOf(recording.language()).HasPlaces());
   if (!value) {
-    std::vector<std::string> names;
-    names.reserve(captures.size());
-    for (const Value& capture : captures) names.push_back(capture.name);
+    const auto names = Mapped(captures, &Value::name);
     origin.not_found = absl::StrCat(
         "'", spec.name, "' was not captured at e", event->id,
         ", which has: ", names.empty() ? "no names" : text::ShortList(names, kNamesListed));

@@ -49,9 +49,7 @@ void WriteOrigin(const FlowAnswer& answer, const ObjectOrigin& origin, AnswerTex
 void WriteGapCounts(const Continuity& continuity, AnswerText& page) {
   using enum SightingGap::Kind;
   const auto& gaps = continuity.gaps_by_kind;
-  std::vector<std::string> spans;
-  spans.reserve(continuity.unwitnessed.size());
-  for (const SightingGap& gap : continuity.unwitnessed) spans.push_back(Span(gap));
+  auto spans = Mapped(continuity.unwitnessed, Span);
   if (std::ssize(spans) < gaps[kUnwitnessed]) spans.emplace_back("...");
   page.Line("continuity: by address and type; gaps: ", gaps[kAddressReused],
             " with another type there, ", gaps[kNewObject], " with a constructor, ", gaps[kSpanned],

@@ -1,4 +1,4 @@
-#include "query/commands/grep/grep.h"
+// `sensorium grep`: the events whose rows hold a text.
 
 #include <algorithm>
 #include <functional>
@@ -12,12 +12,55 @@
 #include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/commands/grep/row_filter.h"
+#include "query/format/json_parts.h"
 #include "query/format/rows.h"
+#include "query/format/state_text.h"
 #include "query/model/state/unseen_values.h"
 #include "query/model/tables/scans.h"
 #include "query/trace/payload_text.h"
 
 namespace sensorium::query {
+
+struct GrepAnswer;
+
+struct GrepRequest {
+  static constexpr int64_t kDefaultLimit = 50;
+
+  Signature Describe();
+  absl::StatusOr<GrepAnswer> Run(const trace::Store& store) const;
+
+  std::string run;
+  std::string pattern;
+  std::optional<std::string> kind;
+  std::optional<std::string> function;
+  std::optional<std::string> task;
+  std::optional<std::string> after;
+  int64_t limit = kDefaultLimit;
+};
+
+struct GrepMatch {
+  trace::Event event;
+  std::string qualname;
+  std::optional<std::string> other_thread;  // Under --task, if it is not the task's own.
+};
+
+struct GrepAnswer {
+  ExitStatus status = ExitStatus::kYes;
+  RunHeader run;
+  GrepRequest request;
+  std::vector<GrepMatch> rows;
+  int64_t matches = 0;
+  int64_t scanned = 0;
+  int64_t removed_by_function = 0;
+  std::optional<std::string> continuation;
+  std::optional<Shortfall> shortfall;
+  LineGaps line_gaps;
+
+  // LINE rows were asked of a trace that has none.
+  bool needs_focus = false;
+  std::optional<std::string> focus_command;
+};
+
 namespace {
 
 // So many rows take no time to decode, which shows any damage in them. Later ones may be ruled out.
@@ -137,6 +180,20 @@ absl::StatusOr<GrepAnswer> Grep(Recording& recording, const GrepRequest& request
   return answer;
 }
 
+void WriteWhatWasSearched(const GrepAnswer& answer, AnswerText& page) {
+  const GrepRequest& request = answer.request;
+  std::string line =
+      absl::StrCat("scanned ", answer.scanned, " event(s) for '", request.pattern, "'");
+  if (request.kind) absl::StrAppend(&line, " --kind ", *request.kind);
+  if (request.task) absl::StrAppend(&line, " --task ", text::ShellWord(*request.task));
+  if (request.after) absl::StrAppend(&line, " --after ", *request.after);
+  if (request.function) {
+    absl::StrAppend(&line, "; --fn ", text::ShellWord(*request.function), " removed ",
+                    answer.removed_by_function, " of them");
+  }
+  page.Line(line);
+}
+
 }  // namespace
 
 Signature GrepRequest::Describe() {
@@ -161,6 +218,49 @@ absl::StatusOr<GrepAnswer> GrepRequest::Run(const trace::Store& store) const {
   SENSORIUM_ASSIGN(const std::optional<int64_t> after_id, ParseId(after, 'e'));
   return Ask(store, run,
              [&](Recording& recording) { return Grep(recording, *this, after_id.value_or(0)); });
+}
+
+std::string ToText(const GrepAnswer& answer) {
+  AnswerText page;
+  WriteRunHeader(answer.run, page);
+  for (const GrepMatch& match : answer.rows)
+    page.Line(EventRow(answer.run, match.event, match.qualname, match.other_thread,
+                       answer.request.pattern));
+  const int64_t shown = std::ssize(answer.rows);
+  page.Line("matches: ", answer.matches,
+            shown < answer.matches ? absl::StrCat(" (showing ", shown, ")") : "");
+  if (answer.needs_focus) {
+    page.Line("this trace has no LINE events, since those need --focus; ",
+              FocusAdvice(answer.focus_command));
+  } else if (answer.matches == 0) {
+    WriteWhatWasSearched(answer, page);
+  }
+  if (answer.shortfall) WriteShortfall(*answer.shortfall, page);
+  WriteLineGaps(answer.line_gaps, page);
+  if (answer.continuation) {
+    page.Line("... ", answer.matches - shown, " more; continue with: ", *answer.continuation);
+  }
+  return std::move(page).Text();
+}
+
+static void Describe(const GrepMatch& match, JsonObject& out) {
+  out.Type("Match", "An event whose row holds the text");
+  Describe(NamedEvent{match.event, match.qualname}, out);
+  out.Field("other_thread", match.other_thread, kOtherThread);
+}
+
+void Describe(const GrepAnswer& answer, JsonObject& out) {
+  out.Type("GrepAnswer", "The events whose rows hold a text");
+  out.Field("run", answer.run);
+  out.Field("events", answer.rows);
+  out.Field("matches", answer.matches, "In the whole scope");
+  out.Field("scanned", answer.scanned);
+  out.Field("removed_by_fn", answer.removed_by_function);
+  out.Field("continuation", answer.continuation, kContinuation);
+  out.Field("shortfall", answer.shortfall);
+  out.Field("line_gaps", answer.line_gaps);
+  out.Field("needs_focus", answer.needs_focus, "LINE rows were asked of a trace that has none");
+  out.Field("focus_command", answer.focus_command);
 }
 
 template std::unique_ptr<Command> MakeCommand<GrepRequest>();

@@ -1,19 +1,10 @@
 #include "query/commands/info/info.h"
 
+#include "query/base/list.h"
 #include "query/format/json_parts.h"
 #include "query/trace/stored_meta.h"
 
 namespace sensorium::query {
-namespace {
-
-std::optional<std::vector<std::string>> RedactedVariables(const trace::RedactionStamp& stamp) {
-  if (!stamp.env.is_recorded) return std::nullopt;
-  std::vector<std::string> names;
-  for (const auto& [name, digest] : stamp.env) names.push_back(name);
-  return names;
-}
-
-}  // namespace
 
 static void Describe(const ThreadFingerprint& thread, JsonObject& out) {
   out.Type("Fingerprint", "A hash of what one thread called");
@@ -49,6 +40,7 @@ static void Describe(const FocusCount& count, JsonObject& out) {
 void Describe(const InfoAnswer& answer, JsonObject& out) {
   const JsonNode none;  // For the schema.
   const JsonNode& stored = answer.details.stored ? *answer.details.stored : none;
+  const auto& variables = answer.details.stamp().env;
   out.Type("InfoAnswer", "A run as a whole");
   out.Field("run", answer.run);
   out.Field<Process>("process", answer.meta);
@@ -63,7 +55,8 @@ void Describe(const InfoAnswer& answer, JsonObject& out) {
   out.Field("hot_functions", answer.hot_functions);
   out.Field("focus_counts", answer.focus_counts);
   out.Field("redaction", trace::ShownRedaction(stored), "Empty if the rule never ran");
-  out.Field("redacted_variables", RedactedVariables(answer.details.stamp()));
+  out.Field("redacted_variables",
+            variables.is_recorded ? std::optional(KeysOf(variables)) : std::nullopt);
   out.Field("key_is_exposed", answer.key_is_exposed, "Others may read the store's redaction key");
   out.Field("meta", trace::ShownOtherKeys(stored),
             "The trace's other keys, as its format defines them");

@@ -47,8 +47,7 @@ void WriteKey(const InfoAnswer& answer, const std::string& key, AnswerText& page
   if (!value.IsPresent()) return;
   const std::string label = absl::StrReplaceAll(key, {{"_", " "}});
   if (value.IsArray() && (value.children == 0 || value.At(0).IsObject())) {
-    std::vector<std::string> items;
-    for (const JsonNode& item : value) items.push_back(ItemText(item));
+    const auto items = Mapped(value, ItemText);
     page.Line(label, ": ", items.size());
     WriteSome(items, kRecordsListed, page, [&](const std::string& item) { page.Line("  ", item); });
   } else {
@@ -61,8 +60,7 @@ std::string EnvironmentText(const InfoAnswer& answer) {
   const trace::RunDetails& details = answer.details;
   std::string text = "env:" + OrUnknown(answer.meta.env_hash);
   if (!details.stamp().IsOn() || !details.env.is_recorded) return text;
-  std::vector<std::string> names;
-  for (const auto& [name, digest] : details.stamp().env) names.push_back(name);
+  const auto names = KeysOf(details.stamp().env);
   return absl::StrCat(text, " (", details.env.size(), " vars, ", names.size(), " redacted",
                       names.empty() ? "" : ": ", text::ShortList(names, kNamesListed), ")");
 }

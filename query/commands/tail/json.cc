@@ -1,6 +1,5 @@
 #include "query/commands/tail/tail.h"
-#include "query/format/json_parts.h"
-#include "query/format/live_json.h"
+#include "query/format/live_parts.h"
 
 namespace sensorium::query {
 

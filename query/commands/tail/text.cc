@@ -1,7 +1,7 @@
 #include "absl/strings/str_format.h"
 #include "query/commands/tail/tail.h"
 #include "query/format/answer_text.h"
-#include "query/format/live_text.h"
+#include "query/format/live_parts.h"
 #include "query/format/rows.h"
 
 namespace sensorium::query {

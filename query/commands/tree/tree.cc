@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/list.h"
 #include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/section.h"
@@ -120,9 +121,7 @@ class TreeBuilder {
   // All sections if each can have a row under its heading. Otherwise so few that each can have
   // some, those that went wrong before the others. They keep their order.
   std::vector<const Section*> Choose(const std::vector<Section>& all) {
-    std::vector<const Section*> chosen;
-    chosen.reserve(all.size());
-    for (const Section& section : all) chosen.push_back(&section);
+    auto chosen = Mapped(all, [](const Section& section) { return &section; });
     if (std::ssize(all) <= std::max<int64_t>(1, request_.limit / 2)) return chosen;
 
     std::ranges::sort(chosen, {},

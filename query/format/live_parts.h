@@ -1,13 +1,22 @@
-// What the JSON of `tail` and `anatomy` has in common.
+// What the answers of `tail` and `anatomy` have in common.
 
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "query/format/json_parts.h"
 #include "query/model/live/process_state.h"
 
 namespace sensorium::query {
+
+// `running`, `exit 3 (waited)`, `replaced by exec`
+std::string ProcessStateText(const ProcessState& process_state);
+
+// The program's own name, and its arguments.
+std::string ShortCommand(const ProcessState& process_state);
+
+inline constexpr char kNothingStarted[] = " is running, and has started no recorded program yet";
 
 inline constexpr char kLive[] =
     "It was read from the program itself, so it has no path and no ids yet";

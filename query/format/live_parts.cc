@@ -1,4 +1,4 @@
-#include "query/format/live_text.h"
+#include "query/format/live_parts.h"
 
 #include <filesystem>
 #include <vector>
