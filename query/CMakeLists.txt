@@ -26,6 +26,7 @@ add_folder(format USES query/model/live query/model/state)
 add_folder(format/picture USES query/format)
 add_folder(command USES query/format query/model/predicate)
 add_folder(governance USES query/trace/redact)
+add_subdirectory(protection)
 
 # A command is listed here only if it uses more than query/command.
 add_folder(commands/consent USES query/command query/governance)

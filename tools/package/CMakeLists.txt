@@ -4,7 +4,7 @@ set(library lib/sensorium)
 install(TARGETS sensorium cmake-sensorium DESTINATION bin)
 install(TARGETS sensorium-compiler-wrapper sensorium-launcher sensorium-version-check
                 sensorium-plugin sensorium-pass sensorium_rt sensorium_rt_static
-                sensorium-ctest sensorium-view sensorium-in-view
+                sensorium-ctest sensorium-view sensorium-in-view sensorium-guard
         DESTINATION ${library})
 foreach(file clang.txt static.rsp cache_hooks.cmake early_hooks.cmake project_hooks.cmake
              test_hooks.cmake)
@@ -46,5 +46,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(llvm ${SENSORIUM_LLVM_VERSION})
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "clang-${llvm}, llvm-${llvm}, libclang-rt-${llvm}-dev, cmake (>= 3.24), make | ninja-build")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS bubblewrap)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, ccache, clang-tools-${llvm}, libomp-${llvm}-dev")
 include(CPack)
