@@ -28,8 +28,10 @@ StringRef calleeName(const CallBase &Call) {
 
 class FunctionInstrumenter {
 public:
-  FunctionInstrumenter(const TaggedModule &Tags, const TaggedFunction &Tagged, GlobalVariable *Site)
-      : Tags(Tags), Tagged(Tagged), F(*Tagged.Definition), Site(Site), Builder(F.getContext()) {}
+  FunctionInstrumenter(const TaggedModule &Tags, const TaggedFunction &Tagged, GlobalVariable *Site,
+                       abi::StackUse Use)
+      : Tags(Tags), Tagged(Tagged), F(*Tagged.Definition), Site(Site), Use(Use),
+        Builder(F.getContext()) {}
 
   void run(bool IsOptimised, ArrayRef<TailCall> TailCalls) {
     collectBody();
@@ -103,6 +105,8 @@ private:
 
   void enter() {
     const SmallVector<Value *> Words = argumentWords(Builder, Tags, Tagged);
+    if (Use != abi::StackUse::kUnknown)
+      storeStackTop(Builder);
     static_assert(abi::kWords == 5);
     Entered = callProbe(Builder, SENSORIUM_SYMBOL(enter), Site, {Words[0]}, {Words[1]}, {Words[2]},
                         {Words[3]}, {Words[4]});
@@ -274,6 +278,7 @@ private:
   const TaggedFunction &Tagged;
   Function &F;
   GlobalVariable *Site;
+  const abi::StackUse Use;
   IRBuilder<> Builder;
   const StringRef OwnFile = findOwnFile();
   Activation Entered{};
@@ -287,8 +292,8 @@ private:
 } // namespace
 
 void addFunctionProbes(const TaggedModule &Tags, const TaggedFunction &Tagged, GlobalVariable *Site,
-                       bool IsOptimised, ArrayRef<TailCall> TailCalls) {
-  FunctionInstrumenter(Tags, Tagged, Site).run(IsOptimised, TailCalls);
+                       abi::StackUse Use, bool IsOptimised, ArrayRef<TailCall> TailCalls) {
+  FunctionInstrumenter(Tags, Tagged, Site, Use).run(IsOptimised, TailCalls);
 }
 
 } // namespace sensorium

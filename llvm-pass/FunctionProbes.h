@@ -5,11 +5,12 @@
 
 #include "llvm-pass/TaggedModule.h"
 #include "llvm-pass/TailCalls.h"
+#include "rt/abi/spool.h"
 
 namespace sensorium {
 
 void addFunctionProbes(const TaggedModule &Tags, const TaggedFunction &Tagged,
-                       llvm::GlobalVariable *Site, bool IsOptimised,
+                       llvm::GlobalVariable *Site, abi::StackUse Use, bool IsOptimised,
                        llvm::ArrayRef<TailCall> TailCalls);
 
 } // namespace sensorium

@@ -7,6 +7,7 @@
 #include "llvm-pass/ListenerHooks.h"
 #include "llvm-pass/ModuleProbes.h"
 #include "llvm-pass/Runtime.h"
+#include "llvm-pass/StackUse.h"
 #include "llvm-pass/TaggedModule.h"
 #include "llvm-pass/TailPathPass.h"
 
@@ -82,9 +83,10 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
       if (IsOptimised || Tagged.Plan->focus != 0)
         declareFrames(M, Tagged.Plan->focus != 0 ? SENSORIUM_SYMBOL(focused_frames)
                                                  : SENSORIUM_SYMBOL(optimised_frames));
+      const abi::StackUse Use = findStackUse(*Tagged.Definition);
       addFunctionProbes(Tags, Tagged,
-                        makeSite(ModuleData, Tagged, Tests.lookup(Tagged.Definition).Role),
-                        IsOptimised, TailCalls.lookup(Tagged.Definition));
+                        makeSite(ModuleData, Tagged, Tests.lookup(Tagged.Definition).Role, Use),
+                        Use, IsOptimised, TailCalls.lookup(Tagged.Definition));
     }
     removeMarkers(M);
     addInitialiserProbes(M);

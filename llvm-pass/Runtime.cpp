@@ -50,6 +50,13 @@ void storeLine(IRBuilder<> &Builder, Value *Frame, unsigned Line) {
   unsanitized(Builder.CreateStore(Builder.getInt32(Line), Slot, /*isVolatile=*/true));
 }
 
+void storeStackTop(IRBuilder<> &Builder) {
+  Value *Top = Builder.CreateIntrinsic(Builder.getPtrTy(), Intrinsic::addressofreturnaddress, {});
+  Value *Slot = Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), unrecordedFrame(Builder),
+                                                   offsetof(abi::Frame, stack_top));
+  unsanitized(Builder.CreateStore(Top, Slot));
+}
+
 AllocaInst *makeLocal(Function &F, Type *Type) {
   return IRBuilder<>(&F.getEntryBlock(), F.getEntryBlock().begin()).CreateAlloca(Type);
 }
@@ -74,7 +81,7 @@ GlobalVariable *makeModuleData(Module &M, StringRef TypeTable) {
 }
 
 GlobalVariable *makeSite(GlobalVariable *ModuleData, const TaggedFunction &Tagged,
-                         abi::TestRole Role) {
+                         abi::TestRole Role, abi::StackUse Use) {
   static_assert(offsetof(abi::Site, hash) == 8 && sizeof(abi::Site) == 24);
   Module &M = *ModuleData->getParent();
   IRBuilder<> Builder(M.getContext());
@@ -85,8 +92,9 @@ GlobalVariable *makeSite(GlobalVariable *ModuleData, const TaggedFunction &Tagge
   GlobalVariable *Site = makeData(M, "sensorium.site", Layout);
   Constant *ToModule = ConstantExpr::getSub(ConstantExpr::getPtrToInt(ModuleData, Word),
                                             ConstantExpr::getPtrToInt(Site, Word));
-  static_assert(offsetof(abi::Site, role) == 4);
-  const uint64_t IdAndRole = uint64_t{llvm::bit_cast<uint32_t>(Role)} << 32;
+  static_assert(offsetof(abi::Site, role) == 4 && offsetof(abi::Site, stack_use) == 6);
+  const uint64_t IdAndRole =
+      uint64_t{llvm::bit_cast<uint16_t>(Role)} << 32 | static_cast<uint64_t>(Use) << 48;
   Site->setInitializer(ConstantStruct::get(
       Layout, {Builder.getInt64(IdAndRole), Builder.getInt64(Tagged.NameHash), ToModule, Plan}));
   return Site;

@@ -78,6 +78,8 @@ void callProbeIn(llvm::IRBuilder<> &Builder, Activation Call, RuntimeSymbol<Type
 llvm::Value *isRecordingOn(llvm::IRBuilder<> &Builder);
 llvm::Value *unrecordedFrame(llvm::IRBuilder<> &Builder);
 void storeLine(llvm::IRBuilder<> &Builder, llvm::Value *Frame, unsigned Line);
+// For the entry probe: where the function's part of the stack ends.
+void storeStackTop(llvm::IRBuilder<> &Builder);
 
 // Keeps sanitizers from instrumenting an access that the program did not write.
 template <typename Access> Access *unsanitized(Access *I) {
@@ -91,6 +93,6 @@ void declareFrames(llvm::Module &M, RuntimeSymbol<const char> Kind);
 
 llvm::GlobalVariable *makeModuleData(llvm::Module &M, llvm::StringRef TypeTable);
 llvm::GlobalVariable *makeSite(llvm::GlobalVariable *ModuleData, const TaggedFunction &Tagged,
-                               abi::TestRole Role);
+                               abi::TestRole Role, abi::StackUse Use);
 
 } // namespace sensorium

@@ -86,11 +86,11 @@ void WriteCounts(Recorder& recorder) {
   abi::Thread& thread = *recorder.thread;
   const uint64_t segment = thread.segment->index;
   auto* const entries = reinterpret_cast<abi::CountEntry*>(recorder.scratch);
-  for (const abi::Tally* tally = thread.used_tallies; tally != nullptr;) {
+  for (const abi::CallerTally* tally = thread.used_callers; tally != nullptr;) {
     size_t count = 0;
     for (; tally != nullptr && count < sizeof recorder.scratch / sizeof *entries;
          tally = tally->next_used) {
-      entries[count++] = {tally->function, tally->calls};
+      entries[count++] = {tally->function, tally->caller, tally->calls};
     }
     Append(thread.kept, abi::Claim::kCounts, abi::RecordKind::kCounts,
            {BytesOf(segment), {entries, count * sizeof *entries}});
@@ -164,7 +164,10 @@ void CloseSegment(Recorder& recorder) {
     tally->calls = 0;
     tally->last.calls_at_end = 0;
   }
+  for (abi::CallerTally* tally = thread.used_callers; tally != nullptr; tally = tally->next_used)
+    tally->calls = 0;
   thread.used_tallies = nullptr;
+  thread.used_callers = nullptr;
   ReleaseIfDropped(segment, *recorder.current_case);
 }
 

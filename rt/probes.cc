@@ -1,6 +1,7 @@
 // The probes at a function's entry and exit: the counted path, and the way off it.
 #include "rt/abi/probes.h"
 
+#include "rt/callers.h"
 #include "rt/counting.h"
 #include "rt/hold.h"
 #include "rt/pool.h"
@@ -12,14 +13,27 @@
 namespace sensorium::rt {
 namespace {
 
+// A signal handler may have written its own top since, which is then far off or below `low`.
+abi::StackExtent ExtentOf(const abi::Site& site, uint64_t low) {
+  constexpr uint64_t kLargestFrame = 1 << 30;
+  const uint64_t size = __sensorium_no_frame.stack_top - low;
+  if (site.stack_use == abi::StackUse::kUnknown || size > kLargestFrame)
+    return {low, 0, abi::StackUse::kUnknown, {}};
+  return {low, static_cast<uint32_t>(size), site.stack_use, {}};
+}
+
+// `stack` is the stack pointer of the function entered.
 __attribute__((noinline)) abi::Activation EnterSlowly(abi::Site* site, uint64_t word0,
                                                       uint64_t word1, uint64_t word2,
-                                                      uint64_t word3, uint64_t word4) {
+                                                      uint64_t word3, uint64_t word4, void* stack) {
   const bool interrupted_probe = t_local.gate == kBusyGate;
   const Probe probe;
   Recorder* recorder = probe.recorder();
   abi::Frame* frame = nullptr;
-  if (recorder != nullptr) frame = PushCall(*recorder, site, {word0, word1, word2, word3, word4});
+  if (recorder != nullptr) {
+    recorder->entered = ExtentOf(*site, Address(stack));
+    frame = PushCall(*recorder, site, {word0, word1, word2, word3, word4});
+  }
   if (frame != nullptr) return {frame, frame->call.number};
   if (Epoch() != 0) {
     CountLoss(t_is_lent           ? abi::kCallsInVforkChild
@@ -61,28 +75,32 @@ abi::Activation __sensorium_enter(abi::Site* site, uint64_t word0, uint64_t word
                                   uint64_t word3, uint64_t word4) {
   if (t_local.gate != Epoch()) [[unlikely]] {
     if (Epoch() == 0) return {&__sensorium_no_frame, 0};
-    return EnterSlowly(site, word0, word1, word2, word3, word4);
+    return EnterSlowly(site, word0, word1, word2, word3, word4, __builtin_dwarf_cfa());
   }
   t_local.gate = kBusyGate;
   InOrder();
   abi::Frame* frame = t_local.thread->top->child;
   if (frame == nullptr) [[unlikely]] {
     t_local.gate = kSlowGate;
-    return EnterSlowly(site, word0, word1, word2, word3, word4);
+    return EnterSlowly(site, word0, word1, word2, word3, word4, __builtin_dwarf_cfa());
   }
   // The words leave their registers first, so that nothing below has to be saved on the stack.
   SetWords(*frame, {word0, word1, word2, word3, word4});
   InOrder();
   Recorder& recorder = *t_local.recorder;
   abi::Tally* tally = recorder.tallies[site->id];
-  if (tally == nullptr || tally->calls < tally->slow_below ||
+  abi::CallerTally* by_caller = FindCallerTally(recorder, site->id, frame->parent->call.function);
+  // There is a tally if there is one by caller.
+  if (by_caller == nullptr || by_caller->calls == 0 || tally->calls < tally->slow_below ||
       t_local.thread->calls >= recorder.checkpoint_at) [[unlikely]] {
     const Words words = std::bit_cast<Words>(frame->call.words);
     InOrder();
     t_local.gate = kSlowGate;
-    return EnterSlowly(site, words.at[0], words.at[1], words.at[2], words.at[3], words.at[4]);
+    return EnterSlowly(site, words.at[0], words.at[1], words.at[2], words.at[3], words.at[4],
+                       __builtin_dwarf_cfa());
   }
   ++tally->calls;
+  ++by_caller->calls;
   abi::Thread& thread = *t_local.thread;
   Fold(thread, site->hash);
   const uint64_t number = Push(thread, *frame, site, tally);

@@ -98,15 +98,17 @@ void StoreCall(Recorder& recorder, Frame& frame, CallDestinations destinations) 
                           StoreOpenFrames(recorder, *frame.parent, StreamKind::kCase);
   destinations.for_focus = destinations.for_focus && PrepareFocusChunk(recorder, *frame.parent);
   if (!destinations.kept && !destinations.for_case && !destinations.for_focus) return;
-  const Bytes arguments = (frame.call.flags & abi::kResumed) != 0
-                              ? BytesOf(frame.call.words)
-                              : CaptureArguments(recorder, frame, 1);
+  const bool is_resumed = (frame.call.flags & abi::kResumed) != 0;
+  const Bytes arguments =
+      is_resumed ? BytesOf(frame.call.words) : CaptureArguments(recorder, frame, 1);
+  const Bytes extent = is_resumed ? Bytes{nullptr, 0} : BytesOf(recorder.entered);
   Row row = abi::UntimedCallRow(frame.call);
   row.ticks = Ticks();
   row.heap_epoch = HeapEpoch();
   row.before = recorder.before;
   const auto put_on = [&](StreamKind stream_kind) {
-    if (AppendToStream(recorder, stream_kind, abi::RecordKind::kRow, {BytesOf(row), arguments})) {
+    if (AppendToStream(recorder, stream_kind, abi::RecordKind::kRow,
+                       {BytesOf(row), arguments, extent})) {
       frame.call.marks |= MarksOf(stream_kind);
     }
   };

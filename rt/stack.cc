@@ -8,6 +8,7 @@
 // changes nothing and is counted as a loss.
 #include "rt/stack.h"
 
+#include "rt/callers.h"
 #include "rt/cases.h"
 #include "rt/evidence.h"
 #include "rt/focus.h"
@@ -63,6 +64,8 @@ Frame* PushCall(Recorder& recorder, abi::Site* site, const Words& words) {
   abi::Tally* tally = TallyOf(recorder, site);
   Frame* frame = NextFrame(recorder);
   if (tally == nullptr || frame == nullptr) return nullptr;
+  abi::CallerTally* by_caller = CallerTallyOf(recorder, site->id);
+  if (by_caller == nullptr) return nullptr;
   const bool starts_case = BeginCaseOfCall(recorder, *site, *tally);
 
   const bool is_apart = StepIntoCall(recorder, *site);
@@ -73,6 +76,11 @@ Frame* PushCall(Recorder& recorder, abi::Site* site, const Words& words) {
     tally->next_used = thread.used_tallies;
     InOrder();
     thread.used_tallies = tally;
+  }
+  if (by_caller->calls++ == 0) {
+    by_caller->next_used = thread.used_callers;
+    InOrder();
+    thread.used_callers = by_caller;
   }
   SetWords(*frame, words);
   if (is_apart) frame->call.flags = abi::kApart;

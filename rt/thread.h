@@ -40,6 +40,7 @@
 namespace sensorium::rt {
 
 inline constexpr uint32_t kMaxSites = 1 << 20;
+inline constexpr uint32_t kCallerBuckets = 1 << 14;
 inline constexpr uint32_t kCallsPerRingPage =
     sizeof(abi::RingPage::calls) / sizeof(abi::FinishedCall);
 inline constexpr uint32_t kRingPages =
@@ -129,8 +130,10 @@ struct Recorder {
   HandledFault fault;
   const char* undefined_kind;  // The last undefined behaviour, and the thread's calls by then.
   uint64_t undefined_calls;
+  abi::StackExtent entered;  // Of the call that is being pushed.
   Arena arena;
   MemoryReader memory;
+  abi::CallerTally* callers[kCallerBuckets];
   abi::Tally* tallies[kMaxSites];
   alignas(16) char scratch[(abi::kMaxParameters + 2) * kLongestCapture];
   alignas(arch::kPageSize) char signal_stack[256 * 1024];

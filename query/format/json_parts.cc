@@ -68,6 +68,14 @@ static void Describe(const trace::Interior& interior, JsonObject& out) {
   out.Field("offset", interior.offset, "In bytes");
 }
 
+static void Describe(const trace::LifeEnd& end, JsonObject& out) {
+  out.Type("LifeEnd", "The call in which memory was freed or an object destroyed");
+  out.Field("frame_id", end.frame_id);
+  out.Field("function", end.function);
+  out.Field("line", end.line);
+  out.Sparse("with_frame", end.is_end_of_frame, "It was a variable of that call, which finished");
+}
+
 void Describe(const RunHeader& run, JsonObject& out) {
   out.output().language = run.language;
   out.Type("Run", "The trace that an answer is about");
@@ -204,7 +212,8 @@ void Describe(const Value& value, JsonObject& out) {
   out.Sparse("clipped", value.clipped, "Only part of its text, fields or elements was captured");
   out.Sparse("escaped", value.escaped, R"(It was not UTF-8, so `value` spells \xNN and \\)");
   out.Sparse("freed", value.freed, "It lay in freed memory, whose bytes are left out");
-  out.Sparse("destroyed", value.destroyed, "Its destructor had run");
+  out.Sparse("destroyed", value.destroyed, "Its destructor had run, or its frame had finished");
+  out.Field("ended", value.ended, "Where it was freed or destroyed");
   out.Sparse("redacted", value.withheld, "It was withheld for its name");
   out.Sparse("digest", value.withheld ? value.text.substr(0, kDigestDigitsShown) : "",
              "Equal for equal withheld values");

@@ -136,6 +136,14 @@ class Decoder {
                 IntOf(node["offset"]).value_or(0)};
   }
 
+  void Read(const Node& node, LifeEnd& end) {
+    Expect(node.IsObject());
+    const bool is_end_of_frame = node["with"].IsPresent();
+    end = {IntOf(node["frame"]).value_or(0),
+           std::string(node[is_end_of_frame ? "with" : "by"].text), IntOf(node["line"]),
+           is_end_of_frame};
+  }
+
   void Read(const Node& node, Exception& exception) {
     Expect(node.IsObject());
     const std::vector<std::string> unread = node["unread"].Texts();
@@ -198,6 +206,8 @@ class Decoder {
       (key == "ptr" ? pointer.address : pointer.step) = IntOf(member).value_or(0);
     } else if (key == "inside") {
       Read(member, value.inside.emplace());
+    } else if (key == "ended") {
+      Read(member, value.ended.emplace());
     } else if (key == "freed") {
       value.freed = true;
     } else {

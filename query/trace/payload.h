@@ -25,6 +25,14 @@ struct Pointer {
   int64_t step = 1;
 };
 
+// Where the life of what a pointer points at ended.
+struct LifeEnd {
+  int64_t frame_id = 0;
+  std::string function;
+  std::optional<int64_t> line;
+  bool is_end_of_frame = false;  // It was a variable of that call, which has finished.
+};
+
 // One captured value.
 struct Value {
   enum class Kind : uint8_t {
@@ -54,6 +62,7 @@ struct Value {
   std::optional<int64_t> oid;
   std::optional<int64_t> length;
   std::optional<Interior> inside;
+  std::optional<LifeEnd> ended;    // If it is freed or destroyed, and the place is known.
   std::optional<Pointer> pointer;  // If it was behind one. An object has its `oid` instead.
 
   // Fields, or the sample of a container. A map's keys and values alternate.
@@ -66,7 +75,7 @@ struct Value {
   bool text_clipped = false;  // Tells an object's cut text from its cut fields.
   bool held = false;          // It was behind a pointer, or in a wrapper such as `optional`.
   bool rvalue = false;        // It was behind an rvalue reference.
-  bool destroyed = false;     // It, or the object that it is inside.
+  bool destroyed = false;     // It, or the object or the frame that it is inside.
   bool freed = false;         // What lay behind it was freed memory, and was left out.
   bool escaped = false;       // `text` already spells backslashes and bad bytes as escapes.
   bool withheld = false;

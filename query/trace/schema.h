@@ -187,6 +187,13 @@ struct CountRow {
   int64_t stored_calls = 0;
 };
 
+struct CallerRow {
+  static constexpr std::string_view kTable = "cpp_callers";
+  int64_t code_id = 0;
+  OptionalInt caller_code_id = {};
+  int64_t calls = 0;
+};
+
 struct FrameEndRow {
   static constexpr std::string_view kTable = "cpp_frame_ends";
   int64_t frame_id = 0;

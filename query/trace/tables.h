@@ -96,6 +96,8 @@ inline constexpr Table kTables[] = {
     {"cpp_counts", Edition::kCpp0,
      "task_id INTEGER, code_id INTEGER NOT NULL, calls INTEGER NOT NULL, "
      "stored_calls INTEGER NOT NULL"},
+    {"cpp_callers", Edition::kCpp1,
+     "code_id INTEGER NOT NULL, caller_code_id INTEGER, calls INTEGER NOT NULL"},
     {"cpp_frame_ends", Edition::kCpp0,
      "frame_id INTEGER PRIMARY KEY, line INTEGER, last_event_id INTEGER NOT NULL"},
     {"cpp_failures", Edition::kCpp0,

@@ -199,6 +199,7 @@ void Writer::AddGap(const GapRow& row) {
 }
 
 void Writer::AddCount(const CountRow& row) { impl_->Add(row); }
+void Writer::AddCaller(const CallerRow& row) { impl_->Add(row); }
 void Writer::AddFrameEnd(const FrameEndRow& row) { impl_->Add(row); }
 void Writer::AddFailure(const FailureRow& row) { impl_->Add(row); }
 

@@ -44,6 +44,7 @@ class Writer {
   void AddError(const ErrorRow& row);
   void AddGap(const GapRow& row);
   void AddCount(const CountRow& row);
+  void AddCaller(const CallerRow& row);
   void AddFrameEnd(const FrameEndRow& row);
   void AddFailure(const FailureRow& row);
   void AddFailureFrame(const FailureFrameRow& row);

@@ -23,7 +23,6 @@ struct TestRole {
   bool is_check_helper : 1;  // It judges its arguments, so its caller has the check's line.
   bool may_be_callback : 1;  // It is a case only if test code calls it.
   uint8_t unused_bits : 4;
-  uint16_t unused;
 };
 
 // A sign is a run of a branch of test code that only a failed check seems to take.

@@ -23,6 +23,8 @@ struct Module {
 struct Site {
   uint32_t id;  // 0 until its first call.
   TestRole role;
+  StackUse stack_use;
+  uint8_t unused;
   uint64_t hash;          // Of the qualified name.
   int64_t module_offset;  // From this Site, which spares the loader a relocation.
 

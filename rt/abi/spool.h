@@ -11,7 +11,7 @@
 namespace sensorium::abi {
 
 inline constexpr uint64_t kSpoolMagic = 0x4c4f5053'534e4553;  // "SENSSPOL"
-inline constexpr uint32_t kSpoolVersion = 7;
+inline constexpr uint32_t kSpoolVersion = 8;
 inline constexpr char kSpoolSuffix[] = ".spool";
 inline constexpr char kFingerprintAlgorithm[] = "fold64-v2";
 inline constexpr uint32_t kPageSize = 4096;
@@ -103,6 +103,31 @@ struct Tally {
   FinishedCall last;
 };
 
+// How often one function called another in a thread's present segment.
+struct CallerTally {
+  uint32_t function;
+  uint32_t caller;  // The nearest traced one, or 0.
+  uint64_t calls;
+  CallerTally* next_used;
+  CallerTally* next_in_bucket;
+};
+
+// What a pointer into a function's own part of the machine's stack can mean.
+enum class StackUse : uint8_t {
+  kUnknown,  // Its extent is not fixed: it may be inlined, or it calls alloca.
+  kPrivate,  // It lets the address of no variable out.
+  kShared,
+};
+
+// Where a call lies on the machine's stack. If that is unknown, only the stack pointer at its
+// entry.
+struct StackExtent {
+  uint64_t low;
+  uint32_t size;
+  StackUse use;
+  uint8_t unused[3];
+};
+
 // An entry of a thread's shadow stack.
 struct Frame {
   Call call;
@@ -111,7 +136,10 @@ struct Frame {
   Site* site;
   Tally* tally;
   uint32_t line;  // Written by the program before each call.
-  uint32_t unused[3];
+  uint32_t unused;
+  // Only in __sensorium_no_frame. Before its entry probe, a function whose StackUse is known writes
+  // where its return address lies.
+  uint64_t stack_top;
 };
 
 // A thread's most recently finished calls lie in a cycle of these.
@@ -143,7 +171,7 @@ struct RecordHeader {
 };
 
 enum class RowKind : uint8_t {
-  kCall,  // A capture of each argument, or if untimed or resumed the words.
+  kCall,  // A capture of each argument and a StackExtent, or if untimed or resumed the words.
   // A word; if timed, captures of the result and each kIsOut argument, or the type awaited.
   kEnd,
   kRaise,    // Nothing; in an Excerpt, a byte that is 1 if it was counted as a loss.
@@ -254,7 +282,8 @@ struct CaseRecord {
 };
 
 struct CountEntry {
-  uint64_t function;
+  uint32_t function;
+  uint32_t caller;
   uint64_t calls;
 };
 
@@ -406,6 +435,7 @@ struct Thread {
   uint64_t calls;
   Frame* top;  // The bottom entry, of depth 0, is no call.
   Tally* used_tallies;
+  CallerTally* used_callers;
   RingPage* ring;
   Segment* segment;    // The newest.
   int64_t adjustment;  // Causal events, less the stack's pushes and pops.

@@ -57,7 +57,7 @@ int main() {
 
   const Doc* doc = new Doc(12);
   doc_of(doc, &doc->pages, 8);
-  delete doc;
+  delete doc;  // @delete
   doc_of(doc, &doc->pages, 9);
   is_blank(strdup("read before its free"));
 
@@ -73,19 +73,19 @@ int main() {
 // record: --focus is_blank
 // $ sensorium grep last step=
 // + cell=Cell#\d+\{first=1, second=2, third=3\}, step=1
-// + cell=Cell#\d+ \(freed\), step=2
+// + cell=Cell#\d+ \(freed\) by f\d+ release L@free, step=2
 // + cell=Cell#\d+\{first=4, second=5, third=6\}, step=3
-// + text=(\(freed\)|nullptr), step=4
+// + text=(\(freed\) by f1 main L\d+|nullptr), step=4
 // + text="made inside libc", step=5
 // + view="x{40}", step=6
-// + view=\(freed\), step=7
+// + view=\(freed\) by f1 main L\d+, step=7
 // + pages=12 in Doc#\d+\+8, step=8
-// + doc=Doc#\d+ \(destroyed\) \(freed\), pages=\(freed\) in Doc#\d+\+8 \(destroyed\), step=9
-// + \(freed\), step=10
+// + doc=Doc#\d+ \(destroyed\) \(freed\) by f1 main L@delete, pages=\(freed\) in Doc#\d+\+8 \(destroyed\) by f1 main L@delete, step=9
+// + \(freed\) by f\d+ release L@free, step=10
 // + \{first=7, second=8, third=9\}, step=11
 // $ sensorium frame last --fn is_blank
 // + LINE .*: text="read before its free"
 // $ sensorium frame last --fn release
-// + ^out: \*cell=Cell#\d+ \(freed\)$
+// + ^out: \*cell=Cell#\d+ \(freed\) by f\d+ release L@free$
 // $ sqlite3 "$SENSORIUM_DIR"/traces/*.db 'SELECT made.size, made.line, qualname, ended.line FROM cpp_heap ended JOIN cpp_heap made ON made.id = ended.allocation_id JOIN frames ON frames.id = ended.frame_id JOIN code_objects ON code_objects.id = code_id'
 // + ^32\|@allocate\|release\|@free$

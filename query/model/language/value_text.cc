@@ -44,18 +44,31 @@ class ValueWriter {
         start_(out.size()) {}
 
   void Write(const Value& value, int level) {
+    // With nothing else to show, the mark stands for the value.
     const bool is_only_freed = value.freed && value.kind == Kind::kUnread;
-    is_only_freed ? void(out_ += "(freed)") : WriteContent(value, level);
+    const bool is_only_destroyed = value.destroyed && !value.freed && value.kind == Kind::kUnread;
+    if (is_only_freed || is_only_destroyed) {
+      out_ += is_only_freed ? "(freed)" : "(destroyed)";
+    } else {
+      WriteContent(value, level);
+    }
     if (value.inside) {
       out_ += " in ";
       WriteType(value.inside->type);
       absl::StrAppend(&out_, "#", value.inside->oid, "+", value.inside->offset);
     }
-    if (value.destroyed) out_ += " (destroyed)";
+    if (value.destroyed && !is_only_destroyed) out_ += " (destroyed)";
     if (value.freed && !is_only_freed) out_ += " (freed)";
+    if (value.ended) WriteLifeEnd(*value.ended);
   }
 
  private:
+  void WriteLifeEnd(const trace::LifeEnd& end) {
+    absl::StrAppend(&out_, end.is_end_of_frame ? " with f" : " by f", end.frame_id, " ",
+                    end.function);
+    if (end.line) absl::StrAppend(&out_, " L", *end.line);
+  }
+
   void WriteContent(const Value& value, int level) {
     if (value.withheld) return WriteWithheld(value);
     switch (value.kind) {

@@ -59,7 +59,7 @@ std::optional<Unseen> UnseenOfText(std::string_view text, bool is_clipped, bool 
 // Of the value itself, and not of its parts.
 std::optional<Unseen> UnseenOf(const Value& value) {
   constexpr Unseen kAnything = {Reason::kBeyondCapture, {.anything = true}};
-  if (value.freed) return std::nullopt;
+  if (value.freed || value.destroyed) return std::nullopt;
   if (value.withheld) {
     Unseen unseen = {Reason::kWithheld, {}};
     AddKindOf(value, unseen.contents);

@@ -28,6 +28,7 @@ struct OpenFrame {
   uint32_t stack_depth = 0;  // On the shadow stack, where frames that were not stored count too.
   int64_t segment = 0;
   uint32_t line = 0;
+  uint32_t call_line = 0;  // In its caller.
   bool result_is_discarded = false;
   uint64_t object = 0;  // The address that it constructs or destroys.
   bool is_outermost_for_object = false;

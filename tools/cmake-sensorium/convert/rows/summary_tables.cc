@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "absl/container/btree_map.h"
 #include "absl/strings/str_cat.h"
 #include "query/base/utf8.h"
 
@@ -37,15 +38,23 @@ std::string CaseNameOf(const SpoolContents& contents, uint32_t index) {
 
 void WriteCounts(EventLog& log, Totals& totals) {
   std::map<std::pair<uint32_t, int64_t>, CallCount> counts;
+  absl::btree_map<std::pair<int64_t, int64_t>, uint64_t> by_caller;  // 0 for no caller.
   for (size_t thread = 0; thread < log.contents.threads.size(); ++thread) {
     const std::vector<abi::Segment>& segments = log.process.outline.threads[thread].segments;
     for (size_t segment = 0; segment < segments.size(); ++segment) {
       for (const abi::CountEntry& entry : log.contents.threads[thread].counts[segment]) {
-        if (const FunctionPlan* function = log.contents.plans.function(entry.function)) {
-          counts[{segments[segment].case_index, function->code->id}].calls += entry.calls;
-        }
+        const FunctionPlan* function = log.contents.plans.function(entry.function);
+        const FunctionPlan* caller = log.contents.plans.function(entry.caller);
+        if (function == nullptr) continue;
+        counts[{segments[segment].case_index, function->code->id}].calls += entry.calls;
+        if (caller != nullptr || entry.caller == 0)
+          by_caller[{function->code->id, caller == nullptr ? 0 : caller->code->id}] += entry.calls;
       }
     }
+  }
+  for (const auto& [codes, calls] : by_caller) {
+    log.writer.AddCaller({codes.first, codes.second == 0 ? trace::OptionalInt() : codes.second,
+                          static_cast<int64_t>(calls)});
   }
   for (const auto& [key, stored] : log.stored_calls) counts[key].stored = stored;
   for (const auto& [key, count] : counts) {

@@ -37,14 +37,24 @@ void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
   timeline_.SetTicks(ticks);
   abi::Row row = item.row;
   row.line &= abi::kLineBits;
-  if (item.source == ThreadRows::Source::kSegmentStart)
+  if (item.source == ThreadRows::Source::kSegmentStart) {
+    machine_stack_.ForgetFinishedCalls();
     return timeline_.NextSegment(row.calls, row.depth);
+  }
   timeline_.NoteWhatIsUnseenAt(row);
+  log_.json.UseStack(machine_stack_);
+  if (row.kind == RowKind::kCall) {
+    machine_stack_.LeaveFrom(row.depth);
+  } else {
+    using enum MachineStack::Moment;
+    machine_stack_.ReadAt(row.kind == RowKind::kEnd ? kExit : kInside, row.depth);
+  }
   switch (row.kind) {
     case RowKind::kCall:
       return OnCall(row, item.body, item.row.line & ~abi::kLineBits);
     case RowKind::kEnd:
-      return OnEnd(row, item.body);
+      OnEnd(row, item.body);
+      return machine_stack_.LeaveFrom(row.depth);
     case RowKind::kRaise:
     case RowKind::kHandled:
       return OnRaiseOrCatch(row);
@@ -63,12 +73,19 @@ void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
   log_.NoteUnreadableRow();
 }
 
+void ThreadBuilder::Finish() {
+  machine_stack_.LeaveFrom(0);
+  log_.json.UseStack(machine_stack_);
+  failures_.Finish();
+}
+
 OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function, uint64_t object,
                                bool is_variable) {
   OpenFrame frame;
   frame.function = &function;
   frame.number = row.ordinal;
   frame.stack_depth = row.depth;
+  frame.call_line = row.line;
   frame.is_apart = (row.detail & abi::kApart) != 0;
   frame.segment = timeline_.segment_row().id;
   frame.origin = {outline_.state.id, row.ordinal};
@@ -129,6 +146,10 @@ void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, uint32_t 
       Open(row, *function, makes_or_ends_object ? Payloads::ObjectIn(body, is_captured) : 0,
            (line_flags & abi::kMakesVariable) != 0);
   frame.result_is_discarded = (line_flags & abi::kDiscardsResult) != 0;
+  if (is_captured && body.size() >= sizeof(abi::StackExtent)) {
+    EnterMachineStack(frame, body.substr(body.size() - sizeof(abi::StackExtent)));
+    body.remove_suffix(sizeof(abi::StackExtent));
+  }
   if (is_captured && (function->has_outs || !function->focus.cells.empty()))
     frame.entry_captures = body;
   log_.json.Begin();
@@ -137,6 +158,14 @@ void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, uint32_t 
   FinishCall(frame, row);
   if ((row.detail & abi::kInherited) != 0) return;
   timeline_.CountStoredCall(*function->code);
+}
+
+void ThreadBuilder::EnterMachineStack(const OpenFrame& frame, std::string_view extent) {
+  // A fiber's frames lie below others and are not finished.
+  if (log_.process.outline.header.losses[abi::kFramesOutOfOrder] != 0) return;
+  machine_stack_.Enter(frame.stack_depth, ByteReader(extent).Take<abi::StackExtent>(),
+                       *frame.function->code, frame.row.id);
+  machine_stack_.ReadAt(MachineStack::Moment::kEntry, frame.stack_depth);
 }
 
 void ThreadBuilder::OnResumption(const abi::Row& row, std::string_view body,
@@ -219,7 +248,13 @@ void ThreadBuilder::EndFrame(OpenFrame& frame, const abi::Row& row, ByteReader b
 void ThreadBuilder::EndWorkOnObject(const OpenFrame& frame, std::string_view exit_captures) {
   const TypePlan& type = *ClassOf(*frame.function);
   if (frame.function->role == abi::Role::kDestructor) {
-    log_.objects.Destroy(type, frame.object, timeline_.last_event(),
+    LifeEnd by = {frame.function->code, frame.row.id};
+    if (timeline_.stack.size() > 1) {
+      const OpenFrame& caller = timeline_.stack.end()[-2];
+      if (caller.stack_depth + 1 == frame.stack_depth)
+        by = {caller.function->code, caller.row.id, frame.call_line};
+    }
+    log_.objects.Destroy(type, frame.object, timeline_.last_event(), by,
                          log_.payloads.ObjectLeftBy(*frame.function, exit_captures));
   } else if (frame.row.closed_by != trace::ClosedBy::kReturn) {
     log_.objects.AbandonConstruction(type, frame.object);
@@ -239,7 +274,10 @@ void ThreadBuilder::OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader b
     log_.payloads.PutResultWord(*frame.function, was_seen ? std::optional(word) : std::nullopt);
   }
   if (row.ticks == 0) log_.json.PutTrue("untimed");
-  if (frame.focus != nullptr) log_.statement_payloads.PutReturn(*frame.focus);
+  if (frame.focus != nullptr) {
+    machine_stack_.ReadAt(MachineStack::Moment::kInside, row.depth);
+    log_.statement_payloads.PutReturn(*frame.focus);
+  }
   const std::string_view payload = timeline_.EndStep(row, frame.is_apart);
   frame.row.return_event_id =
       timeline_.Emit(EventKind::kReturn, &frame, 0, payload == "{}" ? "" : payload);
@@ -282,12 +320,14 @@ void ThreadBuilder::OnRaiseOrCatch(const abi::Row& row) {
 void ThreadBuilder::OnHeapChange(const abi::Row& row, std::string_view body) {
   trace::HeapRow place = {.after_event_id = log_.last_event(),
                           .segment_id = timeline_.segment_row().id};
+  const Code* code = nullptr;
   if (!timeline_.stack.empty() && timeline_.stack.back().stack_depth == row.depth) {
+    code = timeline_.stack.back().function->code;
     place.frame_id = timeline_.stack.back().row.id;
     if (row.line != 0) place.line = row.line;
   }
   log_.heap.Add(static_cast<abi::HeapChange>(row.detail), ByteReader(body).Take<abi::Block>(),
-                place);
+                place, code);
 }
 
 void ThreadBuilder::OnStatement(const abi::Row& row, std::string_view body) {

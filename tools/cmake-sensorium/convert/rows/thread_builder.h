@@ -7,6 +7,7 @@
 
 #include "tools/cmake-sensorium/convert/rows/thread_failures.h"
 #include "tools/cmake-sensorium/convert/rows/thread_rows.h"
+#include "tools/cmake-sensorium/convert/values/machine_stack.h"
 
 namespace sensorium::convert {
 
@@ -18,7 +19,7 @@ class ThreadBuilder {
 
   void Add(const ThreadRows::Item& item, uint64_t ticks);
   // Says how the thread ended, and writes its open frames.
-  void Finish() { failures_.Finish(); }
+  void Finish();
 
   // For a trace that ends before the thread does.
   void WriteSegmentSoFar() { timeline_.WriteSegmentSoFar(); }
@@ -29,6 +30,7 @@ class ThreadBuilder {
 
  private:
   void OnCall(const abi::Row& row, std::string_view body, uint32_t line_flags);
+  void EnterMachineStack(const OpenFrame& frame, std::string_view extent);
   void OnResumption(const abi::Row& row, std::string_view body, const FunctionPlan& function);
   void OnEnd(const abi::Row& row, std::string_view body);
   void EndFrame(OpenFrame& frame, const abi::Row& row, ByteReader body);
@@ -48,6 +50,7 @@ class ThreadBuilder {
   const ThreadContents& contents_;
   ThreadTimeline timeline_;
   ThreadFailures failures_;
+  MachineStack machine_stack_;
 };
 
 }  // namespace sensorium::convert

@@ -21,8 +21,11 @@ InPlaceState InPlaceState::Read(SpoolFile& file, const abi::Thread& thread, bool
   };
   for (const auto& [address, tally] :
        file.ReadList(has_open_segment ? thread.used_tallies : nullptr, &abi::Tally::next_used)) {
-    in_place.counts.push_back({tally.function, tally.calls});
     add(tally.last);
+  }
+  for (const auto& [address, tally] : file.ReadList(
+           has_open_segment ? thread.used_callers : nullptr, &abi::CallerTally::next_used)) {
+    in_place.counts.push_back({tally.function, tally.caller, tally.calls});
   }
   for (const auto& [address, page] :
        file.ReadList(with_finished_calls ? thread.ring : nullptr, &abi::RingPage::next)) {

@@ -83,6 +83,9 @@ void Changes::Find(const NamedPlan& variable, std::string_view before, std::stri
 void Changes::Compare(const DecodedValue& before, const DecodedValue& after,
                       NameJudgement judgement, Report report) {
   if (before.captured == after.captured || AreAlike(before, after)) return;
+  // The bytes of a finished frame change with every call.
+  const uint64_t dead = json_.DeadAddressUnder(after);
+  if (dead != 0 && dead == json_.DeadAddressUnder(before)) return;
   const bool is_pointee = &after == after_.data() &&
                           after.indirection == DecodedValue::Indirection::kPointer &&
                           before.address == after.address;
@@ -90,7 +93,8 @@ void Changes::Compare(const DecodedValue& before, const DecodedValue& after,
                         before.type == after.type && before.number == after.number &&
                         judgement != NameJudgement::kWithholdAll &&
                         (!after.has_union || HaveSameFields(before, after));
-  if ((!by_field && !DiffersInFewElements(before, after, judgement)) || json_.IsFreed(after)) {
+  if ((!by_field && !DiffersInFewElements(before, after, judgement)) || dead != 0 ||
+      json_.IsFreed(after)) {
     return report(is_pointee && place_ != "this" ? "*" + place_ : place_, after, judgement);
   }
   const std::string outer = place_;

@@ -5,15 +5,17 @@
 
 namespace sensorium::convert {
 
-void Heap::Add(abi::HeapChange change, const abi::Block& block, trace::HeapRow place) {
+void Heap::Add(abi::HeapChange change, const abi::Block& block, trace::HeapRow place,
+               const Code* code) {
   constexpr uint64_t kAddressSpace = uint64_t{1} << 57;  // Beyond it the spool is damaged.
   if (std::max({block.address, block.size, block.usable}) >= kAddressSpace)
     return NoteUnseenChange(place.after_event_id);
   ++now_;
   place.id = ++last_row_;
   place.address = block.address;
-  change == abi::HeapChange::kAllocate ? Allocate(block, place)
-                                       : Free(block, change == abi::HeapChange::kUnmap, place);
+  change == abi::HeapChange::kAllocate
+      ? Allocate(block, place)
+      : Free(block, change == abi::HeapChange::kUnmap, place, code);
   writer_.AddHeapChange(place);
   is_last_row_unseen_ = false;
 }
@@ -26,7 +28,7 @@ void Heap::Allocate(const abi::Block& block, trace::HeapRow& row) {
   blocks_[block.address] = {end, row.id, now_, block.size};
 }
 
-void Heap::Free(const abi::Block& block, bool is_unmapped, trace::HeapRow& row) {
+void Heap::Free(const abi::Block& block, bool is_unmapped, trace::HeapRow& row, const Code* code) {
   // A sanitizer does not say what it gives back to the system, which may map anything there.
   constexpr uint64_t kLargestKept = 64 << 10;
   row.kind = "free";
@@ -39,6 +41,7 @@ void Heap::Free(const abi::Block& block, bool is_unmapped, trace::HeapRow& row) 
   }
   freed.row = row.id;
   freed.freed_at = now_;
+  freed.freed_by = {code, row.frame_id.value_or(0), static_cast<uint32_t>(row.line.value_or(0))};
   RemoveBlocksIn(block.address, freed.end, /*keeps_remainders=*/false);
   if (!is_unmapped && (block.usable != 0 || freed.size <= kLargestKept))
     blocks_[block.address] = freed;
@@ -75,16 +78,18 @@ const Heap::Block* Heap::BlockAt(uint64_t address) const {
   return address < block.end ? &block : nullptr;
 }
 
-int64_t Heap::FreeAt(uint64_t address, Time time) const {
+const Heap::Block* Heap::FreeAt(uint64_t address, Time time) const {
   const Block* block = address == 0 ? nullptr : BlockAt(address);
-  return block != nullptr && block->freed_at != 0 && block->freed_at <= time ? block->row : 0;
+  return block != nullptr && block->freed_at != 0 && block->freed_at <= time ? block : nullptr;
 }
 
-int64_t Heap::FreeUnder(const DecodedValue& value, Time read_at) const {
-  if (value.kind == DecodedValue::Kind::kUninitialised) return 0;
-  int64_t row = FreeAt(value.first_address, read_at);
-  if (row == 0 && value.address != value.first_address) row = FreeAt(value.address, read_at);
-  return row != 0 ? row : FreeAt(value.elements, read_at);
+Heap::Freeing Heap::FreeUnder(const DecodedValue& value, Time read_at) const {
+  if (value.kind == DecodedValue::Kind::kUninitialised) return {};
+  const Block* block = FreeAt(value.first_address, read_at);
+  if (block == nullptr && value.address != value.first_address)
+    block = FreeAt(value.address, read_at);
+  if (block == nullptr) block = FreeAt(value.elements, read_at);
+  return block == nullptr ? Freeing() : Freeing{block->row, block->freed_by};
 }
 
 bool Heap::WasAllocatedSince(uint64_t address, Time time) const {

@@ -10,6 +10,7 @@
 #include "absl/container/btree_map.h"
 #include "query/trace/writer.h"
 #include "rt/abi/spool.h"
+#include "tools/cmake-sensorium/convert/values/life_end.h"
 #include "tools/cmake-sensorium/convert/values/values.h"
 
 namespace sensorium::convert {
@@ -19,10 +20,15 @@ class Heap {
   // Grows with each change, seen or not.
   using Time = uint64_t;
 
+  struct Freeing {
+    int64_t row = 0;  // 0 if there was none.
+    LifeEnd place;
+  };
+
   explicit Heap(trace::Writer& writer) : writer_(writer) {}
 
-  // `place` has the row's event, segment, frame and line.
-  void Add(abi::HeapChange change, const abi::Block& block, trace::HeapRow place);
+  // `place` has the row's event, segment, frame and line; `code` is that frame's.
+  void Add(abi::HeapChange change, const abi::Block& block, trace::HeapRow place, const Code* code);
   // Comes before each timed row.
   void EnterEpoch(uint16_t epoch, int64_t after_event) {
     if (epoch != epoch_) NoteUnseenChange(after_event);
@@ -30,9 +36,9 @@ class Heap {
   }
   void NoteUnseenChange(int64_t after_event);
 
-  bool IsFree(uint64_t address) const { return FreeAt(address, now_) != 0; }
-  // The row of the free whose block the value was read from, at that time. 0 if there is none.
-  int64_t FreeUnder(const DecodedValue& value, Time read_at) const;
+  bool IsFree(uint64_t address) const { return FreeAt(address, now_) != nullptr; }
+  // The free of the block that the value was read from, at that time.
+  Freeing FreeUnder(const DecodedValue& value, Time read_at) const;
 
   Time now() const { return now_; }
   bool WasAllocatedSince(uint64_t address, Time time) const;
@@ -45,12 +51,13 @@ class Heap {
     Time allocated_at = 0;
     uint64_t size = 0;  // As asked for.
     Time freed_at = 0;
+    LifeEnd freed_by = {};
   };
 
   const Block* BlockAt(uint64_t address) const;
-  int64_t FreeAt(uint64_t address, Time time) const;
+  const Block* FreeAt(uint64_t address, Time time) const;
   void Allocate(const abi::Block& block, trace::HeapRow& row);
-  void Free(const abi::Block& block, bool is_unmapped, trace::HeapRow& row);
+  void Free(const abi::Block& block, bool is_unmapped, trace::HeapRow& row, const Code* code);
   void RemoveBlocksIn(uint64_t first, uint64_t end, bool keeps_remainders);
 
   trace::Writer& writer_;

@@ -70,11 +70,20 @@ Objects::Object& Objects::Find(const TypePlan& type, uint64_t address) {
 Objects::Identity Objects::Identify(const DecodedValue& value) {
   const auto address = static_cast<uint64_t>(value.number);
   Object& object = Find(*value.type, address);
-  if (!object.destroyed || heap_.IsFree(address)) return {object.serial, object.destroyed};
-  if (!value.was_followed) return {object.serial, OwnerOf(ExtentAt(address)) == &object};
-  if (object.hash_when_destroyed == HashOfFields(value)) return {object.serial, true};
-  object = {++last_serial_, value.type, std::nullopt, false, gaps_};
-  return {object.serial, false};
+  if (!object.destroyed || heap_.IsFree(address)) return object.identity();
+  if (!value.was_followed)
+    return OwnerOf(ExtentAt(address)) == &object ? object.identity() : Identity{object.serial};
+  if (object.hash_when_destroyed != HashOfFields(value))
+    object = {++last_serial_, value.type, std::nullopt, false, gaps_};
+  return object.identity();
+}
+
+Objects::Identity Objects::IdentifyLast(const DecodedValue& value) {
+  const auto address = static_cast<uint64_t>(value.number);
+  const auto last = objects_.find(Key(address, value.type->family));
+  if (last != objects_.end() && last->second.gaps_when_seen == gaps_)
+    return last->second.identity();
+  return Find(*value.type, address).identity();
 }
 
 std::optional<int64_t> Objects::SerialIfConstructed(const TypePlan& type, uint64_t address) const {
@@ -122,7 +131,7 @@ std::optional<Objects::Interior> Objects::Enclosing(const TypePlan* pointee, uin
                              RulesOut(*extent.type, offset, *pointee, 0))) {
     return std::nullopt;
   }
-  return Interior{extent.type, {owner->serial, owner->destroyed}, offset};
+  return Interior{extent.type, owner->identity(), offset};
 }
 
 void Objects::ClaimExtent(const Object& object, uint64_t address, const FrameLife& holder) {
@@ -155,12 +164,13 @@ void Objects::AbandonConstruction(const TypePlan& type, uint64_t address) {
   objects_.erase(found);
 }
 
-void Objects::Destroy(const TypePlan& type, uint64_t address, int64_t event,
+void Objects::Destroy(const TypePlan& type, uint64_t address, int64_t event, const LifeEnd& by,
                       const DecodedValue* left) {
   Object& object = Find(type, address);
   if (object.destroyed) return;
   Write(object, address, event);
   object.destroyed = true;
+  object.destroyed_by = by;
   object.changed_at = heap_.now();
   if (left != nullptr) object.hash_when_destroyed = HashOfFields(*left);
   if (!object.constructed) objects_.erase(Key(address, type.family));

@@ -30,7 +30,7 @@ class Objects {
  public:
   struct Identity {
     int64_t serial = 0;
-    bool destroyed = false;
+    std::optional<LifeEnd> destroyed = {};
   };
   struct Interior {
     const TypePlan* type = nullptr;
@@ -42,6 +42,8 @@ class Objects {
 
   // Of the object that a pointer or a reference means.
   Identity Identify(const DecodedValue& object);
+  // Of the last one that was there, for bytes that are known to hold none now.
+  Identity IdentifyLast(const DecodedValue& object);
   std::optional<int64_t> SerialIfConstructed(const TypePlan& type, uint64_t address) const;
   // The outermost object that holds the address, unless that is the pointee itself. `pointee` is
   // null for a pointer to void or to text.
@@ -52,7 +54,8 @@ class Objects {
   void Construct(const TypePlan& type, uint64_t address, int64_t event, const FrameLife& holder);
   void AbandonConstruction(const TypePlan& type, uint64_t address);
   // `left` is the object as its destructor left it, if that was captured.
-  void Destroy(const TypePlan& type, uint64_t address, int64_t event, const DecodedValue* left);
+  void Destroy(const TypePlan& type, uint64_t address, int64_t event, const LifeEnd& by,
+               const DecodedValue* left);
 
   // Objects may have been made or ended unseen, as by calls that were only counted.
   void NoteGap() { ++gaps_; }
@@ -61,6 +64,10 @@ class Objects {
  private:
   using Key = std::pair<uint64_t, uint32_t>;
   struct Object {
+    Identity identity() const {
+      return {serial, destroyed ? std::optional(destroyed_by) : std::nullopt};
+    }
+
     int64_t serial = 0;
     const TypePlan* type = nullptr;
     trace::OptionalInt constructed;
@@ -68,6 +75,7 @@ class Objects {
     uint64_t gaps_when_seen = 0;
     Heap::Time changed_at = 0;  // When it was made, or else destroyed.
     std::optional<size_t> hash_when_destroyed = {};
+    LifeEnd destroyed_by = {};
   };
   // The bytes of an object that is inside no other.
   struct Extent {

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/base/utf8.h"
+#include "query/trace/qualname.h"
 #include "tools/cmake-sensorium/convert/values/scalar_text.h"
 
 namespace sensorium::convert {
@@ -30,6 +31,13 @@ bool MayPassForNoPointer(const DecodedValue& value, NameJudgement judgement, std
       return value.kind == Kind::kContainer || value.kind == Kind::kNull ||
              value.kind == Kind::kEmpty;
   }
+}
+
+// A copy that nobody points at has no identity, unless its whole life can be seen.
+bool IsPointedAtObject(const DecodedValue& value) {
+  return (value.kind == Kind::kObject ||
+          (value.kind == Kind::kUninitialised && value.type != nullptr)) &&
+         value.indirection != DecodedValue::Indirection::kDirect;
 }
 
 // A copy that was stored before this was known has escapes for the bytes that are not UTF-8.
@@ -110,11 +118,39 @@ void ValueJson::PutWithheld(std::string_view key, std::optional<std::string_view
 }
 
 void ValueJson::Write(const DecodedValue& value, NameJudgement judgement, std::string_view key) {
-  if (const int64_t free_row = heap_.FreeUnder(value, read_at_); free_row != 0)
-    return WriteFreed(value, free_row);
-  const bool withhold_all = judgement == NameJudgement::kWithholdAll;
-  bool is_destroyed = false;
+  Target target;
+  if ((value.address | value.elements) != 0) {
+    if (const Heap::Freeing freeing = heap_.FreeUnder(value, read_at_); freeing.row != 0)
+      return WriteFreed(value, freeing);
+    if (const auto end = stack_ != nullptr ? stack_->Follow(value) : std::nullopt)
+      return WriteInFinishedFrame(value, *end);
+  }
+  if (IsPointedAtObject(value)) target.object = objects_.Identify(value);
+  if (value.address != 0 && value.kind != Kind::kUninitialised) {
+    target.interior = objects_.Enclosing(value.pointee, value.address);
+    // What was read during a statement may have been destroyed only by the rest of it.
+    if (const std::optional<LifeEnd> end = target.destroyed(); end && read_at_ == UINT64_MAX)
+      return WriteEnded(value, target, /*is_at_address=*/true, *end, 0);
+  }
   json_.StartObject();
+  WriteContent(value, target, judgement);
+  if (value.is_held && judgement != NameJudgement::kWithholdAll &&
+      MayPassForNoPointer(value, judgement, key)) {
+    PutTrue("held");
+  }
+  if (value.pointer != 0 &&
+      (value.kind != Kind::kObject || (value.was_followed && key != "this"))) {
+    PutPointer(value);
+  }
+  if (value.is_stale) PutTrue("stale");
+  if (value.is_rvalue && value.kind == Kind::kObject) PutTrue("rvalue");
+  PutEnclosing(target);
+  json_.EndObject();
+}
+
+void ValueJson::WriteContent(const DecodedValue& value, const Target& target,
+                             NameJudgement judgement) {
+  const bool withhold_all = judgement == NameJudgement::kWithholdAll;
   switch (value.kind) {
     case Kind::kUnread:
     case Kind::kUnreadable:
@@ -124,7 +160,7 @@ void ValueJson::Write(const DecodedValue& value, NameJudgement judgement, std::s
       if (value.kind == Kind::kUnreadable) Put("why", "unreadable");
       if (value.kind == Kind::kOutput) Put("why", "output");
       if (value.kind == Kind::kUninitialised) Put("why", "uninitialised");
-      if (value.kind == Kind::kUninitialised && value.type != nullptr) PutIdentity(value);
+      if (value.kind == Kind::kUninitialised && value.type != nullptr) PutIdentity(value, target);
       break;
     case Kind::kNull:
     case Kind::kEmpty:
@@ -148,7 +184,7 @@ void ValueJson::Write(const DecodedValue& value, NameJudgement judgement, std::s
     case Kind::kLabelled:
       Put("k", "obj");
       if (value.kind == Kind::kLabelled) Put("type", value.text);
-      is_destroyed = value.kind == Kind::kObject && PutIdentity(value);
+      if (value.kind == Kind::kObject) PutIdentity(value, target);
       WriteFields(value, withhold_all);
       break;
     case Kind::kContainer:
@@ -158,40 +194,60 @@ void ValueJson::Write(const DecodedValue& value, NameJudgement judgement, std::s
       WriteStatus(value, withhold_all);
       break;
   }
-  if (value.is_held && !withhold_all && MayPassForNoPointer(value, judgement, key)) PutTrue("held");
-  if (value.pointer != 0 &&
-      (value.kind != Kind::kObject || (value.was_followed && key != "this"))) {
-    PutPointer(value);
-  }
-  if (value.is_stale) PutTrue("stale");
-  if (value.is_rvalue && value.kind == Kind::kObject) PutTrue("rvalue");
-  if (value.address != 0 && value.kind != Kind::kUninitialised) is_destroyed |= PutEnclosing(value);
-  if (is_destroyed) PutTrue("destroyed");
-  json_.EndObject();
 }
 
-// The bytes are the allocator's by now, so only what says which block it was is written.
-void ValueJson::WriteFreed(const DecodedValue& value, int64_t free_row) {
+void ValueJson::WriteFreed(const DecodedValue& value, const Heap::Freeing& freeing) {
   // Any further address on the way was itself read from freed memory.
   const bool is_at_address =
       value.address != 0 && heap_.IsFree(value.address) &&
       (value.first_address == value.address || !heap_.IsFree(value.first_address));
-  bool is_destroyed = false;
+  Target target;
+  if (is_at_address && IsPointedAtObject(value)) target.object = objects_.Identify(value);
+  if (is_at_address) target.interior = objects_.Enclosing(value.pointee, value.address);
+  WriteEnded(value, target, is_at_address, freeing.place, freeing.row);
+}
+
+void ValueJson::WriteInFinishedFrame(const DecodedValue& value, const LifeEnd& end) {
+  const bool is_at_address = DeadAddressUnder(value) == value.address;
+  Target target;
+  if (is_at_address && IsPointedAtObject(value)) target.object = objects_.IdentifyLast(value);
+  if (is_at_address) target.interior = objects_.Enclosing(value.pointee, value.address);
+  // A destructor has a line, but may be that of an object which some other call had there.
+  const LifeEnd by_destructor = target.destroyed().value_or(LifeEnd());
+  const bool is_same = by_destructor.code != nullptr && by_destructor.frame == end.frame;
+  WriteEnded(value, target, is_at_address, is_same ? by_destructor : end, 0);
+}
+
+// The bytes mean nothing by now, so only what says which they were is written.
+void ValueJson::WriteEnded(const DecodedValue& value, const Target& target, bool is_at_address,
+                           const LifeEnd& end, int64_t free_row) {
   json_.StartObject();
-  if (value.kind == Kind::kObject && is_at_address) {
+  if (target.object) {
     Put("k", "obj");
-    is_destroyed = PutIdentity(value);
+    PutIdentity(value, target);
     if (value.is_held) PutTrue("held");
   } else {
     Put("k", "unread");
-    Put("why", "freed");
+    Put("why", free_row != 0 ? "freed" : "destroyed");
   }
   if (value.pointer != 0 && (is_at_address || value.pointer == value.first_address))
     PutPointer(value);
-  if (is_at_address) is_destroyed |= PutEnclosing(value);
-  if (is_destroyed) PutTrue("destroyed");
-  PutNumber("freed", free_row);
+  PutEnclosing(target);
+  if (free_row == 0 || target.destroyed()) PutTrue("destroyed");
+  if (free_row != 0) PutNumber("freed", free_row);
+  PutLifeEnd(end);
   json_.EndObject();
+}
+
+void ValueJson::PutLifeEnd(const LifeEnd& end) {
+  if (end.code == nullptr) return;
+  const auto [name, is_new] = short_names_.try_emplace(end.code);
+  if (is_new) name->second = trace::WithoutTemplateArguments(end.code->qualname);
+  Open("ended");
+  Put(end.is_end_of_frame ? "with" : "by", name->second);
+  PutNumber("frame", end.frame);
+  if (end.line != 0) PutNumber("line", end.line);
+  Close();
 }
 
 void ValueJson::PutPointer(const DecodedValue& value) {
@@ -199,15 +255,14 @@ void ValueJson::PutPointer(const DecodedValue& value) {
   if (value.step != 1) PutNumber("step", value.step);
 }
 
-bool ValueJson::PutEnclosing(const DecodedValue& value) {
-  const auto interior = objects_.Enclosing(value.pointee, value.address);
-  if (!interior) return false;
+void ValueJson::PutEnclosing(const Target& target) {
+  const std::optional<Objects::Interior>& interior = target.interior;
+  if (!interior) return;
   Open("inside");
   Put("type", interior->type->name);
   PutNumber("oid", interior->owner.serial);
   PutNumber("offset", interior->offset);
   Close();
-  return interior->owner.destroyed;
 }
 
 void ValueJson::WriteDebugText(std::string_view text, bool withhold) {
@@ -258,20 +313,14 @@ void ValueJson::WriteText(const DecodedValue& value, NameJudgement judgement) {
     PutNumber("len", static_cast<int64_t>(value.number));
 }
 
-// A copy that nobody points at has no identity, unless its whole life can be seen.
-bool ValueJson::PutIdentity(const DecodedValue& value) {
+void ValueJson::PutIdentity(const DecodedValue& value, const Target& target) {
   const TypePlan& type = *value.type;
   const auto address = static_cast<uint64_t>(value.number);
   Put("type", type.name);
-  if (value.indirection != DecodedValue::Indirection::kDirect) {
-    const Objects::Identity identity = objects_.Identify(value);
-    PutNumber("oid", identity.serial);
-    return identity.destroyed;
-  }
+  if (target.object) return PutNumber("oid", target.object->serial);
   if (type.IsSeenDestroyed()) {
     if (const auto serial = objects_.SerialIfConstructed(type, address)) PutNumber("oid", *serial);
   }
-  return false;
 }
 
 void ValueJson::WriteFields(const DecodedValue& value, bool withhold) {

@@ -7,10 +7,12 @@
 #include <string>
 #include <string_view>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "query/base/json_writer.h"
 #include "query/trace/redact/redaction.h"
+#include "tools/cmake-sensorium/convert/values/machine_stack.h"
 #include "tools/cmake-sensorium/convert/values/objects.h"
 #include "tools/cmake-sensorium/convert/values/values.h"
 
@@ -76,7 +78,16 @@ class ValueJson {
     put();
     read_at_ = UINT64_MAX;
   }
-  bool IsFreed(const DecodedValue& value) const { return heap_.FreeUnder(value, read_at_) != 0; }
+  bool IsFreed(const DecodedValue& value) const {
+    return heap_.FreeUnder(value, read_at_).row != 0;
+  }
+
+  // That of the thread whose values follow.
+  void UseStack(MachineStack& stack) { stack_ = &stack; }
+  // Its address in a finished frame, or 0.
+  uint64_t DeadAddressUnder(const DecodedValue& value) const {
+    return stack_ != nullptr ? stack_->DeadAddressUnder(value) : 0;
+  }
 
   // The program's text as UTF-8, under the content rule.
   std::string Scrubbed(std::string_view bytes);
@@ -86,16 +97,32 @@ class ValueJson {
 
  private:
   void Write(const DecodedValue& value, trace::NameJudgement judgement, std::string_view key = {});
-  void WriteFreed(const DecodedValue& value, int64_t free_row);
+  // What a pointer means, whatever the bytes there say.
+  struct Target {
+    std::optional<Objects::Identity> object;
+    std::optional<Objects::Interior> interior;
+
+    std::optional<LifeEnd> destroyed() const {
+      if (object && object->destroyed) return object->destroyed;
+      return interior ? interior->owner.destroyed : std::nullopt;
+    }
+  };
+
+  void WriteContent(const DecodedValue& value, const Target& target,
+                    trace::NameJudgement judgement);
+  void WriteFreed(const DecodedValue& value, const Heap::Freeing& freeing);
+  void WriteInFinishedFrame(const DecodedValue& value, const LifeEnd& end);
+  void WriteEnded(const DecodedValue& value, const Target& target, bool is_at_address,
+                  const LifeEnd& end, int64_t free_row);
   void WriteScalar(const DecodedValue& value, bool withhold);
   void WriteText(const DecodedValue& value, trace::NameJudgement judgement);
   void WriteFields(const DecodedValue& value, bool withhold);
   void WriteContainer(const DecodedValue& value, trace::NameJudgement judgement);
   void WriteStatus(const DecodedValue& value, bool withhold);
   void WriteDebugText(std::string_view text, bool withhold);
-  // Both return whether the object that they name has been destroyed.
-  bool PutIdentity(const DecodedValue& value);
-  bool PutEnclosing(const DecodedValue& value);
+  void PutIdentity(const DecodedValue& value, const Target& target);
+  void PutEnclosing(const Target& target);
+  void PutLifeEnd(const LifeEnd& end);
   void PutPointer(const DecodedValue& value);
   void PutWithheld(std::string_view key, std::optional<std::string_view> text);
   void PutRedacted(std::string_view by, const std::optional<std::string>& digest);
@@ -103,6 +130,8 @@ class ValueJson {
   const trace::Redactor& redactor_;
   Objects& objects_;
   const Heap& heap_;
+  MachineStack* stack_ = nullptr;
+  absl::flat_hash_map<const Code*, std::string> short_names_;
   Heap::Time read_at_ = UINT64_MAX;
   JsonWriter json_;
   CaptureTotals totals_;
