@@ -156,7 +156,7 @@ int Main() {
   const int control = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   dup2(STDERR_FILENO, STDOUT_FILENO);
   // If `sensorium` had no stdin, the one that it opened for the guard was closed by the exec.
-  if (fcntl(STDIN_FILENO, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  if (fcntl(STDIN_FILENO, F_GETFD) < 0) std::ignore = open("/dev/null", O_RDONLY);
   const std::optional<Request> request = Receive<Request>(control);
   if (!request) return EXIT_FAILURE;
   Send(control, Guard(control, *request, signal_mask));
