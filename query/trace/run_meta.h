@@ -149,6 +149,15 @@ struct ThreadState {
   SENSORIUM_KEYS(id, tid, cpu_ns, frame_id, last_event_id, state)
 };
 
+struct ThreadWait {
+  int64_t tid = 0;
+  std::string kind;  // A WaitKind's name.
+  OptionalInt awaited, address, number;
+  MaybeText name, file_type;
+  std::optional<bool> timed, sampled;
+  SENSORIUM_KEYS(tid, kind, awaited, address, number, name, file_type, timed, sampled)
+};
+
 struct RedactionStamp {
   MaybeText mode, rule, key_id, by;
   std::optional<bool> keyed;
@@ -300,11 +309,12 @@ struct RunDetails {
   Recorded<std::vector<Texts>> children;
   Recorded<std::vector<ChildRun>> child_runs;
   Recorded<std::vector<ThreadState>> thread_states;
+  Recorded<std::vector<ThreadWait>> thread_waits;
   Recorded<std::map<std::string, std::map<std::string, JsonText>>> enumerators;
   Recorded<std::map<int64_t, std::string>> signatures;
   Recorded<std::vector<int64_t>> overloaded;
   SENSORIUM_KEYS(env, redaction, source_hashes, elisions, children, child_runs, thread_states,
-                 enumerators, signatures, overloaded)
+                 thread_waits, enumerators, signatures, overloaded)
 
   std::shared_ptr<const JsonNode> stored;  // Every key of the table, for `info` to show as it is.
 

@@ -1,6 +1,6 @@
 set(driver tools/cmake-sensorium)
 add_folder(support USES query/base)
-add_folder(records USES query/base)
+add_folder(records USES query/base HEADERS query/trace)
 add_folder(launcher USES ${driver}/records ${driver}/support
   EXCEPT ctest_preload.cc launcher_main.cc)
 add_folder(shadow USES query/trace ${driver}/support HEADERS rt/view LIBRARIES sensorium_view

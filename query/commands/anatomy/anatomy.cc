@@ -9,6 +9,7 @@
 #include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/model/live/live_trace_source.h"
+#include "query/model/thread_waits.h"
 
 namespace sensorium::query {
 namespace {
@@ -54,6 +55,7 @@ void AddThreads(Recording& recording, int64_t most, ProcessAnatomy& process) {
   threads.resize(threads.size() - process.threads_not_listed);
   const std::map<int64_t, trace::Failure> places = PlacesOfThreads(recording);
   for (ThreadAnatomy& thread : threads) {
+    thread.wait = WaitOf(recording, thread.id);
     if (!places.contains(thread.id)) continue;
     thread.stack = StackAt(recording, places.at(thread.id));
     if (!thread.stack.empty()) thread.open_frames = thread.stack.front().activation.frame.depth + 1;

@@ -18,6 +18,7 @@ struct ThreadAnatomy {
   std::string name;
   bool is_main = false;
   trace::ThreadState now;
+  std::optional<std::string> wait;
   std::optional<std::string> starter;  // A thread's name.
   std::optional<std::string> starter_function;
   trace::OptionalInt calls;

@@ -24,6 +24,7 @@ static void Describe(const Seen<ThreadAnatomy>& seen, JsonObject& out) {
   out.Field("tid", thread.now.tid);
   out.Field("state", thread.now.state,
             "running, sleeping, waiting for I/O, stopped, ended, or ran to the end");
+  out.Sparse("wait", thread.wait.value_or(""), "What it waits for, and who holds that, in words");
   out.Field("cpu_ns", thread.now.cpu_ns);
   out.Field("calls", thread.calls);
   out.Field("started_by", thread.starter, "A thread's name");

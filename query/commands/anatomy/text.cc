@@ -60,6 +60,7 @@ void WriteThread(const ProcessAnatomy& process, const ThreadAnatomy& thread,
     absl::StrAppend(&line, "  started by: ", thread.starter.value_or(kNotRecorded));
   if (thread.starter_function) absl::StrAppend(&line, " in ", *thread.starter_function);
   page.Line(line);
+  if (thread.wait) page.Line(indent, "  ", *thread.wait);
   Abridger abridger(*process.run.language);
   for (const StackFrame& frame : thread.stack) {
     const Activation& call = frame.activation;

@@ -9,6 +9,7 @@
 #include "query/trace/qualname.h"
 #include "rt/abi/retention.h"
 #include "rt/abi/view.h"
+#include "tools/cmake-sensorium/convert/rows/named_waits.h"
 
 namespace sensorium::convert {
 namespace {
@@ -113,6 +114,12 @@ void DescribeThreads(const EventLog& log, Meta& meta) {
     if (log.innermost_frames.contains(thread.id))
       entry.frame_id = log.innermost_frames.at(thread.id);
   }
+}
+
+void DescribeWaits(const ConversionContext& conversion, const EventLog& log, Meta& meta) {
+  std::vector<trace::ThreadWait> waits = NamedWaits(
+      log, conversion.invocation ? conversion.invocation->symbolizer : "llvm-symbolizer");
+  if (!waits.empty()) meta.details.thread_waits = std::move(waits);
 }
 
 // Snapshots are an invocation of their own, so that no question about the program's counts twice.
@@ -387,6 +394,7 @@ void WriteMeta(const MetaSources& sources, EventLog& log) {
   DescribeLiveReading(sources.conversion, log.process, meta);
   DescribeUsage(log.process, sources.launch.record, meta);
   DescribeThreads(log, meta);
+  DescribeWaits(sources.conversion, log, meta);
   DescribeRecorder(sources, log.process, meta);
   DescribeRecording(log, meta);
   DescribeRedacted(sources, log.json.totals().redacted, meta);

@@ -102,7 +102,9 @@ void AddToIndex(const fs::path& index, const fs::path& launch_dir) {
     record.peak_bytes = usage.peak_bytes;
     if (!has_ended) convert::SaveLaunch(directory, record).IgnoreError();
   };
-  const WaitStatus status = supervisor.Wait(child, relay, input, request.stop_after, on_usage);
+  WaitSampler waits(directory);
+  const WaitStatus status =
+      supervisor.Wait(child, relay, input, waits, request.stop_after, on_usage);
   SaveEnding(directory, status, record);
   lock.Reset();
   RelayForLeftoverProcesses(relay);

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cmath>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "tools/cmake-sensorium/records/proc_files.h"
@@ -51,19 +52,21 @@ void Supervisor::PrepareChild() const {
 }
 
 WaitStatus Supervisor::Wait(
-    pid_t child, OutputRelay& relay, StdinWatch& input, double stop_after,
+    pid_t child, OutputRelay& relay, StdinWatch& input, WaitSampler& waits, double stop_after,
     const std::function<void(const abi::Usage&, bool has_ended)>& on_usage) const {
   std::optional<Clock::time_point> deadline;
   if (stop_after > 0) {
     deadline = Clock::now() + std::chrono::milliseconds(std::lround(stop_after * 1000));
   }
   bool interrupted = false;
+  bool killed = false;
   int status = 0;
   rusage usage = {};
   Clock::time_point next_sample = Clock::now() + kSamplePeriod;
   while (wait4(child, &status, WNOHANG, &usage) == 0) {
     if (Clock::now() >= next_sample) {
       on_usage(convert::UsageOf(child), false);
+      if (!killed) waits.Sample(/*before_kill=*/false);
       next_sample = Clock::now() + kSamplePeriod;
     }
     std::vector<pollfd> events = relay.Events();
@@ -89,6 +92,7 @@ WaitStatus Supervisor::Wait(
       }
     }
     if (deadline && Clock::now() >= *deadline) {
+      if (!std::exchange(killed, true)) waits.Sample(/*before_kill=*/true);
       for (const pid_t process : ProcessTree(child)) kill(process, SIGKILL);
     }
   }

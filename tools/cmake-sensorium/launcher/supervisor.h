@@ -11,6 +11,7 @@
 #include "rt/abi/usage.h"
 #include "tools/cmake-sensorium/launcher/output_relay.h"
 #include "tools/cmake-sensorium/launcher/stdin_watch.h"
+#include "tools/cmake-sensorium/launcher/wait_sampler.h"
 
 namespace sensorium::driver {
 
@@ -25,7 +26,8 @@ class Supervisor {
   // If this process's parent dies first, the child is asked to end, and then killed. It is
   // killed too, with all that it started, after `stop_after` seconds unless that is 0.
   // `on_usage` hears what the child has used so far, each second and once it has ended.
-  WaitStatus Wait(pid_t child, OutputRelay& relay, StdinWatch& input, double stop_after,
+  WaitStatus Wait(pid_t child, OutputRelay& relay, StdinWatch& input, WaitSampler& waits,
+                  double stop_after,
                   const std::function<void(const abi::Usage&, bool has_ended)>& on_usage) const;
 
  private:

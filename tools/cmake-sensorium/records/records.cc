@@ -25,12 +25,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LaunchRecord, test_name, verdict
                                                 verdict_ts, on_terminal, stdin_watched,
                                                 stdin_consumed, cpu_ns, peak_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CommandRecord, argv, cwd, environment)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SeenWait, tid, kind, awaited, has_timeout, address,
+                                                binary, address_in_binary, number, file_type)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(WaitsRecord, is_last_moment, waits)
 
 namespace {
 
 constexpr char kInvocationFile[] = "invocation.json";
 constexpr char kCommandFile[] = "command.json";
 constexpr char kLaunchFile[] = "launch.json";
+constexpr char kWaitsExtension[] = ".waits";
 
 absl::Status Save(const fs::path& path, const Json& document) {
   return ReplaceFile(path, DumpJson(document));
@@ -125,6 +129,14 @@ absl::Status SaveCommand(const fs::path& launch_directory, const std::vector<std
 
 absl::StatusOr<CommandRecord> LoadCommand(const fs::path& launch_directory) {
   return Load<CommandRecord>(launch_directory / kCommandFile);
+}
+
+absl::Status SaveWaits(const fs::path& spool, const WaitsRecord& record) {
+  return Save(fs::path(spool).replace_extension(kWaitsExtension), record);
+}
+
+absl::StatusOr<WaitsRecord> LoadWaits(const fs::path& spool) {
+  return Load<WaitsRecord>(fs::path(spool).replace_extension(kWaitsExtension));
 }
 
 }  // namespace sensorium::convert

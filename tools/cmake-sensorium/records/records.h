@@ -8,6 +8,7 @@
 //                                           command.json
 //                                           output      (output_log.h)
 //                                           *.spool
+//                                           *.waits     (one beside a spool)
 #pragma once
 
 #include <cstdint>
@@ -18,6 +19,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "tools/cmake-sensorium/records/thread_waits.h"
 
 namespace sensorium::convert {
 
@@ -75,6 +77,14 @@ struct CommandRecord {
   std::map<std::string, std::string> environment;
 };
 
+// What the threads of one recorded process were last seen to wait for.
+struct WaitsRecord {
+  bool operator==(const WaitsRecord&) const = default;
+
+  bool is_last_moment = false;  // Otherwise they may have gone on for up to a second.
+  std::vector<SeenWait> waits = {};
+};
+
 // Creates `directory` (mode 0700) with its invocation.json and control file.
 absl::Status CreateInvocation(const std::filesystem::path& directory,
                               const InvocationRecord& record);
@@ -92,5 +102,8 @@ absl::Status SaveUnstartedTest(const std::filesystem::path& invocation_directory
 absl::Status SaveCommand(const std::filesystem::path& launch_directory,
                          const std::vector<std::string>& argv);
 absl::StatusOr<CommandRecord> LoadCommand(const std::filesystem::path& launch_directory);
+
+absl::Status SaveWaits(const std::filesystem::path& spool, const WaitsRecord& record);
+absl::StatusOr<WaitsRecord> LoadWaits(const std::filesystem::path& spool);
 
 }  // namespace sensorium::convert

@@ -31,7 +31,7 @@ absl::StatusOr<std::unique_ptr<LiveTrace>> LiveTrace::Open(ConversionContext& co
   absl::StatusOr<SpoolFile> settled = SpoolFile::Open(process.spool);
   if (!changing.ok()) return changing.status();
   if (!settled.ok()) return settled.status();
-  process.live_reading = {is_snapshot, RunIdOf(process.outline.header), {}, {}};
+  process.live_reading = {is_snapshot, RunIdOf(process.outline.header), {}, {}, {}};
   process.failed = false;  // That is for the conversion to judge.
   process.owns_output = process.owns_output && is_snapshot;
   return std::unique_ptr<LiveTrace>(new LiveTrace(conversion, std::move(launch), process,
@@ -52,6 +52,7 @@ absl::StatusOr<bool> LiveTrace::Read(uint64_t most_bytes) {
   // that the pid was still this process's.
   if (std::optional<LiveReading>& reading = process_.live_reading) {
     reading->threads = ThreadsOf(pid);
+    reading->waits = WaitsOf(pid);
     reading->usage = UsageOf(pid);
   }
   const bool was_running =

@@ -39,6 +39,7 @@ struct LiveReading {
   // If it was running:
   abi::Usage usage{};
   std::map<int64_t, ThreadStatus> threads;
+  std::vector<SeenWait> waits;
 };
 
 struct Process {

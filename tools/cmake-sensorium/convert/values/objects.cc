@@ -149,6 +149,20 @@ void Objects::ClaimExtent(const Object& object, uint64_t address, const FrameLif
   }
 }
 
+std::vector<Objects::Interior> Objects::LastSeenAround(uint64_t address) const {
+  std::vector<Interior> found;
+  for (const auto& [key, object] : objects_) {
+    const uint64_t offset = address - key.first;
+    if (offset >= object.type->layout.size || object.destroyed || heap_.IsFree(address) ||
+        (object.constructed && heap_.WasAllocatedSince(address, object.changed_at))) {
+      continue;
+    }
+    found.push_back({object.type, {object.serial}, static_cast<uint32_t>(offset)});
+  }
+  std::ranges::sort(found, {}, [](const Interior& one) { return -one.owner.serial; });
+  return found;
+}
+
 void Objects::Construct(const TypePlan& type, uint64_t address, int64_t event,
                         const FrameLife& holder) {
   Object& object = objects_[Key(address, type.family)];

@@ -15,6 +15,7 @@
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "query/trace/writer.h"
@@ -48,6 +49,9 @@ class Objects {
   // The outermost object that holds the address, unless that is the pointee itself. `pointee` is
   // null for a pointer to void or to text.
   std::optional<Interior> Enclosing(const TypePlan* pointee, uint64_t address);
+  // Those not known to have ended whose bytes held the address, the newest first. Unlike Enclosing
+  // it proves nothing, so the caller needs other evidence of what lies there.
+  std::vector<Interior> LastSeenAround(uint64_t address) const;
 
   // For the outermost constructor and destructor only: those of bases work on the same object.
   // `holder` is the frame whose variable it is, if no other variable can have the same bytes.
