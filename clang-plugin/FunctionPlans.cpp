@@ -19,6 +19,9 @@
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/Support/xxhash.h"
+#include "clang/Lex/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/DJB.h"
 
 using namespace clang;
 
@@ -65,6 +68,19 @@ std::string spelled(ArrayRef<const FieldDecl *> Fields) {
   return Names;
 }
 
+// Without its white space, so that another indentation or line ending is no edit.
+uint32_t hashOfText(const FunctionDecl *Function) {
+  const SourceManager &Sources = Function->getASTContext().getSourceManager();
+  const StringRef Text =
+      Lexer::getSourceText(Sources.getExpansionRange(Function->getSourceRange()), Sources,
+                           Function->getASTContext().getLangOpts());
+  uint32_t Hash = 0;
+  for (const char Byte : Text)
+    if (!llvm::isSpace(Byte))
+      Hash = llvm::djbHash(StringRef(&Byte, 1), Hash);
+  return Hash;
+}
+
 class FunctionPlanner {
 public:
   FunctionPlanner(ASTContext &Context, const Options &Opts, ArrayRef<TracedFunction> Functions)
@@ -94,6 +110,7 @@ public:
     const SmallVector<abi::UnionUse> Unions = planUnionUses(Naming, Traced.Unions);
     Plan.union_uses = Table.array(ArrayRef(Unions));
     Plan.union_use_count = std::min<size_t>(Unions.size(), UINT16_MAX);
+    Plan.text_hash = hashOfText(Function);
     Plan.is_main = Function->isMain();
     Plan.is_in_test_file = Tests.contains(Traced.File);
     Plan.fields_used = Table.text(Traced.Focus ? Traced.NamesUsed : namesUsedBy(Function));

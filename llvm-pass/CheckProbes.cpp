@@ -60,9 +60,10 @@ void addSignProbes(const FailureBranch &Branch, const TestFunction &Test, const 
 
 } // namespace
 
+bool hasListener(const Module &M) { return M.getFunction(SENSORIUM_SYMBOL(claim).Name); }
+
 TestCode addCheckProbes(Module &M, const TaggedModule &Tags) {
-  // A listener reports this file's cases and checks.
-  if (M.getFunction(SENSORIUM_SYMBOL(claim).Name))
+  if (hasListener(M))
     return {};
   const TargetLibraryInfoImpl Target((Triple(M.getTargetTriple())));
   const TargetLibraryInfo Library(Target);

@@ -5,6 +5,9 @@
 
 namespace sensorium {
 
+// Whether a test framework reports this file's cases and checks.
+bool hasListener(const llvm::Module &M);
+
 // Comes before any other probe is added. Returns the test code, with each function's role.
 TestCode addCheckProbes(llvm::Module &M, const TaggedModule &Tags);
 

@@ -2,6 +2,7 @@
 
 #include "llvm-pass/CoroutineProbes.h"
 #include "llvm-pass/FocusProbes.h"
+#include "llvm-pass/PointProbes.h"
 #include "llvm-pass/ProbeValues.h"
 #include "llvm-pass/Runtime.h"
 #include "rt/abi/spool.h"
@@ -33,8 +34,10 @@ public:
       : Tags(Tags), Tagged(Tagged), F(*Tagged.Definition), Site(Site), Use(Use),
         Builder(F.getContext()) {}
 
-  void run(bool IsOptimised, ArrayRef<TailCall> TailCalls) {
+  void run(bool IsTest, bool IsOptimised, ArrayRef<TailCall> TailCalls) {
     collectBody();
+    const SmallVector<FoundPoint, 0> Points = findPoints(
+        Tagged, IsTest, Body, TailCalls, [&](const Instruction &I) { return placeOf(I); });
     if (!IsOptimised) // Storing the line in every loop would cost optimised code too much.
       collectLoopHeaders();
     addEntry();
@@ -43,6 +46,8 @@ public:
     for (const TailCall &Tail : TailCalls)
       if (is_contained(Body, Tail.Call))
         addTailPath(Tail, Entered);
+    if (ReturnInst *Added = addPointProbes(Site, Points))
+      addProbesBefore(*Added);
     if (F.isPresplitCoroutine())
       addCoroutineProbes(F, Site, Tagged.BodyStart);
     else if (!F.doesNotThrow())
@@ -79,6 +84,10 @@ private:
   unsigned lineOf(const Instruction &I) const {
     const DILocation *Location = I.getDebugLoc();
     return Location && Location->getFilename() == OwnFile ? Location->getLine() : 0;
+  }
+
+  tags::Place placeOf(const Instruction &I) const {
+    return lineOf(I) == 0 ? tags::Place{} : tags::Place{lineOf(I), I.getDebugLoc().getCol()};
   }
 
   // As the debug information spells it. That of a generated parser's function is its grammar,
@@ -155,7 +164,7 @@ private:
   const tags::Mark *markAt(const Instruction &I, tags::MarkKind Kind) const {
     if (Tagged.Marks.empty() || lineOf(I) == 0)
       return nullptr;
-    const tags::Place Place = {lineOf(I), I.getDebugLoc().getCol()};
+    const tags::Place Place = placeOf(I);
     for (const tags::Mark &Mark : reverse(Tagged.Marks))
       if (Mark.Kind == Kind && Mark.First <= Place && Place <= Mark.Last)
         return &Mark;
@@ -292,8 +301,9 @@ private:
 } // namespace
 
 void addFunctionProbes(const TaggedModule &Tags, const TaggedFunction &Tagged, GlobalVariable *Site,
-                       abi::StackUse Use, bool IsOptimised, ArrayRef<TailCall> TailCalls) {
-  FunctionInstrumenter(Tags, Tagged, Site, Use).run(IsOptimised, TailCalls);
+                       abi::StackUse Use, bool IsTest, bool IsOptimised,
+                       ArrayRef<TailCall> TailCalls) {
+  FunctionInstrumenter(Tags, Tagged, Site, Use).run(IsTest, IsOptimised, TailCalls);
 }
 
 } // namespace sensorium

@@ -6,6 +6,7 @@
 #include "llvm-pass/InitialiserProbes.h"
 #include "llvm-pass/ListenerHooks.h"
 #include "llvm-pass/ModuleProbes.h"
+#include "llvm-pass/Points.h"
 #include "llvm-pass/Runtime.h"
 #include "llvm-pass/StackUse.h"
 #include "llvm-pass/TaggedModule.h"
@@ -84,9 +85,11 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
         declareFrames(M, Tagged.Plan->focus != 0 ? SENSORIUM_SYMBOL(focused_frames)
                                                  : SENSORIUM_SYMBOL(optimised_frames));
       const abi::StackUse Use = findStackUse(*Tagged.Definition);
-      addFunctionProbes(Tags, Tagged,
-                        makeSite(ModuleData, Tagged, Tests.lookup(Tagged.Definition).Role, Use),
-                        Use, IsOptimised, TailCalls.lookup(Tagged.Definition));
+      abi::TestRole Role = Tests.lookup(Tagged.Definition).Role;
+      Role.is_test = Role.is_test_code || Tagged.Plan->is_in_test_file ||
+                     (hasListener(M) && usesFramework(Tagged, Tags));
+      addFunctionProbes(Tags, Tagged, makeSite(ModuleData, Tagged, Role, Use), Use, Role.is_test,
+                        IsOptimised, TailCalls.lookup(Tagged.Definition));
     }
     removeMarkers(M);
     addInitialiserProbes(M);

@@ -3,9 +3,7 @@
 using namespace llvm;
 
 namespace sensorium {
-namespace {
 
-// Private, and in no COMDAT: one in its function's fails to link once that is inlined elsewhere.
 GlobalVariable *makeData(Module &M, const Twine &Name, Type *Layout) {
   auto *Data = new GlobalVariable(M, Layout, /*isConstant=*/false, GlobalValue::PrivateLinkage,
                                   nullptr, Name);
@@ -15,8 +13,6 @@ GlobalVariable *makeData(Module &M, const Twine &Name, Type *Layout) {
   Data->setSanitizerMetadata(NoRedZones);
   return Data;
 }
-
-} // namespace
 
 CallInst *callRuntime(IRBuilder<> &Builder, StringRef Name, FunctionType *Type,
                       ArrayRef<Value *> Arguments) {

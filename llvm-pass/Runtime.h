@@ -49,7 +49,8 @@ template <> struct ProbeParameter<uint32_t> {
 llvm::CallInst *callRuntime(llvm::IRBuilder<> &Builder, llvm::StringRef Name,
                             llvm::FunctionType *Type, llvm::ArrayRef<llvm::Value *> Arguments);
 
-// Declares the probe as rt/abi does, and calls it. Returns an Activation if the probe does.
+// Declares the probe as rt/abi does, and calls it. Returns an Activation if the probe does, and
+// the call if it returns a word.
 template <typename Result, typename... Parameters>
 auto callProbe(llvm::IRBuilder<> &Builder, RuntimeSymbol<Result(Parameters...)> Probe,
                typename ProbeParameter<Parameters>::Given... Arguments) {
@@ -60,6 +61,8 @@ auto callProbe(llvm::IRBuilder<> &Builder, RuntimeSymbol<Result(Parameters...)> 
   };
   if constexpr (std::is_void_v<Result>) {
     callFor(Builder.getVoidTy());
+  } else if constexpr (std::is_same_v<Result, uint64_t>) {
+    return callFor(Builder.getInt64Ty());
   } else {
     static_assert(std::is_same_v<Result, abi::Activation> && offsetof(Result, number) == 8 &&
                   sizeof(Result) == 16);
@@ -91,6 +94,8 @@ llvm::AllocaInst *makeLocal(llvm::Function &F, llvm::Type *Type);
 // Defines one of the flags by which the runtime sizes stacks.
 void declareFrames(llvm::Module &M, RuntimeSymbol<const char> Kind);
 
+// Private, and in no COMDAT: one in its function's fails to link once that is inlined elsewhere.
+llvm::GlobalVariable *makeData(llvm::Module &M, const llvm::Twine &Name, llvm::Type *Layout);
 llvm::GlobalVariable *makeModuleData(llvm::Module &M, llvm::StringRef TypeTable);
 llvm::GlobalVariable *makeSite(llvm::GlobalVariable *ModuleData, const TaggedFunction &Tagged,
                                abi::TestRole Role, abi::StackUse Use);

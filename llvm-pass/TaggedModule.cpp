@@ -23,12 +23,26 @@ std::optional<uint64_t> numberIn(const Value *Annotation, StringRef Prefix) {
   return Number;
 }
 
+std::optional<uint64_t> tagOf(const Instruction &I, StringRef Prefix) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call && Call->getIntrinsicID() == Intrinsic::var_annotation
+             ? numberIn(Call->getArgOperand(1), Prefix)
+             : std::nullopt;
+}
+
+// The first instruction from this one on that will not be erased.
+Instruction *pastTags(Instruction *I) {
+  while (tagOf(*I, tags::ParameterPrefix) || tagOf(*I, tags::VariablePrefix))
+    I = I->getNextNode();
+  return I;
+}
+
 } // namespace
 
 TaggedModule::TaggedModule(Module &M) {
   takePlans(M);
   takeFunctionTags(M);
-  takeParameterTags(M);
+  takeVariableTags(M);
 }
 
 void TaggedModule::takePlans(Module &M) {
@@ -93,24 +107,25 @@ void TaggedModule::takeFunctionTags(Module &M) {
 }
 
 // Thunks carry their targets' parameter tags, and no function tag.
-void TaggedModule::takeParameterTags(Module &M) {
+void TaggedModule::takeVariableTags(Module &M) {
   for (Function &F : M) {
     const auto Found = IndexOf.find(&F);
     TaggedFunction *Tagged = Found == IndexOf.end() ? nullptr : &Functions[Found->second];
     if (Tagged)
-      Tagged->BodyStart = &*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+      Tagged->BodyStart = pastTags(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     for (Instruction &I : make_early_inc_range(instructions(F))) {
-      auto *Call = dyn_cast<IntrinsicInst>(&I);
-      if (!Call || Call->getIntrinsicID() != Intrinsic::var_annotation)
+      const auto Position = tagOf(I, tags::ParameterPrefix);
+      if (!Position && !tagOf(I, tags::VariablePrefix))
         continue;
-      const auto Position = numberIn(Call->getArgOperand(1), tags::ParameterPrefix);
-      if (!Position)
-        continue;
-      if (Tagged) {
-        Tagged->Parameters.try_emplace(*Position, Call->getArgOperand(0));
-        Tagged->BodyStart = Call->getNextNode();
+      if (Tagged && Position) {
+        Tagged->Parameters.try_emplace(*Position, I.getOperand(0));
+        Tagged->BodyStart = pastTags(&I);
+      } else if (auto *Slot = dyn_cast<AllocaInst>(I.getOperand(0));
+                 Tagged && Slot && Slot->isStaticAlloca()) {
+        const auto Line = static_cast<uint32_t>(cast<ConstantInt>(I.getOperand(3))->getZExtValue());
+        Tagged->Variables.push_back({Slot, pastTags(&I), {Line, 0}});
       }
-      Call->eraseFromParent();
+      I.eraseFromParent();
     }
   }
 }

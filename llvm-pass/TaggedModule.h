@@ -5,12 +5,19 @@
 #include "rt/abi/plan.h"
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 #include <map>
 #include <vector>
 
 namespace sensorium {
+
+struct TaggedVariable {
+  llvm::AllocaInst *Slot;
+  llvm::Instruction *Next; // After its declaration, and before any constructor.
+  tags::Place Place;
+};
 
 struct TaggedFunction {
   llvm::Function *Definition;
@@ -22,6 +29,7 @@ struct TaggedFunction {
   std::map<uint64_t, llvm::Value *> Parameters;
   // The first instruction at which they all hold their values.
   llvm::Instruction *BodyStart;
+  std::vector<TaggedVariable> Variables = {};
 };
 
 class TaggedModule {
@@ -33,13 +41,15 @@ public:
     return *reinterpret_cast<const abi::Type *>(TypeTable.data() + Ref);
   }
 
+  bool isTraced(const llvm::Function &F) const { return IndexOf.contains(&F); }
+
   std::vector<TaggedFunction> Functions;
   bool IsCPlusPlus = false;
 
 private:
   void takePlans(llvm::Module &M);
   void takeFunctionTags(llvm::Module &M);
-  void takeParameterTags(llvm::Module &M);
+  void takeVariableTags(llvm::Module &M);
 
   std::vector<uint64_t> Storage; // Aligned for the plans.
   llvm::StringRef TypeTable;

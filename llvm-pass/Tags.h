@@ -11,11 +11,13 @@ namespace sensorium::tags {
 // position.
 inline constexpr char FunctionPrefix[] = "sensorium.function.";
 inline constexpr char ParameterPrefix[] = "sensorium.parameter.";
+// On a variable that its declaration may leave unset. Its number means nothing.
+inline constexpr char VariablePrefix[] = "sensorium.variable.";
 
 // A byte array: a PlansHeader, the type table, then an Entry, its Marks, its MarkerMeanings and an
 // abi::Function for each function.
 inline constexpr char PlansVariable[] = "__sensorium_plans";
-inline constexpr uint16_t Version = 3;
+inline constexpr uint16_t Version = 4;
 
 struct PlansHeader {
   uint16_t Version;

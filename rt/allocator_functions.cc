@@ -3,10 +3,13 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 
+#include <algorithm>
 #include <cstddef>
 
 #include "rt/allocations.h"
 #include "rt/libc_functions.h"
+#include "rt/experiment.h"
+#include "rt/experiment_changes.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): glibc's and the sanitizers' interface.
 #pragma GCC visibility push(default)
@@ -87,8 +90,11 @@ uint64_t UsableBytes(uint64_t chunk_word) {
   return (chunk_word & ~uint64_t{7}) - (IsMapped(chunk_word) ? 16 : 8);
 }
 
-void* Allocated(void* memory, size_t size) {
+// The first `kept` bytes already hold something.
+void* Allocated(void* memory, size_t size, size_t kept = 0) {
   if (memory == nullptr) return memory;
+  if (g_experiment != nullptr && kept < size && ChangesHeap(abi::Change::kZeroFresh))
+    Zero(static_cast<char*>(memory) + kept, UsableBytes(ChunkWord(memory)) - kept);
   StoresHeapChanges() ? StoreAllocation({Address(memory), size, UsableBytes(ChunkWord(memory))})
                       : NoteUnseenHeapChange();
   return memory;
@@ -139,22 +145,29 @@ void* Malloc(size_t size) {
 
 void* Calloc(size_t count, size_t size) {
   if (!g_watching_glibc) return NextCalloc()(count, size);
-  return Allocated(NextCalloc()(count, size), count * size);
+  return Allocated(NextCalloc()(count, size), count * size, count * size);
 }
 
 void* Realloc(void* memory, size_t size) {
   if (!g_watching_glibc) return NextRealloc()(memory, size);
   if (memory == nullptr) return Allocated(NextRealloc()(memory, size), size);
+  const size_t kept =
+      g_experiment == nullptr ? size : std::min<size_t>(size, UsableBytes(ChunkWord(memory)));
   void* resized = nullptr;
+  if (g_experiment != nullptr && ChangesHeap(abi::Change::kKeepFreed)) {
+    if ((resized = NextMalloc()(size)) != nullptr) Copy(resized, memory, kept);
+    return resized;
+  }
   Freeing(memory, [&] {
     resized = NextRealloc()(memory, size);
     return resized != nullptr || size == 0;
   });
-  return Allocated(resized, size);
+  return Allocated(resized, size, kept);
 }
 
 void Free(void* memory) {
   if (!g_watching_glibc || memory == nullptr) return NextFree()(memory);
+  if (g_experiment != nullptr && ChangesHeap(abi::Change::kKeepFreed)) return;
   Freeing(memory, [&] {
     NextFree()(memory);
     return true;

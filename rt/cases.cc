@@ -21,6 +21,8 @@
 #include "rt/signs.h"
 #include "rt/steps.h"
 #include "rt/system.h"
+#include "rt/experiment.h"
+#include "rt/ways.h"
 
 namespace sensorium::rt {
 namespace {
@@ -59,6 +61,7 @@ bool Matches(const char* glob, const char* text) {
 
 void SwitchEveryThread(Recorder& recorder) {
   ++Atomic(g_epoch_page.epoch);
+  BeginGeneration();
   FollowCase(recorder);
 }
 
@@ -79,6 +82,7 @@ bool BeginCase(Recorder& recorder, const char* name, const char* file, uint32_t 
   Publish(g_header->cases, begun, &Case::older);
   if (begun->selected != 0) ++Atomic(g_control->selected_cases_running);
   SwitchEveryThread(recorder);
+  if (g_experiment != nullptr) NoteCaseBegin(name, begun->index);
   return true;
 }
 
@@ -111,13 +115,14 @@ void OpenSegment(Recorder& recorder, abi::Segment& segment, Case& owner) {
   segment.depth_at_start = thread.top->call.depth;
   segment.calls_at_start = thread.calls;
   segment.adjustment_at_start = thread.adjustment;
+  segment.ways_at_start = thread.ways.committed;
   segment.sequence = ++recorder.sequence;
   segment.ticks = Ticks();
   segment.older = thread.segment;
   Publish(owner.segments, &segment, &abi::Segment::next_in_case);
   thread.segment = &segment;
   recorder.current_case = &owner;
-  recorder.out_of_room = Atomic(owner.dropped).load() != 0;
+  recorder.out_of_room = Atomic(owner.dropped).load() != 0 || g_experiment != nullptr;
   recorder.storing = !recorder.out_of_room;
   recorder.has_enough_heap_rows = false;
   recorder.root_depth = segment.depth_at_start + 1;
@@ -175,6 +180,7 @@ void EndCase(Recorder& recorder, abi::Verdict verdict) {
   Case* ended = Atomic(g_running).exchange(g_outside);
   if (ended == g_outside) return;
   if (ended->verdict == abi::Verdict::kRunning) ended->verdict = verdict;
+  if (g_experiment != nullptr) NoteCaseEnd(*ended);
   if (ended->selected != 0) --Atomic(g_control->selected_cases_running);
   SwitchEveryThread(recorder);
   FinishEndedThreads();

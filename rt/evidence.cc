@@ -21,6 +21,7 @@
 #include "rt/steps.h"
 #include "rt/system.h"
 #include "rt/thread.h"
+#include "rt/experiment.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the sanitizers' interface.
 #pragma GCC visibility push(default)
@@ -60,8 +61,10 @@ void SnapshotOpenFrames(Recorder& recorder, uint64_t failure) {
 }
 
 // Returns the failure's sequence. Its text is `kind` and then `text`.
-uint64_t StoreFailure(Recorder& recorder, const abi::FailureRecord& record, const char* file,
+uint64_t StoreFailure(Recorder& recorder, abi::FailureRecord record, const char* file,
                       const char* kind, const char* text) {
+  if (g_experiment != nullptr) NoteFailure(record, file, *recorder.current_case);
+  record.ways = recorder.thread->ways.committed;
   StoreOpenFrames(recorder, *recorder.thread->top, StreamKind::kEvidence);
   abi::Row row = NoteRow(recorder, abi::RowKind::kFailure, Ticks());
   // The program goes on after these, so their raises are steps of it.
@@ -90,7 +93,7 @@ uint64_t StoreFailureAt(Recorder& recorder, abi::FailureRecord record, uint64_t 
 }
 
 uint64_t StoreFault(Recorder& recorder, const HandledFault& fault, abi::FailureKind kind) {
-  return StoreFailureAt(recorder, {kind, 0, static_cast<uint32_t>(fault.signal), 0, 0},
+  return StoreFailureAt(recorder, {kind, 0, static_cast<uint32_t>(fault.signal), 0, 0, fault.address},
                         fault.code_address, "", fault.stack_overflow ? kStackOverflow : nullptr);
 }
 
@@ -118,6 +121,7 @@ void RecordEnding(abi::FailureRecord record, uint64_t code_address, const char* 
     const HandledFault fault = LeaveFaultHandler(*recorder, abi::Ending::kSignal,
                                                  abi::SignalEndingWord(recorder->fault.signal, 0));
     code_address = fault.code_address;
+    record.fault_address = fault.address;
     if (is_signal) record.signal = fault.signal;
     if (fault.stack_overflow) text = kStackOverflow;
   }
@@ -188,9 +192,10 @@ uint64_t RecordCaughtFault(Recorder& recorder, const HandledFault& fault, abi::F
   return failure;
 }
 
-void RecordSignalEnding(int signal, bool stack_overflow, uint64_t code_address) {
-  RecordEnding({abi::FailureKind::kSignal, 0, static_cast<uint32_t>(signal), 0, 0}, code_address,
-               "", stack_overflow ? kStackOverflow : nullptr);
+void RecordSignalEnding(const HandledFault& fault) {
+  RecordEnding(
+      {abi::FailureKind::kSignal, 0, static_cast<uint32_t>(fault.signal), 0, 0, fault.address},
+      fault.code_address, "", fault.stack_overflow ? kStackOverflow : nullptr);
 }
 
 void WatchSanitizers() {

@@ -20,7 +20,7 @@ uint64_t StoreSign(Recorder& recorder, const char* file, uint32_t line, const ch
                    SignEvidence evidence);
 // Records that the process is about to die, unless its end is already on record. The converter
 // reads the thread's ring where it lies.
-void RecordSignalEnding(int signal, bool stack_overflow, uint64_t code_address);
+void RecordSignalEnding(const HandledFault& fault);
 // For a fault in the innermost frame. The first is for one whose handler ends the process. The
 // second returns the sequence of its row.
 void RecordFatalFault(Recorder& recorder, const HandledFault& fault);

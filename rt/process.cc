@@ -27,6 +27,8 @@
 #include "rt/system.h"
 #include "rt/usage.h"
 #include "rt/waits.h"
+#include "rt/experiment.h"
+#include "rt/ways.h"
 
 SENSORIUM_UNFAKED(on_exit)
 
@@ -115,11 +117,14 @@ __attribute__((constructor(101))) void Initialise(int /*count*/, char** argument
   }
   OpenControl(ValueIfNamed(control, abi::kControlVariable));
   if (spool == nullptr || !OpenSpool(ValueIfNamed(spool, abi::kSpoolVariable))) return;
+  OpenExperiment(ValueIfNamed(spool, abi::kSpoolVariable));
   WatchSignals();
   WatchSanitizers();
   WatchForks();
   Libc_on_exit()(OnExit, nullptr);
   StartRecording(false, 0);
+  if (g_experiment != nullptr)
+    NoteProcessStart(static_cast<const char*>(g_description.data) + sizeof(abi::ProcessRecord));
 }
 
 }  // namespace
@@ -150,6 +155,7 @@ Recorder* StartRecording(bool in_forked_child, uint64_t calls) {
   if (!StartCases()) return nullptr;
   t_local.gate = kBusyGate;
   Atomic(g_epoch_page.epoch) = kFirstEpoch;
+  BeginGeneration();
   __sensorium_is_on = true;
   Recorder* recorder = StartThread(calls);
   if (recorder != nullptr) {
@@ -162,6 +168,7 @@ Recorder* StartRecording(bool in_forked_child, uint64_t calls) {
 
 void RecordExit(int status) {
   RecordFaultBeforeExit();
+  if (g_experiment != nullptr) NoteExit(status & 0xff);
   RecordProcessEnd(abi::ProcessEnd::kExit, status & 0xff);
 }
 

@@ -105,20 +105,23 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
   const uint64_t stack = arch::StackPointer(machine);
   const bool stack_overflow =
       is_bad_access && Address(info->si_addr) + kOverflowDistance - stack < 2 * kOverflowDistance;
-  const uint64_t code_address = arch::ProgramCounter(machine);
+  // The kernel does not say where an access to an impossible address was to.
+  const uint64_t address =
+      is_bad_access && info->si_code != SI_KERNEL ? Address(info->si_addr) : abi::kNoAddress;
+  const HandledFault fault = {signal, stack_overflow, arch::ProgramCounter(machine), address,
+                              nullptr, 0};
 
   const Disposition disposition = g_dispositions[signal];
   if (disposition.handler == SIG_IGN) return;  // Changed while this signal was on its way.
   if (disposition.handler == SIG_DFL) {
-    if (IsFault(signal)) RecordSignalEnding(signal, stack_overflow, code_address);
+    if (IsFault(signal)) RecordSignalEnding(fault);
     return TakeDefaultAction(signal, info);
   }
   if ((disposition.flags & SA_RESETHAND) != 0 && IsFault(signal) && IsRecordedProcess()) {
     Watch(signal);
     g_dispositions[signal].flags = disposition.flags;
   }
-  RunProgramHandler(disposition.handler, {signal, stack_overflow, code_address, nullptr, 0}, info,
-                    context);
+  RunProgramHandler(disposition.handler, fault, info, context);
 }
 
 // libc chooses the flags, since only it knows what siginterrupt was told.

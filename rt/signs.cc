@@ -9,6 +9,7 @@
 #include "rt/evidence.h"
 #include "rt/pool.h"
 #include "rt/system.h"
+#include "rt/experiment.h"
 
 namespace sensorium::rt {
 namespace {
@@ -116,6 +117,8 @@ void RecordSign(Recorder& recorder, SignRank rank, uint32_t flags, uint32_t word
   const bool is_verdict =
       !follows_calls && t_signs.returned_case != 0 && t_signs.runner.IsStillOpen(*recorder.thread);
   if (is_verdict ? OpenComplaint(recorder) != 0 : RepeatsLastSign(recorder, rank, flags)) return;
+  const Frame& frame = FrameOfCheck(recorder, flags);
+  if (g_experiment != nullptr) NoteSign(rank, is_verdict, frame);
   const uint32_t case_index = is_verdict ? t_signs.returned_case : running.index;
   if (!is_sure && !HasRoomForDoubtfulSign(wording, case_index)) return;
 
@@ -132,7 +135,6 @@ void RecordSign(Recorder& recorder, SignRank rank, uint32_t flags, uint32_t word
   }
   auto* sign = NewLasting<abi::Sign>();
   if (sign == nullptr) return;
-  const Frame& frame = FrameOfCheck(recorder, flags);
   const uint64_t sequence =
       StoreSign(recorder, frame.site->module()->table() + frame.site->function().file,
                 frame.line & abi::kLineBits, text, evidence);

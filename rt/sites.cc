@@ -4,6 +4,7 @@
 #include "rt/classes.h"
 #include "rt/focus.h"
 #include "rt/system.h"
+#include "rt/ways.h"
 
 namespace sensorium::rt {
 namespace {
@@ -34,7 +35,7 @@ bool Describe(Recorder& recorder, uint32_t id, abi::RecordKind kind, Bytes head,
 abi::Tally* NewTally(Recorder& recorder, abi::Site* site) {
   abi::Module& module = *site->module();
   const abi::Function& function = site->function();
-  const abi::FunctionRecord record = {IdOf(site->id), IdOf(module.id)};
+  const abi::FunctionRecord record = {IdOf(site->id), IdOf(module.id), site->role, 0};
   const uint64_t module_id = record.module;
   if (!Describe(recorder, record.module, abi::RecordKind::kModule, BytesOf(module_id),
                 {module.table(), module.table_size}) ||
@@ -56,6 +57,7 @@ abi::Tally* NewTally(Recorder& recorder, abi::Site* site) {
 
 void ForgetDescribedSites() {
   ForgetClasses();
+  ForgetDescribedPoints();
   Zero(g_described, g_last_id < kMaxSites ? g_last_id + 1 : kMaxSites);
 }
 

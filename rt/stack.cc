@@ -19,6 +19,8 @@
 #include "rt/signs.h"
 #include "rt/sites.h"
 #include "rt/steps.h"
+#include "rt/experiment.h"
+#include "rt/ways.h"
 
 namespace sensorium::rt {
 namespace {
@@ -68,6 +70,8 @@ Frame* PushCall(Recorder& recorder, abi::Site* site, const Words& words) {
   if (by_caller == nullptr) return nullptr;
   const bool starts_case = BeginCaseOfCall(recorder, *site, *tally);
 
+  if (tally->calls == 0 && g_experiment == nullptr)
+    NoteWay(recorder, abi::kIsEntry | tally->function);
   const bool is_apart = StepIntoCall(recorder, *site);
   // No call from here to the push: if the stack overflowed in one, this would be counted and not
   // open.

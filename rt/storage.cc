@@ -97,6 +97,15 @@ bool Append(abi::Stream& stream, abi::Claim claim, abi::RecordKind kind,
   return true;
 }
 
+bool AppendWord(abi::Stream& stream, abi::Claim claim, uint32_t word) {
+  Cursor cursor(stream, claim);
+  if (!cursor.Write(BytesOf(word))) return false;
+  InOrder();
+  stream.current = cursor.page();
+  stream.committed += sizeof word;
+  return true;
+}
+
 void Clear(abi::Stream& stream) {
   stream.committed = 0;
   InOrder();

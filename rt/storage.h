@@ -28,6 +28,9 @@ inline constexpr Bytes kEndOfText = {"", 1};
 bool Append(abi::Stream& stream, abi::Claim claim, abi::RecordKind kind,
             std::initializer_list<Bytes> parts);
 
+// For a stream that holds only these.
+bool AppendWord(abi::Stream& stream, abi::Claim claim, uint32_t word);
+
 // Gives its pages back, and leaves it empty.
 void Clear(abi::Stream& stream);
 

@@ -1,5 +1,6 @@
 #include "clang-plugin/entry/Tagger.h"
 
+#include "clang-plugin/BodyMarks.h"
 #include "clang-plugin/Frameworks.h"
 #include "clang-plugin/FunctionIndex.h"
 #include "clang-plugin/FunctionPlans.h"
@@ -179,6 +180,18 @@ private:
     return Start.isFileID() || Spelled.isTraced() || Spelled.Path.empty();
   }
 
+  // A library's constructor is trusted to set all that it will read.
+  bool mayStayUnset(const VarDecl *Variable) {
+    if (!Variable->hasLocalStorage() || Variable->isImplicit() ||
+        Variable->getType().isConstQualified())
+      return false;
+    const auto *Made = dyn_cast_or_null<CXXConstructExpr>(
+        Variable->hasInit() ? Variable->getInit()->IgnoreImplicit() : nullptr);
+    return !Variable->hasInit() ||
+           (Made && !Made->getConstructor()->isCopyOrMoveConstructor() &&
+            (Made->getConstructor()->isTrivial() || IsTraced(Made->getConstructor()->getLocation())));
+  }
+
   void tag(FunctionDecl *Function) {
     const auto annotate = [&](Decl *D, const char *Prefix, size_t Number) {
       D->addAttr(AnnotateAttr::CreateImplicit(D->getASTContext(), Prefix + std::to_string(Number),
@@ -189,6 +202,12 @@ private:
       annotate(Declaration, tags::FunctionPrefix, Functions.size());
     for (const auto &[Parameter, Name] : capturedParameters(Function))
       annotate(Parameter, tags::ParameterPrefix, Parameter->getFunctionScopeIndex());
+    forEachStatement(Function->getBody(), false, [&](const Stmt *S, const Stmt * /*Parent*/) {
+      if (const auto *Declarations = dyn_cast<DeclStmt>(S))
+        for (Decl *D : Declarations->decls())
+          if (auto *Variable = dyn_cast<VarDecl>(D); Variable && mayStayUnset(Variable))
+            annotate(Variable, tags::VariablePrefix, 0);
+    });
     Functions.push_back(
         {Function, fileOf(Function).Path, findPointerUses(Function), findUnionUses(Function)});
   }

@@ -113,6 +113,7 @@ struct Loss {
   static constexpr char kRowsUnreadable[] = "rows_unreadable";
   static constexpr char kRaisesNotStored[] = "raises_not_stored";
   static constexpr char kStatementsNotStored[] = "statements_not_stored";
+  static constexpr char kWaysNotStored[] = "ways_not_stored";
   static constexpr char kThreadsMerged[] = "threads_merged";
   static constexpr char kProcessesDropped[] = "passing_processes_dropped";
   static constexpr char kOutputBytes[] = "output_bytes";
@@ -313,8 +314,9 @@ struct RunDetails {
   Recorded<std::map<std::string, std::map<std::string, JsonText>>> enumerators;
   Recorded<std::map<int64_t, std::string>> signatures;
   Recorded<std::vector<int64_t>> overloaded;
+  Recorded<std::map<int64_t, std::string>> fault_addresses;  // By failure, in hex.
   SENSORIUM_KEYS(env, redaction, source_hashes, elisions, children, child_runs, thread_states,
-                 thread_waits, enumerators, signatures, overloaded)
+                 thread_waits, enumerators, signatures, overloaded, fault_addresses)
 
   std::shared_ptr<const JsonNode> stored;  // Every key of the table, for `info` to show as it is.
 

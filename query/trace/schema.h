@@ -270,4 +270,27 @@ struct InitialiserRow {
   int64_t n_events = 0;
 };
 
+struct FunctionRow {
+  static constexpr std::string_view kTable = "cpp_functions";
+  int64_t code_id = 0;
+  bool is_test = false;
+  int64_t text_hash = 0;
+};
+
+struct PointRow {
+  static constexpr std::string_view kTable = "cpp_points";
+  int64_t id = 0;
+  int64_t code_id = 0;
+  std::string_view kind = {};
+  int64_t line = 0;
+  int64_t col = 0;
+};
+
+struct WaysRow {
+  static constexpr std::string_view kTable = "cpp_ways";
+  OptionalInt task_id = {};
+  std::string_view taken = {};       // As ways.h spells a set,
+  OptionalText before_failure = {};  // and a list.
+};
+
 }  // namespace sensorium::trace

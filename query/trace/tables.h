@@ -125,6 +125,12 @@ inline constexpr Table kTables[] = {
     {"cpp_initialisers", Edition::kCpp0,
      "site TEXT NOT NULL, segment_id INTEGER NOT NULL, hash TEXT NOT NULL, "
      "n_events INTEGER NOT NULL"},
+    {"cpp_functions", Edition::kCpp1,
+     "code_id INTEGER PRIMARY KEY, is_test INTEGER NOT NULL, text_hash INTEGER NOT NULL"},
+    {"cpp_points", Edition::kCpp1,
+     "id INTEGER PRIMARY KEY, code_id INTEGER NOT NULL, kind TEXT NOT NULL, line INTEGER NOT NULL, "
+     "col INTEGER NOT NULL"},
+    {"cpp_ways", Edition::kCpp1, "task_id INTEGER, taken TEXT NOT NULL, before_failure TEXT"},
     // Other recorders may have it too. It is last because redaction must first count the
     // references.
     {"strings", Edition::kCpp0, "id INTEGER PRIMARY KEY, body TEXT NOT NULL",

@@ -213,6 +213,9 @@ void Writer::AddHeapChange(const HeapRow& row) { impl_->Add(row); }
 void Writer::AddStatement(const StatementRow& row) { impl_->Add(row); }
 void Writer::AddCheckpoint(const CheckpointRow& row) { impl_->Add(row); }
 void Writer::AddInitialiser(const InitialiserRow& row) { impl_->Add(row); }
+void Writer::AddFunction(const FunctionRow& row) { impl_->Add(row); }
+void Writer::AddPoint(const PointRow& row) { impl_->Add(row); }
+void Writer::AddWays(const WaysRow& row) { impl_->Add(row); }
 
 uint64_t Writer::EstimatedBytes() { return impl_->EstimatedBytes(); }
 

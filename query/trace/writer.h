@@ -53,6 +53,9 @@ class Writer {
   void AddStatement(const StatementRow& row);
   void AddCheckpoint(const CheckpointRow& row);
   void AddInitialiser(const InitialiserRow& row);
+  void AddFunction(const FunctionRow& row);
+  void AddPoint(const PointRow& row);
+  void AddWays(const WaysRow& row);
 
   // The size the file would have if finished now, indexes included, erring on the high side.
   // Cheap enough to ask after every row.

@@ -22,7 +22,8 @@ struct TestRole {
   bool makes_checks : 1;
   bool is_check_helper : 1;  // It judges its arguments, so its caller has the check's line.
   bool may_be_callback : 1;  // It is a case only if test code calls it.
-  uint8_t unused_bits : 4;
+  bool is_test : 1;          // Test code of any harness, also of one that has a listener.
+  uint8_t unused_bits : 3;
 };
 
 // A sign is a run of a branch of test code that only a failed check seems to take.

@@ -6,6 +6,7 @@
 
 #include "rt/abi/checks.h"
 #include "rt/abi/plan.h"
+#include "rt/abi/points.h"
 #include "rt/abi/spool.h"
 #include "rt/abi/statements.h"
 

@@ -163,6 +163,7 @@ enum class RecordKind : uint32_t {
   kCheckpoint,   // CheckpointRecord.
   kInitialiser,  // InitialiserRecord, then the NUL-ended name of its site.
   kMoreOutput,   // More text for the newest kOutput row.
+  kPoint,        // PointRecord.
 };
 
 struct RecordHeader {
@@ -274,6 +275,8 @@ struct ProcessRecord {
 struct FunctionRecord {
   uint32_t id;
   uint32_t module;
+  TestRole role;
+  uint32_t unused;
 };
 
 struct CaseRecord {
@@ -313,12 +316,16 @@ constexpr bool IsCaught(FailureKind kind) {
   return kind == FailureKind::kCaughtSignal || kind == FailureKind::kCaughtCrash;
 }
 
+inline constexpr uint64_t kNoAddress = ~uint64_t{0};
+
 struct FailureRecord {
   FailureKind kind;
   uint32_t line;
   uint32_t signal;
   uint32_t exception;    // The serial of the exception that ended the process, or 0.
   uint64_t code_offset;  // With a signal or a sanitizer, `file` is the binary that this lies in.
+  uint64_t fault_address = kNoAddress;  // What a bad access was to.
+  uint64_t ways = 0;                    // The bytes of its thread's stream of them by then.
 };
 
 struct SnapshotRecord {
@@ -388,6 +395,7 @@ struct Segment {
   int64_t adjustment_at_start;
   uint64_t rows;  // Without those of the heap.
   uint64_t heap_rows;
+  uint64_t ways_at_start;
   Stream stream;
   Segment* older;
   Segment* next_in_case;
@@ -443,6 +451,7 @@ struct Thread {
   uint32_t ended;  // Its key destructors may still make calls, until its segment is closed.
   Origin origin;
   Stream kept;        // Never dropped.
+  Stream ways;        // Words and no records: the first of each way in each segment (points.h).
   FocusChunk* focus;  // The newest.
   Excerpt* excerpt;   // The newest.
   Thread* older;
@@ -487,6 +496,7 @@ enum Loss : uint32_t {
   kThreadsMerged,
   kHeapNotSeen,
   kCallsInVforkChild,
+  kWaysNotStored,
   kLossCount,
 };
 

@@ -352,6 +352,8 @@ void DescribeLosses(const MetaSources& sources, const EventLog& log, Meta& meta)
       "calls made when the recorder had no room, in no other count");
   add(Loss::kCallsInVforkChild, counted[abi::kCallsInVforkChild],
       "calls that a child made on this process's memory before its exec, in no other count");
+  add(Loss::kWaysNotStored, counted[abi::kWaysNotStored],
+      "there was no room to note which way some conditions went");
   add(Loss::kRaisesNotStored,
       counted[abi::kRaisesNotStored] -
           std::min(counted[abi::kRaisesNotStored], log.contents.raises_rescued) +
@@ -399,6 +401,7 @@ void WriteMeta(const MetaSources& sources, EventLog& log) {
   DescribeRecording(log, meta);
   DescribeRedacted(sources, log.json.totals().redacted, meta);
   DescribeCode(log.contents.plans, meta);
+  if (!log.fault_addresses.empty()) meta.details.fault_addresses = log.fault_addresses;
   DescribeFocus(sources, log, meta);
   DescribeElisions(sources, log, meta);
   DescribeEnumerators(log, meta);

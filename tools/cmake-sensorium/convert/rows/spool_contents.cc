@@ -60,6 +60,7 @@ class ThreadLoader {
       if (records.kind() == RecordKind::kFunction) functions.emplace_back(records.body());
       AddRecord(records.kind(), records.body());
     }
+    if (!process_.IsOnlyLookedAt()) thread_.ways = RecordReader(file_, outline_.state.ways).Words();
     RescueCalls(/*is_own=*/true);
     if (outline_.HasInPlaceState()) AddInPlaceState();
     if (wants_every_thread_) AddExcerpts();
@@ -110,6 +111,11 @@ class ThreadLoader {
       }
       case RecordKind::kSnapshot:
         return AddSnapshot(reader);
+      case RecordKind::kPoint: {
+        const auto record = reader.Take<abi::PointRecord>();
+        contents_.points[record.id] = record;
+        return;
+      }
       case RecordKind::kCheckpoint:
         return thread_.checkpoints.push_back(reader.Take<abi::CheckpointRecord>());
       case RecordKind::kInitialiser: {

@@ -14,6 +14,7 @@
 #include "tools/cmake-sensorium/convert/spool/output_pieces.h"
 #include "tools/cmake-sensorium/convert/spool/plans.h"
 #include "tools/cmake-sensorium/convert/spool/spool_file.h"
+#include "rt/abi/points.h"
 
 namespace sensorium::convert {
 
@@ -48,6 +49,7 @@ struct ThreadContents {
   absl::flat_hash_map<uint64_t, abi::HandlerEndRecord> handler_ends;  // By sequence.
   std::vector<abi::CheckpointRecord> checkpoints;
   std::vector<std::pair<abi::InitialiserRecord, std::string>> initialisers;
+  std::vector<uint32_t> ways;
   std::vector<abi::Frame> open_frames;  // At the end, innermost first.
 };
 
@@ -75,6 +77,7 @@ struct SpoolContents {
   std::vector<OutputPiece> output;
   std::deque<ThreadContents> threads;  // As in the outline.
   std::map<uint32_t, CaseName> cases;
+  absl::flat_hash_map<uint32_t, abi::PointRecord> points;  // By id.
   absl::flat_hash_map<uint32_t, ThrownException> exceptions;
   uint64_t failures_without_evidence = 0;
   uint64_t unreadable_records = 0;

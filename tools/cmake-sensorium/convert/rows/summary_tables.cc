@@ -5,6 +5,7 @@
 #include "absl/container/btree_map.h"
 #include "absl/strings/str_cat.h"
 #include "query/base/utf8.h"
+#include "tools/cmake-sensorium/convert/rows/way_tables.h"
 
 namespace sensorium::convert {
 namespace {
@@ -163,11 +164,13 @@ void WriteThreads(EventLog& log, const std::vector<uint64_t>& calls, Totals& tot
 Totals WriteSummaryTables(EventLog& log, const std::vector<uint64_t>& calls) {
   for (const Code* code : log.contents.plans.codes()) {
     log.writer.AddCodeObject({code->id, code->file, code->qualname, code->line});
+    log.writer.AddFunction({code->id, code->is_test, code->text_hash});
   }
   Totals totals;
   if (!log.process.IsOnlyLookedAt()) {
     WriteCounts(log, totals);
     WriteCheckpointsAndInitialisers(log);
+    WriteWays(log);
   }
   WriteTasks(log, WriteFingerprints(log));
   WriteThreads(log, calls, totals);

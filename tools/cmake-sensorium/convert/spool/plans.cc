@@ -64,7 +64,9 @@ void Plans::AddFunction(std::string_view record, bool is_focused) {
             head.line,
             TextAt(module.table, head.fields_used),
             TextAt(module.table, head.signature),
-            head.is_overloaded};
+            head.is_overloaded,
+            ids.role.is_test,
+            head.text_hash};
   if (is_focused && head.focus != 0) plan.focus = FocusAt(module, head.focus);
   for (CellPlan& cell : plan.focus.cells) {
     if (const size_t index = cell.layout.parameter; index != 0 && index <= plan.parameters.size())

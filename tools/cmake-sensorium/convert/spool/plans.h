@@ -64,6 +64,8 @@ struct Code {
   std::string fields_used = {};
   std::string signature = {};
   bool is_overloaded = false;
+  bool is_test = false;
+  uint32_t text_hash = 0;
 };
 
 struct CellPlan {

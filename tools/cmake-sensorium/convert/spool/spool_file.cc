@@ -114,6 +114,12 @@ bool RecordReader::Next() {
   return false;
 }
 
+std::vector<uint32_t> RecordReader::Words() && {
+  std::vector<uint32_t> words;
+  for (uint32_t word = 0; Read(reinterpret_cast<char*>(&word), sizeof word);) words.push_back(word);
+  return words;
+}
+
 bool RecordReader::TurnPage() {
   const size_t read = file_->ReadBytes(next_page_, &page_, sizeof page_);
   if (read <= offsetof(abi::Page, bytes)) return false;

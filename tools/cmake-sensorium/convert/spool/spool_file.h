@@ -136,6 +136,8 @@ class RecordReader {
 
   // False at the end of the stream, or at the first record that is not all there.
   bool Next();
+  // All of a stream that has words and no records, or as much as is there.
+  std::vector<uint32_t> Words() &&;
   abi::RecordKind kind() const { return kind_; }
   std::string_view body() const { return body_; }
   Position position() const { return position_; }

@@ -1,0 +1,11 @@
+// Which functions each case entered, and which way their conditions went.
+#pragma once
+
+#include "tools/cmake-sensorium/convert/rows/event_log.h"
+
+namespace sensorium::convert {
+
+// Once every failure is written.
+void WriteWays(EventLog& log);
+
+}  // namespace sensorium::convert
