@@ -18,10 +18,10 @@
 #include "clang/AST/Expr.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
-#include "llvm/Support/xxhash.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DJB.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace clang;
 
@@ -71,9 +71,8 @@ std::string spelled(ArrayRef<const FieldDecl *> Fields) {
 // Without its white space, so that another indentation or line ending is no edit.
 uint32_t hashOfText(const FunctionDecl *Function) {
   const SourceManager &Sources = Function->getASTContext().getSourceManager();
-  const StringRef Text =
-      Lexer::getSourceText(Sources.getExpansionRange(Function->getSourceRange()), Sources,
-                           Function->getASTContext().getLangOpts());
+  const StringRef Text = Lexer::getSourceText(Sources.getExpansionRange(Function->getSourceRange()),
+                                              Sources, Function->getASTContext().getLangOpts());
   uint32_t Hash = 0;
   for (const char Byte : Text)
     if (!llvm::isSpace(Byte))

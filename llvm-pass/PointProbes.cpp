@@ -13,7 +13,9 @@ using sensorium::abi::PointKind;
 namespace sensorium {
 namespace {
 
-uint32_t offsetOfPoint(size_t Index) { return sizeof(abi::PointTable) + Index * sizeof(abi::Point); }
+uint32_t offsetOfPoint(size_t Index) {
+  return sizeof(abi::PointTable) + Index * sizeof(abi::Point);
+}
 
 GlobalVariable *makePointTable(GlobalVariable *Site, ArrayRef<FoundPoint> Points) {
   static_assert(offsetof(abi::PointTable, text) == 8 && sizeof(abi::PointTable) == 16);
@@ -25,14 +27,10 @@ GlobalVariable *makePointTable(GlobalVariable *Site, ArrayRef<FoundPoint> Points
         NameOffsets.try_emplace(Found.Name, offsetOfPoint(Points.size()) + Names.size());
     if (IsNew)
       Names += Found.Name + '\0';
-    const abi::Point Point = {{0, 0},
-                              0,
-                              Found.Place.Line,
-                              offsetOfPoint(Index),
-                              Name->second,
-                              static_cast<uint16_t>(Found.Place.Column),
-                              Found.Kind,
-                              Found.Scalar,
+    const abi::Point Point = {{0, 0},           0,
+                              Found.Place.Line, offsetOfPoint(Index),
+                              Name->second,     static_cast<uint16_t>(Found.Place.Column),
+                              Found.Kind,       Found.Scalar,
                               Found.IsNegated};
     Bytes.append(reinterpret_cast<const char *>(&Point), sizeof Point);
   }
@@ -190,8 +188,8 @@ private:
     Instruction *End = SplitBlockAndInsertIfThen(ask(), Found.At, /*Unreachable=*/true);
     moveTo(End);
     Type *Result = End->getFunction()->getReturnType();
-    ReturnInst *Return =
-        Result->isVoidTy() ? Builder.CreateRetVoid() : Builder.CreateRet(Constant::getNullValue(Result));
+    ReturnInst *Return = Result->isVoidTy() ? Builder.CreateRetVoid()
+                                            : Builder.CreateRet(Constant::getNullValue(Result));
     End->eraseFromParent();
     return Return;
   }

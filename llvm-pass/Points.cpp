@@ -126,8 +126,8 @@ public:
       if (auto *Call = dyn_cast<CallBase>(I); Call && !Copied.contains(I))
         considerCall(*Call, /*IsInCheck=*/IsTest && CallsAt[PlaceOf(*I)] > 2);
     for (const auto &[Variable, Before, Place] : Tagged.Variables)
-        add({Before, PointKind::kVariable, Place, stemOf(*Variable).str(), Scalar::kNone, false,
-             Variable});
+      add({Before, PointKind::kVariable, Place, stemOf(*Variable).str(), Scalar::kNone, false,
+           Variable});
     return std::move(Found);
   }
 
@@ -177,8 +177,8 @@ private:
       return;
     if (Value *Inner = nullptr; match(I, m_Not(m_Value(Inner))))
       return addLeaves(Inner, !IsNegated, User);
-    if (Value *Inner = isa<ICmpInst>(I) && stemOf(*I) == "tobool" ? truthBehind(I->getOperand(0))
-                                                                  : nullptr)
+    if (Value *Inner =
+            isa<ICmpInst>(I) && stemOf(*I) == "tobool" ? truthBehind(I->getOperand(0)) : nullptr)
       return addLeaves(Inner, IsNegated, User);
     if (joinsLogic(*I)) {
       for (Value *Incoming : I->operand_values())
@@ -217,7 +217,8 @@ private:
 
   // Clang also copies whole structs so, and the optimiser must stay free to take those apart.
   static bool isSpelledCopy(const CallBase &Call) {
-    return !isa<AllocaInst>(Call.getArgOperand(0)) && !Call.hasMetadata(LLVMContext::MD_tbaa_struct);
+    return !isa<AllocaInst>(Call.getArgOperand(0)) &&
+           !Call.hasMetadata(LLVMContext::MD_tbaa_struct);
   }
 
   std::optional<std::string> nameOf(const CallBase &Call) {

@@ -7,9 +7,9 @@
 #include <cstddef>
 
 #include "rt/allocations.h"
-#include "rt/libc_functions.h"
 #include "rt/experiment.h"
 #include "rt/experiment_changes.h"
+#include "rt/libc_functions.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): glibc's and the sanitizers' interface.
 #pragma GCC visibility push(default)

@@ -12,6 +12,7 @@
 #include "rt/abi/probes.h"
 #include "rt/ended_threads.h"
 #include "rt/excerpts.h"
+#include "rt/experiment.h"
 #include "rt/faults.h"
 #include "rt/inferred_cases.h"
 #include "rt/output.h"
@@ -21,7 +22,6 @@
 #include "rt/signs.h"
 #include "rt/steps.h"
 #include "rt/system.h"
-#include "rt/experiment.h"
 #include "rt/ways.h"
 
 namespace sensorium::rt {

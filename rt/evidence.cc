@@ -13,6 +13,7 @@
 #include "rt/abi/probes.h"
 #include "rt/exceptions.h"
 #include "rt/excerpts.h"
+#include "rt/experiment.h"
 #include "rt/faults.h"
 #include "rt/focus.h"
 #include "rt/pool.h"
@@ -21,7 +22,6 @@
 #include "rt/steps.h"
 #include "rt/system.h"
 #include "rt/thread.h"
-#include "rt/experiment.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the sanitizers' interface.
 #pragma GCC visibility push(default)
@@ -93,7 +93,8 @@ uint64_t StoreFailureAt(Recorder& recorder, abi::FailureRecord record, uint64_t 
 }
 
 uint64_t StoreFault(Recorder& recorder, const HandledFault& fault, abi::FailureKind kind) {
-  return StoreFailureAt(recorder, {kind, 0, static_cast<uint32_t>(fault.signal), 0, 0, fault.address},
+  return StoreFailureAt(recorder,
+                        {kind, 0, static_cast<uint32_t>(fault.signal), 0, 0, fault.address},
                         fault.code_address, "", fault.stack_overflow ? kStackOverflow : nullptr);
 }
 

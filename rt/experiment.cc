@@ -137,9 +137,9 @@ void NoteCaseBegin(const char* name, uint32_t index) {
   if (Plan().case_name[0] == '\0') return;
   const bool is_namesake = Equal(name, Plan().case_name);
   // A harness that forks for each case may begin it in the parent, and again in the child.
-  if (is_namesake && (Report().stage == Stage::kWaiting
-                          ? Atomic(Report().namesakes)++ == Plan().earlier
-                          : IsWatching() && !RunsWatchedCase())) {
+  if (is_namesake &&
+      (Report().stage == Stage::kWaiting ? Atomic(Report().namesakes)++ == Plan().earlier
+                                         : IsWatching() && !RunsWatchedCase())) {
     g_skips_case = false;
     g_watched_case = g_header->cases;
     BeginWatching();
@@ -223,7 +223,8 @@ void NoteSign(abi::SignRank rank, bool is_verdict, const abi::Frame& frame) {
   }
   const uint32_t line = frame.line & abi::kLineBits;
   if (line == Plan().failing_line ||
-      (!Plan().runs_to_end && rank >= (is_verdict ? abi::SignRank::kLikely : Plan().failing_rank))) {
+      (!Plan().runs_to_end &&
+       rank >= (is_verdict ? abi::SignRank::kLikely : Plan().failing_rank))) {
     Report().failing_rank = rank;
     Fail(Outcome::kCheckFailed, 0, FileOf(*frame.site), line, !is_verdict);
   } else {

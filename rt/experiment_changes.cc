@@ -82,10 +82,10 @@ bool IsEvaluationToChange() {
   return true;
 }
 
-uint64_t Changed(const abi::Point& point, uint64_t word) {
+uint64_t Changed(uint64_t word) {
   const abi::ExperimentPlan& plan = g_experiment->plan;
   if (plan.change == Change::kFlip) return word ^ 1;
-  return plan.change == Change::kAdd ? word + plan.word : plan.word ^ (point.is_negated ? 1 : 0);
+  return plan.change == Change::kAdd ? word + plan.word : plan.word;
 }
 
 bool IsLastChange() { return g_experiment->report.evaluations == g_experiment->plan.last; }
@@ -118,8 +118,11 @@ uint64_t ReachInExperiment(abi::Point& point, uint64_t word) {
   if (is_check) NoteCheck(point);
   if (plan.change == Change::kZeroFresh && point.kind == PointKind::kVariable)
     return ZeroesVariable(point) ? 1 : 0;
-  if (IsPlaceOfChange(point))
-    return IsEvaluationToChange() ? g_experiment->report.word = Changed(point, word) : word;
+  if (IsPlaceOfChange(point)) {
+    if (!IsEvaluationToChange()) return word;
+    const uint64_t negation = point.is_negated ? 1 : 0;
+    return (g_experiment->report.word = Changed(word ^ negation)) ^ negation;
+  }
   if (!(plan.surveys && Survey(point, word)) && !is_check) HearNoMore(point);
   return word;
 }

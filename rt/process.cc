@@ -13,6 +13,7 @@
 #include "rt/allocator_functions.h"
 #include "rt/cases.h"
 #include "rt/evidence.h"
+#include "rt/experiment.h"
 #include "rt/faults.h"
 #include "rt/focus.h"
 #include "rt/fork.h"
@@ -27,7 +28,6 @@
 #include "rt/system.h"
 #include "rt/usage.h"
 #include "rt/waits.h"
-#include "rt/experiment.h"
 #include "rt/ways.h"
 
 SENSORIUM_UNFAKED(on_exit)

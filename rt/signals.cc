@@ -108,8 +108,8 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
   // The kernel does not say where an access to an impossible address was to.
   const uint64_t address =
       is_bad_access && info->si_code != SI_KERNEL ? Address(info->si_addr) : abi::kNoAddress;
-  const HandledFault fault = {signal, stack_overflow, arch::ProgramCounter(machine), address,
-                              nullptr, 0};
+  const HandledFault fault = {signal,  stack_overflow, arch::ProgramCounter(machine),
+                              address, nullptr,        0};
 
   const Disposition disposition = g_dispositions[signal];
   if (disposition.handler == SIG_IGN) return;  // Changed while this signal was on its way.

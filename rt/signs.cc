@@ -7,9 +7,9 @@
 #include "rt/abi/probes.h"
 #include "rt/cases.h"
 #include "rt/evidence.h"
+#include "rt/experiment.h"
 #include "rt/pool.h"
 #include "rt/system.h"
-#include "rt/experiment.h"
 
 namespace sensorium::rt {
 namespace {

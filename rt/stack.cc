@@ -11,6 +11,7 @@
 #include "rt/callers.h"
 #include "rt/cases.h"
 #include "rt/evidence.h"
+#include "rt/experiment.h"
 #include "rt/focus.h"
 #include "rt/inferred_cases.h"
 #include "rt/pool.h"
@@ -19,7 +20,6 @@
 #include "rt/signs.h"
 #include "rt/sites.h"
 #include "rt/steps.h"
-#include "rt/experiment.h"
 #include "rt/ways.h"
 
 namespace sensorium::rt {

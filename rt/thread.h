@@ -78,7 +78,7 @@ struct HandledFault {
   int signal;
   bool stack_overflow;
   uint64_t code_address;
-  uint64_t address;  // Of a bad access, or abi::kNoAddress.
+  uint64_t address;         // Of a bad access, or abi::kNoAddress.
   const abi::Frame* frame;  // Null if there is none.
   uint64_t frame_number;
 };

@@ -37,8 +37,7 @@ void BeginGeneration() { ++Atomic(__sensorium_generation); }
 void ForgetDescribedPoints() { g_last_inherited_id = g_last_point_id; }
 
 void NoteWay(Recorder& recorder, uint32_t word) {
-  if (!AppendWord(recorder.thread->ways, abi::Claim::kCounts, word))
-    CountLoss(abi::kWaysNotStored);
+  if (!AppendWord(recorder.thread->ways, abi::Claim::kCounts, word)) CountLoss(abi::kWaysNotStored);
 }
 
 }  // namespace sensorium::rt

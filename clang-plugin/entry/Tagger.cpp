@@ -187,9 +187,9 @@ private:
       return false;
     const auto *Made = dyn_cast_or_null<CXXConstructExpr>(
         Variable->hasInit() ? Variable->getInit()->IgnoreImplicit() : nullptr);
-    return !Variable->hasInit() ||
-           (Made && !Made->getConstructor()->isCopyOrMoveConstructor() &&
-            (Made->getConstructor()->isTrivial() || IsTraced(Made->getConstructor()->getLocation())));
+    return !Variable->hasInit() || (Made && !Made->getConstructor()->isCopyOrMoveConstructor() &&
+                                    (Made->getConstructor()->isTrivial() ||
+                                     IsTraced(Made->getConstructor()->getLocation())));
   }
 
   void tag(FunctionDecl *Function) {

@@ -225,7 +225,8 @@ InterruptScope::InterruptScope() {
     struct sigaction action = {};
     sigaction(signal, nullptr, &action);
     // Under nohup, say, the recorded program has to inherit the signal as ignored.
-    if (action.sa_handler == SIG_IGN) continue;
+    // Inside another scope, it is that one which ends the catching.
+    if (action.sa_handler == SIG_IGN || action.sa_sigaction == OnInterrupt) continue;
     action.sa_sigaction = OnInterrupt;
     action.sa_flags = SA_SIGINFO | SA_RESTART;
     sigaction(signal, &action, nullptr);

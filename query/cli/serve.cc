@@ -91,7 +91,7 @@ absl::Status ServeRequest::Run(const std::vector<query::Signature>& commands,
   std::vector<mcp::Tool> tools = mcp::CommandTools(commands, query::Effect::kReads, settings);
   for (const mcp::Tool& rerun : mcp::CommandTools(commands, query::Effect::kExecutes, settings)) {
     if (allow_run) tools.push_back(rerun);
-    if (actions && rerun.name == "refocus") tools.push_back(gates.ForActionsOnly(rerun));
+    if (actions) tools.push_back(gates.ForActionsOnly(rerun));
   }
   if (allow_run) tools.push_back(mcp::RecordTool(settings));
   if (ask) tools.push_back(gates.BehindConsent(mcp::RecordTool(settings)));

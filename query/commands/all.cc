@@ -6,6 +6,8 @@ namespace sensorium::query {
 constexpr std::unique_ptr<Command> (*kCommands[])() = {
     // clang-format off
     MakeCommand<struct DoctorRequest>,
+    MakeCommand<struct ExplainRequest>,
+    MakeCommand<struct WhatifRequest>,
     MakeCommand<struct RunsRequest>,
     MakeCommand<struct InfoRequest>,
     MakeCommand<struct TreeRequest>,

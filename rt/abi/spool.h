@@ -276,7 +276,7 @@ struct FunctionRecord {
   uint32_t id;
   uint32_t module;
   TestRole role;
-  uint32_t unused;
+  uint16_t unused;
 };
 
 struct CaseRecord {

@@ -70,16 +70,13 @@ void Clues::AddQuoted(const std::string& text, char quote) {
 }
 
 std::optional<Strength> Clues::MatchText(const std::string& text) const {
-  if (quoted_.contains(text)) return text.size() > 1 ? Strength::kExact : Strength::kWeak;
+  if (quoted_.contains(text) && text.size() > 1) return Strength::kExact;
+  const auto is_most_of = [&](const std::string& quoted) {
+    return 2 * text.size() >= quoted.size() && absl::StrContains(quoted, text);
+  };
   if (text.size() < kShortestText) return std::nullopt;
-  if (tokens_.contains(text)) return Strength::kFair;
-  std::optional<Strength> strength;
-  for (const std::string& quoted : quoted_) {
-    if (!absl::StrContains(quoted, text)) continue;
-    if (2 * text.size() >= quoted.size()) return Strength::kFair;
-    strength = Strength::kWeak;
-  }
-  return strength;
+  if (tokens_.contains(text) || std::ranges::any_of(quoted_, is_most_of)) return Strength::kFair;
+  return std::nullopt;
 }
 
 std::optional<Strength> Clues::MatchNumber(const Value& number) const {
@@ -88,16 +85,15 @@ std::optional<Strength> Clues::MatchNumber(const Value& number) const {
     if (tokens_.contains(enumerator)) return Strength::kFair;
   }
   double value = 0;
-  // 0 and 1 are everywhere.
   if (number.is_character || !absl::SimpleAtod(number.text, &value) || !std::isfinite(value) ||
-      value == 0 || value == 1) {
+      number.text.size() < kShortestText || value == 0 || value == 1) {
     return std::nullopt;
   }
   const double slack =
       absl::StrContains(number.text, '.') ? std::abs(value) * kPrintedPrecision : 0;
   const auto nearest = numbers_.lower_bound(value - slack);
   if (nearest == numbers_.end() || *nearest > value + slack) return std::nullopt;
-  return number.text.size() >= kShortestText ? Strength::kFair : Strength::kWeak;
+  return Strength::kFair;
 }
 
 std::optional<ClueMatch> Clues::Match(const Value& value) const {
@@ -105,14 +101,8 @@ std::optional<ClueMatch> Clues::Match(const Value& value) const {
   if (value.withheld) return std::nullopt;
   if (value.kind == Value::Kind::kText) strength = MatchText(value.text);
   if (value.kind == Value::Kind::kNumber) strength = MatchNumber(value);
-  if (strength) return ClueMatch{value.text, *strength};
-  // An object has so many fields that a match among them counts for less.
-  for (const Value& part : value.parts) {
-    std::optional<ClueMatch> match = part.IsAggregate() ? std::nullopt : Match(part);
-    if (match && match->strength != Strength::kWeak)
-      return ClueMatch{match->value, Strength::kWeak};
-  }
-  return std::nullopt;
+  if (!strength) return std::nullopt;
+  return ClueMatch{value.text, *strength};
 }
 
 std::optional<ClueMatch> Clues::Match(const Activation& call) const {

@@ -1,4 +1,5 @@
 // The strings and numbers that a failure's text mentions, to be looked for among recorded values.
+// A short one is left out, since it would be found by chance.
 
 #pragma once
 
@@ -15,10 +16,10 @@ namespace sensorium::query {
 
 struct ClueMatch {
   // How unlikely it is to be chance.
-  enum class Strength : uint8_t { kWeak, kFair, kExact };
+  enum class Strength : uint8_t { kFair, kExact };
 
   std::string value;
-  Strength strength = Strength::kWeak;
+  Strength strength = Strength::kFair;
   bool is_produced = false;  // The call gave the value out and had not been given it.
 };
 

@@ -17,6 +17,30 @@ using Kind = Failure::Kind;
 
 constexpr int64_t kEventsSearchedForRaises = 200'000;
 constexpr size_t kOutputLinesAsClues = 2;
+constexpr size_t kSuspectsWithCalls = 8;
+
+bool IsOnlyAnOutcome(const Failure& failure) {
+  return failure.kind == Kind::kExit || failure.kind == Kind::kVerdict;
+}
+
+Clues GatherClues(const Diagnosis& found) {
+  const Failure& failure = found.test.failure;
+  Clues clues;
+  if (failure.kind == Kind::kSnapshot) return clues;
+  if (failure.kind == Kind::kAssertion) {
+    // What follows a blank line is detail, which names the values that were right too.
+    clues.AddText(failure.text.substr(0, failure.text.find("\n\n")));
+  } else if (!IsOnlyAnOutcome(failure) && found.sanitizer_report.empty()) {
+    // Last words before a crash are about it. Those before a plain exit may be about anything.
+    const std::span lines(found.last_output);
+    for (const std::string& line : lines.last(std::min(lines.size(), kOutputLinesAsClues)))
+      clues.AddText(line);
+  }
+  if (found.raise && found.raise->origin.payload.exception) {
+    clues.AddText(found.raise->origin.payload.exception->message.value_or(""));
+  }
+  return clues;
+}
 
 class Examination {
  public:
@@ -32,7 +56,7 @@ class Examination {
     ReadStacks();
     FrameWindow(failure());
     const bool has_counts = reader_.CountsAllCalls();
-    if (has_counts && !found_.test.task && IsOnlyAnOutcome()) {
+    if (has_counts && !found_.test.task && IsOnlyAnOutcome(failure())) {
       const bool has_cases = !recording_.outline().tasks().empty();
       found_.unknown = has_cases ? Diagnosis::Unknown::kCase : Diagnosis::Unknown::kMoment;
     }
@@ -40,7 +64,6 @@ class Examination {
     if (found_.unknown == Diagnosis::Unknown::kCase) return std::move(found_);
     LeaveOut(found_.stack);
     for (const ThreadStack& thread : found_.other_threads) LeaveOut(thread.stack);
-    found_.lead_up = TraceLeadUp(recording_, found_.window, GatherClues(), most_);
     ReadDropped();
     const trace::Task* task = recording_.outline().FindTask(found_.window.task_id);
     if (has_counts && (task != nullptr || IsStoppedFromOutside()))
@@ -53,10 +76,6 @@ class Examination {
 
   bool IsStoppedFromOutside() const {
     return failure().kind == Kind::kKilled || failure().kind == Kind::kSnapshot;
-  }
-
-  bool IsOnlyAnOutcome() const {
-    return failure().kind == Kind::kExit || failure().kind == Kind::kVerdict;
   }
 
   void LeaveOut(const std::vector<StackFrame>& stack) {
@@ -120,24 +139,6 @@ class Examination {
     found_.last_output = output_.Before(failure(), std::max<size_t>(most_ / 3, 2));
   }
 
-  Clues GatherClues() const {
-    Clues clues;
-    if (failure().kind == Kind::kSnapshot) return clues;
-    if (failure().kind == Kind::kAssertion) {
-      // What follows a blank line is detail, which names the values that were right too.
-      clues.AddText(failure().text.substr(0, failure().text.find("\n\n")));
-    } else if (!IsOnlyAnOutcome() && found_.sanitizer_report.empty()) {
-      // Last words before a crash are about it. Those before a plain exit may be about anything.
-      const std::span lines(found_.last_output);
-      for (const std::string& line : lines.last(std::min(lines.size(), kOutputLinesAsClues)))
-        clues.AddText(line);
-    }
-    if (found_.raise && found_.raise->origin.payload.exception) {
-      clues.AddText(found_.raise->origin.payload.exception->message.value_or(""));
-    }
-    return clues;
-  }
-
   void NoteIfFirstRaise(const lang::Raise& raise) {
     if (!found_.raise || found_.first_raise) return;
     const trace::Event& last = found_.raise->origin;
@@ -188,6 +189,17 @@ class Examination {
 
 Diagnosis Diagnose(Recording& recording, const FailedTest& test, size_t most) {
   return Examination(recording, test, most).Run();
+}
+
+void AddLeadUp(Recording& recording, const std::vector<ShownSuspect>& suspects, size_t most,
+               Diagnosis& found) {
+  if (found.unknown == Diagnosis::Unknown::kCase) return;
+  SuspectRanks ranks;
+  for (int rank = 0; const ShownSuspect& shown : suspects | std::views::take(kSuspectsWithCalls)) {
+    for (const int64_t code_id : shown.code_ids) ranks.emplace(code_id, rank);
+    ++rank;
+  }
+  found.lead_up = TraceLeadUp(recording, found.window, GatherClues(found), ranks, most);
 }
 
 }  // namespace sensorium::query

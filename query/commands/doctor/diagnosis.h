@@ -9,6 +9,7 @@
 #include "query/base/enum_names.h"
 #include "query/commands/doctor/highlights.h"
 #include "query/commands/doctor/lead_up.h"
+#include "query/commands/doctor/suspects.h"
 #include "query/model/failed_tests.h"
 #include "query/model/raise_groups.h"
 #include "query/model/recording.h"
@@ -47,7 +48,9 @@ struct Diagnosis {
 SENSORIUM_ENUM_NAMES(Diagnosis::Unknown, {kNothing, "nothing"}, {kMoment, "moment"},
                      {kCase, "case"}, {kProcess, "process"});
 
-// Gathers about `most` rows of each kind.
+// Gathers about `most` rows of each kind. The lead-up is added once the suspects are known.
 Diagnosis Diagnose(Recording& recording, const FailedTest& test, size_t most);
+void AddLeadUp(Recording& recording, const std::vector<ShownSuspect>& suspects, size_t most,
+               Diagnosis& found);
 
 }  // namespace sensorium::query

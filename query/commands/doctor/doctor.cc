@@ -111,19 +111,6 @@ size_t ChooseTest(const std::vector<FailedTest>& tests) {
   return std::min(tests.size(), kFailingCasesStored) - 1;
 }
 
-// The call that says most: the one that made the best clue, else the last that the test made.
-trace::OptionalInt KeyCall(const LeadUp& lead_up) {
-  for (const std::vector<EarlierCall>* calls : {&lead_up.direct, &lead_up.deeper}) {
-    for (const EarlierCall& call : *calls) {
-      if (call.made_clue && call.rank == 0) return call.activation.frame.id;
-    }
-  }
-  for (const EarlierCall& call : std::views::reverse(lead_up.direct)) {
-    if (call.holds_clue || call.rank == 0) return call.activation.frame.id;
-  }
-  return std::nullopt;
-}
-
 bool ShowsCallWithoutValues(const LeadUp& lead_up) {
   const auto lacks_values = [](const EarlierCall& earlier) {
     const Activation& call = earlier.activation;
@@ -160,15 +147,16 @@ std::string OriginOf(Recording& recording) {
 
 class Consultation {
  public:
-  Consultation(const trace::Store& store, Recording& recording, const DoctorRequest& request)
-      : store_(store), recording_(recording), request_(request) {
+  Consultation(const trace::Store& store, Recording& recording, const DoctorRequest& request,
+               const std::vector<InvocationMember>& family)
+      : store_(store), recording_(recording), request_(request), family_(family) {
     answer_.run = recording.header();
     answer_.process = recording.meta();
     answer_.budget = request.budget;
     if (request.run.value_or("last") == "last") answer_.origin = OriginOf(recording);
   }
 
-  absl::StatusOr<DoctorAnswer> Answer(const std::vector<InvocationMember>& family) && {
+  absl::StatusOr<DoctorAnswer> Answer() && {
     SENSORIUM_ASSIGN(const Scope scope, Scope::Select(recording_, request_.task, std::nullopt));
     answer_.has_cases = !recording_.outline().tasks().empty();
     answer_.has_output = !recording_.meta().Lacks(trace::Capability::kOutput);
@@ -184,39 +172,71 @@ class Consultation {
       ExplainSnapshot(running, !tests.empty());
     } else if (!tests.empty()) {
       const auto chosen = tests.begin() + static_cast<std::ptrdiff_t>(ChooseTest(tests));
-      if (IsOneOfManyAlike(*chosen, family)) return std::move(answer_);
+      if (IsOneOfManyAlike(*chosen)) return std::move(answer_);
       Explain(*chosen);
       tests.erase(chosen);
     } else if (request_.task) {
       ExplainCaseWithoutFailure(recording_.outline().tasks().at(*scope.task_ids().rbegin()));
     } else {
-      ExplainRunWithoutFailure(family);
+      ExplainRunWithoutFailure();
     }
-    if (!request_.task) ListOthers(tests, family);
+    if (!request_.task) ListOthers(tests);
     return std::move(answer_);
   }
 
  private:
   void Explain(const FailedTest& test) {
     const int64_t rows = std::clamp(request_.budget / kBytesPerRow, kFewestRows, kMostRows);
-    const Diagnosis& found = answer_.diagnosis.emplace(Diagnose(recording_, test, rows));
+    Diagnosis& found = answer_.diagnosis.emplace(Diagnose(recording_, test, rows));
     if (test.task) answer_.run = recording_.HeaderForCases({test.task->id});
     if (recording_.meta().untraced) return;
     if (recording_.language().HasVerdicts() && test.failure.kind != Kind::kSnapshot)
       answer_.comparison = CompareWithPassingRun(store_, recording_, found.window);
+    if (test.failure.kind != Kind::kSnapshot) FindSuspects(found);
+    answer_.fault = DescribeFault(store_, recording_, found);
+    AddLeadUp(recording_, answer_.suspects, rows, found);
     if (test.failure.kind != Kind::kSnapshot && ShowsCallWithoutValues(found.lead_up))
       SuggestRecordingValues(test);
     if (test.failure.kind != Kind::kSnapshot) NoteOtherThreadsGaps(test, found.window);
     SuggestQueries(found);
   }
 
+  void FindSuspects(const Diagnosis& found) {
+    const std::optional<trace::Task>& task = found.test.task;
+    answer_.explanation =
+        request_.explanation ? request_.explanation : trace::Explanation::Of(recording_.details());
+    if (answer_.explanation &&
+        answer_.explanation->task != (task ? std::optional(task->name) : std::nullopt))
+      answer_.explanation.reset();
+    std::map<int64_t, Edit> edits;
+    if (const auto& comparison = answer_.comparison) {
+      const std::string& id = comparison->passing_run;
+      if (const auto passing = Recording::Open({{id, store_.TracePath(id)}, id, {}}); passing.ok())
+        edits = FindEdits(recording_, **passing);
+    }
+    answer_.ranking = RankFunctions(recording_, found,
+                                    ReadSpectrum(recording_, found.window.task_id, family_), edits);
+    std::vector<trace::Suspect> suspects;
+    if (answer_.explanation) {
+      suspects = answer_.explanation->suspects;
+    } else if (found.unknown != Diagnosis::Unknown::kCase) {
+      for (const RankedFunction& function :
+           answer_.ranking.functions | std::views::take(kMostSuspects))
+        suspects.push_back(function.suspect);
+    }
+    // An explanation may have found the case, but the run still does not show which calls were its.
+    const bool is_placed = found.unknown != Diagnosis::Unknown::kCase;
+    answer_.suspects =
+        ShowSuspects(store_, recording_, is_placed ? found.window : Window{1, 0}, suspects);
+  }
+
   // A script that starts one process for each example fails for one of them, though all exit with
   // 0. They are then all marked as failed, unless its report showed which.
-  bool IsOneOfManyAlike(const FailedTest& test, const std::vector<InvocationMember>& family) {
+  bool IsOneOfManyAlike(const FailedTest& test) {
     if (test.task || test.failure.kind != Kind::kExit || test.failure.text != "exit 0")
       return false;
     bool are_all_failed = true;
-    for (const InvocationMember& member : family) {
+    for (const InvocationMember& member : family_) {
       if (member.meta.parent_run || member.meta.mpi_rank ||
           member.meta.ctest_test != answer_.process.ctest_test)
         continue;
@@ -271,13 +291,13 @@ class Consultation {
     Explain(moment);
   }
 
-  void ExplainRunWithoutFailure(const std::vector<InvocationMember>& family) {
+  void ExplainRunWithoutFailure() {
     const std::optional<std::string> doubt = DoubtAboutVerdict(recording_);
     answer_.status = StatusOfEmptyAnswer(doubt.has_value());
     if (doubt) {
       answer_.finding = "no failure is on record, but the verdict is unknown: " + *doubt;
-    } else if (!request_.run && family.size() > 1) {
-      answer_.finding = absl::StrCat("nothing failed in this run, or in the ", family.size() - 1,
+    } else if (!request_.run && family_.size() > 1) {
+      answer_.finding = absl::StrCat("nothing failed in this run, or in the ", family_.size() - 1,
                                      " recorded along with it");
     } else if (answer_.process.parent_run && !recording_.outline().failures().empty()) {
       answer_.finding = absl::StrCat(
@@ -337,7 +357,16 @@ class Consultation {
     const bool stopped_in_frame =
         !found.stack.empty() &&
         (found.test.failure.kind != Kind::kAssertion || found.stack_is_of_raise);
-    const trace::OptionalInt key_call = KeyCall(found.lead_up);
+    if (!answer_.explanation && answer_.status == ExitStatus::kYes &&
+        found.test.failure.kind != Kind::kSnapshot && recording_.language().CanBeRerun() &&
+        !recording_.meta().driver_command.empty()) {
+      next.push_back(Suggestion("explain", {run}).Flag("--task", request_.task).Text());
+    }
+    trace::OptionalInt key_call;
+    if (!found.lead_up.direct.empty()) key_call = found.lead_up.direct.back().activation.frame.id;
+    if (!answer_.suspects.empty()) {
+      if (const auto& call = answer_.suspects.front().call) key_call = call->frame.id;
+    }
     if (const auto frame = stopped_in_frame ? found.stack.front().activation.frame.id : key_call) {
       next.push_back(Suggestion("frame", {run, absl::StrCat("f", *frame)})
                          .Flag("--limit", kRowsOfSuggestedTree)
@@ -358,15 +387,15 @@ class Consultation {
   }
 
   // Its children first, then its other cases, then the invocation's other runs.
-  void ListOthers(const std::vector<FailedTest>& own, const std::vector<InvocationMember>& family) {
+  void ListOthers(const std::vector<FailedTest>& own) {
     const auto is_child = [&](const InvocationMember& member) {
       return member.meta.parent_run == answer_.run.id;
     };
-    for (const InvocationMember& member : family) {
+    for (const InvocationMember& member : family_) {
       if (is_child(member)) ListFailuresOf(member);
     }
     for (const FailedTest& test : own) List({answer_.run.id, answer_.process, test});
-    for (const InvocationMember& member : family) {
+    for (const InvocationMember& member : family_) {
       if (!is_child(member) && member.run.run.id != answer_.run.id) ListFailuresOf(member);
     }
     if (answer_.others.empty()) return;
@@ -382,7 +411,7 @@ class Consultation {
     if (answer_.others.size() > 1) {
       answer_.next_commands.push_back(
           Suggestion("failures",
-                     {invocation && family.size() > 1 ? *invocation : answer_.run.reference})
+                     {invocation && family_.size() > 1 ? *invocation : answer_.run.reference})
               .Text());
     }
   }
@@ -416,6 +445,7 @@ class Consultation {
   const trace::Store& store_;
   Recording& recording_;
   const DoctorRequest& request_;
+  const std::vector<InvocationMember>& family_;
   DoctorAnswer answer_;
 };
 
@@ -440,7 +470,7 @@ absl::StatusOr<DoctorAnswer> DoctorRequest::Run(const trace::Store& store) const
     failed_run.reference = chosen->run.reference;
   }
   SENSORIUM_ASSIGN(const auto recording, Recording::Open(failed_run));
-  absl::StatusOr<DoctorAnswer> answer = Consultation(store, *recording, *this).Answer(family);
+  absl::StatusOr<DoctorAnswer> answer = Consultation(store, *recording, *this, family).Answer();
   SENSORIUM_TRY(recording->reader().status());
   return answer;
 }

@@ -8,7 +8,10 @@
 #include "absl/status/statusor.h"
 #include "query/command/parameter.h"
 #include "query/commands/doctor/diagnosis.h"
+#include "query/commands/doctor/fault.h"
 #include "query/commands/doctor/passing_run.h"
+#include "query/commands/doctor/ranking.h"
+#include "query/commands/doctor/suspects.h"
 #include "query/model/recording.h"
 
 namespace sensorium::query {
@@ -26,8 +29,13 @@ struct DoctorAnswer {
   RunHeader run;
   Process process;
   int64_t budget = 0;
+  int64_t items_omitted = 0;  // From JSON, for the budget.
 
   std::optional<Diagnosis> diagnosis;
+  std::optional<Fault> fault;
+  Ranking ranking;  // By this run alone.
+  std::optional<trace::Explanation> explanation;
+  std::vector<ShownSuspect> suspects;  // The explanation's, or else the best of the ranking.
   std::optional<Comparison> comparison;
   std::string finding;  // Without a diagnosis, or if its case is not known to have failed.
   std::string origin;   // Set if `last` is of another project, or of an older command.
@@ -54,6 +62,9 @@ struct DoctorRequest {
   std::optional<std::string> run;
   std::optional<std::string> task;
   int64_t budget = kDefaultBudget;
+
+  // For `explain`, when it has no trace to store this in.
+  std::optional<trace::Explanation> explanation = {};
 };
 
 std::string ToText(const DoctorAnswer& answer);

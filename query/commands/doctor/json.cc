@@ -1,7 +1,53 @@
 #include "query/commands/doctor/doctor.h"
+#include "query/commands/doctor/json_budget.h"
 #include "query/format/json_parts.h"
 
+namespace sensorium::trace {
+
+static void Describe(const Cure& cure, query::JsonObject& out) {
+  out.Type("Experiment", "A change with which the failed check was reached and held; not a fix");
+  out.Field("change", cure.change, "flip, force, skip, return, keep_freed or zero");
+  out.Sparse("column", cure.column);
+  out.Sparse("nth", cure.nth, "The evaluation that was changed; absent for all");
+  out.Field("value", cure.value, "What the condition or the result was made");
+  out.Field("later_failure", cure.later_failure);
+  out.Field("command", cure.command, "The `whatif` that makes it again");
+}
+
+static void Describe(const Explanation& explanation, query::JsonObject& out) {
+  out.Type("Experiments", "What `explain` did");
+  out.Field("of_run", explanation.run);
+  out.Field("findings", explanation.findings, "About the case as a whole");
+  out.Field("made", explanation.made);
+  out.Field("passed", explanation.passed);
+  out.Field("inconclusive", explanation.inconclusive);
+  out.Field("untried", explanation.untried, "For lack of time");
+}
+
+}  // namespace sensorium::trace
+
 namespace sensorium::query {
+
+static void Describe(const ShownSuspect& shown, JsonObject& out) {
+  std::vector<std::string> evidence = shown.suspect.evidence;
+  if (shown.experiment) evidence.insert(evidence.begin(), *shown.experiment);
+  out.Type("Suspect", "A function that the evidence points at; not a verdict");
+  out.Field("function", shown.suspect.function, "Without template arguments");
+  out.Field("file", shown.suspect.file);
+  out.Field("line", shown.suspect.line);
+  out.Field("source", shown.source, "Absent if the file is missing or has changed");
+  out.Field("evidence", evidence, "In words, the strongest first");
+  out.Field("experiment", shown.suspect.cure);
+  out.Field("call", shown.call);
+}
+
+static void Describe(const Fault& fault, JsonObject& out) {
+  out.Type("Fault", "The line on which it crashed");
+  out.Field("source", fault.source);
+  out.Field("address", fault.address, "Of a bad access");
+  out.Field("operands", fault.operands);
+  out.Sparse("operands_from_entry", fault.operands_from_entry);
+}
 
 static void Describe(const Fold& fold, JsonObject& out) {
   out.Type("Fold", "Frames of a deep stack that are not listed");
@@ -28,7 +74,7 @@ static void Describe(const ThreadStack& thread, JsonObject& out) {
 }
 
 static void Describe(const EarlierCall& call, JsonObject& out) {
-  out.Type("EarlierCall", "A call that came before the failure");
+  out.Type("EarlierCall", "A call that bears on the failure");
   out.Field("call", call.activation);
   out.Field("has_mentioned_value", call.holds_clue, "It has a value that the failure mentions");
   out.Field("made_mentioned_value", call.made_clue, "It gave that out and had not been given it");
@@ -100,10 +146,15 @@ static void Describe(const OtherFailure& other, JsonObject& out) {
 }
 
 void Describe(const DoctorAnswer& answer, JsonObject& out) {
+  if (answer.budget > 0) return Describe(WithinBudget(answer), out);
   out.Type("DoctorAnswer", "The explanation of a failure");
   out.Field("run", answer.run);
   out.Field("process", answer.process);
   out.Field("diagnosis", answer.diagnosis);
+  out.Field("fault", answer.fault);
+  out.Field("suspects", answer.suspects, "The best first");
+  out.Field("experiments", answer.explanation);
+  out.Sparse("items_omitted", answer.items_omitted, "From the lists, to fit --budget");
   out.Sparse("cases_inferred_from", answer.cases_inferred_from, "If no framework named them");
   out.Field("passing_run", answer.comparison);
   out.Sparse("finding", answer.finding, "What is known in place of a failure");

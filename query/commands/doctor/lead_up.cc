@@ -1,6 +1,7 @@
 #include "query/commands/doctor/lead_up.h"
 
 #include <algorithm>
+#include <climits>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -31,11 +32,13 @@ bool SaysLittle(const Activation& call) {
 
 class LeadUpBuilder {
  public:
-  LeadUpBuilder(Recording& recording, const Window& window, const Clues& clues, size_t most)
+  LeadUpBuilder(Recording& recording, const Window& window, const Clues& clues,
+                const SuspectRanks& suspects, size_t most)
       : recording_(recording),
         reader_(recording.reader()),
         window_(window),
         clues_(clues),
+        suspects_(suspects),
         most_(most),
         first_frame_(reader_.FirstFrameFrom(window.first_event_id)),
         last_frame_(reader_.FirstFrameFrom(window.last_event_id + 1) - 1) {
@@ -89,6 +92,11 @@ class LeadUpBuilder {
             frame.return_event_id > window_.last_event_id);
   }
 
+  bool BearsOnFailure(int64_t code_id, trace::OptionalInt parent_id) const {
+    return suspects_.empty() || suspects_.contains(code_id) ||
+           (parent_id && parent_id == window_.test_frame_id);
+  }
+
   // A frame that had not ended by then is a caller, not an earlier call.
   std::optional<trace::Frame> Candidate(int64_t id) {
     if (chosen_.contains(id) || window_.shown_elsewhere.contains(id) || id == window_.test_frame_id)
@@ -118,22 +126,20 @@ class LeadUpBuilder {
     for (int64_t id = last_frame_;
          id >= std::max(first_frame_, last_frame_ - kFramesSearchedForClues); --id) {
       const std::optional<trace::Frame> frame = Candidate(id);
-      if (!frame) continue;
+      if (!frame || !BearsOnFailure(frame->code_id, frame->parent_id)) continue;
       Activation call = LoadActivation(reader_, *frame);
       const std::optional<ClueMatch> match = clues_.Match(call);
-      if (!match ||
-          (!match->is_produced && (match->strength == Strength::kWeak || SaysLittle(call))))
-        continue;
+      if (!match || (!match->is_produced && SaysLittle(call))) continue;
       if (!seen.emplace(match->value, call.qualname).second) continue;
       const int nth = rows_of_value[{match->value, match->is_produced}]++;
-      if (nth < (match->is_produced && match->strength != Strength::kWeak ? kRowsPerClue : 1)) {
+      if (nth < (match->is_produced ? kRowsPerClue : 1)) {
         holders.push_back({*match, nth, std::move(call)});
       }
     }
     std::ranges::sort(holders, {}, [](const Holder& holder) {
       const ClueMatch& match = holder.match;
-      return std::tuple(match.strength == Strength::kWeak, !match.is_produced, holder.nth_of_value,
-                        match.strength != Strength::kExact, -holder.call.frame.id);
+      return std::tuple(!match.is_produced, holder.nth_of_value, match.strength != Strength::kExact,
+                        -holder.call.frame.id);
     });
     for (int rank = 0; Holder & holder : holders) {
       if (chosen_.size() == kMostClueRows) break;
@@ -161,10 +167,11 @@ class LeadUpBuilder {
     AddRanked(newest_first);
   }
 
-  // Each function's last call, by when it ended, so that a caller comes before its busy callees.
-  // Then, if they were near the failure, the calls before those.
+  // Each function's last call: by its rank as a suspect, and else by when it ended, so that a
+  // caller comes before its busy callees. Then, if they were near the failure, the calls before
+  // those.
   void AddLastCalls() {
-    std::vector<std::pair<int64_t, int64_t>> by_end;
+    std::vector<std::tuple<int, int64_t, int64_t>> by_end;
     std::map<int64_t, int64_t> nth_of_frame;
     for (const auto& [code_id, calls] : calls_of_) {
       FrameScan last(reader_, {.code_id = code_id,
@@ -177,13 +184,18 @@ class LeadUpBuilder {
         if (nth > 0 && last.id() < last_frame_ - kFramesSearchedForRepeats) break;
         nth_of_frame[last.id()] = nth++;
         const bool is_direct = window_.test_frame_id && last.parent_id() == window_.test_frame_id;
-        if (!is_direct)
-          by_end.emplace_back(last.return_event_id().value_or(last.call_event_id()), last.id());
+        if (is_direct ||
+            (last.thread_id() == window_.thread_id && !BearsOnFailure(code_id, std::nullopt))) {
+          continue;
+        }
+        const auto suspect = suspects_.find(code_id);
+        by_end.emplace_back(suspect == suspects_.end() ? INT_MIN : -suspect->second,
+                            last.return_event_id().value_or(last.call_event_id()), last.id());
       }
     }
     std::ranges::sort(by_end, std::greater());
     std::vector<std::pair<int64_t, int64_t>> newest_first;
-    for (const auto& [end, id] : by_end) {
+    for (const auto& [merit, end, id] : by_end) {
       if (newest_first.size() < 4 * most_) newest_first.emplace_back(nth_of_frame[id], id);
     }
     AddRanked(newest_first);
@@ -223,6 +235,7 @@ class LeadUpBuilder {
   trace::Reader& reader_;
   const Window& window_;
   const Clues& clues_;
+  const SuspectRanks& suspects_;
   size_t most_;
   int64_t first_frame_;
   int64_t last_frame_;
@@ -236,8 +249,9 @@ class LeadUpBuilder {
 
 }  // namespace
 
-LeadUp TraceLeadUp(Recording& recording, const Window& window, const Clues& clues, size_t most) {
-  return LeadUpBuilder(recording, window, clues, most).Build();
+LeadUp TraceLeadUp(Recording& recording, const Window& window, const Clues& clues,
+                   const SuspectRanks& suspects, size_t most) {
+  return LeadUpBuilder(recording, window, clues, suspects, most).Build();
 }
 
 }  // namespace sensorium::query

@@ -1,8 +1,10 @@
-// The calls that came before a failure, ranked for a reader who has room for only a few.
+// The calls that bear on a failure, ranked for a reader who has room for only a few: the test's
+// own, and those of the suspects. Where there are no suspects, the last calls stand in for them.
 
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -43,8 +45,11 @@ struct LeadUp {
   int64_t calls_not_stored = 0;
 };
 
+using SuspectRanks = std::map<int64_t, int>;  // By code id.
+
 // Lists about `most` calls of each kind. It reads a bounded number of frames, and one more for each
 // function.
-LeadUp TraceLeadUp(Recording& recording, const Window& window, const Clues& clues, size_t most);
+LeadUp TraceLeadUp(Recording& recording, const Window& window, const Clues& clues,
+                   const SuspectRanks& suspects, size_t most);
 
 }  // namespace sensorium::query

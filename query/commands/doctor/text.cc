@@ -32,7 +32,9 @@ struct Priority {
 constexpr Priority kFailureText = {0, 2};
 constexpr Priority kStack = {1, 6};
 constexpr Priority kFailedChildren = {4, 5};
-constexpr Priority kClueCalls = {5, 4};
+constexpr Priority kSuspects = {2, 1};
+constexpr Priority kSuspectsCalls = {4, 3};
+constexpr Priority kClueCalls = {7, 4};
 constexpr Priority kCommands = {9, 10};
 constexpr Priority kDirectCalls = {10, 7};
 constexpr Priority kDropped = {11, 12};
@@ -49,6 +51,7 @@ constexpr int kBanner = 13;
 
 constexpr size_t kLongestName = 160;
 constexpr size_t kLongestLine = 240;
+constexpr size_t kLongestSource = 140;
 constexpr size_t kMostLinesOffered = 200;
 constexpr size_t kNamesListed = 4;
 constexpr size_t kFramesOfAChild = 2;
@@ -121,6 +124,8 @@ class DoctorWriter {
       const Diagnosis& found = *answer_.diagnosis;
       if (answer_.finding.empty()) WriteFailure(found);
       WriteHowItIsKnown(found);
+      if (answer_.fault) WriteFault(*answer_.fault, found);
+      WriteSuspects();
       WriteStacks(found);
       WriteCalls(found);
       WriteDropped(found);
@@ -219,6 +224,56 @@ class DoctorWriter {
       page_.Line("its output was not recorded");
   }
 
+  void WriteFault(const Fault& fault, const Diagnosis& found) {
+    if (!sheet_.Offer(kFailureText.first, "note")) return;
+    if (fault.source) page_.Line("    ", text::Clipped(*fault.source, kLongestSource));
+    std::vector<trace::Value> operands;
+    for (const trace::Value& operand : fault.operands) {
+      operands.push_back(
+          Abridger(answer_.run)
+              .Shorten(operand, found.stack.front().activation.qualname, kPlainStyle.density));
+    }
+    if (fault.address) page_.Line("  it accessed address ", *fault.address);
+    if (operands.empty()) return;
+    page_.Line("  with ", FormatBindings(abridger_.language(), operands),
+               fault.operands_from_entry ? "  [values at entry]" : "");
+  }
+
+  void WriteSuspect(const ShownSuspect& shown, size_t rank) {
+    const trace::Suspect& suspect = shown.suspect;
+    page_.Line("  ", rank + 1, ". ", text::Clipped(suspect.function, kLongestName), " at ",
+               suspect.file, ":", suspect.line);
+    if (shown.source) page_.Line("       ", text::Clipped(*shown.source, kLongestSource));
+    if (shown.experiment) page_.Line("     ", *shown.experiment);
+    if (!suspect.evidence.empty()) page_.Line("     ", absl::StrJoin(suspect.evidence, "; "));
+    if (suspect.cure && suspect.cure->command) page_.Line("     ", *suspect.cure->command);
+    if (!shown.call || IsOnStack(*shown.call) || !sheet_.Offer(kSuspectsCalls.Of(rank), "call"))
+      return;
+    calls_shown_.insert(shown.call->frame.id);
+    page_.Line("     ", Noted(*shown.call, FormatActivation(*shown.call, kPlainStyle, abridger_)));
+  }
+
+  bool IsOnStack(const Activation& call) const {
+    return answer_.diagnosis && answer_.diagnosis->window.shown_elsewhere.contains(call.frame.id);
+  }
+
+  void WriteSuspects() {
+    const std::optional<trace::Explanation>& explanation = answer_.explanation;
+    for (const std::string& finding : explanation ? explanation->findings : trace::Texts()) {
+      if (sheet_.Offer(kFailureText.first, "note")) page_.Line(finding);
+    }
+    sheet_.Heading("suspects (ranked by evidence; not a verdict):");
+    for (size_t rank = 0; rank < std::min(answer_.suspects.size(), kSuspectsInText); ++rank) {
+      if (!sheet_.Offer(kSuspects.Of(rank), "suspect")) break;
+      WriteSuspect(answer_.suspects[rank], rank);
+    }
+    sheet_.Heading("");
+    if (!explanation || !sheet_.Offer(kAdvice, "note")) return;
+    page_.Line("experiments on run ", explanation->run, ": ", explanation->made, " made, ",
+               explanation->passed, " changes passed, ", explanation->inconclusive,
+               " inconclusive, ", explanation->untried, " untried");
+  }
+
   void WriteFrame(const StackFrame& frame, const RowStyle& style, const char* indent,
                   Abridger& abridger, bool tells_entry = true) {
     const Activation& activation = frame.activation;
@@ -284,7 +339,13 @@ class DoctorWriter {
     WriteCallList(
         absl::StrCat("calls by ", text::Clipped(lead_up.test_frame.value_or(""), kLongestName)),
         lead_up.direct, kDirectCalls);
-    WriteCallList("last calls deeper down", lead_up.deeper, kDeeperCalls);
+    std::vector<EarlierCall> deeper = lead_up.deeper;
+    std::erase_if(deeper, [&](const EarlierCall& call) {
+      return !call.other_thread && calls_shown_.contains(call.activation.frame.id);
+    });
+    WriteCallList(
+        answer_.suspects.empty() ? "last calls deeper down" : "more calls of the suspects", deeper,
+        kDeeperCalls);
     WriteCallList("still running on other threads", lead_up.running, kDeeperCalls);
     sheet_.HoldBack(lead_up.calls_past_most, "call");
     sheet_.PassOver(lead_up.calls_not_listed, "earlier or repeated call");
@@ -325,8 +386,9 @@ class DoctorWriter {
                        : absl::StrCat("highlights against ", highlights.cases_compared,
                                       highlights.compared_cases_passed ? " passing" : " other",
                                       " case(s) (facts, not causes; ranked by count or ratio):"));
+    const std::vector<CallCount> none;  // The suspects say that better.
     const std::pair<std::string, const std::vector<CallCount>&> lists[] = {
-        {"none of them called", highlights.only_here},
+        {"none of them called", answer_.suspects.empty() ? highlights.only_here : none},
         {absl::StrCat("called at least ", Highlights::kOutlyingFactor, " times as often as in any"),
          highlights.outlying},
         {"most called", highlights.busiest}};
@@ -385,6 +447,7 @@ class DoctorWriter {
   AnswerText& page_;
   Abridger abridger_;
   bool shows_withheld_ = false;
+  std::set<int64_t> calls_shown_;  // Under the suspects.
 };
 
 }  // namespace

@@ -130,9 +130,10 @@ absl::StatusOr<RefocusAnswer> Refocus(const trace::Store& store, const RefocusRe
 
   Licence sources;
   CheckSources(original.details(), answer.plan.source_dir, sources);
-  std::fputs(Announcement(answer.plan, sources).c_str(), stderr);
+  if (!request.is_quiet) std::fputs(Announcement(answer.plan, sources).c_str(), stderr);
   SENSORIUM_ASSIGN(const RerunTraces traces, Rerun(store, original, answer.plan));
-  SENSORIUM_TRY(CheckFocusWasCompiledIn(store, request, traces, answer.plan.Rebuilds()));
+  if (!request.is_quiet)
+    SENSORIUM_TRY(CheckFocusWasCompiledIn(store, request, traces, answer.plan.Rebuilds()));
   answer.siblings = traces.others;
 
   if (traces.counterparts.size() == 1) {
@@ -181,7 +182,7 @@ Signature RefocusRequest::Describe() {
 }
 
 absl::StatusOr<RefocusAnswer> RefocusRequest::Run(const trace::Store& store) const {
-  if (focus.empty() && !window && !task && !build_dir) {
+  if (focus.empty() && !window && !task && !build_dir && !is_quiet) {
     return absl::InvalidArgumentError(
         "refocus needs --focus, with a function whose statements are to be recorded");
   }

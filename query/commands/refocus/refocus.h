@@ -26,6 +26,8 @@ struct RefocusRequest {
   std::optional<std::string> window;
   std::optional<std::string> task;
   std::optional<std::string> build_dir;
+
+  bool is_quiet = false;  // For `explain`, which may also want no focus.
 };
 
 struct RefocusAnswer {

@@ -204,23 +204,33 @@ absl::StatusOr<RerunPlan> PlanRerun(Recording& original, const lang::Rerun& want
   return plan;
 }
 
-absl::StatusOr<RerunTraces> Rerun(const trace::Store& store, Recording& original,
-                                  const RerunPlan& plan) {
+absl::StatusOr<sensorium::Command> DriverFor(const trace::Store& store, Recording& original,
+                                             const RerunPlan& plan) {
   absl::StatusOr<std::vector<std::string>> arguments =
       WithWithheldWords(plan.command, original, store);
   if (!arguments.ok())
     return Refusal(original, std::string(arguments.status().message()), plan.focus);
-  const std::set<std::string> before = RunIds(store);
-  const std::string token = trace::NewRunId(std::chrono::system_clock::now());
   sensorium::Command command = {
       .arguments = *std::move(arguments),
       .directory = plan.directory,
-      .environment = {
-          {"SENSORIUM_DIR", store.root()}, {"PWD", plan.directory}, {kRerunVariable, token}}};
+      .environment = {{"SENSORIUM_DIR", store.root()}, {"PWD", plan.directory}}};
   for (const auto& [name, value] : trace::CurrentEnvironment()) {
     if (name.starts_with(kArgumentVariable)) command.environment[name] = std::nullopt;
   }
   command.arguments.front() = FindDriver(plan.command.front());
+  return command;
+}
+
+absl::Status RefusalOfDriver(Recording& original, const std::string& output) {
+  return Refusal(original, Complaint(output), {});
+}
+
+absl::StatusOr<RerunTraces> Rerun(const trace::Store& store, Recording& original,
+                                  const RerunPlan& plan) {
+  SENSORIUM_ASSIGN(sensorium::Command command, DriverFor(store, original, plan));
+  const std::set<std::string> before = RunIds(store);
+  const std::string token = trace::NewRunId(std::chrono::system_clock::now());
+  command.environment[kRerunVariable] = token;
   const absl::StatusOr<CapturedOutput> ran = RunDriver(std::move(command), original);
   if (!ran.ok()) return Refusal(original, std::string(ran.status().message()), {});
 
@@ -241,7 +251,7 @@ absl::StatusOr<RerunTraces> Rerun(const trace::Store& store, Recording& original
     }
   }
   if (traces.counterparts.empty() && ran->status.code == kDriverFailure) {
-    return Refusal(original, Complaint(ran->text), {});
+    return RefusalOfDriver(original, ran->text);
   }
   return traces;
 }

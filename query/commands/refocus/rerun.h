@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "query/base/process.h"
 #include "query/model/recording.h"
 
 namespace sensorium::query {
@@ -23,6 +24,12 @@ struct RerunPlan {
 
 // An error is a refusal, and says what to do instead. `wanted` holds only what the user added.
 absl::StatusOr<RerunPlan> PlanRerun(Recording& original, const lang::Rerun& wanted);
+
+// The driver as it is to be started, with any words that the original withholds.
+absl::StatusOr<sensorium::Command> DriverFor(const trace::Store& store, Recording& original,
+                                             const RerunPlan& plan);
+// For a driver that stopped before it ran anything.
+absl::Status RefusalOfDriver(Recording& original, const std::string& output);
 
 struct RerunTraces {
   std::vector<trace::ResolvedRun> counterparts;  // Those in the original's place; one, at best.

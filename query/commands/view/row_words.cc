@@ -34,16 +34,6 @@ bool HasMarker(std::string_view text) {
   return text.find(trace::kRedactedMarker) != std::string_view::npos;
 }
 
-void NoteValue(const Value& value, FunctionUse& function) {
-  function.withholds |=
-      value.withheld || (value.kind == Value::Kind::kText && HasMarker(value.text));
-  if (value.withheld && !value.text.empty()) function.digests.insert(value.text);
-  for (const Value& part : value.parts) NoteValue(part, function);
-}
-
-// It may then stand in the source as a number.
-bool IsWithheldScalar(const Value& value) { return value.withheld && !value.IsAggregate(); }
-
 class Block {
  public:
   void BeginRow(const std::string& head, const std::string& tail) {
@@ -150,7 +140,7 @@ class RowWriter {
                             : words_.functions.find(frame_index_.frames()[frame.parent].code_id);
     FunctionUse& caller_use = caller == words_.functions.end() ? unseen : caller->second;
     caller_use.Reach(facts().line);
-    NoteWithheld(call.call.bindings, caller_use, facts().line);
+    caller_use.NoteAtLine(call.call.bindings, facts().line);
 
     AddValues("argument", call.call.bindings, function);
     if (const auto snapshot = snapshots_.find(frame.id); snapshot != snapshots_.end())
@@ -184,7 +174,7 @@ class RowWriter {
     FunctionUse& function = words_.functions[*event.code_id];
     function.Reach(event.line);
     function.withholds |= payload.exception && HasMarker(payload.exception->message.value_or(""));
-    NoteWithheld(payload.deltas, function, facts().line);
+    function.NoteAtLine(payload.deltas, facts().line);
     AddValues("argument", payload.bindings, function);
     for (const Value& place : payload.deltas) {
       const bool is_observed = std::ranges::count(payload.observed, place.name) > 0;
@@ -193,14 +183,9 @@ class RowWriter {
     AddValues("known", payload.known, function);
   }
 
-  static void NoteWithheld(std::span<const Value> values, FunctionUse& function, int64_t line) {
-    for (const Value& value : values) NoteValue(value, function);
-    if (std::ranges::any_of(values, IsWithheldScalar)) function.withholding_lines.insert(line);
-  }
-
   void AddValues(const char* role, std::span<const Value> values, FunctionUse& function) {
     for (const Value& value : values) {
-      NoteValue(value, function);
+      function.Note(value);
       if (!has_room_) {
         facts().flags |= RowFacts::kAbridged;
         continue;

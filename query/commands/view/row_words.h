@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "query/commands/view/call_tree.h"
-#include "query/commands/view/sources.h"
+#include "query/format/source/sources.h"
 #include "query/model/state/statements.h"
 
 namespace sensorium::picture {

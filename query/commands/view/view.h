@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "query/command/parameter.h"
-#include "query/commands/view/sources.h"
 #include "query/format/picture/output_file.h"
+#include "query/format/source/sources.h"
 #include "query/model/recording.h"
 
 namespace sensorium::query {

@@ -131,35 +131,34 @@ mcp::Tool Gates::BehindConsent(mcp::Tool record) {
   return record;
 }
 
-mcp::Tool Gates::ForActionsOnly(mcp::Tool refocus) {
-  refocus.description += ". Only for a run that `act` recorded";
-  // Any other field, such as another build tree, would change what runs.
-  static const Arguments kHarmless = {"run", "focus", "window", "task"};
-  std::erase_if(refocus.fields, [](const mcp::Field& field) {
+mcp::Tool Gates::ForActionsOnly(mcp::Tool rerun) {
+  rerun.description += ". Only for a run that `act` recorded";
+  // Any other field, such as another build tree, would change what runs outside the protection.
+  static const Arguments kHarmless = {"run", "focus", "window", "task",  "seconds", "budget",
+                                      "at",  "nth",   "flip",   "force", "skip",    "return"};
+  std::erase_if(rerun.fields, [](const mcp::Field& field) {
     return std::ranges::count(kHarmless, field.name) == 0;
   });
-  refocus.handle = [this, plan = refocus.handle](Call call) -> Step {
+  rerun.handle = [this, name = rerun.name, plan = rerun.handle](Call call) -> Step {
     const trace::Store& store = settings_.store;
     const auto resolved = trace::ResolveRun(store, call.arguments.value("run", "last"));
-    if (!resolved.ok())
-      return Outcome::Refused("refocus", std::string(resolved.status().message()));
+    if (!resolved.ok()) return Outcome::Refused(name, std::string(resolved.status().message()));
     const std::string& run = resolved->run.id;
     const RunReceipt receipt = own_runs_.contains(run)
                                    ? own_runs_.at(run)
                                    : FindRunReceipt(store, run).value_or(RunReceipt());
     const auto action = std::ranges::find(actions_, receipt.allowed_by, AuthorityOf);
     if (action == actions_.end() || resolved->run.path != store.TracePath(run)) {
-      return Outcome::Refused("refocus",
-                              "no action of this catalog recorded " + resolved->reference);
+      return Outcome::Refused(name, "no action of this catalog recorded " + resolved->reference);
     }
     // The command to rerun is read from the trace.
     if (trace::ContentDigest(resolved->run.path).value_or("") != receipt.digest) {
-      return Outcome::Refused("refocus", run + " has changed since its action recorded it");
+      return Outcome::Refused(name, run + " has changed since its action recorded it");
     }
     call.arguments["run"] = run;
     return AsAction(*action, std::get<Job>(plan(call)));
   };
-  return refocus;
+  return rerun;
 }
 
 mcp::Limits Gates::LimitsOf(const Action& action) const {

@@ -23,7 +23,7 @@ class Gates {
   // Lets `record` run what the catalog, a grant or the person allows.
   mcp::Tool BehindConsent(mcp::Tool record);
   // Lets `refocus` rerun only what an action recorded, as that action.
-  mcp::Tool ForActionsOnly(mcp::Tool refocus);
+  mcp::Tool ForActionsOnly(mcp::Tool rerun);
 
  private:
   mcp::Limits LimitsOf(const Action& action) const;

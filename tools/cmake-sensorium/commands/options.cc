@@ -179,6 +179,7 @@ absl::StatusOr<std::variant<Options, TextToPrint>> ParseCommandLine(const Argume
                  {"test -B build -j4 --output-on-failure",
                   "test --preset dev -R parser --case Parse.Empty", "test --focus shop::Total"}));
   AddRecordingOptions(test, options, raw);
+  test.add_flag("--explain", options.explain, "Then run `sensorium explain` on the first failure");
   test.allow_extras();
   CLI::App& run = add(
       "run", Subcommand::kRun, "Build, run and record one executable target",

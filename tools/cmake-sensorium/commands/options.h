@@ -52,6 +52,7 @@ struct Options {
   std::vector<std::string> targets;
 
   bool record = true;
+  bool explain = false;
   bool retain_all = false;
   uint64_t max_bytes = convert::kDefaultMaxBytes;
   std::string case_name;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "query/base/programs.h"
 #include "query/base/shell_words.h"
 #include "query/base/status.h"
 #include "query/trace/store/run_reference.h"
@@ -90,9 +91,10 @@ absl::StatusOr<WaitStatus> RunProgram(const Command& command) {
   return status;
 }
 
-void Conclude(const Options& options, Invocation* invocation, bool anything_ran) {
-  if (!options.record) return;
-  const convert::ConversionReport report =
+convert::ConversionReport Conclude(const Options& options, Invocation* invocation,
+                                   bool anything_ran) {
+  if (!options.record) return {};
+  convert::ConversionReport report =
       invocation != nullptr ? invocation->Finish() : convert::ConversionReport();
   // Otherwise `last` would pass an older run off as this command's.
   if (report.traces.empty() && options.subcommand != Subcommand::kBuild) {
@@ -103,6 +105,24 @@ void Conclude(const Options& options, Invocation* invocation, bool anything_ran)
   const std::vector<std::string> lines = ClosingLines(report);
   for (const std::string& line : lines) Say(line);
   if (lines.empty() && anything_ran) Say("no traces: no program with traced code ran");
+  return report;
+}
+
+// A harness that forks has its failed case in a child.
+void ExplainFirstFailure(const convert::ConversionReport& report) {
+  const auto has_case = [](const convert::TraceSummary& trace) {
+    return trace.failed && !trace.failed_cases.empty();
+  };
+  auto first = std::ranges::find_if(report.traces, &convert::TraceSummary::failed);
+  if (first == report.traces.end()) return;
+  const auto with_case = std::find_if(first, report.traces.end(), has_case);
+  if (with_case != report.traces.end() && with_case->test_name == first->test_name)
+    first = with_case;
+  Arguments words = {FindDriver("sensorium"), "explain", first->run_id};
+  if (has_case(*first)) words.push_back("--task=" + first->failed_cases.front());
+  const InterruptScope interruptible;  // It answers with what it has found.
+  if (const absl::StatusOr<WaitStatus> ran = RunCommand({.arguments = words}); !ran.ok())
+    ReportFailure(ran.status());
 }
 
 class Session {
@@ -142,7 +162,7 @@ class Session {
   }
 
   // Also after a failed build, which may have run a failing program.
-  void Convert() { Conclude(options_, invocation_.get(), ran_); }
+  convert::ConversionReport Convert() { return Conclude(options_, invocation_.get(), ran_); }
 
  private:
   absl::StatusOr<WaitStatus> Run(const Arguments& program) {
@@ -231,7 +251,10 @@ int RecordCommand(const Options& options) {
   int exit_status = result.ok() ? *result : ReportFailure(result.status());
   if (absl::IsCancelled(result.status())) exit_status = 128 + InterruptSignal();
   (*tree)->UnlockBuilding();
-  session.Convert();
+  const convert::ConversionReport report = session.Convert();
+  // A rerun has the command line of the run that it repeats.
+  if (options.explain && options.refocus_of.empty() && InterruptSignal() == 0)
+    ExplainFirstFailure(report);
   return exit_status;
 }
 

@@ -12,6 +12,7 @@
 #include "absl/strings/str_format.h"
 #include "query/base/status.h"
 #include "tools/cmake-sensorium/launcher/ctest_variables.h"
+#include "tools/cmake-sensorium/launcher/hand_over.h"
 #include "tools/cmake-sensorium/launcher/launch.h"
 #include "tools/cmake-sensorium/launcher/supervisor.h"
 #include "tools/cmake-sensorium/support/console.h"
@@ -54,6 +55,7 @@ void AddToIndex(const fs::path& index, const fs::path& launch_dir) {
 
 [[noreturn]] void Launch(const LaunchRequest& request) {
   if (!request.test_name.empty()) TakeTestsVariables();
+  if (HandOverIfWanted(request)) EndAs({.code = 0});
   const fs::path directory = NewLaunchDirectory(request);
   convert::LaunchRecord record;
   record.test_name = request.test_name;

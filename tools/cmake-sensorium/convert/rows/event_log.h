@@ -95,12 +95,12 @@ class EventLog {
   std::map<std::pair<uint32_t, uint64_t>, OpenFrame> suspended;              // By origin.
   absl::flat_hash_map<std::pair<uint32_t, uint64_t>, int64_t> starter_frames;
   absl::flat_hash_map<std::pair<uint32_t, uint64_t>, int64_t> segment_ids;  // By thread and index.
-  std::map<uint32_t, int64_t> innermost_frames;  // By thread, of those that stay open.
-  std::map<uint32_t, int64_t> last_events;       // By thread.
+  std::map<uint32_t, int64_t> innermost_frames;    // By thread, of those that stay open.
+  std::map<uint32_t, int64_t> last_events;         // By thread.
   std::map<int64_t, std::string> fault_addresses;  // By failure.
   // By case: the thread of its first failure, and the bytes of that thread's ways by then.
   std::map<uint32_t, std::pair<uint32_t, uint64_t>> first_failures;
-  std::string uncaught;                          // An `exc` object.
+  std::string uncaught;  // An `exc` object.
 
  private:
   void WriteOutput(size_t index);

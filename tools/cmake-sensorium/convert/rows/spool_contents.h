@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "rt/abi/points.h"
 #include "tools/cmake-sensorium/convert/retention/process_family.h"
 #include "tools/cmake-sensorium/convert/spool/output_pieces.h"
 #include "tools/cmake-sensorium/convert/spool/plans.h"
 #include "tools/cmake-sensorium/convert/spool/spool_file.h"
-#include "rt/abi/points.h"
 
 namespace sensorium::convert {
 

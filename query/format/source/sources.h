@@ -1,5 +1,5 @@
-// The source that the page shows. A trace holds only each file's hash, so a file is read from disk,
-// and used only if it is the one that was recorded.
+// The source that the page and `doctor` show. A trace holds only each file's hash, so a file is
+// read from disk, and used only if it is the one that was recorded.
 
 #pragma once
 
@@ -7,11 +7,12 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "query/base/enum_names.h"
-#include "query/commands/view/source_text.h"
+#include "query/format/source/source_text.h"
 #include "query/model/recording.h"
 #include "query/trace/store/store.h"
 
@@ -20,6 +21,10 @@ namespace sensorium::picture {
 // What the rows of the page tell about a function's lines.
 struct FunctionUse {
   void Reach(std::optional<int64_t> line) { last_line = std::max(last_line, line.value_or(0)); }
+  void Note(const trace::Value& value);
+  void NoteAll(std::span<const trace::Value> values);
+  // For values that the function's own text may spell there.
+  void NoteAtLine(std::span<const trace::Value> values, int64_t line);
 
   int64_t last_line = 0;
   bool withholds = false;  // It handled a value that was withheld.

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "query/commands/view/source_text.h"
+#include "query/format/source/source_text.h"
 #include "query/trace/redact/redaction.h"
 #include "query/trace/store/store.h"
 

@@ -1,4 +1,4 @@
-#include "query/commands/view/sources.h"
+#include "query/format/source/sources.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -7,7 +7,7 @@
 #include "query/base/digest.h"
 #include "query/base/escape.h"
 #include "query/base/files.h"
-#include "query/commands/view/source_mask.h"
+#include "query/format/source/source_mask.h"
 #include "query/model/failed_tests.h"
 
 namespace sensorium::picture {
@@ -135,6 +135,26 @@ class SourceReader {
 };
 
 }  // namespace
+
+void FunctionUse::Note(const trace::Value& value) {
+  withholds |= value.withheld || (value.kind == trace::Value::Kind::kText &&
+                                  value.text.find(trace::kRedactedMarker) != std::string::npos);
+  if (value.withheld && !value.text.empty()) digests.insert(value.text);
+  NoteAll(value.parts);
+}
+
+void FunctionUse::NoteAll(std::span<const trace::Value> values) {
+  for (const trace::Value& value : values) Note(value);
+}
+
+void FunctionUse::NoteAtLine(std::span<const trace::Value> values, int64_t line) {
+  NoteAll(values);
+  // It may then stand in the source as a number.
+  const auto is_withheld_scalar = [](const trace::Value& value) {
+    return value.withheld && !value.IsAggregate();
+  };
+  if (std::ranges::any_of(values, is_withheld_scalar)) withholding_lines.insert(line);
+}
 
 const char* SourceFile::Problem() const {
   switch (state) {

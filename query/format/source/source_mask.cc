@@ -1,4 +1,4 @@
-#include "query/commands/view/source_mask.h"
+#include "query/format/source/source_mask.h"
 
 #include <re2/re2.h>
 

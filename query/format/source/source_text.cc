@@ -1,4 +1,4 @@
-#include "query/commands/view/source_text.h"
+#include "query/format/source/source_text.h"
 
 #include <re2/re2.h>
 

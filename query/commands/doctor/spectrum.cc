@@ -1,0 +1,126 @@
+#include "query/commands/doctor/spectrum.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "query/model/tables/scans.h"
+
+namespace sensorium::query {
+namespace {
+
+// The instances of a template, and the copies of a function in other programs, are one place.
+using WayKey = std::tuple<std::string, int64_t, int64_t, abi::PointKind, bool>;
+
+WayKey KeyOf(Recording& recording, const BranchPoint& point, uint32_t way) {
+  return {recording.reader().CodeOf(point.code_id).file, point.line, point.column, point.kind,
+          CaseWays::WasTrue(way)};
+}
+
+// A file that defines a case is all test code, unless the code under test is there too.
+std::set<int64_t> FindTestCode(Recording& recording, const CaseWays& ways, const trace::Ways& taken,
+                               trace::OptionalInt task_id) {
+  trace::Reader& reader = recording.reader();
+  std::set<int64_t> test_code;
+  for (const auto& [code_id, facts] : ReadFunctionFacts(recording)) {
+    if (facts.is_test) test_code.insert(code_id);
+  }
+  std::set<std::string> files;
+  for (const trace::Segment& segment : recording.outline().segments()) {
+    if (!task_id || segment.task_id != task_id || recording.outline().OwnerOf(segment) == nullptr)
+      continue;
+    for (FrameScan root = FrameScan::RootsOf(reader, segment); root.Next();) {
+      const std::optional<trace::CaseRow> known = reader.Find<trace::CaseRow>(*task_id);
+      const std::string& file = reader.CodeOf(root.code_id()).file;
+      if (known && known->file && *known->file != file) continue;
+      test_code.insert(root.code_id());
+      files.insert(file);
+    }
+  }
+  const bool ran_other_files = std::ranges::any_of(taken, [&](uint32_t way) {
+    const BranchPoint* point = ways.PointOf(way);
+    return point != nullptr && !test_code.contains(point->code_id) &&
+           !files.contains(reader.CodeOf(point->code_id).file);
+  });
+  for (const auto& [code_id, code] : reader.AllCode()) {
+    if (ran_other_files && files.contains(code.file)) test_code.insert(code_id);
+  }
+  return test_code;
+}
+
+class SpectrumReader {
+ public:
+  SpectrumReader(Recording& recording, trace::OptionalInt task_id) {
+    const CaseWays ways(recording);
+    const trace::Ways taken = ways.BeforeFailure(task_id);
+    spectrum_.test_code = FindTestCode(recording, ways, taken, task_id);
+    for (const uint32_t way : taken) {
+      const BranchPoint* point = ways.PointOf(way);
+      if (point != nullptr && !spectrum_.test_code.contains(point->code_id) &&
+          indexes_.try_emplace(KeyOf(recording, *point, way), spectrum_.ways.size()).second) {
+        spectrum_.ways.push_back({*point, CaseWays::WasTrue(way)});
+      }
+    }
+    CountCases(recording, ways, /*is_case=*/!task_id);
+  }
+
+  void CountOtherRun(const trace::InvocationMember& member) {
+    if (spectrum_.ways.empty()) return;
+    if (const auto other = Recording::Open(member.run); other.ok())
+      CountCases(**other, CaseWays(**other), /*is_case=*/false);
+  }
+
+  Spectrum Take() && { return std::move(spectrum_); }
+
+ private:
+  // `is_case` says that what lies outside the run's cases is the one that failed.
+  void CountCases(Recording& recording, const CaseWays& ways, bool is_case) {
+    const bool has_cases = !recording.outline().tasks().empty();
+    const trace::RunMeta& meta = recording.meta();
+    std::vector<int64_t>
+        index_of;  // By way, once it has been looked up; -1 if it is of no concern.
+    for (const auto& [task_id, taken] : ways.taken()) {
+      const trace::Task* task = recording.outline().FindTask(task_id);
+      if (task == nullptr && !is_case && (has_cases || meta.parent_run)) continue;
+      const bool has_failed =
+          task != nullptr ? task->WentWrong() : is_case || meta.IsMarkedFailed();
+      const bool has_passed =
+          task != nullptr
+              ? task->verdict == "passed" || (task->verdict == "unknown" && meta.IsMarkedPassed())
+              : meta.IsMarkedPassed();
+      if (!has_failed && !has_passed) continue;
+      std::set<int64_t> shared;
+      for (const uint32_t way : taken) {
+        for (uint32_t next = index_of.size(); next <= way; ++next)
+          index_of.push_back(IndexOf(recording, ways, next));
+        if (index_of[way] >= 0) shared.insert(index_of[way]);
+      }
+      ++(has_failed ? spectrum_.failing : spectrum_.passing);
+      for (const int64_t index : shared)
+        ++(has_failed ? spectrum_.ways[index].failing : spectrum_.ways[index].passing);
+    }
+  }
+
+  int64_t IndexOf(Recording& recording, const CaseWays& ways, uint32_t way) const {
+    const BranchPoint* point = ways.PointOf(way);
+    const auto found =
+        point == nullptr ? indexes_.end() : indexes_.find(KeyOf(recording, *point, way));
+    return found == indexes_.end() ? -1 : found->second;
+  }
+
+  Spectrum spectrum_;
+  std::map<WayKey, int64_t> indexes_;
+};
+
+}  // namespace
+
+Spectrum ReadSpectrum(Recording& recording, trace::OptionalInt task_id,
+                      const std::vector<trace::InvocationMember>& family) {
+  SpectrumReader reader(recording, task_id);
+  for (const trace::InvocationMember& member : family) {
+    if (member.run.run.id != recording.header().id) reader.CountOtherRun(member);
+  }
+  return std::move(reader).Take();
+}
+
+}  // namespace sensorium::query

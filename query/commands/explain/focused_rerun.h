@@ -1,0 +1,30 @@
+// Makes the one trace that `explain` leaves: an unchanged run, with statements.
+
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "query/commands/refocus/refocus.h"
+#include "query/trace/explanation.h"
+
+namespace sensorium::query {
+
+struct FocusedRerun {
+  std::optional<std::string> run;  // Absent if it did not fail; no trace is then left.
+  int64_t tries = 0;
+};
+
+// Tries again while it passes, for as long as `patience` after the first try. `failing_case` is
+// what must fail in it, or else anything.
+absl::StatusOr<FocusedRerun> RerunUntilItFails(const trace::Store& store, RefocusRequest request,
+                                               const std::optional<std::string>& failing_case,
+                                               std::chrono::milliseconds patience);
+
+// A `--focus` for each of the first few.
+std::vector<std::string> FocusOnSuspects(const std::vector<trace::Suspect>& suspects);
+
+}  // namespace sensorium::query
