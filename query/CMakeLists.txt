@@ -26,9 +26,9 @@ add_folder(format USES query/model/live query/model/state)
 add_folder(format/picture USES query/format)
 add_folder(format/source USES query/format)
 add_folder(command USES query/format query/model/predicate)
-add_folder(experiment USES query/model query/protection)
 add_folder(governance USES query/trace/redact)
 add_subdirectory(protection)
+add_folder(experiment USES query/model query/protection)
 
 # A command is listed here only if it uses more than query/command.
 add_folder(commands/consent USES query/command query/governance)

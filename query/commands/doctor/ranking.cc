@@ -111,7 +111,7 @@ class Ranker {
                                  recording_.language().FamilyName(code.qualname));
     }
     for (auto& [name, function] : functions_) ranking_.functions.push_back(std::move(function));
-    std::ranges::stable_sort(ranking_.functions, std::greater(), &RankedFunction::score);
+    std::ranges::sort(ranking_.functions, std::less());
     return std::move(ranking_);
   }
 

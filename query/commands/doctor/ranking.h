@@ -18,6 +18,12 @@
 namespace sensorium::query {
 
 struct RankedFunction {
+  // The best first, and those that are alike by their names.
+  bool operator<(const RankedFunction& other) const {
+    return std::tie(other.score, suspect.file, suspect.function) <
+           std::tie(score, other.suspect.file, other.suspect.function);
+  }
+
   trace::Suspect suspect;
   double score = 0;
 };

@@ -145,7 +145,9 @@ std::vector<Candidate> FindCandidates(const experiment::Baseline& baseline,
     }
     if (!candidate.changes.empty()) candidates.push_back(std::move(candidate));
   }
-  std::ranges::stable_sort(candidates, std::greater(), &Candidate::promise);
+  std::ranges::sort(candidates, {}, [](const Candidate& candidate) {
+    return std::pair(-candidate.promise, candidate.visit);
+  });
   return candidates;
 }
 

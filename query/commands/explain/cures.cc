@@ -104,7 +104,7 @@ class CureRanker {
   std::vector<RankedFunction> Take() && {
     std::vector<RankedFunction> ranked;
     for (auto& [name, function] : functions_) ranked.push_back(std::move(function));
-    std::ranges::stable_sort(ranked, std::greater(), &RankedFunction::score);
+    std::ranges::sort(ranked, std::less());
     return ranked;
   }
 

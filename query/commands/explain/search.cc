@@ -36,7 +36,9 @@ std::vector<Attempt> InOrderOfPromise(const std::vector<Candidate>& candidates) 
       attempts.push_back({rank * of_kind * ++nth, &candidate, &change});
     ++rank;
   }
-  std::ranges::stable_sort(attempts, {}, &Attempt::cost);
+  std::ranges::sort(attempts, {}, [](const Attempt& attempt) {
+    return std::pair(attempt.cost, attempt.candidate);
+  });
   return attempts;
 }
 

@@ -18,6 +18,8 @@ constexpr uint64_t kMinMaxBytes = uint64_t{4} << 20;
 
 absl::Status ApplyRawValues(const RawValues& raw, Options& options) {
   options.record = raw.tier != "off";
+  if (options.explain && !options.record)
+    return Problem("--explain needs a recording", "Leave out --tier off.");
   options.retain_all = raw.retain == "all";
   SENSORIUM_ASSIGN(options.max_bytes, ParseMaxBytes(raw.max_bytes));
   for (const std::string& text : raw.definitions) {
