@@ -13,6 +13,7 @@ constexpr std::unique_ptr<Command> (*kCommands[])() = {
     MakeCommand<struct TreeRequest>,
     MakeCommand<struct FrameRequest>,
     MakeCommand<struct GrepRequest>,
+    MakeCommand<struct CallsRequest>,
     MakeCommand<struct ExceptionsRequest>,
     MakeCommand<struct FailuresRequest>,
     MakeCommand<struct TailRequest>,

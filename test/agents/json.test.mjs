@@ -26,6 +26,8 @@ const questions = [
   ['tree', 'last', '--limit', '9'],
   ['frame', 'last', '--fn', 'Price'],
   ['grep', 'last', ''],
+  ['calls', 'last'],
+  ['calls', 'last', '--fn', 'Price'],
   ['exceptions', 'last'],
   ['failures', 'last'],
   ['watch', 'last', '--at', 'Price', '--expr', 'total > 250'],
