@@ -70,7 +70,8 @@ int main() {
 // $ SLOW=1 cmake-sensorium run --test-fn 'test_*' app && sensorium diff $(<a) last
 // exit 1
 // + DIVERGED at causal step 1 in thread main/test_small#1$
-// + only in B: main/test_small#1 \(4 step\(s\)\), main/test_large#1
+// + ^threads, by name and hash: 0 the same, 2 with other calls$
+// - only in
 // $ sensorium diff $(<a) last --task test_other
 // $ CACHED=1 cmake-sensorium run --test-fn 'test_*' app && sensorium diff $(<a) last
 // exit 1

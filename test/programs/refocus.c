@@ -48,8 +48,8 @@ int main(int argc, char** argv) {
 // $ sensorium runs --all | awk '/cmd: app  test/ {print $1; exit}' > a; sensorium runs --all | awk '/cmd: app two/ {print $1}' > two
 // $ API_TOKEN=a TMUX=elsewhere sensorium refocus $(<a) --focus first_byte && ! ls report.xml
 // + ^refocus verdict: MATCH
-// + ^licence: verified against .*\n  - 1 source file\(s\) unchanged by content$
-// + 1 child process\(es\) made their counterparts' calls$
+// + ^licence: verified against .*no others: 1 source file\(s\) unchanged by content;
+// + 1 child process\(es\) made their counterparts' calls;
 // + ^other traces of this rerun, compared with nothing: [-0-9a-f]+$
 // + ^session set 1: 1 variable\(s\) differ: TMUX
 // + ^blind spots:

@@ -52,9 +52,31 @@ std::vector<std::string> Without(const std::set<std::string>& names,
   return rest;
 }
 
-StreamTally TallyOf(const StreamPairs& pairs, int64_t equal_namesakes) {
+// Format 4 has a namesake with another hash on both lists, and so do the traces of other recorders.
+StreamTally TallyOf(StreamPairs pairs, int64_t equal_namesakes, bool pairs_by_name) {
+  std::vector<std::string> other_calls;
+  if (pairs_by_name) {
+    const std::vector<StreamPair> namesakes = PairByName(pairs.only_in_a, pairs.only_in_b);
+    for (const StreamPair& pair : namesakes) other_calls.push_back(pair.first.name.value_or(""));
+    pairs.MarkPaired(namesakes);
+  }
   return {std::ssize(pairs.equal) + equal_namesakes, Labels(pairs.only_in_a),
-          Labels(pairs.only_in_b)};
+          Labels(pairs.only_in_b), std::move(other_calls)};
+}
+
+// Without the program's directory, if that can be told from the rest.
+std::vector<std::string> CommandOf(const Side& side) {
+  std::vector<std::string> argv = side.recording().meta().argv;
+  if (!argv.empty() && side.hashes_all_calls()) argv[0] = std::filesystem::path(argv[0]).filename();
+  return argv;
+}
+
+bool RanSameCommand(const Side& a, const Side& b) {
+  return std::ranges::equal(
+      CommandOf(a), CommandOf(b), [&](const std::string& mine, const std::string& theirs) {
+        return trace::MayBeSameText(WithoutCheckout(mine, a.recording().meta()),
+                                    WithoutCheckout(theirs, b.recording().meta()));
+      });
 }
 
 // The names that A called more often in one file and B in another. Initialisers are in the counts
@@ -124,6 +146,8 @@ class Comparer {
 
   RunComparison Compare() && {
     result_.refusals = ReasonsNotToCompare(a_, b_);
+    if (!options_.against)
+      result_.verdict_changes = FindVerdictChanges(a_, b_, options_.task, RanSameCommand(a_, b_));
     if (options_.task) {
       CompareNamedTasks(*options_.task, options_.against.value_or(*options_.task));
     } else {
@@ -133,14 +157,25 @@ class Comparer {
     AddNotes();
     if (options_.ignore_moves && result_.refusals.empty()) result_.moves = keys_.moves;
     result_.verdict = Verdict();
+    if (options_.finds_results && result_.refusals.empty() && a_.hashes_all_calls() &&
+        (CallsDiffer() || !result_.verdict_changes.empty())) {
+      // Functions that a fix moved to another file are still to be paired.
+      const FunctionKeys keys =
+          options_.against ? keys_ : PairFunctions(a_, b_, /*ignore_moves=*/true);
+      result_.results =
+          CompareResults(a_, b_, keys, std::move(counterparts_), result_.verdict_changes);
+    }
     return std::move(result_);
   }
 
  private:
+  bool CallsDiffer() const {
+    return !result_.divergences.empty() || result_.tasks.Differs() || result_.threads.Differs();
+  }
+
   CompareVerdict Verdict() const {
     if (!result_.refusals.empty()) return CompareVerdict::kRefused;
-    const bool differs = !result_.divergences.empty() || result_.tasks.HasSurplus() ||
-                         result_.threads.HasSurplus() || !result_.calls_in_other_files.empty() ||
+    const bool differs = CallsDiffer() || !result_.calls_in_other_files.empty() ||
                          !result_.initialisers.differing.empty() ||
                          (result_.values && result_.values->first);
     return differs ? CompareVerdict::kDiverged : CompareVerdict::kMatch;
@@ -166,7 +201,7 @@ class Comparer {
     }
     if (!result_.refusals.empty()) return;
     result_.relied_on_moves = !keys_.moves.moved.empty() || keys_.moves.module_bodies_dropped > 0;
-    ComparePair({a_.main_thread(), b_.main_thread()});
+    ComparePair(counterparts_.emplace_back(a_.main_thread(), b_.main_thread()));
     if (options_.ignore_moves && !a_.hashes_all_calls()) {
       result_.tasks = CompareSets(RehashedTasks(a_, keys_.a), RehashedTasks(b_, keys_.b));
     } else {
@@ -191,7 +226,7 @@ class Comparer {
     if (options_.ignore_moves) result_.relied_on_moves = CallsWhatMoved(of_a[0]);
     if (of_a.size() > 1 || of_b.size() > 1) {
       result_.tasks = CompareSets(of_a, of_b);
-    } else if (ComparePair({of_a[0], of_b[0]})) {
+    } else if (ComparePair(counterparts_.emplace_back(of_a[0], of_b[0]))) {
       result_.tasks.equal = 1;
     }
     if (!a_.hashes_all_calls()) return;
@@ -254,6 +289,7 @@ class Comparer {
   }
 
   StreamTally CompareSets(std::vector<Stream> of_a, std::vector<Stream> of_b) {
+    std::ranges::move(PairByName(of_a, of_b), std::back_inserter(counterparts_));
     StreamPairs pairs = PairAndConcludeEqual(std::move(of_a), std::move(of_b));
     std::vector<StreamPair> same_as_stored;  // Up to the first pair that is not the same.
     if (!keys_.hashes_compare) {
@@ -262,10 +298,14 @@ class Comparer {
         same_as_stored.push_back(pair);
       }
     } else if (!pairs.namesakes.empty()) {
-      ShowDifference(pairs.namesakes.front());
+      const auto changed = std::ranges::find_if(pairs.namesakes, [&](const StreamPair& pair) {
+        return pair.first.name && std::ranges::count(result_.verdict_changes, pair.first.name,
+                                                     &VerdictChange::task) > 0;
+      });
+      ShowDifference(changed != pairs.namesakes.end() ? *changed : pairs.namesakes.front());
     }
     pairs.MarkPaired(same_as_stored);
-    return TallyOf(pairs, std::ssize(same_as_stored));
+    return TallyOf(std::move(pairs), std::ssize(same_as_stored), a_.hashes_all_calls());
   }
 
   void ShowDifference(const StreamPair& pair) {
@@ -284,10 +324,7 @@ class Comparer {
       result_.refusals.push_back(
           absl::StrCat("an initialiser is known only by its hash, and ", kOtherOverloads));
     }
-    if (!result_.divergences.empty() || result_.tasks.HasSurplus() ||
-        result_.threads.HasSurplus()) {
-      return;
-    }
+    if (CallsDiffer()) return;
     const std::vector<CountDifference> unequal =
         UnequalCounts(ViewOfA(in_a), ViewOfB(in_b), keys_.places);
     result_.calls_in_other_files = CallsInOtherFiles(unequal);
@@ -314,6 +351,7 @@ class Comparer {
 
   // The cases' own functions are in the hashes, so different ones can be compared only as stored.
   void CompareCases(const Stream& mine, const Stream& theirs) {
+    counterparts_.emplace_back(mine, theirs);
     CaseRoots of_a = a_.RootsOf(mine);
     CaseRoots of_b = b_.RootsOf(theirs);
     const CaseFunctions own = {Without(of_a.qualnames, of_b.qualnames),
@@ -341,7 +379,7 @@ class Comparer {
       if (CompareAsStored(ViewOfA(of_mine), ViewOfB(of_theirs))) ++same_as_stored;
     }
     pairs.MarkPaired(pairs.namesakes);
-    result_.threads = TallyOf(pairs, same_as_stored);
+    result_.threads = TallyOf(std::move(pairs), same_as_stored, /*pairs_by_name=*/false);
   }
 
   bool CompareAsStored(const StreamView& a, const StreamView& b) {
@@ -368,16 +406,9 @@ class Comparer {
 
   void AddNotes() {
     std::vector<std::string>& notes = result_.notes;
-    const auto command = [](const Side& side) {
-      std::vector<std::string> argv = side.recording().meta().argv;
-      if (!argv.empty() && side.hashes_all_calls()) {
-        argv[0] = std::filesystem::path(argv[0]).filename();
-      }
-      return argv;
-    };
-    if (!std::ranges::equal(command(a_), command(b_), trace::MayBeSameText)) {
-      notes.push_back(absl::StrCat("different commands: A ran ", text::ShellCommand(command(a_)),
-                                   "; B ran ", text::ShellCommand(command(b_))));
+    if (!RanSameCommand(a_, b_)) {
+      notes.push_back(absl::StrCat("different commands: A ran ", text::ShellCommand(CommandOf(a_)),
+                                   "; B ran ", text::ShellCommand(CommandOf(b_))));
     }
     for (const auto& [side, label] : {std::pair(&a_, "A"), std::pair(&b_, "B")}) {
       if (options_.task) break;
@@ -400,6 +431,7 @@ class Comparer {
   const CompareOptions& options_;
   FunctionKeys keys_;
   std::vector<StreamPair> equal_pairs_;
+  std::vector<StreamPair> counterparts_;  // Equal or not.
   RunComparison result_;
 };
 

@@ -10,7 +10,9 @@
 #include "query/base/enum_names.h"
 #include "query/command/parameter.h"
 #include "query/commands/diff/divergence.h"
+#include "query/commands/diff/result_differences.h"
 #include "query/commands/diff/value_difference.h"
+#include "query/commands/diff/verdict_changes.h"
 
 namespace sensorium::query {
 
@@ -22,6 +24,7 @@ struct CompareOptions {
   bool allow_repeated_task = false;
   bool allow_empty = false;  // As for a forked child that only exits.
   bool values = false;
+  bool finds_results = true;  // That differ, once the calls or the verdicts do.
   bool ignore_moves = false;
   int64_t context = kDefaultContext;
 };
@@ -35,11 +38,12 @@ ExitStatus StatusOf(CompareVerdict verdict);
 
 // How the tasks, or the threads other than the main one, came out.
 struct StreamTally {
-  bool HasSurplus() const { return !only_in_a.empty() || !only_in_b.empty(); }
+  bool Differs() const { return !only_in_a.empty() || !only_in_b.empty() || !other_calls.empty(); }
 
   int64_t equal = 0;
   std::vector<std::string> only_in_a;
   std::vector<std::string> only_in_b;
+  std::vector<std::string> other_calls = {};  // Both runs have them.
 };
 
 struct InitialiserComparison {
@@ -51,6 +55,9 @@ struct InitialiserComparison {
 struct RunComparison {
   CompareVerdict verdict = CompareVerdict::kMatch;
   std::vector<std::string> refusals;
+
+  std::vector<VerdictChange> verdict_changes;
+  std::optional<ResultComparison> results;
 
   bool hashes_all_calls = false;
   int64_t steps = 0;  // In the streams that are equal.

@@ -29,20 +29,21 @@ Signature DiffRequest::Describe() {
   first.placeholder = "RUN_A";
   Parameter task = TaskParameter(options.task);
   task.help = "Compare only this test case, and the threads that it started";
-  return {"diff",
-          "Say whether two runs made the same calls, and where they first part",
-          {first,
-           {"run_b", &run_b, "The other run; with --against it may be left out", "RUN_B"},
-           {"--context", &options.context, "Show this many common steps before a difference"},
-           task,
-           {"--against", &options.against,
-            "Compare what lies under the --task case with what lies under this one", "NAME"},
-           {"--values", &options.values,
-            "Also find the first argument or result that differs, ignoring addresses"},
-           {"--ignore-moves", &options.ignore_moves,
-            "Take a function that only moved to another file as the same function"}},
-          {"sensorium diff 20300102-0304 last --values",
-           "sensorium diff last --task Cart.Member --against Cart.Guest"}};
+  return {
+      "diff",
+      "Say which verdicts and results differ between two runs, and where their calls first part",
+      {first,
+       {"run_b", &run_b, "The other run; with --against it may be left out", "RUN_B"},
+       {"--context", &options.context, "Show this many common steps before a difference"},
+       task,
+       {"--against", &options.against,
+        "Compare what lies under the --task case with what lies under this one", "NAME"},
+       {"--values", &options.values,
+        "Also find the first argument or result that differs, ignoring addresses"},
+       {"--ignore-moves", &options.ignore_moves,
+        "Take a function that only moved to another file as the same function"}},
+      {"sensorium diff 20300102-0304 last --values",
+       "sensorium diff last --task Cart.Member --against Cart.Guest"}};
 }
 
 absl::StatusOr<DiffAnswer> DiffRequest::Run(const trace::Store& store) const {

@@ -45,6 +45,56 @@ static void Describe(const StreamTally& tally, JsonObject& out) {
   out.Field("equal", tally.equal);
   out.Field("only_in_a", tally.only_in_a);
   out.Field("only_in_b", tally.only_in_b);
+  out.Sparse("other_calls", tally.other_calls, "Both sides have them, with different calls");
+}
+
+static void Describe(const VerdictChange& change, JsonObject& out) {
+  out.Type("VerdictChange", "A case that came out differently");
+  out.Field("task", change.task, "Absent for the process as a whole");
+  out.Field("a", change.a);
+  out.Field("b", change.b);
+}
+
+static void Describe(const PlaceDifference& difference, JsonObject& out) {
+  out.Type("PlaceDifference", "The first part of a result or an output that differs");
+  out.Field("place", difference.place);
+  out.Field("a", difference.a, "Absent for a place that the call left unchanged");
+  out.Field("b", difference.b);
+}
+
+static void Describe(const ResultDifference& difference, JsonObject& out) {
+  out.Type("ResultDifference", "A call that both sides made, with different results");
+  out.Field("a", difference.a);
+  out.Field("b", difference.b);
+  out.Field("difference", difference.place, "Absent if they ended in different ways");
+}
+
+static void Describe(const StreamResults& results, JsonObject& out) {
+  out.Type("StreamResults", "The results that differ in one case or thread");
+  out.Field("stream", results.stream);
+  out.Field("differences", results.differences, "In order; of each function, the first");
+  out.Sparse("has_more", results.has_more);
+}
+
+static void Describe(const CallChange& change, JsonObject& out) {
+  out.Type("CallChange", "A function whose calls were added, removed or moved");
+  out.Field("function", change.qualname);
+  out.Field("cases", change.cases, "Those in which its count differs");
+  out.Field("calls_in_a", change.calls_in_a, "In those cases");
+  out.Field("calls_in_b", change.calls_in_b);
+  out.Sparse("moved_in", change.moved_in, "The streams in which a call came at another point");
+}
+
+static void Describe(const ResultComparison& results, JsonObject& out) {
+  out.Type("ResultComparison", "The results of the stored calls that both sides made");
+  out.Field("streams", results.shown);
+  out.Sparse("other_results", results.other_results, "More streams with results that differ");
+  out.Sparse("same_results", results.same_results, "Streams with other calls, but no such result");
+  out.Sparse("not_whole", results.not_whole, "Streams that were compared only up to a gap");
+  out.Field("rerecord_a_command", results.rerecord_a);
+  out.Field("rerecord_b_command", results.rerecord_b);
+  out.Sparse("calls", results.calls, "The most widespread first");
+  out.Sparse("functions_with_other_calls", results.functions_with_other_calls);
 }
 
 static void Describe(const FunctionPlace& place, JsonObject& out) {
@@ -110,6 +160,8 @@ void AddComparison(const RunComparison& comparison, JsonObject& out) {
     return comparison.verdict == CompareVerdict::kRefused ? nullptr : &part;
   };
   out.Field("verdict", JsonChoice(comparison.verdict));
+  out.Sparse("verdict_changes", comparison.verdict_changes);
+  out.Field("results", comparison.results, "If the calls or the verdicts of cases differ");
   out.Sparse("refused", comparison.refusals, "Why nothing was compared");
   out.Field("equal_steps", unless_refused(comparison.steps), "In the streams that are the same");
   out.Field("tasks", unless_refused(comparison.tasks));

@@ -51,6 +51,12 @@ void StreamPairs::MarkPaired(const std::vector<StreamPair>& pairs) {
   std::erase_if(only_in_b, [&](const Stream& stream) { return of_b.contains(stream.id); });
 }
 
+std::vector<StreamPair> PairByName(const std::vector<Stream>& a, const std::vector<Stream>& b) {
+  std::vector<StreamPair> pairs = PairBy(a, b, [](const Stream& stream) { return stream.name; });
+  std::erase_if(pairs, [](const StreamPair& pair) { return !pair.first.name; });
+  return pairs;
+}
+
 std::vector<Stream> RehashedTasks(const Side& side, const KeyTable& keys) {
   std::unordered_map<int64_t, std::pair<size_t, int64_t>> folds;  // Hash and steps, by task.
   using enum trace::EventKind;

@@ -25,6 +25,9 @@ struct StreamPairs {
   std::vector<StreamPair> namesakes;  // Of those two lists; the named ones first.
 };
 
+// Those that have a name; of one name, the first with the first.
+std::vector<StreamPair> PairByName(const std::vector<Stream>& a, const std::vector<Stream>& b);
+
 // The side's tasks, each hashed afresh from its stored steps under `keys`.
 std::vector<Stream> RehashedTasks(const Side& side, const KeyTable& keys);
 

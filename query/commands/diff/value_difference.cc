@@ -59,7 +59,11 @@ const Value* Named(const std::vector<Value>& values, const std::string& name) {
 // Compares the payloads of one step. What either side did not capture is no difference.
 class PayloadComparer {
  public:
-  explicit PayloadComparer(bool digests_compare) : digests_compare_(digests_compare) {}
+  PayloadComparer(const Side& a, const Side& b, bool compares_lifetimes)
+      : meta_a_(a.recording().meta()),
+        meta_b_(b.recording().meta()),
+        digests_compare_(KeyIdOf(a) && KeyIdOf(a) == KeyIdOf(b)),
+        compares_lifetimes_(compares_lifetimes) {}
 
   bool lacked_values() const { return lacked_values_; }
   // The places that differ, and that are no pointers but look like addresses.
@@ -91,16 +95,36 @@ class PayloadComparer {
   }
 
  private:
+  static trace::MaybeText KeyIdOf(const Side& side) {
+    return side.recording().details().stamp().key_id;
+  }
+
+  // As `__FILE__` is in two checkouts.
+  bool IsSamePath(const Value& a, const Value& b) const {
+    if (a.kind != Kind::kText || b.kind != Kind::kText || meta_a_.root == meta_b_.root)
+      return false;
+    const std::string in_a = WithoutCheckout(a.text, meta_a_);
+    const std::string in_b = WithoutCheckout(b.text, meta_b_);
+    return in_a != a.text && (in_a == in_b || (a.clipped && in_b.starts_with(in_a)) ||
+                              (b.clipped && in_a.starts_with(in_b)));
+  }
+
   bool CountsAsChange(const std::string& prefix, const Value& value) {
     if (IsAddress(value) && value.kind == Kind::kNumber)
       address_like_.push_back(prefix + value.name);
-    return !IsAddress(value) && !value.freed;
+    return !IsAddress(value) && !value.freed && !value.destroyed;
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): the decoder bounds the depth.
   std::optional<Mismatch> Compare(const std::string& place, const Value& a, const Value& b) {
     Mismatch here = {place, &a, &b};
     if (a.stale && b.stale) return std::nullopt;
+    const auto outlives = [](const Value& live, const Value& dead) {
+      return (dead.freed || dead.destroyed) && !live.freed && !live.destroyed &&
+             live.kind != Kind::kUnread && (live.kind != Kind::kObject || live.has_parts);
+    };
+    if (compares_lifetimes_ && (outlives(a, b) || outlives(b, a))) return here;
+    if (IsSamePath(a, b)) return std::nullopt;
     if (a.kind == Kind::kUnread || b.kind == Kind::kUnread) {
       lacked_values_ |= a.kind != b.kind;
       return std::nullopt;
@@ -144,14 +168,20 @@ class PayloadComparer {
     return std::nullopt;
   }
 
+  const trace::RunMeta& meta_a_;
+  const trace::RunMeta& meta_b_;
   bool digests_compare_;
+  bool compares_lifetimes_;
   bool lacked_values_ = false;
   std::vector<std::string> address_like_;
 };
 
+std::optional<Value> CopyOf(const Value* value) {
+  return value != nullptr ? std::optional(*value) : std::nullopt;
+}
+
 DifferingValue ValueAt(const StreamView& view, const Step& step, const Value* value) {
-  return {ShownStep::Of(view.side, step), value != nullptr ? std::optional(*value) : std::nullopt,
-          DrillCommand(view.side, step)};
+  return {ShownStep::Of(view.side, step), CopyOf(value), DrillCommand(view.side, step)};
 }
 
 void NoteGaps(const StreamView& a, const StreamView& b, ValueComparison& comparison) {
@@ -165,12 +195,17 @@ void NoteGaps(const StreamView& a, const StreamView& b, ValueComparison& compari
 
 }  // namespace
 
+std::optional<PlaceDifference> CompareReturns(const Side& a, const trace::Payload& of_a,
+                                              const Side& b, const trace::Payload& of_b) {
+  const std::optional<Mismatch> found =
+      PayloadComparer(a, b, /*compares_lifetimes=*/true).Compare(of_a, of_b, /*is_call=*/false);
+  if (!found) return std::nullopt;
+  return PlaceDifference{found->place, CopyOf(found->a), CopyOf(found->b)};
+}
+
 void CompareValues(const StreamView& a, const StreamView& b, int64_t common_steps,
                    ValueComparison& comparison) {
-  const auto key_of = [](const StreamView& view) {
-    return view.side.recording().details().stamp().key_id;
-  };
-  PayloadComparer comparer(key_of(a) && key_of(a) == key_of(b));
+  PayloadComparer comparer(a.side, b.side, /*compares_lifetimes=*/false);
   NoteGaps(a, b, comparison);
   for (StepCursor in_a(a), in_b(b); in_a.step() != nullptr && in_b.step() != nullptr;) {
     const Step& mine = *in_a.step();

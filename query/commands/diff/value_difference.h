@@ -36,6 +36,16 @@ struct ValueComparison {
   std::optional<std::string> rerecord_b;
 };
 
+struct PlaceDifference {
+  std::string place;
+  std::optional<trace::Value> a;  // Absent for a place that this side's call left unchanged.
+  std::optional<trace::Value> b;
+};
+
+// The first difference between two RETURNs. A pointer that dangles on one side only is one.
+std::optional<PlaceDifference> CompareReturns(const Side& a, const trace::Payload& of_a,
+                                              const Side& b, const trace::Payload& of_b);
+
 // Adds the first `common_steps` of one pair of streams to `comparison`.
 void CompareValues(const StreamView& a, const StreamView& b, int64_t common_steps,
                    ValueComparison& comparison);

@@ -107,6 +107,7 @@ class ChildComparer {
       Side a(*original);
       Side b(*rerun);
       CompareOptions options;
+      options.finds_results = false;
       options.allow_empty = true;
       pair.comparison = CompareRuns(a, b, options);
     }

@@ -104,9 +104,11 @@ void CheckEnvironment(const trace::Store& store, const trace::RunDetails& origin
       (BelongsToSession(name) ? of_session : differing).push_back(name + how);
     }
   }
-  licence.exempt.push_back(absl::StrCat("session set 1: ", of_session.size(), " variable(s) differ",
-                                        of_session.empty() ? "" : ": ",
-                                        text::ShortList(of_session, kMostVariablesNamed)));
+  if (!of_session.empty()) {
+    licence.exempt.push_back(
+        absl::StrCat("session set 1: ", of_session.size(),
+                     " variable(s) differ: ", text::ShortList(of_session, kMostVariablesNamed)));
+  }
   if (!unverifiable.empty()) {
     licence.unverifiable.push_back("redacted variable(s): " +
                                    text::ShortList(unverifiable, kMostVariablesNamed));

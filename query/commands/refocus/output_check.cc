@@ -5,7 +5,6 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "query/base/escape.h"
 #include "query/base/utf8.h"
@@ -22,18 +21,20 @@ constexpr size_t kShownOfLine = 60;
 
 using Output = std::map<std::string, std::string>;  // By stream.
 
-// Takes out what no two runs share: a framework's clock and seed, and where the checkout lies.
+// Takes out what no two runs share: a framework's clock and seed, addresses, and the checkout.
 std::string Steadied(std::string text, const trace::RunMeta& meta) {
   for (const abi::Framework& framework : abi::kFrameworks) {
     if (framework.varying_number == nullptr) continue;
     RE2::GlobalReplace(&text, RE2(absl::StrCat("(?m)", framework.varying_number), RE2::Latin1),
                        R"(\1N\2)");
   }
-  for (const auto& [path, word] :
-       {std::pair(meta.build_dir, "<build_dir>"), {meta.root, "<root>"}}) {
-    if (path && path->size() > 1) text = absl::StrReplaceAll(text, {{*path, word}});
-  }
-  return text;
+  // Where Linux and the sanitizers put a program's memory: in hexadecimal, in decimal, and among
+  // the bytes of an object that GoogleTest prints. A sanitizer also prints the process's id.
+  static const RE2 kAddress(R"((?i)\b((0x)?0*[5-7][0-9a-f]{11}|(9[3-9]|1[0-4]\d)\d{12}|)"
+                            R"(([0-9a-f]{2}[- ]){5}[5-7][0-9a-f] 00-00)\b|==\d+==)",
+                            RE2::Latin1);
+  RE2::GlobalReplace(&text, kAddress, "<address>");
+  return WithoutCheckout(std::move(text), meta);
 }
 
 bool HasMarker(const std::string& text) { return absl::StrContains(text, trace::kRedactedMarker); }
@@ -110,9 +111,9 @@ void CheckOutput(Recording& original, Recording& rerun, const std::optional<std:
     licence.unverifiable.emplace_back("output: its middle was too long to keep");
   }
   if (same) {
-    licence.verified.push_back(absl::StrCat(
-        "the same captured output", task ? " from the case" : "",
-        steadied ? ", but for the test framework's timings and seed and the checkout's path" : ""));
+    licence.verified.push_back(
+        absl::StrCat("the same captured output", task ? " from the case" : "",
+                     steadied ? ", but for addresses, timings, seeds and paths" : ""));
   }
 }
 

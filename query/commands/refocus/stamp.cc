@@ -12,6 +12,8 @@ constexpr size_t kMostMovesNamed = 12;
 
 std::optional<std::string> SurplusOf(const StreamTally& tally) {
   std::vector<std::string> parts;
+  if (!tally.other_calls.empty())
+    parts.push_back("other calls in: " + text::ShortList(tally.other_calls, kMostMovesNamed));
   for (const auto& [names, side] :
        {std::pair(&tally.only_in_a, "the original"), {&tally.only_in_b, "the rerun"}}) {
     if (names->empty()) continue;

@@ -18,12 +18,13 @@ void WriteList(const std::string& heading, const std::vector<std::string>& items
 
 void WriteLicence(const Licence& licence, const std::string& original, AnswerText& page) {
   if (licence.IsGranted()) {
-    WriteList("licence: verified against " + original + " on exactly these points, and no others:",
-              licence.verified, page);
+    page.Line("licence: verified against ", original,
+              " on exactly these points, and no others: ", absl::StrJoin(licence.verified, "; "));
   } else {
     WriteList("licence: WITHHELD, because:", licence.reasons, page);
   }
-  WriteList("unverifiable:", licence.unverifiable, page);
+  if (!licence.unverifiable.empty())
+    page.Line("unverifiable: ", absl::StrJoin(licence.unverifiable, "; "));
 }
 
 void WriteLineRows(const RefocusAnswer& answer, AnswerText& page) {
