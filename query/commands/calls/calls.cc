@@ -145,7 +145,7 @@ class CallCounter {
     int64_t calls = 0;
     for (const auto& [code_id, totals] : by_code) {
       const FunctionKey key = KeyOf(recording, code_id);
-      FunctionUse& function = functions_[key];
+      FunctionTotals& function = functions_[key];
       std::tie(function.function, function.file, function.line) = key;
       function.calls += totals.calls;
       function.stored += totals.stored;
@@ -195,7 +195,7 @@ class CallCounter {
 
   void Rank() {
     const int64_t limit = request_.limit;
-    answer_.by_calls = TopOf(functions_, limit, &FunctionUse::calls);
+    answer_.by_calls = TopOf(functions_, limit, &FunctionTotals::calls);
     if (request_.function) {
       answer_.by_case = TopOf(
           cases_, limit, [](const CaseCalls& row) { return std::pair(row.failed, row.calls); });
@@ -203,11 +203,11 @@ class CallCounter {
       answer_.values = std::move(values_).Summary(static_cast<size_t>(limit));
       for (const auto& [key, function] : functions_) answer_.time.Add(function.time);
     } else {
-      const auto spent = [](const FunctionUse& row) {
+      const auto spent = [](const FunctionTotals& row) {
         return row.time.own_ns + row.time.counted_ns;
       };
       answer_.by_time = TopOf(functions_, limit, spent).rows;
-      std::erase_if(answer_.by_time, [&](const FunctionUse& row) { return spent(row) == 0; });
+      std::erase_if(answer_.by_time, [&](const FunctionTotals& row) { return spent(row) == 0; });
     }
     const int64_t longest =
         std::max({answer_.by_calls.total, answer_.by_case.total, answer_.by_caller.total});
@@ -226,7 +226,7 @@ class CallCounter {
   absl::Status no_such_task_;
   std::set<std::string> uncounted_;
   std::map<std::string, int64_t> losses_;
-  std::map<FunctionKey, FunctionUse> functions_;
+  std::map<FunctionKey, FunctionTotals> functions_;
   std::map<std::pair<std::optional<std::string>, std::optional<std::string>>, CaseCalls> cases_;
   std::map<std::pair<std::optional<std::string>, std::string>, CallerCalls> callers_;
   ValueTally values_;

@@ -29,7 +29,7 @@ struct CallsRequest {
   int64_t limit = kDefaultLimit;
 };
 
-struct FunctionUse {
+struct FunctionTotals {
   std::string function;
   std::string file;
   int64_t line = 0;
@@ -68,8 +68,8 @@ struct CallsAnswer {
   int64_t calls = 0;
   int64_t stored = 0;
   std::vector<std::string> uncounted;  // Why there may have been more. If empty, counts are exact.
-  TopRows<FunctionUse> by_calls;
-  std::vector<FunctionUse> by_time;  // Without --fn.
+  TopRows<FunctionTotals> by_calls;
+  std::vector<FunctionTotals> by_time;  // Without --fn.
 
   // With --fn.
   TopRows<CaseCalls> by_case;

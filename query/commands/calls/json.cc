@@ -12,8 +12,8 @@ static void Describe(const CallTime& time, JsonObject& out) {
   out.Field("longest_ns", time.longest_ns);
 }
 
-static void Describe(const FunctionUse& row, JsonObject& out) {
-  out.Type("FunctionUse", "The calls of one function");
+static void Describe(const FunctionTotals& row, JsonObject& out) {
+  out.Type("FunctionTotals", "The calls of one function");
   out.Field("function", row.function);
   out.Field("file", row.file);
   out.Field("line", row.line);

@@ -22,7 +22,7 @@ std::string TimeText(int64_t ns) {
 
 std::string Column(const std::string& text) { return absl::StrFormat("%12s  ", text); }
 
-std::string NameOf(const FunctionUse& row) {
+std::string NameOf(const FunctionTotals& row) {
   return absl::StrCat(text::Clipped(row.function, kLongestName), "  (", row.file, ":", row.line,
                       ")");
 }
@@ -47,7 +47,8 @@ void WriteRows(const char* heading, const TopRows<Row>& top, const auto& describ
 void WriteFunctions(const char* heading, const CallsAnswer& answer, AnswerText& page) {
   WriteRows(
       heading, answer.by_calls,
-      [](const FunctionUse& row) { return NameOf(row) + StoredPart(row.calls, row.stored); }, page);
+      [](const FunctionTotals& row) { return NameOf(row) + StoredPart(row.calls, row.stored); },
+      page);
 }
 
 void WriteTimes(const CallsAnswer& answer, AnswerText& page) {
@@ -55,7 +56,7 @@ void WriteTimes(const CallsAnswer& answer, AnswerText& page) {
   page.Line("by time, with the recorder's own cost; only stored calls are timed:");
   page.Line(Column("own"), Column("with callees"));
   bool has_counted = false;
-  for (const FunctionUse& row : answer.by_time) {
+  for (const FunctionTotals& row : answer.by_time) {
     const CallTime& time = row.time;
     has_counted |= time.counted_ns > 0;
     page.Line(Column(TimeText(time.own_ns + time.counted_ns) + (time.counted_ns > 0 ? "*" : " ")),
