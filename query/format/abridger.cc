@@ -175,7 +175,7 @@ void Abridger::DropFieldsShownBefore(Shown& shown, Value& object) const {
 }
 
 void Abridger::Fit(Value& value, size_t room) const {
-  if (!value.IsAggregate() || TextOf(value).size() <= room) return;
+  if (value.parts.empty() || TextOf(value).size() <= room) return;
   for (Value& part : value.parts) ClipText(part, std::max(kLongestNestedText, room / 3));
   if (TextOf(value).size() <= room) return;
   value.kind == Kind::kObject ? FitFields(value, room) : FitElements(value, room);

@@ -2,6 +2,7 @@
    after calls that were added, removed, moved or wrapped. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #ifndef FIXED
 #define FIXED 0
@@ -19,6 +20,10 @@ int area(int width) { return width * 25; }
 int weigh(int litres) { return litres % 7; }
 void trace_step(int step) {}
 const char* origin(void) { return __FILE__; }
+struct arena {
+  char bytes[16];
+};
+void link_arena(struct arena* arena) { memcpy(arena->bytes, &arena, sizeof arena); }
 int tins(int litres) { return (litres + (FIXED ? 749 : 0)) / 750; }
 int checked_tins(int litres) { return litres < 0 ? 0 : tins(litres); }
 
@@ -31,6 +36,8 @@ int order(int width) {
   }
   if (FIXED) layers = coats();
   origin();
+  struct arena arena = {0};
+  link_arena(&arena);
   return (FIXED ? checked_tins : tins)(litres * layers);
 }
 
@@ -65,6 +72,7 @@ int main(void) {
 // + ^verdict: DIVERGED at causal step \d+ in task test_hall$
 // + ^tasks, by name and hash: 1 the same, 2 with other calls$
 // - only in|different commands
+// $ sensorium doctor $(<broken) --json | grep -c "$(<fixed)"
 // $ sensorium diff $(<fixed) $(<broken) --task test_hall --json
 // exit 1
 // + "verdict_changes": ?\[\s*\{\s*"task": ?"test_hall",\s*"a": ?"passed",\s*"b": ?"failed"

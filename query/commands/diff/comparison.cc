@@ -17,7 +17,7 @@
 #include "query/base/list.h"
 #include "query/commands/diff/side.h"
 #include "query/commands/diff/stream_pairs.h"
-#include "query/trace/redact/text_spans.h"
+#include "query/model/checkouts.h"
 
 namespace sensorium::query {
 namespace {
@@ -62,21 +62,6 @@ StreamTally TallyOf(StreamPairs pairs, int64_t equal_namesakes, bool pairs_by_na
   }
   return {std::ssize(pairs.equal) + equal_namesakes, Labels(pairs.only_in_a),
           Labels(pairs.only_in_b), std::move(other_calls)};
-}
-
-// Without the program's directory, if that can be told from the rest.
-std::vector<std::string> CommandOf(const Side& side) {
-  std::vector<std::string> argv = side.recording().meta().argv;
-  if (!argv.empty() && side.hashes_all_calls()) argv[0] = std::filesystem::path(argv[0]).filename();
-  return argv;
-}
-
-bool RanSameCommand(const Side& a, const Side& b) {
-  return std::ranges::equal(
-      CommandOf(a), CommandOf(b), [&](const std::string& mine, const std::string& theirs) {
-        return trace::MayBeSameText(WithoutCheckout(mine, a.recording().meta()),
-                                    WithoutCheckout(theirs, b.recording().meta()));
-      });
 }
 
 // The names that A called more often in one file and B in another. Initialisers are in the counts
@@ -147,7 +132,8 @@ class Comparer {
   RunComparison Compare() && {
     result_.refusals = ReasonsNotToCompare(a_, b_);
     if (!options_.against)
-      result_.verdict_changes = FindVerdictChanges(a_, b_, options_.task, RanSameCommand(a_, b_));
+      result_.verdict_changes =
+          FindVerdictChanges(a_, b_, options_.task, RanSameCommand(a_.recording(), b_.recording()));
     if (options_.task) {
       CompareNamedTasks(*options_.task, options_.against.value_or(*options_.task));
     } else {
@@ -406,9 +392,10 @@ class Comparer {
 
   void AddNotes() {
     std::vector<std::string>& notes = result_.notes;
-    if (!RanSameCommand(a_, b_)) {
-      notes.push_back(absl::StrCat("different commands: A ran ", text::ShellCommand(CommandOf(a_)),
-                                   "; B ran ", text::ShellCommand(CommandOf(b_))));
+    if (!RanSameCommand(a_.recording(), b_.recording())) {
+      notes.push_back(absl::StrCat("different commands: A ran ",
+                                   text::ShellCommand(CommandOf(a_.recording())), "; B ran ",
+                                   text::ShellCommand(CommandOf(b_.recording()))));
     }
     for (const auto& [side, label] : {std::pair(&a_, "A"), std::pair(&b_, "B")}) {
       if (options_.task) break;

@@ -39,6 +39,13 @@ class TreeComparer {
   }
 
   bool is_whole() const { return forest_a_.is_whole && forest_b_.is_whole; }
+  // If not, one side lacks the calls that came after its crash or its failed check.
+  bool ended_alike() const {
+    const auto ending = [](const CallForest& forest) {
+      return forest.nodes[forest.nodes.front().last_child].closed_by;
+    };
+    return ending(forest_a_) == ending(forest_b_) || !is_whole();
+  }
   size_t calls() const { return std::max(forest_a_.nodes.size(), forest_b_.nodes.size()); }
   const std::set<int64_t>& moved_keys() const { return moved_keys_; }
 
@@ -135,11 +142,8 @@ void AddCountChanges(Side& a, Side& b, const FunctionKeys& keys,
   std::map<std::pair<size_t, int64_t>, std::pair<int64_t, int64_t>> counts;
   for (const bool is_a : {true, false}) {
     std::map<int64_t, size_t> pair_of_task;
-    for (size_t index = 0; index < pairs.size(); ++index) {
-      if (pairs[index].first.role == Stream::Role::kTask && HasOtherCalls(pairs[index]))
-        pair_of_task[(is_a ? pairs[index].first : pairs[index].second).id] = index;
-    }
-    if (pair_of_task.empty()) return;
+    for (size_t index = 0; index < pairs.size(); ++index)
+      pair_of_task[(is_a ? pairs[index].first : pairs[index].second).id] = index;
     const KeyTable& table = is_a ? keys.a : keys.b;
     for (const trace::CountRow& row : (is_a ? a : b).reader().Counts()) {
       const auto pair = pair_of_task.find(row.task_id.value_or(0));
@@ -195,6 +199,7 @@ ResultComparison CompareResults(Side& a, Side& b, const FunctionKeys& keys,
 
   ResultComparison comparison;
   std::map<int64_t, CallChange> changes;
+  std::vector<StreamPair> counted;
   bool explains_verdict = false;
   size_t calls_left = kMostCallsOfRun;
   for (const StreamPair& pair : pairs) {
@@ -216,6 +221,7 @@ ResultComparison CompareResults(Side& a, Side& b, const FunctionKeys& keys,
                      results);
     if (HasOtherCalls(pair)) {
       for (const int64_t key : comparer.moved_keys()) ++changes[key].moved_in;
+      if (pair.first.role == Stream::Role::kTask && comparer.ended_alike()) counted.push_back(pair);
     }
 
     if (!results.differences.empty()) {
@@ -233,7 +239,7 @@ ResultComparison CompareResults(Side& a, Side& b, const FunctionKeys& keys,
       comparison.not_whole.push_back(results.stream);
     }
   }
-  AddCountChanges(a, b, keys, pairs, changes);
+  if (!counted.empty()) AddCountChanges(a, b, keys, counted, changes);
   RankCallChanges(keys, std::move(changes), comparison);
   return comparison;
 }

@@ -2,20 +2,11 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_replace.h"
 #include "query/model/tables/scans.h"
 
 namespace sensorium::query {
 
 constexpr int64_t kMostSteps = int64_t{1} << 48;  // More is damage, and could overflow.
-
-std::string WithoutCheckout(std::string text, const trace::RunMeta& meta) {
-  for (const auto& [path, word] :
-       {std::pair(meta.build_dir, "<build_dir>"), {meta.root, "<root>"}}) {
-    if (path && path->size() > 1) text = absl::StrReplaceAll(text, {{*path, word}});
-  }
-  return text;
-}
 
 Side::Side(Recording& recording)
     : recording_(recording),

@@ -100,9 +100,6 @@ class Side {
   std::optional<std::unordered_map<int64_t, Stretch>> task_ranges_;
 };
 
-// With words in place of the run's source and build directories.
-std::string WithoutCheckout(std::string text, const trace::RunMeta& meta);
-
 // All the reasons that hold, whatever part of the runs is asked about.
 std::vector<std::string> ReasonsNotToCompare(const Side& a, const Side& b);
 

@@ -6,10 +6,13 @@
 #include <algorithm>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "query/base/unescape.h"
 #include "query/commands/diff/divergence.h"
+#include "query/model/checkouts.h"
 #include "query/trace/redact/text_spans.h"
 #include "re2/re2.h"
 
@@ -45,6 +48,32 @@ bool TextsDiffer(const Value& a, const Value& b) {
   return a.text != b.text && !starts(a, b) && !starts(b, a);
 }
 
+// Raw storage, such as an arena or an unwritten buffer, holds addresses. A text that is read up to
+// a NUL ends within the first of them.
+bool DiffersOnlyInRawAddresses(const Value& a, const Value& b) {
+  constexpr size_t kWord = 8;
+  if (a.kind != Kind::kText || b.kind != Kind::kText || a.text == b.text) return false;
+  const auto bytes_of = [](const Value& value) {
+    return value.escaped ? text::Unescaped(value.text, text::HexEscape::kByte).value_or(value.text)
+                         : value.text;
+  };
+  const auto is_address = [](const std::string& word) {
+    static const RE2 kAddress(R"((?s).{5}[\x55-\x7f]\x00*)", RE2::Latin1);
+    return RE2::FullMatch(word, kAddress) &&
+           !std::ranges::all_of(word.substr(0, 6), absl::ascii_isprint);
+  };
+  const std::string in_a = bytes_of(a);
+  const std::string in_b = bytes_of(b);
+  for (size_t at = 0; at < std::max(in_a.size(), in_b.size()); at += kWord) {
+    const std::string mine = in_a.substr(std::min(at, in_a.size()), kWord);
+    const std::string theirs = in_b.substr(std::min(at, in_b.size()), kWord);
+    if (mine == theirs) continue;
+    if (!is_address(mine) && !is_address(theirs)) return false;
+    if (std::min(mine.size(), theirs.size()) < kWord) return true;
+  }
+  return a.length == b.length;
+}
+
 struct Mismatch {
   std::string place;
   const Value* a;
@@ -59,11 +88,11 @@ const Value* Named(const std::vector<Value>& values, const std::string& name) {
 // Compares the payloads of one step. What either side did not capture is no difference.
 class PayloadComparer {
  public:
-  PayloadComparer(const Side& a, const Side& b, bool compares_lifetimes)
+  PayloadComparer(const Side& a, const Side& b, bool is_for_results)
       : meta_a_(a.recording().meta()),
         meta_b_(b.recording().meta()),
         digests_compare_(KeyIdOf(a) && KeyIdOf(a) == KeyIdOf(b)),
-        compares_lifetimes_(compares_lifetimes) {}
+        is_for_results_(is_for_results) {}
 
   bool lacked_values() const { return lacked_values_; }
   // The places that differ, and that are no pointers but look like addresses.
@@ -123,8 +152,9 @@ class PayloadComparer {
       return (dead.freed || dead.destroyed) && !live.freed && !live.destroyed &&
              live.kind != Kind::kUnread && (live.kind != Kind::kObject || live.has_parts);
     };
-    if (compares_lifetimes_ && (outlives(a, b) || outlives(b, a))) return here;
-    if (IsSamePath(a, b)) return std::nullopt;
+    if (is_for_results_ && (outlives(a, b) || outlives(b, a))) return here;
+    if (IsSamePath(a, b) || (is_for_results_ && DiffersOnlyInRawAddresses(a, b)))
+      return std::nullopt;
     if (a.kind == Kind::kUnread || b.kind == Kind::kUnread) {
       lacked_values_ |= a.kind != b.kind;
       return std::nullopt;
@@ -171,7 +201,7 @@ class PayloadComparer {
   const trace::RunMeta& meta_a_;
   const trace::RunMeta& meta_b_;
   bool digests_compare_;
-  bool compares_lifetimes_;
+  bool is_for_results_;  // They decide no verdict, so they may go by what is likely.
   bool lacked_values_ = false;
   std::vector<std::string> address_like_;
 };
@@ -198,14 +228,14 @@ void NoteGaps(const StreamView& a, const StreamView& b, ValueComparison& compari
 std::optional<PlaceDifference> CompareReturns(const Side& a, const trace::Payload& of_a,
                                               const Side& b, const trace::Payload& of_b) {
   const std::optional<Mismatch> found =
-      PayloadComparer(a, b, /*compares_lifetimes=*/true).Compare(of_a, of_b, /*is_call=*/false);
+      PayloadComparer(a, b, /*is_for_results=*/true).Compare(of_a, of_b, /*is_call=*/false);
   if (!found) return std::nullopt;
   return PlaceDifference{found->place, CopyOf(found->a), CopyOf(found->b)};
 }
 
 void CompareValues(const StreamView& a, const StreamView& b, int64_t common_steps,
                    ValueComparison& comparison) {
-  PayloadComparer comparer(a.side, b.side, /*compares_lifetimes=*/false);
+  PayloadComparer comparer(a.side, b.side, /*is_for_results=*/false);
   NoteGaps(a, b, comparison);
   for (StepCursor in_a(a), in_b(b); in_a.step() != nullptr && in_b.step() != nullptr;) {
     const Step& mine = *in_a.step();

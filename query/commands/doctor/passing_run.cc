@@ -8,6 +8,7 @@
 #include "query/command/parameter.h"
 #include "query/commands/diff/divergence.h"
 #include "query/commands/diff/side.h"
+#include "query/model/checkouts.h"
 
 namespace sensorium::query {
 namespace {
@@ -69,10 +70,9 @@ Comparison Compare(Recording& failed, const trace::Task* its_case, Recording& pa
   return comparison;
 }
 
-}  // namespace
-
-std::optional<Comparison> CompareWithPassingRun(const trace::Store& store, Recording& recording,
-                                                const Window& window) {
+// A run of another checkout may also be the later one, as when it was made to compare with.
+std::optional<Comparison> CompareWithNewest(const trace::Store& store, Recording& recording,
+                                            const Window& window, bool in_other_checkout) {
   const trace::RunMeta& meta = recording.meta();
   const trace::Task* task = recording.outline().FindTask(window.task_id);
   if (task == nullptr && !recording.outline().tasks().empty()) return std::nullopt;
@@ -83,8 +83,10 @@ std::optional<Comparison> CompareWithPassingRun(const trace::Store& store, Recor
     const auto opened = Recording::Open({run, run.id, {}});
     if (!opened.ok()) continue;
     Recording& other = **opened;
-    if (other.meta().exe != meta.exe || other.meta().parent_run ||
-        other.meta().start_ts >= meta.start_ts ||
+    const bool is_candidate =
+        in_other_checkout ? IsSameProgramElsewhere(recording, other)
+                          : other.meta().exe == meta.exe && other.meta().start_ts < meta.start_ts;
+    if (!is_candidate || other.meta().parent_run ||
         other.meta().fingerprint_algorithm != meta.fingerprint_algorithm ||
         other.header().snapshot_of || !other.reader().CountsAllCalls()) {
       continue;
@@ -97,12 +99,23 @@ std::optional<Comparison> CompareWithPassingRun(const trace::Store& store, Recor
       if (task != nullptr && each.name == task->name && passed) same = &each;
     }
     const bool passed_as_a_whole = task == nullptr && other.outline().tasks().empty() &&
-                                   other.meta().IsMarkedPassed() && other.meta().argv == meta.argv;
+                                   other.meta().IsMarkedPassed() &&
+                                   RanSameCommand(recording, other);
     if (same == nullptr && !passed_as_a_whole) continue;
     const Comparison comparison = Compare(recording, task, other, same, window);
     return other.reader().status().ok() ? std::optional(comparison) : std::nullopt;
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Comparison> CompareWithPassingRun(const trace::Store& store, Recording& recording,
+                                                const Window& window) {
+  std::optional<Comparison> comparison =
+      CompareWithNewest(store, recording, window, /*in_other_checkout=*/false);
+  return comparison ? comparison
+                    : CompareWithNewest(store, recording, window, /*in_other_checkout=*/true);
 }
 
 }  // namespace sensorium::query

@@ -1,4 +1,5 @@
-// Sets a failing test beside the newest earlier run in which it passed.
+// Sets a failing test beside the newest earlier run in which it passed, or failing that a run
+// of another checkout.
 
 #pragma once
 

@@ -9,6 +9,7 @@
 #include "query/base/escape.h"
 #include "query/base/utf8.h"
 #include "query/commands/refocus/licence.h"
+#include "query/model/checkouts.h"
 #include "query/model/program_output.h"
 #include "query/trace/redact/text_spans.h"
 #include "re2/re2.h"
