@@ -23,11 +23,6 @@ namespace {
 constexpr unsigned DeepestCallee = 32;
 constexpr uint32_t Fills = abi::kIsUnused | abi::kIsOutput;
 
-bool isLibraryFunction(const FunctionDecl *Function) {
-  return Function->getBuiltinID() != 0 ||
-         Function->getASTContext().getSourceManager().isInSystemHeader(Function->getLocation());
-}
-
 // `__builtin___memcpy_chk` is memcpy.
 StringRef libraryName(const FunctionDecl *Function) {
   StringRef Name = Function->getIdentifier() ? Function->getName() : "";
@@ -132,6 +127,11 @@ private:
 
 } // namespace
 
+bool isLibraryFunction(const FunctionDecl *Function) {
+  return Function->getBuiltinID() != 0 ||
+         Function->getASTContext().getSourceManager().isInSystemHeader(Function->getLocation());
+}
+
 void ArgumentPlanner::add(const FunctionDecl *Definition, const std::vector<PointerUse> &Uses) {
   Bodies[Definition->getCanonicalDecl()] = {Definition, &Uses};
 }
@@ -193,15 +193,18 @@ void ArgumentPlanner::judgeWrites(const ParmVarDecl *Parameter, const PointerUse
                            (IsBuffer && (isBufferName(Name) || (Plan.Range && !isInputName(Name))));
   FirstAccesses First(Plan);
   bool EndsText = false;
+  bool IsSeenFilled = false;
   for (const PointerAccess &Access : Use.Accesses) {
     EndsText |= Access.StoresZero;
     if (Access.How == PointerAccess::Read)
       First.read(Access.Field);
     if (Access.How == PointerAccess::Write)
       First.write(Access.Field, Access.IsCertain);
+    IsSeenFilled |= Access.How == PointerAccess::Write;
     if (Access.How != PointerAccess::Pass)
       continue;
     const ArgumentPlan Callee = ofCallee(Access);
+    IsSeenFilled |= (Callee.Flags & (abi::kIsOutput | abi::kMayBeInput)) == abi::kIsOutput;
     const bool IsUnknown = !Callee.Reads && Callee.Flags == 0;
     EndsText |= (Callee.Flags & abi::kWritesNul) != 0;
     if (!Access.Field && Access.IsAtStart)
@@ -221,6 +224,8 @@ void ArgumentPlanner::judgeWrites(const ParmVarDecl *Parameter, const PointerUse
     Plan.Flags |= Fills | (EndsText && isTextUnit(Pointee) ? uint32_t{abi::kWritesNul} : 0);
   else if (!Plan.Reads && !Plan.Overwritten.empty())
     Plan.Flags |= abi::kIsUnused;
+  if ((Plan.Flags & abi::kIsOutput) != 0 && !IsSeenFilled && !isOutputName(Name) && !HasCapacity)
+    Plan.Flags |= abi::kMayBeInput;
 }
 
 const ArgumentPlan &ArgumentPlanner::plan(const FunctionDecl *Function, unsigned Position) {

@@ -16,7 +16,8 @@ struct ArgumentPlan {
   std::optional<abi::RangeKind> Range;
   const clang::ParmVarDecl *Bound = nullptr;
   uint32_t Count = 0;
-  uint32_t Flags = 0; // kIsUnused and the SlotFlags after it.
+  bool IsGuessed = false; // Only names pair it with `Bound`, and it may be read past that.
+  uint32_t Flags = 0;     // kIsUnused and the SlotFlags after it.
   llvm::SmallSetVector<const clang::FieldDecl *, 4> Overwritten;
 
   // For its callers.
@@ -24,6 +25,9 @@ struct ArgumentPlan {
   bool IsText = false;
   bool IsWalked = false;
 };
+
+// A built-in, or one from a system header.
+bool isLibraryFunction(const clang::FunctionDecl *Function);
 
 class ArgumentPlanner {
 public:

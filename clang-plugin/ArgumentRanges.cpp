@@ -1,6 +1,6 @@
 // A wrong pairing shows a wrong value, as `open_font(name, size)` would. So it takes two signs that
 // agree, out of these: the number's name, its place after the pointer, a type that seldom comes
-// alone, and a body that walks the pointer up to that number.
+// alone, and a body that walks the pointer up to that number. Without the last it remains a guess.
 #include "clang-plugin/ArgumentRanges.h"
 
 #include "clang-plugin/BoundNames.h"
@@ -130,6 +130,11 @@ void settleRange(const ParmVarDecl *Parameter, const PointerUse &Use, ArgumentPl
       boundName(Plan.Bound->getName(), Parameter->getName()).Kind == Measure::Capacity) {
     Plan.Range = isLetter(Pointee) ? std::optional(RangeKind::kCapacity) : std::nullopt;
     Plan.Bound = Plan.Range ? Plan.Bound : nullptr;
+  }
+  if (Plan.Range == RangeKind::kLength && !Use.Limits.contains(Plan.Bound) &&
+      Parameter->getName() != "argv") {
+    Plan.IsGuessed = isCStringPointee(Pointee) || Use.IsWalked;
+    Plan.Count = std::min<uint64_t>(Use.Reached, UINT32_MAX);
   }
   if (Plan.Range || !(isLetter(Pointee) || isByte(Pointee)))
     return;

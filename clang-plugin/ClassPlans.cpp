@@ -4,7 +4,6 @@
 #include "clang-plugin/ExceptionMessages.h"
 
 #include "clang/AST/ExprCXX.h"
-#include "clang/AST/Mangle.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/MapVector.h"
@@ -34,18 +33,29 @@ void addExceptionsIn(const Stmt *Body, ClassSet &Classes) {
   }
 }
 
-// Whether a pointer to one of its bases should show it.
-bool isShownAsDerived(Names &Naming, const CXXRecordDecl *Class, IsTracedFn IsTraced) {
+// The class that a pointer to one of its bases should show, if any.
+const CXXRecordDecl *shownAsDerived(Names &Naming, const CXXRecordDecl *Class,
+                                    IsTracedFn IsTraced) {
   const SourceManager &Sources = Class->getASTContext().getSourceManager();
+  const auto IsTestBase = [&](const CXXRecordDecl *Base) {
+    return Base->getName() == "Test" && Naming.qualified(Base) == "testing::Test";
+  };
   bool IsOwn = IsTraced(Sources.getExpansionLoc(Class->getLocation()));
   bool HasPolymorphicBase = false;
-  // A test's class adds nothing to its fixture but a name.
-  const bool IsNoTest = Class->forallBases([&](const CXXRecordDecl *Base) {
+  bool IsTest = false;
+  Class->forallBases([&](const CXXRecordDecl *Base) {
     IsOwn |= IsTraced(Sources.getExpansionLoc(Base->getLocation()));
     HasPolymorphicBase |= Base->isPolymorphic();
-    return Base->getName() != "Test" || Naming.qualified(Base) != "testing::Test";
+    IsTest |= IsTestBase(Base);
+    return true;
   });
-  return IsOwn && HasPolymorphicBase && IsNoTest && !Class->isAbstract();
+  if (!IsOwn || !HasPolymorphicBase || Class->isAbstract())
+    return nullptr;
+  if (!IsTest || !Class->field_empty() || Class->getNumBases() > 1)
+    return Class;
+  // A test's class adds nothing to its fixture but a name.
+  const CXXRecordDecl *Fixture = Class->bases_begin()->getType()->getAsCXXRecordDecl();
+  return IsTestBase(Fixture) ? nullptr : Fixture;
 }
 
 } // namespace
@@ -65,24 +75,21 @@ std::vector<abi::Class> planClasses(TypeTable &Table, ArrayRef<const CXXConstruc
     if (const auto *Method = dyn_cast<CXXMethodDecl>(Traced.Definition); Method && isWhat(Method))
       Classes[Method->getParent()] = true;
   }
-  const std::unique_ptr<MangleContext> Mangler(Table.Context.createMangleContext());
+
   std::vector<abi::Class> Plans;
   for (const auto &[Class, IsException] : Classes) {
     const QualType T = typeOf(Class);
     if (Table.sizeOf(T) == 0)
       continue;
     abi::Class Plan{};
-    if (isShownAsDerived(Table.Naming, Class, IsTraced))
-      Plan.type = Table.planPointee(T);
+    if (const CXXRecordDecl *Shown = shownAsDerived(Table.Naming, Class, IsTraced))
+      Plan.type = Table.planPointee(typeOf(Shown));
     planMessage(Table, Class, IsException, Plan);
     if (Plan.type == 0 && Plan.message == 0 && Plan.fixed_message == 0)
       continue;
-    std::string Symbol;
-    llvm::raw_string_ostream Out(Symbol);
-    Mangler->mangleCXXRTTIName(T, Out);
-    const StringRef Name = StringRef(Symbol).drop_front(StringRef("_ZTS").size());
+    const std::string Name = Table.typeInfoName(T);
     // Code generation may number unnamed types differently.
-    if (Name.contains("$_"))
+    if (StringRef(Name).contains("$_"))
       continue;
     Plan.hash = abi::ClassHash(Name.data(), Name.size());
     Plan.is_local = !Class->isExternallyVisible();

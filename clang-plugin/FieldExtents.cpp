@@ -1,4 +1,5 @@
-// Only names tell here. A number goes with a field if it names that field, as `key_len` does, or if
+// Names choose the pair, which is marked as a guess unless the unit's code uses the two together.
+// A number goes with a field if it names that field, as `key_len` does, or if
 // it is a plain `len` and the field is plainly the record's content.
 #include "clang-plugin/FieldExtents.h"
 
@@ -147,7 +148,8 @@ abi::TableRef planWithExtent(TypeTable &Table, const FieldDecl *Field) {
   if (Plan.stride == 0)
     return 0;
   Plan.flags |= (StopsAtNul ? abi::kStopsAtNul : 0) |
-                (Plan.kind == TypeKind::kArray ? abi::kPartlyFilled : 0);
+                (Plan.kind == TypeKind::kArray ? abi::kPartlyFilled : 0) |
+                (Table.BoundedFields.contains(Field) ? 0 : abi::kIsGuessed);
   Plan.extent =
       Bound->getType()->isPointerType() ? abi::Extent::kEndPointer : abi::Extent::kCounted;
   Plan.extent_size = Table.sizeOf(Bound->getType());

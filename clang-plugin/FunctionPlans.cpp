@@ -5,7 +5,6 @@
 #include "clang-plugin/ClassPlans.h"
 #include "clang-plugin/FocusPlans.h"
 #include "clang-plugin/Names.h"
-#include "clang-plugin/NamesUsed.h"
 #include "clang-plugin/Signatures.h"
 #include "clang-plugin/SourceDigests.h"
 #include "clang-plugin/SourceFiles.h"
@@ -112,7 +111,9 @@ public:
     Plan.text_hash = hashOfText(Function);
     Plan.is_main = Function->isMain();
     Plan.is_in_test_file = Tests.contains(Traced.File);
-    Plan.fields_used = Table.text(Traced.Focus ? Traced.NamesUsed : namesUsedBy(Function));
+    const UsedNames Used = Traced.Focus ? Traced.NamesUsed : namesUsedBy(Function);
+    Plan.fields_used = Table.text(Used.Words);
+    Table.BoundedFields.insert(Used.BoundedFields.begin(), Used.BoundedFields.end());
     Plan.parameter_count = Parameters.size();
     // A coroutine's declaration gives its handle's type. Its value goes to its promise, unread.
     if (const auto *Coroutine = dyn_cast<CoroutineBodyStmt>(Function->getBody())) {
@@ -192,7 +193,8 @@ private:
           Captured.begin();
       if (Argument.Range && (!Argument.Bound || Bound < Captured.size())) {
         Ranges.push_back({static_cast<uint8_t>(Slots.size() - 1),
-                          static_cast<uint8_t>(First + Bound), *Argument.Range, 0, Argument.Count});
+                          static_cast<uint8_t>(First + Bound), *Argument.Range, Argument.IsGuessed,
+                          Argument.Count});
         if (!Parameter->getType()->getPointeeType().isConstQualified())
           Slot.flags |= abi::kIsOut; // Also behind a `void*`.
       }

@@ -7,6 +7,7 @@
 #include "clang-plugin/PointerUses.h"
 #include "clang-plugin/UnionUses.h"
 
+#include "clang-plugin/NamesUsed.h"
 #include "clang/AST/Decl.h"
 
 namespace sensorium {
@@ -19,7 +20,7 @@ struct TracedFunction {
   UnionUses Unions = {};
   std::unique_ptr<FocusedBody> Focus = nullptr;
   llvm::SmallVector<tags::Mark, 0> Marks = {};
-  std::string NamesUsed = {};
+  UsedNames NamesUsed = {};
 };
 
 // Where the definition is written. An instance has the place of its first declaration.

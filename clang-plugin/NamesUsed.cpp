@@ -6,6 +6,7 @@
 #include "clang-plugin/BodyMarks.h"
 #include "clang-plugin/FieldExtents.h"
 
+#include "clang-plugin/ArgumentPlans.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "llvm/ADT/SetVector.h"
@@ -68,7 +69,7 @@ const Expr *holderOf(const Expr *E) {
 
 class NameWalk {
 public:
-  std::string run(const FunctionDecl *Function) && {
+  UsedNames run(const FunctionDecl *Function) && {
     const auto Visit = [this](const Stmt *S, const Stmt * /*Parent*/) { visit(S); };
     forEachStatement(Function->getBody(), true, Visit);
     if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
@@ -82,12 +83,18 @@ public:
     for (const auto &[Pointer, Index] : Reaches)
       for (const ValueDecl *Source : closure(Pointer, Sources))
         addReach(Source, Index);
+    for (const auto &[Pointer, Length] : Spans)
+      for (const ValueDecl *Source : closure(Pointer, Sources))
+        if (const FieldDecl *Bound = boundOfField(Source);
+            Bound &&
+            (closure(Length, Ties).contains(Bound) || closure(Bound, Ties).contains(Length)))
+          BoundedFields.push_back(cast<FieldDecl>(Source));
     for (const DeclRefExpr *Use : ParameterUses)
       if (!OnlyRead.contains(Use) && llvm::is_contained(Function->parameters(), Use->getDecl()))
         Words.insert(Use->getDecl()->getNameAsString() + "=");
     if (Function->isVariadic() || Function->getNumParams() >= abi::kMaxParameters)
       Words.insert("*[]");
-    return llvm::join(Words, " ");
+    return {llvm::join(Words, " "), std::move(BoundedFields)};
   }
 
 private:
@@ -102,10 +109,17 @@ private:
     return Found;
   }
 
+  static const FieldDecl *boundOfField(const ValueDecl *Pointer) {
+    const auto *Field = dyn_cast<FieldDecl>(Pointer);
+    return Field ? boundOf(Field) : nullptr;
+  }
+
   void addReach(const ValueDecl *Pointer, const ValueDecl *Index) {
     const auto *Field = dyn_cast<FieldDecl>(Pointer);
-    const FieldDecl *Bound = Field ? boundOf(Field) : nullptr;
-    if (Bound ? !closure(Index, Ties).contains(Bound) : Pointer->getType()->isPointerType())
+    const FieldDecl *Bound = boundOfField(Pointer);
+    if (Bound && closure(Index, Ties).contains(Bound))
+      BoundedFields.push_back(Field);
+    else if (Bound || Pointer->getType()->isPointerType())
       Words.insert((Field ? "." : "") + Pointer->getNameAsString() + "[]");
   }
 
@@ -113,6 +127,28 @@ private:
     const ValueDecl *Named = Pointer->getType()->isPointerType() ? originOf(Pointer) : nullptr;
     if (Named)
       Reaches.emplace_back(Named, Index ? originOf(Index) : Named);
+  }
+
+  // A library takes a pointer's length by value and after it, as memcpy and std::string do, or
+  // before it for `%.*s`.
+  void noteSpans(const FunctionDecl *Callee, ArrayRef<const Expr *> Arguments) {
+    if (!Callee || !isLibraryFunction(Callee))
+      return;
+    bool HasPrecision = false;
+    for (const auto &[At, Argument] : llvm::enumerate(Arguments)) {
+      if (const auto *Format = dyn_cast<StringLiteral>(Argument->IgnoreParenCasts()))
+        HasPrecision |= Format->getBytes().contains(".*s");
+      const ValueDecl *Pointer =
+          Argument->getType()->isPointerType() ? originOf(Argument) : nullptr;
+      if (!Pointer)
+        continue;
+      const size_t Named = std::min<size_t>(Callee->getNumParams(), Arguments.size());
+      for (const Expr *Length : At < Named     ? Arguments.slice(At + 1, Named - At - 1)
+                                : HasPrecision ? Arguments.slice(At - 1, 1)
+                                               : ArrayRef<const Expr *>())
+        if (const ValueDecl *Number = Length->isPRValue() ? originOf(Length) : nullptr)
+          Spans.emplace_back(Pointer, Number);
+    }
   }
 
   void tie(const ValueDecl *Variable, const Expr *Other) {
@@ -170,12 +206,15 @@ private:
     } else if (const auto *Cast = dyn_cast<CastExpr>(S)) {
       visitCast(Cast);
     } else if (const auto *Call = dyn_cast<CallExpr>(S)) {
+      noteSpans(Call->getDirectCallee(), {Call->getArgs(), Call->getNumArgs()});
       // As memcpy and fwrite do, the callee reads through a `const void*`.
       for (const Expr *Argument : Call->arguments())
         if (Argument->IgnoreParenImpCasts()->getType()->isVoidPointerType() &&
             Argument->getType()->isPointerType() &&
             Argument->getType()->getPointeeType().isConstQualified())
           noteReach(Argument, nullptr);
+    } else if (const auto *Made = dyn_cast<CXXConstructExpr>(S)) {
+      noteSpans(Made->getConstructor(), {Made->getArgs(), Made->getNumArgs()});
     } else if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(S)) {
       if (!Size->isArgumentType())
         OnlyRead.insert(holderOf(Size->getArgumentExpr()));
@@ -193,6 +232,9 @@ private:
   std::set<std::string> Words;
   // Each pointer that is indexed, stepped or looked through, and what decides how far.
   SmallVector<std::pair<const ValueDecl *, const ValueDecl *>> Reaches;
+  // Each pointer that a library is given, and a number that may be its length.
+  SmallVector<std::pair<const ValueDecl *, const ValueDecl *>> Spans;
+  SmallVector<const FieldDecl *, 0> BoundedFields;
   Links Sources; // Of local pointers.
   Links Ties;
   SmallVector<const DeclRefExpr *> ParameterUses;
@@ -201,6 +243,6 @@ private:
 
 } // namespace
 
-std::string namesUsedBy(const FunctionDecl *Function) { return NameWalk().run(Function); }
+UsedNames namesUsedBy(const FunctionDecl *Function) { return NameWalk().run(Function); }
 
 } // namespace sensorium

@@ -8,8 +8,13 @@
 
 namespace sensorium {
 
-// The words of `fields_used` in docs/trace-format.md, between spaces. Call it before a focus
-// rewrites the body.
-std::string namesUsedBy(const clang::FunctionDecl *Function);
+struct UsedNames {
+  std::string Words; // Those of `fields_used` in docs/trace-format.md, between spaces.
+  // The fields that it indexes up to their bound, or gives to a library together with that.
+  llvm::SmallVector<const clang::FieldDecl *, 0> BoundedFields;
+};
+
+// Call it before a focus rewrites the body.
+UsedNames namesUsedBy(const clang::FunctionDecl *Function);
 
 } // namespace sensorium

@@ -182,8 +182,11 @@ abi::Type describeFields(TypeTable &Table, const RecordDecl *Record) {
   if (const CXXDestructorDecl *Destructor = Class ? Class->getDestructor() : nullptr;
       Destructor && hasWrittenBody(*Destructor))
     Result.flags |= abi::kHasDestructor;
-  if (Class && Class->isPolymorphic() && !Class->isEffectivelyFinal())
+  if (Class && Class->isPolymorphic() && !Class->isEffectivelyFinal()) {
     Result.flags |= abi::kIsPolymorphic;
+    const std::string Name = Table.typeInfoName(typeOf(Class));
+    Result.class_hash = static_cast<uint32_t>(abi::ClassHash(Name.data(), Name.size()));
+  }
   Result.count = llvm::xxh3_64bits(Table.Naming.qualified(Record));
   Table.setMembers(Result, Collector.members());
   return Result;

@@ -125,6 +125,13 @@ const std::string &TypeTable::finish() {
   return Bytes;
 }
 
+std::string TypeTable::typeInfoName(QualType T) {
+  std::string Symbol;
+  llvm::raw_string_ostream Out(Symbol);
+  Mangler->mangleCXXRTTIName(T, Out);
+  return Symbol.substr(StringRef("_ZTS").size());
+}
+
 uint32_t TypeTable::sizeOf(QualType T) const {
   if (alignmentOf(T) == 0)
     return 0;

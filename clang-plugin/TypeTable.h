@@ -6,6 +6,9 @@
 #include "clang-plugin/UnionUses.h"
 #include "rt/abi/plan.h"
 
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Mangle.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/ADT/StringMap.h"
 
 #include <deque>
@@ -36,6 +39,8 @@ public:
   // One that may stand for a range.
   abi::Type rawPointerTo(clang::QualType Pointee, uint16_t Flags);
   void setMembers(abi::Type &Owner, llvm::ArrayRef<abi::Member> Members);
+  // As its type_info has it.
+  std::string typeInfoName(clang::QualType T);
   // Both are 0 for a type with no layout.
   uint32_t sizeOf(clang::QualType T) const;
   uint32_t alignmentOf(clang::QualType T) const;
@@ -44,6 +49,8 @@ public:
   Names &Naming;
   const llvm::ArrayRef<abi::TypeView> TypeViews;
   std::vector<TaggedUse> TaggedUses; // Of all the unit's functions.
+  // The fields that those functions use together with the field that names give as their bound.
+  llvm::SmallPtrSet<const clang::FieldDecl *, 8> BoundedFields;
 
 private:
   // With whether it is spelled as bytes, which the canonical type does not tell.
@@ -62,6 +69,7 @@ private:
   abi::Type describeEnum(const clang::EnumDecl *Enum);
   abi::Type describeNumber(clang::QualType T);
 
+  const std::unique_ptr<clang::MangleContext> Mangler{Context.createMangleContext()};
   std::string Bytes;
   llvm::StringMap<abi::TableRef> Texts;
   llvm::DenseMap<Key, Entry> Entries;

@@ -1,8 +1,8 @@
 // Which member goes with a value of a tag is told, in this order, by a type view; by a member with
 // the enumerator's name; by the unit's code; by an abbreviation that fits one enumerator only; and
 // by an enumerator that names the type of one member only. Names come before code because the code
-// may be the bug. Of the fields beside the union, the tag is the one that explains the most
-// members.
+// may be the bug, but what names alone tell is marked as a guess. Of the fields beside the union,
+// the tag is the one that explains the most members.
 #include "clang-plugin/UnionPlans.h"
 
 #include "clang-plugin/BoundNames.h"
@@ -115,6 +115,12 @@ void addCasesFromCode(const TypeTable &Table, const FieldDecl *Tag, MemberList A
       Cases.emplace(Value, Used.front());
 }
 
+bool isUsedSo(const TypeTable &Table, const TaggedUse &Case) {
+  return llvm::any_of(Table.TaggedUses, [&](const TaggedUse &Use) {
+    return Use.Tag == Case.Tag && Use.Value == Case.Value && Use.Member == Case.Member;
+  });
+}
+
 TagCases casesFor(const TypeTable &Table, const FieldDecl *Tag, MemberList All) {
   TagCases Cases;
   const auto *Enum = Tag->getType()->getAs<EnumType>();
@@ -142,8 +148,7 @@ TagCases casesFor(const TypeTable &Table, const FieldDecl *Tag, MemberList All) 
 
 std::pair<const FieldDecl *, TagCases> findTag(TypeTable &Table, const FieldDecl *Holder,
                                                MemberList All) {
-  if (auto Declared = declaredTag(Table, Holder->getParent(), All); Declared.first)
-    return Declared;
+
   std::pair<const FieldDecl *, TagCases> Best;
   size_t BestScore = 1;
   for (const FieldDecl *Tag : Holder->getParent()->fields()) {
@@ -165,9 +170,10 @@ std::pair<const FieldDecl *, TagCases> findTag(TypeTable &Table, const FieldDecl
 abi::TableRef planSelector(TypeTable &Table, const RecordDecl *Union, const FieldDecl *Holder,
                            MemberList All) {
   abi::UnionSelector Selector{};
-  const auto [Tag, Cases] = Holder && !Holder->getParent()->isUnion()
-                                ? findTag(Table, Holder, All)
-                                : std::pair<const FieldDecl *, TagCases>();
+  const bool MayHaveTag = Holder && !Holder->getParent()->isUnion();
+  const auto Declared = MayHaveTag ? declaredTag(Table, Holder->getParent(), All)
+                                   : std::pair<const FieldDecl *, TagCases>();
+  const auto [Tag, Cases] = MayHaveTag && !Declared.first ? findTag(Table, Holder, All) : Declared;
   const auto *Number = All.size() == 1 ? All.begin() : llvm::find_if(All, isNumberMember);
   Selector.otherwise = Tag || Number == All.end() ? abi::kNoAlternative : Number - All.begin();
   const bool AreAliases = llvm::all_of(All, [&](const FieldDecl *Member) {
@@ -181,9 +187,14 @@ abi::TableRef planSelector(TypeTable &Table, const RecordDecl *Union, const Fiel
     Selector.tag_mask = llvm::maskTrailingOnes<uint64_t>(std::min(Width, 64U)) << Bit % 8;
     Selector.tag_at = static_cast<int32_t>(Bit / 8 - Table.Context.getFieldOffset(Holder) / 8);
     Selector.tag_size = std::min<uint64_t>((Bit % 8 + Width + 7) / 8, sizeof(uint64_t));
-    for (const auto &[Value, Member] : Cases)
+    for (const auto &[Value, Member] : Cases) {
+      const bool IsSure = Declared.first || isUsedSo(Table, {Tag, Value, All[Member]});
       if (List.size() < UINT8_MAX)
-        List.push_back({Value << Bit % 8 & Selector.tag_mask, Member});
+        List.push_back({Value << Bit % 8 & Selector.tag_mask,
+                        static_cast<uint32_t>(Member),
+                        IsSure ? abi::UnionBasis::kTag : abi::UnionBasis::kTagName,
+                        {}});
+    }
   }
   Selector.case_count = List.size();
   const abi::TableRef Ref = Table.array(ArrayRef(Selector));

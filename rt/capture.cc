@@ -44,6 +44,8 @@ uint64_t BytesBeforeNul(uint64_t address, uint64_t limit) {
 // Whether another field says how much it points at or holds.
 bool HasExtent(const Type& type) { return type.extent != abi::Extent::kFixed; }
 
+bool IsGuessed(const Type& type) { return (type.flags & abi::kIsGuessed) != 0; }
+
 bool IsPlainScalar(const Type& type) { return abi::IsScalar(type.kind) && !HasExtent(type); }
 
 }  // namespace
@@ -84,8 +86,9 @@ void Capturer::Outermost(const abi::Slot& slot, uint64_t address, Budget budget)
   const abi::Function& function = frame_.site->function();
   const Type& type = TypeAt(slot.type);
   uint64_t target = 0;
-  // What a derived class adds to this object is gone, though its vtable may not say so yet.
-  if ((slot.flags & abi::kIsThis) != 0 && function.role == abi::Role::kDestructor &&
+  // What a derived class adds to this object is still to come or gone, whatever its vtable says.
+  if ((slot.flags & abi::kIsThis) != 0 &&
+      (function.role == abi::Role::kConstructor || function.role == abi::Role::kDestructor) &&
       type.kind == TypeKind::kPointer && memory_.Word(address, target) &&
       memory_.Readable(target, 1)) {
     Put(Tag::kHere);
@@ -156,29 +159,35 @@ void Capturer::Pointee(const Type& type, uint64_t address, Budget budget) {
   const bool follow = (!costs_hop || budget.hops > 0) && !Full();
   if (follow && !memory_.Readable(target, 1)) return Put(Tag::kUnreadable);
   if (follow && costs_hop) --budget.hops;
-  const Type& declared = TypeAt(type.element);
-  if (follow && (declared.flags & abi::kIsPolymorphic) != 0 && Derived(declared, target, budget)) {
-    return;
-  }
+  if (follow && (TypeAt(type.element).flags & abi::kIsPolymorphic) != 0)
+    return Polymorphic(type, target, budget);
   Put(follow ? Tag::kHere : Tag::kNotFollowed);
   Put(target);
   if (follow) Value(type.element, target, budget);
 }
 
 // Before the slots that an object's first word points at lie its type_info and its own offset in
-// the whole object. False if it is no more than it was declared to be, or if that is not known.
-bool Capturer::Derived(const Type& declared, uint64_t address, Budget budget) {
+// the whole object. Without RTTI there is no type_info, and nothing tells what the object is.
+void Capturer::Polymorphic(const Type& pointer, uint64_t address, Budget budget) {
+  const Type& declared = TypeAt(pointer.element);
+  const auto as_declared = [&](Tag tag) {
+    Put(tag);
+    Put(address);
+    Value(pointer.element, address, budget);
+  };
   uint64_t vtable = 0;
   uint64_t type_info = 0;
   uint64_t offset = 0;
   if (!memory_.Word(address, vtable) || !memory_.Word(vtable - 8, type_info) ||
       !memory_.Word(vtable - 16, offset)) {
-    return false;
+    return as_declared(Tag::kHere);  // It is no object at all.
   }
   const FoundClass found = FindClass(memory_, type_info);
-  if (found.plan == nullptr || found.plan->type == 0) return false;
+  if (found.hash == declared.class_hash) return as_declared(Tag::kHere);
+  if (found.plan == nullptr || found.plan->type == 0) return as_declared(Tag::kBase);
   const Type& whole = *reinterpret_cast<const Type*>(found.module->table() + found.plan->type);
-  if (whole.count == declared.count || -offset >= whole.size) return false;
+  if (whole.count == declared.count) return as_declared(Tag::kHere);
+  if (-offset >= whole.size) return as_declared(Tag::kBase);
   Put(Tag::kDerived);
   Put(address);
   Put(found.module->id);
@@ -186,12 +195,12 @@ bool Capturer::Derived(const Type& declared, uint64_t address, Budget budget) {
   const char* const own_table = std::exchange(table_, found.module->table());
   Record(whole, address + offset, budget);
   table_ = own_table;
-  return true;
 }
 
 // False if the fields give no range, as when one is null or negative.
 bool Capturer::FieldRange(const Type& pointer, uint64_t address, Budget budget) {
-  ElementRange element_range = {.stops_at_nul = (pointer.flags & abi::kStopsAtNul) != 0};
+  ElementRange element_range = {.stops_at_nul = (pointer.flags & abi::kStopsAtNul) != 0,
+                                .is_guessed = IsGuessed(pointer)};
   if (!memory_.Word(address + pointer.first_at, element_range.first) || element_range.first == 0 ||
       Full() || !ReadLength(memory_, pointer, address, element_range.first, element_range.length) ||
       !IsPossibleLength(element_range.length, pointer.extent_size)) {
@@ -206,6 +215,11 @@ void Capturer::Range(const Type& pointer, ElementRange element_range, Budget bud
   if (element_range.tag == Tag::kOutput && element_range.length > 0 &&
       !memory_.Readable(element_range.first, 1))
     element_range.tag = Tag::kRange;
+  if (element_range.is_guessed && element_range.tag == Tag::kRange && !element_range.stops_at_nul &&
+      !(pointer.kind == TypeKind::kCString &&
+        EndsAtNul(element_range.first, element_range.length, pointer.stride))) {
+    Put(Tag::kGuessed);
+  }
   Put(element_range.tag);
   Put(element_range.first);
   if (element_range.tag == Tag::kNotFollowed) return;
@@ -307,7 +321,7 @@ void Capturer::Union(const Type& type, uint64_t address, Budget budget) {
          std::span(reinterpret_cast<const abi::UnionCase*>(&selector + 1), selector.case_count)) {
       if (known.tag != (tag & selector.tag_mask)) continue;
       chosen = known.member;
-      basis = abi::UnionBasis::kTag;
+      basis = known.basis;
     }
   }
   Put(chosen);
@@ -381,6 +395,7 @@ void Capturer::Container(const Type& type, uint64_t address, Budget budget) {
   }
   if (type.kind != TypeKind::kArray && walk.length() > 0)
     NoteIfElsewhere(type, address, ContainerWalk(walk).Next());
+  if (IsGuessed(type) && walk.length() < type.count) Put(Tag::kGuessed);
   Put(Tag::kHere);
   const uint64_t length = has_own_length ? walk.length() : type.count;
   Put(length);
@@ -445,10 +460,25 @@ void Capturer::CharArray(const Type& type, uint64_t address) {
   if (has_length && (type.flags & abi::kStopsAtNul) != 0) {
     BoundedText(address, length, type.stride);
   } else if (has_length || (type.flags & abi::kIsBytes) != 0) {
+    const bool is_bytes = (type.flags & abi::kIsBytes) != 0;
+    if (has_length && IsGuessed(type) && length < type.count &&
+        (is_bytes || !EndsAtNul(address, length, type.stride)))
+      Put(Tag::kGuessed);
     CountedText(address, has_length ? length : type.count, type.stride);
   } else {
     TerminatedText(address, type.count, type.stride);
   }
+}
+
+// If so the text is the same with its length and without, and a wrong guess at that does no harm.
+bool Capturer::EndsAtNul(uint64_t data, uint64_t length, uint32_t stride) {
+  if (length > abi::kMaxTextUnits) return false;
+  uint64_t unit = 0;
+  for (uint64_t index = 0; index <= length && memory_.Number(data + index * stride, stride, unit);
+       ++index) {
+    if (unit == 0) return index == length;
+  }
+  return false;
 }
 
 // Text that the bound cuts short of its NUL has an unknown length.

@@ -38,7 +38,7 @@ class Capturer {
   void Value(abi::TableRef ref, uint64_t address, Budget budget);
   void Scalar(const abi::Type& type, uint64_t address);
   void Pointee(const abi::Type& type, uint64_t address, Budget budget);
-  bool Derived(const abi::Type& declared, uint64_t address, Budget budget);
+  void Polymorphic(const abi::Type& pointer, uint64_t address, Budget budget);
   bool FieldRange(const abi::Type& pointer, uint64_t address, Budget budget);
   void Range(const abi::Type& pointer, ElementRange element_range, Budget budget);
   void TextRange(ElementRange element_range, uint32_t stride);
@@ -53,6 +53,7 @@ class Capturer {
   void Text(const abi::Type& type, uint64_t address);
   void CharArray(const abi::Type& type, uint64_t address);
   void BoundedText(uint64_t data, uint64_t most, uint32_t stride);
+  bool EndsAtNul(uint64_t data, uint64_t length, uint32_t stride);
   void NoteIfElsewhere(const abi::Type& type, uint64_t address, uint64_t first_element);
   void CountedText(uint64_t data, uint64_t length, uint32_t stride);
   void TerminatedText(uint64_t data, uint64_t most, uint32_t stride);

@@ -26,6 +26,7 @@ struct alignas(uint64_t) Answer {
 struct KnownTypeInfo {
   uint64_t address;
   Answer answer;
+  uint32_t hash;  // Written before the answer.
 };
 
 constexpr int kKnownBits = 12;
@@ -96,9 +97,9 @@ KnownTypeInfo* EntryFor(uint64_t type_info, bool claim) {
   return nullptr;
 }
 
-FoundClass ClassOf(MemoryReader& memory, Answer answer) {
+FoundClass ClassOf(MemoryReader& memory, Answer answer, uint32_t hash) {
   const abi::Module* module = answer.module == 0 ? nullptr : ModuleAt(memory, answer.module - 1);
-  return module == nullptr ? FoundClass{} : FoundClass{module, &ClassesOf(*module)[answer.index]};
+  return {module, module == nullptr ? nullptr : &ClassesOf(*module)[answer.index], hash};
 }
 
 }  // namespace
@@ -130,14 +131,18 @@ FoundClass FindClass(MemoryReader& memory, uint64_t type_info) {
   if (type_info == 0) return {};
   if (KnownTypeInfo* known = EntryFor(type_info, false)) {
     const Answer answer = Atomic(known->answer).load();
-    if (answer.module == 0 && answer.index == Atomic(g_noted_whole).load()) return {};
-    if (const FoundClass found = ClassOf(memory, answer); found.plan != nullptr) return found;
+    const FoundClass found = ClassOf(memory, answer, Atomic(known->hash).load());
+    const bool is_absent = answer.module == 0 && answer.index == Atomic(g_noted_whole).load();
+    if (found.hash != 0 && (found.plan != nullptr || is_absent)) return found;
   }
   uint64_t hash = 0;
   if (!HashName(memory, type_info, hash)) return {};
   const Answer answer = Search(memory, hash);
-  if (KnownTypeInfo* known = EntryFor(type_info, true)) Atomic(known->answer) = answer;
-  return ClassOf(memory, answer);
+  if (KnownTypeInfo* known = EntryFor(type_info, true)) {
+    Atomic(known->hash) = static_cast<uint32_t>(hash);
+    Atomic(known->answer) = answer;
+  }
+  return ClassOf(memory, answer, static_cast<uint32_t>(hash));
 }
 
 }  // namespace sensorium::rt

@@ -13,6 +13,7 @@ namespace sensorium::rt {
 struct FoundClass {
   const abi::Module* module = nullptr;
   const abi::Class* plan = nullptr;  // Null if it is not known.
+  uint32_t hash = 0;  // As Type::class_hash, also without a plan. 0 if it has no name.
 };
 
 // The module's table is in the spool.

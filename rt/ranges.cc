@@ -99,9 +99,11 @@ ElementRange RestOf(const Arguments& arguments, const abi::Range& range, uint64_
   const uint64_t length = arguments.LengthOf(range);
   const uint64_t offset = target - arguments.Word(range.pointer);
   if (length >= kImpossibleLength || offset > length * stride) return {};
+  const bool is_output = (arguments.slot(range.pointer).flags & abi::kIsOutput) != 0;
   return {target, length - offset / stride,
           range.kind == RangeKind::kCapacity || range.kind == RangeKind::kOpen,
-          range.kind == RangeKind::kAtLeast || range.kind == RangeKind::kOpen};
+          range.kind == RangeKind::kAtLeast || range.kind == RangeKind::kOpen,
+          !is_output && (range.is_guessed || length < range.count)};
 }
 
 ElementRange OfOwnRange(const Arguments& arguments, const abi::Range& range, uint64_t target) {

@@ -29,6 +29,7 @@ struct ElementRange {
   uint64_t length = 0;
   bool stops_at_nul = false;
   bool may_go_on = false;
+  bool is_guessed = false;
   abi::Tag tag = abi::Tag::kRange;  // Or kOutput, or kNotFollowed if nothing may be read there.
 };
 

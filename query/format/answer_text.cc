@@ -34,6 +34,7 @@ std::string UnseenText(const UnseenValue& unseen) {
   return absl::StrCat("it may be in a value that was ",
                       unseen.reason == Reason::kClipped    ? "clipped"
                       : unseen.reason == Reason::kWithheld ? "withheld"
+                      : unseen.reason == Reason::kGuessed  ? "read by a guess (marked ?)"
                                                            : "beyond the capture",
                       ", such as ", unseen.place, " at e", unseen.event_id, " ", unseen.qualname);
 }
@@ -43,7 +44,9 @@ void WriteTruncation(const Truncation& truncation, AnswerText& page) {
   page.Line(
       "TRUNCATED: ", truncation.calls_elided ? absl::StrCat(*truncation.calls_elided) : "some",
       " call(s) of this run were counted, not stored",
-      limits.empty() ? "" : "; cap: ", absl::StrJoin(limits, ", "));
+      limits.empty() ? "" : "; cap: ", absl::StrJoin(limits, ", "),
+      truncation.gaps_count_resumptions ? "; a gap counts each resumption of a coroutine as a call"
+                                        : "");
 }
 
 }  // namespace

@@ -58,10 +58,15 @@ std::string TestName(const FailedTest& test, const Process& process) {
          rank;
 }
 
+std::string LineAfterFile(std::optional<int64_t> line, bool is_only_last) {
+  if (line.value_or(0) <= 0) return "";
+  return absl::StrCat(":", line.value_or(0), is_only_last ? " (last recorded line)" : "");
+}
+
 std::string FailureHeadline(const trace::Failure& failure, const Process& process) {
   std::string headline = WhatHappened(failure, process);
   if (failure.file) absl::StrAppend(&headline, " at ", *failure.file);
-  if (failure.file && failure.line > 0) absl::StrAppend(&headline, ":", failure.line.value_or(0));
+  if (failure.file) headline += LineAfterFile(failure.line, failure.HasOnlyLastLine());
   return headline;
 }
 

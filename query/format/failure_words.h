@@ -21,4 +21,7 @@ std::string FailureHeadline(const trace::Failure& failure, const Process& proces
 // The headline, and the start of an assertion's text.
 std::string FailureInOneLine(const trace::Failure& failure, const Process& process);
 
+// `:7`, or `:7 (last recorded line)` if the program may have gone on from there.
+std::string LineAfterFile(std::optional<int64_t> line, bool is_only_last);
+
 }  // namespace sensorium::query

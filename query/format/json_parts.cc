@@ -59,6 +59,8 @@ static void Describe(const Truncation& truncation, JsonObject& out) {
   out.Type("Truncation", "That some calls were counted and not stored");
   out.Field("calls_not_stored", truncation.calls_elided);
   out.Field("limits", truncation.limits_hit, "The limits that were reached");
+  out.Sparse("gaps_count_resumptions", truncation.gaps_count_resumptions,
+             "Of coroutines, among their calls");
 }
 
 static void Describe(const trace::Interior& interior, JsonObject& out) {
@@ -185,6 +187,7 @@ void Describe(const trace::Failure& failure, JsonObject& out) {
   out.Field("text", failure.text);
   out.Field("file", failure.file);
   out.Field("line", failure.line);
+  out.Sparse("last_recorded_line", failure.line && failure.HasOnlyLastLine(), kLastRecordedLine);
   out.Field("task_id", failure.task_id);
   out.Field("thread_id", failure.thread_id);
   out.Field("frame_id", failure.frame_id, "The innermost open frame");
@@ -210,6 +213,8 @@ void Describe(const Value& value, JsonObject& out) {
   out.Field("elements", parts_if(Kind::kSequence), "The first few");
   out.Field("entries", EntriesOf(parts_if(Kind::kMap)), "The first few");
   out.Sparse("clipped", value.clipped, "Only part of its text, fields or elements was captured");
+  out.Sparse("guessed", value.guessed,
+             "Its length, its union's member or its being an output rests on names alone");
   out.Sparse("escaped", value.escaped, R"(It was not UTF-8, so `value` spells \xNN and \\)");
   out.Sparse("freed", value.freed, "It lay in freed memory, whose bytes are left out");
   out.Sparse("destroyed", value.destroyed, "Its destructor had run, or its frame had finished");

@@ -17,6 +17,7 @@
 namespace sensorium::query {
 
 inline constexpr char kContinuation[] = "The command that shows what this answer leaves out";
+inline constexpr char kLastRecordedLine[] = "The program may have gone on from `line`";
 inline constexpr char kOtherThread[] = "If it is not the thread of the task asked for";
 inline constexpr char kRefusal[] = "Why nothing was checked";
 

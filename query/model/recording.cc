@@ -12,7 +12,7 @@ namespace {
 
 // Another recorder's limits come with their sizes.
 Truncation TruncationOf(const trace::TraceLimits& limits, bool shows_sizes) {
-  Truncation truncation = {limits.calls_elided, limits.hit};
+  Truncation truncation = {limits.calls_elided, limits.hit, limits.resumptions > 0};
   if (shows_sizes) {
     for (std::string& name : truncation.limits_hit) name = limits.WithSize(name);
   }

@@ -25,6 +25,7 @@ using trace::Process;
 struct Truncation {
   std::optional<int64_t> calls_elided;
   std::vector<std::string> limits_hit;
+  bool gaps_count_resumptions = false;
 };
 
 // What every answer about one run starts with.

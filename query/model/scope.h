@@ -16,7 +16,7 @@ namespace sensorium::query {
 
 // A place whose value the trace holds only in part, or not at all.
 struct UnseenValue {
-  enum class Reason : uint8_t { kClipped, kBeyondCapture, kWithheld };
+  enum class Reason : uint8_t { kClipped, kBeyondCapture, kWithheld, kGuessed };
 
   int64_t event_id = 0;
   std::string qualname;
@@ -24,7 +24,7 @@ struct UnseenValue {
   Reason reason = Reason::kClipped;
 };
 SENSORIUM_ENUM_NAMES(UnseenValue::Reason, {kClipped, "clipped"}, {kBeyondCapture, "beyond_capture"},
-                     {kWithheld, "redacted"});
+                     {kWithheld, "redacted"}, {kGuessed, "guessed"});
 
 // Why finding nothing in a scope proves nothing.
 struct Shortfall {

@@ -146,6 +146,7 @@ std::vector<StackFrame> StackAt(Recording& recording, const trace::Failure& fail
       stack.front().file == ShortPath(recording, failure.file.value_or(""))) {
     stack.front().line = failure.line;
   }
+  if (!stack.empty()) stack.front().has_only_last_line = failure.HasOnlyLastLine();
   return stack;
 }
 

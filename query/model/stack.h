@@ -21,6 +21,7 @@ struct StackFrame {
   bool is_from_entry = true;  // Its arguments are, unless they were captured again at the failure.
   std::string file;
   trace::OptionalInt line;
+  bool has_only_last_line = false;                // It may have gone on from `line`.
   std::vector<std::vector<std::string>> aliases;  // Each: the arguments that are one object.
   Fold callers_folded;
 };

@@ -24,8 +24,9 @@ constexpr std::pair<std::string_view, bool Payload::*> kPayloadFlags[] = {
     {"apart", &Payload::apart},     {"after_gap", &Payload::after_gap}};
 
 constexpr std::pair<std::string_view, bool Value::*> kValueFlags[] = {
-    {"held", &Value::held},     {"char", &Value::is_character}, {"stale", &Value::stale},
-    {"rvalue", &Value::rvalue}, {"escaped", &Value::escaped},   {"destroyed", &Value::destroyed}};
+    {"held", &Value::held},          {"guessed", &Value::guessed}, {"char", &Value::is_character},
+    {"stale", &Value::stale},        {"rvalue", &Value::rvalue},   {"escaped", &Value::escaped},
+    {"destroyed", &Value::destroyed}};
 
 // Sets the one of `flags` that the member's key names, if any.
 void ReadFlag(const auto& flags, const Node& member, auto& owner) {

@@ -79,7 +79,8 @@ struct Value {
   bool freed = false;         // What lay behind it was freed memory, and was left out.
   bool escaped = false;       // `text` already spells backslashes and bad bytes as escapes.
   bool withheld = false;
-  bool stale = false;  // Its bytes may never have been written.
+  bool guessed = false;  // Its length, its union's member or its being an output rests on names.
+  bool stale = false;    // Its bytes may never have been written.
 };
 SENSORIUM_ENUM_NAMES(Value::Kind, {kUnread, "unread"}, {kNone, "none"}, {kBool, "bool"},
                      {kNumber, "number"}, {kText, "text"}, {kSequence, "sequence"}, {kMap, "map"},

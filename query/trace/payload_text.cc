@@ -48,7 +48,7 @@ bool MayHoldObject(std::string_view json, int64_t oid) {
 
 bool MayLackParts(std::string_view json) {
   return std::ranges::any_of(
-      std::array{"\"obj\"", "trunc", "redacted", "unread", "\"dbg\""},
+      std::array{"\"obj\"", "trunc", "redacted", "unread", "guessed", "\"dbg\""},
       [&](const char* word) { return json.find(word) != std::string_view::npos; });
 }
 

@@ -97,7 +97,8 @@ struct CaptureLimits {
 struct TraceLimits {
   Texts hit;
   OptionalInt calls_elided, events_recorded, max_events, max_bytes, max_calls;
-  SENSORIUM_KEYS(hit, calls_elided, events_recorded, max_events, max_bytes, max_calls)
+  OptionalInt resumptions;  // Of coroutines, stored or not. A gap counts those in it.
+  SENSORIUM_KEYS(hit, calls_elided, events_recorded, max_events, max_bytes, max_calls, resumptions)
 
   // `max_calls=1024` for one of `hit`, or only its name if its size is not given.
   std::string WithSize(const std::string& limit) const;

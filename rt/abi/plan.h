@@ -23,7 +23,7 @@ struct TableHead {
 // class, or one that holds an exception's message.
 struct Class {
   uint64_t hash;     // ClassHash of its mangled name.
-  TableRef type;     // 0 unless it is such a derived class.
+  TableRef type;     // What such a derived class is shown as, or 0.
   TableRef message;  // The type of the text at `message_at`, or 0.
   uint32_t message_at;
   TableRef fixed_message;  // The literal that what() returns, or 0.
@@ -116,6 +116,7 @@ enum TypeFlag : uint16_t {
   kStopsAtNul = 1024,    // Its extent is only the most that the text can have.
   kPartlyFilled = 2048,  // An array of `count` elements, of which its extent are in use.
   kIsIndirect = 4096,    // A wrapper whose `element` lies behind the pointer at `first_at`.
+  kIsGuessed = 8192,     // Only their names pair it with the field that gives its extent.
 };
 
 struct Type {
@@ -142,7 +143,8 @@ struct Type {
   uint32_t next_at;
   uint32_t right_at;
   uint32_t parent_at;
-  TableRef selector;  // Of a union.
+  TableRef selector;    // Of a union.
+  uint32_t class_hash;  // Of a kIsPolymorphic record: the low half of its Class::hash.
 };
 
 // Of a pointer: whether a range of what it points at is text, rather than a container.
@@ -152,8 +154,9 @@ constexpr bool PointsAtText(const Type& pointer) {
 
 enum class UnionBasis : uint8_t {
   kTag,
-  kUse,    // The function uses it, or every member covers the same bytes.
-  kGuess,  // Its bytes may never have been written.
+  kUse,      // The function uses it, or every member covers the same bytes.
+  kGuess,    // Its bytes may never have been written.
+  kTagName,  // A tag, whose value only names pair with this member.
 };
 
 // Chooses the one member of a union that is read: by its tag's value; or else the one that the
@@ -169,7 +172,9 @@ struct UnionSelector {
 
 struct UnionCase {
   uint64_t tag;  // Its bits, where the mask has them.
-  uint64_t member;
+  uint32_t member;
+  UnionBasis basis;
+  uint8_t unused[3];
 };
 
 struct UnionUse {
@@ -196,6 +201,7 @@ enum SlotFlag : uint32_t {
   kIsOutput = 16,      // It fills the whole, so none of it need have been written at entry.
   kWritesNul = 32,     // It ends the text that it writes.
   kAlwaysWrites = 64,  // On every path.
+  kMayBeInput = 128,   // Nothing but names says that it is an output.
 };
 
 // An argument or a result.
@@ -221,8 +227,8 @@ struct Range {
   uint8_t pointer;
   uint8_t bound;
   RangeKind kind;
-  uint8_t unused;
-  uint32_t count;
+  bool is_guessed;  // Only names pair it with `bound`.
+  uint32_t count;   // With kLength: so many are read, whatever `bound` is.
 };
 
 enum class Role : uint8_t { kFunction, kConstructor, kDestructor, kCoroutine };
@@ -264,6 +270,8 @@ enum class Tag : uint8_t {
   kOutput,         // The same for the bytes of a kIsOutput argument, written or not.
   kDerived,        // Then a module's id and a type of its table, and such a record.
   kElsewhere,  // Before text or a container: the address of its first element, which is not in it.
+  kGuessed,    // Before a range, text or an array: its length is a guess, and may be wrong.
+  kBase,  // In place of kHere in a pointer: the object may be of a derived class that is not known.
 };
 
 inline constexpr uint64_t kUnknownLength = ~uint64_t{0};

@@ -52,7 +52,9 @@ int main(int, char** argv) {
 // + descend raise SIGSEGV\('stack overflow'\)
 // record: -- pipe
 // $ sensorium grep last raise
-// + die raise SIGPIPE.* L@die$
+// + die raise SIGPIPE\(''\)$
+// $ sensorium failures last
+// + SIGPIPE at endings.cc:@die \(last recorded line\)$
 // record: -- kill
 // exit 137
 // $ sensorium tree last

@@ -89,7 +89,7 @@ int main(void) {
 // record:
 // $ sensorium tree last; grep -oE -m1 '[0-9]{8}-[0-9]{6}-[0-9a-f]{6}' <(sensorium tree last) > a
 // 2x total\(text=<output>, size=32\).* out: text="12.00"$
-// + forward\(line=<output>, size=32\).* out: line="far"$
+// + forward\(line=<output>\?, size=32\).* out: line="far"$
 // + label\(s=<output>\).* out: s="new"$
 // + put\(at=<output>\) -> 0x[0-9a-f]+ +out: at="ok"~$
 // + receive\(into=<output>, capacity=32\) -> 3 +out: into="\\x01\\x00\\x02"~$

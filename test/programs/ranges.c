@@ -101,7 +101,7 @@ int main(int argc, char** argv) {
 // + args: points=point\[2\]=\[point\{x=1, y=2\}, point\{x=3, y=4\}\], count=2$
 // + args: p="\\x10\\(0|x00)\\xfd"~$
 // + args: v=int\[3\]=\[1, 2, 3\]$
-// + data="  ab", len=4.*text="ok", length=2.*items=int\[6\]=\[5, 6, \.\.\.\], count=2
+// + data="  ab"\?, len=4.*text="ok"\?, length=2.*items=int\[6\]=\[5, 6, \.\.\.\]\?, count=2
 // - left over
 // $ for f in open_font nth greet distance grow spelled negative unpaired; do sensorium frame last --fn $f; done
 // + args: name="Courier", size=3$

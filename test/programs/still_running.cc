@@ -46,7 +46,7 @@ int main() {
 // $ bash await 'sensorium anatomy | grep -Eq "main/#1 .*calls: [0-9]{7}"' && sensorium anatomy
 // + ^invocation \S+  live$
 // + state: running after [\d.]+s  cpu: [\d.]+s  peak memory: [\d.]+ MB
-// + in await_order\(\) at still_running.cc:@waits$
+// + in await_order\(\) at still_running.cc:@waits \(last recorded line\)$
 // + thread main/#1 .* started by: main in main$
 // $ sensorium tail -n 16
 // + ^run \S+  live  pid \d+  app$
@@ -68,7 +68,7 @@ int main() {
 // $ cmake-sensorium snapshot $(sensorium anatomy | awk '/^run/ {print $4}') && sensorium doctor
 // exit 3
 // + ^INCOMPLETE: a snapshot
-// + ^SNAPSHOT app: still running at still_running.cc:@waits$
+// + ^SNAPSHOT app: still running at still_running.cc:@waits \(last recorded line\)$
 // + serve\(order="tea"\) -> 3
 // + (?s)thread main/#1 at the same moment.*spin\(\)
 // $ sensorium runs --failed

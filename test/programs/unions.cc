@@ -81,7 +81,7 @@ int main() {
 // record:
 // $ sensorium grep last 'see<' --kind CALL; for f in halve number real layer title all; do sensorium frame last --fn $f; done
 // + value=Named\{kind=Named::Kind::kRatio, ratio=3.5\}\)
-// + value=Named\{kind=Named::Kind::kText, text="words"\}\)
+// + value=Named\{kind=Named::Kind::kText, text="words"\}\?\)
 // + value=Named\{kind=Named::Kind::kNothing, \.\.\.\}\)
 // + value=Loose\{small='x', \.\.\.\}\)
 // + args: named=Named#\d+\{kind=Named::Kind::kCount, count=7\}$

@@ -13,6 +13,7 @@ static void Describe(const Seen<StackFrame>& seen, JsonObject& out) {
   out.Sparse("arguments_unread", call.call.bindings_unread, "Some or all were not read");
   out.Field("file", seen.what.file);
   out.Field("line", seen.what.line, "The one that it had reached");
+  out.Sparse("last_recorded_line", seen.what.has_only_last_line, kLastRecordedLine);
 }
 
 static void Describe(const Seen<ThreadAnatomy>& seen, JsonObject& out) {

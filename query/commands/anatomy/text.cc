@@ -4,6 +4,7 @@
 #include "query/base/list.h"
 #include "query/commands/anatomy/anatomy.h"
 #include "query/format/answer_text.h"
+#include "query/format/failure_words.h"
 #include "query/format/live_parts.h"
 #include "query/format/rows.h"
 
@@ -66,7 +67,7 @@ void WriteThread(const ProcessAnatomy& process, const ThreadAnatomy& thread,
     const Activation& call = frame.activation;
     page.Line(indent, "  in ", process.is_live ? "" : absl::StrCat("f", call.frame.id, " "),
               FormatCall(call.qualname, call.call, {}, abridger), " at ", frame.file,
-              frame.line > 0 ? absl::StrCat(":", frame.line.value_or(0)) : "");
+              LineAfterFile(frame.line, frame.has_only_last_line));
   }
   if (const int64_t more = thread.open_frames - std::ssize(thread.stack); more > 0)
     page.Line(indent, "  ... ", more, " outer frame(s)");

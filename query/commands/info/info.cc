@@ -39,6 +39,13 @@ std::vector<ThreadFingerprint> ReadFingerprints(Recording& recording) {
   return fingerprints;
 }
 
+bool HasOnlyLastLine(Recording& recording, const trace::FailureRow& row) {
+  if (row.kind == "assertion") return false;
+  const std::vector<trace::Failure>& failures = recording.outline().failures();
+  const auto failure = std::ranges::find(failures, row.id, &trace::Failure::id);
+  return failure != failures.end() && failure->HasOnlyLastLine();
+}
+
 // Endings come first, then each case's first assertion before any second.
 void ReadFailures(Recording& recording, InfoAnswer& answer) {
   trace::Reader& reader = recording.reader();
@@ -58,6 +65,7 @@ void ReadFailures(Recording& recording, InfoAnswer& answer) {
                      .frame = FrameLabel(reader, row.frame_id),
                      .file = std::optional<std::string>(row.file),
                      .line = row.line,
+                     .has_only_last_line = HasOnlyLastLine(recording, row),
                      .text = std::string(row.text)};
   }
   for (auto& [order, failure] : listed) answer.failures.push_back(std::move(failure));

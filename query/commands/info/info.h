@@ -25,6 +25,7 @@ struct FailureSummary {
   std::optional<std::string> frame;
   std::optional<std::string> file;
   std::optional<int64_t> line;
+  bool has_only_last_line = false;
   std::string text;
 };
 

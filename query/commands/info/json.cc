@@ -21,6 +21,7 @@ static void Describe(const FailureSummary& failure, JsonObject& out) {
   out.Field("frame", failure.frame, "Its id and function");
   out.Field("file", failure.file);
   out.Field("line", failure.line);
+  out.Sparse("last_recorded_line", failure.line && failure.has_only_last_line, kLastRecordedLine);
   out.Field("text", failure.text);
 }
 

@@ -8,6 +8,7 @@
 #include "query/base/list.h"
 #include "query/commands/info/info.h"
 #include "query/format/answer_text.h"
+#include "query/format/failure_words.h"
 #include "query/format/rows.h"
 #include "query/trace/stored_meta.h"
 
@@ -267,7 +268,7 @@ void WriteFailures(const InfoAnswer& answer, AnswerText& page) {
     std::string line = "  " + failure.kind;
     if (failure.task) absl::StrAppend(&line, " in ", *failure.task);
     if (failure.file) absl::StrAppend(&line, " at ", *failure.file);
-    if (failure.file && failure.line > 0) absl::StrAppend(&line, ":", failure.line.value_or(0));
+    if (failure.file) line += LineAfterFile(failure.line, failure.has_only_last_line);
     if (failure.frame) absl::StrAppend(&line, " (", *failure.frame, ")");
     page.Line(line, failure.text.empty() ? "" : ": ", failure.text.substr(0, kLongestFailureText),
               failure.text.size() > kLongestFailureText ? "..." : "");

@@ -56,6 +56,9 @@ Explanation Explain(Absence absence) {
     case Absence::kOnlyOnEntry:
       return {"the function may change it, and only its value on entry was read",
               "its value at the RETURN needs a focus; see below"};
+    case Absence::kGuessed:
+      return {"its length, its union's member or its being an output was guessed from names",
+              "if it is a field, describe its type in sensorium.toml"};
     default:
       return {"was not read", "`frame` shows what was"};
   }

@@ -5,6 +5,7 @@
 // case is the RETURN of a frame without LINE rows, whose parameters are known only as on entry.
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <unordered_map>
 #include <utility>
@@ -35,6 +36,24 @@ FoldRules RulesFor(const lang::Dialect& dialect, const std::vector<const Express
 // A site, while it is being judged.
 struct Site {
   Reached operator()(const std::string& name, Steps steps) const {
+    Reached reached = Find(name, steps);
+    const Value* value = reached.value;
+    if (value == nullptr || !value->guessed || reached.character ||
+        (value->kind != Value::Kind::kText && value->kind != Value::Kind::kSequence)) {
+      return reached;
+    }
+    if (without_lengths == nullptr) {
+      guessed = name;
+      return reached;
+    }
+    Value& open_ended = without_lengths->emplace_back(*value);
+    open_ended.clipped = true;
+    open_ended.length.reset();
+    reached.value = &open_ended;
+    return reached;
+  }
+
+  Reached Find(const std::string& name, Steps steps) const {
     if (returned != nullptr && name == kResult) {
       return *returned ? Follow(**returned, steps) : Reached{.absence = Absence::kNoResult};
     }
@@ -52,6 +71,9 @@ struct Site {
   bool has_returns;
   const std::optional<Value>* returned;             // Null, but at a RETURN.
   const std::set<std::string>* outdated = nullptr;  // Names that are to have no value.
+  // If set, a guessed length is taken as unknown, and this holds the values that then stand in.
+  std::deque<Value>* without_lengths = nullptr;
+  mutable std::string guessed = {};  // A name under which a guessed length was taken as true.
 };
 
 class Watcher {
@@ -168,6 +190,7 @@ class Watcher {
     }
     ++findings_.sites;
     if (scan_.kind() == EventKind::kCall) findings_.code_without_lines.insert(frame.code_id);
+    site.guessed.clear();
     Evaluation evaluation = evaluator_.Evaluate(predicate_.root, site);
     // The values from entry can show a hit, which then says so, but they cannot rule one out.
     std::string note;
@@ -181,7 +204,23 @@ class Watcher {
         note = absl::StrJoin(*strict.outdated, ", ") + " as on entry";
       }
     }
+    if (!site.guessed.empty()) DoubtLengths(site, evaluation, note);
     Tally(std::move(evaluation), site, frame.code_id, std::move(note));
+  }
+
+  // So too a guessed length can show a hit, which then says so, but cannot rule one out.
+  void DoubtLengths(Site site, Evaluation& evaluation, std::string& note) const {
+    if (evaluation.outcome == Outcome::kNotCaptured) return;
+    std::deque<Value> stand_ins;
+    site.without_lengths = &stand_ins;
+    Evaluation without = evaluator_.Evaluate(predicate_.root, site);
+    if (without.outcome != Outcome::kNotCaptured) return;
+    if (evaluation.outcome == Outcome::kTrue) {
+      absl::StrAppend(&note, note.empty() ? "" : "; ", "by a guessed length in ", site.guessed);
+    } else {
+      evaluation = std::move(without);
+      evaluation.absence = Absence::kGuessed;
+    }
   }
 
   // The parameters in the predicate that the function's body may change.

@@ -51,6 +51,7 @@ class ValueWriter {
       out_ += is_only_freed ? "(freed)" : "(destroyed)";
     } else {
       WriteContent(value, level);
+      if (value.guessed) out_ += '?';
     }
     if (value.inside) {
       out_ += " in ";

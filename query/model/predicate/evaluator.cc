@@ -276,7 +276,8 @@ class Evaluator::Interpreter {
     MaybeOperand operand = Read(place);
     if (!operand) return std::nullopt;
     operand->place = &place;
-    if (only_emptiness && is_cpp_ && operand->scalar.clipped) return OfBool(false);
+    if (only_emptiness && is_cpp_ && operand->scalar.clipped && !operand->capture->guessed)
+      return OfBool(false);
     const std::optional<int64_t> length = LengthOf(*operand);
     if (!length) return std::nullopt;
     return only_emptiness ? OfBool(*length == 0) : Operand{Scalar::Of(Number::Integer(*length))};

@@ -101,6 +101,7 @@ Reached FieldOf(const Value& object, const std::string& name) {
   if (object.kind != Value::Kind::kObject) return Absent(Absence::kNoSuchField);
   const auto field = std::ranges::find(object.parts, name, &Value::name);
   if (field != object.parts.end()) return {&*field};
+  if (object.guessed) return Absent(Absence::kGuessed);
   return Absent(object.has_parts && !object.clipped ? Absence::kNoSuchField
                                                     : Absence::kBeyondCapture);
 }
@@ -143,7 +144,8 @@ Reached ElementOf(const Value& value, int64_t index) {
     return is_first ? Reached{.value = &value, .is_pointee = true}
                     : Absent(Absence::kBeyondCapture);
   }
-  if (index < 0 || (value.length && index >= *value.length)) return Absent(Absence::kOutOfRange);
+  if (index < 0 || (value.length && index >= *value.length))
+    return Absent(value.guessed ? Absence::kGuessed : Absence::kOutOfRange);
   return index < std::ssize(value.parts) ? Reached{&value.parts[index]}
                                          : Absent(Absence::kBeyondCapture);
 }
@@ -196,6 +198,7 @@ std::string_view Place::RootOf(std::string_view spelling) {
 }
 
 Absence WhyUnread(const Value& value) {
+  if (value.guessed) return Absence::kGuessed;
   return value.text == "uninitialised" || value.text == "output" ? Absence::kUninitialised
                                                                  : Absence::kNotRead;
 }

@@ -56,6 +56,7 @@ enum class Absence : uint8_t {
   kSeveralEnumerators,
   kPointer,
   kOnlyOnEntry,
+  kGuessed,
   // These are faults of the program or the predicate, and not of the recording.
   kNullPointer,
   kOutOfRange,
@@ -67,8 +68,8 @@ SENSORIUM_ENUM_NAMES(Absence, {kNotInScope, "not_in_scope"}, {kOnlyAtReturn, "on
                      {kObject, "object"}, {kContainer, "container"}, {kTruncated, "truncated"},
                      {kNoLength, "no_length"}, {kSampleUndecided, "sample_undecided"},
                      {kSignUnknown, "sign_unknown"}, {kSeveralEnumerators, "several_enumerators"},
-                     {kPointer, "pointer"}, {kOnlyOnEntry, "only_on_entry"}, {kNullPointer, ""},
-                     {kOutOfRange, ""});
+                     {kPointer, "pointer"}, {kOnlyOnEntry, "only_on_entry"}, {kGuessed, "guessed"},
+                     {kNullPointer, ""}, {kOutOfRange, ""});
 
 // Of a capture that is `unread`.
 Absence WhyUnread(const trace::Value& value);

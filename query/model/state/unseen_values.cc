@@ -56,6 +56,16 @@ std::optional<Unseen> UnseenOfText(std::string_view text, bool is_clipped, bool 
                 {.text = true, .start = is_escaped ? "" : text.substr(0, withheld)}};
 }
 
+// If the guess is wrong, text ends at its NUL, an array goes on, a union holds another member, and
+// an output was an input.
+UnseenContents BehindGuess(const Value& value) {
+  if (value.kind == Value::Kind::kSequence) return RestOf(value);
+  if (value.kind == Value::Kind::kObject) return {.anything = true};
+  if (value.kind != Value::Kind::kText || value.escaped) return {.text = true};
+  const size_t end = std::min(value.text.find('\0'), value.text.find(trace::kRedactedMarker));
+  return {.text = true, .start = std::string_view(value.text).substr(0, end)};
+}
+
 // Of the value itself, and not of its parts.
 std::optional<Unseen> UnseenOf(const Value& value) {
   constexpr Unseen kAnything = {Reason::kBeyondCapture, {.anything = true}};
@@ -65,6 +75,7 @@ std::optional<Unseen> UnseenOf(const Value& value) {
     AddKindOf(value, unseen.contents);
     return unseen;
   }
+  if (value.guessed) return Unseen{Reason::kGuessed, BehindGuess(value)};
   switch (value.kind) {
     case Value::Kind::kUnread:  // With a reason, there was no value to read.
       return value.text.empty() ? std::optional(kAnything) : std::nullopt;
@@ -137,7 +148,8 @@ class EventSearch {
       const std::string inner = place + (is_field ? "." + part.name : "[...]");
       Visit(part, inner);
       if (!is_field || !walked_.contains("." + part.name)) continue;
-      Offer(IsArray(part) ? Unseen{Reason::kBeyondCapture, RestOf(part)} : NeighboursOf(part),
+      const bool has_length = IsArray(part) || (part.kind == Value::Kind::kText && part.length);
+      Offer(has_length ? Unseen{Reason::kBeyondCapture, BehindGuess(part)} : NeighboursOf(part),
             inner + "[...]");
     }
   }

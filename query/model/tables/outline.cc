@@ -1,4 +1,5 @@
 #include "query/model/tables/outline.h"
+#include "query/trace/payload_text.h"
 
 #include <algorithm>
 
@@ -28,6 +29,13 @@ Outline::Outline(Reader& reader) {
     failures_.push_back({row.id, FailureKind(row.kind), row.task_id, row.thread_id, row.frame_id,
                          row.after_event_id, std::optional<std::string>(row.file), row.line,
                          std::string(row.text)});
+  }
+  for (Failure& failure : failures_) {
+    if (failure.kind != Failure::Kind::kFatal) continue;
+    Statement& innermost = reader.Cached(
+        "SELECT payload FROM cpp_failure_frames WHERE frame_id = ? AND failure_id = ?");
+    failure.line_unsure = innermost.With(failure.frame_id, failure.id).Step() &&
+                          Mentions(innermost.Text(0), R"("line_unsure":true)");
   }
   if (reader.NamesThreads()) {
     for (const ThreadRow& row : reader.All<ThreadRow>())

@@ -34,6 +34,11 @@ struct Failure {
   // Nor kSnapshot, which is no failure: where a thread stood when a snapshot was taken.
   enum class Kind : uint8_t { kAssertion, kFatal, kKilled, kExit, kVerdict, kUnwound, kSnapshot };
 
+  // No instruction gave its line, which is that of the innermost frame's last call or loop.
+  bool HasOnlyLastLine() const {
+    return line_unsure || kind == Kind::kKilled || kind == Kind::kSnapshot;
+  }
+
   int64_t id = 0;
   Kind kind = Kind::kVerdict;
   OptionalInt task_id = {};
@@ -43,6 +48,7 @@ struct Failure {
   std::optional<std::string> file = {};
   OptionalInt line = {};
   std::string text = {};
+  bool line_unsure = false;
 };
 SENSORIUM_ENUM_NAMES(Failure::Kind, {kAssertion, "assertion"}, {kFatal, "fatal"},
                      {kKilled, "killed"}, {kExit, "exit"}, {kVerdict, "verdict"},

@@ -68,6 +68,8 @@ std::string_view ValueAfter(const Label& label, std::string_view rest) {
                           &kBare, &kEndsLine}) {
     re2::StringPiece groups[4];
     if (!form->Match(Piece(rest), 0, rest.size(), RE2::ANCHOR_START, groups, 4)) continue;
+    // A comparison has a literal only in quotes, and the rest of `==` or `=>` is no value.
+    if (form != &kQuoted && (rest.starts_with("==") || rest.starts_with("=> "))) break;
     if (form == &kEndsLine && IsRemark(View(groups[1]))) break;
     return View(!groups[1].empty() ? groups[1] : !groups[2].empty() ? groups[2] : groups[3]);
   }

@@ -140,7 +140,8 @@ TEST(RedactionTest, AValueBesideASecretsNameIsReplacedAndItsLookAlikeIsNot) {
   }
   for (const char* text : {"password_length=12", "token=while", "key=colour", "password: required",
                            "use_auth=true", "password=%s", "--password is required", "PWD=/home/me",
-                           "Secret::Open", "http://host:80/a@b", "password="}) {
+                           "Secret::Open", "http://host:80/a@b", "password=", "password == wanted",
+                           "if (password == wanted) return;", "password => wanted"}) {
     EXPECT_EQ(With().RedactContent(text), std::nullopt) << text;
   }
 }

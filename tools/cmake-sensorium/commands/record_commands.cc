@@ -108,6 +108,23 @@ convert::ConversionReport Conclude(const Options& options, Invocation* invocatio
   return report;
 }
 
+// Whether --case names a case, and something was started that could have it.
+bool SeeksCase(const Options& options, const Invocation* invocation) {
+  return !options.case_name.empty() && invocation != nullptr && invocation->HasLaunched();
+}
+
+// Says so if that case never ran, which turns a success into the driver's failure.
+int CheckCaseRan(const Options& options, const convert::ConversionReport& report, int exit_status) {
+  if (!report.errors.empty() ||
+      std::ranges::any_of(report.traces, &convert::TraceSummary::has_selected_case)) {
+    return exit_status;
+  }
+  const int refusal = ReportFailure(
+      Problem(absl::StrCat("no case named '", options.case_name, "' ran"),
+              "Give the whole name, as `sensorium info` lists it after a run without --case."));
+  return exit_status == 0 ? refusal : exit_status;
+}
+
 // A harness that forks has its failed case in a child.
 void ExplainFirstFailure(const convert::ConversionReport& report) {
   const auto has_case = [](const convert::TraceSummary& trace) {
@@ -160,6 +177,8 @@ class Session {
     ran_ = true;
     return status.AsShellStatus();
   }
+
+  bool SoughtCase() const { return ran_ && SeeksCase(options_, invocation_.get()); }
 
   // Also after a failed build, which may have run a failing program.
   convert::ConversionReport Convert() { return Conclude(options_, invocation_.get(), ran_); }
@@ -251,7 +270,9 @@ int RecordCommand(const Options& options) {
   int exit_status = result.ok() ? *result : ReportFailure(result.status());
   if (absl::IsCancelled(result.status())) exit_status = 128 + InterruptSignal();
   (*tree)->UnlockBuilding();
+  const bool sought_case = session.SoughtCase();
   const convert::ConversionReport report = session.Convert();
+  if (sought_case) exit_status = CheckCaseRan(options, report, exit_status);
   // A rerun has the command line of the run that it repeats.
   if (options.explain && options.refocus_of.empty() && InterruptSignal() == 0)
     ExplainFirstFailure(report);
@@ -280,8 +301,11 @@ int ExecCommand(const Options& options) {
     return RunProgram(ProgramCommand(options.passed_on, *installation, invocation.get(),
                                      NoRecordingEnvironment()));
   }();
-  Conclude(options, invocation.get(), status.ok());
-  return status.ok() ? status->AsShellStatus() : ReportFailure(status.status());
+  const bool sought_case = SeeksCase(options, invocation.get());
+  const convert::ConversionReport report = Conclude(options, invocation.get(), status.ok());
+  if (!status.ok()) return ReportFailure(status.status());
+  return sought_case ? CheckCaseRan(options, report, status->AsShellStatus())
+                     : status->AsShellStatus();
 }
 
 }  // namespace sensorium::driver

@@ -24,6 +24,7 @@ struct TraceSummary {
   bool failed = false;
   std::string failure;  // Why, in a few words: "exit 1", "signal 11", "timeout".
   std::vector<std::string> failed_cases;
+  bool has_selected_case = false;  // The one that --case names.
   bool incomplete = false;
   uint64_t calls = 0;   // All that were counted.
   uint64_t events = 0;  // Those in the trace.

@@ -36,6 +36,8 @@ TraceSummary Summarise(const Launch& launch, const EventLog& log, const Totals& 
   summary.failed = process.failed;
   summary.failure = launch.record.verdict == "timeout" ? "timeout" : process.ending.Describe();
   summary.incomplete = !process.ending.complete;
+  summary.has_selected_case =
+      std::ranges::any_of(process.cut, [](const auto& unit) { return unit.second.selected; });
   summary.calls = totals.calls;
   summary.events = log.last_event();
   for (const auto& [index, name] : log.contents.cases) {

@@ -312,6 +312,11 @@ void DescribeElisions(const MetaSources& sources, const EventLog& log, Meta& met
   }
   meta.trace_truncated = true;
   limits.calls_elided = totals.calls - totals.stored;
+  // A thread numbers its resumptions among its calls, but the counts leave them out.
+  uint64_t numbered = 0;
+  for (const ThreadOutline& thread : log.process.outline.threads)
+    numbered += thread.state.calls - thread.segments.front().calls_at_start;
+  if (std::cmp_greater(numbered, totals.calls)) limits.resumptions = numbered - totals.calls;
   limits.events_recorded = log.last_event();
   limits.max_events = meta.retain == "all" ? 0 : abi::kCaseEvents;
   limits.max_bytes = meta.max_bytes.value_or(kDefaultMaxBytes);

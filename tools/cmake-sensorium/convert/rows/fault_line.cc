@@ -29,18 +29,20 @@ std::optional<uint32_t> FaultLine(const std::string& symbolizer, const std::stri
   const absl::StatusOr<CapturedOutput> output =
       CaptureOutput({.arguments = {symbolizer, "--no-debuginfod", "--functions=none",
                                    "--obj=" + binary, absl::StrCat("0x", absl::Hex(offset))}});
-  if (!output.ok()) return std::nullopt;
+  if (!output.ok() || output->text.empty()) return std::nullopt;
+  std::optional<uint32_t> otherwise = 0;
   for (const absl::string_view location : absl::StrSplit(output->text, '\n', absl::SkipEmpty())) {
     const absl::string_view file_and_line = location.substr(0, location.rfind(':'));
     const size_t colon = file_and_line.rfind(':');
     uint32_t line = 0;
     if (colon != absl::string_view::npos &&
-        absl::SimpleAtoi(file_and_line.substr(colon + 1), &line) && line >= function.line &&
+        absl::SimpleAtoi(file_and_line.substr(colon + 1), &line) &&
         IsSameFile(std::string(file_and_line.substr(0, colon)), function.file)) {
-      return line;
+      if (line >= function.line) return line;
+      if (line == 0) otherwise.reset();  // The optimiser merged several lines.
     }
   }
-  return std::nullopt;
+  return otherwise;
 }
 
 }  // namespace sensorium::convert

@@ -1,5 +1,6 @@
 #include "tools/cmake-sensorium/convert/rows/thread_failures.h"
 
+#include <csignal>
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
@@ -24,6 +25,7 @@ std::string SignalName(uint32_t signal) {
 
 void ThreadFailures::Add(const abi::Row& row, std::string_view body) {
   timeline_.AdvanceTo(row.calls, row.depth);
+  is_line_unsure_ = false;
   ByteReader reader(body);
   const auto record = reader.Take<abi::FailureRecord>();
   const int64_t earlier = log_.last_failure;
@@ -125,8 +127,12 @@ OpenFrame* ThreadFailures::FindFault(const abi::FailureRecord& record, std::stri
       found->second = FaultLine(symbolizer_, path, record.code_offset, *frame.function->code,
                                 log_.process.outline.header.start_realtime_ns);
     }
-    frame.line = found->second.value_or(frame.line);
+    const std::optional<uint32_t> line = found->second;
+    if (line.value_or(0) != 0) frame.line = line.value_or(0);
+    // An abort comes from a call, whose line the frame has.
+    is_line_unsure_ = !line && record.signal != SIGABRT;
   }
+  is_line_unsure_ |= frame.line == 0;
   // It had made no call yet, as when the stack overflows on entry.
   if (frame.line == 0) frame.line = frame.function->code->line;
   return &frame;
@@ -163,7 +169,7 @@ bool ThreadFailures::RaiseCaught(const abi::Row& row, const abi::FailureRecord& 
   log_.json.Begin();
   log_.json.PutJson("exc", caught_.second);
   log_.json.Put("how", "caught");
-  timeline_.Emit(trace::EventKind::kRaise, frame, frame->line,
+  timeline_.Emit(trace::EventKind::kRaise, frame, is_line_unsure_ ? 0 : frame->line,
                  timeline_.EndStep(row, row.is_apart != 0));
   const uint32_t case_index = timeline_.segment().case_index;
   const bool is_failure =
@@ -176,7 +182,7 @@ bool ThreadFailures::RaiseCaught(const abi::Row& row, const abi::FailureRecord& 
 void ThreadFailures::RaiseFatal(const abi::FailureRecord& record, std::string_view binary,
                                 std::string_view sanitizer, std::string_view text) {
   const OpenFrame* frame = FindFault(record, binary);
-  const uint32_t line = frame == nullptr ? 0 : frame->line;
+  const uint32_t line = frame == nullptr || is_line_unsure_ ? 0 : frame->line;
   const auto raise = [&](const std::string& exception, std::string_view how) {
     log_.json.Begin();
     log_.json.PutJson("exc", exception);
@@ -226,12 +232,13 @@ void ThreadFailures::WriteFailureFrames(uint64_t sequence) {
                                                       : 0;
     trace::FailureFrameRow row{
         log_.last_failure, frame.row.id, line == 0 ? trace::OptionalInt() : line, {}};
+    log_.json.Begin();
     if (found != last && !found->second.captures.empty()) {
-      log_.json.Begin();
       log_.payloads.PutCapturedArguments(*frame.function, found->second.captures,
                                          frame.entry_captures);
-      row.payload = log_.json.End();
     }
+    if (index == 0 && is_line_unsure_) log_.json.PutTrue("line_unsure");
+    if (const std::string_view payload = log_.json.End(); payload != "{}") row.payload = payload;
     log_.writer.AddFailureFrame(row);
   }
 }
@@ -240,6 +247,7 @@ void ThreadFailures::WriteFailureFrames(uint64_t sequence) {
 void ThreadFailures::WriteUnseenEnding() {
   const ProcessEnding& ending = log_.process.ending;
   const bool is_seen = log_.process.outline.header.end != ProcessEnd::kNotSeen;
+  is_line_unsure_ = ending.signal || !ending.complete;
   if (ending.complete && ending.signal && !ending.replaced) {
     // Nothing tells which thread took it.
     if (!is_seen && outline_.state.id != 1) return;

@@ -72,6 +72,7 @@ class ThreadFailures {
   std::string fatal_;  // The `exc` object that ended the process on this thread.
   std::pair<uint64_t, std::string> caught_;  // The last caught signal's sequence and `exc` object.
   std::map<std::pair<std::string, uint64_t>, std::optional<uint32_t>> fault_lines_;
+  bool is_line_unsure_ = false;  // Of the failure in hand: its line is only the last one recorded.
   Escape escape_;
   int64_t last_failed_segment_ = 0;
 };

@@ -143,6 +143,7 @@ void ValueJson::Write(const DecodedValue& value, NameJudgement judgement, std::s
     PutPointer(value);
   }
   if (value.is_stale) PutTrue("stale");
+  if (value.is_guessed && value.kind != Kind::kUnreadable) PutTrue("guessed");
   if (value.is_rvalue && value.kind == Kind::kObject) PutTrue("rvalue");
   PutEnclosing(target);
   json_.EndObject();

@@ -93,6 +93,12 @@ class Decoder {
     } else if (tag == Tag::kElsewhere) {
       values_[index].elements = reader_.Take<uint64_t>();
       Fill(index, type);
+    } else if (tag == Tag::kGuessed) {
+      values_[index].is_guessed = true;
+      Fill(index, type);
+    } else if (tag == Tag::kBase) {
+      FillPresent(index, *type);
+      values_[index].is_partial = true;
     } else if (tag == Tag::kDerived) {
       FillDerived(index, *type);
     } else {
@@ -243,7 +249,8 @@ class Decoder {
     const auto chosen = reader_.Take<uint8_t>();
     const auto basis = reader_.Take<abi::UnionBasis>();
     values_[index].has_union = true;
-    values_[index].is_partial |= basis != abi::UnionBasis::kTag;
+    values_[index].is_guessed |= basis == abi::UnionBasis::kTagName;
+    values_[index].is_partial |= basis == abi::UnionBasis::kUse || basis == abi::UnionBasis::kGuess;
     if (chosen >= type.members.size()) return;
     const size_t first = values_.size();
     AddField(index, type.members[chosen]);
@@ -312,7 +319,9 @@ const DecodedValue& DecodeCapture(const NamedPlan& slot, std::string_view captur
   Decoder decoder(capture, values);
   decoder.Add(slot.type, nullptr);
   if (!decoder.ok()) values.assign(1, {});
-  return values.front();
+  DecodedValue& value = values.front();
+  value.is_guessed |= value.kind == Kind::kOutput && (slot.slot_flags & abi::kMayBeInput) != 0;
+  return value;
 }
 
 const DecodedValue& DecodeWord(const NamedPlan& slot, uint64_t word,

@@ -37,9 +37,10 @@ struct DecodedValue {
   bool is_held = false;      // Behind a pointer, or in a wrapper that could be empty.
   bool is_rvalue = false;    // Behind a reference that is spelled `&&`.
   bool is_stale = false;     // Its bytes may never have been written.
-  bool has_union = false;    // An object whose fields depend on its value.
-  bool is_counted = false;   // Text with a length, and so with no NUL after it.
-  uint32_t extent = 1;       // Itself and all inside it.
+  bool is_guessed = false;  // Its length, its union's member or its being an output rests on names.
+  bool has_union = false;   // An object whose fields depend on its value.
+  bool is_counted = false;  // Text with a length, and so with no NUL after it.
+  uint32_t extent = 1;      // Itself and all inside it.
   const TypePlan* type = nullptr;
   const NamedPlan* field = nullptr;
   const TypePlan* pointee =
