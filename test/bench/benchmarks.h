@@ -5,6 +5,7 @@
 
 namespace sensorium::bench {
 
+void MeasureCauses();
 void MeasureEvents();
 void MeasurePage();
 void MeasureQueries();

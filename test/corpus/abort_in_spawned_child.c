@@ -1,5 +1,6 @@
 // Question: why does the tool that the test spawns abort?
 // Answer: parse_mode reads "0644" as decimal, and 644 has bits that a file mode cannot have.
+// Cause: parse_mode
 
 #include <spawn.h>
 #include <stdlib.h>

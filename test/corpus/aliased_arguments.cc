@@ -1,6 +1,7 @@
 // Question: why is the square of 3+2i not 5+12i?
 // Answer: square gives multiply one object as its inputs and its output, so the new real part
 // feeds the imaginary one, which becomes 20.
+// Cause: square
 
 #include <cstdio>
 

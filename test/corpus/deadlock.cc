@@ -1,6 +1,7 @@
 // Question: what are the threads waiting for when ctest kills the test?
 // Answer: each other. The transfers of 10 and of 25 each hold their source's lock and want the
 // other's, on the same line.
+// Cause: transfer
 
 #include <latch>
 #include <mutex>

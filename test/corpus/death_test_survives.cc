@@ -1,6 +1,7 @@
 // Question: why does reading slot 4 of a table of four not abort?
 // Answer: in the death test's child, in_bounds(4, 4) is true. The other child, which does abort,
 // is no failure.
+// Cause: in_bounds
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,6 @@
 // Question: why does the report die of SIGFPE?
 // Answer: sensor 3 has no readings, so mean divides by a count of 0.
+// Cause: sensor_mean
 
 #include <stdio.h>
 

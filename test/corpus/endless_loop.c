@@ -1,6 +1,7 @@
 // Question: where is the test stuck when ctest kills it?
 // Answer: in the loop of free_slot, which makes no calls: a step of 4 visits only slots 1 and 5,
 // and both are taken. The trace stops there, so it cannot rule anything out.
+// Cause: insert
 
 #include <stdio.h>
 

@@ -1,5 +1,6 @@
 // Question: where was the exception thrown that future::get raises in the main thread?
 // Answer: on a worker, in sum_slice, whose slice [4, 8) passes the end of seven samples.
+// Cause: parallel_sum
 
 #include <cstdio>
 #include <future>

@@ -1,6 +1,7 @@
 // Question: why does the assertion on the reference count fail?
 // Answer: the error path of decode releases the buffer that its caller also releases, so the
 // second release finds refs=0.
+// Cause: decode
 
 #include <assert.h>
 

@@ -1,5 +1,6 @@
 // Question: why does the first case fail, in a suite that goes on to make millions of calls?
 // Answer: bucket_of keeps the sign of a negative hash, and gives -3 for -19.
+// Cause: bucket_of
 
 #define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>

@@ -1,5 +1,6 @@
 // Question: why is a download that has three of its four parts at 0 percent?
 // Answer: fraction divides two integers, and returns 0.0 for 3 of 4.
+// Cause: fraction
 
 #define CATCH_CONFIG_MAIN
 #include <catch2/catch.hpp>

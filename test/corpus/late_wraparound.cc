@@ -1,5 +1,6 @@
 // Question: why is a packet rejected after two million were accepted?
 // Answer: the sequence number has 21 bits, and is_newer does not expect 0 to follow 2097151.
+// Cause: is_newer
 
 #include <gtest/gtest.h>
 

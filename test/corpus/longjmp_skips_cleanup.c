@@ -1,6 +1,7 @@
 // Question: why is a good record refused after a bad one?
 // Answer: fail jumps out of decode_record before it clears busy, so the next call finds busy=1.
 // A jump is not an exception.
+// Cause: decode_record
 
 #include <setjmp.h>
 #include <stdio.h>

@@ -1,5 +1,6 @@
 // Question: the shares of a bill do not add up. The calls look right, so which statement loses the cent?
 // Answer: split subtracts share * people from the total only after it has overwritten the total.
+// Cause: split
 
 static int split(int total, int people, int* shares) {
   const int share = total / people;

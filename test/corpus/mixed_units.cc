@@ -1,5 +1,6 @@
 // Question: of three discovered tests, each a process, why does the lease expire early in one?
 // Answer: renew passes its 30 seconds to a function that takes milliseconds.
+// Cause: Lease::renew
 
 #include <gtest/gtest.h>
 

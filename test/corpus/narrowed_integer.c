@@ -2,6 +2,7 @@
 // Answer: fits takes 32 bits, so the 5368709120 that upload_size returns arrives as 1073741824.
 // Question: does the true size reach fits?
 // Answer: no. It is seen once, as the result of upload_size.
+// Cause: fits
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,5 +1,6 @@
 // Question: where does the null pointer that crashes the converter come from?
 // Answer: find_unit minds case and returns null for "KM", which to_metres passes on.
+// Cause: find_unit
 
 #include <stdio.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 // Answer: page_count adds a page even when the items divide evenly, and returns 3.
 // Question: where does the loop get its bound of 3?
 // Answer: from the result of page_count, which read items=40 and per_page=20.
+// Cause: page_count
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,6 @@
 // Question: why does only one of the hexadecimal strings parse wrongly?
 // Answer: digit_value does not know capitals: it gives 22 for the 'F' of "1F".
+// Cause: digit_value
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,6 @@
 // Question: why does the worker thread crash?
 // Answer: tilings stops only at a width of exactly 0, and from 7 it steps past that to -1.
+// Cause: tilings
 
 #include <pthread.h>
 #include <stdio.h>

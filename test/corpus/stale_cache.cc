@@ -2,6 +2,7 @@
 // Answer: add_leg leaves the cached 12 in place, so sum_legs runs only once.
 // Question: did length ever answer from the cache after a second leg? And in the other case?
 // Answer: once, with 12; never in the case of the empty route.
+// Cause: Route::add_leg
 
 #define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>

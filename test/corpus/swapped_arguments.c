@@ -1,5 +1,6 @@
 // Question: why is a volume of 40 turned up to 100?
 // Answer: set_volume passes the bounds in the wrong order: clamp gets low=100 and high=0.
+// Cause: set_volume
 
 #include <stdio.h>
 

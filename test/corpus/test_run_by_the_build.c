@@ -1,5 +1,6 @@
 // Question: why does the build fail in its post-build self-test?
 // Answer: compare_versions compares text, and so puts "1.10" before "1.9".
+// Cause: compare_versions
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 // Question: why does resolving the alias "ls" overflow the stack?
 // Answer: "ls" stands for "dir" and "dir" for "ls", and resolve follows them for ever.
+// Cause: resolve
 
 #include <stdio.h>
 #include <string.h>

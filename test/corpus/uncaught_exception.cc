@@ -1,5 +1,6 @@
 // Question: which lookup throws the std::out_of_range that ends the program?
 // Answer: name_of leaves the blank before '=' in place, so the map is asked for "width ".
+// Cause: name_of
 
 #include <cstdio>
 #include <map>

@@ -1,5 +1,6 @@
 // Question: why is the mock mailer never asked to send the reminder?
 // Answer: is_overdue has its comparison reversed, and is false for day 45 of an invoice due on 30.
+// Cause: is_overdue
 
 #include <gmock/gmock.h>
 

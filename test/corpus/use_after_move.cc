@@ -1,5 +1,6 @@
 // Question: why does the audit log count no bytes for a message that was queued?
 // Answer: send moves the text into the queue first, so Audit::note receives "".
+// Cause: send
 
 #include <cstdio>
 #include <string>

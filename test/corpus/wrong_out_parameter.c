@@ -1,6 +1,7 @@
 // Question: why does 135 minutes come out as 15 hours and no minutes?
 // Answer: split_minutes writes both results through hours. The harness is unknown to the
 // recorder, so the answer must also suggest --test-fn.
+// Cause: split_minutes
 
 #include <stdio.h>
 

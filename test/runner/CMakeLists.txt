@@ -1,8 +1,11 @@
 add_library(trace_invariants STATIC trace_invariants.cc)
 target_link_libraries(trace_invariants PRIVATE SQLite::SQLite3)
 
-add_executable(program-runner main.cc mcp_parity.cc script.cc)
-target_link_libraries(program-runner PRIVATE query.base trace_invariants)
+add_library(test_programs STATIC project.cc script.cc)
+target_link_libraries(test_programs PUBLIC query.base)
+
+add_executable(program-runner main.cc mcp_parity.cc)
+target_link_libraries(program-runner PRIVATE test_programs trace_invariants)
 add_dependencies(program-runner cmake-sensorium sensorium)
 
 # The variant other-clang uses the same programs with the probes for the other version of Clang.

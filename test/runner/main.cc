@@ -15,6 +15,7 @@
 #include "query/base/files.h"
 #include "query/base/process.h"
 #include "test/runner/mcp_parity.h"
+#include "test/runner/project.h"
 #include "test/runner/script.h"
 #include "test/runner/trace_invariants.h"
 
@@ -39,19 +40,9 @@ class Session {
   Session(fs::path root, std::string bin_dir)
       : root_(std::move(root)), bin_dir_(std::move(bin_dir)), source_(root_ / "project") {}
 
-  // Other files of the program are in a directory of the same name.
   bool SetUp(const fs::path& program, const Script& script, const std::string& flags) {
-    const bool is_c = program.extension() == ".c";
     fs::create_directories(source_ / "build");
-    fs::copy(program, source_);
-    if (const fs::path others = fs::path(program).replace_extension(); fs::is_directory(others)) {
-      fs::copy(others, source_, fs::copy_options::recursive);
-    }
-    const std::string project = absl::StrCat(
-        "cmake_minimum_required(VERSION 3.20)\nproject(program ", is_c ? "C" : "CXX",
-        ")\nset(CMAKE_CXX_STANDARD 20)\nenable_testing()\nadd_executable(app ",
-        program.filename().string(), ")\nadd_test(NAME app COMMAND app)\n", script.cmake);
-    return sensorium::UpdateFile(source_ / "CMakeLists.txt", project).ok() &&
+    return WriteProject(program, script, source_).ok() &&
            Check({.command = absl::StrCat(
                       "export CC=$(cmake-sensorium flags --compiler); CXX=$CC++ CFLAGS='", flags,
                       "' CXXFLAGS='", flags, "' cmake -G Ninja .."),
