@@ -82,7 +82,7 @@ bool BeginCase(Recorder& recorder, const char* name, const char* file, uint32_t 
   Publish(g_header->cases, begun, &Case::older);
   if (begun->selected != 0) ++Atomic(g_control->selected_cases_running);
   SwitchEveryThread(recorder);
-  if (g_experiment != nullptr) NoteCaseBegin(name, begun->index);
+  if (g_experiment != nullptr) NoteCaseBegin(name, *begun);
   return true;
 }
 

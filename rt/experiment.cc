@@ -12,7 +12,6 @@
 #include <iterator>
 
 #include "rt/counting.h"
-#include "rt/pool.h"
 #include "rt/system.h"
 #include "rt/thread.h"
 #include "rt/ways.h"
@@ -97,6 +96,13 @@ bool IsExpected(const abi::Case& running, int signal, int status) {
          (signal != 0 || running.expected_status == status);
 }
 
+bool IsSurelyCase(const char* name, const abi::Case& begun) {
+  return begun.source <= abi::CaseSource::kOption ||
+         begun.index > std::size(Plan().recorded_cases) ||
+         Plan().recorded_cases[begun.index - 1] ==
+             static_cast<uint32_t>(abi::ClassHash(name, Length(name)));
+}
+
 uint64_t KeyOfCheck(abi::Point& point) {
   constexpr int kCallersInKey = 8;
   uint64_t key = Folded(point.table().site()->hash, uint64_t{point.line} << 16 | point.column);
@@ -132,8 +138,9 @@ void NoteProcessStart(const char* program) {
   }
 }
 
-void NoteCaseBegin(const char* name, uint32_t index) {
-  g_skips_case = index < Plan().first_case_run || index > Plan().last_case_run;
+void NoteCaseBegin(const char* name, const abi::Case& begun) {
+  g_skips_case = (begun.index < Plan().first_case_run || begun.index > Plan().last_case_run) &&
+                 IsSurelyCase(name, begun);
   if (Plan().case_name[0] == '\0') return;
   const bool is_namesake = Equal(name, Plan().case_name);
   // A harness that forks for each case may begin it in the parent, and again in the child.
@@ -141,7 +148,7 @@ void NoteCaseBegin(const char* name, uint32_t index) {
       (Report().stage == Stage::kWaiting ? Atomic(Report().namesakes)++ == Plan().earlier
                                          : IsWatching() && !RunsWatchedCase())) {
     g_skips_case = false;
-    g_watched_case = g_header->cases;
+    g_watched_case = &begun;
     BeginWatching();
   } else if (Report().stage == Stage::kReturned) {
     End(Outcome::kPassed);

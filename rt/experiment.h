@@ -15,7 +15,7 @@ extern abi::Experiment* g_experiment;  // Null in an ordinary recording.
 void OpenExperiment(const char* directory);
 void NoteProcessStart(const char* program);
 
-void NoteCaseBegin(const char* name, uint32_t index);
+void NoteCaseBegin(const char* name, const abi::Case& begun);
 void NoteCaseEnd(const abi::Case& ended);
 // Whether the functions of the running case are to return at once.
 bool SkipsRunningCase();

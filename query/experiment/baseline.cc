@@ -43,6 +43,7 @@ std::string FailureWords(const Report& report) {
 std::string EndingOf(const Subject& subject, const Report& report) {
   const bool is_cut_short = report.end.kind == ProtectedEnd::Kind::kBlocked ||
                             report.end.kind == ProtectedEnd::Kind::kOverLimit;
+  if (report.has_test_passed) return "it passes";
   if (HasFailure(report)) return FailureWords(report);
   if (is_cut_short && (subject.runs_to_end || report.facts.stage != abi::Stage::kOver))
     return report.end.reason;
@@ -50,8 +51,11 @@ std::string EndingOf(const Subject& subject, const Report& report) {
     return subject.case_name.empty() ? "the program does not start" : "the case does not begin";
   if (RanOutOfTime(report) || (subject.runs_to_end && !HasEnded(report)))
     return "it does not end in time";
-  if (subject.runs_to_end && !report.end.status.ok())
-    return absl::StrCat("the test exits with ", report.end.status.AsShellStatus());
+  if (subject.runs_to_end) {
+    return report.end.status.ok()
+               ? "ctest's rule for its output fails it"
+               : absl::StrCat("the test exits with ", report.end.status.AsShellStatus());
+  }
   if (report.facts.outcome == Outcome::kUnknown) return "it was stopped";
   return report.facts.outcome == Outcome::kSkipped ? "it is skipped" : "it passes";
 }
@@ -90,17 +94,20 @@ bool Baseline::HasPassedFailedCheck(const Report& changed) const {
 
 Judgement Baseline::Judge(const Report& changed) const {
   const std::string ending = EndingOf(subject_, changed);
-  if (changed.facts.changes == 0 && changed.facts.stage == abi::Stage::kOver)
+  if (changed.facts.changes == 0 &&
+      (changed.facts.stage == abi::Stage::kOver || changed.has_test_passed))
     return {Verdict::kInconclusive, "this run did not come to that place"};
+  if (changed.has_test_passed) return {Verdict::kPasses};
   if (HasFailure(changed)) {
     return {
         !subject_.runs_to_end && HasPassedFailedCheck(changed) ? Verdict::kPasses : Verdict::kFails,
         ending};
   }
   if (RanOutOfTime(changed) && subject_.Hangs()) return {Verdict::kFails, "it still hangs"};
-  if (changed.facts.outcome != Outcome::kPassed || (subject_.runs_to_end && !HasEnded(changed)))
+  if (subject_.runs_to_end && HasEnded(changed) && !RanOutOfTime(changed))
+    return {Verdict::kFails, ending};
+  if (subject_.runs_to_end || changed.facts.outcome != Outcome::kPassed)
     return {Verdict::kInconclusive, ending};
-  if (subject_.runs_to_end && !changed.end.status.ok()) return {Verdict::kFails, ending};
   const abi::CheckCount& check = report_.facts.last_check;
   if (report_.facts.outcome == Outcome::kCheckFailed && check.key != 0 &&
       changed.TimesMade(check) == 0) {

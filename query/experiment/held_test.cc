@@ -55,6 +55,8 @@ absl::StatusOr<std::unique_ptr<HeldTest>> HeldTest::Start(Command driver,
   driver.environment["SENSORIUM_DIR"] = directory / "store";
   SENSORIUM_ASSIGN(held->driver_, StartCommand(driver, log.get(), log.get()));
   held->AwaitTest();
+  if (std::optional<TestCommand>& test = held->test_)
+    test->rule = PassRule::Of(ReadFile(directory / abi::kTestListFile).value_or(""), test_name);
   return held;
 }
 

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "query/base/process.h"
+#include "query/experiment/pass_rule.h"
 #include "rt/abi/control.h"
 
 namespace sensorium::experiment {
@@ -16,6 +17,7 @@ namespace sensorium::experiment {
 struct TestCommand {
   Command command;
   abi::Control control = {};  // How the driver would have had it recorded.
+  PassRule rule = {};
 };
 
 class HeldTest {

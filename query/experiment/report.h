@@ -55,6 +55,7 @@ struct Report {
   uint64_t TimesMade(const abi::CheckCount& check) const;
 
   ProtectedEnd end;
+  bool has_test_passed = false;  // As a whole, and as ctest would judge it.
   abi::ExperimentReport facts = {};
   Location failure;
   Location changed_at;

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/base/status.h"
+#include "rt/abi/plan.h"
 
 namespace sensorium::experiment {
 namespace {
@@ -44,6 +45,11 @@ abi::ExperimentPlan PlanFor(const Subject& subject, const Trial& trial) {
   plan.earlier = subject.earlier;
   plan.first_case_run = trial.cases.first;
   plan.last_case_run = trial.cases.last;
+  for (size_t index = 0; index < std::min(subject.cases.size(), std::size(plan.recorded_cases));
+       ++index) {
+    const std::string& name = subject.cases[index];
+    plan.recorded_cases[index] = static_cast<uint32_t>(abi::ClassHash(name.data(), name.size()));
+  }
   plan.runs_to_end = subject.runs_to_end;
   plan.surveys = trial.change.how == abi::Change::kNone;
   plan.failing_rank = trial.failing_rank;
@@ -126,6 +132,7 @@ absl::StatusOr<Report> Runner::RunIn(const fs::path& directory, const Trial& tri
   if (is_late && end.kind == ProtectedEnd::Kind::kStopped)
     end.kind = ProtectedEnd::Kind::kOutOfTime;
   Report report = Report::Read(file, std::move(end));
+  report.has_test_passed = subject_.runs_to_end && test_.rule.Passes(report.end);
   stopwatch.Note(report.facts);
   report.longest_wait = std::chrono::ceil<std::chrono::milliseconds>(
       std::max(stopwatch.longest(), RanOutOfTime(report) ? Clock::duration() : stopwatch.Waited()));

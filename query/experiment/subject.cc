@@ -42,6 +42,7 @@ Subject Subject::Of(const trace::Store& store, query::Recording& recording,
   subject.duration = std::chrono::duration_cast<std::chrono::milliseconds>(
       std::chrono::duration<double>(meta.launch_seconds.value_or(
           meta.end_ts.value_or(0) - std::min(meta.start_ts, meta.end_ts).value_or(0))));
+  for (const auto& [id, each] : recording.outline().tasks()) subject.cases.push_back(each.name);
   if (failed) subject.failure = FirstFailure(*failed);
   if (task) {
     subject.case_name = task->name;
@@ -79,7 +80,7 @@ bool Subject::IsRepeatedBy(const Report& report) const {
   const Outcome outcome = report.facts.outcome;
   if (report.facts.stage == abi::Stage::kWaiting) return false;
   if (runs_to_end && !Hangs())
-    return report.end.kind == ProtectedEnd::Kind::kEnded && !report.end.status.ok();
+    return report.end.kind == ProtectedEnd::Kind::kEnded && !report.has_test_passed;
   if (!failure) return outcome == Outcome::kPassed;
   switch (failure->kind) {
     case Kind::kAssertion:

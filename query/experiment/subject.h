@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "query/experiment/report.h"
 #include "query/model/failed_tests.h"
@@ -26,9 +27,10 @@ struct Subject {
 
   std::string case_name;  // Empty if the process is the case.
   std::string program;
-  uint32_t earlier = 0;       // Cases of that name, or processes of that program.
-  uint32_t cases_before = 0;  // In its process.
-  bool runs_to_end = false;   // Only the test's exit status tells how it went.
+  uint32_t earlier = 0;            // Cases of that name, or processes of that program.
+  uint32_t cases_before = 0;       // In its process.
+  std::vector<std::string> cases;  // All of that process's.
+  bool runs_to_end = false;        // Only the test's verdict tells how it went.
   bool lines_may_have_moved = false;
   std::optional<trace::Failure> failure;    // The first.
   std::chrono::milliseconds duration = {};  // Of its whole test.

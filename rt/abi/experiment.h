@@ -18,6 +18,8 @@ inline constexpr char kWantedTestFile[] = "wanted";
 // Each ended by a NUL: the control file's path, the working directory, the number of arguments,
 // those, and the variables.
 inline constexpr char kTestCommandFile[] = "command";
+// The driver leaves here what `ctest --show-only=json-v1` prints.
+inline constexpr char kTestListFile[] = "tests.json";
 
 enum class Change : uint32_t {
   kNone,
@@ -39,7 +41,10 @@ struct ExperimentPlan {
   // Other cases return at once, unless their indexes are in this range.
   uint32_t first_case_run;
   uint32_t last_case_run;
-  bool runs_to_end;  // Only the test's own exit status tells how it went.
+  // A suite is taken for a case at first, and must not return. So a function that is inferred to be
+  // one does so only if its ClassHash is here, at its index less one.
+  uint32_t recorded_cases[4096];
+  bool runs_to_end;  // Only the test's own verdict tells how it went.
   bool surveys;      // The report is to have Visits.
 
   // A sign is a failure if it is on this line, or of this rank or a better one.

@@ -1,5 +1,5 @@
-// Where `doctor` and `explain` rank the function at fault, over the programs of the corpus that name
-// one.
+// Where `doctor` and `explain` rank the function at fault, over the programs of the corpus that
+// name one.
 
 #include <iostream>
 
@@ -17,7 +17,8 @@ namespace {
 struct Ranks {
   // Returns it as text. Without an answer, as after a failure that did not recur, it has none.
   std::string Add(const std::string& json, const std::string& cause) {
-    const nlohmann::json answer = nlohmann::json::parse(json).value("answer", nlohmann::json::object());
+    const nlohmann::json answer =
+        nlohmann::json::parse(json).value("answer", nlohmann::json::object());
     for (int rank = 1; const auto& suspect : answer.value("suspects", nlohmann::json::array())) {
       if (suspect.at("function") == cause) {
         first += rank == 1 ? 1 : 0;
@@ -53,15 +54,18 @@ void MeasureCauses() {
     const absl::Status written = test::WriteProject(
         program, test::ParseScript(source).value_or(test::Script()), scratch / "project");
     if (!written.ok()) throw std::runtime_error(written.ToString());
-    scratch.Run({"cmake", "-G", "Ninja", "-S", "project", "-B", "build", kUseClangForC, kUseClangForCxx});
+    scratch.Run(
+        {"cmake", "-G", "Ninja", "-S", "project", "-B", "build", kUseClangForC, kUseClangForCxx});
     // A flaky test may need several runs to fail, and a hang a limit.
-    scratch.Run({"sh", "-c",
-                 R"(for try in $(seq 40); do "$0" test -B build --stop-after 5 || exit 0; done; false)",
-                 kDriver});
+    scratch.Run(
+        {"sh", "-c",
+         R"(for try in $(seq 40); do "$0" test -B build --stop-after 5 || exit 0; done; false)",
+         kDriver});
     const std::string alone = doctor.Add(Ask(scratch, "doctor"), cause);
     std::string json;
     const double seconds = Time([&] { json = Ask(scratch, "explain"); });
-    Report(program.filename(), absl::StrFormat("%3s %3s %6.1f", alone, explain.Add(json, cause), seconds));
+    Report(program.filename(),
+           absl::StrFormat("%3s %3s %6.1f", alone, explain.Add(json, cause), seconds));
     ++count;
   }
   for (const auto& [name, ranks] : {std::pair("doctor", doctor), {"explain", explain}}) {

@@ -9,12 +9,10 @@
 
 int main(int argc, char** argv) {
   namespace bench = sensorium::bench;
-  const std::map<std::string, void (*)()> parts = {{"causes", bench::MeasureCauses},
- {"events", bench::MeasureEvents},
-                                                   {"page", bench::MeasurePage},
-                                                   {"queries", bench::MeasureQueries},
-                                                   {"refocus", bench::MeasureRefocus},
-                                                   {"suite", bench::MeasureOwnSuite}};
+  const std::map<std::string, void (*)()> parts = {
+      {"causes", bench::MeasureCauses},   {"events", bench::MeasureEvents},
+      {"page", bench::MeasurePage},       {"queries", bench::MeasureQueries},
+      {"refocus", bench::MeasureRefocus}, {"suite", bench::MeasureOwnSuite}};
   std::vector<std::string> wanted(argv + 1, argv + argc);
   if (wanted.empty()) wanted = {"events", "suite", "refocus", "queries", "page", "causes"};
   for (const std::string& name : wanted) {

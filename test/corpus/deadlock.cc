@@ -43,3 +43,7 @@ int main() {
 // $ sensorium tree last
 // 2x transfer\(.*\(open\) at L@wait\b
 // + main\(\) \(open\) at L@join\b
+// $ sensorium explain --seconds 3
+// + ^thread main/#1 waits for the mutex .*, held by thread main/#2; a deadlock
+// + ^thread main/#2 waits for the mutex .*, held by thread main/#1; a deadlock
+// + ^  1\. transfer at

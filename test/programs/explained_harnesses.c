@@ -1,5 +1,5 @@
-// Experiments under a framework that forks, one that jumps, a script, and a harness that tells
-// nothing of its cases.
+// Experiments under a framework that forks, one that jumps, a script, a pattern of ctest's, and
+// a harness that tells nothing of its cases.
 
 #include <check.h>
 
@@ -32,10 +32,12 @@ int main(void) {
 // cmake: add_test(NAME cmocka COMMAND cmocka_test)
 // cmake: add_test(NAME silent COMMAND silent_test)
 // cmake: add_test(NAME script COMMAND sh ${CMAKE_SOURCE_DIR}/examples.sh $<TARGET_FILE:tool>)
-// $ for name in app cmocka script; do cmake-sensorium test -R "^$name$" --explain; done >said; cat said
-// 3x ^  1\. days_in at calendar.c:3\n.*\n +.*the test passes if it is true$
+// cmake: add_test(NAME pattern COMMAND sh -c "echo 8 | $<TARGET_FILE:tool>")
+// cmake: set_tests_properties(pattern PROPERTIES PASS_REGULAR_EXPRESSION "has 3[1-9] d")
+// $ for name in app cmocka script pattern; do cmake-sensorium test -R "^$name$" --explain; done >said; cat said
+// 4x ^  1\. days_in at calendar.c:3\n.*\n +.*the test passes if it is true$
 // $ grep -o 'sensorium whatif .*' said | sh -e
-// 3x ^\S+ passes$
+// 4x ^\S+ passes$
 // $ cmake-sensorium test -R silent; sensorium doctor
 // + ^cannot tell which test case failed
 // - ^suspects

@@ -4,10 +4,10 @@
 #include <stdio.h>
 
 static int failures;
-#define CHECK(condition)                                            \
-  do {                                                              \
-    if (!(condition)) {                                             \
+#define CHECK(condition)                                          \
+  do {                                                            \
+    if (!(condition)) {                                           \
       printf("FAIL %s:%d: %s\n", __FILE__, __LINE__, #condition); \
-      ++failures;                                                   \
-    }                                                               \
+      ++failures;                                                 \
+    }                                                             \
   } while (0)

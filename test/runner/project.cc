@@ -17,7 +17,8 @@ absl::Status WriteProject(const fs::path& program, const Script& script,
       absl::StrCat("cmake_minimum_required(VERSION 3.20)\nproject(program ",
                    program.extension() == ".c" ? "C" : "CXX",
                    ")\nset(CMAKE_CXX_STANDARD 20)\nenable_testing()\nadd_executable(app ",
-                   program.filename().string(), ")\nadd_test(NAME app COMMAND app)\n", script.cmake));
+                   program.filename().string(), ")\nadd_test(NAME app COMMAND app)\n",
+                   script.cmake));
 }
 
 }  // namespace sensorium::test

@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "query/model/live/process_state.h"
 #include "query/model/program_output.h"
+#include "query/model/thread_waits.h"
 
 namespace sensorium::query {
 namespace {
@@ -96,13 +97,16 @@ class Examination {
       found_.stack = StackAt(recording_, failure());
     }
     if (!IsStoppedFromOutside()) return;
+    if (const auto wait = WaitOf(recording_, failure().thread_id))
+      found_.wait = recording_.outline().ThreadOf(failure().thread_id).name + " " + *wait;
     std::vector<Failure> others = recording_.outline().failures();
     for (const auto& [thread, place] : PlacesOfThreads(recording_)) others.push_back(place);
     for (const Failure& other : others) {
       if (other.kind == failure().kind && other.thread_id != failure().thread_id &&
           other.frame_id) {
-        found_.other_threads.push_back(
-            {recording_.outline().ThreadOf(other.thread_id).name, StackAt(recording_, other)});
+        found_.other_threads.push_back({recording_.outline().ThreadOf(other.thread_id).name,
+                                        StackAt(recording_, other),
+                                        WaitOf(recording_, other.thread_id)});
       }
     }
   }

@@ -20,6 +20,7 @@ namespace sensorium::query {
 struct ThreadStack {
   std::string name;
   std::vector<StackFrame> stack;
+  std::optional<std::string> wait;
 };
 
 struct Diagnosis {
@@ -31,6 +32,7 @@ struct Diagnosis {
   std::optional<std::string> thread = {};  // Of the failure, unless that is the test's own.
   std::vector<StackFrame> stack = {};
   bool stack_is_of_raise = false;
+  std::optional<std::string> wait = {};  // At a kill: the thread's name, and what it waits for.
   std::vector<ThreadStack> other_threads = {};  // At a kill.
 
   // What is not known if only an exit status or ctest's verdict says that something failed.

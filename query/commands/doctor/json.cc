@@ -71,6 +71,7 @@ static void Describe(const ThreadStack& thread, JsonObject& out) {
   out.Type("ThreadStack", "Where another thread stood");
   out.Field("thread", thread.name);
   out.Field("stack", thread.stack);
+  out.Field("wait", thread.wait, "What it waits for, and who holds that");
 }
 
 static void Describe(const EarlierCall& call, JsonObject& out) {
@@ -117,6 +118,7 @@ static void Describe(const Diagnosis& diagnosis, JsonObject& out) {
   out.Field("thread", diagnosis.thread, "Unless it is the test's own");
   out.Field("stack", diagnosis.stack, "Innermost first");
   out.Field("stack_is_of_raise", diagnosis.stack_is_of_raise);
+  out.Field("wait", diagnosis.wait, "Of a hang: the thread's name, and what it waits for");
   out.Field("other_threads", diagnosis.other_threads);
   out.Field("unknown", JsonChoice(diagnosis.unknown),
             "What cannot be told, if only an exit status or a verdict says that something failed");

@@ -32,6 +32,7 @@ struct Priority {
 constexpr Priority kFailureText = {0, 2};
 constexpr Priority kStack = {1, 6};
 constexpr Priority kFailedChildren = {4, 5};
+constexpr Priority kWaits = {0, 1};
 constexpr Priority kSuspects = {2, 1};
 constexpr Priority kSuspectsCalls = {4, 3};
 constexpr Priority kClueCalls = {7, 4};
@@ -125,6 +126,7 @@ class DoctorWriter {
       if (answer_.finding.empty()) WriteFailure(found);
       WriteHowItIsKnown(found);
       if (answer_.fault) WriteFault(*answer_.fault, found);
+      WriteWaits(found);
       WriteSuspects();
       WriteStacks(found);
       WriteCalls(found);
@@ -237,6 +239,14 @@ class DoctorWriter {
     if (operands.empty()) return;
     page_.Line("  with ", FormatBindings(abridger_.language(), operands),
                fault.operands_from_entry ? "  [values at entry]" : "");
+  }
+
+  void WriteWaits(const Diagnosis& found) {
+    if (found.wait && sheet_.Offer(kFailureText.first, "note")) page_.Line("thread ", *found.wait);
+    for (size_t nth = 0; const ThreadStack& thread : found.other_threads) {
+      if (thread.wait && sheet_.Offer(kWaits.Of(nth++), "thread"))
+        page_.Line("thread ", thread.name, " ", *thread.wait);
+    }
   }
 
   void WriteSuspect(const ShownSuspect& shown, size_t rank) {

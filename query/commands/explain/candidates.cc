@@ -123,7 +123,9 @@ std::vector<Candidate> FindCandidates(const experiment::Baseline& baseline,
     }
     const double lateness =
         static_cast<double>(visit.last_time) / static_cast<double>(baseline.report().facts.time);
-    candidate.promise = (scores[{candidate.file, candidate.function}] / 2) + (lateness / 100);
+    // An outer result comes after those that it was made of, and says less.
+    candidate.promise = (scores[{candidate.file, candidate.function}] / 2) +
+                        ((kind == PointKind::kResult ? 1 - lateness : lateness) / 100);
     if (kind == PointKind::kCondition) {
       size_t rare_way =
           visit.counts[0] == 0 || (visit.counts[1] != 0 && visit.counts[1] < visit.counts[0]) ? 1

@@ -19,6 +19,7 @@ using trace::Cure;
 enum Tier : uint8_t { kResult = 1, kCall, kCondition, kMemory };
 constexpr double kTierStep = 10;
 constexpr double kWholeCase = 5 * kTierStep;
+constexpr double kNudge = 1e-6;  // A callee made its result, but its caller chose to call it.
 
 double ScoreOf(Tier tier, const experiment::Judgement& judgement) {
   return (kTierStep * static_cast<double>(tier)) + (judgement.detail.empty() ? kWholeCase : 0);
@@ -82,7 +83,10 @@ class CureRanker {
       const std::string& words = ways->second[1 - (passing.word & 1)].words;
       if (!words.empty()) suspect.evidence = {words};
     }
-    Offer({std::move(suspect), ScoreOf(tier, passing.judgement) + candidate.promise});
+    const double score = ScoreOf(tier, passing.judgement) + candidate.promise;
+    if (tier != kCondition && passing.judgement.detail.empty())
+      AddCallee(candidate.visit->name, suspect, score + (tier == kResult ? kNudge : -kNudge));
+    Offer({std::move(suspect), score});
   }
 
   void Add(const MemoryCure& memory) {
@@ -115,6 +119,21 @@ class CureRanker {
             place.line,
             {},
             std::move(cure)};
+  }
+
+  // The wrong step may as well be inside the call. The best ranked of that name is taken for it.
+  void AddCallee(const std::string& name, const trace::Suspect& caller, double score) {
+    const auto& functions = diagnosed_.ranking.functions;
+    const auto callee = std::ranges::find_if(functions, [&](const RankedFunction& function) {
+      return ("::" + function.suspect.function).ends_with("::" + name);
+    });
+    if (callee == functions.end() || callee->suspect.function == caller.function) return;
+    trace::Suspect suspect = callee->suspect;
+    const trace::MaybeText value = caller.cure.value_or(Cure()).value;
+    suspect.evidence.insert(suspect.evidence.begin(),
+                            absl::StrCat("the test passes if its call at ", caller.file, ":",
+                                         caller.line, value ? " gives " + *value : " is skipped"));
+    Offer({std::move(suspect), score});
   }
 
   void Offer(RankedFunction function) {

@@ -17,6 +17,7 @@ namespace {
 using experiment::Clock;
 
 constexpr int64_t kMostSeconds = 86'400;
+constexpr int64_t kSecondsOfHang = 1;
 
 class Investigation {
  public:
@@ -67,7 +68,7 @@ class Investigation {
     if (const auto& change = setup->source_change())
       findings.push_back(*change + "; these runs are of the sources as they are now");
 
-    SENSORIUM_ASSIGN(recurrence_, FindRecurrence(runner, original_));
+    SENSORIUM_ASSIGN(recurrence_, FindRecurrence(runner));
     findings.insert(findings.end(), recurrence_.findings.begin(), recurrence_.findings.end());
     if (!recurrence_.has_recurred && !runner.protection().has_private_copy())
       findings.push_back("it had no private copy of the files: " + runner.protection().shortfall());
@@ -123,11 +124,14 @@ class Investigation {
     const std::chrono::milliseconds patience(is_sure ? 0 : request_.seconds * 200);
     // `exec` builds nothing, so it has only the statements that it had.
     if (original_.meta().root) rerun.focus = FocusOnSuspects(explanation_.suspects);
+    if (test_.failure.kind == trace::Failure::Kind::kKilled)
+      rerun.seconds_of_hang = kSecondsOfHang + (is_sure ? 0 : request_.seconds / 5);
     absl::StatusOr<FocusedRerun> found =
         RerunUntilItFails(store_, rerun, explanation_.task, patience);
     if (rerun.focus.empty() || (found.ok() && (found->run || !is_sure))) return found;
     // Statements move the stack and take time, which is enough to hide some failures.
     rerun.focus.clear();
+    rerun.seconds_of_hang.reset();
     return RerunUntilItFails(store_, rerun, explanation_.task, patience);
   }
 

@@ -29,8 +29,8 @@ struct Repeats {
 };
 
 bool HasPassed(const Subject& subject, const Report& report) {
-  return report.facts.outcome == abi::Outcome::kPassed &&
-         (!subject.runs_to_end || report.end.status.ok());
+  return subject.runs_to_end ? report.has_test_passed
+                             : report.facts.outcome == abi::Outcome::kPassed;
 }
 
 // How many of the runs took each way.
@@ -72,14 +72,10 @@ std::optional<Parting> FindParting(const Repeats& repeats) {
 
 class RecurrenceSearch {
  public:
-  RecurrenceSearch(const Runner& runner, Recording& original)
-      : runner_(runner), subject_(runner.subject()), original_(original) {}
+  explicit RecurrenceSearch(const Runner& runner) : runner_(runner), subject_(runner.subject()) {}
 
   absl::StatusOr<Recurrence> Run() && {
-    CaseRange cases = CaseRange::None();
-    if (subject_.case_name.empty()) {
-      SENSORIUM_ASSIGN(cases, CasesThatFailTheProcess());
-    }
+    CaseRange cases = subject_.case_name.empty() ? CaseRange::All() : CaseRange::None();
     SENSORIUM_ASSIGN(Repeats repeats, Repeat(cases, kUsualRepeats, /*parts=*/10));
     bool passes_alone = false;
     if (repeats.failing.empty() && cases.IsEmpty()) {
@@ -97,7 +93,7 @@ class RecurrenceSearch {
     } else if (!repeats.passing.empty()) {
       NoteFlakiness(repeats);
     } else {
-      if (passes_alone) SENSORIUM_TRY(NamePolluter());
+      SENSORIUM_TRY(passes_alone ? NamePolluter() : NameFailingCase());
       found_.baseline.emplace(subject_, cases, std::move(repeats.failing.front()));
     }
     return std::move(found_);
@@ -151,10 +147,7 @@ class RecurrenceSearch {
     return cases;
   }
 
-  std::string NameOf(uint32_t id) {
-    const trace::Task* task = original_.outline().FindTask(id);
-    return task == nullptr ? absl::StrCat("case ", id) : task->name;
-  }
+  const std::string& NameOf(uint32_t id) const { return subject_.cases.at(id - 1); }
 
   absl::Status NamePolluter() {
     if (subject_.cases_before == 0) {
@@ -172,19 +165,20 @@ class RecurrenceSearch {
   }
 
   // For a process that failed with nothing to tell which of its cases did.
-  absl::StatusOr<CaseRange> CasesThatFailTheProcess() {
-    const auto count = static_cast<uint32_t>(original_.outline().tasks().size());
-    if (count == 0 || !subject_.runs_to_end) return CaseRange::All();
+  absl::Status NameFailingCase() {
+    if (subject_.cases.empty() || !subject_.runs_to_end) return absl::OkStatus();
     SENSORIUM_ASSIGN(const bool fails_with_none, FailsWith(CaseRange::None()));
-    if (fails_with_none) return CaseRange::All();
-    SENSORIUM_ASSIGN(const CaseRange cases, Narrow({1, count}));
+    if (fails_with_none) return absl::OkStatus();
+    SENSORIUM_ASSIGN(const CaseRange cases,
+                     Narrow({1, static_cast<uint32_t>(subject_.cases.size())}));
     SENSORIUM_ASSIGN(const bool fails, cases.first == cases.last ? FailsWith(cases) : false);
-    if (!fails) return CaseRange::All();
-    found_.findings.push_back(absl::StrCat("FAILED ", NameOf(cases.first),
-                                           ": the test fails when only this case runs, and passes "
-                                           "when none does"));
-    // `whatif` runs them all, so the experiments must too.
-    return CaseRange::All();
+    if (fails) {
+      found_.findings.push_back(
+          absl::StrCat("FAILED ", NameOf(cases.first),
+                       ": the test fails when only this case runs, and passes "
+                       "when none does"));
+    }
+    return absl::OkStatus();
   }
 
   void NoteFlakiness(const Repeats& repeats) {
@@ -210,14 +204,13 @@ class RecurrenceSearch {
 
   const Runner& runner_;
   const Subject& subject_;
-  Recording& original_;
   Recurrence found_;
 };
 
 }  // namespace
 
-absl::StatusOr<Recurrence> FindRecurrence(const Runner& runner, Recording& original) {
-  return RecurrenceSearch(runner, original).Run();
+absl::StatusOr<Recurrence> FindRecurrence(const Runner& runner) {
+  return RecurrenceSearch(runner).Run();
 }
 
 }  // namespace sensorium::query

@@ -9,7 +9,6 @@
 
 #include "absl/status/statusor.h"
 #include "query/experiment/baseline.h"
-#include "query/model/recording.h"
 
 namespace sensorium::query {
 
@@ -29,6 +28,6 @@ struct Recurrence {
   std::vector<std::string> findings;
 };
 
-absl::StatusOr<Recurrence> FindRecurrence(const experiment::Runner& runner, Recording& original);
+absl::StatusOr<Recurrence> FindRecurrence(const experiment::Runner& runner);
 
 }  // namespace sensorium::query

@@ -123,6 +123,11 @@ absl::StatusOr<RefocusAnswer> Refocus(const trace::Store& store, const RefocusRe
   SENSORIUM_ASSIGN(answer.plan,
                    PlanRerun(original, {original.header().id, request.focus, request.window,
                                         request.task, request.build_dir}));
+  std::vector<std::string>& command = answer.plan.command;
+  if (const auto limit = std::ranges::find(command, "--stop-after");
+      request.seconds_of_hang && command.end() - limit > 1) {
+    limit[1] = absl::StrCat(*request.seconds_of_hang);
+  }
   answer.original = original.header();
   answer.original_process = original.meta();
   answer.task = request.task;

@@ -27,7 +27,9 @@ struct RefocusRequest {
   std::optional<std::string> task;
   std::optional<std::string> build_dir;
 
-  bool is_quiet = false;  // For `explain`, which may also want no focus.
+  // For `explain`, which may also want no focus.
+  bool is_quiet = false;
+  std::optional<int64_t> seconds_of_hang;  // In place of as many as the original was given.
 };
 
 struct RefocusAnswer {

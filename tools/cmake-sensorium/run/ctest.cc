@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/base/status.h"
+#include "rt/abi/experiment.h"
 #include "tools/cmake-sensorium/launcher/ctest_variables.h"
 #include "tools/cmake-sensorium/launcher/launch.h"
 #include "tools/cmake-sensorium/run/ctest_files.h"
@@ -75,6 +76,15 @@ void AddHooks(const CtestRun& run, const UniqueFd& preload, const Arguments& lau
 
 absl::Status PrepareFiles(const ShadowTree& tree, const CtestArguments& arguments) {
   SENSORIUM_TRY(ForwardCustomFiles(tree.project()));
+  // Experiments are judged by the test's own properties.
+  if (const fs::path hand_over = GetEnvironment(abi::kHandOverVariable); !hand_over.empty()) {
+    Command list = PlainCtest(tree, arguments);
+    list.arguments.emplace_back("--show-only=json-v1");
+    list.keep_stderr = true;
+    SENSORIUM_TRY(
+        ReplaceFile(hand_over / abi::kTestListFile,
+                    CaptureOutput(tree.view().ForTests(list)).value_or(CapturedOutput()).text));
+  }
   if (!arguments.reruns_failed) return absl::OkStatus();
   return AdoptLastFailures(tree.project(), [&] {
     Command list = PlainCtest(tree, arguments);
