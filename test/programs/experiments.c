@@ -13,17 +13,17 @@ static int is_supported(void) {
 }
 
 static int twice(int number) {
-  if (mode == 1)
-    for (;;) ++number;  // @loop
-  if (mode == 2)
-    for (;;) fork();  // @fork
-  if (mode == 3)
-    for (;;) printf("%1000000d", number);  // @flood
-  if (mode == 4)
-    for (;;) memset(malloc(1 << 24), 1, 1 << 24), usleep(1);  // @eat
-  if (mode == 5) exit(0);                                     // @leave
-  if (number > 100 || number < -100) return 0;                // @two
-  if (number % 2 == 1) return number;                         // @odd
+  if (mode == 1)  // @loop
+    for (;;) ++number;
+  if (mode == 2)  // @fork
+    for (;;) fork();
+  if (mode == 3)  // @flood
+    for (;;) printf("%1000000d", number);
+  if (mode == 4)  // @eat
+    for (;;) memset(malloc(1 << 24), 1, 1 << 24), usleep(1);
+  if (mode == 5) exit(0);                       // @leave
+  if (number > 100 || number < -100) return 0;  // @two
+  if (number % 2 == 1) return number;           // @odd
   return 2 * number;
 }
 
