@@ -132,7 +132,9 @@ void OpenExperiment(const char* directory) {
 }
 
 void NoteProcessStart(const char* program) {
-  if (Plan().case_name[0] == '\0' && Equal(program, Plan().program) &&
+  const size_t length = Length(Plan().program);
+  if (Plan().case_name[0] == '\0' && Length(program) >= length &&
+      Equal(program + Length(program) - length, Plan().program) &&
       Atomic(Report().namesakes)++ == Plan().earlier) {
     BeginWatching();
   }

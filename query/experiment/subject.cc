@@ -38,7 +38,7 @@ Subject Subject::Of(const trace::Store& store, query::Recording& recording,
                     const std::optional<query::FailedTest>& failed) {
   Subject subject;
   const trace::RunMeta& meta = recording.meta();
-  subject.program = meta.exe.value_or("");
+  subject.program = "/" + fs::path(meta.exe.value_or("")).filename().string();
   subject.duration = std::chrono::duration_cast<std::chrono::milliseconds>(
       std::chrono::duration<double>(meta.launch_seconds.value_or(
           meta.end_ts.value_or(0) - std::min(meta.start_ts, meta.end_ts).value_or(0))));

@@ -25,8 +25,8 @@ struct Subject {
   // Whether an unchanged run went as the recorded one did.
   bool IsRepeatedBy(const Report& report) const;
 
-  std::string case_name;  // Empty if the process is the case.
-  std::string program;
+  std::string case_name;           // Empty if the process is the case.
+  std::string program;             // The end of its path, which is the same in another build tree.
   uint32_t earlier = 0;            // Cases of that name, or processes of that program.
   uint32_t cases_before = 0;       // In its process.
   std::vector<std::string> cases;  // All of that process's.

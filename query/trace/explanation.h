@@ -23,10 +23,10 @@ struct Cure {
 
   std::string change;
   int64_t column = 0;
-  int64_t nth = 0;  // 0 for every evaluation.
-  int64_t evaluations = 0;
-  MaybeText value;  // What the condition or the result was made.
-  MaybeText name;   // Of the callee or the variable.
+  int64_t nth = 0;          // 0 for every evaluation.
+  int64_t evaluations = 0;  // Before the failure; 0 if they were too many to count.
+  MaybeText value;          // What the condition or the result was made.
+  MaybeText name;           // Of the callee or the variable.
   MaybeText later_failure;
   MaybeText command;
   SENSORIUM_KEYS(change, column, nth, evaluations, value, name, later_failure, command)

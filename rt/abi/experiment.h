@@ -33,8 +33,8 @@ enum class Change : uint32_t {
 };
 
 struct ExperimentPlan {
-  // What is watched: a case, or without a name all of a process of this program. `earlier` others
-  // of that name, or of that program, come first.
+  // What is watched: a case, or without a name all of a process whose path ends so. `earlier`
+  // others of that name, or of that program, come first.
   char case_name[1024];
   char program[4096];
   uint32_t earlier;

@@ -63,6 +63,7 @@ class Examination {
     }
     ReadOutput();
     if (found_.unknown == Diagnosis::Unknown::kCase) return std::move(found_);
+    found_.leaks = FindLeaks(recording_, found_.test);
     LeaveOut(found_.stack);
     for (const ThreadStack& thread : found_.other_threads) LeaveOut(thread.stack);
     ReadDropped();

@@ -11,6 +11,7 @@
 #include "query/commands/doctor/lead_up.h"
 #include "query/commands/doctor/suspects.h"
 #include "query/model/failed_tests.h"
+#include "query/model/leaks.h"
 #include "query/model/raise_groups.h"
 #include "query/model/recording.h"
 #include "query/model/stack.h"
@@ -39,6 +40,7 @@ struct Diagnosis {
   enum class Unknown : uint8_t { kNothing, kMoment, kCase, kProcess };
   Unknown unknown = Unknown::kNothing;
 
+  std::optional<Leaks> leaks = {};
   Window window = {};
   LeadUp lead_up = {};
   std::vector<RaiseGroup> dropped = {};  // Raises that went no further; the most telling first.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <ranges>
-#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -10,9 +9,9 @@
 #include "query/base/files.h"
 #include "query/base/status.h"
 #include "query/command/typed_command.h"
+#include "query/commands/doctor/failed_run.h"
 #include "query/model/live/process_state.h"
 #include "query/model/scope.h"
-#include "query/model/unwound_tests.h"
 
 namespace sensorium::query {
 namespace {
@@ -28,82 +27,17 @@ constexpr size_t kOthersListed = 6;
 constexpr size_t kLongestCommand = 120;
 constexpr int64_t kRowsOfSuggestedTree = 20;
 
-// Another recorder's process may have failed though none of its tests did.
-std::vector<FailedTest> FindFailures(Recording& recording) {
-  std::vector<FailedTest> tests = FindFailedTests(recording);
-  if (!tests.empty() || recording.language().HasVerdicts()) return tests;
-  if (std::optional<FailedTest> process = FailureOfProcess(recording))
-    tests.push_back(*std::move(process));
-  return tests;
+trace::MaybeText CaseNameOf(const FailedTest& test) {
+  return test.task ? trace::MaybeText(test.task->name) : std::nullopt;
 }
 
-// The traces recorded along with this one, itself among them.
-std::vector<InvocationMember> FamilyOf(const trace::Store& store, const trace::ResolvedRun& run) {
-  const auto recording = Recording::Open(run);
-  if (!recording.ok()) return {};
-  const trace::RunMeta& meta = (*recording)->meta();
-  if (const auto invocation = meta.invocation) return trace::MembersOf(store, *invocation);
-  std::vector<InvocationMember> family = {{run, meta}};
-  for (const trace::ChildRun& child : (*recording)->details().child_runs) {
-    const auto resolved = trace::ResolveRun(store, child.run_id);
-    if (!resolved.ok()) continue;
-    const auto opened = Recording::Open(*resolved);
-    if (opened.ok()) family.push_back({*resolved, (*opened)->meta()});
+// The one that `explain` explained. Otherwise an ending, since nothing came after it, or else the
+// newest that has its evidence.
+size_t ChooseTest(const std::vector<FailedTest>& tests,
+                  const std::optional<trace::Explanation>& explanation) {
+  for (size_t index = tests.size(); explanation && index-- > 0;) {
+    if (CaseNameOf(tests[index]) == explanation->task) return index;
   }
-  return family;
-}
-
-std::vector<FailedTest> FailedCasesOf(const InvocationMember& member) {
-  const auto recording = Recording::Open(member.run);
-  if (!recording.ok()) return {};
-  std::vector<FailedTest> tests = FindFailures(**recording);
-  std::erase_if(tests, [](const FailedTest& test) { return !test.task; });
-  return tests;
-}
-
-// The failed run itself, unless it forks for each test: then the first child whose test failed.
-// Such a parent may have the cases too, with only their verdicts.
-const InvocationMember* RunWithFailedCase(const std::vector<InvocationMember>& family,
-                                          const InvocationMember& failed) {
-  const std::vector<FailedTest> own = FailedCasesOf(failed);
-  const auto has_cause = [](const FailedTest& test) {
-    return test.failure.kind != trace::Failure::Kind::kVerdict;
-  };
-  if (std::ranges::any_of(own, has_cause)) return &failed;
-  for (const InvocationMember& child : family) {
-    if (child.meta.parent_run != failed.run.run.id || !child.meta.IsMarkedFailed()) continue;
-    if (const InvocationMember* found = RunWithFailedCase(family, child)) return found;
-  }
-  return own.empty() ? nullptr : &failed;
-}
-
-// Of an invocation: the newest run that has the case, or else that failed. A failed child is
-// explained along with its parent.
-const InvocationMember* ChooseFailedRun(const std::vector<InvocationMember>& family,
-                                        const std::optional<std::string>& task) {
-  std::set<std::optional<std::string>> failed;
-  for (const InvocationMember& member : family) {
-    if (member.meta.IsMarkedFailed()) failed.insert(member.run.run.id);
-  }
-  const InvocationMember* second_best = nullptr;
-  for (const InvocationMember& member : std::views::reverse(family)) {
-    const bool is_failed = failed.contains(member.run.run.id);
-    if (!task && is_failed && !failed.contains(member.meta.parent_run)) {
-      const InvocationMember* with_case = RunWithFailedCase(family, member);
-      return with_case != nullptr ? with_case : &member;
-    }
-    if (!task && (!failed.empty() || member.meta.parent_run)) continue;
-    const auto recording = Recording::Open(member.run);
-    if (!recording.ok()) continue;
-    if (task && !Scope::Select(**recording, task, std::nullopt).ok()) continue;
-    if (!FindFailures(**recording).empty()) return &member;
-    if (second_best == nullptr && (task || DoubtAboutVerdict(**recording))) second_best = &member;
-  }
-  return second_best;
-}
-
-// An ending, since nothing came after it. Otherwise the newest that has its evidence.
-size_t ChooseTest(const std::vector<FailedTest>& tests) {
   const auto ending = std::ranges::find_if(tests, [](const FailedTest& test) {
     return test.failure.kind == Kind::kFatal || test.failure.kind == Kind::kKilled;
   });
@@ -171,7 +105,8 @@ class Consultation {
         (!request_.task || (running != nullptr && scope.HasTask(running->id)))) {
       ExplainSnapshot(running, !tests.empty());
     } else if (!tests.empty()) {
-      const auto chosen = tests.begin() + static_cast<std::ptrdiff_t>(ChooseTest(tests));
+      const auto chosen =
+          tests.begin() + static_cast<std::ptrdiff_t>(ChooseTest(tests, explanation_));
       if (IsOneOfManyAlike(*chosen)) return std::move(answer_);
       Explain(*chosen);
       tests.erase(chosen);
@@ -202,12 +137,8 @@ class Consultation {
   }
 
   void FindSuspects(const Diagnosis& found) {
-    const std::optional<trace::Task>& task = found.test.task;
-    answer_.explanation =
-        request_.explanation ? request_.explanation : trace::Explanation::Of(recording_.details());
-    if (answer_.explanation &&
-        answer_.explanation->task != (task ? std::optional(task->name) : std::nullopt))
-      answer_.explanation.reset();
+    if (explanation_ && explanation_->task == CaseNameOf(found.test))
+      answer_.explanation = explanation_;
     std::map<int64_t, Edit> edits;
     if (const auto& comparison = answer_.comparison) {
       const std::string& id = comparison->passing_run;
@@ -446,6 +377,8 @@ class Consultation {
   Recording& recording_;
   const DoctorRequest& request_;
   const std::vector<InvocationMember>& family_;
+  const std::optional<trace::Explanation> explanation_ =
+      request_.explanation ? request_.explanation : trace::Explanation::Of(recording_.details());
   DoctorAnswer answer_;
 };
 

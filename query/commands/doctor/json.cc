@@ -1,6 +1,7 @@
 #include "query/commands/doctor/doctor.h"
 #include "query/commands/doctor/json_budget.h"
 #include "query/format/json_parts.h"
+#include "query/format/leak_report.h"
 
 namespace sensorium::trace {
 
@@ -122,6 +123,7 @@ static void Describe(const Diagnosis& diagnosis, JsonObject& out) {
   out.Field("other_threads", diagnosis.other_threads);
   out.Field("unknown", JsonChoice(diagnosis.unknown),
             "What cannot be told, if only an exit status or a verdict says that something failed");
+  out.Field("leaks", diagnosis.leaks, "If the failure speaks of one");
   out.Field("lead_up", diagnosis.lead_up);
   out.Field("dropped", diagnosis.dropped, "Raises that went no further");
   out.Field("sanitizer_report", diagnosis.sanitizer_report);

@@ -148,6 +148,12 @@ Ranking RankFunctions(Recording& recording, const Diagnosis& diagnosis, const Sp
                                                                : "at the failure");
   for (const ThreadStack& thread : diagnosis.other_threads)
     ranker.AddStack(thread.stack, "on thread " + thread.name + " when the test was killed");
+  if (const std::optional<Leaks>& leaks = diagnosis.leaks;
+      leaks && !leaks->found.empty() && !leaks->found.front().stack.empty()) {
+    const AllocatingCall& call = leaks->found.front().stack.front();
+    ranker.AddStack(ReadStack(recording, call.frame_id, call.line, 0),
+                    "when memory that was not freed was allocated");
+  }
   ranker.AddEdits(edits);
   return std::move(ranker).Finish();
 }

@@ -69,7 +69,9 @@ std::optional<trace::Event> RowOfCure(Recording& recording, const ShownSuspect& 
 }
 
 std::string WhichEvaluation(const Cure& cure, const char* noun) {
-  if (cure.evaluations <= 1) return "";
+  if (cure.evaluations == 1) return "";
+  if (cure.evaluations == 0)
+    return cure.nth == 0 ? " (every time)" : absl::StrCat(" (", noun, " ", cure.nth, ")");
   return cure.nth == 0 ? absl::StrCat(" (all ", cure.evaluations, " ", noun, "s)")
                        : absl::StrCat(" (", noun, " ", cure.nth, " of ", cure.evaluations, ")");
 }

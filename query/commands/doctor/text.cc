@@ -10,6 +10,7 @@
 #include "query/commands/doctor/doctor.h"
 #include "query/format/budgeted_text.h"
 #include "query/format/failure_words.h"
+#include "query/format/leak_report.h"
 #include "query/format/raises.h"
 #include "query/format/rows.h"
 
@@ -127,6 +128,7 @@ class DoctorWriter {
       WriteHowItIsKnown(found);
       if (answer_.fault) WriteFault(*answer_.fault, found);
       WriteWaits(found);
+      if (found.leaks) WriteLeaks(*found.leaks, kDropped.first, sheet_);
       WriteSuspects();
       WriteStacks(found);
       WriteCalls(found);

@@ -35,7 +35,8 @@ Cure CureOf(const PassingChange& passing, const std::string& place, Suggestion w
   Cure cure;
   cure.column = visit.point.column;
   cure.nth = change.first == change.last ? static_cast<int64_t>(change.first) : 0;
-  cure.evaluations = static_cast<int64_t>(visit.Evaluations());
+  if (visit.Evaluations() < abi::kMostEvaluations)
+    cure.evaluations = static_cast<int64_t>(visit.Evaluations());
   cure.name = TextIfAny(visit.name);
   cure.later_failure = TextIfAny(passing.judgement.detail);
   whatif.Flag("--at", place).Flag("--nth", cure.nth, /*unless_default=*/0);

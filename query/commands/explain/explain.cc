@@ -35,6 +35,12 @@ class Investigation {
       SENSORIUM_ASSIGN(rerun, Rerun());
     }
     if (!rerun.run) return AnswerOfOriginal(rerun);
+    if (rerun.verdict == CompareVerdict::kDiverged || rerun.verdict == CompareVerdict::kRefused) {
+      explanation_.findings.push_back(absl::StrCat(
+          "this trace is of a rerun, which fails too but ",
+          rerun.verdict == CompareVerdict::kDiverged ? "DIVERGED from" : "is UNVERIFIED against",
+          " the original"));
+    }
     SENSORIUM_TRY(trace::AddToFinishedTrace(store_.TracePath(*rerun.run), explanation_.Rows()));
     return DoctorRequest{rerun.run, explanation_.task, request_.budget}.Run(store_);
   }

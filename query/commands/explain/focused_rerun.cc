@@ -48,6 +48,7 @@ absl::StatusOr<FocusedRerun> RerunUntilItFails(const trace::Store& store, Refocu
     SENSORIUM_ASSIGN(const bool has_failed, HasFailure(store, answer.rerun->id, failing_case));
     if (has_failed && InterruptSignal() == 0) {
       found.run = answer.rerun->id;
+      found.verdict = answer.comparison.verdict;
     } else {
       RemoveTrace(store, answer.rerun->id);
       for (const ChildPair& child : answer.children) RemoveTrace(store, child.rerun);

@@ -15,6 +15,7 @@ namespace sensorium::query {
 
 struct FocusedRerun {
   std::optional<std::string> run;  // Absent if it did not fail; no trace is then left.
+  CompareVerdict verdict = CompareVerdict::kRefused;
   int64_t tries = 0;
 };
 
