@@ -63,7 +63,6 @@ class Examination {
     }
     ReadOutput();
     if (found_.unknown == Diagnosis::Unknown::kCase) return std::move(found_);
-    found_.leaks = FindLeaks(recording_, found_.test);
     LeaveOut(found_.stack);
     for (const ThreadStack& thread : found_.other_threads) LeaveOut(thread.stack);
     ReadDropped();
@@ -138,6 +137,7 @@ class Examination {
   }
 
   void ReadOutput() {
+    found_.leaks = FindLeaks(recording_, found_.test);
     if (failure().kind == Kind::kFatal && absl::StrContains(failure().text, "Sanitizer")) {
       found_.sanitizer_report = output_.SanitizerReport();
     }

@@ -41,6 +41,14 @@ bool DropOtherFailure(DoctorAnswer& answer, size_t kept = 0) {
   return true;
 }
 
+// The first leak stays, with its innermost calls.
+bool DropPartOfLeaks(std::optional<Leaks>& leaks) {
+  if (!leaks || leaks->found.empty()) return false;
+  if (leaks->found.size() == 1) return DropLast(leaks->found.front().stack, 6);
+  leaks->other_blocks += leaks->found.back().blocks;
+  return DropLast(leaks->found);
+}
+
 // Leaves out the one item that is wanted least. False if none is left.
 bool DropOne(DoctorAnswer& answer) {
   if (!answer.diagnosis) return DropOtherFailure(answer);
@@ -50,14 +58,14 @@ bool DropOne(DoctorAnswer& answer) {
   auto& suspects = answer.suspects;
   return DropLast(counts.only_here) || DropCallOfSuspect(suspects, kSuspectsInText) ||
          DropCall(calls, calls.deeper, 2) || DropLast(counts.outlying) ||
-         DropLast(counts.busiest) || (found.leaks && DropLast(found.leaks->found, 1)) ||
-         DropLast(found.dropped, 1) || DropOtherFailure(answer, 1) || DropLast(found.test.others) ||
-         DropFirst(found.last_output, 2) || DropLast(suspects, 2 * kSuspectsInText) ||
-         DropCall(calls, calls.direct, 3) || DropCall(calls, calls.running) ||
-         DropCall(calls, calls.deeper) || DropLast(suspects, kSuspectsInText) ||
-         DropLast(found.stack, 3) || DropCallOfSuspect(suspects, 1) ||
-         DropLast(found.sanitizer_report) || DropLast(found.other_threads) ||
-         DropLast(found.dropped) || DropOtherFailure(answer) || DropCall(calls, calls.direct, 1) ||
+         DropLast(counts.busiest) || DropLast(found.dropped, 1) || DropOtherFailure(answer, 1) ||
+         DropLast(found.test.others) || DropFirst(found.last_output, 2) ||
+         DropLast(suspects, 2 * kSuspectsInText) || DropCall(calls, calls.direct, 3) ||
+         DropCall(calls, calls.running) || DropCall(calls, calls.deeper) ||
+         DropLast(suspects, kSuspectsInText) || DropLast(found.stack, 3) ||
+         DropCallOfSuspect(suspects, 1) || DropLast(found.sanitizer_report) ||
+         DropPartOfLeaks(found.leaks) || DropLast(found.other_threads) || DropLast(found.dropped) ||
+         DropOtherFailure(answer) || DropCall(calls, calls.direct, 1) ||
          DropFirst(found.last_output) || DropLast(found.stack, 1) || DropCallOfSuspect(suspects) ||
          DropCall(calls, calls.direct) || DropLast(found.stack) ||
          DropLast(answer.next_commands, 1) || DropLast(suspects);

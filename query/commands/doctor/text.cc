@@ -49,6 +49,7 @@ constexpr Priority kHighlights = {18, 10};
 constexpr Priority kOutput = {22, 8};
 constexpr int kOrigin = -1;
 constexpr int kAdvice = 2;
+constexpr int kMoreLeaks = 5;
 constexpr int kBanner = 13;
 
 constexpr size_t kLongestName = 160;
@@ -128,7 +129,7 @@ class DoctorWriter {
       WriteHowItIsKnown(found);
       if (answer_.fault) WriteFault(*answer_.fault, found);
       WriteWaits(found);
-      if (found.leaks) WriteLeaks(*found.leaks, kDropped.first, sheet_);
+      if (found.leaks) WriteLeaks(*found.leaks, kMoreLeaks, sheet_);
       WriteSuspects();
       WriteStacks(found);
       WriteCalls(found);
