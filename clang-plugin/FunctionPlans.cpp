@@ -1,6 +1,7 @@
 #include "clang-plugin/FunctionPlans.h"
 
 #include "clang-plugin/ArgumentPlans.h"
+#include "clang-plugin/BranchOutline.h"
 #include "clang-plugin/ClangVersions.h"
 #include "clang-plugin/ClassPlans.h"
 #include "clang-plugin/FocusPlans.h"
@@ -114,6 +115,7 @@ public:
     const UsedNames Used = Traced.Focus ? Traced.NamesUsed : namesUsedBy(Function);
     Plan.fields_used = Table.text(Used.Words);
     Table.BoundedFields.insert(Used.BoundedFields.begin(), Used.BoundedFields.end());
+    Plan.branches = Table.text(Traced.Focus ? Traced.Branches : outlineOfBranches(Function));
     Plan.parameter_count = Parameters.size();
     // A coroutine's declaration gives its handle's type. Its value goes to its promise, unread.
     if (const auto *Coroutine = dyn_cast<CoroutineBodyStmt>(Function->getBody())) {

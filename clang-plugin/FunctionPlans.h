@@ -21,6 +21,7 @@ struct TracedFunction {
   std::unique_ptr<FocusedBody> Focus = nullptr;
   llvm::SmallVector<tags::Mark, 0> Marks = {};
   UsedNames NamesUsed = {};
+  std::string Branches = {};
 };
 
 // Where the definition is written. An instance has the place of its first declaration.

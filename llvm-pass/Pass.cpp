@@ -1,5 +1,6 @@
 // Turns the plugin's tags into calls to the runtime. It runs first in the pipeline, at every
 // optimisation level, so what is recorded does not depend on what is later inlined.
+#include "llvm-pass/AccessProbes.h"
 #include "llvm-pass/CheckProbes.h"
 #include "llvm-pass/FocusProbes.h"
 #include "llvm-pass/FunctionProbes.h"
@@ -75,10 +76,11 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
     const TestCode Tests = addCheckProbes(M, Tags);
     const bool IsOptimised = Level != OptimizationLevel::O0;
     const TailCallsByFunction TailCalls = IsOptimised ? findTailCalls(M) : TailCallsByFunction();
+    std::vector<TaggedFunction> Probed;
+    copy_if(Tags.Functions, std::back_inserter(Probed), canBeProbed);
+    const AccessProbes Accesses(Probed, TailCalls);
     GlobalVariable *ModuleData = nullptr;
-    for (const TaggedFunction &Tagged : Tags.Functions) {
-      if (!canBeProbed(Tagged))
-        continue;
+    for (TaggedFunction &Tagged : Probed) {
       if (!ModuleData)
         ModuleData = makeModuleData(M, Tags.typeTable());
       if (IsOptimised || Tagged.Plan->focus != 0)
@@ -88,8 +90,12 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
       abi::TestRole Role = Tests.lookup(Tagged.Definition).Role;
       Role.is_test = Role.is_test_code || Tagged.Plan->is_in_test_file ||
                      (hasListener(M) && usesFramework(Tagged, Tags));
+      if (Tagged.Plan->focus != 0)
+        Accesses.addTo(Tags, Tagged, Role.is_test);
       addFunctionProbes(Tags, Tagged, makeSite(ModuleData, Tagged, Role, Use), Use, Role.is_test,
                         IsOptimised, TailCalls.lookup(Tagged.Definition));
+      if (Tagged.Plan->focus != 0)
+        Accesses.redirectCalls(*Tagged.Definition);
     }
     removeMarkers(M);
     addInitialiserProbes(M);

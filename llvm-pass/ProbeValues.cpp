@@ -8,6 +8,13 @@ using namespace llvm;
 namespace sensorium {
 namespace {
 
+Argument *hiddenResult(Function &F) {
+  auto *Found = find_if(F.args(), [](const Argument &A) { return A.hasStructRetAttr(); });
+  return Found == F.arg_end() ? nullptr : Found;
+}
+
+} // namespace
+
 Value *toWord(IRBuilder<> &Builder, Value *V) {
   Type *Word = Builder.getInt64Ty();
   if (V->getType()->isPointerTy())
@@ -15,13 +22,6 @@ Value *toWord(IRBuilder<> &Builder, Value *V) {
   const uint64_t Bits = V->getType()->getPrimitiveSizeInBits().getFixedValue();
   return Builder.CreateZExtOrTrunc(Builder.CreateBitCast(V, Builder.getIntNTy(Bits)), Word);
 }
-
-Argument *hiddenResult(Function &F) {
-  auto *Found = find_if(F.args(), [](const Argument &A) { return A.hasStructRetAttr(); });
-  return Found == F.arg_end() ? nullptr : Found;
-}
-
-} // namespace
 
 SmallVector<Value *> argumentWords(IRBuilder<> &Builder, const TaggedModule &Tags,
                                    const TaggedFunction &Tagged) {

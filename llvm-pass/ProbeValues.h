@@ -8,6 +8,8 @@
 
 namespace sensorium {
 
+llvm::Value *toWord(llvm::IRBuilder<> &Builder, llvm::Value *V);
+
 // Always abi::kWords of them.
 llvm::SmallVector<llvm::Value *> argumentWords(llvm::IRBuilder<> &Builder, const TaggedModule &Tags,
                                                const TaggedFunction &Tagged);

@@ -65,6 +65,13 @@ void declareFrames(Module &M, RuntimeSymbol<const char> Kind) {
   Flag->setLinkage(GlobalValue::WeakAnyLinkage);
 }
 
+GlobalVariable *makeBytes(Module &M, const Twine &Name, StringRef Bytes) {
+  Constant *Value = ConstantDataArray::getString(M.getContext(), Bytes, false);
+  GlobalVariable *Data = makeData(M, Name, Value->getType());
+  Data->setInitializer(Value);
+  return Data;
+}
+
 GlobalVariable *makeModuleData(Module &M, StringRef TypeTable) {
   static_assert(sizeof(abi::Module) == 8);
   IRBuilder<> Builder(M.getContext());

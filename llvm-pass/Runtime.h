@@ -96,6 +96,7 @@ void declareFrames(llvm::Module &M, RuntimeSymbol<const char> Kind);
 
 // Private, and in no COMDAT: one in its function's fails to link once that is inlined elsewhere.
 llvm::GlobalVariable *makeData(llvm::Module &M, const llvm::Twine &Name, llvm::Type *Layout);
+llvm::GlobalVariable *makeBytes(llvm::Module &M, const llvm::Twine &Name, llvm::StringRef Bytes);
 llvm::GlobalVariable *makeModuleData(llvm::Module &M, llvm::StringRef TypeTable);
 llvm::GlobalVariable *makeSite(llvm::GlobalVariable *ModuleData, const TaggedFunction &Tagged,
                                abi::TestRole Role, abi::StackUse Use);

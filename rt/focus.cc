@@ -128,6 +128,16 @@ bool AppendToFocus(Recorder& recorder, abi::RecordKind kind, std::initializer_li
   return true;
 }
 
+// Such a row is no event. But a statement may make any number of them, and its chunk must end.
+bool AppendAccessesToFocus(Recorder& recorder, Bytes row, Bytes steps) {
+  constexpr size_t kBytesOfAnEvent = 1024;
+  if (!AppendToFocus(recorder, abi::RecordKind::kRow, {row, steps})) return false;
+  FocusChunk& chunk = *recorder.thread->focus;
+  chunk.rows = chunk.rows - 1 + steps.size / kBytesOfAnEvent;
+  chunk.access_bytes += sizeof(abi::RecordHeader) + row.size + steps.size;
+  return true;
+}
+
 void KeepRecentFocus(Recorder& recorder) {
   FocusChunk* newest = recorder.thread->focus;
   if (newest == nullptr) return;

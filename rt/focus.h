@@ -23,6 +23,7 @@ bool IsInWindow(const Recorder& recorder);
 // Readies a chunk that holds `frame` and its ancestors. False if there is no room.
 bool PrepareFocusChunk(Recorder& recorder, abi::Frame& frame);
 bool AppendToFocus(Recorder& recorder, abi::RecordKind kind, std::initializer_list<Bytes> parts);
+bool AppendAccessesToFocus(Recorder& recorder, Bytes row, Bytes steps);
 // For a failure that has just happened on this thread.
 void KeepRecentFocus(Recorder& recorder);
 

@@ -55,6 +55,11 @@ abi::Tally* NewTally(Recorder& recorder, abi::Site* site) {
   return tally;
 }
 
+uint32_t DescribedId(Recorder& recorder, abi::AccessPlan& plan) {
+  const uint32_t id = IdOf(plan.id);
+  return Describe(recorder, id, abi::RecordKind::kAccessPlan, {&plan, plan.size}, {}) ? id : 0;
+}
+
 void ForgetDescribedSites() {
   ForgetClasses();
   ForgetDescribedPoints();

@@ -15,6 +15,9 @@ inline abi::Tally* TallyOf(Recorder& recorder, abi::Site* site) {
   return tally != nullptr ? tally : NewTally(recorder, site);
 }
 
+// The id in the plan, which has been copied into the spool; or 0.
+uint32_t DescribedId(Recorder& recorder, abi::AccessPlan& plan);
+
 // A forked child keeps its parent's ids, but its spool has none of the plans.
 void ForgetDescribedSites();
 

@@ -105,7 +105,7 @@ class CellReader {
   // Returns whether the value differs from its last reading.
   bool Add(CellId id, uint64_t word, bool is_assigned) {
     if (IsFull()) return false;
-    Capturer capturer = Begin(id, is_assigned);
+    Capturer capturer = Begin(id, is_assigned, word);
     const char* const start = capturer.end();
     capturer.Capture(cells_[id].slot, word, 1);
     end_ = capturer.end();
@@ -152,7 +152,7 @@ class CellReader {
 
   void AddUninitialised(CellId id, bool is_assigned) {
     if (IsFull()) return;
-    Capturer capturer = Begin(id, is_assigned);
+    Capturer capturer = Begin(id, is_assigned, state_.cells()[id].address);
     const abi::Type& type = *At<abi::Type>(frame_, cells_[id].slot.type);
     const bool is_bytes =
         type.kind == abi::TypeKind::kCharArray && (type.flags & abi::kIsBytes) != 0;
@@ -161,8 +161,9 @@ class CellReader {
     end_ = capturer.end();
   }
 
-  Capturer Begin(CellId id, bool is_assigned) {
-    const abi::CellEntry entry = {id, is_assigned ? 1U : 0U};
+  Capturer Begin(CellId id, bool is_assigned, uint64_t word) {
+    const abi::CellEntry entry = {id, is_assigned ? 1U : 0U, 0,
+                                  (cells_[id].slot.flags & abi::kInWord) != 0 ? 0 : word};
     __builtin_memcpy(end_, &entry, sizeof entry);
     return {recorder_.memory, frame_, end_ + sizeof entry};
   }

@@ -94,6 +94,7 @@ Probe::Probe(Entry entry) {
   InOrder();
   recorder_ = t_local.recorder;
   if (recorder_ == nullptr && !t_local.has_no_room) recorder_ = StartThread(0);
+  if (recorder_ != nullptr && recorder_->accesses.used != 0) WriteAccesses(*recorder_);
   if (recorder_ != nullptr && recorder_->epoch != epoch) FollowCase(*recorder_);
   if (recorder_ != nullptr && g_unsynced_buffer != nullptr) TakeUnsyncedOutput(*recorder_);
 }

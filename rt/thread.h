@@ -33,6 +33,7 @@
 
 #include "rt/abi/plan.h"
 #include "rt/abi/spool.h"
+#include "rt/access_log.h"
 #include "rt/capture.h"
 #include "rt/memory_reader.h"
 #include "rt/storage.h"
@@ -135,6 +136,7 @@ struct Recorder {
   Arena arena;
   MemoryReader memory;
   abi::CallerTally* callers[kCallerBuckets];
+  AccessLog accesses;
   abi::Tally* tallies[kMaxSites];
   alignas(16) char scratch[(abi::kMaxParameters + 2) * kLongestCapture];
   alignas(arch::kPageSize) char signal_stack[256 * 1024];

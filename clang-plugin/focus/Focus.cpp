@@ -1,5 +1,6 @@
 #include "clang-plugin/focus/Focus.h"
 
+#include "clang-plugin/BranchOutline.h"
 #include "clang-plugin/NamesUsed.h"
 #include "clang-plugin/focus/ConstantArms.h"
 #include "clang-plugin/focus/Statements.h"
@@ -48,6 +49,7 @@ void Focus::apply(ArrayRef<TracedFunction *> Functions, IsTracedFn IsTraced) {
       continue;
     Traced->Marks = findMarks(Traced->Definition, Naming, IsTraced);
     Traced->NamesUsed = namesUsedBy(Traced->Definition);
+    Traced->Branches = outlineOfBranches(Traced->Definition);
     Traced->Focus =
         std::make_unique<FocusedBody>(findStatements(Traced->Definition, Keys, IsTraced));
   }

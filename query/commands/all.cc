@@ -21,6 +21,7 @@ constexpr std::unique_ptr<Command> (*kCommands[])() = {
     MakeCommand<struct WatchRequest>,
     MakeCommand<struct FlowRequest>,
     MakeCommand<struct WhyRequest>,
+    MakeCommand<struct HistoryRequest>,
     MakeCommand<struct DiffRequest>,
     MakeCommand<struct RefocusRequest>,
     MakeCommand<struct ViewRequest>,

@@ -166,6 +166,7 @@ class Decoder {
 
   void Read(const Node& node, Value& value) {
     const Node* redaction = nullptr;
+    const uint64_t outer_base = parts_base_;
     for (const Node& member : Members(node)) {
       const std::string_view key = member.key;
       if (key == "redacted") {
@@ -175,6 +176,7 @@ class Decoder {
       }
     }
     if (redaction != nullptr) ReadRedaction(*redaction, value);
+    parts_base_ = outer_base;
   }
 
   void ReadValueMember(std::string_view key, const Node& member, Value& value) {
@@ -185,6 +187,8 @@ class Decoder {
     } else if (key == "v" || key == "text" || key == "why" || key == "repr") {
       value.text = member.text;
       value.truth = member.IsTrue();
+    } else if (key == "own" || key == "off" || key == "data") {
+      ReadMemory(key, member, value);
     } else if (key == "type") {
       value.type = member.text;
     } else if (key == "fields") {
@@ -216,6 +220,16 @@ class Decoder {
     }
   }
 
+  // A value's addresses come before its parts.
+  void ReadMemory(std::string_view key, const Node& node, Value& value) {
+    const auto number = [&](size_t index) {
+      return static_cast<uint64_t>(IntOf(node.At(index)).value_or(0));
+    };
+    const Memory memory = {number(0) + (key == "off" ? parts_base_ : 0), number(1), number(2)};
+    (key == "data" ? value.data : value.own) = memory;
+    if (key == "data" || !value.data) parts_base_ = memory.address;
+  }
+
   void ReadRedaction(const Node& node, Value& value) {
     Expect(node.IsObject());
     value.withheld = node["by"].text == "name";
@@ -243,6 +257,7 @@ class Decoder {
     }
   }
 
+  uint64_t parts_base_ = 0;
   bool well_formed_ = true;
 };
 }  // namespace

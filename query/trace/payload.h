@@ -33,6 +33,13 @@ struct LifeEnd {
   bool is_end_of_frame = false;  // It was a variable of that call, which has finished.
 };
 
+// Some of the program's memory.
+struct Memory {
+  uint64_t address = 0;
+  uint64_t size = 0;
+  uint64_t stride = 0;  // If it is a row of elements.
+};
+
 // One captured value.
 struct Value {
   enum class Kind : uint8_t {
@@ -64,6 +71,10 @@ struct Value {
   std::optional<Interior> inside;
   std::optional<LifeEnd> ended;    // If it is freed or destroyed, and the place is known.
   std::optional<Pointer> pointer;  // If it was behind one. An object has its `oid` instead.
+  // In a trace with a focus: the bytes that its name stands for, and those of its elements or of
+  // what it points at.
+  std::optional<Memory> own;
+  std::optional<Memory> data;
 
   // Fields, or the sample of a container. A map's keys and values alternate.
   std::vector<Value> parts;

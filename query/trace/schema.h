@@ -254,6 +254,13 @@ struct StatementRow {
   std::string_view detail = {};  // JSON.
 };
 
+struct OriginsRow {
+  static constexpr std::string_view kTable = "cpp_origins";
+  int64_t id = 0;  // Both are of the first.
+  int64_t after_event_id = 0;
+  std::string_view origins = {};  // An OriginBlock.
+};
+
 struct CheckpointRow {
   static constexpr std::string_view kTable = "cpp_checkpoints";
   int64_t segment_id = 0;
@@ -275,6 +282,7 @@ struct FunctionRow {
   int64_t code_id = 0;
   bool is_test = false;
   int64_t text_hash = 0;
+  std::string_view branches = {};  // JSON.
 };
 
 struct PointRow {

@@ -119,6 +119,8 @@ inline constexpr Table kTables[] = {
      "id INTEGER PRIMARY KEY, code_id INTEGER NOT NULL, line INTEGER NOT NULL, kind TEXT NOT NULL, "
      "detail TEXT NOT NULL",
      Content::kPlaces, "detail"},
+    {"cpp_origins", Edition::kCpp1,
+     "id INTEGER PRIMARY KEY, after_event_id INTEGER NOT NULL, origins TEXT NOT NULL"},
     {"cpp_checkpoints", Edition::kCpp0,
      "segment_id INTEGER NOT NULL, step INTEGER NOT NULL, hash TEXT NOT NULL, "
      "after_event_id INTEGER"},
@@ -126,7 +128,8 @@ inline constexpr Table kTables[] = {
      "site TEXT NOT NULL, segment_id INTEGER NOT NULL, hash TEXT NOT NULL, "
      "n_events INTEGER NOT NULL"},
     {"cpp_functions", Edition::kCpp1,
-     "code_id INTEGER PRIMARY KEY, is_test INTEGER NOT NULL, text_hash INTEGER NOT NULL"},
+     "code_id INTEGER PRIMARY KEY, is_test INTEGER NOT NULL, text_hash INTEGER NOT NULL, "
+     "branches TEXT NOT NULL"},
     {"cpp_points", Edition::kCpp1,
      "id INTEGER PRIMARY KEY, code_id INTEGER NOT NULL, kind TEXT NOT NULL, line INTEGER NOT NULL, "
      "col INTEGER NOT NULL"},

@@ -210,6 +210,7 @@ void Writer::AddFailureFrame(const FailureFrameRow& row) {
 
 void Writer::AddObject(const ObjectRow& row) { impl_->Add(row); }
 void Writer::AddHeapChange(const HeapRow& row) { impl_->Add(row); }
+void Writer::AddOrigins(const OriginsRow& row) { impl_->Add(row); }
 void Writer::AddStatement(const StatementRow& row) { impl_->Add(row); }
 void Writer::AddCheckpoint(const CheckpointRow& row) { impl_->Add(row); }
 void Writer::AddInitialiser(const InitialiserRow& row) { impl_->Add(row); }

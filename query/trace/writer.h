@@ -50,6 +50,7 @@ class Writer {
   void AddFailureFrame(const FailureFrameRow& row);
   void AddObject(const ObjectRow& row);
   void AddHeapChange(const HeapRow& row);
+  void AddOrigins(const OriginsRow& row);
   void AddStatement(const StatementRow& row);
   void AddCheckpoint(const CheckpointRow& row);
   void AddInitialiser(const InitialiserRow& row);

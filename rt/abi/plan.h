@@ -252,6 +252,7 @@ struct Function {
   TableRef union_uses;
   uint16_t range_count;
   uint16_t union_use_count;
+  TableRef branches;   // JSON for the trace; the runtime never reads it.
   uint32_t text_hash;  // Of its source, which tells whether it has been edited.
 
   const Slot* parameters() const { return reinterpret_cast<const Slot*>(this + 1); }

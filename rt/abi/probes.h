@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "rt/abi/accesses.h"
 #include "rt/abi/checks.h"
 #include "rt/abi/plan.h"
 #include "rt/abi/points.h"
@@ -110,6 +111,10 @@ void __sensorium_value(sensorium::abi::Frame* frame, uint64_t number,
                        sensorium::abi::FocusState* state, uint32_t cell, uint64_t word);
 void __sensorium_statement(sensorium::abi::Frame* frame, uint64_t number,
                            sensorium::abi::FocusState* state, uint32_t index, uint64_t outcome);
+// At each step of a focused function and of the library code that it calls.
+void __sensorium_access(sensorium::abi::AccessStep* step, uint64_t address, uint64_t value);
+void __sensorium_access_range(sensorium::abi::AccessStep* step, uint64_t address, uint64_t source,
+                              uint64_t size);
 
 // Around what runs only once, in untraced functions too.
 void __sensorium_initialising(const char* site);

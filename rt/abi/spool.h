@@ -11,7 +11,7 @@
 namespace sensorium::abi {
 
 inline constexpr uint64_t kSpoolMagic = 0x4c4f5053'534e4553;  // "SENSSPOL"
-inline constexpr uint32_t kSpoolVersion = 8;
+inline constexpr uint32_t kSpoolVersion = 9;
 inline constexpr char kSpoolSuffix[] = ".spool";
 inline constexpr char kFingerprintAlgorithm[] = "fold64-v2";
 inline constexpr uint32_t kPageSize = 4096;
@@ -151,6 +151,7 @@ struct RingPage {
 
 enum class RecordKind : uint32_t {
   kProcess,      // ProcessRecord, then NUL-ended exe, cwd, arguments and variables.
+  kAccessPlan,   // An AccessPlan (accesses.h).
   kModule,       // Its id in eight bytes, then its type table.
   kFunction,     // FunctionRecord, then its Function.
   kCase,         // CaseRecord, then NUL-ended name and file.
@@ -181,10 +182,11 @@ enum class RowKind : uint8_t {
   // The activation's completed statements in four bytes, then a CellEntry and a capture for each
   // value read. For a `return`, which is yet to be evaluated, nothing.
   kStatement,
-  kValue,   // One CellEntry and capture, for the statement that is running.
-  kMoment,  // Nothing. It only gives a time to the untimed rows after it.
-  kHeap,    // A Block.
-  kOutput,  // An OutputRecord, then the text.
+  kValue,     // One CellEntry and capture, for the statement that is running.
+  kAccesses,  // AccessEntries, each with what its kind says. The subject numbers these rows.
+  kMoment,    // Nothing. It only gives a time to the untimed rows after it.
+  kHeap,      // A Block.
+  kOutput,    // An OutputRecord, then the text.
 };
 
 // The hash of a segment's first steps.
@@ -420,9 +422,13 @@ struct FocusChunk {
   uint64_t rows = 0;
   ChunkClaim claim = ChunkClaim::kRecent;
   FocusChunk* older = nullptr;
-  uint64_t serial = 0;  // Never used twice, and cleared before its pages are given away.
+  uint64_t serial = 0;        // Never used twice, and cleared before its pages are given away.
+  uint64_t access_bytes = 0;  // Of kAccesses rows, which take far less of a trace.
 
-  uint64_t Cost() const { return CaseCost(rows, stream.committed); }
+  uint64_t EventBytes() const {
+    return stream.committed - std::min(stream.committed, access_bytes);
+  }
+  uint64_t Cost() const { return CaseCost(rows, EventBytes()); }
 };
 
 // What a thread did last before a failure or its own end, whether or not its case has it.

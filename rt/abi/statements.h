@@ -114,6 +114,8 @@ static_assert(sizeof(FocusState) == sizeof(CellState));
 struct CellEntry {
   CellId cell : 31;
   uint32_t is_assigned : 1;
+  uint32_t unused;
+  uint64_t address;  // Of the cell, or 0 if it has none.
 };
 
 }  // namespace sensorium::abi

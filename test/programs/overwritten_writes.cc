@@ -39,7 +39,7 @@ int beyond_capture(std::vector<int>& row, int* alias) {
 long in_region(int n) {
   long sum = 0;
 #pragma omp simd reduction(+ : sum)  // @region
-  for (int i = 0; i < n; ++i) sum += i * 3L;
+  for (int i = 0; i < n; ++i) sum += i * 3L;  // @summed
   return sum;
 }
 
@@ -61,18 +61,18 @@ int main() {
 // variants: O0 other-clang
 // record: --focus through_pointer --focus same_value --focus same_value_by_call --focus beyond_capture --focus in_region
 // $ sensorium why last $(sensorium grep last 'RETURN  through_pointer' | grep -o '^e[0-9]*') result
-// + n=2 +<- found changed after .* L@alias$
+// + \*alias=2 +<- written by .* L@alias$
+// - n=1
 // $ sensorium why last $(sensorium grep last 'RETURN  same_value ' | grep -o '^e[0-9]*') result
-// + n=1 +<- .* L@same$
+// + =1 +<- .* L@same$
 // $ sensorium why last $(sensorium grep last 'RETURN  same_value_by_call' | grep -o '^e[0-9]*') result
-// + lent=5 +<- written by .* L@lent\n +\(since then e\d+ L@loan gave lent to a call, which may have stored the same
-// 1x since then
+// + lent=5 +<- written by .* L@lent +\[matched by value alone\]$
 // $ sensorium why last $(sensorium grep last 'RETURN  beyond_capture' | grep -o '^e[0-9]*') result
-// + may have changed it
+// + \*alias=2 +<- written by
 // - L@stale$
 // $ sensorium why last $(sensorium grep last 'RETURN  in_region' | grep -o '^e[0-9]*') result
-// + sum=18 +<- found changed after .* L@region$
-// - sum=0
+// + sum=18 +<- written by .* L(@region|@summed)\b
+// - result=18.*\n  sum=0
 // $ sensorium watch last --at in_region --expr 'sum == 18'
 // $ sensorium watch last --at in_region --expr 'sum == 3'
 // exit 3

@@ -18,7 +18,7 @@ struct Meter {
 
 int bill(int units) {
   int part = 0;
-  split(units, &part);  // @split
+  split(units, &part);
   int table[3] = {0, 0, 0};
   int slot = 1;
   table[slot] = part + rate;  // @slot
@@ -62,23 +62,26 @@ int main() {
 // record: --focus bill --focus split --focus Meter --focus configure --focus sum --focus next --focus pair
 // $ sensorium why last $(sensorium grep last 'bill ->' | grep -oE '^e[0-9]+') result
 // + due=129 +<- written by e\d+ LINE bill L@due$
-// + meter.level=129 +<- found changed after
 // + this->level=129 +<- written by .* L@level$
 // + table\[1\]=29 +<- written by .* L@slot$
-// + part=20 +<- found changed after .* L@split$
 // + half=20 +<- written by .* L@half$
-// + rate=9 +<- written by .* L@rate$
+// + rate=9 +<- written by .* L@rate +\[matched by value alone\]$
 // + units=40 +<- passed to
 // + refocus \S+ --focus main$
 // - 7777|slot=2
 // $ sensorium why last $(sensorium grep last 'sum ->' | grep -oE '^e[0-9]+') total --limit 10
 // 10x <-
 // + continue with: .*--limit 30$
+// $ sensorium why last $(sensorium grep last 'sum ->' | grep -oE '^e[0-9]+') total --limit 60
+// + total=500 +<- written by .*\[490 repeated step\(s\) folded\]$
 // $ sensorium why last $(sensorium grep last 'total=500' | grep -oE '^e[0-9]+' | head -1) total
-// + seen\[0\]=500 +<- found changed after .* L@push$
+// + seen\[0\]=500 +<- written by .* L@push$
 // $ sensorium why last $(sensorium grep last 'due=129' | grep -oE '^e[0-9]+') deu
+// exit 2
+// + no recorded statement names 'deu'
+// $ sensorium why last $(sensorium grep last 'due=129' | grep -oE '^e[0-9]+') total
 // exit 1
-// + 'deu' is not in scope
+// + 'total' is not in scope
 // $ sensorium why last $(sensorium grep last 'pair ->' | grep -oE '^e[0-9]+') result
 // + n=1 +<- passed to
 // - 6543

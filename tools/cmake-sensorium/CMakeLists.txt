@@ -10,7 +10,8 @@ add_folder(convert/spool USES query/trace/redact
   LIBRARIES absl::flat_hash_map absl::flat_hash_set absl::int128 absl::node_hash_map)
 add_folder(convert/retention USES ${driver}/convert/spool ${driver}/records)
 add_folder(convert/values USES ${driver}/convert/spool)
-add_folder(convert/rows USES ${driver}/convert/retention ${driver}/convert/values)
+add_folder(convert/origins USES ${driver}/convert/spool LIBRARIES absl::inlined_vector)
+add_folder(convert/rows USES ${driver}/convert/origins ${driver}/convert/retention ${driver}/convert/values)
 add_folder(convert USES ${driver}/convert/rows)
 add_folder(convert/live USES ${driver}/convert)
 

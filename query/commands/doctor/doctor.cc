@@ -128,6 +128,7 @@ class Consultation {
     if (recording_.language().HasVerdicts() && test.failure.kind != Kind::kSnapshot)
       answer_.comparison = CompareWithPassingRun(store_, recording_, found.window);
     if (test.failure.kind != Kind::kSnapshot) FindSuspects(found);
+    answer_.value_path = FindValuePath(recording_, test);
     answer_.fault = DescribeFault(store_, recording_, found);
     AddLeadUp(recording_, answer_.suspects, rows, found);
     if (test.failure.kind != Kind::kSnapshot && ShowsCallWithoutValues(found.lead_up))

@@ -12,6 +12,7 @@
 #include "query/commands/doctor/passing_run.h"
 #include "query/commands/doctor/ranking.h"
 #include "query/commands/doctor/suspects.h"
+#include "query/model/origin/value_path.h"
 #include "query/model/recording.h"
 
 namespace sensorium::query {
@@ -36,6 +37,7 @@ struct DoctorAnswer {
   Ranking ranking;  // By this run alone.
   std::optional<trace::Explanation> explanation;
   std::vector<ShownSuspect> suspects;  // The explanation's, or else the best of the ranking.
+  ValuePath value_path;
   std::optional<Comparison> comparison;
   std::string finding;  // Without a diagnosis, or if its case is not known to have failed.
   std::string origin;   // Set if `last` is of another project, or of an older command.

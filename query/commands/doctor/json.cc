@@ -2,6 +2,7 @@
 #include "query/commands/doctor/json_budget.h"
 #include "query/format/json_parts.h"
 #include "query/format/leak_report.h"
+#include "query/format/value_path.h"
 
 namespace sensorium::trace {
 
@@ -157,6 +158,7 @@ void Describe(const DoctorAnswer& answer, JsonObject& out) {
   out.Field("diagnosis", answer.diagnosis);
   out.Field("fault", answer.fault);
   out.Field("suspects", answer.suspects, "The best first");
+  out.Field("value_path", answer.value_path.steps.empty() ? nullptr : &answer.value_path);
   out.Field("experiments", answer.explanation);
   out.Sparse("items_omitted", answer.items_omitted, "From the lists, to fit --budget");
   out.Sparse("cases_inferred_from", answer.cases_inferred_from, "If no framework named them");

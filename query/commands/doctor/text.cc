@@ -13,6 +13,7 @@
 #include "query/format/leak_report.h"
 #include "query/format/raises.h"
 #include "query/format/rows.h"
+#include "query/format/value_path.h"
 
 namespace sensorium::query {
 namespace {
@@ -50,6 +51,7 @@ constexpr Priority kOutput = {22, 8};
 constexpr int kOrigin = -1;
 constexpr int kAdvice = 2;
 constexpr int kMoreLeaks = 5;
+constexpr int kValuePath = 3;
 constexpr int kBanner = 13;
 
 constexpr size_t kLongestName = 160;
@@ -131,6 +133,7 @@ class DoctorWriter {
       WriteWaits(found);
       if (found.leaks) WriteLeaks(*found.leaks, kMoreLeaks, sheet_);
       WriteSuspects();
+      WriteValuePath(answer_.run, answer_.value_path, kValuePath, sheet_);
       WriteStacks(found);
       WriteCalls(found);
       WriteDropped(found);

@@ -129,7 +129,7 @@ class Investigation {
     const bool is_sure = recurrence_.baseline.has_value();
     const std::chrono::milliseconds patience(is_sure ? 0 : request_.seconds * 200);
     // `exec` builds nothing, so it has only the statements that it had.
-    if (original_.meta().root) rerun.focus = FocusOnSuspects(explanation_.suspects);
+    if (original_.meta().root) rerun.focus = FocusForValuePath(original_, test_);
     if (test_.failure.kind == trace::Failure::Kind::kKilled)
       rerun.seconds_of_hang = kSecondsOfHang + (is_sure ? 0 : request_.seconds / 5);
     absl::StatusOr<FocusedRerun> found =

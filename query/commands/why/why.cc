@@ -1,6 +1,7 @@
 #include "query/commands/why/why.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "absl/strings/str_cat.h"
 #include "query/base/list.h"
@@ -8,6 +9,7 @@
 #include "query/command/typed_command.h"
 #include "query/model/activation.h"
 #include "query/model/language/dialect.h"
+#include "query/model/state/frame_state.h"
 
 namespace sensorium::query {
 namespace {
@@ -19,22 +21,43 @@ void Advise(Recording& recording, const Statements& statements, const trace::Eve
             WhyAnswer& answer) {
   const Derivation& derivation = answer.derivation;
   const WhyRequest& request = answer.request;
-  answer.focus = RemedyByFocus(recording, statements, derivation.code_to_focus, std::nullopt);
-  if (derivation.met_gap) {
+  std::set<int64_t> code_to_focus;
+  for (const DerivedStep& step : derivation.steps)
+    code_to_focus.insert(step.code_to_focus.begin(), step.code_to_focus.end());
+  answer.focus = RemedyByFocus(recording, statements, code_to_focus, std::nullopt);
+  if (std::ranges::any_of(derivation.steps, &DerivedStep::meets_gap)) {
     lang::RerecordOptions wanted = {.stored_calls = recording.meta().calls_total.value_or(0)};
     if (const trace::Task* task = recording.outline().FindTask(event.task_id))
       wanted.task = task->name;
     answer.whole_recording = recording.language().RerecordCommand(recording.meta(), wanted);
   }
-  const auto is_cut = [](const WhyStep& step) { return step.unexplored > 0; };
+  const auto is_cut = [](const DerivedStep& step) { return step.unexplored > 0; };
   if (request.limit < kMostSteps && std::ranges::any_of(derivation.steps, is_cut)) {
-    answer.continuation = Suggestion("why", {answer.run.reference, request.event, request.name})
+    answer.continuation = Suggestion("why", {answer.run.reference, absl::StrCat("e", event.id),
+                                             request.name.value_or("")})
                               .Flag("--limit", std::min(3 * request.limit, kMostSteps))
                               .Text();
   }
 }
 
-absl::StatusOr<WhyAnswer> Why(Recording& recording, const WhyRequest& request, int64_t event_id) {
+// Whether any recorded statement or the frame has a variable of that name, or a member.
+bool IsNamedAnywhere(const Statements& statements, const Derivation& derivation,
+                     const std::string& name) {
+  const std::string_view root = Place::RootOf(name);
+  const auto starts_so = [&](std::string_view place) {
+    constexpr std::string_view kMember = "this->";
+    if (root != "this" && place.starts_with(kMember)) place.remove_prefix(kMember.size());
+    return IsNameOf(root, Place::RootOf(place));
+  };
+  return root == "result" || std::ranges::any_of(derivation.names, starts_so) ||
+         std::ranges::any_of(statements.all() | std::views::values, [&](const auto& statement) {
+           return std::ranges::any_of(statement.reads, starts_so) ||
+                  std::ranges::any_of(statement.writes, starts_so, &SourceStatement::Write::place);
+         });
+}
+
+absl::StatusOr<WhyAnswer> Why(Recording& recording, const WhyRequest& request, int64_t event_id,
+                              const std::string& name) {
   WhyAnswer answer;
   answer.run = recording.header();
   answer.request = request;
@@ -58,32 +81,34 @@ absl::StatusOr<WhyAnswer> Why(Recording& recording, const WhyRequest& request, i
     return answer;
   }
   const Statements statements(recording);
-  answer.derivation = Derive(recording, statements, *frame, *event, request.name,
-                             std::min(request.limit, kMostSteps));
+  answer.derivation =
+      Derive(recording, statements, *frame, *event, name, std::min(request.limit, kMostSteps));
   answer.run = recording.HeaderAt(event->thread_id, event_id);
   if (const std::optional<Absence> absence = answer.derivation.absence) {
     if (absence == Absence::kNoSuchField) {
       return absl::InvalidArgumentError(absl::StrCat(
-          "'", request.name,
-          "' names a field that its object does not have; see those that it has with: ",
+          "'", name, "' names a field that its object does not have; see those that it has with: ",
           Suggestion("frame", {answer.run.reference, absl::StrCat("f", frame->id)}).Text()));
     }
     answer.status = ExitStatus::kNo;
     answer.not_found = absl::StrCat(
-        "'", request.name,
-        absence == Absence::kNullPointer ? "' goes through a null" : "' is out of range", " at e",
-        event_id);
+        "'", name, absence == Absence::kNullPointer ? "' goes through a null" : "' is out of range",
+        " at e", event_id);
     return answer;
   }
   Advise(recording, statements, *event, answer);
-  const WhyStep& first = answer.derivation.steps.front();
-  if (first.kind != WhyStep::Kind::kUnknown) return answer;
+  const DerivedStep& first = answer.derivation.steps.front();
+  if (first.kind != ValueStep::Kind::kUnknown) return answer;
   answer.status = StatusOfEmptyAnswer(!first.notes.empty());
-  if (first.notes.empty()) {
-    answer.not_found =
-        absl::StrCat("'", request.name, "' is not in scope at e", event_id,
-                     "; its frame has: ", text::ShortList(answer.derivation.names, kNamesListed));
+  if (!first.notes.empty()) return answer;
+  const std::string in_frame =
+      absl::StrCat("; the frame of e", event_id,
+                   " has: ", text::ShortList(answer.derivation.names, kNamesListed));
+  if (!IsNamedAnywhere(statements, answer.derivation, name)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("no recorded statement names '", name, "'", in_frame));
   }
+  answer.not_found = absl::StrCat("'", name, "' is not in scope at e", event_id, in_frame);
   return answer;
 }
 
@@ -91,23 +116,39 @@ absl::StatusOr<WhyAnswer> Why(Recording& recording, const WhyRequest& request, i
 
 Signature WhyRequest::Describe() {
   return {"why",
-          "Follow a value back through the statements, arguments and results that produced it",
+          "Follow a value back to what produced it, or say why a line ran or did not",
           {RunParameter(run),
            {"event", &event, "The event at which it has that value", "eN"},
            {"name", &name, "A variable or a part of one, such as p->items[2]; or `result`", "NAME"},
+           {"--line", &line, "In place of those two: show the conditions that decided this line",
+            "FILE:LINE"},
+           TaskParameter(task),
            {"--limit", &limit, "Show at most this many steps"}},
-          {"sensorium why last e42 total", "sensorium why last e57 result"}};
+          {"sensorium why last e42 total", "sensorium why last e57 result",
+           "sensorium why last --line cart.cpp:14 --task Cart.Empty"}};
 }
 
 absl::StatusOr<WhyAnswer> WhyRequest::Run(const trace::Store& store) const {
   SENSORIUM_TRY(CheckAtLeast("--limit", limit, 1));
-  SENSORIUM_ASSIGN(const std::optional<int64_t> event_id, ParseId(event, 'e'));
-  if (!Place::Parse(name)) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "'", name, "' is not a variable or a part of one; write it as n, this->n, *out or v[3]"));
+  if (const std::string place = line.value_or(""); line && !event) {
+    return Ask(store, run,
+               [&](Recording& recording) { return WhyLine(store, recording, *this, place); });
   }
-  return Ask(store, run,
-             [&](Recording& recording) { return Why(recording, *this, event_id.value_or(0)); });
+  if (!event || !name || line || task) {
+    return absl::InvalidArgumentError(
+        "give either an event and a name, as in `why last e42 total`, or --line FILE:LINE with or "
+        "without --task");
+  }
+  const std::string spelling = *name;
+  SENSORIUM_ASSIGN(const std::optional<int64_t> event_id, ParseId(event, 'e'));
+  if (!Place::Parse(spelling)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("'", spelling,
+                     "' is not a variable or a part of one; write it as n, this->n, *out or v[3]"));
+  }
+  return Ask(store, run, [&](Recording& recording) {
+    return Why(recording, *this, event_id.value_or(0), spelling);
+  });
 }
 
 template std::unique_ptr<Command> MakeCommand<WhyRequest>();

@@ -16,6 +16,11 @@ constexpr int64_t EstimatedRowBytes(uint64_t rows, uint64_t captured_bytes) {
   return static_cast<int64_t>(rows * 200 + captured_bytes * 4);
 }
 
+// The same for the rows that log accesses.
+constexpr int64_t EstimatedOriginBytes(uint64_t logged_bytes) {
+  return static_cast<int64_t>(logged_bytes / 2);
+}
+
 class ByteBudget {
  public:
   ByteBudget(SharedBytes& shared, trace::Writer& writer)

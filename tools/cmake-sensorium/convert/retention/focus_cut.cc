@@ -12,9 +12,9 @@
 namespace sensorium::convert {
 
 int64_t EstimatedChunkBytes(const abi::FocusChunk& chunk) {
-  return EstimatedRowBytes(
-      chunk.rows,
-      chunk.stream.committed - std::min(chunk.stream.committed, chunk.rows * sizeof(abi::Row)));
+  const uint64_t bytes = chunk.EventBytes();
+  return EstimatedRowBytes(chunk.rows, bytes - std::min(bytes, chunk.rows * sizeof(abi::Row))) +
+         EstimatedOriginBytes(chunk.access_bytes);
 }
 
 void MakeFocusCut(std::span<const FocusedThread> threads, uint64_t events, int64_t bytes) {

@@ -43,11 +43,15 @@ int64_t Admission::SetAsideBefore(StoredRow::Claim claim) const {
 bool Admission::Admits(const ThreadRows::Item& item, const abi::Segment& segment, bool& is_full) {
   if (item.source == ThreadRows::Source::kSegmentStart) is_full = false;
   if (item.source == ThreadRows::Source::kSegmentStart) return true;
-  const int64_t bytes = EstimatedRowBytes(1, item.body.size());
+  const auto estimate = [&](size_t size) {
+    return item.row.kind == abi::RowKind::kAccesses ? EstimatedOriginBytes(sizeof item.row + size)
+                                                    : EstimatedRowBytes(1, size);
+  };
+  const int64_t bytes = estimate(item.body.size());
   const bool is_failing = item.source == ThreadRows::Source::kCaseStream && IsFailing(segment);
   if (item.kept != nullptr) {
     int64_t& set_aside = SetAsideFor(item.kept->claim);
-    set_aside = std::max<int64_t>(set_aside - EstimatedRowBytes(1, item.kept->body.size()), 0);
+    set_aside = std::max<int64_t>(set_aside - estimate(item.kept->body.size()), 0);
   }
   if (is_failing) failing_ = std::max<int64_t>(failing_ - bytes, 0);
   if (item.row.kind == abi::RowKind::kEnd || item.row.kind == abi::RowKind::kFailure ||

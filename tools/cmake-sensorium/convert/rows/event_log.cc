@@ -48,6 +48,7 @@ EventLog::EventLog(trace::Writer& writer, const Process& process, SpoolContents&
 }
 
 void EventLog::TakeOutline() {
+  if (!contents.access_plans.empty()) json.AddAddresses();
   statements.Update(writer, contents.plans, process.outline.statements);
   const abi::Header& header = process.outline.header;
   if (header.latest.ticks > header.start.ticks) {
@@ -108,6 +109,8 @@ void EventLog::NoteDropped(abi::RowKind kind) {
     case abi::RowKind::kHandled:
       ++raises_dropped_;
       return objects.NoteGap();
+    case abi::RowKind::kAccesses:  // The next one's number shows it.
+      return;
     case abi::RowKind::kHeap:
       return heap.NoteUnseenChange(last_event_);
   }
@@ -173,6 +176,7 @@ void EventLog::Finish() {
   SENSORIUM_DCHECK(frames_written_ == last_frame);
   heap.EnterEpoch(abi::HeapEpochInRow(process.outline.header.heap_epoch), last_event_);
   objects.Finish();
+  origins.Flush();
 }
 
 }  // namespace sensorium::convert

@@ -10,6 +10,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "query/trace/writer.h"
+#include "tools/cmake-sensorium/convert/origins/origin_log.h"
 #include "tools/cmake-sensorium/convert/rows/spool_contents.h"
 #include "tools/cmake-sensorium/convert/rows/statement_table.h"
 #include "tools/cmake-sensorium/convert/values/objects.h"
@@ -36,6 +37,8 @@ struct OpenFrame {
   std::pair<uint32_t, uint64_t> origin;  // The thread and number of its CALL.
   std::string entry_captures;
   std::shared_ptr<FocusedFrame> focus;  // Null until its first statement.
+  int64_t statement_start = 0;          // Its own last event.
+  uint32_t return_line = 0;             // Once it has come to a `return`.
   bool is_apart = false;
   int64_t last_event = 0;  // While suspended.
 };
@@ -85,6 +88,7 @@ class EventLog {
   Payloads payloads;
   StatementPayloads statement_payloads;
   StatementTable statements;
+  OriginLog origins{writer};
 
   int64_t last_frame = 0;
   int64_t last_segment = 0;

@@ -91,6 +91,9 @@ class ThreadLoader {
       case RecordKind::kFunction:
       case RecordKind::kMoreOutput:
         return;
+      case RecordKind::kAccessPlan:
+        if (contents_.access_plans.Add(body)) return;
+        break;
       case RecordKind::kModule:
         return contents_.plans.AddModule(body);
       case RecordKind::kCase:

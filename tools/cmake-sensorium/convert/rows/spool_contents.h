@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "rt/abi/points.h"
+#include "tools/cmake-sensorium/convert/origins/access_plans.h"
 #include "tools/cmake-sensorium/convert/retention/process_family.h"
 #include "tools/cmake-sensorium/convert/spool/output_pieces.h"
 #include "tools/cmake-sensorium/convert/spool/plans.h"
@@ -74,6 +75,7 @@ struct SpoolContents {
   void AddException(std::string_view record);
 
   Plans plans;
+  AccessPlans access_plans;
   std::vector<OutputPiece> output;
   std::deque<ThreadContents> threads;  // As in the outline.
   std::map<uint32_t, CaseName> cases;

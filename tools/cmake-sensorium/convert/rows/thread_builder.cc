@@ -54,12 +54,16 @@ void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
       return OnCall(row, item.body, item.row.line & ~abi::kLineBits);
     case RowKind::kEnd:
       OnEnd(row, item.body);
+      accesses_.EndFrames(row.depth);
       return machine_stack_.LeaveFrom(row.depth);
     case RowKind::kRaise:
     case RowKind::kHandled:
       return OnRaiseOrCatch(row);
     case RowKind::kFailure:
-      return failures_.Add(row, item.body);
+      failures_.Add(row, item.body);
+      return accesses_.AddMoment(outline_.state.id, row.depth, log_.last_event());
+    case RowKind::kAccesses:
+      return OnAccesses(row, item.body);
     case RowKind::kStatement:
     case RowKind::kValue:
       return OnStatement(row, item.body);
@@ -77,6 +81,8 @@ void ThreadBuilder::Finish() {
   machine_stack_.LeaveFrom(0);
   log_.json.UseStack(machine_stack_);
   failures_.Finish();
+  accesses_.AddMoment(outline_.state.id, static_cast<uint32_t>(contents_.open_frames.size()),
+                      log_.last_event());
 }
 
 OpenFrame& ThreadBuilder::Open(const abi::Row& row, const FunctionPlan& function, uint64_t object,
@@ -131,12 +137,14 @@ void ThreadBuilder::FinishCall(OpenFrame& frame, const abi::Row& row) {
   if ((row.detail & abi::kInherited) != 0) log_.json.PutTrue("inherited");
   frame.row.call_event_id = timeline_.Emit(EventKind::kCall, &frame, frame.function->code->line,
                                            timeline_.EndStep(row, frame.is_apart));
+  frame.statement_start = frame.row.call_event_id;
 }
 
 void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, uint32_t line_flags) {
   const FunctionPlan* function = log_.contents.plans.function(row.subject);
   if (function == nullptr || row.depth == 0) return log_.NoteUnreadableRow();
   timeline_.AdvanceToCall(row.calls, row.depth);
+  if (function->focus.cells.empty()) log_.origins.NoteUnloggedCode();
   if ((row.detail & abi::kResumed) != 0) return OnResumption(row, body, *function);
 
   const bool is_captured = row.ticks != 0;
@@ -201,6 +209,7 @@ void ThreadBuilder::OnEnd(const abi::Row& row, std::string_view body) {
   OpenFrame& frame = timeline_.stack.back();
   SENSORIUM_DCHECK(frame.number == row.ordinal);
   if (row.line != 0) frame.line = row.line;
+  if (frame.function->focus.cells.empty()) log_.origins.NoteUnloggedCode();
   const auto ending = static_cast<abi::Ending>(row.detail);
   EndFrame(frame, row, ByteReader(body));
   if (frame.is_outermost_for_object) {
@@ -315,6 +324,8 @@ void ThreadBuilder::OnRaiseOrCatch(const abi::Row& row) {
   }
   timeline_.Emit(is_raise ? EventKind::kRaise : EventKind::kHandled, &timeline_.stack.back(),
                  row.line, timeline_.EndStep(row, row.is_apart != 0));
+  if (is_raise) return accesses_.AddMoment(outline_.state.id, row.depth, log_.last_event());
+  timeline_.stack.back().statement_start = log_.last_event();
 }
 
 void ThreadBuilder::OnHeapChange(const abi::Row& row, std::string_view body) {
@@ -328,6 +339,25 @@ void ThreadBuilder::OnHeapChange(const abi::Row& row, std::string_view body) {
   }
   log_.heap.Add(static_cast<abi::HeapChange>(row.detail), ByteReader(body).Take<abi::Block>(),
                 place, code);
+  if (!log_.contents.access_plans.empty())
+    accesses_.AddHeapChange(row, ByteReader(body).Take<abi::Block>(), log_.last_event());
+}
+
+// Such a row is no event, so it does not end a gap in the calls.
+void ThreadBuilder::OnAccesses(const abi::Row& row, std::string_view body) {
+  const auto frame =
+      std::find_if(timeline_.stack.rbegin(), timeline_.stack.rend(),
+                   [&](const OpenFrame& open) { return open.stack_depth <= row.depth; });
+  if (frame == timeline_.stack.rend() || frame->stack_depth != row.depth)
+    return log_.NoteDropped(row.kind);
+  const bool is_in_initialisers =
+      frame->function->role == abi::Role::kConstructor && frame->focus == nullptr;
+  if (!accesses_.AddSteps(
+          row,
+          {frame->number, row.depth, static_cast<uint32_t>(frame->row.code_id), frame->return_line,
+           is_in_initialisers, frame->statement_start, log_.last_event()},
+          body))
+    log_.NoteUnreadableRow();
 }
 
 void ThreadBuilder::OnStatement(const abi::Row& row, std::string_view body) {
@@ -345,6 +375,7 @@ void ThreadBuilder::OnStatement(const abi::Row& row, std::string_view body) {
   const int64_t site = log_.statements.IdOf(*frame.function, row.subject);
   if (statement.layout.kind == abi::StatementKind::kReturn) {
     frame.focus->return_site = site;
+    frame.return_line = statement.layout.line;
     frame.focus->early.clear();
     return;
   }
@@ -352,7 +383,8 @@ void ThreadBuilder::OnStatement(const abi::Row& row, std::string_view body) {
   log_.json.PutNumber("site", site);
   log_.statement_payloads.PutStatement(*frame.focus, statement, row.detail != 0, body);
   log_.statements.CountStored(*frame.function);
-  timeline_.Emit(EventKind::kLine, &frame, statement.layout.line, log_.json.End());
+  frame.statement_start =
+      timeline_.Emit(EventKind::kLine, &frame, statement.layout.line, log_.json.End());
 }
 
 }  // namespace sensorium::convert

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/cmake-sensorium/convert/origins/access_replay.h"
 #include "tools/cmake-sensorium/convert/rows/thread_failures.h"
 #include "tools/cmake-sensorium/convert/rows/thread_rows.h"
 #include "tools/cmake-sensorium/convert/values/machine_stack.h"
@@ -39,6 +40,7 @@ class ThreadBuilder {
   void OnYield(OpenFrame& frame, std::string_view awaiting);
   void OnRaiseOrCatch(const abi::Row& row);
   void OnHeapChange(const abi::Row& row, std::string_view body);
+  void OnAccesses(const abi::Row& row, std::string_view body);
   void OnStatement(const abi::Row& row, std::string_view body);
 
   OpenFrame& Open(const abi::Row& row, const FunctionPlan& function, uint64_t object,
@@ -50,6 +52,7 @@ class ThreadBuilder {
   const ThreadContents& contents_;
   ThreadTimeline timeline_;
   ThreadFailures failures_;
+  AccessReplay accesses_{log_.origins, log_.contents.access_plans};
   MachineStack machine_stack_;
 };
 

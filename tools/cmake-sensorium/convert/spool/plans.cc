@@ -66,7 +66,8 @@ void Plans::AddFunction(std::string_view record, bool is_focused) {
             TextAt(module.table, head.signature),
             head.is_overloaded,
             ids.role.is_test,
-            head.text_hash};
+            head.text_hash,
+            TextAt(module.table, head.branches)};
   if (is_focused && head.focus != 0) plan.focus = FocusAt(module, head.focus);
   for (CellPlan& cell : plan.focus.cells) {
     if (const size_t index = cell.layout.parameter; index != 0 && index <= plan.parameters.size())

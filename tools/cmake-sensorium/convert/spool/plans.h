@@ -66,6 +66,7 @@ struct Code {
   bool is_overloaded = false;
   bool is_test = false;
   uint32_t text_hash = 0;
+  std::string branches = {};
 };
 
 struct CellPlan {

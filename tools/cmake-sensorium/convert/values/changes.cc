@@ -72,10 +72,10 @@ const DecodedValue* PartAt(const DecodedValue& whole, const std::string& name,
 }
 
 void Changes::Find(const NamedPlan& variable, std::string_view before, std::string_view after,
-                   Report report) {
+                   Report report, uint64_t address) {
   if (before == after) return;
   place_ = variable.name;
-  Compare(DecodeCapture(variable, before, before_), DecodeCapture(variable, after, after_),
+  Compare(DecodeCapture(variable, before, before_), DecodeCapture(variable, after, after_, address),
           variable.judgement, report);
 }
 

@@ -20,7 +20,7 @@ class Changes {
 
   // Both are captures of `variable`.
   void Find(const NamedPlan& variable, std::string_view before, std::string_view after,
-            Report report);
+            Report report, uint64_t address = 0);
 
  private:
   void Compare(const DecodedValue& before, const DecodedValue& after,

@@ -60,6 +60,7 @@ void StatementPayloads::ReadEntries(FocusedFrame& frame, ByteReader reader) {
     }
     if (std::optional<std::string> written = frame.variables.Written(head.cell, capture))
       capture = written_.emplace_back(*std::move(written));
+    frame.addresses[head.cell] = head.address;
     entries_.push_back({head.cell, head.is_assigned != 0, capture});
   }
 }
@@ -199,7 +200,7 @@ void StatementPayloads::PutKnown(FocusedFrame& frame, const StatementPlan& state
     if (!variable.is_untold || variables.IsHidden(variable.id)) continue;
     if (!std::exchange(is_open, true)) json_.Open("known");
     const CellPlan& cell = frame.plan.cells[variable.id];
-    DecodeCapture(cell.value, variable.capture, values_);
+    DecodeCapture(cell.value, variable.capture, values_, frame.addresses[variable.id]);
     if (variable.is_unbuilt) MarkUninitialised(values_, cell.unset_fields);
     json_.PutValue(cell.value.name, values_.front(), cell.value.judgement);
     variable.is_untold = variable.is_unbuilt = false;
@@ -209,12 +210,12 @@ void StatementPayloads::PutKnown(FocusedFrame& frame, const StatementPlan& state
 
 void StatementPayloads::PutAssigned(FocusedFrame& frame, const Entry& entry) {
   const CellPlan& cell = frame.plan.cells[entry.id];
-  if (!IsVariable(cell)) return PutPlace(cell, PlaceOf(frame, entry.id), entry.capture);
+  if (!IsVariable(cell)) return PutPlace(frame, entry.id, PlaceOf(frame, entry.id), entry.capture);
   FrameVariables::Variable* variable = frame.variables.Find(entry.id);
   if (variable == nullptr) variable = &frame.variables.Bind(entry.id);
   variable->capture = entry.capture;
   variable->is_untold = frame.variables.IsHidden(entry.id);
-  if (!variable->is_untold) PutPlace(cell, cell.value.name, entry.capture);
+  if (!variable->is_untold) PutPlace(frame, entry.id, cell.value.name, entry.capture);
 }
 
 void StatementPayloads::PutObserved(FocusedFrame& frame, const Entry& entry) {
@@ -229,9 +230,10 @@ void StatementPayloads::PutObserved(FocusedFrame& frame, const Entry& entry) {
         const auto early = std::ranges::find(frame.early, place, &FocusedFrame::EarlyValue::place);
         is_stale |= early != frame.early.end() && !value.captured.ends_with(early->capture);
         PutDelta(place, value, judgement);
-      });
+      },
+      frame.addresses[entry.id]);
   // A place that was read early may have changed again, and a row can name it only once.
-  if (is_stale) PutPlace(cell, cell.value.name, entry.capture);
+  if (is_stale) PutPlace(frame, entry.id, cell.value.name, entry.capture);
   variable->capture = entry.capture;
 }
 
@@ -248,23 +250,23 @@ void StatementPayloads::PutRestored(FocusedFrame& frame, const StatementPlan& st
                                         cell.value.name, early.place);
       if (part != nullptr && part->kind == Kind::kScalar &&
           !part->captured.ends_with(early.capture))
-        PutPlace(cell, cell.value.name, variable.capture);
+        PutPlace(frame, variable.id, cell.value.name, variable.capture);
     }
   }
 }
 
 void StatementPayloads::PutEarly(const FocusedFrame& frame, const FocusedFrame::EarlyValue& early) {
-  json_.AsReadAt(early.read_at,
-                 [&] { PutPlace(frame.plan.cells[early.id], early.place, early.capture); });
+  json_.AsReadAt(early.read_at, [&] { PutPlace(frame, early.id, early.place, early.capture); });
 }
 
-void StatementPayloads::PutPlace(const CellPlan& cell, const std::string& place,
-                                 std::string_view capture) {
+void StatementPayloads::PutPlace(const FocusedFrame& frame, abi::CellId id,
+                                 const std::string& place, std::string_view capture) {
+  const CellPlan& cell = frame.plan.cells[id];
   NameJudgement judgement = cell.value.judgement;
   if (const size_t key = place.rfind("[\""); key != std::string::npos) {
     judgement = std::max(judgement, redactor_.JudgeName(place.substr(key)));
   }
-  const DecodedValue& value = DecodeCapture(cell.value, capture, values_);
+  const DecodedValue& value = DecodeCapture(cell.value, capture, values_, frame.addresses[id]);
   if (cell.bit_field.empty()) return PutDelta(place, value, judgement);
   for (const DecodedValue* inner = value.begin(); inner != value.end(); inner = inner->end()) {
     if (inner->field != nullptr && inner->field->name == cell.bit_field)

@@ -26,6 +26,7 @@ struct FocusedFrame {
   const FocusPlan& plan;
   FrameVariables variables;
   uint32_t completed = 0;
+  std::vector<uint64_t> addresses = std::vector<uint64_t>(plan.cells.size());  // As last read.
   std::vector<EarlyValue> early = {};
   std::optional<int64_t> return_site = {};
   std::vector<EarlyValue> after_return = {};  // Variables that its calls changed.
@@ -61,7 +62,8 @@ class StatementPayloads {
   void PutObserved(FocusedFrame& frame, const Entry& entry);
   void PutRestored(FocusedFrame& frame, const StatementPlan& statement);
   void PutEarly(const FocusedFrame& frame, const FocusedFrame::EarlyValue& early);
-  void PutPlace(const CellPlan& cell, const std::string& place, std::string_view capture);
+  void PutPlace(const FocusedFrame& frame, abi::CellId id, const std::string& place,
+                std::string_view capture);
   void PutDelta(std::string_view place, const DecodedValue& value, trace::NameJudgement judgement);
   std::string PlaceOf(const FocusedFrame& frame, abi::CellId id);
   std::string IndexText(const NamedPlan& index, std::string_view capture);

@@ -133,7 +133,10 @@ void ValueJson::Write(const DecodedValue& value, NameJudgement judgement, std::s
       return WriteEnded(value, target, /*is_at_address=*/true, *end, 0);
   }
   json_.StartObject();
+  const uint64_t outer_base = parts_base_;
+  if (has_addresses_) parts_base_ = PutAddresses(value);
   WriteContent(value, target, judgement);
+  parts_base_ = outer_base;
   if (value.is_held && judgement != NameJudgement::kWithholdAll &&
       MayPassForNoPointer(value, judgement, key)) {
     PutTrue("held");
@@ -223,6 +226,8 @@ void ValueJson::WriteInFinishedFrame(const DecodedValue& value, const LifeEnd& e
 void ValueJson::WriteEnded(const DecodedValue& value, const Target& target, bool is_at_address,
                            const LifeEnd& end, int64_t free_row) {
   json_.StartObject();
+  if (has_addresses_ && value.indirection != DecodedValue::Indirection::kReference)
+    PutAddresses({.own = value.own, .own_size = value.own_size, .text = {}, .captured = {}});
   if (target.object) {
     Put("k", "obj");
     PutIdentity(value, target);

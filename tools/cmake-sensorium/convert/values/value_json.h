@@ -89,6 +89,9 @@ class ValueJson {
     return stack_ != nullptr ? stack_->DeadAddressUnder(value) : 0;
   }
 
+  // From now on values say where they lie, which is how origins find their names.
+  void AddAddresses() { has_addresses_ = true; }
+
   // The program's text as UTF-8, under the content rule.
   std::string Scrubbed(std::string_view bytes);
   const CaptureTotals& totals() const { return totals_; }
@@ -123,6 +126,8 @@ class ValueJson {
   void PutIdentity(const DecodedValue& value, const Target& target);
   void PutEnclosing(const Target& target);
   void PutLifeEnd(const LifeEnd& end);
+  // Returns the address that its parts are counted from.
+  uint64_t PutAddresses(const DecodedValue& value);
   void PutPointer(const DecodedValue& value);
   void PutWithheld(std::string_view key, std::optional<std::string_view> text);
   void PutRedacted(std::string_view by, const std::optional<std::string>& digest);
@@ -130,6 +135,8 @@ class ValueJson {
   const trace::Redactor& redactor_;
   Objects& objects_;
   const Heap& heap_;
+  bool has_addresses_ = false;
+  uint64_t parts_base_ = 0;
   MachineStack* stack_ = nullptr;
   absl::flat_hash_map<const Code*, std::string> short_names_;
   Heap::Time read_at_ = UINT64_MAX;

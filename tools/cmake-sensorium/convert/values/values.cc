@@ -70,10 +70,12 @@ class Decoder {
 
   bool ok() const { return reader_.ok(); }
 
-  void Add(const TypePlan* type, const NamedPlan* field) {
+  void Add(const TypePlan* type, const NamedPlan* field, uint64_t address = 0) {
     const size_t index = values_.size();
     const std::string_view start = reader_.rest();
     values_.emplace_back().field = field;
+    values_[index].own = at_ = address;
+    values_[index].own_size = type != nullptr ? type->layout.size : 0;
     Fill(index, type);
     values_[index].extent = values_.size() - index;
     values_[index].captured = {start.begin(), reader_.rest().begin()};
@@ -84,6 +86,8 @@ class Decoder {
     if (type == nullptr || ++nesting_ > kDeepestNesting) return reader_.Fail();
     values_[index].type = type;
     if (type->layout.kind == TypeKind::kWrapper) {
+      at_ = at_ == 0 || (type->layout.flags & abi::kIsIndirect) != 0 ? 0
+                                                                     : at_ + type->layout.first_at;
       Fill(index, type->element);
       if (!type->unit.empty()) values_[index].text = type->unit;
     } else if (const auto tag = reader_.Take<Tag>(); tag == Tag::kHere) {
@@ -130,8 +134,12 @@ class Decoder {
     if (kind == TypeKind::kCString) return FillCString(value, type);
     if (abi::IsText(kind)) {
       value.is_counted = kind == TypeKind::kCharArray && type.layout.extent != abi::Extent::kFixed;
+      NoteRow(value, kind == TypeKind::kCharArray ? at_ : value.elements, type.layout.stride);
       return FillText(value, type.layout.stride);
     }
+    if (kind == TypeKind::kSpan) NoteRow(value, value.elements, type.layout.stride);
+    if (kind == TypeKind::kArray && at_ != 0)
+      NoteRow(value, at_ + type.layout.first_at, type.layout.stride);
     if (abi::IsContainer(kind)) return FillContainer(value, type);
     if (kind == TypeKind::kRecord) return FillObject(index, type);
     if (kind == TypeKind::kChoice) return FillChoice(index, type);
@@ -139,6 +147,12 @@ class Decoder {
     if (kind == TypeKind::kErrorCode) return FillErrorCode(value);
     FillPointer(value, type);
     Fill(index, type.element);
+  }
+
+  static void NoteRow(DecodedValue& value, uint64_t first, uint32_t stride) {
+    if (first == 0 || (value.type->layout.flags & abi::kFromBack) != 0) return;
+    value.first_element = first;
+    value.stride = stride;
   }
 
   void FillDerived(size_t index, const TypePlan& pointer) {
@@ -160,6 +174,9 @@ class Decoder {
     value.pointee = is_text ? nullptr : pointer.element;
     value.address = reader_.Take<uint64_t>();
     NotePointer(value, pointer);
+    NoteRow(value, value.address,
+            is_text || pointer.element == nullptr ? pointer.layout.stride
+                                                  : pointer.element->layout.size);
     if (tag == Tag::kOutput) {
       value.kind = Kind::kOutput;
     } else if (reader_.Take<Tag>() != Tag::kHere) {
@@ -173,7 +190,7 @@ class Decoder {
   }
 
   void FillPointer(DecodedValue& value, const TypePlan& type) {
-    value.address = reader_.Take<uint64_t>();
+    at_ = value.address = reader_.Take<uint64_t>();
     value.pointee = type.element;
     NotePointer(value, type);
     const bool is_reference = (type.layout.flags & abi::kIsReference) != 0;
@@ -208,6 +225,7 @@ class Decoder {
     value.pointee = nullptr;
     value.address = reader_.Take<uint64_t>();
     NotePointer(value, type);
+    NoteRow(value, value.address, type.layout.stride);
   }
 
   bool TakeStop() {
@@ -220,8 +238,9 @@ class Decoder {
   void FillContainer(DecodedValue& value, const TypePlan& type) {
     value.kind = Kind::kContainer;
     value.number = reader_.Take<uint64_t>();
-    while (!TakeStop()) {
-      Add(type.element, nullptr);
+    const uint32_t stride = value.stride;
+    for (uint64_t next = value.first_element; !TakeStop(); next += stride) {
+      Add(type.element, nullptr, next);
       if (type.layout.mapped != 0) Add(type.mapped, nullptr);
     }
   }
@@ -229,23 +248,23 @@ class Decoder {
   void FillObject(size_t index, const TypePlan& type) {
     values_[index].kind = Kind::kObject;
     values_[index].number = reader_.Take<uint64_t>();
-    AddFields(index, type);
+    AddFields(index, type, static_cast<uint64_t>(values_[index].number));
   }
 
-  void AddFields(size_t index, const TypePlan& type) {
-    if ((type.layout.flags & abi::kIsUnion) != 0) return AddUnionMember(index, type);
+  void AddFields(size_t index, const TypePlan& type, uint64_t address) {
+    if ((type.layout.flags & abi::kIsUnion) != 0) return AddUnionMember(index, type, address);
     values_[index].is_partial |= (type.layout.flags & abi::kHasMoreMembers) != 0;
     for (const NamedPlan& field : type.members) {
       if (TakeStop()) {
         values_[index].is_partial = true;
         return;
       }
-      AddField(index, field);
+      AddField(index, field, address);
     }
   }
 
   // Unless a tag chose it, another member may be the one that was written.
-  void AddUnionMember(size_t index, const TypePlan& type) {
+  void AddUnionMember(size_t index, const TypePlan& type, uint64_t address) {
     const auto chosen = reader_.Take<uint8_t>();
     const auto basis = reader_.Take<abi::UnionBasis>();
     values_[index].has_union = true;
@@ -253,20 +272,22 @@ class Decoder {
     values_[index].is_partial |= basis == abi::UnionBasis::kUse || basis == abi::UnionBasis::kGuess;
     if (chosen >= type.members.size()) return;
     const size_t first = values_.size();
-    AddField(index, type.members[chosen]);
+    AddField(index, type.members[chosen], address);
     for (size_t added = first; added < values_.size(); added += values_[added].extent) {
       values_[added].is_stale |= basis == abi::UnionBasis::kGuess;
     }
   }
 
   // The members of an anonymous union or struct are its holder's.
-  void AddField(size_t holder, const NamedPlan& field) {
-    if (!field.name.empty()) return Add(field.type, &field);
+  void AddField(size_t holder, const NamedPlan& field, uint64_t holders_address) {
+    const bool has_address = field.member.bit_width == 0 && field.member.base_offset_at == 0;
+    if (!field.name.empty())
+      return Add(field.type, &field, has_address ? holders_address + field.member.value : 0);
     if (field.type == nullptr || ++nesting_ > kDeepestNesting) return reader_.Fail();
     const auto tag = reader_.Take<Tag>();
-    if (tag != Tag::kUnreadable) reader_.Take<uint64_t>();
+    const uint64_t address = tag != Tag::kUnreadable ? reader_.Take<uint64_t>() : 0;
     if (tag == Tag::kHere) {
-      AddFields(holder, *field.type);
+      AddFields(holder, *field.type, address);
     } else {
       values_[holder].is_partial = true;
     }
@@ -284,6 +305,7 @@ class Decoder {
       return;
     }
     const NamedPlan& alternative = type.members[chosen];
+    at_ = 0;
     value.is_held |= alternative.type != nullptr;
     if (alternative.name.empty()) return Fill(index, alternative.type);
     value.kind = alternative.type == nullptr ? Kind::kEmpty : Kind::kLabelled;
@@ -300,6 +322,7 @@ class Decoder {
 
   void FillStatus(size_t index, const TypePlan& type) {
     const auto code = reader_.Take<int32_t>();
+    at_ = 0;
     if (code == 0 && type.element != nullptr) return Fill(index, type.element);
     values_[index].kind = Kind::kStatus;
     values_[index].number = static_cast<Wide>(code);
@@ -308,16 +331,17 @@ class Decoder {
 
   ByteReader reader_;
   std::vector<DecodedValue>& values_;
+  uint64_t at_ = 0;  // The address of what is being decoded, or 0.
   int nesting_ = 0;
 };
 
 }  // namespace
 
 const DecodedValue& DecodeCapture(const NamedPlan& slot, std::string_view capture,
-                                  std::vector<DecodedValue>& values) {
+                                  std::vector<DecodedValue>& values, uint64_t address) {
   values.clear();
   Decoder decoder(capture, values);
-  decoder.Add(slot.type, nullptr);
+  decoder.Add(slot.type, nullptr, address);
   if (!decoder.ok()) values.assign(1, {});
   DecodedValue& value = values.front();
   value.is_guessed |= value.kind == Kind::kOutput && (slot.slot_flags & abi::kMayBeInput) != 0;

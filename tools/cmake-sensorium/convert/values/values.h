@@ -50,6 +50,10 @@ struct DecodedValue {
   uint32_t step = 0;           // and the size of what that points at.
   uint64_t first_address = 0;  // Where the first pointer or reference on the way pointed.
   uint64_t elements = 0;       // Where the first lies, if not in the text or container itself.
+  uint64_t own = 0;            // Where its name's own bytes lie, if that is known,
+  uint32_t own_size = 0;       // and how many they are.
+  uint32_t stride = 0;         // If its elements lie in a row from `first_element`.
+  uint64_t first_element = 0;
   unsigned __int128 number = 0;
   std::string_view text;
   std::string_view captured;  // Equal bytes are equal values.
@@ -58,9 +62,10 @@ struct DecodedValue {
   const DecodedValue* end() const { return this + extent; }
 };
 
-// Each result points into `values`, which it replaces, and into the bytes decoded.
+// Each result points into `values`, which it replaces, and into the bytes decoded. `address` is
+// that of the slot, if it is known.
 const DecodedValue& DecodeCapture(const NamedPlan& slot, std::string_view capture,
-                                  std::vector<DecodedValue>& values);
+                                  std::vector<DecodedValue>& values, uint64_t address = 0);
 // What a probe's word alone tells: a scalar, a null pointer, or which object is meant.
 const DecodedValue& DecodeWord(const NamedPlan& slot, uint64_t word,
                                std::vector<DecodedValue>& values);

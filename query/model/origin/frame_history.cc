@@ -4,7 +4,7 @@
 // name. The awkward case is a part that lies beyond what is read of its variable after each
 // statement: any later statement with side effects may have changed it without leaving a mention.
 
-#include "query/commands/why/frame_history.h"
+#include "query/model/origin/frame_history.h"
 
 #include <algorithm>
 #include <utility>
@@ -126,11 +126,6 @@ std::span<const FrameHistory::Mention> FrameHistory::MentionsOf(const std::strin
   return found == mentions_.end() ? std::span<const Mention>() : found->second;
 }
 
-bool FrameHistory::MayBeGlobal(const std::string& name) const {
-  return std::ranges::count(arguments_, name, &Value::name) == 0 &&
-         std::ranges::count(MentionsOf(name), Mention::Kind::kKnown, &Mention::kind) > 0;
-}
-
 std::vector<std::string> FrameHistory::Names() const {
   std::vector<std::string> names;
   names.reserve(arguments_.size() + mentions_.size());
@@ -233,6 +228,12 @@ FrameHistory::Source FrameHistory::SourceOf(const Place& place, Moment moment) c
       is_vague ? source.row : RowThatMayChange(place, first, moment.rows_before);
   if (!row || source.absence == Absence::kNoSuchField) return source;
   return {.kind = Source::Kind::kUnwatched, .row = *row};
+}
+
+std::optional<Value> FrameHistory::LastWholeReading(const Place& place, Moment moment) const {
+  Source source = LastMention(place, moment);
+  while (source.is_part) source = LastMention(place, {source.row});
+  return source.value;
 }
 
 FrameHistory::Source FrameHistory::LastMention(const Place& place, Moment moment) const {

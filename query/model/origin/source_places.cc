@@ -1,4 +1,4 @@
-#include "query/commands/why/source_places.h"
+#include "query/model/origin/source_places.h"
 
 #include <algorithm>
 #include <deque>
@@ -12,8 +12,6 @@ namespace sensorium::query {
 namespace {
 
 using Step = Place::Step;
-
-bool IsIndex(const Step& step) { return step.kind >= Step::Kind::kIndex; }
 
 Place Qualified(const FrameHistory& history, FrameHistory::Moment moment, Place place) {
   const std::vector<std::string> names = history.Names();
@@ -81,15 +79,6 @@ std::optional<NamedPlace> ResolvePlace(Recording& recording, const FrameHistory&
     steps[i] = *index;
   }
   return named;
-}
-
-bool HasSameShape(const std::string& in_source, const std::string& in_row) {
-  const std::optional<Place> left = Place::Parse(in_source);
-  const std::optional<Place> right = Place::Parse(in_row);
-  return left && right && left->root == right->root &&
-         std::ranges::equal(left->steps, right->steps, [](const Step& spelled, const Step& had) {
-           return spelled == had || (IsIndex(had) && spelled.kind == Step::Kind::kExpression);
-         });
 }
 
 }  // namespace sensorium::query

@@ -73,11 +73,11 @@ class FrameHistory {
   size_t RowsBefore(int64_t event_id) const;
   bool FollowsGap(size_t row) const;
   std::vector<std::string> Names() const;
-  // The frame found it with a value, where a local starts with its declaration.
-  bool MayBeGlobal(const std::string& name) const;
 
   // The last row before the moment to give the place a value.
   Source SourceOf(const Place& place, Moment moment) const;
+  // The last value that was read of all of it, though parts may have been written since.
+  std::optional<trace::Value> LastWholeReading(const Place& place, Moment moment) const;
   // Nothing if a change to the place would show in a row.
   std::optional<Absence> WhyUnwatched(const Place& place, size_t rows_before) const;
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "query/commands/why/frame_history.h"
+#include "query/model/origin/frame_history.h"
 #include "query/model/recording.h"
 
 namespace sensorium::query {
@@ -21,8 +21,5 @@ std::optional<NamedPlace> ResolvePlace(Recording& recording, const FrameHistory&
 
 // A part of `whole`.
 NamedPlace Extended(NamedPlace whole, Steps steps);
-
-// Whether the source's `v[i]` could have been a row's `v[3]`.
-bool HasSameShape(const std::string& in_source, const std::string& in_row);
 
 }  // namespace sensorium::query

@@ -1,0 +1,66 @@
+#include "query/model/origin/branch_outline.h"
+
+#include <algorithm>
+
+#include "query/base/json_reader.h"
+
+namespace sensorium::query {
+namespace {
+
+BranchOutline::Entry ReadEntry(const JsonNode& node, size_t index) {
+  constexpr size_t kFirstLeaf = 8;
+  const auto number = [&](size_t at) { return node.At(at).Int().value_or(0); };
+  BranchOutline::Entry entry;
+  entry.kind = static_cast<BranchOutline::Entry::Kind>(std::clamp<int64_t>(number(0), 0, 2));
+  if (const auto guard = static_cast<size_t>(number(1) / 2); guard >= 1 && guard <= index)
+    entry.guard = {guard - 1, number(1) % 2 != 0};
+  entry.lines[1] = {number(2), number(3)};
+  entry.line = number(4);
+  if (entry.kind != BranchOutline::Entry::Kind::kCondition) return entry;
+  entry.lines[0] = {number(4), number(5)};
+  entry.end = {number(6), number(7)};
+  entry.line = number(kFirstLeaf);
+  for (size_t at = kFirstLeaf; at + 2 < node.children; at += 3) {
+    entry.leaves.push_back(
+        {{number(at), number(at + 1)}, {(number(at + 2) & 2) != 0, (number(at + 2) & 1) != 0}});
+  }
+  return entry;
+}
+
+}  // namespace
+
+std::vector<BranchOutline::Way> BranchOutline::WaysTo(std::optional<Way> way) const {
+  std::vector<Way> ways;
+  for (; way; way = entries[way->entry].guard) ways.insert(ways.begin(), *way);
+  return ways;
+}
+
+// `} else {` ends the one and starts the other, and is taken to be the other.
+std::vector<BranchOutline::Way> BranchOutline::WaysTo(int64_t line) const {
+  std::optional<Way> innermost;
+  for (size_t index = 0; index < entries.size(); ++index) {
+    const Entry& entry = entries[index];
+    if (entry.kind == Entry::Kind::kJump) continue;
+    if (entry.lines[1].Has(line)) innermost = {index, true};
+    if (entry.lines[0].Has(line) && entry.lines[1].first != line) innermost = {index, false};
+  }
+  return WaysTo(innermost);
+}
+
+std::map<int64_t, BranchOutline> ReadBranchOutlines(Recording& recording) {
+  std::map<int64_t, BranchOutline> outlines;
+  JsonReader json;
+  for (const trace::FunctionRow& row : recording.reader().All<trace::FunctionRow>()) {
+    BranchOutline& outline = outlines[row.code_id];
+    for (const JsonNode& node : json.Parse(row.branches)) {
+      if (node.IsArray()) {
+        outline.entries.push_back(ReadEntry(node, outline.entries.size()));
+      } else {
+        outline.last_line = node.Int().value_or(0);
+      }
+    }
+  }
+  return outlines;
+}
+
+}  // namespace sensorium::query
