@@ -88,8 +88,10 @@ std::optional<Fault> DescribeFault(const trace::Store& store, Recording& recordi
   const auto& addresses = recording.details().fault_addresses;
   if (const auto found = addresses.find(failure.id); found != addresses.end())
     fault.address = found->second;
-  fault.source = picture::ReadSourceLines(
-      store, recording, {{frame.file, frame.line.value_or(0), frame.activation.frame.code_id}})[0];
+  if (!frame.has_only_last_line)
+    fault.source = picture::ReadSourceLines(
+        store, recording,
+        {{frame.file, frame.line.value_or(0), frame.activation.frame.code_id}})[0];
   if (!fault.source) return fault.address ? std::optional(fault) : std::nullopt;
   const bool has_statements = HasLineRows(recording.reader(), frame.activation.frame.id);
   fault.operands = OperandsOf(recording, frame, *fault.source, has_statements);

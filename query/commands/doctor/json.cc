@@ -65,6 +65,7 @@ static void Describe(const StackFrame& frame, JsonObject& out) {
   out.Field("call", frame.activation);
   out.Field("file", frame.file);
   out.Field("line", frame.line);
+  out.Sparse("last_recorded_line", frame.has_only_last_line, kLastRecordedLine);
   out.Sparse("aliases", frame.aliases, "Each lists arguments that are one object");
   out.Field("callers_folded", frame.callers_folded.frames > 0 ? &frame.callers_folded : nullptr);
 }

@@ -35,6 +35,13 @@ bool DropCallOfSuspect(std::vector<ShownSuspect>& suspects, size_t kept = 0) {
   return false;
 }
 
+bool DropStep(ValuePath& path, size_t kept = 0) {
+  if (path.steps.size() <= kept) return false;
+  path.steps.erase(std::ranges::max_element(path.steps, {}, &PathStep::rank));
+  ++path.further_steps;
+  return true;
+}
+
 bool DropOtherFailure(DoctorAnswer& answer, size_t kept = 0) {
   if (!DropLast(answer.others, kept)) return false;
   ++answer.others_not_listed;
@@ -63,12 +70,13 @@ bool DropOne(DoctorAnswer& answer) {
          DropLast(suspects, 2 * kSuspectsInText) || DropCall(calls, calls.direct, 3) ||
          DropCall(calls, calls.running) || DropCall(calls, calls.deeper) ||
          DropLast(suspects, kSuspectsInText) || DropLast(found.stack, 3) ||
-         DropCallOfSuspect(suspects, 1) || DropLast(found.sanitizer_report) ||
-         DropPartOfLeaks(found.leaks) || DropLast(found.other_threads) || DropLast(found.dropped) ||
-         DropOtherFailure(answer) || DropCall(calls, calls.direct, 1) ||
-         DropFirst(found.last_output) || DropLast(found.stack, 1) || DropCallOfSuspect(suspects) ||
-         DropCall(calls, calls.direct) || DropLast(found.stack) ||
-         DropLast(answer.next_commands, 1) || DropLast(suspects);
+         DropStep(answer.value_path, 6) || DropCallOfSuspect(suspects, 1) ||
+         DropLast(found.sanitizer_report) || DropPartOfLeaks(found.leaks) ||
+         DropLast(found.other_threads) || DropLast(found.dropped) || DropOtherFailure(answer) ||
+         DropCall(calls, calls.direct, 1) || DropFirst(found.last_output) ||
+         DropLast(found.stack, 1) || DropCallOfSuspect(suspects) || DropCall(calls, calls.direct) ||
+         DropStep(answer.value_path, 2) || DropLast(found.stack) ||
+         DropLast(answer.next_commands, 1) || DropStep(answer.value_path) || DropLast(suspects);
 }
 
 DoctorAnswer Without(DoctorAnswer answer, int64_t items) {

@@ -18,19 +18,6 @@ using trace::Cure;
 
 constexpr size_t kLongestOperands = 160;
 
-// Of the overloads, the last that begins at or before the line; with all its instances.
-std::vector<int64_t> CodeOf(Recording& recording, const trace::Suspect& suspect) {
-  std::map<int64_t, std::vector<int64_t>> by_first_line;
-  const std::string name = fs::path(suspect.file).filename();
-  for (const auto& [id, code] : recording.reader().AllCode()) {
-    if (code.first_line <= suspect.line && code.file.ends_with(name) &&
-        recording.language().FamilyName(code.qualname) == suspect.function) {
-      by_first_line[code.first_line].push_back(id);
-    }
-  }
-  return by_first_line.empty() ? std::vector<int64_t>() : by_first_line.rbegin()->second;
-}
-
 trace::OptionalInt LastFrameOf(trace::Reader& reader, const std::vector<int64_t>& code_ids,
                                const Window& window) {
   const int64_t first = reader.FirstFrameFrom(window.first_event_id);
@@ -107,6 +94,18 @@ std::string CureInWords(const Cure& cure, const std::string& source, const std::
 
 }  // namespace
 
+std::vector<int64_t> CodeOfSuspect(Recording& recording, const trace::Suspect& suspect) {
+  std::map<int64_t, std::vector<int64_t>> by_first_line;
+  const std::string name = fs::path(suspect.file).filename();
+  for (const auto& [id, code] : recording.reader().AllCode()) {
+    if (code.first_line <= suspect.line && code.file.ends_with(name) &&
+        recording.language().FamilyName(code.qualname) == suspect.function) {
+      by_first_line[code.first_line].push_back(id);
+    }
+  }
+  return by_first_line.empty() ? std::vector<int64_t>() : by_first_line.rbegin()->second;
+}
+
 std::vector<ShownSuspect> ShowSuspects(const trace::Store& store, Recording& recording,
                                        const Window& window,
                                        const std::vector<trace::Suspect>& suspects) {
@@ -114,7 +113,7 @@ std::vector<ShownSuspect> ShowSuspects(const trace::Store& store, Recording& rec
   std::vector<picture::WantedLine> wanted;
   for (const trace::Suspect& suspect : suspects) {
     const std::vector<int64_t>& code =
-        all.emplace_back(ShownSuspect{suspect, CodeOf(recording, suspect)}).code_ids;
+        all.emplace_back(ShownSuspect{suspect, CodeOfSuspect(recording, suspect)}).code_ids;
     wanted.push_back({suspect.file, suspect.line, code.empty() ? trace::OptionalInt() : code[0]});
   }
   const auto lines = picture::ReadSourceLines(store, recording, wanted);

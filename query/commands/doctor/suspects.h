@@ -23,6 +23,9 @@ struct ShownSuspect {
   std::optional<Activation> call = {};  // In which the cure was made, or else its last in the case.
 };
 
+// Of the overloads, the last that begins at or before its line; with all its instances.
+std::vector<int64_t> CodeOfSuspect(Recording& recording, const trace::Suspect& suspect);
+
 std::vector<ShownSuspect> ShowSuspects(const trace::Store& store, Recording& recording,
                                        const Window& window,
                                        const std::vector<trace::Suspect>& suspects);

@@ -295,7 +295,7 @@ class DoctorWriter {
     const Activation& activation = frame.activation;
     page_.Line(indent, "f", activation.frame.id, " ",
                Noted(activation, FormatCall(activation.qualname, activation.call, style, abridger)),
-               " at ", frame.file, frame.line > 0 ? absl::StrCat(":", frame.line.value_or(0)) : "",
+               " at ", frame.file, LineAfterFile(frame.line, frame.has_only_last_line),
                tells_entry && ShowsEntryValues(frame) ? "  [values at entry]" : "");
     for (const std::vector<std::string>& names : frame.aliases) {
       page_.Line(indent, "  ", absl::StrJoin(names, " and "), " are one object");

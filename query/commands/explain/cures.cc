@@ -19,6 +19,7 @@ using trace::Cure;
 enum Tier : uint8_t { kResult = 1, kCall, kCondition, kMemory };
 constexpr double kTierStep = 10;
 constexpr double kWholeCase = 5 * kTierStep;
+constexpr double kOnPath = 0.15;
 constexpr double kNudge = 1e-6;  // A callee made its result, but its caller chose to call it.
 
 double ScoreOf(Tier tier, const experiment::Judgement& judgement) {
@@ -161,6 +162,26 @@ std::vector<RankedFunction> RankByCures(const DoctorAnswer& diagnosed, const Rec
     if (recurrence.baseline) ranker.Add(passing, recurrence.baseline->report().visits, whatif);
   }
   return std::move(ranker).Take();
+}
+
+void AddValuePath(const lang::Language& language, const ValuePath& path,
+                  std::vector<RankedFunction>& ranked) {
+  std::map<std::pair<std::string, std::string>, const PathStep*> best_steps;
+  for (const PathStep& step : path.steps) {
+    const PathStep*& best = best_steps[{step.file, language.FamilyName(step.function)}];
+    if (best == nullptr || step.rank < best->rank) best = &step;
+  }
+  for (auto& [suspect, score] : ranked) {
+    const auto found = best_steps.find({suspect.file, suspect.function});
+    if (found == best_steps.end()) continue;
+    const PathStep& step = *found->second;
+    score += kOnPath * (1 + (1 / static_cast<double>(1 + step.rank)));
+    suspect.evidence.push_back(
+        step.line == suspect.line
+            ? "it is on the value's path"
+            : absl::StrCat("its line ", step.line.value_or(0), " is on the value's path"));
+  }
+  std::ranges::sort(ranked, std::less());
 }
 
 }  // namespace sensorium::query

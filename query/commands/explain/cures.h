@@ -16,4 +16,8 @@ std::vector<RankedFunction> RankByCures(const DoctorAnswer& diagnosed, const Rec
                                         const SearchResult& found, const ExperimentSetup& setup,
                                         const Suggestion& whatif);
 
+// A function that had a part in the wrong value moves up.
+void AddValuePath(const lang::Language& language, const ValuePath& path,
+                  std::vector<RankedFunction>& ranked);
+
 }  // namespace sensorium::query

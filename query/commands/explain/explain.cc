@@ -34,6 +34,9 @@ class Investigation {
     if (InterruptSignal() == 0) {
       SENSORIUM_ASSIGN(rerun, Rerun());
     }
+    if (rerun.run) SENSORIUM_TRY(WeighValuePath(*rerun.run));
+    for (size_t rank = 0; rank < std::min(ranked_.size(), kMostSuspects); ++rank)
+      explanation_.suspects.push_back(ranked_[rank].suspect);
     if (!rerun.run) return AnswerOfOriginal(rerun);
     if (rerun.verdict == CompareVerdict::kDiverged || rerun.verdict == CompareVerdict::kRefused) {
       explanation_.findings.push_back(absl::StrCat(
@@ -89,11 +92,7 @@ class Investigation {
     explanation_.passed = found.passed;
     explanation_.inconclusive = found.inconclusive;
     explanation_.untried = found.untried;
-    for (RankedFunction& function :
-         RankByCures(diagnosed_, recurrence_, found, *setup, WhatifCommand())) {
-      if (explanation_.suspects.size() == kMostSuspects) break;
-      explanation_.suspects.push_back(std::move(function.suspect));
-    }
+    ranked_ = RankByCures(diagnosed_, recurrence_, found, *setup, WhatifCommand());
     return absl::OkStatus();
   }
 
@@ -129,7 +128,7 @@ class Investigation {
     const bool is_sure = recurrence_.baseline.has_value();
     const std::chrono::milliseconds patience(is_sure ? 0 : request_.seconds * 200);
     // `exec` builds nothing, so it has only the statements that it had.
-    if (original_.meta().root) rerun.focus = FocusForValuePath(original_, test_);
+    if (original_.meta().root) rerun.focus = FocusOfRerun(original_, test_, ranked_);
     if (test_.failure.kind == trace::Failure::Kind::kKilled)
       rerun.seconds_of_hang = kSecondsOfHang + (is_sure ? 0 : request_.seconds / 5);
     absl::StatusOr<FocusedRerun> found =
@@ -139,6 +138,18 @@ class Investigation {
     rerun.focus.clear();
     rerun.seconds_of_hang.reset();
     return RerunUntilItFails(store_, rerun, explanation_.task, patience);
+  }
+
+  absl::Status WeighValuePath(const std::string& run) {
+    return Ask(store_, run, [&](Recording& rerun) {
+      for (const FailedTest& test : FindFailedTests(rerun)) {
+        if ((test.task ? trace::MaybeText(test.task->name) : std::nullopt) != explanation_.task)
+          continue;
+        AddValuePath(rerun.language(), FindValuePath(rerun, test), ranked_);
+        break;
+      }
+      return absl::OkStatus();
+    });
   }
 
   absl::StatusOr<DoctorAnswer> AnswerOfOriginal(const FocusedRerun& rerun) {
@@ -162,6 +173,7 @@ class Investigation {
   const FailedTest& test_;
   Recording& original_;
   Recurrence recurrence_;
+  std::vector<RankedFunction> ranked_;
   trace::Explanation explanation_;
 };
 

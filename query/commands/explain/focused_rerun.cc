@@ -1,6 +1,7 @@
 #include "query/commands/explain/focused_rerun.h"
 
 #include <algorithm>
+#include <set>
 
 #include "query/base/status.h"
 #include "query/commands/doctor/suspects.h"
@@ -57,12 +58,15 @@ absl::StatusOr<FocusedRerun> RerunUntilItFails(const trace::Store& store, Refocu
   return found;
 }
 
-std::vector<std::string> FocusOnSuspects(const std::vector<trace::Suspect>& suspects) {
-  std::vector<std::string> specs;
-  for (const trace::Suspect& suspect : suspects) {
-    if (specs.size() == kSuspectsInText) break;
-    specs.push_back(suspect.function.substr(0, suspect.function.find("::<lambda")));
+std::vector<std::string> FocusOfRerun(Recording& original, const FailedTest& test,
+                                      const std::vector<RankedFunction>& ranked) {
+  std::set<int64_t> code_ids;
+  for (size_t rank = 0; rank < std::min(ranked.size(), kSuspectsInText); ++rank) {
+    const std::vector<int64_t> ids = CodeOfSuspect(original, ranked[rank].suspect);
+    code_ids.insert(ids.begin(), ids.end());
   }
+  std::vector<std::string> specs = FocusForValuePath(original, test);
+  for (const std::string& spec : FocusSpecsFor(original, code_ids)) specs.push_back(spec);
   return specs;
 }
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "query/commands/doctor/ranking.h"
 #include "query/commands/refocus/refocus.h"
-#include "query/trace/explanation.h"
 
 namespace sensorium::query {
 
@@ -25,7 +25,8 @@ absl::StatusOr<FocusedRerun> RerunUntilItFails(const trace::Store& store, Refocu
                                                const std::optional<std::string>& failing_case,
                                                std::chrono::milliseconds patience);
 
-// A `--focus` for each of the first few.
-std::vector<std::string> FocusOnSuspects(const std::vector<trace::Suspect>& suspects);
+// The functions that the value may have gone through, and the first few suspects.
+std::vector<std::string> FocusOfRerun(Recording& original, const FailedTest& test,
+                                      const std::vector<RankedFunction>& ranked);
 
 }  // namespace sensorium::query
