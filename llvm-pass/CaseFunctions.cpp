@@ -136,6 +136,25 @@ private:
                         Tags.type(Plan.result.type).kind);
   }
 
+  // As `test_print_summary(runner)`, which says FAIL for the sake of the cases before it. A test of
+  // printing calls what it tests.
+  bool isReport(const Function &F) const {
+    if (!Words(baseNameOf(F))
+             .has({"summary", "summarize", "summarise", "report", "results", "totals", "stats",
+                   "finish", "done"}))
+      return false;
+    return all_of(instructions(F), [&](const Instruction &I) {
+      const auto *Call = dyn_cast<CallBase>(&I);
+      Function *Callee = Call ? calleeOf(*Call) : nullptr;
+      if (!Callee)
+        return !Call;
+      const StringRef Name = Callee->getName();
+      return Callee->isIntrinsic() || isPrinter(*Callee) || Name.starts_with("__sensorium") ||
+             is_contained({"exit", "fflush", "free"}, Name) ||
+             (!F.arg_empty() && Code.contains(Callee) && Callee->arg_size() == F.arg_size());
+    });
+  }
+
   bool looksLikeCase(const Function &F, const TestFunction &Test, const Mentions &Named) const {
     const Words Name(baseNameOf(F));
     const bool IsSetUp = Name.endsWith({"setup", "teardown"}) ||
@@ -144,7 +163,7 @@ private:
         IsSetUp || (!Name.startsWith("test") &&
                     Name.has({"setup", "init", "cleanup", "reset", "usage", "help", "summary",
                               "report", "print", "begin", "end", "finish"}));
-    if (Test.Role.is_check_helper && F.arg_size() > 1)
+    if ((Test.Role.is_check_helper && F.arg_size() > 1) || isReport(F))
       return false;
     if (Test.Role.makes_checks)
       return !IsSetUp || (Named.Calls.size() == 1 && Name.saysTest());

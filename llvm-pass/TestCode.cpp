@@ -36,7 +36,7 @@ SmallVector<Function *> functionsThatUse(Function &F) {
 class TestCodeSearch {
 public:
   TestCodeSearch(Module &M, const TaggedModule &Tags, FailureBranchFinder &Finder)
-      : M(M), Finder(Finder) {
+      : M(M), Tags(Tags), Finder(Finder) {
     for (const TaggedFunction &Tagged : Tags.Functions)
       Plans[Tagged.Definition] = Tagged.Plan;
   }
@@ -157,12 +157,39 @@ private:
                .has({"assert", "check", "expect", "require", "verify", "ensure", "ok", "fail"});
   }
 
-  // The helpers of another module are known only by their names, or by being told a place.
+  // As in `INT_EQ(got, 3);`. A comparison that is under test has its result used.
+  static bool isNamedAsComparison(const CallBase &Call) {
+    return Call.use_empty() && Call.arg_size() > 1 &&
+           Words(baseNameOf(*calleeOf(Call))).has({"eq", "ne", "neq", "equal", "equals", "same"});
+  }
+
+  // As in `ints(runner, got, 3);`, in a function that takes only such a runner.
+  bool isGivenHarness(const CallBase &Call) const {
+    const Function &Caller = *Call.getFunction();
+    const abi::Function *Plan = Plans.lookup(const_cast<Function *>(&Caller));
+    if (!Plan || Plan->parameter_count != 1 || Caller.arg_size() != 1 || !Call.use_empty() ||
+        Call.arg_size() < 3)
+      return false;
+    const abi::Type &State = Tags.type(Plan->parameters()->type);
+    const auto *Given = dyn_cast<LoadInst>(Call.getArgOperand(0));
+    if (State.kind != abi::TypeKind::kPointer || !Given)
+      return false;
+    const Words Name(Tags.typeTable().data() + Tags.type(State.element).name);
+    return Name.has({"runner", "harness", "tester", "suite"}) &&
+           any_of(Caller.getArg(0)->users(), [&](const User *U) {
+             const auto *Spill = dyn_cast<StoreInst>(U);
+             return Spill && Spill->getPointerOperand() == Given->getPointerOperand();
+           });
+  }
+
+  // The helpers of another module are known only by their names, by being given the harness's
+  // state, or by being told a place.
   bool isForeignCheck(const CallBase &Call) const {
     const Function *Callee = calleeOf(Call);
     if (!Callee || isStandard(*Callee, Finder.Library) || Callee->getName().starts_with("__assert"))
       return false;
-    return (Callee->isDeclaration() && isNamedAsCheck(*Callee)) ||
+    return (Callee->isDeclaration() &&
+            (isNamedAsCheck(*Callee) || isNamedAsComparison(Call) || isGivenHarness(Call))) ||
            any_of(Call.args(), [&](const Value *Argument) {
              return namesOwnFile(literalIn(Argument).value_or(""), Call);
            });
@@ -200,6 +227,7 @@ private:
   }
 
   Module &M;
+  const TaggedModule &Tags;
   FailureBranchFinder &Finder;
   MapVector<Function *, const abi::Function *> Plans;
   TestCode Found;

@@ -210,7 +210,12 @@ void __sensorium_rethrow(abi::Frame* frame, uint64_t number) {
 void __sensorium_pad(abi::Frame* frame, uint64_t number, void* exception) {
   InFrame(number, [&](Recorder& recorder) {
     Arrive(recorder, {frame, number}, exception);
-    if (char* thrown = ThrownObject(exception)) SetLeaving(recorder, number, SerialOf(thrown));
+    char* thrown = ThrownObject(exception);
+    if (thrown == nullptr) return;
+    SetLeaving(recorder, number, SerialOf(thrown));
+    UnwindingException* entry = FindUnwinding(recorder, exception, thrown);
+    if (entry != nullptr && std::exchange(entry->frame_number, number) != number)
+      entry->line = frame->line;
   });
 }
 
@@ -257,6 +262,10 @@ void __sensorium_unwind(abi::Frame* frame, uint64_t number, void* exception) {
   InFrame(number, [&](Recorder& recorder) {
     if (!Arrive(recorder, {frame, number}, exception)) return;
     char* thrown = ThrownObject(exception);
+    // It leaves from where the exception came, and not from the brace at which destructors ran.
+    const UnwindingException* entry =
+        thrown == nullptr ? nullptr : FindUnwinding(recorder, exception, thrown);
+    if (entry != nullptr && entry->frame_number == number) frame->line = entry->line;
     // A stored frame names what ended it, even if the raise was not stored.
     if (thrown != nullptr && (frame->call.marks & kInCaseStream) != 0) {
       Describe(recorder, (frame->call.marks & kKept) != 0 ? StreamKind::kKept : StreamKind::kCase,

@@ -61,6 +61,9 @@ enum Mark : uint8_t {
 struct UnwindingException {
   const void* unwinder_object;
   uint32_t serial;
+  // The last frame that it came to, and that frame's line before any destructor was called.
+  uint32_t line = 0;
+  uint64_t frame_number = 0;
 };
 
 // A catch clause that this thread is inside.

@@ -155,7 +155,7 @@ int main(int count, char** arguments) {
 // + twice\(n=7\) -> 15
 // - twice\(n=[19]\)|also
 // $ cmake-sensorium exec -- ../build.sensorium/bin/throws >/dev/null 2>&1; sensorium doctor
-// + ^FAILED sevens:
+// + ^FAILED sevens: .* at \S*tests/throws.cc:26$
 // + ^cases inferred from their registration;
 // + twice\(n=7\) -> 15
 // - twice\(n=[19]\)|also
@@ -168,6 +168,15 @@ int main(int count, char** arguments) {
 // + ^FAILED sevens: assertion at \S*tests/far/cases.c:16
 // + ^cases inferred from calls by name;
 // + \| 15 is not 14$
+// + twice\(n=7\) -> 15
+// - twice\(n=[19]\)|also
+// $ sensorium tree last
+// + task t1: ones
+// + task t2: sevens
+// + task t3: nines
+// - task t4
+// $ cmake-sensorium exec -- ../build.sensorium/bin/far_helpers >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: assertion
 // + twice\(n=7\) -> 15
 // - twice\(n=[19]\)|also
 // $ sensorium tree last

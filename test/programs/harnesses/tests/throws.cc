@@ -21,7 +21,10 @@ CASE(ones) {
   } catch (const std::out_of_range&) {
   }
 }
-CASE(sevens) { EXPECT(twice(7) == 14); }
+CASE(sevens) {
+  const std::vector<int> destroyed_at_the_brace(1);
+  EXPECT(twice(7) == 14);
+}
 CASE(nines) { EXPECT(twice(9) == 18); }
 
 int main() {
