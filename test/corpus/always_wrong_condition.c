@@ -42,3 +42,5 @@ int main(void) {
 // + ^test_three_words fails: the check at always_wrong_condition.c:\d+ fails$
 // $ grep -o 'sensorium whatif .*' said | sh -e
 // + passes$
+// $ sensorium doctor last
+// + ^  1\. slug at

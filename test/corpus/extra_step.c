@@ -37,3 +37,5 @@ int main(void) {
 // + ^  1\. take_back at extra_step.c:@extra\n.*\n +the test passes if the call of remove_one here is skipped$
 // $ grep -o 'sensorium whatif .*' said | sh -e
 // + passes$
+// $ sensorium doctor last
+// + ^  1\. take_back at

@@ -30,4 +30,6 @@ int main(void) {
 // Sixteen runs all fail once in 65,536 times, so this asks twice.
 // $ for try in 1 2; do sensorium explain --seconds 300 | tee said; grep -q flaky said && break; done
 // + ^flaky: unchanged, it failed [1-9]\d* of \d+ runs
-// + ^  1\. choose_server at flaky_choice.c:@toss\n.*\n +runs first part here: those that fail find this condition true$
+// + ^  1\. choose_server at flaky_choice.c:@toss\n.*\n +runs first part here: those that fail find this condition true;
+// $ sensorium doctor last
+// + ^  1\. choose_server at

@@ -43,3 +43,5 @@ int main(void) {
 // + ^  1\. length_in_unit at polluted_setting.c:@unit$
 // $ grep -o 'sensorium whatif .*' said | sh -e
 // + passes$
+// $ sensorium doctor last
+// + ^  1\. length_in_unit at

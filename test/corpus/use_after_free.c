@@ -41,3 +41,5 @@ int main(void) {
 // exit 8
 // $ sensorium explain
 // + ^  1\. admit at use_after_free.c:@free\n.*\n +the test passes if the memory that is freed here is left intact$
+// $ sensorium doctor last
+// + ^  1\. admit at

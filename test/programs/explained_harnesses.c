@@ -37,7 +37,7 @@ int main(void) {
 // $ for name in app cmocka script pattern; do cmake-sensorium test -R "^$name$" --explain; done >said; cat said
 // 4x ^  1\. days_in at calendar.c:3\n.*\n +.*the test passes if it is true$
 // $ grep -o 'sensorium whatif .*' said | sh -e
-// 4x ^\S+ passes$
+// 6x ^\S+ passes$
 // $ cmake-sensorium test -R silent; sensorium doctor
 // + ^cannot tell which test case failed
 // - ^suspects

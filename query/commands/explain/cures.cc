@@ -20,7 +20,7 @@ enum Tier : uint8_t { kResult = 1, kCall, kCondition, kMemory };
 constexpr double kTierStep = 10;
 constexpr double kWholeCase = 5 * kTierStep;
 constexpr double kOnPath = 0.15;
-constexpr double kNudge = 1e-6;  // A callee made its result, but its caller chose to call it.
+constexpr double kNudge = 1e-6;  // Puts a callee just below the caller in which it was changed.
 
 double ScoreOf(Tier tier, const experiment::Judgement& judgement) {
   return (kTierStep * static_cast<double>(tier)) + (judgement.detail.empty() ? kWholeCase : 0);
@@ -87,7 +87,7 @@ class CureRanker {
     }
     const double score = ScoreOf(tier, passing.judgement) + candidate.promise;
     if (tier != kCondition && passing.judgement.detail.empty())
-      AddCallee(candidate.visit->name, suspect, score + (tier == kResult ? kNudge : -kNudge));
+      AddCallee(candidate.visit->name, suspect, score - kNudge);
     Offer({std::move(suspect), score});
   }
 
@@ -175,7 +175,8 @@ void AddValuePath(const lang::Language& language, const ValuePath& path,
     const auto found = best_steps.find({suspect.file, suspect.function});
     if (found == best_steps.end()) continue;
     const PathStep& step = *found->second;
-    score += kOnPath * (1 + (1 / static_cast<double>(1 + step.rank)));
+    if (suspect.cure || score < kTierStep)
+      score += kOnPath * (1 + (1 / static_cast<double>(1 + step.rank)));
     suspect.evidence.push_back(
         step.line == suspect.line
             ? "it is on the value's path"
