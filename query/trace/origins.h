@@ -16,7 +16,7 @@ namespace sensorium::trace {
 // Something that happened within a statement. They are numbered from 1 in the order of time.
 struct Origin {
   enum class Kind : uint8_t {
-    kWrite,
+    kWrite,     // `detail` tells apart those of one line.
     kArgument,  // `detail` is its place among the arguments.
     kResult,
     kBranch,

@@ -35,6 +35,8 @@ const questions = [
   ['flow', 'last', '--value', '253'],
   ['flow', 'last', '--object', 'Price:item'],
   ['why', 'last', 'e610', 'result'],
+  ['why', 'last', '--line', 'till.cc:21'],
+  ['history', 'last', 'Price:item.cents'],
   ['refocus', 'last', '--focus', 'Validate'],
   ['diff', 'last', 'last', '--values', '--ignore-moves'],
   ['tail', 'last', '-n', '3'],

@@ -158,7 +158,7 @@ int main() {
 // record: --focus use_tank
 // $ sensorium history last blip:tank.level
 // + 10 -> 40 +during the call of fill$
-// - 41
+// - -> 41
 // + could have been missed: .*blip
 // + see every write with: sensorium refocus \S+ --focus
 // $ sensorium history last blip:tank.limit --after e$(sensorium grep last 'CALL    blip' | grep -oE '^e[0-9]+' | tr -d e)

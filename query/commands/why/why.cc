@@ -31,7 +31,9 @@ void Advise(Recording& recording, const Statements& statements, const trace::Eve
       wanted.task = task->name;
     answer.whole_recording = recording.language().RerecordCommand(recording.meta(), wanted);
   }
-  const auto is_cut = [](const DerivedStep& step) { return step.unexplored > 0; };
+  const auto is_cut = [](const DerivedStep& step) {
+    return step.unexplored > 0 || step.repeats > 0;
+  };
   if (request.limit < kMostSteps && std::ranges::any_of(derivation.steps, is_cut)) {
     answer.continuation = Suggestion("why", {answer.run.reference, absl::StrCat("e", event.id),
                                              request.name.value_or("")})

@@ -53,12 +53,19 @@ std::optional<Value> PartThatHolds(const Value& value, const std::string& name,
       return found;
     }
   }
-  if (Holds(value.own, memory)) return Named(value, name);
+  if (Holds(value.own, memory)) {
+    Value found = Named(value, name);
+    if (!found.pointer && !found.oid) found.inside.reset();  // It was behind a reference.
+    return found;
+  }
   if (!Holds(value.data, memory)) return std::nullopt;
   const bool is_pointee = IsBehindPointer(value, name) && value.data && value.data->stride == 0;
   Value found = Named(value, is_pointee && !name.starts_with('*') ? "*" + name : name);
-  if (value.pointer && value.data && value.data->stride == 0)
+  if (value.pointer && value.data && value.data->stride == 0) {
     found.own = std::exchange(found.data, {});
+    found.pointer.reset();
+    found.inside.reset();
+  }
   return found;
 }
 

@@ -253,6 +253,7 @@ void AccessReplay::Read(const AccessStep& step, Region region) {
 void AccessReplay::Write(const AccessStep& step, Region region, uint64_t source) {
   const Activation& activation = stack_.back();
   Origin origin = OriginOf(Origin::Kind::kWrite, step);
+  if (!origin.Has(Origin::kByLibrary)) origin.detail = step.index;
   if (step.kind == AccessKind::kClear) {
     if (!Has(step, abi::kIsDeclared)) return log_.Clear(region);
     origin.kind = Origin::Kind::kDeclared;
