@@ -13,7 +13,7 @@ check_folder(unit/driver USES test/runner)
 check_folder(unit/convert USES test/unit/driver)
 check_folder(unit/store USES test/unit/driver)
 check_folder(unit/protection USES query/protection)
-check_folder(bench USES ${product})
+check_folder(bench USES test/runner)
 check_folder(checks USES clang-plugin/listeners query/base)
 check_folder(fuzz USES ${product})
 

@@ -124,7 +124,13 @@ class Investigation {
     RefocusRequest rerun;
     rerun.run = original_.header().reference;
     rerun.build_dir = request_.build_dir;
-    if (!recurrence_.needs_other_cases) rerun.task = explanation_.task;
+    if (!recurrence_.needs_other_cases) {
+      rerun.task = explanation_.task;
+    } else if (const std::optional<Diagnosis>& found = diagnosed_.diagnosis) {
+      // All the cases run, and their statements are not wanted.
+      if (const auto root = original_.reader().FindFrame(found->window.test_frame_id))
+        rerun.window = original_.reader().CodeOf(root->code_id).qualname;
+    }
     const bool is_sure = recurrence_.baseline.has_value();
     const std::chrono::milliseconds patience(is_sure ? 0 : request_.seconds * 200);
     // `exec` builds nothing, so it has only the statements that it had.
@@ -136,6 +142,7 @@ class Investigation {
     if (rerun.focus.empty() || (found.ok() && (found->run || !is_sure))) return found;
     // Statements move the stack and take time, which is enough to hide some failures.
     rerun.focus.clear();
+    rerun.window.reset();
     rerun.seconds_of_hang.reset();
     return RerunUntilItFails(store_, rerun, explanation_.task, patience);
   }
