@@ -113,9 +113,11 @@ bool IsInWindow(const Recorder& recorder) {
 
 bool PrepareFocusChunk(Recorder& recorder, abi::Frame& frame) {
   const FocusChunk* chunk = recorder.thread->focus;
-  if ((chunk == nullptr || chunk->rows >= recorder.focus_rows) && !BeginChunk(recorder)) {
-    return false;
-  }
+  // Room is given up by the chunk, so accesses must not make one much larger.
+  constexpr uint64_t kBytesOfARow = 64;
+  const bool is_full =
+      chunk == nullptr || chunk->rows + chunk->access_bytes / kBytesOfARow >= recorder.focus_rows;
+  if (is_full && !BeginChunk(recorder)) return false;
   return StoreOpenFrames(recorder, frame, StreamKind::kFocus);
 }
 
@@ -128,7 +130,7 @@ bool AppendToFocus(Recorder& recorder, abi::RecordKind kind, std::initializer_li
   return true;
 }
 
-// Such a row is no event. But a statement may make any number of them, and its chunk must end.
+// Such a row is no event. But a statement may make any number of them, so large ones count.
 bool AppendAccessesToFocus(Recorder& recorder, Bytes row, Bytes steps) {
   constexpr size_t kBytesOfAnEvent = 1024;
   if (!AppendToFocus(recorder, abi::RecordKind::kRow, {row, steps})) return false;

@@ -66,6 +66,7 @@ std::string ValueOfStep(const lang::Language& language, const ValueStep& step, s
 std::string MarksOfStep(const ValueStep& step) {
   std::vector<std::string> marks;
   if (step.role == trace::Origin::Input::Role::kAddress) marks.emplace_back("says where");
+  if (step.role == trace::Origin::Input::Role::kGiven) marks.emplace_back("given to that call");
   if (step.role == trace::Origin::Input::Role::kChoice && step.kind != ValueStep::Kind::kCondition)
     marks.emplace_back("tested");
   if (step.copies > 0)
@@ -119,7 +120,8 @@ void AddValueStep(const ValueStep& step, JsonObject& out) {
   out.Field("value", step.value);
   out.Sparse("operands", step.operands, "Of a condition");
   out.Field("kind", JsonChoice(step.kind));
-  out.Field("role", JsonChoice(step.role), "It gave the value, chose it, or said where it lay");
+  out.Field("role", JsonChoice(step.role),
+            "It gave the value, chose it, said where it lay, or was given to a call without rows");
   out.Field("event",
             step.event ? std::optional(NamedEvent{*step.event, step.qualname}) : std::nullopt);
   out.Field("line", step.line, "For an argument, that of the call in its caller");

@@ -44,8 +44,8 @@ struct Origin {
   };
 
   struct Input {
-    // Nearest first.
-    enum class Role : uint8_t { kValue, kChoice, kAddress };
+    // Nearest first. The last is in no trace: it is of all inputs of a call that is not focused.
+    enum class Role : uint8_t { kValue, kChoice, kAddress, kGiven };
 
     uint32_t origin : 29;
     Role role : 2;
@@ -68,7 +68,7 @@ struct Origin {
   uint32_t input_count = 0;
 };
 SENSORIUM_ENUM_NAMES(Origin::Input::Role, {kValue, "value"}, {kChoice, "choice"},
-                     {kAddress, "address"});
+                     {kAddress, "address"}, {kGiven, "given"});
 
 inline constexpr uint32_t kMostOrigins = (1 << 29) - 1;
 

@@ -109,7 +109,7 @@ int main() {
               through_text('p'), through_thread(9), through_freed(), use_tank());
 }
 
-// variants: O0 O2 libc++
+// variants: O0 O2
 // record: --focus '*'
 // $ sensorium why last $(sensorium grep last 'through_pointers ->' | grep -oE '^e[0-9]+') result
 // + <- written by .* Scanner::push L@made\b

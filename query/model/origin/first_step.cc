@@ -216,9 +216,7 @@ class FirstStepFinder : StepSources {
     if (!step || step->kind == ValueStep::Kind::kAlreadyThere) return false;
     // Where a container has moved it since, it had another address.
     const Origin& made = slice.front().origin;
-    const trace::Memory then = {
-        made.address + (made.size > memory.size ? memory.address - origin.address : 0),
-        memory.size};
+    const trace::Memory then = {made.address + (memory.address - origin.address), memory.size};
     std::optional<Value> written = step->value;
     if (written && made.kind != Origin::Kind::kArgument) written = ValueInMemory({*written}, then);
     if (written && written->own && written->own->size != memory.size) written.reset();

@@ -65,6 +65,7 @@ std::vector<FoundOrigin> Origins::LastWrites(std::vector<trace::Memory> memory,
                                              int64_t before_event) {
   constexpr size_t kMostWrites = 64;
   std::vector<FoundOrigin> writes;
+  const bool is_number = memory.size() == 1 && memory.front().size <= sizeof(uint64_t);
   // Only the origin after it says that such code has run.
   bool has_unlogged_code_run = false;
   VisitForwards(before_event, [&](OriginId /*id*/, const Origin& next) {
@@ -75,6 +76,8 @@ std::vector<FoundOrigin> Origins::LastWrites(std::vector<trace::Memory> memory,
     const auto is_written = [&](const trace::Memory& part) { return Overlap(part, origin); };
     if (std::ranges::any_of(memory, is_written)) {
       writes.push_back({id, origin, has_unlogged_code_run && !origin.Has(Origin::kIsLocal)});
+      // Only the bytes of a number that differed were seen to be written.
+      if (origin.kind == Origin::Kind::kFoundChanged && is_number) return false;
       const uint64_t end = origin.address + origin.size;
       for (const trace::Memory& part : std::exchange(memory, {})) {
         const uint64_t part_end = part.address + part.size;

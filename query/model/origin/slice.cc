@@ -57,7 +57,10 @@ class Sweep {
       const auto block = origins_.BlockOf(next.key());
       if (block == nullptr) continue;
       const Origin& origin = block->origins[next.key() - block->first];
-      const Way onwards = Visit(next.key(), origin, next.mapped());
+      Way onwards = Visit(next.key(), origin, next.mapped());
+      if (origin.kind == Origin::Kind::kUnloggedResult ||
+          (origin.kind == Origin::Kind::kFoundChanged && origin.detail != 0))
+        onwards.role = InputRole::kGiven;
       if (origin.Has(Origin::kHasMoreInputs)) NoteLack(onwards);
       // Why a container grew has no bearing on its elements.
       for (const Origin::Input input : block->InputsOf(origin)) {
@@ -114,7 +117,8 @@ class Sweep {
       return origin.Has(Origin::kInTestCode) ? kCopyDistance : kConditionDistance;
     // A condition in library code is no step, so what it tested is charged for it.
     const bool was_tested = way.role == InputRole::kChoice && way.parent;
-    return (was_tested ? kConditionDistance : 0) + (origin.Has(Origin::kIsCopy) ? kCopyDistance : kValueDistance);
+    return (was_tested ? kConditionDistance : 0) +
+           (origin.Has(Origin::kIsCopy) ? kCopyDistance : kValueDistance);
   }
 
   // A library may write one value in many parts.

@@ -12,6 +12,22 @@ namespace {
 constexpr size_t kMostPathSteps = 28;
 constexpr int kMostStepsInTestCode = 4;
 
+// A hang is stopped at any point of its loop, so each condition that it tested of late counts.
+std::vector<FoundOrigin> LastConditions(Origins& origins, int64_t event) {
+  constexpr int kMostBranches = 200;
+  std::set<std::pair<uint32_t, uint32_t>> lines;
+  std::vector<FoundOrigin> conditions;
+  int branches = 0;
+  origins.VisitBackwards(event + 1, [&](OriginId id, const trace::Origin& origin) {
+    if (origin.kind != trace::Origin::Kind::kBranch) return true;
+    // The very last may have no row yet.
+    if (origin.after_event < event && lines.emplace(origin.code_id, origin.line).second)
+      conditions.push_back({id, origin});
+    return ++branches < kMostBranches;
+  });
+  return conditions;
+}
+
 // What was in use at the throw that the failure reports, or at the failure itself. A test that
 // fails by what it returns has neither.
 std::vector<FoundOrigin> StartOfPath(Recording& recording, Origins& origins,
@@ -19,6 +35,7 @@ std::vector<FoundOrigin> StartOfPath(Recording& recording, Origins& origins,
   using Was = trace::Origin::Kind;
   const std::optional<lang::Raise> raise = RaiseBehind(recording, test.failure);
   const int64_t event = raise ? raise->origin.id : test.failure.after_event_id;
+  if (test.failure.kind == trace::Failure::Kind::kKilled) return LastConditions(origins, event);
   const trace::Segment* segment = recording.outline().SegmentAt(test.failure.thread_id, event);
   const int64_t first_event = segment != nullptr ? segment->first_event_id.value_or(0) : 0;
   std::vector<FoundOrigin> start;
@@ -61,6 +78,7 @@ ValuePath FindValuePath(Recording& focused, const FailedTest& test) {
     std::optional<ValueStep> step = describer.Of(sliced);
     if (!step || (is_end && step->notes.empty())) continue;
     code_to_focus.insert(step->code_to_focus.begin(), step->code_to_focus.end());
+    if (is_end && step->place.empty()) continue;
     const trace::Code& code = focused.reader().CodeOf(step->code_id);
     in_test_code += is_test_code ? 1 : 0;
     const int64_t rank = std::ssize(by_time);

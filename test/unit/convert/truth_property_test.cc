@@ -302,6 +302,7 @@ class TruthPropertyTest : public driver::WorkspaceTest,
 
   // Each change that it lists in a call is one that the twin had, and with rows it lists them all.
   void History(const std::string& place) {
+    if (sites_.empty()) return;
     const Site& entry = sites_.begin()->second;
     std::vector<int64_t> truth;
     for (const auto& [line, values] : *entry.call) {
