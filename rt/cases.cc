@@ -7,6 +7,7 @@
 // of case are written to the thread's kept stream first.
 #include "rt/cases.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "rt/abi/probes.h"
@@ -101,6 +102,10 @@ void WriteCounts(Recorder& recorder) {
   }
 }
 
+bool HasFailed(Case& one) {
+  return Atomic(one.failures).load() > 0 || Atomic(one.sure_signs).load() > 0;
+}
+
 void OpenSegment(Recorder& recorder, abi::Segment& segment, Case& owner) {
   abi::Thread& thread = *recorder.thread;
   // A case's own calls are hashed apart from what its thread does between cases.
@@ -116,6 +121,7 @@ void OpenSegment(Recorder& recorder, abi::Segment& segment, Case& owner) {
   segment.calls_at_start = thread.calls;
   segment.adjustment_at_start = thread.adjustment;
   segment.ways_at_start = thread.ways.committed;
+  segment.ways_at_failure = HasFailed(owner) ? thread.ways.committed : UINT64_MAX;
   segment.sequence = ++recorder.sequence;
   segment.ticks = Ticks();
   segment.older = thread.segment;
@@ -144,6 +150,10 @@ bool StartCases() {
 void FollowCase(Recorder& recorder) {
   recorder.epoch = Atomic(g_epoch_page.epoch).load();
   NoticeFailures(recorder);
+  if (recorder.current_case != nullptr && HasFailed(*recorder.current_case)) {
+    uint64_t& mark = recorder.thread->segment->ways_at_failure;
+    mark = std::min(mark, recorder.thread->ways.committed);
+  }
   Case& running = *Atomic(g_running).load();
   if (&running == recorder.current_case) return;
   auto* segment = NewLasting<abi::Segment>();

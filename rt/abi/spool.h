@@ -398,6 +398,7 @@ struct Segment {
   uint64_t rows;  // Without those of the heap.
   uint64_t heap_rows;
   uint64_t ways_at_start;
+  uint64_t ways_at_failure;  // When its thread learnt that the case had failed; else UINT64_MAX.
   Stream stream;
   Segment* older;
   Segment* next_in_case;

@@ -23,5 +23,6 @@ TEST_CASE("tolerated", "[!mayfail]") { CHECK(half(9) == 5); }
 // - n=7|Catch::
 // $ cmake-sensorium run --case 'even, [small]' app && sensorium grep last half --kind CALL
 // + matches: 2$
-// $ cmake-sensorium run --case odd app -- tolerated && sensorium grep last half
+// $ cmake-sensorium run --case odd app -- tolerated; sensorium grep last half
 // exit 1
+// + no case named 'odd' ran

@@ -32,4 +32,4 @@ int main(void) {
 // + ^1$
 // $ sensorium doctor
 // + SIGSEGV.*faked_libc.c:@crash
-// 1x \bsigaction\(
+// 1x ^  f\d+ e\d+ sigaction\(

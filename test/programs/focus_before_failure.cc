@@ -13,7 +13,7 @@ TEST(Churn, After) { churn(700'000, 1'000'000); }
 
 // cmake: find_package(GTest REQUIRED)
 // cmake: target_link_libraries(app GTest::gtest_main)
-// record: --focus churn --max-bytes 16M -- --gtest_print_time=0
+// record: --focus churn --max-bytes 32M -- --gtest_print_time=0
 // exit 1
 // $ sensorium watch last --at churn --task Churn.Fails --expr 'i == 500002'
 // + hits: 3\b

@@ -47,7 +47,7 @@ int main(int argc, char** argv) {
 // variants: O2 asan tsan
 // record:
 // $ sensorium grep last dangling; sensorium info last; sensorium grep last 'text="live"' --limit 1
-// + dangling\(text=\(freed\)\)|heap_not_seen
+// + dangling\(text=\(freed\) by |heap_not_seen
 // + ^matches: 12199\b
 // record: -- briefly
 // $ first=$(sensorium info last | awk 'NR == 1 { print $2 }'); cmake-sensorium run app -- briefly; sensorium diff $first last --values

@@ -39,4 +39,5 @@ TEST(Ends, Dies) { EXPECT_DEATH(die(7), ""); }
 // + (?s)Fixture::SetUp.*TestBody.*Fixture::TearDown.*thread main/Fixture.Mocks#1.*use\(
 // - MockPort::read
 // $ cmake-sensorium run --case Ends.Dies app -- --gtest_filter='Fixture.*'
+// exit 2
 // + 0 tests

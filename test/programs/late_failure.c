@@ -26,7 +26,7 @@ int main(int argc, char** argv) {
 // cmake: add_test(NAME script COMMAND sh -c "for n in `seq 300`; do $0; done; $0 0" $<TARGET_FILE:app>)
 // cmake: add_test(NAME threads COMMAND app 5000)
 // $ for test in suite script threads; do export SENSORIUM_DIR=$PWD/$test; cmake-sensorium test -R $test --max-bytes 4M; sensorium doctor; test "$(cat $test/traces/* | wc -c)" -le 4194304 && echo fits; done
-// 3x discount\(cents=12000\) -> 120
+// 3x ^  f\d+ e\d+ discount\(cents=12000\) -> 120
 // 3x ^fits$
 // 2x warning: \d+ traces of passing processes left out
 // $ SENSORIUM_DIR=threads sensorium info last

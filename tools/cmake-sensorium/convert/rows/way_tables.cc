@@ -52,7 +52,7 @@ class WayNumbers {
 };
 
 struct CaseWays {
-  trace::Ways before;  // Its first failure. Another thread's are all taken to have come before.
+  trace::Ways before;  // Its first failure.
   trace::Ways after;
 };
 
@@ -77,10 +77,12 @@ void WriteWays(EventLog& log) {
           words.size(), is_last ? SIZE_MAX : outline.segments[index + 1].ways_at_start / 4);
       const size_t start = std::min<size_t>(segment.ways_at_start / 4, end);
       const auto failure = log.first_failures.find(segment.case_index);
-      const size_t cut =
-          failure != log.first_failures.end() && failure->second.first == outline.state.id
-              ? std::clamp<size_t>(failure->second.second / 4, start, end)
-              : end;
+      uint64_t bytes_before = UINT64_MAX;
+      if (failure != log.first_failures.end()) {
+        const auto [thread_id, bytes] = failure->second;
+        bytes_before = thread_id == outline.state.id ? bytes : segment.ways_at_failure;
+      }
+      const size_t cut = std::clamp<size_t>(bytes_before / 4, start, end);
       numbers.Append(words.subspan(start, cut - start), cases[segment.case_index].before);
       numbers.Append(words.subspan(cut, end - cut), cases[segment.case_index].after);
     }
