@@ -40,7 +40,7 @@ int main() {
 // $ cmake-sensorium test -R 'a. test' --test-fn 'test_*' 2> answers && ls $SENSORIUM_DIR/traces/* > passed
 // $ FAIL=1 cmake-sensorium test -R 'a. test' --test-fn 'test_*' 2>> answers
 // exit 8
-// $ for question in doctor 'tree last --limit 3' 'tree last --depth 1' "frame last --fn Box::operator<" 'grep last check --limit 1' 'grep last n=99999 --task test_long' 'exceptions last --limit 1' 'failures last' 'watch last --at Box --expr less' "diff $(<passed) last" "diff $(<passed) last --task test_short --values" 'diff last --task test_long --against test_short' 'refocus last --task test_short --focus Box'; do sensorium $question; done >> answers 2>&1; true
+// $ for question in doctor 'tree last --limit 3' 'tree last --depth 1' "frame last --fn Box::operator<" 'grep last check --limit 1' 'grep last n=99999 --task test_long' 'exceptions last --limit 1' 'failures last' 'watch last --at Box --expr less' "diff $(<passed) last" "diff $(<passed) last --task test_long" "diff $(<passed) last --task test_short --values" 'diff last --task test_long --against test_short' 'refocus last --task test_short --focus Box'; do sensorium $question; done >> answers 2>&1; true
 // $ bash ../follow.sh answers
 // - ^exit (2|12[67]):
 // + ^exit 0: sensorium doctor

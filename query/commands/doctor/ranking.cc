@@ -71,7 +71,8 @@ class Ranker {
       const int64_t code_id = frame.activation.frame.code_id;
       if (spectrum_.test_code.contains(code_id)) continue;
       RankedFunction& function = FunctionOf(code_id);
-      if (!seen.insert(&function).second) continue;
+      // What only called the case, as `main` does, took no way in it.
+      if ((function.score == 0 && &frame != stack.data()) || !seen.insert(&function).second) continue;
       function.score += std::exchange(bonus, bonus * kEachCaller);
       // What is said of a way holds only for its own line.
       if (frame.line > 0 && (frame.line == function.suspect.line || spectrum_.passing == 0 ||
@@ -81,7 +82,7 @@ class Ranker {
         function.suspect.line = frame.line.value_or(0);
       }
       function.suspect.evidence.push_back(
-          (seen.size() == 1 ? "it was running " : "it was on the stack ") + moment);
+          (&frame == stack.data() ? "it was running " : "it was on the stack ") + moment);
     }
   }
 
@@ -91,7 +92,7 @@ class Ranker {
     std::set<std::string> explained_files;
     for (const auto& [code_id, edit] : edits) {
       const auto found = by_code_.find(code_id);
-      if (found == by_code_.end()) continue;
+      if (found == by_code_.end() || found->second->score == 0) continue;
       edited[found->second] = std::max(edited[found->second], edit);
       if (edit == Edit::kFunction) explained_files.insert(found->second->suspect.file);
     }
@@ -110,7 +111,9 @@ class Ranker {
       ranking_.test_code.emplace(ShortPath(recording_, code.file),
                                  recording_.language().FamilyName(code.qualname));
     }
-    for (auto& [name, function] : functions_) ranking_.functions.push_back(std::move(function));
+    for (auto& [name, function] : functions_) {
+      if (function.score > 0) ranking_.functions.push_back(std::move(function));
+    }
     std::ranges::sort(ranking_.functions, std::less());
     return std::move(ranking_);
   }
