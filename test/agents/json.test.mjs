@@ -43,6 +43,8 @@ const questions = [
   ['anatomy', 'last'],
   ['view', 'last', '-o', `${newDirectory()}/page.html`],
   ['export', 'last', '--perfetto', `${newDirectory()}/run.json`],
+  ['whatif', 'last', '--at', 'till.cc:21', '--flip'],
+  ['explain', '--seconds', '1'],
   ['verify'],
   ['verify', 'last'],
   ['consent', 'list'],

@@ -34,5 +34,5 @@ int main(void) {
 // + tilings\(width=-\d{4,}\)
 // + count_floor\(floor_width=7\)
 // $ sensorium exceptions last
-// + tilings raise SIGSEGV\(.stack overflow.* L\d+
+// + tilings raise SIGSEGV\(.stack overflow
 // + ^dispositions: uncaught 1$

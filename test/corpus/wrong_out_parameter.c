@@ -44,7 +44,7 @@ int main(void) {
 // + split_minutes\(total=135.*out: \*?hours=15
 // + expect_int\(actual=15, expected=2\)
 // - held back
-// + ^FAILED check_split: assertion at wrong_out_parameter.c:25$
+// + ^FAILED check_split: assertion at wrong_out_parameter.c:26$
 // + ^cases inferred from calls by name
 // $ sensorium frame last --fn split_minutes
 // + hours=15

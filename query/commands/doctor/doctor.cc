@@ -11,6 +11,7 @@
 #include "query/command/typed_command.h"
 #include "query/commands/doctor/failed_run.h"
 #include "query/model/live/process_state.h"
+#include "query/model/rerun_obstacle.h"
 #include "query/model/scope.h"
 
 namespace sensorium::query {
@@ -290,8 +291,7 @@ class Consultation {
         !found.stack.empty() &&
         (found.test.failure.kind != Kind::kAssertion || found.stack_is_of_raise);
     if (!answer_.explanation && answer_.status == ExitStatus::kYes &&
-        found.test.failure.kind != Kind::kSnapshot && recording_.language().CanBeRerun() &&
-        !recording_.meta().driver_command.empty()) {
+        found.test.failure.kind != Kind::kSnapshot && !ObstacleToRerun(recording_)) {
       next.push_back(Suggestion("explain", {run}).Flag("--task", request_.task).Text());
     }
     trace::OptionalInt key_call;

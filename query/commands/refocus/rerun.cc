@@ -13,6 +13,7 @@
 #include "query/base/programs.h"
 #include "query/base/words.h"
 #include "query/commands/diff/side.h"
+#include "query/model/rerun_obstacle.h"
 #include "query/trace/redact/redaction.h"
 #include "re2/re2.h"
 
@@ -38,25 +39,6 @@ absl::Status Refusal(Recording& original, const std::string& reason,
       absl::StrCat("cannot refocus ", original.header().id, ": ", reason,
                    "; nothing was re-run. Record a fresh, UNVERIFIED trace with",
                    command ? ": " + *command : " the recorder that made this one"));
-}
-
-std::optional<std::string> ReasonInTrace(Recording& original) {
-  const trace::RunMeta& meta = original.meta();
-  const std::string recorder = meta.RecorderName();
-  if (!original.language().Can(meta, trace::Capability::kRefocus)) {
-    return absl::StrCat("it was recorded by ", recorder, " with capabilities.refocus: false");
-  }
-  if (!original.language().CanBeRerun()) {
-    return absl::StrCat("it is a ", std::string(original.language().name()), " trace, from ",
-                        recorder, ", and only cpp traces are rerun here");
-  }
-  if (meta.stdin_consumed == true) {
-    return "it consumed stdin, which was not recorded and cannot be given to it again";
-  }
-  if (meta.driver_command.size() < 2 || !meta.driver_cwd) {
-    return "it has no recorded command or cwd";
-  }
-  return std::nullopt;
 }
 
 fs::path SourceDirectoryOf(const fs::path& build_dir) {
@@ -163,7 +145,8 @@ bool HasSamePlace(const trace::RunMeta& one, const trace::RunMeta& other) {
 
 absl::StatusOr<RerunPlan> PlanRerun(Recording& original, const lang::Rerun& wanted) {
   const trace::RunMeta& meta = original.meta();
-  if (const auto reason = ReasonInTrace(original)) return Refusal(original, *reason, wanted.focus);
+  if (const auto reason = ObstacleToRerun(original))
+    return Refusal(original, *reason, wanted.focus);
   RerunPlan plan = {.command = {},
                     .directory = meta.driver_cwd.value_or(""),
                     .source_dir = meta.root,
