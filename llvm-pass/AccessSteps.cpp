@@ -425,7 +425,7 @@ private:
     auto *Phi = dyn_cast<PHINode>(Step.At);
     if (Choices.size() < (Phi ? Phi->getNumIncomingValues() : 2))
       return nullptr;
-    const SmallVector<Constant *> All(std::move(Choices));
+    const SmallVector<Constant *> All(Choices.begin(), Choices.end());
     Choices.clear();
     if (!Phi)
       return Builder.CreateSelect(Step.At->getOperand(0), All[0], All[1]);

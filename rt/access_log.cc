@@ -20,7 +20,7 @@ using abi::ChangeKind;
 using abi::kMostLoggedBytes;
 
 // How far behind a pointer to something of unknown size changes are looked for.
-constexpr uint32_t kWatchedBytes = 256;
+constexpr uint32_t kWatchedLoanBytes = 256;
 constexpr uint32_t kLongestEntry =
     sizeof(abi::AccessEntry) + sizeof(abi::LentChange) + 2 * kMostLoggedBytes;
 
@@ -90,8 +90,8 @@ class StepWriter {
       const bool is_unbuilt = (step_.flags & abi::kIsUnbuilt) != 0;
       const bool is_object = (step_.flags & abi::kIsObject) != 0;
       const bool may_be_string = (step_.flags & abi::kMayBeString) != 0;
-      const uint32_t watched = step_.size != 0 ? step_.size : kWatchedBytes;
-      const Loan& loan = Keep(address, std::min(watched, kWatchedBytes), 0, is_unbuilt);
+      const uint32_t watched = step_.size != 0 ? step_.size : kWatchedLoanBytes;
+      const Loan& loan = Keep(address, std::min(watched, kWatchedLoanBytes), 0, is_unbuilt);
       GnuString string{};
       if (may_be_string && is_unbuilt) {
         Keep(0, 0, address, true);

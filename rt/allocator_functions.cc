@@ -155,7 +155,8 @@ void* Realloc(void* memory, size_t size) {
       g_experiment == nullptr ? size : std::min<size_t>(size, UsableBytes(ChunkWord(memory)));
   void* resized = nullptr;
   if (g_experiment != nullptr && ChangesHeap(abi::Change::kKeepFreed)) {
-    if ((resized = NextMalloc()(size)) != nullptr) Copy(resized, memory, kept);
+    resized = NextMalloc()(size);
+    if (resized != nullptr) Copy(resized, memory, kept);
     return resized;
   }
   Freeing(memory, [&] {

@@ -115,7 +115,8 @@ class WaitWords {
     std::string cycle = NameOf(start.tid);
     const trace::ThreadWait* wait = &start;
     for (size_t steps = 0; steps < recording_.details().thread_waits.size(); ++steps) {
-      if (wait->timed == true || (wait = Find(wait->awaited)) == nullptr) break;
+      wait = wait->timed == true ? nullptr : Find(wait->awaited);
+      if (wait == nullptr) break;
       absl::StrAppend(&cycle, " -> ", NameOf(wait->tid));
       if (wait == &start) return steps == 0 ? "; a deadlock" : "; a deadlock: " + cycle;
     }

@@ -38,7 +38,7 @@ int beyond_capture(std::vector<int>& row, int* alias) {
 
 long in_region(int n) {
   long sum = 0;
-#pragma omp simd reduction(+ : sum)  // @region
+#pragma omp simd reduction(+ : sum)           // @region
   for (int i = 0; i < n; ++i) sum += i * 3L;  // @summed
   return sum;
 }

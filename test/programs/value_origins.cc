@@ -35,7 +35,7 @@ int through_pointers() {
 
 int through_growth(int seed) {
   std::vector<int> cells;
-  cells.push_back(seed * 3);  // @kept
+  cells.push_back(seed * 3);                           // @kept
   for (int n = 0; n < 40; ++n) cells.push_back(7777);  // @grown
   std::map<int, int> table;
   table[5] = cells[0] + 1;  // @mapped
@@ -58,7 +58,7 @@ char through_text(char seed) {
   char word[4] = "abc";
   word[1] = static_cast<char>(seed + 1);  // @letter
   std::string text = "a long start, which is not kept in the object: ";
-  text += word;  // @append
+  text += word;                   // @append
   text += std::string(200, '.');  // @dots
   return text.c_str()[48];
 }
@@ -85,8 +85,8 @@ struct Tank {
 void halve(int* number) { *number /= 2; }  // @halve
 void fill(Tank& tank, int litres) {
   if (tank.level + litres > tank.limit) return;  // @full
-  tank.level += litres;  // @fill
-  tank.marks.push_back(litres);  // @mark
+  tank.level += litres;                          // @fill
+  tank.marks.push_back(litres);                  // @mark
 }
 void blip(Tank& tank) {
   ++tank.level;  // @up

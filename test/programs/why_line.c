@@ -1,9 +1,9 @@
 // `why --line`, from the ways that conditions went and from their rows.
 int sort(int size, int weight, int kind) {
   int fee = 0;
-  if (size > 900) fee += 1;  // @other
-  if (size < 0 || weight < 0)  // @bad
-    return -1;                 // @refuse
+  if (size > 900) fee += 1;         // @other
+  if (size < 0 || weight < 0)       // @bad
+    return -1;                      // @refuse
   for (int n = 0; n < size; ++n) {  // @loop
     if (n == weight) continue;      // @skip
     fee += 2;                       // @each

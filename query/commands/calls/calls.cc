@@ -79,7 +79,8 @@ class CallCounter {
     }
     if (!request_.function) return absl::OkStatus();
     answer_.callers_unknown += std::max<int64_t>(calls - AddCallers(recording, scope, stored), 0);
-    answer_.callers_are_doubtful |= header_->nesting_is_doubtful || header_->parentage_assumed;
+    const RunHeader& header = recording.header();
+    answer_.callers_are_doubtful |= header.nesting_is_doubtful || header.parentage_assumed;
     values_.Add(recording, scope);
     return absl::OkStatus();
   }

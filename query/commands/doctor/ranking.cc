@@ -72,7 +72,8 @@ class Ranker {
       if (spectrum_.test_code.contains(code_id)) continue;
       RankedFunction& function = FunctionOf(code_id);
       // What only called the case, as `main` does, took no way in it.
-      if ((function.score == 0 && &frame != stack.data()) || !seen.insert(&function).second) continue;
+      if ((function.score == 0 && &frame != stack.data()) || !seen.insert(&function).second)
+        continue;
       function.score += std::exchange(bonus, bonus * kEachCaller);
       // What is said of a way holds only for its own line.
       if (frame.line > 0 && (frame.line == function.suspect.line || spectrum_.passing == 0 ||

@@ -357,7 +357,8 @@ class DoctorWriter {
         lead_up.direct, kDirectCalls);
     std::vector<EarlierCall> deeper = lead_up.deeper;
     std::erase_if(deeper, [&](const EarlierCall& call) {
-      return !call.other_thread && !call.holds_clue && calls_shown_.contains(call.activation.frame.id);
+      return !call.other_thread && !call.holds_clue &&
+             calls_shown_.contains(call.activation.frame.id);
     });
     WriteCallList(
         answer_.suspects.empty() ? "last calls deeper down" : "more calls of the suspects", deeper,

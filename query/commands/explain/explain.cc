@@ -215,7 +215,7 @@ absl::StatusOr<DoctorAnswer> ExplainRequest::Run(const trace::Store& store) cons
   SENSORIUM_TRY(CheckAtLeast("--seconds", seconds, 1));
   if (seconds > kMostSeconds)
     return absl::InvalidArgumentError(absl::StrCat("--seconds must be at most ", kMostSeconds));
-  SENSORIUM_ASSIGN(const DoctorAnswer diagnosed, DiagnoseOriginal(store, *this));
+  SENSORIUM_ASSIGN(DoctorAnswer diagnosed, DiagnoseOriginal(store, *this));
   if (diagnosed.status != ExitStatus::kYes || !diagnosed.diagnosis) return diagnosed;
   SENSORIUM_ASSIGN(const std::unique_ptr<Recording> original, OpenRunOf(diagnosed));
   const InterruptScope interruptible;

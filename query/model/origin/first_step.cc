@@ -186,9 +186,10 @@ class FirstStepFinder : StepSources {
       const bool is_itself = source.kind == Source::Kind::kAssigned && written &&
                              written->steps.size() == place.steps.size();
       const bool is_pointee = last != nullptr && last->kind != Place::Step::Kind::kField &&
-                              !is_itself && value->pointer && value->data;
-      if (is_pointee && (last->kind == Place::Step::Kind::kPointee || value->data->stride == 0))
-        return {*value->data};
+                              !is_itself && value->pointer;
+      if (const std::optional<trace::Memory>& data = value->data;
+          is_pointee && data && (last->kind == Place::Step::Kind::kPointee || data->stride == 0))
+        return {*data};
       // A pointer that is an argument has no memory of its own here.
       const bool is_pointer = value->pointer || (last == nullptr && place.root == "this");
       return is_pointer && !value->own ? std::vector<trace::Memory>() : MemoryOf(*value);

@@ -101,7 +101,7 @@ Ruling OnRemove(Call& call, const Place& place) {
 Ruling OnChange(Call& call, const Place& place) {
   if (place.type == 0) return Ruling::Fail(place.error != 0 ? place.error : ENOENT);
   // The owner of a file that it may not write can still change its mode.
-  const Ruling ruling = OnWrite(call, "change", place, place.path);
+  Ruling ruling = OnWrite(call, "change", place, place.path);
   if (ruling.kind != Ruling::Kind::kFail) return ruling;
   return call.files().Claim(ParentOf(place.path)) ? Ruling::Allow()
                                                   : Ruling::Block("change " + place.path);

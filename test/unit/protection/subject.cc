@@ -215,7 +215,10 @@ constexpr Act kActs[] = {
     {"memory", [] { return Touch(64, MAP_PRIVATE) && Linger(); }},
     {"shared-memory", [] { return Touch(64, MAP_SHARED) && Linger(); }},
     {"memory-in-parts",
-     [] { return fork() >= 0 && fork() >= 0 && Touch(16, MAP_PRIVATE) && Linger(); }},
+     [] {
+       if (fork() < 0) return false;
+       return fork() >= 0 && Touch(16, MAP_PRIVATE) && Linger();
+     }},
     {"memory-then-fork",
      [] { return Touch(16, MAP_PRIVATE) && StartDaemons(4) && usleep(50'000) == 0; }},
     {"flood", [] { return Fill(STDOUT_FILENO); }},
