@@ -65,6 +65,7 @@ add_subdirectory(llvm-pass)
 add_subdirectory(clang-plugin)
 add_subdirectory(query)
 add_subdirectory(tools/cmake-sensorium)
+add_subdirectory(tools/vscode)
 add_subdirectory(tools/package)
 
 option(BUILD_TESTING "Build the tests" ON)

@@ -13,6 +13,7 @@ module.exports = [
     },
   },
   {files: ['query/commands/view/page/*.js'], languageOptions: {globals: globals.browser}},
+  {files: ['tools/vscode/*.js'], languageOptions: {globals: globals.node, sourceType: 'commonjs'}},
   {files: ['test/**/*.mjs'], languageOptions: {globals: globals.node}},
   // These also hold functions that run in the page.
   {files: ['test/{bench,pictures}/*.mjs'], languageOptions: {globals: globals.browser}},

@@ -1,14 +1,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <cstdio>
 #include <exception>
 #include <memory>
-#include <string_view>
 
-#include "query/base/colour.h"
 #include "query/base/escape.h"
 #include "query/base/json_value.h"
 #include "query/base/process.h"
@@ -16,12 +13,13 @@
 #include "query/base/status.h"
 #include "query/cli/arguments.h"
 #include "query/cli/serve.h"
+#include "query/cli/terminal.h"
 #include "query/commands/all.h"
+#include "query/dap/server.h"
 #include "query/format/json_document.h"
 #include "query/trace/error_kinds.h"
 #include "query/trace/redact/redaction.h"
 #include "query/trace/store/leftovers.h"
-#include "re2/re2.h"
 
 namespace sensorium::cli {
 namespace {
@@ -31,42 +29,6 @@ constexpr int kWrongCall = static_cast<int>(query::ExitStatus::kWrongCall);
 void Print(const std::string& text) {
   std::fwrite(text.data(), 1, text.size(), stdout);
   std::fflush(stdout);
-}
-
-// Verdicts, warnings and commands to ask next stand out, and ids recede. What the recorded program
-// said is left as it is, so that its words never look like a verdict.
-std::string Highlighted(const std::string& text) {
-  // The first alternative is the program's own text; each later one is a group with a colour.
-  static const RE2 kToken(
-      R"re((?m)^ *\| .*|"(?:[^"\\\n]|\\.)*"|\B'(?:[^'\\\n]|\\.)*')re"
-      R"re(|(\b(?:FAILED|DIVERGED|SWALLOWED|USE AFTER DESTROY)\b|!!|^error:))re"
-      R"re(|(\b(?:INCOMPLETE|TRUNCATED|OLDER|ELSEWHERE|REFUSED|UNVERIFIED|NOTHING WAS CHECKED)\b|\[gap: [^\]\n]*\])re"
-      R"re(|^warning:))re"
-      R"re(|\b(MATCH|SATISFIED)\b)re"
-      R"re(|(?:^ +|: )((?:cmake-)?sensorium [a-z].*))re"
-      R"re(|(?:^| )([ef]\d+(?: e\d+)?)\b)re",
-      RE2::Latin1);
-  constexpr std::array kColours = {Colour::kRed, Colour::kYellow, Colour::kGreen, Colour::kCyan,
-                                   Colour::kFaint};
-  std::array<re2::StringPiece, kColours.size() + 1> groups;
-  std::string result;
-  size_t copied = 0;
-  for (size_t at = 0;
-       kToken.Match(text, at, text.size(), RE2::UNANCHORED, groups.data(), groups.size());
-       at = groups[0].end() - text.data()) {
-    for (size_t index = 0; index < kColours.size(); ++index) {
-      const std::string_view word(groups.at(index + 1).data(), groups.at(index + 1).size());
-      if (word.empty()) continue;
-      const size_t start = word.data() - text.data();
-      result.append(text, copied, start - copied).append(Painted(kColours.at(index), word));
-      copied = start + word.size();
-    }
-  }
-  return result.append(text, copied);
-}
-
-std::string ForReader(int fd, const std::string& text) {
-  return WantsColour(fd) ? Highlighted(text) : text;
 }
 
 void Complain(const char* prefix, const absl::Status& status) {
@@ -107,7 +69,7 @@ absl::StatusOr<int> PrintAnswer(const query::Command& command, const std::string
     const int exit_status = static_cast<int>(answer.status());
     const auto walk = [&answer](query::JsonOutput& output) { answer.Walk(output); };
     Print(as_json ? query::AnswerDocument(name, exit_status, walk)
-                  : ForReader(STDOUT_FILENO, answer.Text()));
+                  : ForReader(STDOUT_FILENO, answer.Text(), answer.SourceDirectory()));
     const std::string notice = answer.Notice();
     if (!notice.empty()) std::fprintf(stderr, "%s\n", notice.c_str());
     return exit_status;
@@ -159,12 +121,17 @@ int Main(const std::vector<std::string>& arguments) {
   }
   ServeRequest serve;
   signatures.push_back(serve.Describe());
+  signatures.push_back(dap::Describe());
 
   const absl::StatusOr<ParsedArguments> parsed = ParseArguments(arguments, signatures);
   if (!parsed.ok()) return Fail("", SeemsToWantJson(arguments), parsed.status());
   if (parsed->command == commands.size()) {
     const absl::Status served = serve.Run(signatures, /*writes_receipts=*/!LogsAreDisabled());
     return served.ok() ? 0 : Fail("", /*as_json=*/false, served);
+  }
+  if (parsed->command == commands.size() + 1) {
+    dap::Serve(trace::Store(trace::Store::DefaultRoot()));
+    return 0;
   }
   if (const std::optional<size_t> index = parsed->command) {
     return Dispatch(*commands[*index], signatures[*index].name, as_json, arguments);

@@ -23,6 +23,8 @@ class Answer {
   virtual void Walk(JsonOutput& output) const = 0;
   // A line for standard error, or nothing.
   virtual std::string Notice() const = 0;
+  // What the paths in its text start from, or nothing.
+  virtual std::string SourceDirectory() const = 0;
 };
 
 // One use of a command. Fill in its parameters, then run it.

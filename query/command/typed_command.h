@@ -30,6 +30,14 @@ class TypedAnswer final : public Answer {
     return "";
   }
 
+  std::string SourceDirectory() const override {
+    if constexpr (requires { answer_.run.source_dir; }) return answer_.run.source_dir;
+    if constexpr (requires { answer_.asked.runs; }) {
+      if (!answer_.asked.runs.empty()) return answer_.asked.runs.front().source_dir;
+    }
+    return "";
+  }
+
  private:
   AnswerTo<Request> answer_;
 };

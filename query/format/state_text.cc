@@ -18,6 +18,53 @@ std::string EventRow(const RunHeader& run, const trace::Event& event, const std:
   return row;
 }
 
+AbsenceWords WordsFor(Absence absence) {
+  switch (absence) {
+    case Absence::kNotInScope:
+      return {"not in scope at this site", nullptr};
+    case Absence::kOnlyAtReturn:
+      return {"has a value only at a RETURN", "nothing is lost: each RETURN is a site too"};
+    case Absence::kNoResult:
+      return {"the function returns no value", "ask about what it changed, such as `*out`"};
+    case Absence::kNoSuchField:
+      return {"there is no such field", "`frame` shows the fields that there are"};
+    case Absence::kBeyondCapture:
+      return {"lies beyond what was captured",
+              "recording again cannot help; watch it where it is an argument or a local"};
+    case Absence::kUninitialised:
+      return {"uninitialised", "nothing is lost: it had no value yet"};
+    case Absence::kWithheld:
+      return {"redacted by name", nullptr};
+    case Absence::kObject:
+      return {"an object with no comparable value",
+              "recording again cannot help; compare a scalar that is taken from it"};
+    case Absence::kContainer:
+      return {"a container used bare", "compare its len(), or test a literal with `in`"};
+    case Absence::kTruncated:
+      return {"truncated", "recording again cannot help, since text is always cut there"};
+    case Absence::kNoLength:
+      return {"has no length", "compare the value itself"};
+    case Absence::kSampleUndecided:
+      return {"its sample cannot decide membership",
+              "recording again cannot help; its len() is known"};
+    case Absence::kSignUnknown:
+      return {"a byte above 127, of a type whose sign was not recorded", "mask it with `& 0xff`"};
+    case Absence::kSeveralEnumerators:
+      return {"names enumerators of several types", "put the type before it"};
+    case Absence::kPointer:
+      return {"a pointer that cannot be compared or moved so",
+              "write `*p` for what it points at, or compare it with a pointer of its own type"};
+    case Absence::kOnlyOnEntry:
+      return {"the function may change it, and only its value on entry was read",
+              "its value at the RETURN needs a focus; see below"};
+    case Absence::kGuessed:
+      return {"its length, its union's member or its being an output was guessed from names",
+              "if it is a field, describe its type in sensorium.toml"};
+    default:
+      return {"was not read", "`frame` shows what was"};
+  }
+}
+
 void WriteLineGaps(const LineGaps& gaps, AnswerText& page) {
   if (gaps.unstored_rows > 0) {
     page.Line("not stored: ", gaps.unstored_rows,

@@ -1,7 +1,5 @@
 #include "query/format/value_path.h"
 
-#include <filesystem>
-
 #include "absl/strings/str_join.h"
 #include "query/base/escape.h"
 #include "query/format/json_parts.h"
@@ -12,7 +10,7 @@ namespace sensorium::query {
 namespace {
 
 constexpr size_t kLongestPathValue = 40;
-constexpr int64_t kStepsOfAPriority = 6;
+constexpr int64_t kStepsOfAPriority = 7;
 
 std::string BriefValue(const lang::Language& language, const trace::Value& value, size_t longest) {
   std::string shown;
@@ -76,7 +74,7 @@ std::string MarksOfStep(const ValueStep& step) {
   return marks.empty() ? "" : absl::StrCat("  [", absl::StrJoin(marks, "; "), "]");
 }
 
-// A step names its function and file only if the step above it has others.
+// A step names its function only if the step above it has another.
 void WriteValuePath(const RunHeader& run, const ValuePath& path, int first_priority,
                     BudgetedText& out) {
   if (path.steps.empty()) return;
@@ -87,12 +85,9 @@ void WriteValuePath(const RunHeader& run, const ValuePath& path, int first_prior
     copies += step.copies;
     if (!out.Offer(first_priority + static_cast<int>(step.rank / kStepsOfAPriority), "path step"))
       continue;
-    const std::string line = step.line ? absl::StrCat(*step.line) : "?";
-    const std::string where =
-        std::exchange(last_code, step.code_id) == step.code_id
-            ? "  L" + line
-            : absl::StrCat(LastTwoNames(step.function), " ",
-                           std::filesystem::path(step.file).filename().string(), ":", line);
+    const std::string where = absl::StrCat(
+        std::exchange(last_code, step.code_id) == step.code_id ? " " : LastTwoNames(step.function),
+        " ", step.file, step.line ? absl::StrCat(":", *step.line) : "");
     out.page().Line("  ", where, step.event ? absl::StrCat(" e", step.event->id) : "", "  ",
                     WhatHappened(*run.language, step),
                     step.runs > 1 ? absl::StrCat("  [", step.runs, " runs]") : "",
@@ -101,7 +96,7 @@ void WriteValuePath(const RunHeader& run, const ValuePath& path, int first_prior
   }
   if ((copies > 0 || path.further_steps > 0) && out.Offer(first_priority, "path step")) {
     out.page().Line("  folded: ", copies, " copies; further back: ", path.further_steps,
-                    " lines; go on from a step with: sensorium why ", run.reference, " eN NAME");
+                    " lines; go on from a step with: sensorium why ", run.reference, " eN");
   }
   if (!path.more_focus.empty() && out.Offer(first_priority, "path step")) {
     constexpr size_t kMostSpecs = 6;

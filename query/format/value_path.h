@@ -16,7 +16,7 @@ std::string ValueOfStep(const lang::Language& language, const ValueStep& step, s
 // What was folded on the way to it, and whether it was matched by value alone; or nothing.
 std::string MarksOfStep(const ValueStep& step);
 
-// With its heading. The steps that tell most have `first_priority`, and the rest up to 4 more.
+// With its heading. The steps that tell most have `first_priority`, and the rest up to 3 more.
 void WriteValuePath(const RunHeader& run, const ValuePath& path, int first_priority,
                     BudgetedText& out);
 

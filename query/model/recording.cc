@@ -48,6 +48,7 @@ absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::Resolved
                       .snapshot_of = meta.SnapshotOf(),
                       .later_command = run.later_command,
                       .fields_used = meta.fields_used};
+  if (const trace::Texts roots = meta.SourceRoots(); !roots.empty()) header.source_dir = roots[0];
   if (meta.trace_truncated) {
     header.truncation =
         TruncationOf(meta.trace_limits.value_or(trace::TraceLimits()), !reader->has_cpp_tables());

@@ -45,6 +45,7 @@ struct RunHeader {
   // The answer is about a test case that was stored whole, which `truncation` does not concern.
   bool is_about_whole_case = false;
   trace::FieldsUsed fields_used = {};
+  std::string source_dir = {};  // Short paths start from it.
 };
 
 // One run, ready to be asked.

@@ -11,6 +11,7 @@ foreach(file clang.txt static.rsp cache_hooks.cmake early_hooks.cmake project_ho
   install(FILES "${SENSORIUM_LIB_DIR}/${file}" DESTINATION ${library})
 endforeach()
 install(DIRECTORY "${SENSORIUM_LIB_DIR}/listeners" DESTINATION ${library})
+install(FILES "${PROJECT_BINARY_DIR}/share/sensorium/sensorium.vsix" DESTINATION share/sensorium)
 
 set(completion ../../query/completion)
 # Bash and fish load a command's completions from the file of its name.

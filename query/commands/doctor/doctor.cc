@@ -10,6 +10,7 @@
 #include "query/base/status.h"
 #include "query/command/typed_command.h"
 #include "query/commands/doctor/failed_run.h"
+#include "query/commands/doctor/sarif.h"
 #include "query/model/live/process_state.h"
 #include "query/model/rerun_obstacle.h"
 #include "query/model/scope.h"
@@ -106,8 +107,10 @@ class Consultation {
         (!request_.task || (running != nullptr && scope.HasTask(running->id)))) {
       ExplainSnapshot(running, !tests.empty());
     } else if (!tests.empty()) {
-      const auto chosen =
-          tests.begin() + static_cast<std::ptrdiff_t>(ChooseTest(tests, explanation_));
+      auto chosen = tests.begin() + static_cast<std::ptrdiff_t>(ChooseTest(tests, explanation_));
+      for (auto test = tests.begin(); request_.failure_id && test != tests.end(); ++test) {
+        if (LeadWithWantedFailure(*test)) chosen = test;
+      }
       if (IsOneOfManyAlike(*chosen)) return std::move(answer_);
       Explain(*chosen);
       tests.erase(chosen);
@@ -121,6 +124,16 @@ class Consultation {
   }
 
  private:
+  // Returns whether the test has it.
+  bool LeadWithWantedFailure(FailedTest& test) {
+    const auto other = std::ranges::find(test.others, request_.failure_id, &trace::Failure::id);
+    if (other == test.others.end()) return test.failure.id == request_.failure_id;
+    is_later_failure_ = other->after_event_id > test.failure.after_event_id;
+    std::swap(test.failure, *other);
+    explanation_.reset();
+    return true;
+  }
+
   void Explain(const FailedTest& test) {
     const int64_t rows = std::clamp(request_.budget / kBytesPerRow, kFewestRows, kMostRows);
     Diagnosis& found = answer_.diagnosis.emplace(Diagnose(recording_, test, rows));
@@ -129,13 +142,29 @@ class Consultation {
     if (recording_.language().HasVerdicts() && test.failure.kind != Kind::kSnapshot)
       answer_.comparison = CompareWithPassingRun(store_, recording_, found.window);
     if (test.failure.kind != Kind::kSnapshot) FindSuspects(found);
-    answer_.value_path = FindValuePath(recording_, test);
+    answer_.value_path = FindValuePath(recording_, test, HintsForPath(found));
     answer_.fault = DescribeFault(store_, recording_, found);
     AddLeadUp(recording_, answer_.suspects, rows, found);
     if (test.failure.kind != Kind::kSnapshot && ShowsCallWithoutValues(found.lead_up))
       SuggestRecordingValues(test);
     if (test.failure.kind != Kind::kSnapshot) NoteOtherThreadsGaps(test, found.window);
     SuggestQueries(found);
+  }
+
+  PathHints HintsForPath(const Diagnosis& found) const {
+    PathHints hints;
+    for (const ShownSuspect& shown : answer_.suspects)
+      hints.suspects.emplace_back(shown.code_ids.begin(), shown.code_ids.end());
+    if (found.leaks && !found.leaks->found.empty())
+      hints.leak_event = found.leaks->found.front().after_event_id;
+    if (answer_.suspects.empty()) return hints;
+    const ShownSuspect& first = answer_.suspects.front();
+    const std::string change = first.suspect.cure.value_or(trace::Cure()).change;
+    if (change == trace::Cure::kFlip || change == trace::Cure::kForce) {
+      hints.decisive_line = first.suspect.line;
+      hints.decisive_event = first.cure_event;
+    }
+    return hints;
   }
 
   void FindSuspects(const Diagnosis& found) {
@@ -147,8 +176,10 @@ class Consultation {
       if (const auto passing = Recording::Open({{id, store_.TracePath(id)}, id, {}}); passing.ok())
         edits = FindEdits(recording_, **passing);
     }
-    answer_.ranking = RankFunctions(recording_, found,
-                                    ReadSpectrum(recording_, found.window.task_id, family_), edits);
+    const Spectrum spectrum =
+        ReadSpectrum(recording_, found.window.task_id, family_,
+                     is_later_failure_ ? std::optional(found.window.last_event_id) : std::nullopt);
+    answer_.ranking = RankFunctions(recording_, found, spectrum, edits);
     std::vector<trace::Suspect> suspects;
     if (answer_.explanation) {
       suspects = answer_.explanation->suspects;
@@ -378,7 +409,8 @@ class Consultation {
   Recording& recording_;
   const DoctorRequest& request_;
   const std::vector<InvocationMember>& family_;
-  const std::optional<trace::Explanation> explanation_ =
+  bool is_later_failure_ = false;
+  std::optional<trace::Explanation> explanation_ =
       request_.explanation ? request_.explanation : trace::Explanation::Of(recording_.details());
   DoctorAnswer answer_;
 };
@@ -390,7 +422,8 @@ Signature DoctorRequest::Describe() {
           "Explain a failure: what failed, where, and the values that led there",
           {{"run", &run, "A run or an invocation; without one, the newest invocation", "RUN"},
            TaskParameter(task),
-           {"--budget", &budget, "Answer in at most this many bytes", "BYTES"}},
+           {"--budget", &budget, "Answer in at most this many bytes", "BYTES"},
+           SarifParameter(sarif)},
           {"sensorium doctor", "sensorium doctor last --task Cart.AddsUp --budget 8192"}};
 }
 
@@ -406,7 +439,12 @@ absl::StatusOr<DoctorAnswer> DoctorRequest::Run(const trace::Store& store) const
   SENSORIUM_ASSIGN(const auto recording, Recording::Open(failed_run));
   absl::StatusOr<DoctorAnswer> answer = Consultation(store, *recording, *this, family).Answer();
   SENSORIUM_TRY(recording->reader().status());
+  if (answer.ok() && sarif) SENSORIUM_TRY(WriteSarif(*sarif, store, *answer));
   return answer;
+}
+
+absl::StatusOr<std::unique_ptr<Recording>> OpenRunOf(const DoctorAnswer& answer) {
+  return Recording::Open({{answer.run.id, answer.run.path}, answer.run.reference, {}});
 }
 
 template std::unique_ptr<Command> MakeCommand<DoctorRequest>();

@@ -64,10 +64,16 @@ struct DoctorRequest {
   std::optional<std::string> run;
   std::optional<std::string> task;
   int64_t budget = kDefaultBudget;
+  std::optional<std::string> sarif = {};
 
   // For `explain`, when it has no trace to store this in.
   std::optional<trace::Explanation> explanation = {};
+  // For the page: this failure, though its test may have another that says more.
+  trace::OptionalInt failure_id = {};
 };
+
+// The run that an answer is about.
+absl::StatusOr<std::unique_ptr<Recording>> OpenRunOf(const DoctorAnswer& answer);
 
 std::string ToText(const DoctorAnswer& answer);
 void Describe(const DoctorAnswer& answer, JsonObject& out);

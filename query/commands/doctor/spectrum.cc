@@ -4,6 +4,8 @@
 #include <map>
 #include <tuple>
 
+#include "query/base/list.h"
+#include "query/model/program_output.h"
 #include "query/model/tables/scans.h"
 
 namespace sensorium::query {
@@ -48,11 +50,33 @@ std::set<int64_t> FindTestCode(Recording& recording, const CaseWays& ways, const
   return test_code;
 }
 
+// Their order is known only up to the first failure. For a later one they go by the last stored
+// call of their functions before it.
+trace::Ways WaysBefore(Recording& recording, const CaseWays& ways, trace::OptionalInt task_id,
+                       int64_t event_id) {
+  const auto taken = ways.taken().find(task_id);
+  if (taken == ways.taken().end()) return {};
+  const int64_t last = recording.reader().FirstFrameFrom(event_id + 1) - 1;
+  const trace::Task* task = recording.outline().FindTask(task_id);
+  const int64_t first_event = task != nullptr ? EventsOf(recording.outline(), *task).first : 0;
+  std::multimap<int64_t, uint32_t> by_call;
+  for (const uint32_t way : taken->second) {
+    const BranchPoint* point = ways.PointOf(way);
+    if (point == nullptr) continue;
+    FrameScan call(recording.reader(),
+                   {.code_id = point->code_id, .last_id = last, .newest_first = true, .most = 1});
+    if (call.Next() && call.call_event_id() >= first_event) by_call.emplace(call.id(), way);
+  }
+  return Mapped(by_call, [](const auto& entry) { return entry.second; });
+}
+
 class SpectrumReader {
  public:
-  SpectrumReader(Recording& recording, trace::OptionalInt task_id) {
+  SpectrumReader(Recording& recording, trace::OptionalInt task_id,
+                 trace::OptionalInt later_failure) {
     const CaseWays ways(recording);
-    const trace::Ways taken = ways.BeforeFailure(task_id);
+    const trace::Ways taken = later_failure ? WaysBefore(recording, ways, task_id, *later_failure)
+                                            : ways.BeforeFailure(task_id);
     spectrum_.test_code = FindTestCode(recording, ways, taken, task_id);
     for (const uint32_t way : taken) {
       const BranchPoint* point = ways.PointOf(way);
@@ -115,8 +139,9 @@ class SpectrumReader {
 }  // namespace
 
 Spectrum ReadSpectrum(Recording& recording, trace::OptionalInt task_id,
-                      const std::vector<trace::InvocationMember>& family) {
-  SpectrumReader reader(recording, task_id);
+                      const std::vector<trace::InvocationMember>& family,
+                      trace::OptionalInt later_failure) {
+  SpectrumReader reader(recording, task_id, later_failure);
   for (const trace::InvocationMember& member : family) {
     if (member.run.run.id != recording.header().id) reader.CountOtherRun(member);
   }

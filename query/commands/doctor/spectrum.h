@@ -28,7 +28,9 @@ struct Spectrum {
 };
 
 // `task_id` is absent for a failure outside the cases. `family` holds the run itself too.
+// `later_failure` is the last event before a failure that is not the case's first.
 Spectrum ReadSpectrum(Recording& recording, trace::OptionalInt task_id,
-                      const std::vector<trace::InvocationMember>& family);
+                      const std::vector<trace::InvocationMember>& family,
+                      trace::OptionalInt later_failure);
 
 }  // namespace sensorium::query

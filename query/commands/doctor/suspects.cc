@@ -126,9 +126,13 @@ std::vector<ShownSuspect> ShowSuspects(const trace::Store& store, Recording& rec
           index <= kSuspectsInText ? RowOfCure(recording, shown, *cure, window) : std::nullopt;
       const std::string operands =
           row ? FormatBindings(recording.language(), row->payload.operands) : "";
-      shown.experiment =
-          CureInWords(*cure, shown.source.value_or(""), text::Clipped(operands, kLongestOperands));
+      shown.experiment = CureInWords(
+          *cure, shown.source.value_or(""),
+          absl::StrCat(
+              text::Clipped(operands, kLongestOperands),
+              operands.empty() ? "" : absl::StrCat(" (e", row.value_or(trace::Event()).id, ")")));
       if (row) frame_id = row->frame_id;
+      if (row) shown.cure_event = row->id;
     }
     if (!frame_id) frame_id = LastFrameOf(reader, shown.code_ids, window);
     if (const auto frame = reader.FindFrame(frame_id)) shown.call = LoadActivation(reader, *frame);

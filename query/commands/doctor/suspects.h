@@ -21,6 +21,7 @@ struct ShownSuspect {
   std::optional<std::string> source = {};
   std::optional<std::string> experiment = {};  // Its cure, in words.
   std::optional<Activation> call = {};  // In which the cure was made, or else its last in the case.
+  trace::OptionalInt cure_event = {};   // The evaluation that was changed, if its row is known.
 };
 
 // Of the overloads, the last that begins at or before its line; with all its instances.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <string>
 #include <vector>
@@ -36,7 +37,7 @@ constexpr Priority kStack = {1, 6};
 constexpr Priority kFailedChildren = {4, 5};
 constexpr Priority kWaits = {0, 1};
 constexpr Priority kSuspects = {2, 1};
-constexpr Priority kSuspectsCalls = {4, 3};
+constexpr Priority kSuspectsCalls = {5, 3};
 constexpr Priority kClueCalls = {7, 4};
 constexpr Priority kCommands = {9, 10};
 constexpr Priority kDirectCalls = {10, 7};
@@ -51,7 +52,7 @@ constexpr Priority kOutput = {22, 8};
 constexpr int kOrigin = -1;
 constexpr int kAdvice = 2;
 constexpr int kMoreLeaks = 5;
-constexpr int kValuePath = 3;
+constexpr int kValuePath = 2;
 constexpr int kBanner = 13;
 
 constexpr size_t kLongestName = 160;
@@ -265,7 +266,6 @@ class DoctorWriter {
     if (suspect.cure && suspect.cure->command) page_.Line("     ", *suspect.cure->command);
     if (!shown.call || IsOnStack(*shown.call) || !sheet_.Offer(kSuspectsCalls.Of(rank), "call"))
       return;
-    calls_shown_.insert(shown.call->frame.id);
     page_.Line("     ", Noted(*shown.call, FormatActivation(*shown.call, kPlainStyle, abridger_)));
   }
 
@@ -358,7 +358,11 @@ class DoctorWriter {
     std::vector<EarlierCall> deeper = lead_up.deeper;
     std::erase_if(deeper, [&](const EarlierCall& call) {
       return !call.other_thread && !call.holds_clue &&
-             calls_shown_.contains(call.activation.frame.id);
+             std::ranges::any_of(answer_.suspects | std::views::take(kSuspectsInText),
+                                 [&](const ShownSuspect& shown) {
+                                   return shown.call &&
+                                          shown.call->frame.id == call.activation.frame.id;
+                                 });
     });
     WriteCallList(
         answer_.suspects.empty() ? "last calls deeper down" : "more calls of the suspects", deeper,
@@ -464,7 +468,6 @@ class DoctorWriter {
   AnswerText& page_;
   Abridger abridger_;
   bool shows_withheld_ = false;
-  std::set<int64_t> calls_shown_;  // Under the suspects.
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "query/base/status.h"
 #include "query/command/typed_command.h"
+#include "query/commands/doctor/sarif.h"
 #include "query/commands/explain/cures.h"
 #include "query/commands/explain/focused_rerun.h"
 
@@ -45,7 +46,7 @@ class Investigation {
           " the original"));
     }
     SENSORIUM_TRY(trace::AddToFinishedTrace(store_.TracePath(*rerun.run), explanation_.Rows()));
-    return DoctorRequest{rerun.run, explanation_.task, request_.budget}.Run(store_);
+    return DoctorRequest{rerun.run, explanation_.task, request_.budget, request_.sarif}.Run(store_);
   }
 
  private:
@@ -152,7 +153,7 @@ class Investigation {
       for (const FailedTest& test : FindFailedTests(rerun)) {
         if ((test.task ? trace::MaybeText(test.task->name) : std::nullopt) != explanation_.task)
           continue;
-        AddValuePath(rerun.language(), FindValuePath(rerun, test), ranked_);
+        AddValuePath(rerun.language(), FindValuePath(rerun, test, {}), ranked_);
         break;
       }
       return absl::OkStatus();
@@ -167,7 +168,8 @@ class Investigation {
             : absl::StrCat(never_came_back ? "the failure never came back: it" : "it",
                            " passed when it was recorded again (", rerun.tries,
                            " time(s)), so no trace was written"));
-    DoctorRequest request = {original_.header().reference, request_.task, request_.budget};
+    DoctorRequest request = {original_.header().reference, request_.task, request_.budget,
+                             request_.sarif};
     request.explanation = explanation_;
     SENSORIUM_ASSIGN(DoctorAnswer answer, request.Run(store_));
     if (never_came_back) answer.status = ExitStatus::kUndecided;
@@ -187,7 +189,8 @@ class Investigation {
 // An explanation's own trace has one case, so the ranking goes by the run that it explained.
 absl::StatusOr<DoctorAnswer> DiagnoseOriginal(const trace::Store& store,
                                               const ExplainRequest& request) {
-  DoctorRequest doctor = {request.run, request.task, request.budget};
+  // A file that cannot be written is refused before the time is spent.
+  DoctorRequest doctor = {request.run, request.task, request.budget, request.sarif};
   SENSORIUM_ASSIGN(DoctorAnswer answer, doctor.Run(store));
   if (!answer.explanation) return answer;
   doctor.run = answer.explanation->run;
@@ -206,7 +209,8 @@ Signature ExplainRequest::Describe() {
            TaskParameter(task),
            BuildDirParameter(build_dir),
            {"--seconds", &seconds, "Take about this long at most, builds aside", "SECONDS"},
-           {"--budget", &budget, "Answer in at most this many bytes", "BYTES"}},
+           {"--budget", &budget, "Answer in at most this many bytes", "BYTES"},
+           SarifParameter(sarif)},
           {"sensorium explain", "sensorium explain last --task Cart.AddsUp --seconds 120"},
           Effect::kExecutes};
 }

@@ -21,6 +21,7 @@ struct ExplainRequest {
   std::optional<std::string> build_dir;
   int64_t seconds = kDefaultSeconds;
   int64_t budget = DoctorRequest::kDefaultBudget;
+  std::optional<std::string> sarif;
 };
 
 }  // namespace sensorium::query

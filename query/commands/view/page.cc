@@ -125,6 +125,10 @@ class PageWriter {
       if (const auto& file = listed.failure.file; file && listed.failure.line > 0)
         options.lines.emplace(*file, listed.failure.line.value_or(0));
     }
+    for (const Finding& finding : findings_.of_failure | std::views::values) {
+      for (const MarkedLine& suspect : finding.suspects)
+        options.lines.emplace(suspect.file, suspect.line);
+    }
     sources_ = Sources::Read(store_, recording_, words_.functions, options);
     for (Index index = 0; const SourceFile& file : sources_.files)
       file_indexes_[file.path] = index++;
@@ -171,7 +175,7 @@ class PageWriter {
     });
     json_.Objects("files", sources_.files, [&](const SourceFile& file) {
       json_.Field("path", file.path);
-      json_.Field("problem", file.Problem());
+      json_.Field("problem", ProblemOf(file.state));
     });
   }
 
@@ -247,11 +251,24 @@ class PageWriter {
     });
   }
 
+  void PutMarkedLine(const MarkedLine& marked) {
+    json_.Field("call", RowOfFrame(marked.frame_id));
+    json_.Field("event", marked.event_id);
+    json_.Field("file", FileIndex(marked.file));
+    json_.Field("line", marked.line);
+    json_.Field("words", marked.words);
+  }
+
   void PutFinding(const Finding& finding) {
     json_.Field("doctor", finding.doctor);
     json_.Field("clues",
                 [&] { json_.List(finding.clues, [&](int64_t id) { json_.Put(RowOfFrame(id)); }); });
-    json_.Field("suspect", RowOfFrame(finding.suspect));
+    json_.Objects("suspects", finding.suspects,
+                  [&](const MarkedLine& each) { PutMarkedLine(each); });
+    if (const std::optional<MarkedLine>& thrown = finding.thrown)
+      json_.Field("thrown", [&] { json_.Object([&] { PutMarkedLine(*thrown); }); });
+    json_.Field("testRow", RowOfFrame(finding.test_frame));
+    json_.Field("threads", finding.threads);
     json_.Field("output", finding.output);
   }
 

@@ -10,6 +10,7 @@
 #include "query/base/json_writer.h"
 #include "query/format/picture/call_words.h"
 #include "query/model/activation.h"
+#include "query/model/origin/branch_outline.h"
 #include "query/trace/redact/text_spans.h"
 
 namespace sensorium::picture {
@@ -75,7 +76,8 @@ class RowWriter {
         frame_index_(frame_index),
         call_tree_(call_tree),
         failures_(failures),
-        statements_(statements) {}
+        statements_(statements),
+        outlines_(query::ReadBranchOutlines(recording)) {}
 
   RowWords Write(const std::vector<bool>& is_evidence, const BlockSink& sink) && {
     // The first for each frame: `main` is on the stack at every failure of a suite.
@@ -91,28 +93,58 @@ class RowWriter {
       if ((index + 1) % kRowsPerBlock == 0 || index + 1 == call_tree_.rows.size())
         bytes += sink(std::exchange(block_, {}).AsJson());
     }
+    for (const auto& [call, last] : last_statements_) {
+      const RowFacts& ending = words_.facts[call];
+      if ((ending.flags & (RowFacts::kRaised | RowFacts::kUnended)) == 0)
+        NoteJump(last, ending.last_line > 0 ? ending.last_line : INT32_MAX);
+    }
     return std::move(words_);
   }
 
  private:
+  struct Statement {
+    size_t row = 0;
+    std::optional<bool> outcome;
+  };
+
   RowFacts& facts() { return words_.facts.back(); }
+
+  void NoteJump(const Statement& statement, int64_t next_line) {
+    RowFacts& before = words_.facts[statement.row];
+    const auto outline = outlines_.find(before.code_id);
+    if (outline == outlines_.end()) return;
+    before.last_line =
+        outline->second.JumpBetween(before.line, statement.outcome, next_line).value_or(0);
+  }
+
+  void FollowStatements(const Row& row, const trace::Event& event) {
+    const auto last = last_statements_.extract(row.parent);
+    if (event.kind != trace::EventKind::kLine) return;
+    if (last && !event.payload.after_gap) NoteJump(last.mapped(), facts().line);
+    last_statements_[row.parent] = {words_.facts.size() - 1, event.payload.condition};
+  }
 
   void WriteRow(const Row& row) {
     switch (row.kind) {
       case Row::Kind::kCall:
         return WriteCall(row, frame_index_.frames()[row.subject]);
       case Row::Kind::kStatement:
-      case Row::Kind::kEvent:
-        return WriteEvent(reader_.FindEvent(row.event_id).value_or(trace::Event()));
+      case Row::Kind::kEvent: {
+        const trace::Event event = reader_.FindEvent(row.event_id).value_or(trace::Event());
+        WriteEvent(event);
+        return FollowStatements(row, event);
+      }
       case Row::Kind::kFailure: {
         const ListedFailure& listed = failures_[row.subject];
         const bool has_text = !AssertionLines(listed.failure).empty();
         return block_.BeginRow(
             listed.headline, has_text ? query::OneLine(listed.failure.text, kLongestFailure) : "");
       }
+      case Row::Kind::kOmitted:
+        last_statements_.erase(row.parent);
+        [[fallthrough]];
       case Row::Kind::kSection:
       case Row::Kind::kGap:
-      case Row::Kind::kOmitted:
         return block_.BeginRow("", "");
     }
   }
@@ -120,7 +152,12 @@ class RowWriter {
   void WriteCall(const Row& row, const BareFrame& frame) {
     const Activation call =
         query::LoadActivation(reader_, reader_.FindFrame(frame.id).value_or(trace::Frame()));
-    const CallWords words = WordsOfCall(language_, call, kStyle);
+    // A row is cut at its end, and `this` is the longest argument and says least.
+    Activation shown = call;
+    if (std::vector<Value>& arguments = shown.call.bindings;
+        !arguments.empty() && arguments.front().name == "this")
+      std::rotate(arguments.begin(), arguments.begin() + 1, arguments.end());
+    const CallWords words = WordsOfCall(language_, shown, kStyle);
     block_.BeginRow(words.arguments, words.ending);
     facts() = {.code_id = frame.code_id,
                .line = call.call.indirect ? 0 : call.call.call_line.value_or(0),
@@ -202,7 +239,9 @@ class RowWriter {
   const CallTree& call_tree_;
   const std::vector<ListedFailure>& failures_;
   const query::Statements& statements_;
-  std::map<int64_t, std::string> snapshots_;  // Payloads, by frame id.
+  const std::map<int64_t, query::BranchOutline> outlines_;
+  std::map<Index, Statement> last_statements_;  // By the row of their call.
+  std::map<int64_t, std::string> snapshots_;    // Payloads, by frame id.
   bool has_room_ = true;
   Block block_;
   std::string text_;

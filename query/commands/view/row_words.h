@@ -22,7 +22,7 @@ struct RowFacts {
 
   int64_t code_id = 0;
   int64_t line = 0;       // In its parent: of a call, that of the call; or else its own.
-  int64_t last_line = 0;  // That a call which did not return had reached.
+  int64_t last_line = 0;  // Where a call ended, or the jump that followed a statement.
   int flags = 0;
 };
 

@@ -6,7 +6,7 @@
 namespace sensorium::query {
 namespace {
 
-using State = picture::SourceFile::State;
+using State = picture::SourceState;
 
 constexpr size_t kFilesNamed = 5;
 
@@ -17,8 +17,7 @@ void WriteSources(const std::vector<picture::SourceFile>& files, AnswerText& pag
     if (state == State::kShown) {
       page.Line("source: the functions that ran, from ", list.size(), " file(s)");
     } else if (state != State::kNotWanted) {
-      page.Line("no source, ", picture::SourceFile{"", state}.Problem(), ": ",
-                text::ShortList(list, kFilesNamed));
+      page.Line("no source, ", ProblemOf(state), ": ", text::ShortList(list, kFilesNamed));
     }
   }
   if (paths.contains(State::kMissing) || paths.contains(State::kEdited))

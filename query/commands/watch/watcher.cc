@@ -27,12 +27,6 @@ using Outcome = Evaluation::Outcome;
 constexpr size_t kErrorsKept = 5;
 constexpr std::string_view kResult = "result";
 
-FoldRules RulesFor(const lang::Dialect& dialect, const std::vector<const Expression*>& places) {
-  FoldRules rules = {.has_places = dialect.HasPlaces(), .names = {}};
-  for (const Expression* place : places) rules.names.push_back(place->place.root);
-  return rules;
-}
-
 // A site, while it is being judged.
 struct Site {
   Reached operator()(const std::string& name, Steps steps) const {
@@ -88,7 +82,7 @@ class Watcher {
         after_(after),
         places_(predicate.Places()),
         unrecorded_(places_),
-        rules_(RulesFor(lang::DialectOf(recording.language()), places_)),
+        rules_{lang::DialectOf(recording.language()).HasPlaces(), predicate.Names()},
         evaluator_(recording, rules_.names),
         returns_are_sites_(rules_.has_places && std::ranges::count(rules_.names, kResult) > 0),
         scan_(recording.reader(), {.code_ids = scope.code_ids(), .columns = EventFilter::kBrief}) {}

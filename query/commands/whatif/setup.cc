@@ -90,10 +90,6 @@ std::string ExperimentSetup::ShortPathOf(const std::string& file) const {
                     : ShortPath(original_, file));
 }
 
-absl::StatusOr<std::unique_ptr<Recording>> OpenRunOf(const DoctorAnswer& answer) {
-  return Recording::Open({{answer.run.id, answer.run.path}, answer.run.reference, {}});
-}
-
 Parameter BuildDirParameter(std::optional<std::string>& build_dir) {
   return {"--build-dir", &build_dir, "Run it in this build tree, of another checkout", "DIR", "-B"};
 }

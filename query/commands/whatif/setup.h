@@ -43,9 +43,6 @@ class ExperimentSetup {
   std::unique_ptr<experiment::Runner> runner_;
 };
 
-// The run that an answer of `doctor` is about.
-absl::StatusOr<std::unique_ptr<Recording>> OpenRunOf(const DoctorAnswer& answer);
-
 Parameter BuildDirParameter(std::optional<std::string>& build_dir);
 
 // One line on a terminal's standard error, which the next replaces. Empty text clears it.

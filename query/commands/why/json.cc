@@ -8,6 +8,7 @@ static void Describe(const DerivedStep& step, JsonObject& out) {
   out.Type("WhyStep", "A value and its source; the deeper steps after it went into it");
   out.Field("level", step.level);
   AddValueStep(step, out);
+  out.Sparse("file", step.file);
   out.Sparse("unexplored", step.unexplored, "Sources beyond --limit");
 }
 

@@ -57,7 +57,8 @@ void WriteStep(const lang::Language& language, const DerivedStep& step, AnswerTe
   page.Line(
       indent, ValueOfStep(language, step, kLongestValue), "  <- ", Verb(step.kind), Where(step),
       MarksOfStep(step),
-      step.unexplored > 0 ? absl::StrCat("  [", step.unexplored, " source(s) not shown]") : "");
+      step.unexplored > 0 ? absl::StrCat("  [", step.unexplored, " source(s) not shown]") : "",
+      step.line && !step.file.empty() ? absl::StrCat("  at ", step.file, ":", *step.line) : "");
   for (const std::string& note : step.notes) page.Line(indent, "  (", note, ")");
 }
 
@@ -91,8 +92,8 @@ std::string OutcomesText(const LineCondition& condition) {
   return condition.was_true ? "was true" : "was false";
 }
 
-void WriteCondition(const lang::Language& language, const LineCondition& condition,
-                    AnswerText& page) {
+void WriteCondition(const lang::Language& language, const std::string& file,
+                    const LineCondition& condition, AnswerText& page) {
   const std::optional<ValueStep>& evaluation = condition.evaluation;
   std::string what =
       absl::StrCat(condition.source.value_or("the condition"), "  ", OutcomesText(condition));
@@ -104,7 +105,7 @@ void WriteCondition(const lang::Language& language, const LineCondition& conditi
   }
   const bool jumped = condition.needed ? condition.was_false : condition.was_true;
   const bool stops = !(condition.needed ? condition.was_true : condition.was_false) && jumped;
-  page.Line("  L", condition.line, " ", what,
+  page.Line("  ", file, ":", condition.line, " ", what,
             condition.jump_line && jumped
                 ? absl::StrCat("  <- leads to the jump at L", *condition.jump_line)
             : stops ? "  <- kept it from running"
@@ -115,7 +116,7 @@ void WriteLine(const WhyAnswer& answer, const LineReasons& reasons, AnswerText& 
   page.Line(reasons.file, ":", reasons.line, reasons.function.empty() ? "" : " in ",
             reasons.function, " ", VerdictText(reasons));
   for (const LineCondition& condition : reasons.conditions)
-    WriteCondition(*answer.run.language, condition, page);
+    WriteCondition(*answer.run.language, reasons.file, condition, page);
   if (answer.focus && answer.focus->refocus)
     page.Line("see each evaluation and its operands with: ", *answer.focus->refocus);
 }
@@ -133,7 +134,7 @@ std::string ToText(const WhyAnswer& answer) {
     WriteLine(answer, *answer.line, page);
     return std::move(page).Text();
   }
-  page.Line("why ", answer.request.name.value_or(""), " at e", answer.event_id,
+  page.Line("why ", answer.request.name.value_or("the condition"), " at e", answer.event_id,
             "; under each value, what went into it");
   for (const DerivedStep& step : answer.derivation.steps)
     WriteStep(*answer.run.language, step, page);

@@ -35,10 +35,10 @@ void Advise(Recording& recording, const Statements& statements, const trace::Eve
     return step.unexplored > 0 || step.repeats > 0;
   };
   if (request.limit < kMostSteps && std::ranges::any_of(derivation.steps, is_cut)) {
-    answer.continuation = Suggestion("why", {answer.run.reference, absl::StrCat("e", event.id),
-                                             request.name.value_or("")})
-                              .Flag("--limit", std::min(3 * request.limit, kMostSteps))
-                              .Text();
+    std::vector<std::string> words = {answer.run.reference, absl::StrCat("e", event.id)};
+    if (request.name) words.push_back(*request.name);
+    answer.continuation =
+        Suggestion("why", words).Flag("--limit", std::min(3 * request.limit, kMostSteps)).Text();
   }
 }
 
@@ -58,8 +58,17 @@ bool IsNamedAnywhere(const Statements& statements, const Derivation& derivation,
          });
 }
 
+absl::StatusOr<std::string> NameGivenBy(const trace::Event& event) {
+  const trace::Payload& row = event.payload;
+  if (row.result) return "result";
+  if (row.deltas.size() == 1 && Place::Parse(row.deltas.front().name))
+    return row.deltas.front().name;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "e", event.id, " has no one value of its own; give a name too, as in `why last e42 total`"));
+}
+
 absl::StatusOr<WhyAnswer> Why(Recording& recording, const WhyRequest& request, int64_t event_id,
-                              const std::string& name) {
+                              std::string name) {
   WhyAnswer answer;
   answer.run = recording.header();
   answer.request = request;
@@ -81,6 +90,10 @@ absl::StatusOr<WhyAnswer> Why(Recording& recording, const WhyRequest& request, i
     answer.status = ExitStatus::kNo;
     answer.not_found = absl::StrCat("no frame of this run has an event e", event_id);
     return answer;
+  }
+  if (name.empty() && !event->payload.condition_text) {
+    SENSORIUM_ASSIGN(name, NameGivenBy(*event));
+    answer.request.name = name;
   }
   const Statements statements(recording);
   answer.derivation =
@@ -121,7 +134,10 @@ Signature WhyRequest::Describe() {
           "Follow a value back to what produced it, or say why a line ran or did not",
           {RunParameter(run),
            {"event", &event, "The event at which it has that value", "eN"},
-           {"name", &name, "A variable or a part of one, such as p->items[2]; or `result`", "NAME"},
+           {"name", &name,
+            "A variable or a part of one, such as p->items[2]; or `result`. By default, what the "
+            "event wrote, returned or decided",
+            "NAME"},
            {"--line", &line, "In place of those two: show the conditions that decided this line",
             "FILE:LINE"},
            TaskParameter(task),
@@ -136,14 +152,14 @@ absl::StatusOr<WhyAnswer> WhyRequest::Run(const trace::Store& store) const {
     return Ask(store, run,
                [&](Recording& recording) { return WhyLine(store, recording, *this, place); });
   }
-  if (!event || !name || line || task) {
+  if (!event || line || task) {
     return absl::InvalidArgumentError(
         "give either an event and a name, as in `why last e42 total`, or --line FILE:LINE with or "
         "without --task");
   }
-  const std::string spelling = *name;
+  const std::string spelling = name.value_or("");
   SENSORIUM_ASSIGN(const std::optional<int64_t> event_id, ParseId(event, 'e'));
-  if (!Place::Parse(spelling)) {
+  if (name && !Place::Parse(spelling)) {
     return absl::InvalidArgumentError(
         absl::StrCat("'", spelling,
                      "' is not a variable or a part of one; write it as n, this->n, *out or v[3]"));

@@ -1,33 +1,19 @@
 #include "query/format/source/sources.h"
 
 #include <algorithm>
-#include <filesystem>
 
-#include "absl/strings/str_replace.h"
-#include "query/base/digest.h"
 #include "query/base/escape.h"
-#include "query/base/files.h"
 #include "query/format/source/source_mask.h"
 #include "query/model/failed_tests.h"
 
 namespace sensorium::picture {
 namespace {
 
-using State = SourceFile::State;
+using State = SourceState;
 
-constexpr size_t kShortestDigest = 16;
-constexpr uintmax_t kLargestFile = 16 << 20;
 constexpr size_t kMostBytesShown = 16 << 20;
 constexpr size_t kLongestSourceLine = 1000;
 constexpr int64_t kLinesAround = 3;
-
-// Another checkout may differ only in how its lines end.
-bool HasDigest(const std::string& contents, const std::string& digest) {
-  const auto fits = [&](const std::string& text) { return Sha256Hex(text).starts_with(digest); };
-  if (fits(contents)) return true;
-  const std::string plain = absl::StrReplaceAll(contents, {{"\r\n", "\n"}});
-  return fits(plain) || fits(absl::StrReplaceAll(plain, {{"\n", "\r\n"}}));
-}
 
 class SourceReader {
  public:
@@ -41,13 +27,8 @@ class SourceReader {
       withheld_.insert(use.digests.begin(), use.digests.end());
     for (const auto& [name, digest] : recording.details().stamp().env)
       withheld_.insert(digest.value_or("null"));
-    for (const auto& [path, digest] : recording.details().source_hashes)
-      digests_[query::ShortPath(recording, path)] = digest.value_or("");
     for (const auto& [path, lines] : recording.details().stamp().source_lines)
       secret_lines_[query::ShortPath(recording, path)] = lines;
-    if (options.checkout) directories_.emplace_back(*options.checkout);
-    for (const std::string& root : recording.meta().SourceRoots()) directories_.emplace_back(root);
-    directories_.emplace_back(".");
   }
 
   Sources Read() && {
@@ -102,24 +83,8 @@ class SourceReader {
 
   State Find(const std::string& path, std::string& contents) {
     if (!options_.wanted) return State::kNotWanted;
-    const std::string& digest = digests_[path];
-    if (digest.size() < kShortestDigest) return State::kUnhashed;
     if (bytes_shown_ > kMostBytesShown) return State::kTooLarge;
-    State state = State::kMissing;
-    for (const fs::path& directory : directories_) {
-      const fs::path file = directory / path;
-      std::error_code error;
-      const uintmax_t size = fs::file_size(file, error);  // Only a regular file has one.
-      if (error) continue;
-      if (size > kLargestFile) {
-        state = State::kTooLarge;
-      } else if (std::optional<std::string> read = ReadFile(file)) {
-        contents = *std::move(read);
-        if (HasDigest(contents, digest)) return State::kShown;
-        state = State::kEdited;
-      }
-    }
-    return state;
+    return finder_.Read(path, contents).state;
   }
 
   query::Recording& recording_;
@@ -128,8 +93,7 @@ class SourceReader {
   const trace::Redactor redactor_;
   std::set<std::string> withheld_;  // Digests of values.
   std::map<std::string, std::set<int64_t>> secret_lines_;
-  std::map<std::string, std::string> digests_;
-  std::vector<fs::path> directories_;
+  SourceFinder finder_{recording_, options_.checkout};
   size_t bytes_shown_ = 0;
   Sources sources_;
 };
@@ -154,24 +118,6 @@ void FunctionUse::NoteAtLine(std::span<const trace::Value> values, int64_t line)
     return value.withheld && !value.IsAggregate();
   };
   if (std::ranges::any_of(values, is_withheld_scalar)) withholding_lines.insert(line);
-}
-
-const char* SourceFile::Problem() const {
-  switch (state) {
-    case State::kShown:
-      break;
-    case State::kMissing:
-      return "not found";
-    case State::kEdited:
-      return "edited since the recording";
-    case State::kUnhashed:
-      return "the trace has no hash to check it by";
-    case State::kTooLarge:
-      return "too large for the page";
-    case State::kNotWanted:
-      return "left out by --no-source";
-  }
-  return "";
 }
 
 Sources Sources::Read(const trace::Store& store, query::Recording& recording,

@@ -1,5 +1,4 @@
-// The source that the page and `doctor` show. A trace holds only each file's hash, so a file is
-// read from disk, and used only if it is the one that was recorded.
+// The source that the page and `doctor` show: excerpts of the recorded files, masked.
 
 #pragma once
 
@@ -11,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "query/base/enum_names.h"
+#include "query/format/source/source_finder.h"
 #include "query/format/source/source_text.h"
 #include "query/model/recording.h"
 #include "query/trace/store/store.h"
@@ -35,18 +34,10 @@ struct FunctionUse {
 using FunctionUses = std::map<int64_t, FunctionUse>;  // By code id.
 
 struct SourceFile {
-  enum class State : uint8_t { kShown, kMissing, kEdited, kUnhashed, kTooLarge, kNotWanted };
-
-  // Why it is not shown, in a few words.
-  const char* Problem() const;
-
   std::string path;  // Relative to the source directory, if it lies there.
-  State state = State::kShown;
+  SourceState state = SourceState::kShown;
   std::vector<std::optional<std::string>> lines = {};  // Only those of the excerpts.
 };
-SENSORIUM_ENUM_NAMES(SourceFile::State, {kShown, "shown"}, {kMissing, "missing"},
-                     {kEdited, "edited"}, {kUnhashed, "unhashed"}, {kTooLarge, "too_large"},
-                     {kNotWanted, "not_wanted"});
 
 struct SourceOptions {
   bool wanted = true;

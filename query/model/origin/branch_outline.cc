@@ -47,6 +47,27 @@ std::vector<BranchOutline::Way> BranchOutline::WaysTo(int64_t line) const {
   return WaysTo(innermost);
 }
 
+// A jump has no row of its own. But it is the last thing in its arm, so it ran if the first
+// statement entered that arm or lay in it, and the second does not.
+std::optional<int64_t> BranchOutline::JumpBetween(int64_t line, std::optional<bool> outcome,
+                                                  int64_t next_line) const {
+  const auto is_condition_here = [&](const Entry& entry) {
+    return entry.kind == Entry::Kind::kCondition && entry.line == line;
+  };
+  for (const Entry& jump : entries) {
+    if (jump.kind != Entry::Kind::kJump || !jump.guard) continue;
+    const Entry& guard = entries[jump.guard->entry];
+    const Lines arm = {std::max(guard.lines[jump.guard->outcome ? 1 : 0].first, guard.end.line + 1),
+                       jump.line};
+    const bool has_entered = outcome == jump.guard->outcome && is_condition_here(guard) &&
+                             std::ranges::count_if(entries, is_condition_here) == 1;
+    if (!has_entered && !arm.Has(line)) continue;
+    // A `return` is a jump too, and is then the second statement.
+    return arm.Has(next_line) || next_line == jump.line ? std::nullopt : std::optional(jump.line);
+  }
+  return std::nullopt;
+}
+
 std::map<int64_t, BranchOutline> ReadBranchOutlines(Recording& recording) {
   std::map<int64_t, BranchOutline> outlines;
   JsonReader json;

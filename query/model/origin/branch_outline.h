@@ -49,6 +49,11 @@ struct BranchOutline {
   std::vector<Way> WaysTo(std::optional<Way> way) const;
   std::vector<Way> WaysTo(int64_t line) const;
 
+  // The line of the `break`, `continue` or `goto` that must have run between two statements.
+  // `outcome` is that of the first, if it is a condition.
+  std::optional<int64_t> JumpBetween(int64_t line, std::optional<bool> outcome,
+                                     int64_t next_line) const;
+
   int64_t last_line = 0;
   std::vector<Entry> entries;
 };

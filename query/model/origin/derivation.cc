@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "query/model/failed_tests.h"
 #include "query/model/origin/first_step.h"
 
 namespace sensorium::query {
@@ -31,7 +32,14 @@ Derivation Derive(Recording& recording, const Statements& statements, const trac
     } else if (std::ssize(steps) >= most_steps) {
       steps[*parent].unexplored += sliced.origin.kind != trace::Origin::Kind::kAlreadyThere ? 1 : 0;
     } else if (std::optional<ValueStep> step = describer.Of(sliced)) {
-      shown[index] = steps.size();
+      // A container's own fields are written apart, and have one name.
+      const auto same = std::ranges::find_if(children[*parent], [&](size_t sibling) {
+        const DerivedStep& other = steps[sibling];
+        return other.event && step->event && other.event->id == step->event->id &&
+               other.kind == step->kind && other.place == step->place;
+      });
+      shown[index] = same != children[*parent].end() ? *same : steps.size();
+      if (shown[index] != steps.size()) continue;
       children[*parent].push_back(steps.size());
       children.emplace_back();
       steps.push_back({*std::move(step), steps[*parent].level + 1});
@@ -43,7 +51,9 @@ Derivation Derive(Recording& recording, const Statements& statements, const trac
     const size_t index = stack.back();
     stack.pop_back();
     stack.insert(stack.end(), children[index].rbegin(), children[index].rend());
-    derivation.steps.push_back(std::move(steps[index]));
+    DerivedStep& step = derivation.steps.emplace_back(std::move(steps[index]));
+    if (step.code_id != 0)
+      step.file = ShortPath(recording, recording.reader().CodeOf(step.code_id).file);
   }
   return derivation;
 }

@@ -24,7 +24,8 @@ struct Derivation {
   std::vector<std::string> names;  // Of the frame, if the name is not one of them.
 };
 
-// `frame` is that of the event. `name` spells a place, or is `result`.
+// `frame` is that of the event. `name` spells a place, or is `result`; it is
+// empty for the outcome of a condition.
 Derivation Derive(Recording& recording, const Statements& statements, const trace::Frame& frame,
                   const trace::Event& event, const std::string& name, int64_t most_steps);
 

@@ -51,6 +51,10 @@ class FirstStepFinder : StepSources {
   }
 
   FirstStep Run(const std::string& name) && {
+    if (name.empty()) {
+      StartAtCondition();
+      return std::move(found_);
+    }
     step_.place = name;
     const bool asks_result =
         name == "return" || (name == "result" && event_.kind != trace::EventKind::kLine &&
@@ -89,6 +93,18 @@ class FirstStepFinder : StepSources {
           origin.kind == Origin::Kind::kWrite || origin.kind == Origin::Kind::kFoundChanged;
       if (is_write && origin.since_event == since) found_.starts.push_back({id, origin});
       return origin.after_event >= since && found_.starts.size() < kMostWrites;
+    });
+  }
+
+  void StartAtCondition() {
+    SetEvent(ValueStep::Kind::kCondition, event_.id);
+    SetCondition(event_.payload, step_);
+    const int64_t since = found_.shown_statement = StartOfRow(history_.RowsBefore(event_.id));
+    // Its branch may be logged after its row, and is then the first thing after it.
+    origins.VisitForwards(since, [&](OriginId id, const Origin& origin) {
+      const bool is_branch = origin.kind == Origin::Kind::kBranch && origin.since_event == since;
+      if (is_branch) found_.starts.push_back({id, origin});
+      return origin.after_event <= event_.id;
     });
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "query/base/list.h"
 #include "query/model/origin/slice.h"
 #include "rt/abi/focus_spec.h"
 
@@ -51,13 +52,64 @@ std::vector<FoundOrigin> StartOfPath(Recording& recording, Origins& origins,
   return start;
 }
 
+// The last origin before an event that `is_it` accepts, added to `starts`.
+void AddLast(Origins& origins, int64_t before_event,
+             absl::FunctionRef<bool(const trace::Origin&)> is_it,
+             std::vector<FoundOrigin>& starts) {
+  origins.VisitBackwards(before_event, [&](OriginId id, const trace::Origin& origin) {
+    if (is_it(origin)) starts.push_back({id, origin});
+    return !is_it(origin);
+  });
+}
+
+// A value that is missing, or a block that is left over, has few sources of its own. So the path
+// also starts where other evidence shows that the program went wrong.
+std::vector<FoundOrigin> StartsByHints(Origins& origins, const FailedTest& test,
+                                       const PathHints& hints) {
+  using Was = trace::Origin::Kind;
+  std::vector<FoundOrigin> starts;
+  if (hints.decisive_line) {
+    const auto is_decisive = [&](const trace::Origin& origin) {
+      return origin.kind == Was::kBranch && origin.line == hints.decisive_line &&
+             hints.suspects.front().contains(origin.code_id);
+    };
+    AddLast(origins, hints.decisive_event.value_or(test.failure.after_event_id + 1), is_decisive,
+            starts);
+  }
+  if (hints.leak_event) {
+    AddLast(
+        origins, *hints.leak_event + 1,
+        [](const trace::Origin& origin) { return origin.kind == Was::kAllocated; }, starts);
+  }
+  return starts;
+}
+
+// Where the path crosses a leading suspect, two kinds of evidence meet. Such lines count as nearer.
+void PutSuspectsFirst(const PathHints& hints, std::vector<SliceStep>& slice) {
+  constexpr int64_t kShares[] = {2, 3};
+  constexpr int64_t kWhole = 6;
+  std::multimap<int64_t, SliceStep> by_distance;
+  for (const SliceStep& step : slice) {
+    int64_t share = kWhole;
+    for (size_t rank = std::min(hints.suspects.size(), std::size(kShares)); rank-- > 0;) {
+      if (hints.suspects[rank].contains(step.origin.code_id)) share = kShares[rank];
+    }
+    by_distance.emplace(step.distance * share, step);
+  }
+  slice = Mapped(by_distance, [](const auto& entry) { return entry.second; });
+}
+
 }  // namespace
 
-ValuePath FindValuePath(Recording& focused, const FailedTest& test) {
+ValuePath FindValuePath(Recording& focused, const FailedTest& test, const PathHints& hints) {
   Origins origins(focused.reader());
   if (origins.empty()) return {};
-  const std::vector<SliceStep> slice =
-      Slice(origins, StartOfPath(focused, origins, test), {.folds_copies = true});
+  std::vector<FoundOrigin> starts = StartsByHints(origins, test, hints);
+  // What a program that exits with 0 did last says nothing of why its test failed.
+  if (starts.empty() || test.failure.text != "exit 0")
+    std::ranges::copy(StartOfPath(focused, origins, test), std::back_inserter(starts));
+  std::vector<SliceStep> slice = Slice(origins, starts, {.folds_copies = true});
+  PutSuspectsFirst(hints, slice);
   const Statements statements(focused);
   StepDescriber describer(focused, statements);
   ValuePath path;
@@ -82,8 +134,8 @@ ValuePath FindValuePath(Recording& focused, const FailedTest& test) {
     const trace::Code& code = focused.reader().CodeOf(step->code_id);
     in_test_code += is_test_code ? 1 : 0;
     const int64_t rank = std::ssize(by_time);
-    by_time[sliced.id] = {*std::move(step), code.qualname, ShortPath(focused, code.file), rank,
-                          sliced.runs,      is_test_code};
+    step->file = ShortPath(focused, code.file);
+    by_time[sliced.id] = {*std::move(step), code.qualname, rank, sliced.runs, is_test_code};
   }
   for (auto& [id, step] : by_time) path.steps.push_back(std::move(step));
   path.more_focus = FocusSpecsFor(focused, code_to_focus);

@@ -14,7 +14,6 @@ namespace sensorium::query {
 
 struct PathStep : ValueStep {
   std::string function = {};  // That has the line.
-  std::string file = {};      // Relative to the source directory.
   int64_t rank = 0;           // From 0, for the step that tells most.
   int64_t runs = 1;           // How often its line had a part in the value.
   bool is_test_code = false;
@@ -27,8 +26,18 @@ struct ValuePath {
   std::optional<std::string> task;      // For a command that goes on.
 };
 
+// What other evidence says of where the fault lies.
+struct PathHints {
+  std::vector<std::set<int64_t>> suspects = {};  // The code ids of each, the best first.
+  // The line of a condition in the first of them, with which the test passes if it goes the other
+  // way; and the row of that evaluation, if it is known.
+  trace::OptionalInt decisive_line = {};
+  trace::OptionalInt decisive_event = {};
+  trace::OptionalInt leak_event = {};  // The last before a block that was not freed was allocated.
+};
+
 // Empty for a trace without statements.
-ValuePath FindValuePath(Recording& focused, const FailedTest& test);
+ValuePath FindValuePath(Recording& focused, const FailedTest& test, const PathHints& hints);
 
 // The `--focus` specs with which one rerun of the test has its whole path.
 std::vector<std::string> FocusForValuePath(Recording& original, const FailedTest& test);

@@ -230,7 +230,10 @@ std::optional<ValueStep> StepDescriber::Of(const SliceStep& sliced) {
   ValueStep step = Of(sliced.origin);
   const bool is_input = step.kind == ValueStep::Kind::kAlreadyThere && step.place.empty() &&
                         (step.notes.empty() || sliced.origin.Has(trace::Origin::kByLibrary));
-  if (step.kind == ValueStep::Kind::kUnknown || is_input) return std::nullopt;
+  // What a constructor is given to build has no value yet.
+  const bool is_unbuilt = step.kind == ValueStep::Kind::kArgument && step.place == "this" &&
+                          step.value && step.value->kind == trace::Value::Kind::kUnread;
+  if (step.kind == ValueStep::Kind::kUnknown || is_input || is_unbuilt) return std::nullopt;
   step.role = sliced.role;
   step.is_by_value = sliced.is_by_value;
   step.copies = sliced.copies;

@@ -40,6 +40,7 @@ struct ValueStep {
   std::string qualname = {};     // Of the event's function.
   trace::OptionalInt line = {};  // For an argument, that of the call in its caller.
   int64_t code_id = 0;           // Of the function that has that line.
+  std::string file = {};         // Its file, as ShortPath gives it.
   trace::Origin::Input::Role role = {};
   bool is_by_value = false;
   int64_t copies = 0;   // Folded on the way to it,

@@ -93,6 +93,12 @@ class Evaluator::Interpreter {
     return std::move(result_);
   }
 
+  Evaluation RunForValue(const Expression& expression) {
+    const MaybeOperand operand = Compute(expression);
+    if (operand && IsComparable(*operand)) result_.value = operand->scalar;
+    return std::move(result_);
+  }
+
   std::optional<Step> IndexStep(const Expression& index) {
     MaybeOperand key = Compute(index);
     if (!key || !IsComparable(*key)) return std::nullopt;
@@ -505,6 +511,10 @@ Evaluator::Evaluator(Recording& recording, const std::vector<std::string>& names
 
 Evaluation Evaluator::Evaluate(const Expression& predicate, Lookup lookup) const {
   return Interpreter(*this, lookup).Run(predicate);
+}
+
+Evaluation Evaluator::Calculate(const Expression& expression, Lookup lookup) const {
+  return Interpreter(*this, lookup).RunForValue(expression);
 }
 
 Reached Evaluator::Reach(const Expression& place, Lookup lookup) const {

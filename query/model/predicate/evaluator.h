@@ -23,6 +23,7 @@ struct Evaluation {
   Absence absence = Absence::kNotInScope;
   std::string error;
   std::optional<lang::Number> margin;  // Between the sides of a top-level ordering of numbers.
+  std::optional<lang::Scalar> value;   // Only from Calculate.
 };
 
 class Evaluator {
@@ -31,6 +32,8 @@ class Evaluator {
   Evaluator(Recording& recording, const std::vector<std::string>& names);
 
   Evaluation Evaluate(const Expression& predicate, Lookup lookup) const;
+  // For the expression's value, and not its truth.
+  Evaluation Calculate(const Expression& expression, Lookup lookup) const;
 
   // Where a place leads, with its indices worked out.
   Reached Reach(const Expression& place, Lookup lookup) const;

@@ -6,6 +6,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "query/base/escape.h"
+#include "query/base/list.h"
 #include "query/base/status.h"
 #include "query/base/unescape.h"
 #include "query/base/utf8.h"
@@ -479,6 +480,10 @@ std::vector<const Expression*> Predicate::Places() const {
   std::vector<const Expression*> places;
   CollectPlaces(root, places);
   return places;
+}
+
+std::vector<std::string> Predicate::Names() const {
+  return Mapped(Places(), [](const Expression* place) { return place->place.root; });
 }
 
 }  // namespace sensorium::query

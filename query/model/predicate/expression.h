@@ -57,6 +57,8 @@ struct Predicate {
 
   // Each once, in the order typed.
   std::vector<const Expression*> Places() const;
+  // The variables that they start from.
+  std::vector<std::string> Names() const;
 
   Expression root;
 };

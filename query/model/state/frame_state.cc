@@ -118,7 +118,7 @@ FrameState::FrameState(const FoldRules& rules, std::vector<Value> arguments) : r
 }
 
 bool FrameState::IsWanted(std::string_view name) const {
-  return (rules_->has_places && name == "this") ||
+  return rules_->wants_all || (rules_->has_places && name == "this") ||
          std::ranges::any_of(rules_->names,
                              [&](const std::string& wanted) { return IsNameOf(wanted, name); });
 }

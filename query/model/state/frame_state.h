@@ -19,6 +19,7 @@ struct FoldRules {
   bool has_places = false;
   // The names asked about. Nothing else is kept, so a state stays small.
   std::vector<std::string> names;
+  bool wants_all = false;
 };
 
 // A lambda's arguments as its body sees them: each capture by its name, in place of the closure.
@@ -44,6 +45,7 @@ class FrameState {
 
   // A name that is not a variable may be a member of `this`.
   Reached Find(std::string_view name, Steps steps) const;
+  const std::vector<trace::Value>& variables() const { return bindings_; }
 
  private:
   bool IsWanted(std::string_view name) const;

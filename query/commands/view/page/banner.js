@@ -11,7 +11,7 @@ export class Banner {
 
   /**
    * @param {Model} model
-   * @param {(failure: Failure) => void} goTo
+   * @param {(failure: Failure, isToItsLine: boolean) => void} goTo
    */
   constructor(model, goTo) {
     this.#model = model;
@@ -40,9 +40,8 @@ export class Banner {
     });
     for (const option of this.#list.options) option.text = `${option.index + 1} of ${this.#list.length}: ${option.text}`;
     this.#list.hidden = this.#list.length < 2;
-    const goToChosen = () => goTo(run.failures[Number(this.#list.value)]);
-    this.#list.addEventListener('change', goToChosen);
-    this.#title.addEventListener('click', goToChosen);
+    this.#list.addEventListener('change', () => goTo(run.failures[Number(this.#list.value)], false));
+    this.#title.addEventListener('click', () => goTo(run.failures[Number(this.#list.value)], true));
   }
 
   /** @param {Failure | undefined} failure */
@@ -59,6 +58,8 @@ export class Banner {
     byId('verdict-place').textContent = failure.headline + (failure.thread > 0 ? ` on thread ${run.threads[failure.thread]}` : '');
     const output = failure.finding?.output ?? [];
     byId('verdict-text').replaceChildren(...failure.text.length > 0 || output.length === 0 ? [failure.text.join('\n')].filter(Boolean) :
-        [el('span', 'quiet', 'last output:\n'), output.join('\n')]);
+        [el('span', 'quiet', output.length > 1 ? 'last output:\n' : 'last output: '), output.join('\n')]);
+    // A program's last words are at the end.
+    byId('verdict-text').scrollTop = failure.text.length > 0 ? 0 : byId('verdict-text').scrollHeight;
   }
 }

@@ -6,16 +6,17 @@ import {bisect, button, clamp, counted, el} from './dom.js';
 import {Kind} from './model.js';
 import {endingTone, nameOfRow, splitName, withoutUntimed} from './row_content.js';
 
-/** @import {Failure, Model, Select} from './model.js' */
+/** @import {Failure, MarkedLine, Model, Select} from './model.js' */
 
 const CHIPS_ON_A_LINE = 4;
 
 /**
  * @typedef {object} ListingPlan
- * @property {number} call Its row; or -1 for just the lines around `failure`.
+ * @property {number} call Its row; or -1 for just the lines around `mark` or `failure`.
  * @property {number} reach How many lines to show on each side of the current one, at first.
  * @property {number} [current] One of the call's children: the moment at which values are shown.
  * @property {Failure} [failure]
+ * @property {MarkedLine} [mark]
  * @property {string} [reason] Why it is shown.
  */
 
@@ -28,6 +29,8 @@ export class Listing {
   #currentLine;
   /** @type {Map<number, number[]>} The call's children, by their line. */
   #happenings = new Map();
+  /** @type {Map<number, number[]>} The statements that a jump followed, by its line. */
+  #jumps = new Map();
   #gaps = 0;
   #omitted = 0;
 
@@ -41,12 +44,14 @@ export class Listing {
     this.#select = select;
     this.#plan = plan;
     this.#func = plan.call >= 0 ? model.functionOf(plan.call) : undefined;
-    this.#file = this.#func?.file ?? plan.failure?.file ?? -1;
-    this.#currentLine = plan.current === undefined ? 0 : this.#lineOf(plan.current);
-    const children = plan.call >= 0 ? model.childrenOf(plan.call) : [plan.failure?.row ?? 0];
+    this.#file = this.#func?.file ?? plan.mark?.file ?? plan.failure?.file ?? -1;
+    this.#currentLine = plan.mark?.line ?? (plan.current === undefined ? 0 : this.#lineOf(plan.current));
+    const children = plan.call >= 0 ? model.childrenOf(plan.call) : plan.failure ? [plan.failure.row] : [];
     for (const child of children) {
       const line = this.#lineOf(child);
       if (line > 0) (this.#happenings.get(line) ?? this.#happenings.set(line, []).get(line))?.push(child);
+      const jump = model.rows.kind[child] === Kind.statement ? model.rows.lastLine[child] : 0;
+      if (jump > 0) (this.#jumps.get(jump) ?? this.#jumps.set(jump, []).get(jump))?.push(child);
       if (model.rows.kind[child] === Kind.gap) this.#gaps += model.rows.subject[child];
       if (model.rows.kind[child] === Kind.omitted) this.#omitted += model.rows.subject[child];
     }
@@ -64,7 +69,7 @@ export class Listing {
     /** @type {(string | null)[]} */
     const text = problem ? [] : await readBlock(`source-${this.#file}`);
     const endLine = this.#plan.call >= 0 ? this.#model.rows.lastLine[this.#plan.call] : 0;
-    let lines = [...new Set([...this.#happenings.keys(), endLine])].filter(Boolean).sort((a, b) => a - b);
+    let lines = [...new Set([...this.#happenings.keys(), ...this.#jumps.keys(), endLine, this.#currentLine])].filter(Boolean).sort((a, b) => a - b);
     if (!problem) {
       const {firstLine, lastLine} = this.#func ?? {firstLine: this.#currentLine - 3, lastLine: this.#currentLine + 3};
       lines = Array.from({length: Math.max(0, lastLine - firstLine + 1)}, (_, at) => firstLine + at)
@@ -107,7 +112,7 @@ export class Listing {
   #foldOf(lines, text, where) {
     const fold = button('link more', async () => fold.replaceWith(await this.#elementsOf(lines, text)),
         `${counted(lines.length, 'more line')} ${where}`);
-    return lines.length > 0 && fold;
+    return lines.length > 0 && this.#plan.reach > 0 && fold;
   }
 
   /**
@@ -123,7 +128,9 @@ export class Listing {
       element.classList.toggle('ran', rows.length > 0 || chips.length > 0);
       element.classList.toggle('current', line === this.#currentLine);
       element.classList.toggle('bad', line === this.#currentLine && this.#plan.failure !== undefined);
-      return element;
+      const words = line === this.#currentLine ? this.#plan.mark?.words ?? [] : [];
+      element.classList.toggle('warn', words.length > 0 && !this.#plan.failure);
+      return words.length > 0 ? el('div', '', element, el('p', 'evidence', words.join('; '))) : element;
     })));
   }
 
@@ -142,7 +149,10 @@ export class Listing {
     const more = (count, when, row) =>
       count > 0 && button('link quiet', () => this.#select(row), `${count.toLocaleString('en')} ${when}`);
     const endsHere = call >= 0 && this.#model.rows.lastLine[call] === line && !this.#plan.failure;
+    const jumps = this.#jumps.get(line) ?? [];
     return [
+      jumps.length > 0 && this.#chip(jumps.findLast((row) => row <= current) ?? jumps[0], `call ${jumps[0] > current ? 'later' : ''}`,
+          jumps.length > 1 ? `ran ${jumps.length.toLocaleString('en')} times` : 'ran'),
       more(first, 'earlier', rows[first - 1]),
       ...await Promise.all(shown.map((row) => this.#chipOf(row))),
       more(later, 'later', rows[first + shown.length]),

@@ -29,6 +29,22 @@ export const SliceEnd = {timed: 0, untimed: 1, never: 2};
  * @property {boolean} isFocused
  * @property {string[]} lineGaps
  *
+ * @typedef {object} MarkedLine
+ * @property {number} call Its row.
+ * @property {number | null} event The very statement, if that is known.
+ * @property {number} file
+ * @property {number} line
+ * @property {string[]} words
+ *
+ * @typedef {object} Finding
+ * @property {string[]} doctor
+ * @property {number[]} clues
+ * @property {MarkedLine[]} suspects
+ * @property {MarkedLine} [thrown]
+ * @property {number} testRow Where to look if the failure is in no call.
+ * @property {string[]} threads
+ * @property {string[]} output
+ *
  * @typedef {object} Failure
  * @property {number} row
  * @property {string | null} test Null if it failed none.
@@ -38,7 +54,7 @@ export const SliceEnd = {timed: 0, untimed: 1, never: 2};
  * @property {number} line
  * @property {number} thread
  * @property {number | null} afterNs
- * @property {{doctor: string[], clues: number[], suspect: number, output: string[]}} [finding]
+ * @property {Finding} [finding]
  *
  * @typedef {object} Run
  * @property {string} id
@@ -64,13 +80,14 @@ export const SliceEnd = {timed: 0, untimed: 1, never: 2};
  * @property {number | null} firstFailure
  * @property {Record<'kind' | 'level' | 'event' | 'subject' | 'code' | 'line' | 'lastLine' | 'flags', number[]>} rows
  *   `subject` is a call's frame id, a section's or failure's index, or how much is not there.
+ *   `lastLine` is where a call ended, or the jump that followed a statement.
  * @property {Record<'row' | 'thread' | 'depth' | 'end' | 'firstEvent' | 'lastEvent' | 'startNs' | 'endNs', number[]>} slices
  *   `startNs` is -1 for an untimed one.
  *
  * @typedef {{strings: string[], rows: number[][]}} RowBlock See row_words.h.
  * @typedef {{role: string, name: string, text: string}} WholeValue
  * @typedef {{head: string, tail: string, values: WholeValue[]}} Words
- * @typedef {(row: number) => void} Select
+ * @typedef {(row: number, gesture?: string) => void} Select See Address.write.
  */
 
 export class Model {
@@ -140,6 +157,34 @@ export class Model {
   }
 
   /**
+   * The failure that a row leads up to: the next in its test, or else that test's last.
+   * @param {number} row
+   */
+  failureAround(row) {
+    if (row < 0) return undefined;
+    const own = this.run.failures.filter((failure) => failure.test !== null && this.sectionRow[failure.row] === this.sectionRow[row]);
+    return own.find((failure) => failure.row >= row) ?? own.at(-1);
+  }
+
+  /**
+   * Its statement, or else the last thing that its call did on that line, or else the call.
+   * @param {MarkedLine} mark
+   */
+  rowOfMark({call, event, line}) {
+    if (call < 0) return -1;
+    const onLine = [...this.childrenOf(call)].filter((row) => !this.isCall(row) && this.rows.line[row] === line);
+    return onLine.find((row) => this.rows.event[row] === event) ?? onLine.at(-1) ?? call;
+  }
+
+  /**
+   * What findId takes for a row, whether it has an id or not.
+   * @param {number} row
+   */
+  linkTo(row) {
+    return this.idOf(row) || `r${row}`;
+  }
+
+  /**
    * The id by which `sensorium` knows the row, or ''.
    * @param {number} row
    */
@@ -151,12 +196,13 @@ export class Model {
   }
 
   /**
-   * The row of `f12`, `e40` or `t3`. A RETURN has the row of its call.
+   * The row of `f12`, `e40`, `t3` or `r7`. A RETURN has the row of its call.
    * @param {string} id
    */
   findId(id) {
-    const [, letter, digits] = /^([fet])(\d+)$/.exec(id) ?? [];
+    const [, letter, digits] = /^([fetr])(\d+)$/.exec(id) ?? [];
     if (!letter) return -1;
+    if (letter === 'r') return Number(digits) < this.length ? Number(digits) : -1;
     if (letter === 't') return this.sectionRows[this.run.sections.findIndex(({task}) => task === id)] ?? -1;
     const number = Number(digits);
     const {kind, subject, event} = this.rows;

@@ -9,7 +9,7 @@ import {sectionTone, splitName} from './row_content.js';
 /** @import {Model} from './model.js' */
 /** @typedef {{x: number, y: number, width: number, height: number, row: number}} Box */
 
-export const LABEL_WIDTH = 132;
+export const LABEL_WIDTH = 100;
 export const OVERVIEW_HEIGHT = 14;
 export const RIGHT_MARGIN = 12;
 const RULER_HEIGHT = 16;
@@ -18,7 +18,7 @@ const LOWEST_LEVEL = 3;
 const LOWEST_LANE = 15;
 const LANE_GAP = 4;
 const MOST_LEVELS = 32;
-const MOST_LANES = 64;
+const MOST_LANES = 256;
 const HUES = [212, 165, 262, 42, 190, 95, 232, 140];
 
 /** The style sheet's colours, as a canvas takes them. */
@@ -42,7 +42,7 @@ export class Painter {
   threadsNotDrawn = 0;
 
   /**
-   * @param {{model: Model, axis: Axis, view: Span, selected: number, palette: ReturnType<readPalette>}} scene
+   * @param {{model: Model, axis: Axis, view: Span, selected: number, firstThread: number, palette: ReturnType<readPalette>}} scene
    * @param {HTMLCanvasElement} canvas
    * @param {number} width
    */
@@ -105,7 +105,8 @@ export class Painter {
         if (axis.starts[all[depth][axis.firstFrom(all[depth], from)]] <= to) levels.push(all[depth]);
       }
       return {thread, isCut: levels.length > MOST_LEVELS, levels: levels.slice(0, MOST_LEVELS)};
-    }).filter(({thread, levels}) => levels.length > 0 || failing.has(thread));
+    }).filter(({thread, levels}) => levels.length > 0 || failing.has(thread))
+        .sort((a, b) => Number(b.thread === this.scene.firstThread) - Number(a.thread === this.scene.firstThread));
     this.threadsNotDrawn = Math.max(0, lanes.length - MOST_LANES);
     return lanes.slice(0, MOST_LANES);
   }

@@ -11,12 +11,15 @@ const TAB_NAMES = ['values', 'diagnosis', 'output', 'info'];
 export class Reports {
   #model;
   #select;
+  #goToSuspect;
 
   /**
    * @param {Model} model
    * @param {Select} select
+   * @param {(rank: number) => void} goToSuspect
    */
-  constructor(model, select) {
+  constructor(model, select, goToSuspect) {
+    this.#goToSuspect = goToSuspect;
     this.#model = model;
     this.#select = select;
     TAB_NAMES.forEach((name, at) => {
@@ -53,24 +56,45 @@ export class Reports {
     pane.scrollTop = pane.scrollHeight;
   }
 
-  /** @param {string[]} lines As `doctor` printed them. */
-  showDiagnosis(lines) {
+  /** @param {number} rank */
+  markSuspect(rank) {
+    byId('diagnosis').querySelectorAll('.suspect').forEach((line, at) => line.ariaCurrent = String(at + 1 === rank));
+  }
+
+  /**
+   * @param {string[]} lines As `doctor` printed them.
+   * @param {string[]} [threads] Where each stood.
+   */
+  showDiagnosis(lines, threads = []) {
     // The top of the page has the run, its caveats and the failure's own words.
     const {caveats} = this.#model.run;
     const rest = lines.filter((line, at) => !(at === 0 && line.startsWith('run ')) && !caveats.includes(line));
     if (rest[0]?.startsWith('FAILED ')) rest.splice(0, Math.max(1, rest.findIndex((line, at) => at > 0 && !line.startsWith('  | '))));
-    let isOfThisRun = true;
+    if (threads.length > 0) rest.unshift(`where each of ${counted(threads.length, 'thread')} stood:`, ...threads);
+    let heading = '';
     byId('diagnosis').replaceChildren(...rest.map((line) => {
-      if (/^(also failed|recorded along with it).*:$/.test(line)) isOfThisRun = false;
-      if (/^[^ *].*:$/.test(line)) return el('div', 'report-line heading', line);
-      const [, lead, id, words] = /^([* ] +|(?:uncaught|thrown|first thrown): )([fe]\d+)( .*)/.exec(line) ?? [];
-      if (!id || !isOfThisRun) return el('div', 'report-line', line);
-      const link = button('link', () => {
-        const row = this.#model.findId(id);
-        if (row >= 0) this.#select(row);
-      }, id);
-      return el('div', 'report-line', el('span', lead.startsWith('*') ? 'raised' : '', lead), link, colouredValue(words));
+      const isHeading = /^[^ *].*:$|^path of the value:/.test(line);
+      if (isHeading) heading = line;
+      return isHeading ? el('div', 'report-line heading', line) : this.#lineUnder(heading, line);
     }));
     byId('diagnosis').scrollTop = 0;
+  }
+
+  /**
+   * @param {string} heading
+   * @param {string} line
+   */
+  #lineUnder(heading, line) {
+    const [, rank] = /^ {2}(\d)\. /.exec(line) ?? [];
+    if (rank && heading.startsWith('suspects')) {
+      return el('div', 'report-line suspect', '  ', button('link', () => this.#goToSuspect(Number(rank)), line.trimStart()));
+    }
+    const pattern = heading.startsWith('path of the value') ? /^( +)(.*? (e\d+))( {2}.*)/ :
+        /^([* ] +|(?:uncaught|thrown|first thrown): | +(?:from|\d+ bytes in .*? by) )(([fe]\d+))( .*)/;
+    const [, lead, label, id, words] = pattern.exec(line) ?? [];
+    const row = id && !/^(also failed|recorded along with it)/.test(heading) ? this.#model.findId(id) : -1;
+    if (row < 0) return el('div', 'report-line', line);
+    return el('div', 'report-line', el('span', lead.startsWith('*') ? 'raised' : '', lead),
+        button('link', () => this.#select(row), label), colouredValue(words));
   }
 }

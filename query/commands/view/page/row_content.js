@@ -88,8 +88,8 @@ export function absenceText(model, row) {
  * @returns {{className: string, parts: import('./dom.js').Child[]}}
  */
 export function contentOfRow(model, row, {head, tail}) {
-  const {kind, line, event} = model.rows;
-  const ids = el('span', 'ids', model.idOf(row), model.isCall(row) && ` e${event[row]}`);
+  const {kind, line, lastLine, event} = model.rows;
+  const ids = el('span', 'ids', model.idOf(row), model.isCall(row) && el('span', 'event-id', ` e${event[row]}`));
   switch (kind[row]) {
     case Kind.section: {
       const section = model.sectionOf(row);
@@ -115,7 +115,8 @@ export function contentOfRow(model, row, {head, tail}) {
     case Kind.statement:
       return {
         className: 'statement',
-        parts: [el('span', 'line-number', `L${line[row]}`), el('span', 'words', colouredValue(tail)), ids],
+        parts: [el('span', 'line-number', `L${line[row]}`), el('span', 'words', colouredValue(tail)),
+          lastLine[row] > 0 && el('span', 'jump quiet', `then jumps from L${lastLine[row]}`), ids],
       };
     case Kind.event:
       return {

@@ -66,6 +66,7 @@ export class Search {
   #model;
   #tree;
   #select;
+  #onChange;
   #input = /** @type {HTMLInputElement} */ (byId('search'));
   #status = byId('search-status');
   #timer = 0;
@@ -77,12 +78,14 @@ export class Search {
    * @param {Model} model
    * @param {Tree} tree
    * @param {Select} select
+   * @param {() => void} onChange
    */
-  constructor(model, tree, select) {
+  constructor(model, tree, select, onChange) {
+    this.#onChange = onChange;
     this.#model = model;
     this.#tree = tree;
     this.#select = select;
-    tree.leaveSearch = () => this.#clear();
+    tree.leaveSearch = () => this.set('');
     this.#input.addEventListener('input', () => {
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.#start(), TYPING_PAUSE_MS);
@@ -93,7 +96,7 @@ export class Search {
     });
     document.addEventListener('keydown', (event) => {
       if (event.key === 'Escape') {
-        this.#clear();
+        this.set('');
         byId('tree').focus();
       } else if (event.key === '/' && event.target !== this.#input) {
         event.preventDefault();
@@ -102,8 +105,13 @@ export class Search {
     });
   }
 
-  #clear() {
-    this.#input.value = '';
+  get query() {
+    return this.#query;
+  }
+
+  /** @param {string} text */
+  set(text) {
+    this.#input.value = text;
     this.#start();
   }
 
@@ -114,6 +122,7 @@ export class Search {
     this.#status.textContent = query && 'Searching…';
     if (query) this.#result = this.#find(query);
     else this.#tree.filter(undefined);
+    this.#onChange();
   }
 
   /** @param {boolean} isBackwards */
@@ -125,7 +134,7 @@ export class Search {
     const from = this.#tree.selected;
     const next = bisect(rows.length, (at) => isBackwards ? rows[at] >= from : rows[at] > from);
     const position = (next - Number(isBackwards) + rows.length) % rows.length;
-    this.#select(rows[position]);
+    this.#select(rows[position], 'matches');
     this.#report(`${(position + 1).toLocaleString('en')} of ${counted(rows.length, 'match', 'matches')}`);
   }
 
@@ -146,8 +155,9 @@ export class Search {
   /** @param {string} query */
   async #find(query) {
     const model = this.#model;
-    const pattern = new RegExp(query.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
-    const named = model.findId(query);
+    // A row has `id=7` where the values have `id = 7`.
+    const pattern = new RegExp(query.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(/ *= */g, ' ?= ?'), 'i');
+    const named = query.startsWith('r') ? -1 : model.findId(query);
     const rows = named >= 0 ? [named] : [];
     const blocks = named >= 0 ? 0 : Math.ceil(model.length / model.run.rowsPerBlock);
     for (let first = 0; first < blocks; first += BLOCKS_AT_ONCE) {

@@ -5,9 +5,10 @@ import {Listing} from './listing.js';
 import {Kind} from './model.js';
 
 /** @import {ListingPlan} from './listing.js' */
-/** @import {Failure, Model, Select} from './model.js' */
+/** @import {Failure, MarkedLine, Model, Select} from './model.js' */
 
 const WIDE_REACH = 120;
+const SUSPECT_REACH = 3;
 const NARROW_REACH = 2;
 const FOCUSED_CALLS_SHOWN = 5;
 
@@ -16,6 +17,7 @@ export class SourcePane {
   #select;
   #box = byId('source');
   #fill = latestInto(this.#box);
+  #row = -1;
 
   /**
    * @param {Model} model
@@ -23,17 +25,74 @@ export class SourcePane {
    */
   constructor(model, select) {
     this.#model = model;
-    this.#select = select;
+    // A button that is chosen is replaced, and would take the focus with it.
+    this.#select = /** @type {Select} */ (row, gesture) => {
+      this.#box.focus({preventScroll: true});
+      select(row, gesture);
+    };
+    this.#box.addEventListener('keydown', (event) => this.#onKey(event));
   }
 
   /** @param {number} row */
-  async show(row) {
-    const plans = row >= 0 ? this.#plansFor(row) : [];
+  show(row) {
+    this.#row = row;
+    return this.#showPlans(row >= 0 ? this.#plansFor(row) : []);
+  }
+
+  /**
+   * Its line with the evidence, and then where the test failed.
+   * @param {MarkedLine} suspect
+   * @param {number} rank
+   * @param {Failure} failure
+   */
+  showSuspect(suspect, rank, failure) {
+    this.#row = this.#model.rowOfMark(suspect);
+    const failing = this.#plansForFailure(failure).filter((plan) => plan.failure || plan.mark)
+        .filter((plan) => !plan.mark || plan.mark.line !== suspect.line || plan.mark.file !== suspect.file)
+        .map((plan) => ({reason: 'fails in', ...plan, reach: 0}));
+    const isThere = failing.length === 1 && failure.file === suspect.file && failure.line === suspect.line;
+    const own = {...this.#planOf(suspect), reach: SUSPECT_REACH, reason: `suspect ${rank}`};
+    return this.#showPlans(isThere ? [{...own, failure}] : [own, ...failing]);
+  }
+
+  /** @param {ListingPlan[]} plans */
+  async #showPlans(plans) {
     const listings = plans.map((plan) => new Listing(this.#model, this.#select, plan).element());
     const nothing = el('p', 'note', 'Choose a call to see its source, with its values beside each line.');
     if (!await this.#fill(Promise.all(plans.length > 0 ? listings : [nothing]))) return;
     const current = /** @type {HTMLElement | null} */ (this.#box.querySelector('.listing:first-child .current'));
     this.#box.scrollTop = current ? current.offsetTop - this.#box.clientHeight * 0.6 : 0;
+    if (document.activeElement === this.#box) current?.scrollIntoView({block: 'nearest'});
+  }
+
+  /**
+   * Down and Up go through the statements of the call, or through its calls if it has none.
+   * @param {KeyboardEvent} event
+   */
+  #onKey(event) {
+    const model = this.#model;
+    const direction = Number(event.key === 'ArrowDown') - Number(event.key === 'ArrowUp');
+    if (direction === 0 || this.#row < 0 || event.ctrlKey || event.metaKey || event.altKey) return;
+    const isStatement = (/** @type {number} */ row) => model.rows.kind[row] === Kind.statement;
+    const isEntering = direction > 0 && model.isCall(this.#row) && [...model.childrenOf(this.#row)].some(isStatement);
+    for (let call = isEntering ? this.#row : model.parent[this.#row]; call >= 0; call = model.parent[call]) {
+      const children = [...model.childrenOf(call)];
+      const steps = children.some(isStatement) ? children.filter((row) => !model.isCall(row)) : children;
+      const next = direction > 0 ? steps.find((row) => row > this.#row) : steps.findLast((row) => model.end[row] <= this.#row);
+      if (next === undefined) continue;
+      event.preventDefault();
+      this.#select(next, 'keys');
+      return;
+    }
+  }
+
+  /**
+   * @param {MarkedLine} mark
+   * @returns {ListingPlan}
+   */
+  #planOf(mark) {
+    const row = this.#model.rowOfMark(mark);
+    return {call: mark.call, current: row === mark.call ? undefined : row, mark, reach: NARROW_REACH};
   }
 
   /**
@@ -76,7 +135,9 @@ export class SourcePane {
     const reach = focused.length > 0 ? NARROW_REACH : WIDE_REACH;
     const own = isInCall || failure.line > 0 ? [{call: isInCall ? call : -1, current: failure.row, failure, reach}] : [];
     const outer = func && !isInCall ? [{call, reach, reason: 'in'}] : [];
-    return [...own, ...outer, ...focused.length > 0 || !func ? focused : this.#callerOf(call)];
+    const mark = failure.finding?.thrown;
+    const thrown = mark ? [{...this.#planOf(mark), reason: 'thrown in'}] : [];
+    return [...thrown, ...own, ...outer, ...focused.length > 0 || !func ? focused : this.#callerOf(call)];
   }
 
   /**

@@ -22,6 +22,7 @@ export class Timeline {
   /** @type {Span} */
   #view = [0, 1];
   #selected = -1;
+  #firstThread = 0;
   #palette = readPalette();
   #box = byId('timeline-box');
   #canvas = /** @type {HTMLCanvasElement} */ (byId('timeline'));
@@ -69,9 +70,11 @@ export class Timeline {
   /**
    * Marks the row, and moves the view only if the row could not be seen in it.
    * @param {number} row
+   * @param {number} [firstThread] Its lane is the top one.
    */
-  show(row) {
+  show(row, firstThread = this.#firstThread) {
     this.#selected = row;
+    this.#firstThread = firstThread;
     const span = this.#axis.spanAround(row);
     const [from, to] = this.#view;
     if (span && !this.#drag && (span[1] < from || span[0] > to || span[1] - span[0] < (to - from) * SMALLEST_VISIBLE)) {
@@ -135,7 +138,7 @@ export class Timeline {
     cancelAnimationFrame(this.#frameRequest);
     this.#frameRequest = requestAnimationFrame(() => {
       const axis = this.#axis;
-      const scene = {model: this.#model, axis, view: this.#view, selected: this.#selected, palette: this.#palette};
+      const scene = {model: this.#model, axis, view: this.#view, selected: this.#selected, firstThread: this.#firstThread, palette: this.#palette};
       const painter = new Painter(scene, this.#canvas, this.#box.clientWidth);
       painter.paint(Math.floor(this.#box.getBoundingClientRect().height));
       this.#boxes = painter.boxes;

@@ -7,8 +7,8 @@ import {contentOfRow} from './row_content.js';
 /** @import {Matches} from './search.js' */
 
 const ROW_HEIGHT = 22;
-const INDENT = 14;
-const DEEPEST_INDENT = 14;
+const INDENT = 10;
+const DEEPEST_INDENT = 10;
 // Browsers cap an element's height, so a longer list scrolls by more than a pixel for a pixel.
 const TALLEST_LIST = 8e6;
 
@@ -65,10 +65,11 @@ export class Tree {
    * @param {number} [place] Where to scroll it to if it is out of sight: 0 is the top, 1 the bottom.
    */
   show(row, place = 0.4) {
-    if (this.#matches && !this.#matches.marks[row]) this.leaveSearch();
     this.#selected = row;
-    if (!this.#matches) this.uncover(row);
+    if (this.#matches && !this.#matches.marks[row]) this.leaveSearch();
+    if (!this.#matches && row >= 0) this.uncover(row);
     this.#listRows();
+    if (row < 0) return;
     const offset = this.#positionOf(row) * ROW_HEIGHT - this.#offset();
     const room = this.#box.clientHeight - ROW_HEIGHT;
     if (offset >= 0 && offset <= room) return;
@@ -86,6 +87,7 @@ export class Tree {
     if (!matches && this.#selected >= 0) return this.show(this.#selected);
     this.#listRows();
     this.#box.scrollTop = 0;
+    if (matches?.marks[this.#selected]) this.show(this.#selected);
   }
 
   /** @param {number} row */
@@ -194,7 +196,7 @@ export class Tree {
     const page = Math.floor(this.#box.clientHeight / ROW_HEIGHT) - 1;
     const isOpen = this.#model.hasChildren(row) && this.#isExpanded(row);
     /** @param {number} steps */
-    const move = (steps) => this.#select(this.#shown[clamp(this.#positionOf(row) + steps, 0, this.#shownCount - 1)]);
+    const move = (steps) => this.#select(this.#shown[clamp(this.#positionOf(row) + steps, 0, this.#shownCount - 1)], 'keys');
     /** @type {Record<string, (() => void) | undefined>} */
     const actions = {
       'ArrowDown': () => move(1),
@@ -206,7 +208,7 @@ export class Tree {
       'ArrowRight': () => isOpen ? move(1) : this.#setOpen(row, true),
       'ArrowLeft': () => {
         if (isOpen && !this.#matches) this.#setOpen(row, false);
-        else if (this.#model.parent[row] >= 0) this.#select(this.#model.parent[row]);
+        else if (this.#model.parent[row] >= 0) this.#select(this.#model.parent[row], 'keys');
       },
       'Enter': () => this.#setOpen(row, !isOpen),
       ' ': () => this.#setOpen(row, !isOpen),
@@ -216,5 +218,7 @@ export class Tree {
     if (!action) return;
     event.preventDefault();
     action();
+    // In a narrow window the page scrolls too.
+    this.#box.scrollIntoView({block: 'nearest'});
   }
 }

@@ -40,7 +40,7 @@ export class ValuesPane {
 
   /** @param {number} row */
   show(row) {
-    return this.#fill(this.#describe(row));
+    return this.#fill(row < 0 ? Promise.resolve([]) : this.#describe(row));
   }
 
   /** @param {number} row */

@@ -1,0 +1,14 @@
+# They run where tools/dev has installed the packages of ../agents/package-lock.json.
+foreach(name record dap sarif extension)
+  add_test(NAME editors.${name}
+           COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs"
+           WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/../agents")
+  set(role REQUIRED)
+  if(name STREQUAL "record")
+    set(role SETUP)
+  endif()
+  set_tests_properties(editors.${name} PROPERTIES
+    ENVIRONMENT "SENSORIUM_BIN_DIR=${SENSORIUM_BIN_DIR}"
+    FIXTURES_${role} editors_project
+    TIMEOUT 600)
+endforeach()
