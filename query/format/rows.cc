@@ -171,19 +171,17 @@ std::string FormatCall(const std::string& qualname, const Payload& call, const R
   return out;
 }
 
-std::string FormatActivation(const Activation& activation, const RowStyle& style,
-                             Abridger& abridger) {
+CallWords WordsOfCall(const Activation& activation, const RowStyle& style, Abridger& abridger) {
   const lang::Language& language = abridger.language();
   const trace::Frame& frame = activation.frame;
   std::optional<Payload> result = activation.result;
-  std::string out =
-      absl::StrCat("f", frame.id, " e", frame.call_event_id, " ", activation.qualname);
+  std::string arguments;
   const auto changes =
       result ? std::span<const trace::Value>(result->bindings) : std::span<const trace::Value>();
   AppendCall(language,
              ShortenedCall(activation.call, activation.qualname, style, changes, abridger),
-             style.arguments, Detail::kAbridged, out);
-  out += KindTag(language, frame);
+             style.arguments, Detail::kAbridged, arguments);
+  std::string out = KindTag(language, frame);
   const size_t places =
       result ? ShortenResult(*result, activation.qualname, style.density, abridger) : 0;
   switch (activation.state) {
@@ -202,7 +200,14 @@ std::string FormatActivation(const Activation& activation, const RowStyle& style
       break;
   }
   AppendCaveats(activation.call, activation.call.untimed || (result && result->untimed), out);
-  return out;
+  return {arguments, std::string(absl::StripLeadingAsciiWhitespace(out))};
+}
+
+std::string FormatActivation(const Activation& activation, const RowStyle& style,
+                             Abridger& abridger) {
+  const auto [arguments, ending] = WordsOfCall(activation, style, abridger);
+  return absl::StrCat("f", activation.frame.id, " e", activation.frame.call_event_id, " ",
+                      activation.qualname, arguments, " ", ending);
 }
 
 std::string OneLine(const std::string& text, size_t most) {

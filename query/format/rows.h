@@ -32,6 +32,12 @@ struct RowStyle {
 std::string FormatCall(const std::string& qualname, const trace::Payload& call,
                        const RowStyle& style, Abridger& abridger);
 
+struct CallWords {
+  std::string arguments;  // `(a=1, b=2)`
+  std::string ending;     // `-> 3  out: n=1`, `!! Type('message')`, `(open) at L7  [untimed]`
+};
+CallWords WordsOfCall(const Activation& activation, const RowStyle& style, Abridger& abridger);
+
 // `f3 e5 name(a=1) -> 2`
 std::string FormatActivation(const Activation& activation, const RowStyle& style,
                              Abridger& abridger);

@@ -1,5 +1,5 @@
 # They run where tools/dev has installed the packages of ../agents/package-lock.json.
-foreach(name record page files perfetto)
+foreach(name record page navigation files perfetto)
   add_test(NAME pictures.${name}
            COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs"
            WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/../agents")

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test, {after} from 'node:test';
 
-import {launchChromium, withPage} from './browser.mjs';
+import {launchChromium, row, search, see, selected, withPage} from './browser.mjs';
 import {altered, answerOf, emptyTrace, newDirectory, oddHeader, pythonTrace, sensorium, traceOf, vector} from './harness.mjs';
 
 const browser = await launchChromium();
@@ -14,21 +14,10 @@ after(() => browser.close());
 const pageOf = (trace, ...flags) => answerOf('view', trace, '-o', path.join(newDirectory(), 'the page.html'), ...flags);
 const visit = (trace, use, options) => withPage(browser, pageOf(trace).path, use, options);
 
-// Each of these waits until it is there.
-const see = (page, selector, hasText) => page.locator(selector, {hasText}).first().waitFor();
-const row = (page, hasText) => page.locator('.row', {hasText}).first();
-const selected = (page, text) => see(page, '.row[aria-selected=true]', text);
-
-async function search(page, text, outcome) {
-  await page.focus('#tree');
-  await page.keyboard.press('/');
-  await page.keyboard.type(text);
-  await see(page, '#search-status', outcome);
-}
-
-test('it opens at the failure, and a call expands', () => visit(traceOf('suite'), async (page) => {
+test('the banner leads to the failure, and a call expands', () => visit(traceOf('suite'), async (page) => {
   assert.match(await page.title(), /^FAILED Kiosk.AddsUp: assertion at kiosk_test.cc:\d+/);
   await see(page, '#verdict', /FAILED\s*Kiosk.AddsUp[^]*Which is: 770/);
+  await page.click('#verdict-title');
   await selected(page, /FAILED.*assertion at kiosk_test.cc/);
   await see(page, '.line.current', 'EXPECT_EQ(Total({100, 250}), 700)');
   await see(page, '#diagnosis', /Total\(.*\) -> 770/);
@@ -43,6 +32,7 @@ test('it opens at the failure, and a call expands', () => visit(traceOf('suite')
 
 test("a focused line has its values beside it, and they lead to the line's statements", () =>
   visit(traceOf('suite'), async (page) => {
+    await page.click('#verdict-title');
     const line = page.locator('.line', {hasText: 'total += Price(cents, 2);'}).first();
     await line.waitFor();
     assert.deepEqual(await line.locator('.chip').allTextContents(), ['Price -> 200', 'total=200', 'Price -> 500', 'total=700']);
@@ -68,6 +58,7 @@ test('the tree has the rows of `tree`, in its order', () => visit(traceOf('suite
 }, {viewport: {width: 1440, height: 2400}}));
 
 test('the keyboard searches, steps and folds', () => visit(traceOf('suite'), async (page) => {
+  await page.click('#verdict-title');
   await search(page, 'CENTS=250', '2 matches');
   await page.keyboard.press('Enter');
   await selected(page, 'cents=250');
@@ -115,6 +106,7 @@ test('markup in a value, a name, a path and the source stays text', async () => 
     await see(page, '#verdict-title', `${markup}AddsUp`);
     await see(page, '#verdict-text', value);
     await see(page, '#program', markup);
+    await page.click('#verdict-title');
     await see(page, '.row', `${markup}Price`);
     await see(page, '.line', `Label("${value}")`);
     await row(page, 'Label(').click();
@@ -138,6 +130,7 @@ test('a thinned page keeps the failure, and shows in place what is missing', () 
   assert.ok(answer.rows <= 3000 && answer.rows_left_out > 90_000, JSON.stringify(answer));
   return withPage(browser, answer.path, async (page) => {
     await see(page, '#caveats', /TRUNCATED: \d+ call[^]*THINNED: [\d,]+ stored rows/);
+    await page.click('#verdict-title');
     await selected(page, 'FAILED');
     await see(page, '.row', /Price\(cents=7, count=6\).*-> 42/);
     await row(page, /count=119999.*○/).click();
@@ -161,6 +154,8 @@ test('a thinned page keeps the failure, and shows in place what is missing', () 
 
 test('a crash opens at the bottom of its deep stack', () => visit(traceOf('crash'), async (page) => {
   await see(page, '#verdict', /Kiosk.DISABLED_Crashes\s*SIGSEGV/);
+  await selected(page, 'Descend(depth=0)');
+  await page.click('#verdict-title');
   await selected(page, 'SIGSEGV');
   const innermost = row(page, 'Descend(depth=0)');
   assert.equal(await innermost.getAttribute('aria-level'), '5003');

@@ -8,7 +8,7 @@ import test from 'node:test';
 import {run} from '../agents/harness.mjs';
 import {answerOf, oddHeader, source, store, traceOf, work} from './harness.mjs';
 
-test('the project is recorded: its suite, a passing case, a long one and a crash', () => {
+test('the project is recorded: its suites, a passing case, a long one and crashes', () => {
   fs.rmSync(work, {recursive: true, force: true});
   fs.cpSync(new URL('project', import.meta.url), source, {recursive: true});
   const header = path.join(source, oddHeader);
@@ -23,6 +23,12 @@ test('the project is recorded: its suite, a passing case, a long one and a crash
     const {status, stderr} = run(store, ['cmake-sensorium', 'run', '-B', build, '--focus', 'Total', 'kiosk_test', '--',
       '--gtest_also_run_disabled_tests', `--gtest_filter=${filter}`]);
     assert.equal(status === 0, name === 'passing', stderr);
+    fs.renameSync(answerOf('info', 'last').run.path, traceOf(name));
+  }
+  for (const [name, filter] of Object.entries({several: '-*Crowd*', 12: '*Crowd*/0', 82: '*Crowd*/1'})) {
+    const {status, stderr} = run(store, ['cmake-sensorium', 'run', '-B', build, '--focus', 'Stall::Sum', '--focus', 'Stall_SumsUp_Test',
+      'stall_test', '--', `--gtest_filter=${filter}`]);
+    assert.notEqual(status, 0, stderr);
     fs.renameSync(answerOf('info', 'last').run.path, traceOf(name));
   }
 });

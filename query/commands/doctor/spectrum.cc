@@ -28,6 +28,7 @@ std::set<int64_t> FindTestCode(Recording& recording, const CaseWays& ways, const
     if (facts.is_test) test_code.insert(code_id);
   }
   std::set<std::string> files;
+  std::set<std::string> cases;
   for (const trace::Segment& segment : recording.outline().segments()) {
     if (!task_id || segment.task_id != task_id || recording.outline().OwnerOf(segment) == nullptr)
       continue;
@@ -37,6 +38,7 @@ std::set<int64_t> FindTestCode(Recording& recording, const CaseWays& ways, const
       if (known && known->file && *known->file != file) continue;
       test_code.insert(root.code_id());
       files.insert(file);
+      cases.insert(reader.CodeOf(root.code_id()).qualname);
     }
   }
   const bool ran_other_files = std::ranges::any_of(taken, [&](uint32_t way) {
@@ -44,8 +46,15 @@ std::set<int64_t> FindTestCode(Recording& recording, const CaseWays& ways, const
     return point != nullptr && !test_code.contains(point->code_id) &&
            !files.contains(reader.CodeOf(point->code_id).file);
   });
+  const bool ran_only_test_code = std::ranges::all_of(taken, [&](uint32_t way) {
+    const BranchPoint* point = ways.PointOf(way);
+    return point == nullptr || test_code.contains(point->code_id);
+  });
   for (const auto& [code_id, code] : reader.AllCode()) {
-    if (ran_other_files && files.contains(code.file)) test_code.insert(code_id);
+    if (!files.contains(code.file)) continue;
+    if (ran_other_files) test_code.insert(code_id);
+    const std::string outermost = code.qualname.substr(0, code.qualname.find("::<lambda"));
+    if (ran_only_test_code && !cases.contains(outermost)) test_code.erase(code_id);
   }
   return test_code;
 }

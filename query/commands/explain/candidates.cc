@@ -117,7 +117,9 @@ std::vector<Candidate> FindCandidates(const experiment::Baseline& baseline,
     if (!short_paths.contains(path)) short_paths[path] = setup.ShortPathOf(path);
     Candidate candidate = {
         &visit, diagnosed.run.language->FamilyName(visit.function), short_paths[path], 0, {}};
-    if (visit.is_test_code || visit.Evaluations() == 0 ||
+    // The ranking knows better where a test's own file has the code under test.
+    const bool is_ranked = scores.contains({candidate.file, candidate.function});
+    if ((visit.is_test_code && !is_ranked) || visit.Evaluations() == 0 ||
         ranking.test_code.contains({candidate.file, candidate.function})) {
       continue;
     }

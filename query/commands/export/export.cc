@@ -217,9 +217,10 @@ class Exporter {
 
   void DescribeCall(const Slice& slice, const BareEvent& first, const trace::Code& code) {
     const int64_t frame_id = frame_index_.frames()[slice.frame].id;
-    const picture::CallWords words = picture::WordsOfCall(
-        recording_.language(),
-        LoadActivation(reader_, reader_.FindFrame(frame_id).value_or(trace::Frame())), kStyle);
+    Abridger afresh(recording_.language());
+    const CallWords words =
+        WordsOfCall(LoadActivation(reader_, reader_.FindFrame(frame_id).value_or(trace::Frame())),
+                    kStyle, afresh);
     json_.Field("ids", absl::StrCat("f", frame_id, " e", first.id));
     json_.Field("arguments", words.arguments);
     json_.Field("result", words.ending);

@@ -9,6 +9,7 @@
 #include "query/commands/doctor/doctor.h"
 #include "query/commands/info/info.h"
 #include "query/format/failure_words.h"
+#include "query/model/language/value_text.h"
 #include "query/model/live/process_state.h"
 #include "query/model/thread_waits.h"
 
@@ -83,8 +84,15 @@ Finding FindingOf(query::Recording& recording, const absl::StatusOr<query::Docto
   AddSuspects(*answer, finding);
   if (found.raise && found.stack_is_of_raise && !found.stack.empty()) {
     const query::StackFrame& frame = found.stack.front();
-    finding.thrown = {frame.activation.frame.id, found.raise->origin.id, frame.file,
-                      frame.line.value_or(0)};
+    std::string thrown;
+    query::AppendException(recording.language(),
+                           found.raise->origin.payload.exception.value_or(trace::Exception()),
+                           thrown);
+    finding.thrown = {frame.activation.frame.id,
+                      found.raise->origin.id,
+                      frame.file,
+                      frame.line.value_or(0),
+                      {thrown}};
   }
   using Ending = trace::Failure::Kind;
   const Ending kind = found.test.failure.kind;

@@ -164,6 +164,7 @@ class PageWriter {
     json_.Field("doctor", findings_.doctor);
     json_.Field("info", findings_.info);
     json_.Field("canRefocus", run.language->CanBeRerun());
+    json_.Field("focusCase", recording_.meta().focus_case);
     json_.Field("rowsPerBlock", kRowsPerBlock);
     json_.Field("rowsLeftOut", tally_.rows_left_out);
     json_.Field("abridgedRows", tally_.abridged_rows);
@@ -192,7 +193,8 @@ class PageWriter {
                   text::ShellWord(recording_.language().FocusSpec(recording_.meta(), code)));
       json_.Field("isFocused", statements_.IsFocused(id));
       query::AnswerText gaps;
-      if (statements_.IsFocused(id)) query::WriteLineGaps(statements_.GapsOf(std::set{id}), gaps);
+      if (statements_.IsFocused(id))
+        query::WriteLineGaps(statements_.GapsOf(std::set{id}, recording_.meta().focus_case), gaps);
       json_.Field("lineGaps", std::vector<std::string>(
                                   absl::StrSplit(std::move(gaps).Text(), '\n', absl::SkipEmpty())));
     });

@@ -72,6 +72,7 @@ class RowWriter {
   RowWriter(query::Recording& recording, const FrameIndex& frame_index, const CallTree& call_tree,
             const std::vector<ListedFailure>& failures, const query::Statements& statements)
       : reader_(recording.reader()),
+        header_(recording.header()),
         language_(recording.language()),
         frame_index_(frame_index),
         call_tree_(call_tree),
@@ -157,7 +158,8 @@ class RowWriter {
     if (std::vector<Value>& arguments = shown.call.bindings;
         !arguments.empty() && arguments.front().name == "this")
       std::rotate(arguments.begin(), arguments.begin() + 1, arguments.end());
-    const CallWords words = WordsOfCall(language_, shown, kStyle);
+    query::Abridger afresh(header_);
+    const query::CallWords words = query::WordsOfCall(shown, kStyle, afresh);
     block_.BeginRow(words.arguments, words.ending);
     facts() = {.code_id = frame.code_id,
                .line = call.call.indirect ? 0 : call.call.call_line.value_or(0),
@@ -234,6 +236,7 @@ class RowWriter {
   }
 
   trace::Reader& reader_;
+  const query::RunHeader& header_;
   const lang::Language& language_;
   const FrameIndex& frame_index_;
   const CallTree& call_tree_;

@@ -6,18 +6,6 @@
 
 namespace sensorium::picture {
 
-CallWords WordsOfCall(const lang::Language& language, const query::Activation& call,
-                      const query::RowStyle& style) {
-  query::Abridger abridger(language);
-  const std::string head = query::FormatCall(call.qualname, call.call, style, abridger);
-  query::Abridger afresh(language);
-  const std::string row = query::FormatActivation(call, style, afresh);
-  // The row starts with two ids, each followed by a space.
-  const size_t ending = row.find(' ', row.find(' ') + 1) + 1 + head.size();
-  return {head.substr(call.qualname.size()),
-          std::string(absl::StripLeadingAsciiWhitespace(row.substr(ending)))};
-}
-
 std::string WordsOfEvent(const lang::Language& language, trace::Event event) {
   event.payload.condition_text.reset();
   std::string row;

@@ -11,15 +11,6 @@
 
 namespace sensorium::picture {
 
-struct CallWords {
-  std::string arguments;  // `(a=1, b=2)`
-  std::string ending;     // `-> 3  out: n=1`, `!! Type('message')`, `(open) at L7  [untimed]`
-};
-
-// As in a row of `tree`, except that no value is shortened for having been shown before.
-CallWords WordsOfCall(const lang::Language& language, const query::Activation& call,
-                      const query::RowStyle& style);
-
 // What follows the function's name in a row of `grep`. A condition's text is left out, since a
 // picture has source only as `--no-source` and its masking allow.
 std::string WordsOfEvent(const lang::Language& language, trace::Event event);

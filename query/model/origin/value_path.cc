@@ -119,7 +119,10 @@ ValuePath FindValuePath(Recording& focused, const FailedTest& test, const PathHi
   int in_test_code = 0;
   for (const SliceStep& sliced : slice) {
     const trace::Origin& origin = sliced.origin;
-    const bool is_test_code = origin.Has(trace::Origin::kInTestCode);
+    const bool is_test_code = origin.Has(trace::Origin::kInTestCode) &&
+                              std::ranges::none_of(hints.suspects, [&](const auto& ids) {
+                                return ids.contains(origin.code_id);
+                              });
     const bool is_end = origin.kind == trace::Origin::Kind::kAlreadyThere;
     if (!is_end && !lines.emplace(origin.code_id, origin.line).second) continue;
     if (by_time.size() == kMostPathSteps ||

@@ -57,9 +57,10 @@ export class Banner {
     this.#list.value = String(run.failures.indexOf(failure));
     byId('verdict-place').textContent = failure.headline + (failure.thread > 0 ? ` on thread ${run.threads[failure.thread]}` : '');
     const output = failure.finding?.output ?? [];
-    byId('verdict-text').replaceChildren(...failure.text.length > 0 || output.length === 0 ? [failure.text.join('\n')].filter(Boolean) :
+    const text = failure.text.length > 0 ? failure.text : failure.finding?.thrown?.words ?? [];
+    byId('verdict-text').replaceChildren(...text.length > 0 || output.length === 0 ? [text.join('\n')].filter(Boolean) :
         [el('span', 'quiet', output.length > 1 ? 'last output:\n' : 'last output: '), output.join('\n')]);
     // A program's last words are at the end.
-    byId('verdict-text').scrollTop = failure.text.length > 0 ? 0 : byId('verdict-text').scrollHeight;
+    byId('verdict-text').scrollTop = text.length > 0 ? 0 : byId('verdict-text').scrollHeight;
   }
 }

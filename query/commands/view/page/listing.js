@@ -31,6 +31,7 @@ export class Listing {
   #happenings = new Map();
   /** @type {Map<number, number[]>} The statements that a jump followed, by its line. */
   #jumps = new Map();
+  #hasStatements = false;
   #gaps = 0;
   #omitted = 0;
 
@@ -50,6 +51,7 @@ export class Listing {
     for (const child of children) {
       const line = this.#lineOf(child);
       if (line > 0) (this.#happenings.get(line) ?? this.#happenings.set(line, []).get(line))?.push(child);
+      this.#hasStatements ||= model.rows.kind[child] === Kind.statement;
       const jump = model.rows.kind[child] === Kind.statement ? model.rows.lastLine[child] : 0;
       if (jump > 0) (this.#jumps.get(jump) ?? this.#jumps.set(jump, []).get(jump))?.push(child);
       if (model.rows.kind[child] === Kind.gap) this.#gaps += model.rows.subject[child];
@@ -80,11 +82,15 @@ export class Listing {
     const [first, end] = [Math.max(0, middle - this.#plan.reach), middle + this.#plan.reach + 1];
 
     const hint = /not found|edited/.test(problem) ? ' Name a checkout of what was recorded with --source DIR.' : '';
+    const {focusCase} = this.#model.run;
+    const isOutsideFocusCase = focusCase !== null && this.#func?.isFocused &&
+        this.#model.sectionOf(this.#plan.call).name !== focusCase && !this.#hasStatements;
     const notes = [
       problem && `No source for ${path}: ${problem}.${hint}`,
       this.#gaps > 0 && `${counted(this.#gaps, 'call')} made under it were counted, not stored.`,
       this.#omitted > 0 && `${counted(this.#omitted, 'row')} under it are not in this page, so a line may lack values.`,
       ...this.#func?.lineGaps ?? [],
+      isOutsideFocusCase && `Statements were kept only in the case ${focusCase}.`,
     ].map((note) => note && el('p', 'note warn', note));
     return el('section', 'listing', await this.#header(path), ...notes,
         this.#foldOf(lines.slice(0, first), text, 'above'),

@@ -67,6 +67,7 @@ export const SliceEnd = {timed: 0, untimed: 1, never: 2};
  * @property {string[]} doctor
  * @property {string[]} info
  * @property {boolean} canRefocus
+ * @property {string | null} focusCase The only one that has statements.
  * @property {number} rowsPerBlock
  * @property {number} rowsLeftOut
  * @property {number} abridgedRows
@@ -167,13 +168,11 @@ export class Model {
   }
 
   /**
-   * Its statement, or else the last thing that its call did on that line, or else the call.
+   * Its statement if that is known, or else its call.
    * @param {MarkedLine} mark
    */
-  rowOfMark({call, event, line}) {
-    if (call < 0) return -1;
-    const onLine = [...this.childrenOf(call)].filter((row) => !this.isCall(row) && this.rows.line[row] === line);
-    return onLine.find((row) => this.rows.event[row] === event) ?? onLine.at(-1) ?? call;
+  rowOfMark({call, event}) {
+    return call < 0 ? -1 : [...this.childrenOf(call)].find((row) => this.rows.event[row] === event) ?? call;
   }
 
   /**

@@ -58,7 +58,8 @@ export class Reports {
 
   /** @param {number} rank */
   markSuspect(rank) {
-    byId('diagnosis').querySelectorAll('.suspect').forEach((line, at) => line.ariaCurrent = String(at + 1 === rank));
+    if (rank === 0) return;
+    byId('diagnosis').querySelectorAll('.suspect').forEach((suspect, at) => suspect.ariaCurrent = String(at + 1 === rank));
   }
 
   /**
@@ -70,14 +71,20 @@ export class Reports {
     const {caveats} = this.#model.run;
     const rest = lines.filter((line, at) => !(at === 0 && line.startsWith('run ')) && !caveats.includes(line));
     if (rest[0]?.startsWith('FAILED ')) rest.splice(0, Math.max(1, rest.findIndex((line, at) => at > 0 && !line.startsWith('  | '))));
-    if (threads.length > 0) rest.unshift(`where each of ${counted(threads.length, 'thread')} stood:`, ...threads);
+    const afterSuspects = rest.findIndex((line) => /^(path of the value|stack)/.test(line));
+    if (threads.length > 0) rest.splice(Math.max(afterSuspects, 0), 0, `where each of ${counted(threads.length, 'thread')} stood:`, ...threads);
     let heading = '';
-    byId('diagnosis').replaceChildren(...rest.map((line) => {
+    const pane = byId('diagnosis');
+    pane.replaceChildren();
+    for (const line of rest) {
       const isHeading = /^[^ *].*:$|^path of the value:/.test(line);
       if (isHeading) heading = line;
-      return isHeading ? el('div', 'report-line heading', line) : this.#lineUnder(heading, line);
-    }));
-    byId('diagnosis').scrollTop = 0;
+      // Only the chosen suspect shows these, which leaves the path of the value in sight.
+      const suspect = line.startsWith('     ') ? pane.querySelector(':scope > .suspect:last-child') : null;
+      (suspect ?? pane).append(isHeading ? el('div', 'report-line heading', line) : this.#lineUnder(heading, line));
+    }
+    this.markSuspect(1);
+    pane.scrollTop = 0;
   }
 
   /**
@@ -87,7 +94,7 @@ export class Reports {
   #lineUnder(heading, line) {
     const [, rank] = /^ {2}(\d)\. /.exec(line) ?? [];
     if (rank && heading.startsWith('suspects')) {
-      return el('div', 'report-line suspect', '  ', button('link', () => this.#goToSuspect(Number(rank)), line.trimStart()));
+      return el('div', 'suspect', el('div', 'report-line', '  ', button('link', () => this.#goToSuspect(Number(rank)), line.trimStart())));
     }
     const pattern = heading.startsWith('path of the value') ? /^( +)(.*? (e\d+))( {2}.*)/ :
         /^([* ] +|(?:uncaught|thrown|first thrown): | +(?:from|\d+ bytes in .*? by) )(([fe]\d+))( .*)/;
@@ -95,6 +102,6 @@ export class Reports {
     const row = id && !/^(also failed|recorded along with it)/.test(heading) ? this.#model.findId(id) : -1;
     if (row < 0) return el('div', 'report-line', line);
     return el('div', 'report-line', el('span', lead.startsWith('*') ? 'raised' : '', lead),
-        button('link', () => this.#select(row), label), colouredValue(words));
+        button('link', () => this.#select(row), label), heading.startsWith('where each') ? words : colouredValue(words));
   }
 }

@@ -51,7 +51,7 @@ export class SourcePane {
         .filter((plan) => !plan.mark || plan.mark.line !== suspect.line || plan.mark.file !== suspect.file)
         .map((plan) => ({reason: 'fails in', ...plan, reach: 0}));
     const isThere = failing.length === 1 && failure.file === suspect.file && failure.line === suspect.line;
-    const own = {...this.#planOf(suspect), reach: SUSPECT_REACH, reason: `suspect ${rank}`};
+    const own = {...this.#planOf(suspect), reach: isThere ? WIDE_REACH : SUSPECT_REACH, reason: `suspect ${rank}`};
     return this.#showPlans(isThere ? [{...own, failure}] : [own, ...failing]);
   }
 
