@@ -10,6 +10,7 @@ void MeasureEvents();
 void MeasurePage();
 void MeasureQueries();
 void MeasureRefocus();
+void MeasureSteps();
 // GoogleTest and its samples, from Debian's sources.
 void MeasureOwnSuite();
 // Only reads the tree: it builds the same project afresh, with the same options.

@@ -137,10 +137,10 @@ void MeasureEvents() {
   };
   std::cout << "Less the program's own time. The peers store every event, in flat files\n";
   Report("uftrace's event against a counted one", Times(added(uftrace) / added(counted)),
-         "at least 10");
+         "at least 15");
   Report("XRay's event against a counted one", Times(added(xray) / added(counted)));
   Report("a stored event against uftrace's with values",
-         Times(added(stored) / added(uftrace_values)), "at most 20");
+         Times(added(stored) / added(uftrace_values)), "at most 10");
   Report("two busy threads against one", Times(added(two_threads) / added(counted)), "at most 1.2");
   Report("gdb's breakpoint against a focused statement", Times(added(gdb) / added(statement)),
          "at least 500");

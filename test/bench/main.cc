@@ -12,14 +12,15 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> parts = {
       {"causes", bench::MeasureCauses},   {"events", bench::MeasureEvents},
       {"page", bench::MeasurePage},       {"queries", bench::MeasureQueries},
-      {"refocus", bench::MeasureRefocus}, {"suite", bench::MeasureOwnSuite}};
+      {"refocus", bench::MeasureRefocus}, {"steps", bench::MeasureSteps},
+      {"suite", bench::MeasureOwnSuite}};
   std::vector<std::string> wanted(argv + 1, argv + argc);
-  if (wanted.empty()) wanted = {"events", "suite", "refocus", "queries", "page", "causes"};
+  if (wanted.empty()) wanted = {"events", "suite", "refocus", "queries", "steps", "page", "causes"};
   for (const std::string& name : wanted) {
     if (!parts.contains(name) && !std::filesystem::exists(name + "/CMakeCache.txt")) {
       std::cerr << "sensorium-bench: '" << name
                 << "' is neither a CMake build tree nor one of events, suite, refocus, queries, "
-                   "page and causes\n";
+                   "steps, page and causes\n";
       return 2;
     }
   }

@@ -88,6 +88,16 @@ void MeasureStore(const Scratch& scratch) {
   report("info last", MedianSeconds(scratch, {kQuery, "info", "last"}));
 }
 
+void MeasureProcesses(const Scratch& scratch) {
+  std::cout << "on an invocation of 3,000 processes\n";
+  fs::remove_all(scratch / "store");
+  scratch.Run({"sh", "-c", R"(! "$0" exec -- sh -c "$1")", kDriver,
+               "seq 2999 | xargs -I N build.sensorium/plain fib 5; build.sensorium/plain fail 5"});
+  for (const char* command : {"doctor", "anatomy"})
+    Report(command, absl::StrFormat("%7.0f ms", 1000 * MedianSeconds(scratch, {kQuery, command})),
+           "300 ms");
+}
+
 }  // namespace
 
 void MeasureQueries() {
@@ -96,6 +106,7 @@ void MeasureQueries() {
   MeasureTrace(scratch, 27, "1.3 million");
   MeasureTrace(scratch, 32, "14.1 million");
   MeasureStore(scratch);
+  MeasureProcesses(scratch);
 }
 
 }  // namespace sensorium::bench

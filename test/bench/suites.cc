@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "query/base/files.h"
+#include "query/trace/store/store.h"
 #include "test/bench/benchmarks.h"
 #include "test/bench/scratch.h"
 #include "tools/cmake-sensorium/shadow/cmake_cache.h"
@@ -46,6 +47,7 @@ void Measure(const Scratch& scratch, const fs::path& source, Arguments options,
   std::vector<double> recorded;
   std::vector<double> off;
   std::vector<double> off_tests;
+  std::vector<double> idle;
   for (int round = 0; round < kRounds; ++round) {
     fs::remove_all(scratch / "store");
     plain.push_back(scratch.Seconds({"ctest", "--test-dir", "plain"}));
@@ -53,7 +55,10 @@ void Measure(const Scratch& scratch, const fs::path& source, Arguments options,
     std::string output;
     off.push_back(Time([&] { output = scratch.Run(driver({"test", "--tier", "off"})); }));
     off_tests.push_back(TestSeconds(output));
+    idle.push_back(scratch.Seconds(driver({"build"})));
   }
+  const trace::Store store(scratch / "store");
+  const auto processes = static_cast<double>(ListDirectory(store.TracesDirectory()).size());
   const double ctest = Median(plain);
   const auto against = [](double seconds, double base) {
     return absl::StrFormat("%7.2f  %.2f times", seconds, seconds / base);
@@ -62,8 +67,14 @@ void Measure(const Scratch& scratch, const fs::path& source, Arguments options,
   Report("cmake-sensorium build", against(probed_build, plain_build), "at most 1.3");
   Report("ctest, plain", absl::StrFormat("%7.2f", ctest));
   Report("cmake-sensorium test, conversion included", against(Median(recorded), ctest),
-         absl::StrFormat("at most %.2f s", 3 * ctest + 1));
-  Report("cmake-sensorium test --tier off", against(Median(off), ctest), "at most 1.3");
+         absl::StrFormat("at most %.2f s", 2 * ctest + 0.5));
+  Report("its traces, in MB",
+         absl::StrFormat("%7.1f", static_cast<double>(store.BytesOfTraces()) / 1e6),
+         absl::StrFormat("at most %.1f", 20 + 0.048 * processes));
+  Report("the driver with nothing to build", absl::StrFormat("%7.2f", Median(idle)),
+         "at most 0.03 s");
+  Report("cmake-sensorium test --tier off", against(Median(off), ctest),
+         absl::StrFormat("at most %.2f s", 1.2 * ctest + 0.03));
   Report("the same, only its ctest", against(Median(off_tests), ctest));
 }
 

@@ -1,6 +1,6 @@
 /* `fib N` is nearly nothing but calls, 2 * F(N + 1) - 1 of them, and `fib2 N` makes as many on each
    of two threads; `fail N` is `fib N` with a failing exit. `loop N` completes three statements N
-   times. */
+   times, and `wrong N` then aborts because of its result. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +25,7 @@ static unsigned long loop(long rounds) {
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   if (strcmp(argv[1], "loop") == 0) return printf("%lu\n", loop(atol(argv[2]))) < 0;
+  if (strcmp(argv[1], "wrong") == 0 && loop(atol(argv[2])) != 1) abort();
   pthread_t other;
   const int has_other =
       strcmp(argv[1], "fib2") == 0 && pthread_create(&other, NULL, print_fib, argv[2]) == 0;

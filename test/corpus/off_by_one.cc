@@ -45,7 +45,7 @@ TEST(Paging, FullLastPage) {
 // $ cmake-sensorium test --focus paginate --focus page_count --case Paging.FullLastPage
 // exit 8
 // $ sensorium why last $(sensorium grep last 'pages=3' --limit 1 | grep -oE '^e[0-9]+') pages
-// + page_count\(\.\.\.\)=3 +<- returned by .* L@count$
+// + page_count\(\.\.\.\)=3 +<- returned by .* at off_by_one.cc:@count$
 // + items=40 +<- passed to .*page_count
 // + per_page=20
 // $ sensorium watch last --at items_on_page --expr 'result == 0'

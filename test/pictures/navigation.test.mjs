@@ -134,7 +134,7 @@ for (const threads of [12, 82]) {
     await page.click('#zoom-all');
     const {x, y, width} = await page.locator('#timeline').boundingBox();
     const inFirstLane = new Set();
-    for (let across = width - 40; across < width; across += 2) {
+    for (let across = width - 1; across > 0 && ![...inFirstLane].join().includes('SIGABRT'); across -= 2) {
       await page.mouse.move(x + across, y + 52);
       if (await page.isVisible('#tooltip')) inFirstLane.add(await page.textContent('#tooltip'));
     }

@@ -61,15 +61,15 @@ int main() {
 // variants: O0 other-clang
 // record: --focus through_pointer --focus same_value --focus same_value_by_call --focus beyond_capture --focus in_region
 // $ sensorium why last $(sensorium grep last 'RETURN  through_pointer' | grep -o '^e[0-9]*') result
-// + \*alias=2 +<- written by .* L@alias$
+// + \*alias=2 +<- written by .* L@alias  at\b
 // - n=1
 // $ sensorium why last $(sensorium grep last 'RETURN  same_value ' | grep -o '^e[0-9]*') result
-// + =1 +<- .* L@same$
+// + =1 +<- .* L@same  at\b
 // $ sensorium why last $(sensorium grep last 'RETURN  same_value_by_call' | grep -o '^e[0-9]*') result
-// + lent=5 +<- written by .* L@lent +\[matched by value alone\]$
+// + lent=5 +<- written by .* L@lent +\[matched by value alone\]  at\b
 // $ sensorium why last $(sensorium grep last 'RETURN  beyond_capture' | grep -o '^e[0-9]*') result
 // + \*alias=2 +<- written by
-// - L@stale$
+// - L@stale  at\b
 // $ sensorium why last $(sensorium grep last 'RETURN  in_region' | grep -o '^e[0-9]*') result
 // + sum=18 +<- written by .* L(@region|@summed)\b
 // - result=18.*\n  sum=0

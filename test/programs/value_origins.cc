@@ -113,29 +113,29 @@ int main() {
 // record: --focus '*'
 // $ sensorium why last $(sensorium grep last 'through_pointers ->' | grep -oE '^e[0-9]+') result
 // + <- written by .* Scanner::push L@made\b
-// + column=22 +<- passed to .* called at L@second$
+// + column=22 +<- passed to .* called at L@second  at\b
 // - column=(11|33) +<- passed to .*L\d+$|matched by value
 // $ sensorium why last $(sensorium grep last 'through_growth ->' | grep -oE '^e[0-9]+') result
 // + table\[5\]=43 +<- written by .* L@mapped\b
 // + cells\[0\]=42 +<- written by .* L@kept +\[\d copies folded\]
 // + seed=14 +<- passed to
-// - =8888|^    [^ ].*L@grown$
+// - =8888|^    [^ ].*L@grown  at\b
 // $ sensorium why last $(sensorium grep last 'through_bytes ->' | grep -oE '^e[0-9]+') result
-// + copy\[1\]=42 +<- written by .* L@memcpy$
+// + copy\[1\]=42 +<- written by .* L@memcpy  at\b
 // + block\[1\]=42 +<- written by .* L@block\b
 // - block\[0\]
 // $ sensorium why last $(sensorium grep last 'through_text ->' | grep -oE '^e[0-9]+') result
 // + ^  text.* L@append\b
 // + word\[1\]='q' +<- written by .* L@letter\b
 // $ sensorium why last $(sensorium grep last 'through_thread ->' | grep -oE '^e[0-9]+') result
-// + shared=45 +<- written by .*lambda.* L@thread$
+// + shared=45 +<- written by .*lambda.* L@thread  at\b
 // + seed=9 +<- passed to
 // $ sensorium why last $(sensorium grep last 'through_freed ->' | grep -oE '^e[0-9]+') result
 // + 256 bytes +<- freed by .* L@delete\b
 // $ sensorium why last $(sensorium grep last 'CALL    blip' | grep -oE '^e[0-9]+') tank.level
-// + ^tank.level=40 +<- written by .* fill L@fill$
+// + ^tank.level=40 +<- written by .* fill L@fill  at\b
 // + tank.level \+ litres > tank.limit is false, with tank.level=10, litres=30, tank.limit=90 +<- chosen by
-// + this->level=10 +<- written by .* L@built$
+// + this->level=10 +<- written by .* L@built  at\b
 // - litres=(5|60)\b
 // $ sensorium history last blip:tank.level
 // + \? -> 10 +written by Tank::Tank at \S+:@built\n.* 10 -> 40 +written by fill at \S+:@fill\n.* 40 -> 41 .*:@up\n.* 41 -> 40 .*:@down\n.* 40 -> 20 +written by halve at \S+:@halve\n.* 20 -> 64 .*:@swap$

@@ -61,11 +61,11 @@ int main() {
 // exit 3
 // record: --focus bill --focus split --focus Meter --focus configure --focus sum --focus next --focus pair
 // $ sensorium why last $(sensorium grep last 'bill ->' | grep -oE '^e[0-9]+') result
-// + due=129 +<- written by e\d+ LINE bill L@due$
-// + this->level=129 +<- written by .* L@level$
-// + table\[1\]=29 +<- written by .* L@slot$
-// + half=20 +<- written by .* L@half$
-// + rate=9 +<- written by .* L@rate +\[matched by value alone\]$
+// + due=129 +<- written by e\d+ LINE bill L@due  at\b
+// + this->level=129 +<- written by .* L@level  at\b
+// + table\[1\]=29 +<- written by .* L@slot  at\b
+// + half=20 +<- written by .* L@half  at\b
+// + rate=9 +<- written by .* L@rate +\[matched by value alone\]  at\b
 // + units=40 +<- passed to
 // + refocus \S+ --focus main$
 // - 7777|slot=2
@@ -73,9 +73,12 @@ int main() {
 // 10x <-
 // + continue with: .*--limit 30$
 // $ sensorium why last $(sensorium grep last 'sum ->' | grep -oE '^e[0-9]+') total --limit 60
-// + total=500 +<- written by .*\[490 repeated step\(s\) folded\]$
+// + total=500 +<- written by .*\[490 repeated step\(s\) folded\]  at why_chains.cc:\d+$
 // $ sensorium why last $(sensorium grep last 'total=500' | grep -oE '^e[0-9]+' | head -1) total
-// + seen\[0\]=500 +<- written by .* L@push$
+// + seen\[0\]=500 +<- written by .* L@push  at\b
+// $ sensorium why last $(sensorium grep last 'bill ->' | grep -oE '^e[0-9]+')
+// + ^why result at e\d+
+// + due=129 +<- written by e\d+ LINE bill L@due  at why_chains.cc:@due$
 // $ sensorium why last $(sensorium grep last 'due=129' | grep -oE '^e[0-9]+') deu
 // exit 2
 // + no recorded statement names 'deu'

@@ -40,17 +40,17 @@ int main(void) {
 // record: --test-fn 'test_*'
 // $ sensorium why last --line why_line.c:@dear --task test_small
 // + did not run$
-// + L@heavy if \(size > 2 && weight > 50\).* was false +<- kept it from running$
+// + why_line.c:@heavy if \(size > 2 && weight > 50\).* was false +<- kept it from running$
 // + refocus \S+ --focus sort --task test_small$
-// - L@other|L@loop
+// - why_line.c:@other|why_line.c:@loop
 // $ sensorium why last --line why_line.c:@cheap --task test_small
 // + was let run by its conditions$
 // $ sensorium why last --line why_line.c:@cheap --task test_broken
 // + did not run$
-// + L@bad .* was true +<- leads to the jump at L@refuse$
-// - L@heavy
+// + why_line.c:@bad .* was true +<- leads to the jump at L@refuse$
+// - why_line.c:@heavy
 // $ sensorium why last --line why_line.c:@two --task test_small
-// + L@switch .*never went to its case +<- kept it from running$
+// + why_line.c:@switch .*never went to its case +<- kept it from running$
 // $ sensorium why last --line why_line.c:@each --task test_nothing
 // + its function was not called$
 // $ sensorium why last --line why_line.c:@unused
@@ -65,8 +65,8 @@ int main(void) {
 // record: --test-fn 'test_*' --focus sort
 // $ sensorium why last --line why_line.c:@each --task test_small
 // + ran 2 time\(s\)
-// + L@loop e\d+ +n < size is true, with n=2, size=3
-// + L@skip e\d+ +n == weight is false, with n=2, weight=1 +\(it was sometimes true and sometimes false\)
+// + why_line.c:@loop e\d+ +n < size is true, with n=2, size=3
+// + why_line.c:@skip e\d+ +n == weight is false, with n=2, weight=1 +\(it was sometimes true and sometimes false\)
 // - refocus
 // $ sensorium why last --line why_line.c:@one --task test_broken
 // + did not run$

@@ -167,6 +167,9 @@ absl::StatusOr<ResolvedRun> ResolveRun(const Store& store, const std::string& re
   if (reference.ends_with(".db") || reference.find('/') != std::string::npos) {
     return ResolvePath(reference);
   }
+  // Listing the store for each child of a run would be quadratic.
+  if (reference != "last" && !reference.empty() && IsFile(store.TracePath(reference)))
+    return ByItsId({reference, store.TracePath(reference)});
   absl::StatusOr<std::vector<StoredRun>> runs = store.ListRuns();
   if (!runs.ok()) return TraceLookupError(std::string(runs.status().message()));
   if (runs->empty()) {
@@ -181,8 +184,7 @@ absl::StatusOr<ResolvedRun> ResolveRun(const Store& store, const std::string& re
     return NoSuchTrace(absl::StrCat("no trace matches '", reference, "' in ", store.root().string(),
                                     "; `sensorium runs` lists those there are"));
   }
-  // A whole id sorts before those that merely start with it.
-  if (runs->size() == 1 || runs->front().id == reference) return ByItsId(runs->front());
+  if (runs->size() == 1) return ByItsId(runs->front());
   return TraceLookupError(absl::StrCat(
       "'", reference, "' matches ", runs->size(), " traces; give one of: ",
       absl::StrJoin(*runs, ", ", [](std::string* out, const StoredRun& run) { *out += run.id; })));

@@ -78,4 +78,14 @@ absl::StatusOr<std::vector<StoredRun>> Store::ListRuns() const {
   return runs;
 }
 
+uint64_t Store::BytesOfTraces() const {
+  uint64_t total = 0;
+  for (const fs::path& file : ListDirectory(TracesDirectory())) {
+    std::error_code error;
+    const uintmax_t size = fs::file_size(file, error);
+    if (!error) total += size;
+  }
+  return total;
+}
+
 }  // namespace sensorium::trace

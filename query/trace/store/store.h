@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -45,6 +46,8 @@ class Store {
 
   // In the order of their ids. A store that does not exist yet is empty.
   absl::StatusOr<std::vector<StoredRun>> ListRuns() const;
+
+  uint64_t BytesOfTraces() const;
 
  private:
   std::filesystem::path root_;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "absl/strings/str_replace.h"
 #include "query/base/shell_words.h"
 #include "test/unit/driver/shop_project.h"
@@ -78,6 +79,7 @@ TEST_F(SettingsFileTest, AMistakeIsNamedWithItsLine) {
   EXPECT_THAT(Refusal("[test]\nretain = 'all'"), HasSubstr("no [section]"));
   EXPECT_THAT(Refusal("retain = 'all'\ntier = 'line'"), HasSubstr(":2: --tier"));
   EXPECT_THAT(Refusal("max-bytes = '1M'"), HasSubstr(":1: --max-bytes 1M is too small"));
+  EXPECT_THAT(Refusal("store-limit = 'big'"), HasSubstr(":1: --store-limit big "));
   EXPECT_THAT(Refusal("timeout-scale = 'slow'"), HasSubstr(":1: "));
   EXPECT_THAT(Refusal("retain = ['all']"), HasSubstr("retain has a value of the wrong kind"));
   EXPECT_THAT(Refusal(R"(case = "\u001b[2J")"), HasSubstr("no control characters"));
@@ -107,6 +109,30 @@ TEST_F(SettingsFileTest, ABuildTreeFindsItsProjectsFile) {
   EXPECT_THAT(Ask("tree last"), AllOf(HasSubstr("shop::tax"), Not(HasSubstr("shop::price"))));
   EXPECT_THAT(Ask("grep last due --kind LINE"), HasSubstr("due=3"));
   EXPECT_THAT(Ask("refocus last --focus total"), HasSubstr("MATCH"));
+}
+
+TEST_F(SettingsFileTest, AStoreLimitDeletesOlderTracesButNotOnARerun) {
+  Configure();
+  Driver({"test"});
+  const std::vector<fs::path> first = ListDirectory(store_ / "traces");
+  ASSERT_FALSE(first.empty());
+  Write("sensorium.toml", "store-limit = '1K'\n");
+  EXPECT_THAT(Ask("refocus last --focus total"), HasSubstr("MATCH"));
+  EXPECT_TRUE(std::ranges::all_of(first, Exists));
+  EXPECT_THAT(Driver({"test"}).err, HasSubstr("store limit: deleted "));
+  EXPECT_TRUE(std::ranges::none_of(first, Exists));
+  EXPECT_THAT(Ask("tree last"), HasSubstr("shop::tax"));
+}
+
+TEST_F(SettingsFileTest, ALargeStoreIsNamedAndLeftAlone) {
+  Configure();
+  EXPECT_THAT(Driver({"test"}).err, Not(HasSubstr("sensorium gc")));
+  const fs::path sparse = store_ / "traces/20200101-000000-000000.db";
+  ASSERT_TRUE(ReplaceFile(sparse, "").ok());
+  fs::resize_file(sparse, uintmax_t{3} << 29);
+  EXPECT_THAT(Driver({"test"}).err,
+              HasSubstr("the store holds 1.5 GB; shrink it with `sensorium gc"));
+  EXPECT_TRUE(Exists(sparse));
 }
 
 }  // namespace

@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <set>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 
 namespace sensorium::driver {
 namespace {
@@ -16,6 +18,7 @@ using convert::TraceSummary;
 constexpr size_t kFailuresShown = 10;
 constexpr size_t kCasesShown = 3;
 constexpr size_t kWarningsShown = 3;
+constexpr uint64_t kGigabyte = uint64_t{1} << 30;
 
 std::string Count(uint64_t number, const char* noun) {
   std::string digits = std::to_string(number);
@@ -115,6 +118,23 @@ std::vector<std::string> ClosingLines(const convert::ConversionReport& report) {
   }
   if (!report.traces.empty()) lines.push_back("next: " + NextCommand(report.traces));
   return lines;
+}
+
+std::optional<std::string> LargeStoreLine(uint64_t bytes) {
+  if (bytes <= kGigabyte) return std::nullopt;
+  return absl::StrFormat(
+      "the store holds %.1f GB; shrink it with `sensorium gc --max-bytes 1G`, or set store-limit "
+      "in sensorium.toml",
+      static_cast<double>(bytes) / kGigabyte);
+}
+
+std::vector<std::string> StoreLimitLines(const std::string& answer) {
+  std::vector<std::string> lines;
+  for (const absl::string_view line : absl::StrSplit(answer, '\n', absl::SkipEmpty())) {
+    if (!absl::StrContains(line, "(--max-bytes ") && !absl::StartsWith(line, "deleted 0 "))
+      lines.push_back(absl::StrCat("store limit: ", line));
+  }
+  return Shortened(lines, kWarningsShown, "more line");
 }
 
 }  // namespace sensorium::driver

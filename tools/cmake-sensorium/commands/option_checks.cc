@@ -22,6 +22,11 @@ absl::Status ApplyRawValues(const RawValues& raw, Options& options) {
     return Problem("--explain needs a recording", "Leave out --tier off.");
   options.retain_all = raw.retain == "all";
   SENSORIUM_ASSIGN(options.max_bytes, ParseMaxBytes(raw.max_bytes));
+  if (const absl::Status limit = ParseBytes(options.store_limit).status();
+      !options.store_limit.empty() && !limit.ok()) {
+    return Problem(absl::StrCat("--store-limit ", options.store_limit, " ", limit.message()),
+                   "Give a whole number with K, M or G, such as 2G.");
+  }
   for (const std::string& text : raw.definitions) {
     const auto definition = ParseDefinition(text);
     if (!definition) {

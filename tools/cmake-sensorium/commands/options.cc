@@ -56,6 +56,9 @@ void AddRetentionOptions(CLI::App& app, Options& options, RawValues& raw) {
       ->check(CLI::IsMember({"auto", "all"}));
   app.add_option("--max-bytes", raw.max_bytes, "The ceiling on spools plus traces (default: 4G)")
       ->type_name("SIZE");
+  app.add_option("--store-limit", options.store_limit,
+                 "Afterwards, delete old traces until the store fits, as `sensorium gc` does")
+      ->type_name("SIZE");
 }
 
 void AddTracingOptions(CLI::App& app, ShadowOptions& shadow) {

@@ -55,6 +55,7 @@ struct Options {
   bool explain = false;
   bool retain_all = false;
   uint64_t max_bytes = convert::kDefaultMaxBytes;
+  std::string store_limit;  // As typed, for `sensorium gc`; empty for none.
   std::string case_name;
   std::vector<std::string> test_fns;
   std::string refocus_of;

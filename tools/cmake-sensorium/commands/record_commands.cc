@@ -91,6 +91,20 @@ absl::StatusOr<WaitStatus> RunProgram(const Command& command) {
   return status;
 }
 
+// A rerun deletes nothing, since the run that it repeats is still being read.
+void LimitStore(const Options& options) {
+  if (!options.refocus_of.empty()) return;
+  if (options.store_limit.empty()) {
+    const trace::Store store(trace::Store::DefaultRoot());
+    if (const std::optional<std::string> line = LargeStoreLine(store.BytesOfTraces())) Say(*line);
+    return;
+  }
+  const absl::StatusOr<CapturedOutput> gc =
+      CaptureOutput({{FindDriver("sensorium"), "gc", "--max-bytes", options.store_limit}});
+  if (!gc.ok()) ReportFailure(gc.status());
+  for (const std::string& line : StoreLimitLines(gc.ok() ? gc->text : "")) Say(line);
+}
+
 convert::ConversionReport Conclude(const Options& options, Invocation* invocation,
                                    bool anything_ran) {
   if (!options.record) return {};
@@ -102,6 +116,7 @@ convert::ConversionReport Conclude(const Options& options, Invocation* invocatio
                 "cmake-sensorium " + options.as_typed.front())
         .IgnoreError();
   }
+  if (!report.traces.empty()) LimitStore(options);
   const std::vector<std::string> lines = ClosingLines(report);
   for (const std::string& line : lines) Say(line);
   if (lines.empty() && anything_ran) Say("no traces: no program with traced code ran");

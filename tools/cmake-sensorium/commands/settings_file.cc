@@ -42,7 +42,7 @@ std::map<std::string, Key> Keys() {
                                      {"text-view", {"--type-view", Shape::kList}},
                                      {"types", {"--type-view", Shape::kTypes}}};
   for (const std::string name : {"case", "config", "max-bytes", "preset", "retain", "stop-after",
-                                 "tier", "timeout-scale", "window"}) {
+                                 "store-limit", "tier", "timeout-scale", "window"}) {
     keys.emplace(name, Key{"--" + name, Shape::kOne});
   }
   for (const std::string name : {"exclude", "focus", "include", "target", "test-fn", "type-view"}) {
