@@ -146,7 +146,10 @@ test('a thinned page keeps the failure, and shows in place what is missing', () 
     const omitted = page.locator('.row.gap', {hasText: /[\d,]+ rows stored, but left out of this page/});
     for (let pages = 0; await omitted.count() === 0; pages += 1) {
       assert.ok(pages < 200, 'no row stands for those left out');
+      const before = await page.getAttribute('.row[aria-selected=true]', 'id');
       await page.keyboard.press('PageUp');
+      // Rows are drawn a moment later, and a page that was never looked at could be the one.
+      await see(page, `.row[aria-selected=true]:not(#${before})`);
     }
     assert.ok(await page.locator('.row').count() < 50);
   });
