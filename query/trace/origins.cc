@@ -117,7 +117,7 @@ std::optional<OriginBlock> OriginBlock::Decode(uint32_t first, std::string_view 
       if (distance == 0 || distance >= id || role > Origin::Input::Role::kAddress)
         return std::nullopt;
       block.inputs.push_back(
-          {static_cast<uint32_t>(id - distance) & kMostOrigins, role, input % 2 != 0});
+          Origin::Input{static_cast<uint32_t>(id - distance) & kMostOrigins, role, input % 2 != 0});
     }
     if (!numbers.is_good || origin.kind > Origin::Kind::kMoment || id > kMostOrigins)
       return std::nullopt;

@@ -32,7 +32,7 @@ class Sources {
     }
   }
   void Add(OriginId origin, Role role, bool is_by_value = false) {
-    if (origin != 0) Add({origin & trace::kMostOrigins, role, is_by_value});
+    if (origin != 0) Add(Input{origin & trace::kMostOrigins, role, is_by_value});
   }
   // None of them comes nearer than `role`.
   void Add(const Sources& others, Role role) {
