@@ -45,6 +45,7 @@ pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
 pkg_check_modules(RAPIDJSON REQUIRED IMPORTED_TARGET RapidJSON)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium)
+include(tools/cmake/static_abseil.cmake)
 
 add_compile_options(-Wall -Wextra)
 if(NOT CMAKE_COMPILE_WARNING_AS_ERROR)

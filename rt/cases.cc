@@ -74,6 +74,7 @@ bool BeginCase(Recorder& recorder, const char* name, const char* file, uint32_t 
   begun->thread = recorder.thread->id;
   begun->source = source;
   begun->selected = Equal(name, g_control->case_name) && name[0] != '\0' ? 1 : 0;
+  begun->room = RoomForCase(name);
   begun->index = ++Atomic(g_last_index);
   if (!Atomic(g_running).compare_exchange_strong(expected, begun)) return false;
   const abi::CaseRecord record = {begun->index, line};
@@ -128,7 +129,10 @@ void OpenSegment(Recorder& recorder, abi::Segment& segment, Case& owner) {
   Publish(owner.segments, &segment, &abi::Segment::next_in_case);
   thread.segment = &segment;
   recorder.current_case = &owner;
-  recorder.out_of_room = Atomic(owner.dropped).load() != 0 || g_experiment != nullptr;
+  recorder.out_of_room =
+      Atomic(owner.dropped).load() != 0 ||
+      (owner.room == abi::CaseRoom::kSmallCase && Atomic(owner.is_cut_short).load() != 0) ||
+      g_experiment != nullptr;
   recorder.storing = !recorder.out_of_room;
   recorder.has_enough_heap_rows = false;
   recorder.root_depth = segment.depth_at_start + 1;
@@ -144,6 +148,7 @@ bool StartCases() {
   ResetOutput();
   g_running = g_outside = g_header->cases = NewLasting<Case>();
   StartRetention(g_outside);
+  if (g_outside != nullptr) g_outside->room = RoomForCase(nullptr);
   return g_outside != nullptr;
 }
 
@@ -183,6 +188,7 @@ void CloseSegment(Recorder& recorder) {
     tally->calls = 0;
   thread.used_tallies = nullptr;
   thread.used_callers = nullptr;
+  AddStoredWeight(segment);
   ReleaseIfDropped(segment, *recorder.current_case);
 }
 
@@ -194,6 +200,7 @@ void EndCase(Recorder& recorder, abi::Verdict verdict) {
   if (ended->selected != 0) --Atomic(g_control->selected_cases_running);
   SwitchEveryThread(recorder);
   FinishEndedThreads();
+  g_outside->room = RoomForCase(nullptr);
   if (ended->verdict == abi::Verdict::kPassed) DropExcerptsOfEndedThreads(*ended);
   RetainCase(*ended);
 }

@@ -80,6 +80,7 @@ abi::Activation __sensorium_enter(abi::Site* site, uint64_t word0, uint64_t word
   t_local.gate = kBusyGate;
   InOrder();
   abi::Frame* frame = t_local.thread->top->child;
+  const uint32_t caller = t_local.thread->top->call.function;
   if (frame == nullptr) [[unlikely]] {
     t_local.gate = kSlowGate;
     return EnterSlowly(site, word0, word1, word2, word3, word4, __builtin_dwarf_cfa());
@@ -89,7 +90,7 @@ abi::Activation __sensorium_enter(abi::Site* site, uint64_t word0, uint64_t word
   InOrder();
   Recorder& recorder = *t_local.recorder;
   abi::Tally* tally = recorder.tallies[site->id];
-  abi::CallerTally* by_caller = FindCallerTally(recorder, site->id, frame->parent->call.function);
+  abi::CallerTally* by_caller = FindCallerTally(recorder, site->id, caller);
   // There is a tally if there is one by caller.
   if (by_caller == nullptr || by_caller->calls == 0 || tally->calls < tally->slow_below ||
       t_local.thread->calls >= recorder.checkpoint_at) [[unlikely]] {

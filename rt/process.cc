@@ -22,6 +22,7 @@
 #include "rt/output_functions.h"
 #include "rt/pool.h"
 #include "rt/proc_stat.h"
+#include "rt/retention.h"
 #include "rt/signals.h"
 #include "rt/spawn.h"
 #include "rt/stack_room.h"
@@ -43,6 +44,7 @@ namespace {
 
 // A ProcessRecord and its texts, copied at the start: a program may overwrite its arguments.
 Bytes g_description;
+uint64_t g_arguments_hash;
 
 char* AppendAll(char* to, char* const* texts, uint32_t& count) {
   for (; texts != nullptr && *texts != nullptr; ++texts, ++count) {
@@ -68,7 +70,9 @@ char* DescribeProcess(char** arguments, char** variables) {
   Syscall(arch::kSysReadlink, "/proc/self/exe", end, PATH_MAX - 1);
   end += Length(end) + 1;
   Syscall(SYS_getcwd, end, PATH_MAX);
-  char* copied_variables = AppendAll(end + Length(end) + 1, arguments, record->argument_count);
+  end += Length(end) + 1;
+  char* copied_variables = AppendAll(end, arguments, record->argument_count);
+  g_arguments_hash = abi::ClassHash(end, copied_variables - end);
   end = AppendAll(copied_variables, variables, record->variable_count);
   g_description = {record, static_cast<size_t>(end - reinterpret_cast<char*>(record))};
   return copied_variables;
@@ -129,6 +133,8 @@ __attribute__((constructor(101))) void Initialise(int /*count*/, char** argument
 
 }  // namespace
 
+uint64_t ArgumentsHash() { return g_arguments_hash; }
+
 bool IsRecordedProcess() { return Epoch() != 0 && Syscall(SYS_getpid) == g_header->pid; }
 
 bool RecordProcessEnd(abi::ProcessEnd end, int code) {
@@ -138,11 +144,16 @@ bool RecordProcessEnd(abi::ProcessEnd end, int code) {
   if (g_header->end == abi::ProcessEnd::kExit && end != abi::ProcessEnd::kSanitizer) {
     expected = abi::ProcessEnd::kExit;
   }
+  const bool is_first_ending = expected == abi::ProcessEnd::kNotSeen;
   if (!Atomic(g_header->end).compare_exchange_strong(expected, end)) return false;
   g_header->end_code = code;
   g_header->end_thread = t_local.thread == nullptr ? 0 : t_local.thread->id;
   RecordUsage();
   SampleClock();
+  if (is_first_ending && t_local.thread != nullptr && t_local.thread->segment != nullptr &&
+      t_local.thread->segment->state == abi::SegmentState::kOpen) {
+    AddStoredWeight(*t_local.thread->segment);
+  }
   if (end == abi::ProcessEnd::kExit && t_local.gate != kBusyGate && HasOneThread()) TrimSpool();
   return true;
 }

@@ -8,6 +8,7 @@ namespace sensorium::rt {
 
 // False in a vfork child, which shares the recorded process's memory.
 bool IsRecordedProcess();
+uint64_t ArgumentsHash();
 // False if nothing is recorded or the end is already on record.
 bool RecordProcessEnd(abi::ProcessEnd end, int code);
 void RecordExit(int status);

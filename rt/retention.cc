@@ -8,7 +8,9 @@
 // the segment.
 #include "rt/retention.h"
 
+#include "rt/abi/plan.h"
 #include "rt/pool.h"
+#include "rt/process.h"
 #include "rt/system.h"
 #include "rt/try_lock.h"
 
@@ -80,6 +82,19 @@ abi::Page* ClaimPage(abi::Claim claim) {
   return page;
 }
 
+abi::CaseRoom RoomForCase(const char* name) {
+  if (g_control->reruns_failures == 0) return abi::CaseRoom::kAnyWeight;
+  const uint64_t name_hash = name == nullptr ? ArgumentsHash() : abi::ClassHash(name, Length(name));
+  for (const abi::FailedCase& failed : g_control->failed_cases) {
+    if (failed.name_hash == name_hash) return failed.room;
+  }
+  return Atomic(g_control->stored_weight).load() > abi::kSmallSuiteWeight
+             ? abi::CaseRoom::kSmallCase
+             : abi::CaseRoom::kSmallSuite;
+}
+
+void AddStoredWeight(const Segment& over) { Atomic(g_control->stored_weight) += over.Weight(); }
+
 void RetainCase(Case& finished) {
   const TryLock lock(g_retained.locked);
   if (!lock.held() || finished.selected != 0) return;
@@ -89,6 +104,7 @@ void RetainCase(Case& finished) {
   if (may_have_failed && ++g_retained.failing <= abi::kFailingCases) {
     return;
   }
+  if (finished.is_cut_short != 0 && !may_have_failed) return Drop(finished, abi::kOverAllowance);
   uint64_t rows = 0;
   uint64_t bytes = 0;
   for (const Segment* segment = Atomic(finished.segments).load(); segment != nullptr;

@@ -10,6 +10,9 @@ namespace sensorium::rt {
 void StartRetention(abi::Case* outside);
 // Takes a page, dropping finished cases if need be. Null if none is left to drop.
 abi::Page* ClaimPage(abi::Claim claim);
+// For a case that begins now. The name is null for the calls outside any.
+abi::CaseRoom RoomForCase(const char* name);
+void AddStoredWeight(const abi::Segment& over);
 void RetainCase(abi::Case& finished);
 // Called for a segment's own thread, which may come to close it after its case was dropped.
 void ReleaseIfDropped(abi::Segment& closed, abi::Case& owner);

@@ -46,9 +46,19 @@ bool WithinCaseEvents(Recorder& recorder) {
   if (!recorder.storing || g_control->retain_all != 0 || current.selected != 0) {
     return recorder.storing;
   }
-  recorder.storing =
-      Atomic(current.stored_events).fetch_add(2, std::memory_order_relaxed) < abi::kCaseEvents;
-  if (!recorder.storing) NoteDrop(abi::kOverCaseEvents);
+  const uint64_t stored = Atomic(current.stored_events).fetch_add(2, std::memory_order_relaxed);
+  const bool is_small_case = current.room == abi::CaseRoom::kSmallCase;
+  if (is_small_case ? stored >= abi::kSmallCaseEvents
+                    : current.room == abi::CaseRoom::kSmallSuite &&
+                          recorder.thread->segment->Weight() > abi::kSmallSuiteWeight) {
+    Atomic(current.is_cut_short) = 1;
+    NoteDrop(abi::kOverAllowance);
+    recorder.out_of_room = is_small_case;
+    recorder.storing = false;
+  } else if (stored >= abi::kCaseEvents) {
+    NoteDrop(abi::kOverCaseEvents);
+    recorder.storing = false;
+  }
   return recorder.storing;
 }
 
@@ -92,6 +102,8 @@ Frame* PushCall(Recorder& recorder, abi::Site* site, const Words& words) {
   if (starts_case) frame->call.marks |= kIsCaseRoot;
 
   const bool wanted = WithinCaseEvents(recorder) || tally->calls <= abi::kFirstCalls;
+  if (tally->slow_below != UINT64_MAX)
+    tally->slow_below = recorder.out_of_room ? 0 : abi::kFirstCalls;
   const bool is_root = IsKeptRoot(recorder, *frame);
   StoreCall(recorder, *frame, {is_root, wanted, EnterFocus(recorder, *frame)});
   return frame;

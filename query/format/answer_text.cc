@@ -71,6 +71,11 @@ void WriteRunHeader(const RunHeader& run, AnswerText& page, bool with_path) {
         "OUT OF ORDER: calls did not nest, as with fibers; a caller or stack shown may be "
         "wrong, and a result missing");
   }
+  if (run.is_from_second_run) {
+    page.Line(
+        "RERUN: values and times are from a second run, which made the same calls and failed in "
+        "the same way");
+  }
   if (run.truncation && !run.is_about_whole_case) WriteTruncation(*run.truncation, page);
 }
 

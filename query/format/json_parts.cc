@@ -88,6 +88,8 @@ void Describe(const RunHeader& run, JsonObject& out) {
   out.Field("snapshot_of", run.snapshot_of, "The run of a program that was still running");
   out.Field("truncated", run.truncation);
   out.Sparse("parentage_assumed", run.parentage_assumed, "The trace is too old to record callers");
+  out.Sparse("from_second_run", run.is_from_second_run,
+             "values and times are from a second run with the same hashes");
   out.Sparse("nesting_is_doubtful", run.nesting_is_doubtful,
              "Calls ended out of order, as with fibers");
   out.Sparse("passed_over", run.passed_over, "Newer files that `last` could not read as traces");

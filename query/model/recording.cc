@@ -45,6 +45,7 @@ absl::StatusOr<std::unique_ptr<Recording>> Recording::Open(const trace::Resolved
                       .truncation = std::nullopt,
                       .parentage_assumed = reader->format() == 1,
                       .nesting_is_doubtful = meta.HasLoss(trace::Loss::kFramesOutOfOrder),
+                      .is_from_second_run = meta.second_run == trace::kSecondRunMatched,
                       .snapshot_of = meta.SnapshotOf(),
                       .later_command = run.later_command,
                       .fields_used = meta.fields_used};

@@ -39,6 +39,7 @@ struct RunHeader {
   std::optional<Truncation> truncation;
   bool parentage_assumed = false;
   bool nesting_is_doubtful = false;  // Calls ended out of order, as those of fibers do.
+  bool is_from_second_run = false;
   // The run of a program that had not ended when this trace was made.
   std::optional<std::string> snapshot_of = {};
   std::optional<std::string> later_command = {};  // Newer than `last`, and left no trace.

@@ -226,11 +226,13 @@ struct RunListing : Process, RefocusVerdict {
   static std::vector<std::string_view> Keys();
 
   MaybeText lang, recorder, exe, invocation;
+  MaybeText ways_digest;  // Equal for runs whose cases have the same ways and verdicts.
   Recorded<Texts> driver_command;
   std::optional<double> start_ts;
   std::optional<Snapshot> snapshot;
   bool incomplete = false;
-  SENSORIUM_KEYS(lang, recorder, exe, invocation, driver_command, start_ts, snapshot, incomplete)
+  SENSORIUM_KEYS(lang, recorder, exe, invocation, ways_digest, driver_command, start_ts, snapshot,
+                 incomplete)
 
   std::shared_ptr<const JsonNode> stored;  // For the keys that only another recorder writes.
   bool is_finished = false;                // It says so; a trace may say neither.
@@ -245,6 +247,9 @@ struct DroppedWrites {
   double count = 0;
   std::string text;  // As stored: a number, or one for each thread.
 };
+
+inline constexpr char kSecondRunMatched[] = "matched";  // And the trace has its events.
+inline constexpr char kSecondRunDiffered[] = "differed";
 
 // All that is read when a trace is opened.
 struct RunMeta : RunListing, RefocusFindings {
@@ -271,10 +276,11 @@ struct RunMeta : RunListing, RefocusFindings {
   FieldsUsed fields_used;
   Texts cases_inferred_from;
   MaybeText output_timing;
-  SENSORIUM_KEYS(cases_inferred_from, output_timing, run_id, cwd, place, env_hash, driver_cwd,
-                 driver_version, root, workspace_root, build_dir, compiler, build_type, retain,
-                 window, focus_case, fingerprint_basis, fingerprint_algorithm, trace_format, ppid,
-                 start_ns, main_thread_ident, threads_started, spawn_syscalls, audit_errors,
+  MaybeText second_run;  // If its failure was run again in order to store it.
+  SENSORIUM_KEYS(cases_inferred_from, output_timing, second_run, run_id, cwd, place, env_hash,
+                 driver_cwd, driver_version, root, workspace_root, build_dir, compiler, build_type,
+                 retain, window, focus_case, fingerprint_basis, fingerprint_algorithm, trace_format,
+                 ppid, start_ns, main_thread_ident, threads_started, spawn_syscalls, audit_errors,
                  task_errors, max_bytes, calls_total, calls_stored, truncated_count, end_ts,
                  launch_seconds, timeout_scale, replaced, run_by_build, on_terminal,
                  trace_truncated, stdin_consumed, include, exclude, focus, focus_matched,

@@ -85,6 +85,8 @@ std::optional<std::string> Statement::OptionalText(int column) const {
 }
 
 Database::Database(const std::filesystem::path& path, Mode mode) {
+  // Counting its memory takes one lock for all threads, at every allocation.
+  [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   // A relative name that starts with "file:" would be taken for a URI.
   std::string name = path.is_absolute() ? path : "." / path;
   const int access = mode == Mode::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;

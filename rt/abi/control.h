@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "rt/abi/retention.h"
+
 namespace sensorium::abi {
 
 // The directory that spools go in. Without it nothing is recorded.
@@ -13,6 +15,13 @@ inline constexpr char kControlVariable[] = "SENSORIUM_CONTROL";
 
 inline constexpr char kControlFileName[] = "control";
 inline constexpr uint64_t kControlMagic = 0x314c5443'534e4553;  // "SENSCTL1"
+
+struct FailedCase {
+  // Its ClassHash. For the calls outside any case, that of the process's NUL-ended arguments.
+  uint64_t name_hash;
+  CaseRoom room;
+  uint8_t unused[7];
+};
 
 struct Control {
   uint64_t magic;
@@ -32,6 +41,10 @@ struct Control {
   uint64_t processes_dropped;
   // How many processes are inside the case named above. Changed atomically.
   uint64_t selected_cases_running;
+  // Whether a failure can be run again, so that a large suite need not store every case.
+  uint64_t reruns_failures;
+  uint64_t stored_weight;                  // Of the segments that are over. Changed atomically.
+  FailedCase failed_cases[kFailingCases];  // In such a rerun.
 };
 
 }  // namespace sensorium::abi

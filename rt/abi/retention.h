@@ -31,6 +31,26 @@ constexpr uint64_t CaseCost(uint64_t events, uint64_t bytes) {
   return bytes > 0 && cost < kLeast ? kLeast : cost;
 }
 
+// Storing a case in case it fails is most of what recording costs. So where a failure can be run
+// again, the cases that begin after this much has been stored are stored only if they are small.
+inline constexpr uint64_t kSmallSuiteWeight = 210'000;
+inline constexpr uint64_t kSmallCaseEvents = 128;
+inline constexpr uint64_t kSmallCasesAllowance = 20'000;
+
+// How much of a case is stored as it runs. All three end at kCaseEvents.
+enum class CaseRoom : uint8_t {
+  kAnyWeight,
+  kSmallSuite,  // On each thread, kSmallSuiteWeight.
+  kSmallCase,   // kSmallCaseEvents, and after those not even each function's first calls.
+};
+
+// About the size of these events in a trace, in small events. Values grow as they become text.
+constexpr uint64_t WeightOf(uint64_t events, uint64_t bytes) {
+  constexpr uint64_t kSmallEventBytes = 128;
+  constexpr uint64_t kValueBytesPerWeight = 16;
+  return events + (bytes - std::min(bytes, events * kSmallEventBytes)) / kValueBytesPerWeight;
+}
+
 // What a page of a spool is wanted for, best claim first.
 enum class Claim : uint8_t {
   kCounts,

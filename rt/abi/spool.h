@@ -11,7 +11,7 @@
 namespace sensorium::abi {
 
 inline constexpr uint64_t kSpoolMagic = 0x4c4f5053'534e4553;  // "SENSSPOL"
-inline constexpr uint32_t kSpoolVersion = 9;
+inline constexpr uint32_t kSpoolVersion = 10;
 inline constexpr char kSpoolSuffix[] = ".spool";
 inline constexpr char kFingerprintAlgorithm[] = "fold64-v2";
 inline constexpr uint32_t kPageSize = 4096;
@@ -369,6 +369,8 @@ struct Case {
   int32_t expected_status;
   uint32_t sure_signs;
   CaseSource source;
+  CaseRoom room;
+  uint8_t is_cut_short;  // It outgrew that.
 };
 
 // Why calls were not stored, as bits.
@@ -405,6 +407,10 @@ struct Segment {
 
   // A change of the heap takes far less of a trace than an event does.
   uint64_t CountedRows() const { return rows + heap_rows / 4; }
+  uint64_t Weight() const {
+    const uint64_t heap_bytes = heap_rows * (sizeof(RecordHeader) + sizeof(Row) + sizeof(Block));
+    return WeightOf(rows, stream.committed - std::min(stream.committed, heap_bytes));
+  }
 };
 
 // Who started a thread. `ordinal` counts from 1 for each starter and case; 0 means not recorded.

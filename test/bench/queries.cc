@@ -28,7 +28,7 @@ void RecordAll(const Scratch& scratch, int depth) {
   const fs::path spools = scratch / "spools";
   convert::InvocationRecord everything;
   everything.id = "20300102-030405-a1b2c3";
-  everything.retain_all = true;
+  everything.retain = convert::Retain::kAll;
   everything.max_bytes = uint64_t{16} << 30;
   if (const absl::Status made = convert::CreateInvocation(spools, everything); !made.ok())
     throw std::runtime_error(made.ToString());

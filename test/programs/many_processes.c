@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
 // cmake:   add_test(NAME ${name} COMMAND app 70000)
 // cmake: endforeach()
 // cmake: add_test(NAME z COMMAND app 90000 fail)
-// $ cmake-sensorium test; cmake-sensorium test -j3; sensorium runs --all
+// $ cmake-sensorium test --retain cases; cmake-sensorium test --retain cases -j3; sensorium runs --all
 // 6x events:140002 .*test: [abc]
 // 4x events:2 .*test: [de]
 // 2x events:180002 .*test: z

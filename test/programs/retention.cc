@@ -23,7 +23,7 @@ TEST(Small, Skips) { GTEST_SKIP(); }
 
 // cmake: find_package(GTest REQUIRED)
 // cmake: target_link_libraries(app GTest::gtest_main)
-// $ cmake-sensorium test
+// $ cmake-sensorium test --retain cases
 // exit 8
 // + Huge.Fails
 // $ sensorium info last

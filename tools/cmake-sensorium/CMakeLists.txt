@@ -15,7 +15,7 @@ add_folder(convert/rows USES ${driver}/convert/origins ${driver}/convert/retenti
 add_folder(convert USES ${driver}/convert/rows)
 add_folder(convert/live USES ${driver}/convert)
 
-add_folder(run USES ${driver}/convert ${driver}/launcher ${driver}/shadow)
+add_folder(run USES query/protection ${driver}/convert ${driver}/launcher ${driver}/shadow)
 add_folder(commands USES query/completion ${driver}/convert/live ${driver}/run
   LIBRARIES tomlplusplus::tomlplusplus)
 
@@ -25,6 +25,7 @@ add_executable(sensorium-compiler-wrapper shadow/compiler_wrapper_main.cc)
 target_link_libraries(sensorium-compiler-wrapper PRIVATE tools.cmake-sensorium.shadow)
 add_executable(sensorium-launcher launcher/launcher_main.cc)
 target_link_libraries(sensorium-launcher PRIVATE tools.cmake-sensorium.launcher)
+target_link_options(sensorium-launcher PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
 foreach(helper compiler-wrapper launcher)
   target_link_options(sensorium-${helper} PRIVATE LINKER:--as-needed)
   set_target_properties(sensorium-${helper} PROPERTIES

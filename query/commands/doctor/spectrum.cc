@@ -94,20 +94,20 @@ class SpectrumReader {
         spectrum_.ways.push_back({*point, CaseWays::WasTrue(way)});
       }
     }
-    CountCases(recording, ways, /*is_case=*/!task_id);
+    CountCases(recording, ways, /*is_case=*/!task_id, 1);
   }
 
-  void CountOtherRun(const trace::InvocationMember& member) {
+  void CountOtherRuns(const trace::InvocationMember& member, int64_t runs) {
     if (spectrum_.ways.empty()) return;
     if (const auto other = Recording::Open(member.run); other.ok())
-      CountCases(**other, CaseWays(**other), /*is_case=*/false);
+      CountCases(**other, CaseWays(**other), /*is_case=*/false, runs);
   }
 
   Spectrum Take() && { return std::move(spectrum_); }
 
  private:
   // `is_case` says that what lies outside the run's cases is the one that failed.
-  void CountCases(Recording& recording, const CaseWays& ways, bool is_case) {
+  void CountCases(Recording& recording, const CaseWays& ways, bool is_case, int64_t runs) {
     const bool has_cases = !recording.outline().tasks().empty();
     const trace::RunMeta& meta = recording.meta();
     std::vector<int64_t>
@@ -128,9 +128,9 @@ class SpectrumReader {
           index_of.push_back(IndexOf(recording, ways, next));
         if (index_of[way] >= 0) shared.insert(index_of[way]);
       }
-      ++(has_failed ? spectrum_.failing : spectrum_.passing);
+      (has_failed ? spectrum_.failing : spectrum_.passing) += runs;
       for (const int64_t index : shared)
-        ++(has_failed ? spectrum_.ways[index].failing : spectrum_.ways[index].passing);
+        (has_failed ? spectrum_.ways[index].failing : spectrum_.ways[index].passing) += runs;
     }
   }
 
@@ -151,9 +151,18 @@ Spectrum ReadSpectrum(Recording& recording, trace::OptionalInt task_id,
                       const std::vector<trace::InvocationMember>& family,
                       trace::OptionalInt later_failure) {
   SpectrumReader reader(recording, task_id, later_failure);
+  // Opening a trace is what takes the time, so one stands for all that would count alike.
+  std::map<std::tuple<std::string, bool, bool, bool>, std::vector<const trace::InvocationMember*>>
+      alike;
   for (const trace::InvocationMember& member : family) {
-    if (member.run.run.id != recording.header().id) reader.CountOtherRun(member);
+    const trace::RunListing& meta = member.meta;
+    if (member.run.run.id == recording.header().id) continue;
+    alike[{meta.ways_digest.value_or(member.run.run.id), meta.parent_run.has_value(),
+           meta.IsMarkedFailed(), meta.IsMarkedPassed()}]
+        .push_back(&member);
   }
+  for (const auto& [key, members] : alike)
+    reader.CountOtherRuns(*members.front(), std::ssize(members));
   return std::move(reader).Take();
 }
 

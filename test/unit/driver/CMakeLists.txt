@@ -19,6 +19,7 @@ add_executable(driver_command_test
   focus_test.cc
   install_test.cc
   other_builds_test.cc
+  rerun_test.cc
   run_test.cc
   settings_file_test.cc
   shadow_tree_test.cc

@@ -46,7 +46,7 @@ TEST_F(SettingsFileTest, GivesEachKindOfOptionHoweverItIsSaved) {
     EXPECT_THAT(options.test_fns, ElementsAre("test_*"));
     EXPECT_EQ(options.shadow.timeout_scale, 2.5);
     EXPECT_EQ(options.max_bytes, 8 << 20);
-    EXPECT_TRUE(options.retain_all);
+    EXPECT_EQ(options.retain, convert::Retain::kAll);
     EXPECT_EQ(options.location.shadow, source_ / "out/shadow");
     EXPECT_EQ(CacheValue(options.shadow.definitions, "LEVEL"), "3");
     EXPECT_EQ(CacheValue(options.shadow.definitions, "FAST"), "ON");
@@ -56,7 +56,7 @@ TEST_F(SettingsFileTest, GivesEachKindOfOptionHoweverItIsSaved) {
 TEST_F(SettingsFileTest, TheCommandLineWins) {
   const Options options = Parse(kSettings, "test --exclude x --retain auto -DLEVEL=4").value();
   EXPECT_THAT(options.shadow.exclude, ElementsAre("x"));
-  EXPECT_FALSE(options.retain_all);
+  EXPECT_EQ(options.retain, convert::Retain::kFailures);
   EXPECT_EQ(CacheValue(options.shadow.definitions, "LEVEL"), "4");
   EXPECT_EQ(CacheValue(options.shadow.definitions, "FAST"), "ON");
   EXPECT_EQ(Parse("case = 'A.B'", "test --task C.D").value().case_name, "C.D");
@@ -66,7 +66,7 @@ TEST_F(SettingsFileTest, TheCommandLineWins) {
 
 TEST_F(SettingsFileTest, EachCommandTakesWhatItHasAnOptionFor) {
   EXPECT_EQ(Parse(kSettings, "flags --compile").value().shadow.exclude.size(), 2);
-  EXPECT_TRUE(Parse(kSettings, "exec -- true").value().retain_all);
+  EXPECT_EQ(Parse(kSettings, "exec -- true").value().retain, convert::Retain::kAll);
   EXPECT_EQ(Parse(kSettings, "clean").value().location.shadow, source_ / "out/shadow");
   EXPECT_EQ(Parse("window = 'main'", "test --focus f").value().shadow.window, "main");
   EXPECT_TRUE(Parse("not TOML", "convert").ok());

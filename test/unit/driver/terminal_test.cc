@@ -43,7 +43,8 @@ TEST_F(TerminalTest, CommandsOptionsChoicesAndRunsAreOffered) {
   EXPECT_THAT(Offered("sensorium", "grep last ''"), IsEmpty());
   EXPECT_THAT(Offered("sensorium", "grep last x --kind RA"), ElementsAre("RAISE"));
   EXPECT_THAT(Offered("sensorium", "tree --json --de"), ElementsAre("--depth"));
-  EXPECT_THAT(Offered("cmake-sensorium", "test --retain = ''"), ElementsAre("auto", "all"));
+  EXPECT_THAT(Offered("cmake-sensorium", "test --retain = ''"),
+              ElementsAre("auto", "cases", "all"));
   EXPECT_THAT(Offered("cmake-sensorium", "test --tier=o"), ElementsAre("--tier=off"));
   EXPECT_THAT(Offered("cmake-sensorium", "run -B ''"), IsEmpty());
   EXPECT_THAT(Offered("cmake-sensorium", "exec -- make --ti"), IsEmpty());

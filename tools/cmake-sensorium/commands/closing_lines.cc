@@ -70,6 +70,8 @@ std::string Failure(const TraceSummary& trace) {
     absl::StrAppend(&line, ": ",
                     absl::StrJoin(Shortened(trace.failed_cases, kCasesShown, "more case"), ", "));
   }
+  if (trace.is_from_rerun) line += "; stored from a second, protected run";
+  if (trace.lacks_failed_case) line += "; not stored whole, which takes --retain cases";
   return Printable(line);
 }
 

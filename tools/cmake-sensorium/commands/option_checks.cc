@@ -16,11 +16,20 @@ namespace {
 
 constexpr uint64_t kMinMaxBytes = uint64_t{4} << 20;
 
+// Whoever asks for a case or a focus wants this very run stored.
+convert::Retain RetainOf(const std::string& word, const Options& options) {
+  if (word == "all") return convert::Retain::kAll;
+  const bool may_rerun = word != "cases" && options.subcommand == Subcommand::kTest &&
+                         options.case_name.empty() && options.shadow.focus.empty() &&
+                         options.refocus_of.empty();
+  return may_rerun ? convert::Retain::kFailures : convert::Retain::kCases;
+}
+
 absl::Status ApplyRawValues(const RawValues& raw, Options& options) {
   options.record = raw.tier != "off";
   if (options.explain && !options.record)
     return Problem("--explain needs a recording", "Leave out --tier off.");
-  options.retain_all = raw.retain == "all";
+  options.retain = RetainOf(raw.retain, options);
   SENSORIUM_ASSIGN(options.max_bytes, ParseMaxBytes(raw.max_bytes));
   if (const absl::Status limit = ParseBytes(options.store_limit).status();
       !options.store_limit.empty() && !limit.ok()) {

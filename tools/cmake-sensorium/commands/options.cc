@@ -52,8 +52,10 @@ void AddRetentionOptions(CLI::App& app, Options& options, RawValues& raw) {
   app.add_option("--tier", raw.tier,
                  "off runs the same binaries and records nothing (default: call)")
       ->check(CLI::IsMember({"off", "call"}));
-  app.add_option("--retain", raw.retain, "all stores every call, up to --max-bytes (default: auto)")
-      ->check(CLI::IsMember({"auto", "all"}));
+  app.add_option("--retain", raw.retain,
+                 "cases stores every case as it runs and reruns none; all stores every call "
+                 "(default: auto)")
+      ->check(CLI::IsMember({"auto", "cases", "all"}));
   app.add_option("--max-bytes", raw.max_bytes, "The ceiling on spools plus traces (default: 4G)")
       ->type_name("SIZE");
   app.add_option("--store-limit", options.store_limit,

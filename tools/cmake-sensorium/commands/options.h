@@ -53,7 +53,7 @@ struct Options {
 
   bool record = true;
   bool explain = false;
-  bool retain_all = false;
+  convert::Retain retain = convert::Retain::kCases;
   uint64_t max_bytes = convert::kDefaultMaxBytes;
   std::string store_limit;  // As typed, for `sensorium gc`; empty for none.
   std::string case_name;

@@ -38,7 +38,9 @@ std::optional<Prerequisites> CheckPrerequisites(const Options& options, const tr
       options.subcommand == Subcommand::kTest ? PresetKind::kTest : PresetKind::kConfigure);
   const absl::StatusOr<Installation> installation = FindInstallation();
   // The installation says which Clang it needs.
-  const absl::StatusOr<Clang> clang = installation.ok() ? FindClang(*installation) : Clang();
+  const absl::StatusOr<Clang> clang =
+      installation.ok() ? FindClang(*installation, project.ok() ? project->state_dir() : fs::path())
+                        : Clang();
   const absl::StatusOr<CtestArguments> ctest = ParseCtestArguments(
       options.subcommand == Subcommand::kTest ? options.passed_on : Arguments());
   const absl::Status writable = options.record ? store.PrepareForWriting() : absl::OkStatus();
@@ -57,7 +59,7 @@ convert::InvocationRecord RecordOf(const Options& options) {
   record.command = options.as_typed;
   record.command.insert(record.command.begin(), "cmake-sensorium");
   record.cwd = Normalized(".");
-  record.retain_all = options.retain_all;
+  record.retain = options.retain;
   record.max_bytes = options.max_bytes;
   record.case_name = options.case_name;
   record.test_fns = options.test_fns;
@@ -210,9 +212,12 @@ class Session {
   absl::StatusOr<WaitStatus> Test() {
     SENSORIUM_ASSIGN(const UniqueFd lock, LockForTesting(found_.project));
     tree_.UnlockBuilding();
-    return RunCtest(
+    absl::StatusOr<WaitStatus> status = RunCtest(
         tree_, found_.installation,
         {found_.ctest, options_.shadow.timeout_scale, options_.case_name, invocation_.get()});
+    // Still under the lock, so the programs are the same.
+    if (invocation_ != nullptr && status.ok() && !status->ok()) invocation_->RerunFailures();
+    return status;
   }
 
   bool LostTheTestToRerun() const {

@@ -22,6 +22,7 @@
 #include "tools/cmake-sensorium/convert/retention/early_cut.h"
 #include "tools/cmake-sensorium/convert/retention/focus_cut.h"
 #include "tools/cmake-sensorium/convert/retention/process_family.h"
+#include "tools/cmake-sensorium/convert/retention/reruns.h"
 #include "tools/cmake-sensorium/convert/trace_builder.h"
 #include "tools/cmake-sensorium/convert/untraced_test.h"
 
@@ -57,7 +58,7 @@ std::vector<Launch> ReadLaunches(const fs::path& spools) {
   return launches;
 }
 
-void Cut(std::vector<Launch>& launches, bool retain_all) {
+void Cut(std::vector<Launch>& launches, Retain retain) {
   std::vector<CutUnit*> places;
   std::vector<CutUnit> units;
   for (Launch& launch : launches) {
@@ -68,8 +69,18 @@ void Cut(std::vector<Launch>& launches, bool retain_all) {
       }
     }
   }
-  MakeFinalCut(units, retain_all);
+  MakeFinalCut(units, retain);
   for (size_t index = 0; index < units.size(); ++index) *places[index] = units[index];
+  // A large suite may have hundreds of tests that are meant to end badly.
+  for (Launch& launch : launches) {
+    if (retain != Retain::kFailures || launch.record.verdict != "passed") continue;
+    for (Process& process : launch.processes) {
+      process.keeps_last_calls =
+          process.failed || std::ranges::none_of(process.cut, [](const auto& unit) {
+            return unit.second.dropped != 0;
+          });
+    }
+  }
 }
 
 void CutFocus(std::vector<Launch>& launches, const InvocationRecord& settings) {
@@ -81,7 +92,7 @@ void CutFocus(std::vector<Launch>& launches, const InvocationRecord& settings) {
       }
     }
   }
-  MakeFocusCut(threads, settings.retain_all ? UINT64_MAX : abi::kFocusEvents,
+  MakeFocusCut(threads, settings.retain == Retain::kAll ? UINT64_MAX : abi::kFocusEvents,
                static_cast<int64_t>(settings.max_bytes / 2));
 }
 
@@ -120,7 +131,8 @@ class Converter::Impl {
     if (dropped > 0) launches = ReadLaunches(spools_);
     report_.processes_dropped = dropped + ReadControl(spools_).processes_dropped;
     conversion.processes_dropped = report_.processes_dropped;
-    Cut(launches, settings.retain_all);
+    for (Launch& launch : launches) AdoptRerun(launch);
+    Cut(launches, settings.retain);
     CutFocus(launches, settings);
 
     trace::RemoveAbandonedFiles(store_);
@@ -213,6 +225,7 @@ class Converter::Impl {
   // The spool of a process that is still running stays, to be converted again.
   bool Remove(const Process& process) {
     if (process.still_running) any_still_running_ = true;
+    if (!process.first_spool.empty()) RemoveAll(process.first_spool).IgnoreError();
     return !process.still_running && RemoveAll(process.spool).ok();
   }
 

@@ -25,6 +25,8 @@ struct TraceSummary {
   std::string failure;  // Why, in a few words: "exit 1", "signal 11", "timeout".
   std::vector<std::string> failed_cases;
   bool has_selected_case = false;  // The one that --case names.
+  bool is_from_rerun = false;
+  bool lacks_failed_case = false;  // It has only the evidence for that failure.
   bool incomplete = false;
   uint64_t calls = 0;   // All that were counted.
   uint64_t events = 0;  // Those in the trace.
@@ -48,7 +50,7 @@ class Converter {
   Converter(std::filesystem::path spools, std::filesystem::path store);
   ~Converter();
 
-  // Says that a launch is over and its launch.json is final, so that spool space which the final
+  // Says that a launch is over and its launch.jsonl is final, so that spool space which the final
   // cut cannot want is given back while other tests run. Optional; returns at once.
   void LaunchFinished(const std::filesystem::path& launch_directory);
 

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/base/utf8.h"
+#include "tools/cmake-sensorium/convert/retention/reruns.h"
 #include "tools/cmake-sensorium/convert/rows/event_merger.h"
 #include "tools/cmake-sensorium/convert/rows/output_places.h"
 #include "tools/cmake-sensorium/convert/rows/summary_tables.h"
@@ -38,6 +39,8 @@ TraceSummary Summarise(const Launch& launch, const EventLog& log, const Totals& 
   summary.incomplete = !process.ending.complete;
   summary.has_selected_case =
       std::ranges::any_of(process.cut, [](const auto& unit) { return unit.second.selected; });
+  summary.is_from_rerun = !process.first_spool.empty();
+  summary.lacks_failed_case = NeedsRerun(process);
   summary.calls = totals.calls;
   summary.events = log.last_event();
   for (const auto& [index, name] : log.contents.cases) {

@@ -61,6 +61,8 @@ void DescribeProcess(const MetaSources& sources, const Process& process, Meta& m
   }
   meta.replaced = ending.replaced;
   meta.failed = process.failed;
+  if (!process.first_spool.empty()) meta.second_run = trace::kSecondRunMatched;
+  if (process.rerun_differed) meta.second_run = trace::kSecondRunDiffered;
   meta.cases_inferred_from = CaseSourcesOf(process);
   if (process.owns_output) meta.output_timing = "exact";
   meta.main_thread_ident = 1;
@@ -143,8 +145,8 @@ void DescribeLaunch(const LaunchRecord& launch, Meta& meta) {
 
 void DescribeFamily(const Launch& launch, EventLog& log, Meta& meta) {
   const Process& process = log.process;
-  const auto case_at = [&](uint64_t ticks) {
-    const auto found = log.contents.cases.find(process.outline.CaseAt(ticks));
+  const auto case_name = [&](uint32_t index) {
+    const auto found = log.contents.cases.find(index);
     return found == log.contents.cases.end() || found->first == 0
                ? std::nullopt
                : std::optional(AsUtf8(found->second.name));
@@ -156,11 +158,11 @@ void DescribeFamily(const Launch& launch, EventLog& log, Meta& meta) {
     const Process& other = launch.processes[index];
     if (!other.parent || &launch.processes[*other.parent] != &process) continue;
     meta.details.child_runs.push_back({other.run_id, other.outline.header.pid, UsersPath(other.exe),
-                                       case_at(other.outline.header.start.ticks)});
+                                       case_name(other.parents_case)});
   }
   auto& commands = meta.details.children = std::vector<trace::Texts>();
   for (const UntracedChild& child : process.untraced_children) {
-    meta.children_tasks.insert(case_at(child.ticks));
+    meta.children_tasks.insert(case_name(process.outline.CaseAt(child.ticks)));
     if (!child.argv.empty()) commands.push_back(child.argv);
   }
   meta.spawn_syscalls = process.untraced_children.size() - commands.size();
@@ -171,7 +173,9 @@ void DescribeInvocation(const InvocationRecord& invocation, Meta& meta) {
   meta.invocation = invocation.id;
   meta.driver_cwd = invocation.cwd;
   meta.driver_version = SENSORIUM_VERSION;
-  meta.retain = invocation.retain_all ? "all" : "auto";
+  meta.retain = invocation.retain == Retain::kAll     ? "all"
+                : invocation.retain == Retain::kCases ? "cases"
+                                                      : "auto";
   meta.max_bytes = invocation.max_bytes;
   meta.timeout_scale = invocation.timeout_scale;
   meta.focus = invocation.focus;
@@ -235,6 +239,7 @@ void DescribeRecorder(const MetaSources& sources, const Process& process, Meta& 
   meta.fingerprint_algorithm = abi::kFingerprintAlgorithm;
   meta.calls_total = sources.totals.calls;
   meta.calls_stored = sources.totals.stored;
+  if (!sources.totals.ways_digest.empty()) meta.ways_digest = sources.totals.ways_digest;
 }
 
 void DescribeRecording(const EventLog& log, Meta& meta) {

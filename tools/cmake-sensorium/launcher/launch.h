@@ -3,7 +3,7 @@
 //   launcher INVOCATION_DIR LOG_LIMIT SECONDS INDEX TEST_NAME COMMAND [ARGUMENT...]
 //
 // The launcher makes a launch directory (convert/records.h) and locks it until the command has
-// ended and launch.json says how. It then ends in the same way as the command.
+// ended and launch.jsonl says how. It then ends in the same way as the command.
 #pragma once
 
 #include <cstdint>
@@ -41,7 +41,7 @@ bool LacksSelectedCase(const fs::path& launch_dir);
 
 double SecondsSinceEpoch();
 
-// Notes in launch.json, through `record`, how a command ended.
+// Notes in launch.jsonl, through `record`, how a command ended.
 void SaveEnding(const fs::path& launch_dir, const WaitStatus& status,
                 convert::LaunchRecord& record);
 

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "query/base/files.h"
 #include "query/base/json_value.h"
 #include "query/base/status.h"
@@ -17,7 +18,7 @@ namespace sensorium::convert {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InvocationRecord, id, command, cwd, source_dir,
                                                 build_dir, compiler, symbolizer, build_type,
-                                                include, exclude, retain_all, max_bytes, case_name,
+                                                include, exclude, retain, max_bytes, case_name,
                                                 test_fns, focus, window, refocus_of, stop_after,
                                                 timeout_scale, driver_pid, driver_start)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LaunchRecord, test_name, verdict, is_build, pid,
@@ -33,7 +34,7 @@ namespace {
 
 constexpr char kInvocationFile[] = "invocation.json";
 constexpr char kCommandFile[] = "command.json";
-constexpr char kLaunchFile[] = "launch.json";
+constexpr char kLaunchFile[] = "launch.jsonl";
 constexpr char kWaitsExtension[] = ".waits";
 
 absl::Status Save(const fs::path& path, const Json& document) {
@@ -44,8 +45,12 @@ template <typename Record>
 absl::StatusOr<Record> Load(const fs::path& path) {
   const std::optional<std::string> text = ReadFile(path);
   if (!text) return absl::ErrnoToStatus(errno, absl::StrCat("cannot read ", path.string()));
+  std::string_view last = *text;
+  for (const absl::string_view line : absl::StrSplit(*text, '\n')) {
+    if (Json::accept(line)) last = {line.data(), line.size()};
+  }
   try {
-    return Json::parse(*text).get<Record>();
+    return Json::parse(last).get<Record>();
   } catch (const Json::exception& error) {
     return absl::DataLossError(absl::StrCat(path.string(), " is damaged: ", error.what()));
   }
@@ -68,7 +73,8 @@ absl::StatusOr<abi::Control> MakeControl(const InvocationRecord& record) {
   abi::Control control{};
   control.magic = abi::kControlMagic;
   control.max_bytes = record.max_bytes;
-  control.retain_all = record.retain_all ? 1 : 0;
+  control.retain_all = record.retain == Retain::kAll ? 1 : 0;
+  control.reruns_failures = record.retain == Retain::kFailures ? 1 : 0;
   absl::Status status = Fill(control.case_name, {record.case_name}, "--case");
   status.Update(Fill(control.test_fns, record.test_fns, "--test-fn"));
   status.Update(Fill(control.window, {record.window}, "--window"));
@@ -97,7 +103,7 @@ absl::StatusOr<InvocationRecord> LoadInvocation(const fs::path& directory) {
 }
 
 absl::Status SaveLaunch(const fs::path& launch_directory, const LaunchRecord& record) {
-  return Save(launch_directory / kLaunchFile, record);
+  return AppendToFile(launch_directory / kLaunchFile, '\n' + DumpJson(Json(record)));
 }
 
 absl::StatusOr<LaunchRecord> LoadLaunch(const fs::path& launch_directory) {

@@ -4,11 +4,12 @@
 //   <store>/spools/<invocation id>/invocation.json
 //                                  control              (rt/abi/control.h)
 //                                  withheld.jsonl       (secret_ledger.h)
-//                                  <launch>/launch.json
+//                                  <launch>/launch.jsonl
 //                                           command.json
 //                                           output      (output_log.h)
 //                                           *.spool
 //                                           *.waits     (one beside a spool)
+//                                           rerun/
 #pragma once
 
 #include <cstdint>
@@ -25,6 +26,16 @@ namespace sensorium::convert {
 
 inline constexpr uint64_t kDefaultMaxBytes = uint64_t{4} << 30;
 
+// Which test cases are stored as they run.
+enum class Retain : uint8_t {
+  kFailures,  // Of a large suite only the first and the small ones. A failure is run again.
+  kCases,     // Every one, up to the limit for a case.
+  kAll,
+};
+
+// In a launch's directory: the spools and the control file of its second run.
+inline constexpr char kRerunDirectory[] = "rerun";
+
 // One command of the driver.
 struct InvocationRecord {
   std::string id;                    // Shaped like a run id.
@@ -37,7 +48,7 @@ struct InvocationRecord {
   std::string build_type;
   std::vector<std::string> include;
   std::vector<std::string> exclude;
-  bool retain_all = false;
+  Retain retain = Retain::kCases;
   uint64_t max_bytes = kDefaultMaxBytes;
   std::string case_name;              // --case
   std::vector<std::string> test_fns;  // --test-fn
@@ -90,7 +101,7 @@ absl::Status CreateInvocation(const std::filesystem::path& directory,
                               const InvocationRecord& record);
 absl::StatusOr<InvocationRecord> LoadInvocation(const std::filesystem::path& directory);
 
-// Replaces <launch_directory>/launch.json in one step.
+// Adds a line, and the last whole one counts. Replacing a file would make ext4 write it to disk.
 absl::Status SaveLaunch(const std::filesystem::path& launch_directory, const LaunchRecord& record);
 absl::StatusOr<LaunchRecord> LoadLaunch(const std::filesystem::path& launch_directory);
 

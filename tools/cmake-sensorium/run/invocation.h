@@ -13,6 +13,7 @@
 #include "tools/cmake-sensorium/convert/converter.h"
 #include "tools/cmake-sensorium/launcher/launch.h"
 #include "tools/cmake-sensorium/records/records.h"
+#include "tools/cmake-sensorium/run/failure_reruns.h"
 #include "tools/cmake-sensorium/shadow/shadow_tree.h"
 
 namespace sensorium::driver {
@@ -34,6 +35,8 @@ class Invocation {
   // Whether anything but the build has been started.
   bool HasLaunched() const;
   void LaunchFinished(const fs::path& launch_dir) { converter_.LaunchFinished(launch_dir); }
+
+  void RerunFailures() const { driver::RerunFailures(directory_); }
 
   // Waits for launchers that are still ending their commands, then converts.
   convert::ConversionReport Finish();

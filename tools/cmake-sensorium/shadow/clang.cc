@@ -24,6 +24,18 @@ std::string VersionOf(const fs::path& program) {
   return version;
 }
 
+// Starting Clang takes longer than all else that a command with nothing to build does.
+std::string RememberedVersionOf(const fs::path& program, const fs::path& state_dir) {
+  const fs::path note = state_dir / "clang-version";
+  const std::string key = absl::StrCat(program.string(), " ",
+                                       ModificationTime(program).time_since_epoch().count(), " ");
+  if (const std::string text = ReadFile(note).value_or(""); text.starts_with(key))
+    return text.substr(key.size());
+  std::string version = VersionOf(program);
+  if (!version.empty()) ReplaceFile(note, key + version).IgnoreError();
+  return version;
+}
+
 fs::path FindTool(const char* name, const fs::path& clang, const std::string& major) {
   fs::path beside = Resolved(clang).parent_path() / name;
   return IsFile(beside) ? beside : FindOnPath(absl::StrCat(name, "-", major));
@@ -44,7 +56,7 @@ WantedClang ReadWantedClang(const Installation& installation) {
   return {lines.first, lines.second};
 }
 
-absl::StatusOr<Clang> FindClang(const Installation& installation) {
+absl::StatusOr<Clang> FindClang(const Installation& installation, const fs::path& state_dir) {
   const WantedClang wanted = ReadWantedClang(installation);
   const std::string chosen = GetEnvironment(kOverrideVariable);
   std::string cause = "no matching Clang: the probes need Clang " + wanted.major;
@@ -52,7 +64,10 @@ absl::StatusOr<Clang> FindClang(const Installation& installation) {
   for (const fs::path& candidate : Candidates(chosen, wanted)) {
     // A compiler cache posing as Clang would not notice that the pass has changed.
     if (!IsFile(candidate) || Resolved(candidate).filename() == "ccache") continue;
-    const std::string version = VersionOf(candidate);
+    // Any other could be a script, which stays the same while what it starts changes.
+    const bool is_plain = candidate.parent_path() == wanted.directory && IsDirectory(state_dir);
+    const std::string version =
+        is_plain ? RememberedVersionOf(candidate, state_dir) : VersionOf(candidate);
     if (version.starts_with(wanted.major + ".")) {
       return Clang{candidate, version, FindTool("llvm-symbolizer", candidate, wanted.major),
                    FindTool("clang-scan-deps", candidate, wanted.major)};

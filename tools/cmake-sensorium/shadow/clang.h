@@ -27,8 +27,8 @@ struct WantedClang {
 WantedClang ReadWantedClang(const Installation& installation);
 
 // $SENSORIUM_CLANG if it is set; otherwise the Clang of the LLVM we were built with, or one on
-// PATH.
-absl::StatusOr<Clang> FindClang(const Installation& installation);
+// PATH. If `state_dir` exists, it remembers the version.
+absl::StatusOr<Clang> FindClang(const Installation& installation, const fs::path& state_dir = {});
 
 // The flags that lend Clang the OpenMP library of another LLVM beside it, if it has none itself.
 // Debian lets only one be installed. A function that an older one lacks fails the link.

@@ -278,6 +278,8 @@ absl::Status ShadowTree::LoadModel() {
   const CMakeCache cache = CacheOf(project_.shadow_dir);
   if (cache.empty()) return absl::NotFoundError("the shadow tree has no CMakeCache.txt");
   multi_config_ = absl::StrContains(CacheValue(cache, "CMAKE_GENERATOR"), "Multi-Config");
+  ninja_ = CacheValue(cache, "CMAKE_GENERATOR") == "Ninja" ? CacheValue(cache, "CMAKE_MAKE_PROGRAM")
+                                                           : "";
   configuration_ = options_.configuration.empty() ? "Debug" : options_.configuration;
   SENSORIUM_ASSIGN(model_, ReadCodeModel(project_.shadow_dir, configuration_));
   if (!multi_config_) configuration_ = model_.configurations.front();
@@ -335,22 +337,30 @@ absl::StatusOr<fs::path> ShadowTree::ExecutableOf(const std::string& name) const
   return NoSuchTarget("executable target", name, std::move(names));
 }
 
+Arguments ShadowTree::BuildArguments(const std::vector<std::string>& targets) const {
+  const bool sets_jobs = !GetEnvironment("CMAKE_BUILD_PARALLEL_LEVEL").empty();
+  const std::string jobs = absl::StrCat(std::max(1U, std::thread::hardware_concurrency()));
+  // With nothing to build, CMake takes longer to start than Ninja does to finish.
+  if (IsFile(ninja_) && !sets_jobs && GetEnvironment("VERBOSE").empty()) {
+    Arguments arguments = {ninja_, "-j", jobs, "--"};
+    arguments.insert(arguments.end(), targets.begin(), targets.end());
+    return arguments;
+  }
+  Arguments arguments = {cmake_, "--build", project_.shadow_dir};
+  if (multi_config_) arguments.insert(arguments.end(), {"--config", configuration_});
+  if (!sets_jobs) arguments.insert(arguments.end(), {"--parallel", jobs});
+  for (const std::string& target : targets) arguments.insert(arguments.end(), {"--target", target});
+  return arguments;
+}
+
 absl::Status ShadowTree::Build(const std::vector<std::string>& targets,
                                const BuildObserver& observer) {
   SENSORIUM_TRY(compilers_.ApplyFocus());
-  Command command{.arguments = {cmake_, "--build", project_.shadow_dir},
+  Command command{.arguments = BuildArguments(targets),
                   .directory = project_.shadow_dir,
                   .environment = project_.WithEnvironment(observer.environment),
                   .on_output = observer.on_output,
                   .on_start = observer.on_start};
-  Arguments& arguments = command.arguments;
-  if (multi_config_) arguments.insert(arguments.end(), {"--config", configuration_});
-  if (GetEnvironment("CMAKE_BUILD_PARALLEL_LEVEL").empty()) {
-    arguments.insert(
-        arguments.end(),
-        {"--parallel", absl::StrCat(std::max(1U, std::thread::hardware_concurrency()))});
-  }
-  for (const std::string& target : targets) arguments.insert(arguments.end(), {"--target", target});
   // The text of the compiler script names the probes' version and settings.
   command.environment["CCACHE_COMPILERCHECK"] = "content";
   // Or it would serve an object, with its source's old hash, after an edit to a comment.

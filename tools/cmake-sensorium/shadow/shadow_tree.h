@@ -78,6 +78,7 @@ class ShadowTree {
   absl::Status AgeUsersGeneratedFiles() const;
   absl::Status UpdateLinkedFiles();
   Arguments ConfigureArguments() const;
+  Arguments BuildArguments(const std::vector<std::string>& targets) const;
   bool HasNewerInputs() const;
   absl::Status RunCMake(const Arguments& arguments);
   absl::Status LoadModel();
@@ -90,6 +91,7 @@ class ShadowTree {
   SourceView view_;
   ProbedCompilers compilers_;
   fs::path cmake_;
+  fs::path ninja_;  // If that is the generator.
   CodeModel model_;
   bool multi_config_ = false;
   std::string configuration_;

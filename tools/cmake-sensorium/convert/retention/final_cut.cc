@@ -3,6 +3,10 @@
 // allowance is spent, which keeps as many whole cases as can be kept. Among equal costs the earlier
 // in the input wins. The runtime and early_cut.cc drop cases sooner by the same order, so they must
 // change with it.
+//
+// Where failures are run again, a suite that is not small keeps only small cases besides. Which of
+// the larger ones the runtime stored depends on the order that they ran in, but whether the suite
+// is small does not.
 #include "tools/cmake-sensorium/convert/retention/final_cut.h"
 
 #include <algorithm>
@@ -26,11 +30,18 @@ void ShareEvidence(std::span<CutUnit> units) {
   }
 }
 
+bool IsSmallSuite(std::span<const CutUnit> units) {
+  uint64_t weight = 0;
+  for (const CutUnit& unit : units) weight += unit.weight;
+  return weight <= abi::kSmallSuiteWeight && std::ranges::none_of(units, &CutUnit::is_cut_short);
+}
+
 }  // namespace
 
-void MakeFinalCut(std::span<CutUnit> units, bool retain_all) {
+void MakeFinalCut(std::span<CutUnit> units, Retain retain) {
   ShareEvidence(units);
-  if (retain_all) return;
+  if (retain == Retain::kAll) return;
+  const bool only_small = retain == Retain::kFailures && !IsSmallSuite(units);
   std::vector<CutUnit*> competing;
   uint32_t failing = 0;
   for (CutUnit& unit : units) {
@@ -40,8 +51,9 @@ void MakeFinalCut(std::span<CutUnit> units, bool retain_all) {
   std::ranges::sort(competing, {}, [](const CutUnit* unit) { return std::pair(unit->cost, unit); });
   uint64_t spent = 0;
   for (CutUnit* unit : competing) {
-    spent += unit->cost;
-    if (spent > abi::kPassingAllowance) {
+    const bool is_too_large = only_small && !unit->is_small;
+    if (!is_too_large) spent += unit->cost;
+    if (is_too_large || spent > (only_small ? abi::kSmallCasesAllowance : abi::kPassingAllowance)) {
       unit->dropped = unit->failing ? abi::kOverFailingCases : abi::kOverAllowance;
     }
   }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include "tools/cmake-sensorium/records/records.h"
 
 namespace sensorium::convert {
 
@@ -13,6 +14,9 @@ struct CutUnit {
   bool selected = false;  // By --case.
   uint64_t cost = 0;      // abi::CaseCost
   uint32_t failures = 0;  // Failed assertions.
+  uint64_t weight = 0;    // abi::WeightOf
+  bool is_small = true;
+  bool is_cut_short = false;  // For want of abi::CaseRoom.
 
   // The result.
   uint32_t dropped = 0;  // An abi::Drop, or 0.
@@ -20,6 +24,6 @@ struct CutUnit {
 };
 
 // The first failing units are kept, and then the cheapest others while they fit the allowance.
-void MakeFinalCut(std::span<CutUnit> units, bool retain_all);
+void MakeFinalCut(std::span<CutUnit> units, Retain retain);
 
 }  // namespace sensorium::convert

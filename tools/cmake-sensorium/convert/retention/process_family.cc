@@ -289,7 +289,10 @@ void PrepareCut(Process& process) {
         .failing = is_failing(outline.state) || (index == 0 && process.failed && !cases_explain_it),
         .selected = outline.state.selected != 0,
         .cost = abi::CaseCost(outline.rows, outline.bytes),
-        .failures = outline.state.failures};
+        .failures = outline.state.failures,
+        .weight = outline.weight,
+        .is_small = outline.state.stored_events <= abi::kSmallCaseEvents,
+        .is_cut_short = outline.state.is_cut_short != 0};
   }
 }
 
@@ -313,7 +316,7 @@ std::string ProcessEnding::Describe() const {
   return complete ? "exit unwitnessed" : "killed";
 }
 
-Launch ReadLaunch(const fs::path& directory) {
+Launch ReadSpools(const fs::path& directory) {
   Launch launch{directory, LoadLaunch(directory).value_or(LaunchRecord{}), {}, {}};
   for (const fs::path& path : ListDirectory(directory)) {
     if (path.extension() != abi::kSpoolSuffix) continue;
@@ -326,6 +329,10 @@ Launch ReadLaunch(const fs::path& directory) {
   }
   std::ranges::sort(launch.processes, {},
                     [](const Process& one) { return one.outline.header.start.monotonic_ns; });
+  return launch;
+}
+
+Launch Judged(Launch launch) {
   Link(launch);
   MarkFailedProcesses(launch);
   BlameForkedCases(launch);
@@ -334,13 +341,18 @@ Launch ReadLaunch(const fs::path& directory) {
     if (launch.record.is_build && !process.failed) process.has_trace = false;
     if (process.parent && !launch.processes[*process.parent].has_trace) process.parent.reset();
     // Only now has the parent's inferred case a verdict.
-    if (process.parent)
-      process.failed &= ParentFailedToo(launch.processes[*process.parent], process);
+    if (process.parent) {
+      const Process& parent = launch.processes[*process.parent];
+      process.failed &= ParentFailedToo(parent, process);
+      process.parents_case = parent.outline.CaseAt(process.outline.header.start.ticks);
+    }
     if (process.has_trace) PrepareCut(process);
   }
   AssignOutput(launch);
   AssignPlaces(launch);
   return launch;
 }
+
+Launch ReadLaunch(const fs::path& directory) { return Judged(ReadSpools(directory)); }
 
 }  // namespace sensorium::convert

@@ -58,12 +58,16 @@ struct Process {
   std::optional<LiveReading> live_reading;
   bool failed = false;
   bool has_trace = true;
+  bool keeps_last_calls = true;  // If it ended badly.
   bool owns_output = false;
   std::optional<size_t> parent;  // The nearest ancestor that has a trace, in the same launch.
+  uint32_t parents_case = 0;     // The one that started it.
   // Such as `server#1/worker#2`: each program's name, and its turn among its siblings of that name.
   std::string place;
   std::vector<UntracedChild> untraced_children;
-  std::map<uint32_t, CutUnit> cut;  // By case index.
+  std::map<uint32_t, CutUnit> cut;    // By case index.
+  std::filesystem::path first_spool;  // If `spool` is that of a rerun, which stands in for it.
+  bool rerun_differed = false;
 };
 
 struct Launch {
@@ -90,5 +94,8 @@ void PrepareCut(Process& process);
 
 // Fills in everything but the cut's result.
 Launch ReadLaunch(const std::filesystem::path& directory);
+// Its two halves.
+Launch ReadSpools(const std::filesystem::path& directory);
+Launch Judged(Launch launch);
 
 }  // namespace sensorium::convert

@@ -25,6 +25,8 @@ std::optional<uint32_t> FaultLine(const std::string& symbolizer, const std::stri
       std::chrono::nanoseconds(start_realtime_ns)};
   if (symbolizer.empty() || ModificationTime(binary) > std::chrono::file_clock::from_sys(start))
     return std::nullopt;
+  // Its debug information takes long to unpack, and has no line of the project.
+  if (std::filesystem::path(binary).filename().string().starts_with("libc.so")) return 0;
   // It prints file:line:column for each inlined frame, innermost first.
   const absl::StatusOr<CapturedOutput> output =
       CaptureOutput({.arguments = {symbolizer, "--no-debuginfod", "--functions=none",

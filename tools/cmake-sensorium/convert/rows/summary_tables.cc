@@ -170,7 +170,7 @@ Totals WriteSummaryTables(EventLog& log, const std::vector<uint64_t>& calls) {
   if (!log.process.IsOnlyLookedAt()) {
     WriteCounts(log, totals);
     WriteCheckpointsAndInitialisers(log);
-    WriteWays(log);
+    totals.ways_digest = WriteWays(log);
   }
   WriteTasks(log, WriteFingerprints(log));
   WriteThreads(log, calls, totals);

@@ -21,6 +21,7 @@ struct Totals {
   uint64_t stored = 0;
   std::map<int64_t, CallCount> by_code;
   std::vector<std::string> live_threads;
+  std::string ways_digest;
 };
 
 // Once every event is written. `calls` is each thread's.

@@ -6,6 +6,8 @@
 #include <span>
 #include <tuple>
 
+#include "absl/strings/str_cat.h"
+#include "query/base/digest.h"
 #include "query/trace/ways.h"
 
 namespace sensorium::convert {
@@ -13,7 +15,7 @@ namespace {
 
 class WayNumbers {
  public:
-  explicit WayNumbers(EventLog& log) : log_(log) {}
+  WayNumbers(EventLog& log, Digest& digest) : log_(log), digest_(digest) {}
 
   // Leaves out the words that the spool does not describe.
   void Append(std::span<const uint32_t> words, trace::Ways& ways) {
@@ -40,6 +42,8 @@ class WayNumbers {
     const auto [known, is_new] =
         ids_.try_emplace({function->code->id, point.kind, line, point.column}, ids_.size() + 1);
     if (is_new) {
+      digest_.Add(absl::StrCat(function->code->file, ":", line, ":", point.column, ":",
+                               static_cast<int>(point.kind)));
       log_.writer.AddPoint(
           {known->second, function->code->id, EnumName(point.kind), line, point.column});
     }
@@ -47,6 +51,7 @@ class WayNumbers {
   }
 
   EventLog& log_;
+  Digest& digest_;
   absl::flat_hash_map<uint32_t, uint32_t> by_word_;
   absl::flat_hash_map<std::tuple<int64_t, abi::PointKind, uint32_t, uint16_t>, uint32_t> ids_;
 };
@@ -63,8 +68,9 @@ void DropRepeats(trace::Ways& ways) {
 
 }  // namespace
 
-void WriteWays(EventLog& log) {
-  WayNumbers numbers(log);
+std::string WriteWays(EventLog& log) {
+  Digest digest;
+  WayNumbers numbers(log, digest);
   std::map<uint32_t, CaseWays> cases;
   // The first thread comes last, since a failure is usually there.
   for (size_t thread = log.contents.threads.size(); thread-- > 0;) {
@@ -96,9 +102,14 @@ void WriteWays(EventLog& log) {
       order = trace::SpellWayList(ways.before);
     }
     ways.before.insert(ways.before.end(), ways.after.begin(), ways.after.end());
-    log.writer.AddWays({index == 0 ? trace::OptionalInt() : index, trace::SpellWaySet(ways.before),
+    const std::string taken = trace::SpellWaySet(ways.before);
+    log.writer.AddWays({index == 0 ? trace::OptionalInt() : index, taken,
                         order.empty() ? trace::OptionalText() : order});
+    digest.Add(absl::StrCat(index, ":", taken));
   }
+  for (const auto& [index, one] : log.process.outline.cases)
+    digest.Add(absl::StrCat(index, ":", static_cast<int>(one.state.verdict)));
+  return digest.Hex();
 }
 
 }  // namespace sensorium::convert

@@ -5,7 +5,7 @@
 
 namespace sensorium::convert {
 
-// Once every failure is written.
-void WriteWays(EventLog& log);
+// Once every failure is written. Returns a digest of the ways, their places and the verdicts.
+std::string WriteWays(EventLog& log);
 
 }  // namespace sensorium::convert

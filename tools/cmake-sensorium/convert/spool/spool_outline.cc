@@ -80,7 +80,12 @@ SpoolOutline SpoolOutline::Read(SpoolFile& file, const ThreadReader& read_thread
       CaseOutline& owner = outline.cases[segment.case_index];
       owner.rows += segment.CountedRows();
       owner.bytes += segment.stream.committed;
+      owner.weight += segment.Weight();
     }
+    for (uint64_t end = thread.state.calls;
+         const auto& segment : std::views::reverse(thread.segments))
+      outline.cases[segment.case_index].calls +=
+          std::exchange(end, segment.calls_at_start) - segment.calls_at_start;
     threads.emplace(located.value.id, std::move(thread));
   }
   for (const auto& [address, count] :
