@@ -23,7 +23,10 @@ const char* origin(void) { return __FILE__; }
 struct arena {
   char bytes[16];
 };
-void link_arena(struct arena* arena) { memcpy(arena->bytes, &arena, sizeof arena); }
+void link_arena(struct arena* arena) {
+  const size_t link = (size_t)arena | 0x01010101; /* A zero byte would end it as a text. */
+  memcpy(arena->bytes, &link, sizeof link);
+}
 int tins(int litres) { return (litres + (FIXED ? 749 : 0)) / 750; }
 int checked_tins(int litres) { return litres < 0 ? 0 : tins(litres); }
 
