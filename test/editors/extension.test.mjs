@@ -48,6 +48,7 @@ test('it provides what its manifest declares', () => {
   assert.deepEqual(Object.keys(commands), manifest.contributes.commands.map(({command}) => command));
   assert.equal(adapter.type, manifest.contributes.debuggers[0].type);
   assert.deepEqual(adapter.factory.createDebugAdapterDescriptor({}).parts.slice(0, 2), [program, ['dap']]);
+  assert.throws(() => activate({path: 'no-such-program'}).adapter.factory.createDebugAdapterDescriptor({}), /sensorium\.path/);
   assert.ok(spawnSync(program, ['--version'], {encoding: 'utf8'}).stdout.includes(manifest.version));
 });
 

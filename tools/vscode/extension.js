@@ -1,6 +1,6 @@
 // Starts `sensorium dap` for the launch type, and runs `explain` before stepping through its trace.
 
-const {execFile} = require('node:child_process');
+const {execFile, spawnSync} = require('node:child_process');
 const vscode = require('vscode');
 
 /** @typedef {{run?: string, task?: string, source?: string}} Launch */
@@ -79,6 +79,9 @@ exports.activate = (context) => {
       vscode.debug.registerDebugAdapterDescriptorFactory('sensorium', {
         createDebugAdapterDescriptor(session) {
           const {path, env, cwd} = programIn(session.workspaceFolder);
+          // VS Code ends the session without a word if the adapter cannot be started.
+          const {error} = spawnSync(path, ['--version'], {cwd});
+          if (error) throw new Error(withoutLinks(`Sensorium: ${error.message}; check the setting sensorium.path`));
           return new vscode.DebugAdapterExecutable(path, ['dap'], {env, cwd});
         },
       }),

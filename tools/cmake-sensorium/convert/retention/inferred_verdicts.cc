@@ -5,6 +5,7 @@
 #include "tools/cmake-sensorium/convert/retention/inferred_verdicts.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -194,11 +195,18 @@ void BlameForkedCases(Launch& launch) {
     const auto is_inferred = [](const abi::Case& one) {
       return one.source != CaseSource::kFramework;
     };
-    if (!parent.failed || parent.outline.cases.size() > 1 || !AnyCase(child, is_inferred)) continue;
+    if (!parent.failed || parent.outline.CaseAt(child.outline.header.start.ticks) != 0 ||
+        AnyCase(parent, std::not_fn(is_inferred)) || !AnyCase(child, is_inferred)) {
+      continue;
+    }
     child.failed |=
         BestOf(child.outline.signs) == SignRank::kSure ||
         AnyCase(child, [](const auto& one) { return one.verdict == Verdict::kLeftEarly; });
-    parent.outline.signs.clear();
+    // A helper of the runner may be named like a case, so only its own sure signs still count.
+    if (parent.outline.cases.size() > 1 && !child.failed) continue;
+    std::erase_if(parent.outline.signs, [](const Sign& sign) {
+      return sign.case_index == 0 || sign.is_verdict || sign.rank != SignRank::kSure;
+    });
   }
 }
 
