@@ -27,6 +27,7 @@ inline constexpr uint64_t kReturnStep = 0x52;
 
 inline void FoldReturn(abi::Thread& thread) {
   thread.hash += kReturnStep;
+  InOrder();  // Or both become one wide load, which stalls on the two stores of the last fold.
   thread.thread_hash += kReturnStep;
 }
 
