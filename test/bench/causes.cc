@@ -56,11 +56,13 @@ void MeasureCauses() {
     if (!written.ok()) throw std::runtime_error(written.ToString());
     scratch.Run(
         {"cmake", "-G", "Ninja", "-S", "project", "-B", "build", kUseClangForC, kUseClangForCxx});
+    std::string command = "test -B build --stop-after 5";
+    if (std::string arguments; RE2::PartialMatch(source, "(?m)^// record: -- (.*)$", &arguments))
+      command = "run -B build app -- " + arguments;
     // A flaky test may need several runs to fail, and a hang a limit.
-    scratch.Run(
-        {"sh", "-c",
-         R"(for try in $(seq 40); do "$0" test -B build --stop-after 5 || exit 0; done; false)",
-         kDriver});
+    scratch.Run({"sh", "-c",
+                 R"(for try in $(seq 40); do "$0" $1 >/dev/null 2>&1 || exit 0; done; false)",
+                 kDriver, command});
     const std::string alone = doctor.Add(Ask(scratch, "doctor"), cause);
     std::string json;
     const double seconds = Time([&] { json = Ask(scratch, "explain"); });
