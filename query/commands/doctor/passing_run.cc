@@ -1,6 +1,7 @@
 #include "query/commands/doctor/passing_run.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <ranges>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "query/commands/diff/divergence.h"
 #include "query/commands/diff/side.h"
 #include "query/model/checkouts.h"
+#include "query/trace/store/run_index.h"
 
 namespace sensorium::query {
 namespace {
@@ -70,6 +72,16 @@ Comparison Compare(Recording& failed, const trace::Task* its_case, Recording& pa
   return comparison;
 }
 
+// What can be told without opening the trace.
+bool MayBeSameTest(const trace::RunListing& other, const trace::RunListing& failed) {
+  const auto name_of = [](const trace::RunListing& run) {
+    return std::filesystem::path(run.exe.value_or("")).filename();
+  };
+  const bool is_sibling = failed.invocation && other.invocation == failed.invocation;
+  return !other.parent_run && (!is_sibling || other.argv == failed.argv) &&
+         name_of(other) == name_of(failed);
+}
+
 // A run of another checkout may also be the later one, as when it was made to compare with.
 std::optional<Comparison> CompareWithNewest(const trace::Store& store, Recording& recording,
                                             const Window& window, bool in_other_checkout) {
@@ -78,7 +90,9 @@ std::optional<Comparison> CompareWithNewest(const trace::Store& store, Recording
   if (task == nullptr && !recording.outline().tasks().empty()) return std::nullopt;
   const std::vector<trace::StoredRun> runs =
       store.ListRuns().value_or(std::vector<trace::StoredRun>());
+  trace::RunIndex index(store);
   for (int searched = 0; const trace::StoredRun& run : std::views::reverse(runs)) {
+    if (!MayBeSameTest(index.Of(run).meta, meta)) continue;
     if (++searched > kRunsSearched) break;
     const auto opened = Recording::Open({run, run.id, {}});
     if (!opened.ok()) continue;
@@ -86,8 +100,7 @@ std::optional<Comparison> CompareWithNewest(const trace::Store& store, Recording
     const bool is_candidate =
         in_other_checkout ? IsSameProgramElsewhere(recording, other)
                           : other.meta().exe == meta.exe && other.meta().start_ts < meta.start_ts;
-    if (!is_candidate || other.meta().parent_run ||
-        other.meta().fingerprint_algorithm != meta.fingerprint_algorithm ||
+    if (!is_candidate || other.meta().fingerprint_algorithm != meta.fingerprint_algorithm ||
         other.header().snapshot_of || !other.reader().CountsAllCalls()) {
       continue;
     }
