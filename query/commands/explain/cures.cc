@@ -20,7 +20,7 @@ enum Tier : uint8_t { kResult = 1, kCall, kCondition, kMemory };
 constexpr double kTierStep = 10;
 constexpr double kWholeCase = 5 * kTierStep;
 constexpr double kOnPath = 0.15;
-constexpr double kNudge = 1e-6;  // Puts a callee just below the caller in which it was changed.
+constexpr double kNudge = 1e-6;  // Puts a callee just below the caller in which it was skipped.
 
 double ScoreOf(Tier tier, const experiment::Judgement& judgement) {
   return (kTierStep * static_cast<double>(tier)) + (judgement.detail.empty() ? kWholeCase : 0);
@@ -87,7 +87,7 @@ class CureRanker {
     }
     const double score = ScoreOf(tier, passing.judgement) + candidate.promise;
     if (tier != kCondition && passing.judgement.detail.empty())
-      AddCallee(candidate.visit->name, suspect, score - kNudge);
+      AddCallee(candidate.visit->name, suspect, score);
     Offer({std::move(suspect), score});
   }
 
@@ -135,14 +135,19 @@ class CureRanker {
     suspect.evidence.insert(suspect.evidence.begin(),
                             absl::StrCat("the test passes if its call at ", caller.file, ":",
                                          caller.line, value ? " gives " + *value : " is skipped"));
-    Offer({std::move(suspect), score});
+    // A wrong result is the callee's own, so what speaks against the callee adds to it.
+    Offer({std::move(suspect), value ? score + callee->score : score - kNudge});
   }
 
   void Offer(RankedFunction function) {
     const std::pair name(function.suspect.file, function.suspect.function);
     if (diagnosed_.ranking.test_code.contains(name)) return;
     RankedFunction& best = functions_[name];
-    if (function.score > best.score) best = std::move(function);
+    // A change of its own has a command to show, which being the callee has not.
+    const bool has_cure = function.suspect.cure.has_value();
+    if (has_cure == best.suspect.cure.has_value() ? function.score > best.score : has_cure)
+      best.suspect = std::move(function.suspect);
+    best.score = std::max(best.score, function.score);
   }
 
   const DoctorAnswer& diagnosed_;
