@@ -93,7 +93,9 @@ abi::CaseRoom RoomForCase(const char* name) {
              : abi::CaseRoom::kSmallSuite;
 }
 
-void AddStoredWeight(const Segment& over) { Atomic(g_control->stored_weight) += over.Weight(); }
+void AddStoredWeight(const Segment& over) {
+  if (g_control->reruns_failures != 0) Atomic(g_control->stored_weight) += over.Weight();
+}
 
 void RetainCase(Case& finished) {
   const TryLock lock(g_retained.locked);

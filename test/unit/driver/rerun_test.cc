@@ -131,9 +131,12 @@ constexpr char kCounter[] = R"(
     return argc > 2;
   })";
 
-TEST_F(RerunTest, TwoHundredThousandSmallEventsStayWhole) {
+TEST_F(RerunTest, TwoHundredThousandSmallEventsStayWholeWhateverTheBuildRan) {
   Write("main.c", kCounter);
-  WriteProject("C", "add_executable(app main.c)\nadd_test(app app 99999)");
+  WriteProject("C", R"(
+    add_executable(app main.c)
+    add_custom_command(TARGET app POST_BUILD COMMAND app 99999 COMMAND app 99999)
+    add_test(app app 99999))");
   Configure();
   EXPECT_THAT(Driver({"test"}).err, HasSubstr(" 200,000 events stored"));
   EXPECT_LE(fs::file_size(ListDirectory(store_ / "traces").front()), (20 << 20) + (48 << 10));

@@ -12,6 +12,7 @@
 #include "query/trace/store/store.h"
 #include "tools/cmake-sensorium/commands/closing_lines.h"
 #include "tools/cmake-sensorium/run/ctest.h"
+#include "tools/cmake-sensorium/run/failure_reruns.h"
 #include "tools/cmake-sensorium/run/invocation.h"
 #include "tools/cmake-sensorium/shadow/build_log.h"
 #include "tools/cmake-sensorium/shadow/clang.h"
@@ -212,11 +213,13 @@ class Session {
   absl::StatusOr<WaitStatus> Test() {
     SENSORIUM_ASSIGN(const UniqueFd lock, LockForTesting(found_.project));
     tree_.UnlockBuilding();
+    const bool reruns = invocation_ != nullptr && options_.retain == convert::Retain::kFailures;
+    if (reruns) ExpectReruns(invocation_->directory());
     absl::StatusOr<WaitStatus> status = RunCtest(
         tree_, found_.installation,
         {found_.ctest, options_.shadow.timeout_scale, options_.case_name, invocation_.get()});
     // Still under the lock, so the programs are the same.
-    if (invocation_ != nullptr && status.ok() && !status->ok()) invocation_->RerunFailures();
+    if (reruns && status.ok() && !status->ok()) RerunFailures(invocation_->directory());
     return status;
   }
 

@@ -74,7 +74,6 @@ absl::StatusOr<abi::Control> MakeControl(const InvocationRecord& record) {
   control.magic = abi::kControlMagic;
   control.max_bytes = record.max_bytes;
   control.retain_all = record.retain == Retain::kAll ? 1 : 0;
-  control.reruns_failures = record.retain == Retain::kFailures ? 1 : 0;
   absl::Status status = Fill(control.case_name, {record.case_name}, "--case");
   status.Update(Fill(control.test_fns, record.test_fns, "--test-fn"));
   status.Update(Fill(control.window, {record.window}, "--window"));

@@ -1,7 +1,12 @@
 #include "tools/cmake-sensorium/run/failure_reruns.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
+#include <cstddef>
+#include <tuple>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -89,6 +94,13 @@ absl::Status Run(const Protection& protection, const Rerun& rerun, const abi::Co
 }
 
 }  // namespace
+
+void ExpectReruns(const fs::path& invocation_dir) {
+  const UniqueFd file(open((invocation_dir / abi::kControlFileName).c_str(), O_WRONLY | O_CLOEXEC));
+  const uint64_t yes = 1;
+  // If this fails, every case is stored as it runs.
+  std::ignore = pwrite(file.get(), &yes, sizeof yes, offsetof(abi::Control, reruns_failures));
+}
 
 void RerunFailures(const fs::path& invocation_dir) {
   const std::vector<Rerun> reruns = ChooseReruns(invocation_dir);

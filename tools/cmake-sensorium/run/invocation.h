@@ -13,7 +13,6 @@
 #include "tools/cmake-sensorium/convert/converter.h"
 #include "tools/cmake-sensorium/launcher/launch.h"
 #include "tools/cmake-sensorium/records/records.h"
-#include "tools/cmake-sensorium/run/failure_reruns.h"
 #include "tools/cmake-sensorium/shadow/shadow_tree.h"
 
 namespace sensorium::driver {
@@ -36,7 +35,7 @@ class Invocation {
   bool HasLaunched() const;
   void LaunchFinished(const fs::path& launch_dir) { converter_.LaunchFinished(launch_dir); }
 
-  void RerunFailures() const { driver::RerunFailures(directory_); }
+  const fs::path& directory() const { return directory_; }
 
   // Waits for launchers that are still ending their commands, then converts.
   convert::ConversionReport Finish();
