@@ -24,9 +24,9 @@ int main(void) {
 // $ cmake-sensorium test
 // exit 8
 // $ sensorium explain | tee said
-// + ^  2\. posts_for at .*\n.*\n +the test passes if its call at wrong_result.c:@posts gives 5;
-// + ^  1\. price at wrong_result.c:@posts\n.*\n +the test passes if the call of posts_for here gives 5$
+// + ^  1\. posts_for at .*\n.*\n +the test passes if its call at wrong_result.c:@posts gives 5;
+// + ^  2\. price at wrong_result.c:@posts\n.*\n +the test passes if the call of posts_for here gives 5$
 // $ grep -o 'sensorium whatif .*' said | sh -e
 // + passes$
 // $ sensorium doctor last
-// + ^  1\. price at
+// + ^  1\. posts_for at
