@@ -3,7 +3,9 @@
 #include "llvm-pass/CaseFunctions.h"
 #include "llvm-pass/Runners.h"
 #include "llvm-pass/Runtime.h"
+#include "llvm-pass/TitleProbes.h"
 
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/xxhash.h"
 #include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -19,7 +21,23 @@ bool onlyReturns(const FailureBranch &Branch) {
          !Does.Counts && Does.Names == Plainness::Not && Does.Says == Plainness::Not;
 }
 
-void addSignProbes(const FailureBranch &Branch, const TestFunction &Test, const TestCode &Code) {
+// A macro may take a whole test as its argument, and all its checks then have the macro's place.
+// Their own lines are the ones that they name.
+void moveToNamedLine(IRBuilder<> &Builder, const FailureBranch &Branch,
+                     ArrayRef<FailureBranch> OfFunction) {
+  const DebugLoc Place = Branch.Start->getDebugLoc();
+  const auto namesOtherLineHere = [&](const FailureBranch &Other) {
+    const DebugLoc &Its = Other.Start->getDebugLoc();
+    return Other.Does.NamedLine != 0 && Other.Does.NamedLine != Branch.Does.NamedLine && Its &&
+           Its.getLine() == Place.getLine() && Its.getCol() == Place.getCol();
+  };
+  if (Place && Branch.Does.NamedLine != 0 && any_of(OfFunction, namesOtherLineHere))
+    Builder.SetCurrentDebugLocation(
+        DILocation::get(Builder.getContext(), Branch.Does.NamedLine, 0, Place.getScope()));
+}
+
+void addSignProbes(const FailureBranch &Branch, ArrayRef<FailureBranch> OfFunction,
+                   const TestFunction &Test, const TestCode &Code) {
   Function &F = *Branch.Start->getFunction();
   IRBuilder<> Builder(Branch.Start);
   if (Branch.Selector) {
@@ -39,6 +57,7 @@ void addSignProbes(const FailureBranch &Branch, const TestFunction &Test, const 
       (IsInHelper && Test.Plan ? uint32_t{abi::kIsInHelper} : 0) |
       (onlyReturns(Branch) ? uint32_t{abi::kOnlyReturns} : 0) |
       (Does.Prints || Does.NamesPlace || Branch.IsInMacro ? 0 : uint32_t{abi::kIsSilent});
+  moveToNamedLine(Builder, Branch, OfFunction);
   // A format without its arguments says nothing.
   const StringRef Text = Does.Prints && Does.Text.contains('%') ? "" : Does.Text;
   callProbe(Builder, SENSORIUM_SYMBOL(sign), static_cast<uint32_t>(Branch.Rank), Flags, Wording,
@@ -75,7 +94,10 @@ TestCode addCheckProbes(Module &M, const TaggedModule &Tags) {
     for (const FailureBranch &Branch : Finder.in(*F).Branches)
       if (!onlyReturns(Branch) || Test.Role.source != abi::CaseSource::kFramework ||
           F->arg_empty() || F->getName() == "main")
-        addSignProbes(Branch, Test, Code);
+        addSignProbes(Branch, Finder.in(*F).Branches, Test, Code);
+  for (const auto &[F, Test] : Code)
+    if (Test.Plan && Test.Role.makes_checks)
+      addTitleProbes(*F, Code);
   // Their checks are verdicts. The runtime takes a function without checks for a suite once it
   // calls a case.
   for (Function *Runner : Runners)

@@ -86,6 +86,7 @@ void Effects::add(const Effects &Other) {
   SaysSuccess |= Other.SaysSuccess;
   IsExcused |= Other.IsExcused;
   IsSummary |= Other.IsSummary;
+  NamedLine = std::max(NamedLine, Other.NamedLine);
   Says = std::max(Says, Other.Says);
   Names = std::max(Names, Other.Names);
   if (Other.Text.size() > Text.size())

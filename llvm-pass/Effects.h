@@ -33,6 +33,7 @@ struct Effects {
   bool SaysSuccess = false;
   bool IsExcused = false;
   bool IsSummary = false;
+  unsigned NamedLine = 0;           // Given next to its file's name.
   Plainness Says = Plainness::Not;  // Its literals.
   Plainness Names = Plainness::Not; // The variables that it sets, and the functions that it calls.
   llvm::StringRef Text;             // Its longest literal but for a file's name.

@@ -7,6 +7,7 @@
 // Two kinds of arm have no braces: what follows `if (holds) return;`, and what follows a call that
 // should have thrown. Most such code is just the rest of a test, so it must show more.
 #include "llvm-pass/FailureBranches.h"
+#include "rt/abi/spool.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/CFG.h"
@@ -252,9 +253,13 @@ private:
     bool TakesText = Own.any() || Callee->getName().contains("basic_string");
     if (!IsStandard)
       TakesText = addEffectsOfOwnFunction(Call, *Callee, Own);
+    bool FollowsFile = false;
     for (const Value *Argument : Call.args()) {
       const std::optional<StringRef> Literal = TakesText ? literalIn(Argument) : std::nullopt;
       const auto *Number = dyn_cast<ConstantInt>(Argument);
+      if (std::exchange(FollowsFile, Literal && namesOwnFile(*Literal, Call)) && Number &&
+          Number->getValue().uge(Call.getDebugLoc().getLine()))
+        Own.NamedLine = Number->getLimitedValue(abi::kLineBits);
       if (Literal)
         Own.addLiteral(*Literal, Call);
       else if (TakesText && Number && Call.getDebugLoc())

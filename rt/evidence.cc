@@ -22,6 +22,7 @@
 #include "rt/steps.h"
 #include "rt/system.h"
 #include "rt/thread.h"
+#include "rt/titles.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the sanitizers' interface.
 #pragma GCC visibility push(default)
@@ -74,7 +75,8 @@ uint64_t StoreFailure(Recorder& recorder, abi::FailureRecord record, const char*
   }
   if (!Append(recorder.thread->kept, abi::Claim::kCounts, RecordKind::kRow,
               {BytesOf(row), BytesOf(record), ClippedTextOf(file, kLongestText), kEndOfText,
-               TextOf(kind), ClippedTextOf(text, kLongestText), kEndOfText})) {
+               TextOf(kind), ClippedTextOf(text, kLongestText), kEndOfText,
+               ClippedTextOf(CurrentTitle(recorder), kLongestText), kEndOfText})) {
     CountLoss(abi::kFailuresNotStored);
   }
   return row.ordinal;

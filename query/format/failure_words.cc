@@ -40,14 +40,7 @@ std::string WhatHappened(const trace::Failure& failure, const Process& process) 
   return text.empty() ? "by its verdict; no failed assertion or ending is on record" : text;
 }
 
-}  // namespace
-
-bool IsFailedCheck(const trace::Failure& failure) {
-  return failure.kind == FailureKind::kAssertion &&
-         !failure.text.starts_with("the test function was left by ");
-}
-
-std::string TestName(const FailedTest& test, const Process& process) {
+std::string NameOfUnit(const FailedTest& test, const Process& process) {
   if (test.name) return *test.name;
   const std::string rank = process.mpi_rank ? absl::StrCat(" (rank ", *process.mpi_rank, ")") : "";
   if (test.task) return test.task->name + rank;
@@ -56,6 +49,18 @@ std::string TestName(const FailedTest& test, const Process& process) {
   return (process.parent_run ? program + " (a child process)"
                              : process.ctest_test.value_or(program)) +
          rank;
+}
+
+}  // namespace
+
+bool IsFailedCheck(const trace::Failure& failure) {
+  return failure.kind == FailureKind::kAssertion &&
+         !failure.text.starts_with("the test function was left by ");
+}
+
+std::string TestName(const FailedTest& test, const Process& process) {
+  const std::string name = NameOfUnit(test, process);
+  return test.failure.title ? absl::StrCat(*test.failure.title, " (in ", name, ")") : name;
 }
 
 std::string LineAfterFile(std::optional<int64_t> line, bool is_only_last) {

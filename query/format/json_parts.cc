@@ -187,6 +187,7 @@ void Describe(const trace::Failure& failure, JsonObject& out) {
   out.Type("Failure", "A moment at which something failed");
   out.Field("kind", JsonChoice(failure.kind));
   out.Field("text", failure.text);
+  out.Field("title", failure.title, "What the harness calls the block or the example that failed");
   out.Field("file", failure.file);
   out.Field("line", failure.line);
   out.Sparse("last_recorded_line", failure.line && failure.HasOnlyLastLine(), kLastRecordedLine);

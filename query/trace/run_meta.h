@@ -277,12 +277,13 @@ struct RunMeta : RunListing, RefocusFindings {
   Texts cases_inferred_from;
   MaybeText output_timing;
   MaybeText second_run;  // If its failure was run again in order to store it.
-  SENSORIUM_KEYS(cases_inferred_from, output_timing, second_run, run_id, cwd, place, env_hash,
-                 driver_cwd, driver_version, root, workspace_root, build_dir, compiler, build_type,
-                 retain, window, focus_case, fingerprint_basis, fingerprint_algorithm, trace_format,
-                 ppid, start_ns, main_thread_ident, threads_started, spawn_syscalls, audit_errors,
-                 task_errors, max_bytes, calls_total, calls_stored, truncated_count, end_ts,
-                 launch_seconds, timeout_scale, replaced, run_by_build, on_terminal,
+  Recorded<std::map<int64_t, std::string>> titles;  // By failure.
+  SENSORIUM_KEYS(titles, cases_inferred_from, output_timing, second_run, run_id, cwd, place,
+                 env_hash, driver_cwd, driver_version, root, workspace_root, build_dir, compiler,
+                 build_type, retain, window, focus_case, fingerprint_basis, fingerprint_algorithm,
+                 trace_format, ppid, start_ns, main_thread_ident, threads_started, spawn_syscalls,
+                 audit_errors, task_errors, max_bytes, calls_total, calls_stored, truncated_count,
+                 end_ts, launch_seconds, timeout_scale, replaced, run_by_build, on_terminal,
                  trace_truncated, stdin_consumed, include, exclude, focus, focus_matched,
                  live_threads, children_tasks, focus_counts, capabilities, event_counts, losses,
                  usage, caps, trace_limits, fields_used)

@@ -84,9 +84,9 @@ std::optional<std::string> Statement::OptionalText(int column) const {
   return std::string(Text(column));
 }
 
+Database::Database() { Open(":memory:", SQLITE_OPEN_READWRITE); }
+
 Database::Database(const std::filesystem::path& path, Mode mode) {
-  // Counting its memory takes one lock for all threads, at every allocation.
-  [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   // A relative name that starts with "file:" would be taken for a URI.
   std::string name = path.is_absolute() ? path : "." / path;
   const int access = mode == Mode::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
@@ -96,6 +96,12 @@ Database::Database(const std::filesystem::path& path, Mode mode) {
            absl::StrReplaceAll(name, {{"%", "%25"}, {"?", "%3f"}, {"#", "%23"}, {"//", "/"}}) +
            "?immutable=1";
   }
+  Open(name, access);
+}
+
+void Database::Open(const std::string& name, int access) {
+  // Counting its memory takes one lock for all threads, at every allocation.
+  [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   const int code = sqlite3_open_v2(name.c_str(), &handle_,
                                    access | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, nullptr);
   if (code != SQLITE_OK) {
@@ -119,6 +125,16 @@ void Database::CopyFrom(Database& source) {
   const int code = sqlite3_backup_step(backup, -1);
   sqlite3_backup_finish(backup);
   if (code != SQLITE_DONE) ReportFailure(code);
+}
+
+std::string Database::Bytes() {
+  if (!status_.ok()) return "";
+  sqlite3_int64 size = 0;
+  const std::unique_ptr<unsigned char, decltype(&sqlite3_free)> bytes(
+      sqlite3_serialize(handle_, "main", &size, 0), &sqlite3_free);
+  if (bytes) return {reinterpret_cast<const char*>(bytes.get()), static_cast<size_t>(size)};
+  ReportFailure(SQLITE_NOMEM);
+  return "";
 }
 
 void Database::Execute(const std::string& sql) {

@@ -71,6 +71,8 @@ class Database {
  public:
   enum class Mode : uint8_t { kRead, kWrite };
 
+  // An empty one, in memory.
+  Database();
   // Opens a file that exists. A failure shows in status().
   Database(const std::filesystem::path& path, Mode mode);
   ~Database();
@@ -79,6 +81,9 @@ class Database {
 
   // Replaces the contents with those of `source`, its write-ahead log included.
   void CopyFrom(Database& source);
+
+  // What a file of it would hold, with the changes of an open transaction.
+  std::string Bytes();
 
   void Execute(const std::string& sql);
   Statement Prepare(std::string_view sql);
@@ -98,6 +103,7 @@ class Database {
  private:
   friend class Statement;
 
+  void Open(const std::string& name, int access);
   void ReportFailure(int code);
 
   sqlite3* handle_ = nullptr;

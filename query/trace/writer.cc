@@ -10,33 +10,16 @@
 #include "query/trace/payload_compactor.h"
 #include "query/trace/sqlite.h"
 #include "query/trace/tables.h"
+#include "query/trace/trace_database.h"
 
 namespace sensorium::trace {
 namespace {
-
-// Each of some 25 tables and indexes takes a page even when empty, which is most of a tiny trace.
-constexpr uint64_t kSmallTraceEvents = 2000;
-constexpr uint64_t kSmallPageBytes = 1024;
-constexpr uint64_t kUsualPageBytes = 4096;
-// A large trace has fewer pages to split and write, and a thread to do it.
-constexpr uint64_t kLargeTraceEvents = 50'000;
-constexpr uint64_t kLargePageBytes = 16384;
-constexpr int kCacheKibibytes = 32 * 1024;
 
 // What a row adds to the indexes that are built last, and the pages those start with.
 constexpr uint64_t kFrameIndexBytes = 30;
 constexpr uint64_t kSingleIndexBytes = 15;
 constexpr uint64_t kGapIndexBytes = 40;
 constexpr uint64_t kIndexRootPages = 12;
-
-constexpr char kCreateIndexesSql[] = R"sql(
-CREATE INDEX idx_frames_parent ON frames (parent_id);
-CREATE INDEX idx_frames_code ON frames (code_id);
-CREATE INDEX idx_roots_segment ON cpp_roots (segment_id);
-CREATE INDEX idx_gaps_frame ON cpp_gaps (frame_id, after_event_id);
-CREATE INDEX idx_gaps_segment ON cpp_gaps (segment_id, ifnull(frame_id, 0));
-CREATE INDEX idx_failure_frames ON cpp_failure_frames (frame_id);
-)sql";
 
 OptionalText ClosedByName(ClosedBy closed_by) {
   if (closed_by == ClosedBy::kOpen) return std::nullopt;
@@ -47,29 +30,11 @@ OptionalText ClosedByName(ClosedBy closed_by) {
 
 class Writer::Impl {
  public:
-  Impl(std::filesystem::path destination, uint64_t page_bytes)
+  Impl(std::filesystem::path destination, std::optional<uint64_t> expected_events)
       : file_(std::move(destination)),
-        database_(file_.path(), Database::Mode::kWrite),
-        page_bytes_(page_bytes),
-        index_bytes_(kIndexRootPages * page_bytes) {
-    file_.Close();  // Closing it later would drop SQLite's lock.
-    database_.Execute(absl::StrCat("PRAGMA page_size = ", page_bytes,
-                                   "; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                                   "PRAGMA locking_mode = EXCLUSIVE; PRAGMA secure_delete = OFF;"
-                                   "PRAGMA threads = 2; PRAGMA cache_size = -",
-                                   kCacheKibibytes,
-                                   "; BEGIN; PRAGMA user_version = ", kUserVersion));
-    tables_.reserve(std::size(kTables));
-    for (const Table& table : kTables) {
-      database_.Execute(absl::StrCat("CREATE TABLE ", table.name, " (", table.columns, ")"));
-      tables_.emplace_back(database_, table.name);
-    }
-    // It leaves out calls and returns, which are nearly all rows. Keeping it up as rows arrive is
-    // cheaper than the scan that would build it afterwards.
-    database_.Execute(absl::StrCat("CREATE INDEX idx_events_inner ON events (frame_id) WHERE ",
-                                   kInnerEventCondition));
-    queue_ = std::make_unique<BatchQueue>(database_, page_bytes == kLargePageBytes);
-  }
+        tables_(file_, expected_events),
+        index_bytes_(kIndexRootPages * tables_.page_bytes()),
+        queue_(std::make_unique<BatchQueue>(database_, tables_.IsLarge())) {}
 
   template <typename Row>
   void Add(const Row& row) {
@@ -81,7 +46,7 @@ class Writer::Impl {
     RowBatch& batch = batches_[table];
     held_bytes_ -= batch.bytes();
     batch.Add(values...);
-    if (batch.IsFull()) queue_->Submit(tables_[table], batch);
+    if (batch.IsFull()) queue_->Submit(tables_.table(table), batch);
     held_bytes_ += batch.bytes();
   }
 
@@ -107,7 +72,7 @@ class Writer::Impl {
 
   uint64_t EstimatedBytes() const {
     const uint64_t unwritten = held_bytes_ + queue_->waiting_bytes();
-    return queue_->pages() * page_bytes_ + WithPageSlack(unwritten) + index_bytes_;
+    return queue_->pages() * tables_.page_bytes() + WithPageSlack(unwritten) + index_bytes_;
   }
 
   bool has_failed() const { return file_.error() != 0 || queue_->has_failed(); }
@@ -122,12 +87,11 @@ class Writer::Impl {
   }
 
   absl::Status Finish() {
-    for (size_t table = 0; table < tables_.size(); ++table)
-      queue_->Submit(tables_[table], batches_[table]);
+    for (size_t table = 0; table < batches_.size(); ++table) {
+      if (batches_[table].bytes() > 0) queue_->Submit(tables_.table(table), batches_[table]);
+    }
     queue_->Drain();
-    database_.Execute(absl::StrCat(kCreateIndexesSql, "COMMIT"));
-    // Leaving exclusive mode takes effect at the next read; until then readers would be locked out.
-    database_.Execute("PRAGMA locking_mode = NORMAL; SELECT 1 FROM meta LIMIT 1");
+    tables_.Finish();
     if (status().ok()) file_.PutInPlace();
     return status();
   }
@@ -137,11 +101,10 @@ class Writer::Impl {
   static uint64_t WithPageSlack(uint64_t bytes) { return 2 * bytes; }
 
   TemporaryFile file_;
-  Database database_;
-  std::vector<Inserter> tables_;
+  TraceDatabase tables_;
+  Database& database_ = tables_.database();
   PayloadCompactor compactor_;
   std::string reference_text_;
-  uint64_t page_bytes_;
   uint64_t index_bytes_;
   uint64_t held_bytes_ = 0;
   std::array<RowBatch, std::size(kTables)> batches_;
@@ -153,11 +116,7 @@ Writer::Writer(std::filesystem::path destination, std::optional<uint64_t> expect
 }
 
 void Writer::Restart(std::filesystem::path destination, std::optional<uint64_t> expected_events) {
-  const bool is_small = expected_events && *expected_events < kSmallTraceEvents;
-  const bool is_large = expected_events > kLargeTraceEvents;
-  impl_ = std::make_unique<Impl>(std::move(destination), is_small   ? kSmallPageBytes
-                                                         : is_large ? kLargePageBytes
-                                                                    : kUsualPageBytes);
+  impl_ = std::make_unique<Impl>(std::move(destination), expected_events);
   SetMeta({{"trace_format", absl::StrCat(kTraceFormat)}});
 }
 

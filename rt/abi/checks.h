@@ -63,6 +63,10 @@ extern "C" {
 void __sensorium_sign(uint32_t rank, uint32_t flags, uint32_t wording, const char* text);
 void __sensorium_sign_end(uint32_t wording);
 
+// On entering a block of a function that gives its tests titles; null is for one outside them.
+// `trust` is a byte for each such function, 0 at first.
+void __sensorium_title(const char* title, uint8_t* trust);
+
 // After sync_with_stdio(false), from when libstdc++'s `cout` has a buffer of its own.
 void __sensorium_unsynced(const void* cout);
 }

@@ -11,7 +11,7 @@
 namespace sensorium::abi {
 
 inline constexpr uint64_t kSpoolMagic = 0x4c4f5053'534e4553;  // "SENSSPOL"
-inline constexpr uint32_t kSpoolVersion = 10;
+inline constexpr uint32_t kSpoolVersion = 11;
 inline constexpr char kSpoolSuffix[] = ".spool";
 inline constexpr char kFingerprintAlgorithm[] = "fold64-v2";
 inline constexpr uint32_t kPageSize = 4096;
@@ -178,7 +178,7 @@ enum class RowKind : uint8_t {
   kEnd,
   kRaise,    // Nothing; in an Excerpt, a byte that is 1 if it was counted as a loss.
   kHandled,  // The same.
-  kFailure,  // FailureRecord, then NUL-ended file, sanitizer name and text.
+  kFailure,  // FailureRecord, then NUL-ended file, sanitizer name, text and title.
   // The activation's completed statements in four bytes, then a CellEntry and a capture for each
   // value read. For a `return`, which is yet to be evaluated, nothing.
   kStatement,

@@ -32,6 +32,8 @@ int main(int count, char** arguments) {
 // cmake: target_link_libraries(app sums)
 // cmake: add_test(NAME told COMMAND ${CMAKE_SOURCE_DIR}/examples.sh $<TARGET_FILE:app>)
 // cmake: add_test(NAME untold COMMAND ${CMAKE_SOURCE_DIR}/examples.sh $<TARGET_FILE:app> quiet)
+// cmake: add_test(NAME numbered COMMAND ${CMAKE_SOURCE_DIR}/numbered.sh $<TARGET_FILE:app>)
+// cmake: add_test(NAME signed COMMAND ${CMAKE_SOURCE_DIR}/numbered.sh $<TARGET_FILE:app> after)
 // $ cmake-sensorium test -R app; sensorium doctor && sensorium tree last
 // + ^FAILED app: exit 1
 // - task t|inferred|assertion
@@ -244,9 +246,25 @@ int main(int count, char** arguments) {
 // + ^cannot tell which test case failed
 // - twice\(
 // $ cmake-sensorium test -R '^told' >/dev/null 2>&1; sensorium doctor
+// + ^FAILED told:
 // + 3 processes, its report is inferred to be about this one
 // + twice\(n=7\) -> 15
 // - also
+// $ cmake-sensorium test -R numbered >/dev/null 2>&1; sensorium failures; sensorium doctor --json
+// + Example 7 \(in numbered\)
+// + Example 8 \(in numbered\)
+// + "title": ?"Example 7"
+// $ cmake-sensorium test -R signed >/dev/null 2>&1; sensorium failures
+// 2x ^  signed
+// - Example . \(in
+// $ cmake-sensorium exec -- ../build.sensorium/bin/blocks >/dev/null 2>&1; sensorium doctor
+// + ^FAILED it doubles seven \(in blocks\): assertion at \S*tests/blocks.c:33$
+// $ cmake-sensorium exec -- ../build.sensorium/bin/blocks outer >/dev/null 2>&1; sensorium doctor
+// + ^FAILED given a doubler \(in blocks\): assertion at \S*tests/blocks.c:36$
+// $ cmake-sensorium exec -- ../build.sensorium/bin/headings >/dev/null 2>&1; sensorium doctor
+// + ^FAILED seven \(in by_heading\): assertion at \S*tests/headings.cc:21$
+// $ cmake-sensorium exec -- ../build.sensorium/bin/headings input >/dev/null 2>&1; sensorium doctor
+// + ^FAILED by_input: assertion
 // $ cmake-sensorium test -R untold >/dev/null 2>&1; sensorium doctor
 // + ^cannot tell which of the test's 3 processes
 // - twice\(

@@ -72,6 +72,7 @@ std::map<int64_t, BranchOutline> ReadBranchOutlines(Recording& recording) {
   std::map<int64_t, BranchOutline> outlines;
   JsonReader json;
   for (const trace::FunctionRow& row : recording.reader().All<trace::FunctionRow>()) {
+    if (row.branches.empty()) continue;
     BranchOutline& outline = outlines[row.code_id];
     for (const JsonNode& node : json.Parse(row.branches)) {
       if (node.IsArray()) {

@@ -58,7 +58,7 @@ struct BranchOutline {
   std::vector<Entry> entries;
 };
 
-// By code id, for the functions that were called.
+// By code id, for the functions that were called. A process that was only counted has none.
 std::map<int64_t, BranchOutline> ReadBranchOutlines(Recording& recording);
 
 }  // namespace sensorium::query

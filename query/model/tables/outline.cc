@@ -31,6 +31,8 @@ Outline::Outline(Reader& reader) {
                          std::string(row.text)});
   }
   for (Failure& failure : failures_) {
+    if (reader.meta().titles.contains(failure.id))
+      failure.title = reader.meta().titles.at(failure.id);
     if (failure.kind != Failure::Kind::kFatal) continue;
     Statement& innermost = reader.Cached(
         "SELECT payload FROM cpp_failure_frames WHERE frame_id = ? AND failure_id = ?");

@@ -49,6 +49,8 @@ struct Failure {
   OptionalInt line = {};
   std::string text = {};
   bool line_unsure = false;
+  std::optional<std::string> title =
+      {};  // The harness's, for the block or the example that failed.
 };
 SENSORIUM_ENUM_NAMES(Failure::Kind, {kAssertion, "assertion"}, {kFatal, "fatal"},
                      {kKilled, "killed"}, {kExit, "exit"}, {kVerdict, "verdict"},

@@ -182,6 +182,7 @@ class Pass {
         {"uncaught", Shape::kException},
         {"unhandled_rejections", Shape::kException},
         {"failure_context", Shape::kTexts},
+        {"titles", Shape::kTexts},
         {"refocus_licence_reasons", Shape::kTexts},  // They may quote a line of output.
     };
     for (const auto& [key, shape] : kKeys) {

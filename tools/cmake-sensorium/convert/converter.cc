@@ -58,6 +58,13 @@ std::vector<Launch> ReadLaunches(const fs::path& spools) {
   return launches;
 }
 
+bool IsOnlyCounted(const Process& process) {
+  const bool has_cases = process.cut.size() > 1;
+  return !process.failed && std::ranges::all_of(process.cut, [&](const auto& unit) {
+    return (unit.first == 0 && has_cases) || (unit.second.dropped != 0 && !unit.second.failing);
+  });
+}
+
 void Cut(std::vector<Launch>& launches, Retain retain) {
   std::vector<CutUnit*> places;
   std::vector<CutUnit> units;
@@ -73,8 +80,10 @@ void Cut(std::vector<Launch>& launches, Retain retain) {
   for (size_t index = 0; index < units.size(); ++index) *places[index] = units[index];
   // A large suite may have hundreds of tests that are meant to end badly.
   for (Launch& launch : launches) {
-    if (retain != Retain::kFailures || launch.record.verdict != "passed") continue;
+    if (retain != Retain::kFailures) continue;
     for (Process& process : launch.processes) {
+      process.is_only_counted = IsOnlyCounted(process);
+      if (launch.record.verdict != "passed") continue;
       process.keeps_last_calls =
           process.failed || std::ranges::none_of(process.cut, [](const auto& unit) {
             return unit.second.dropped != 0;

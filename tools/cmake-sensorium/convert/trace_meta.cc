@@ -250,7 +250,7 @@ void DescribeRecording(const EventLog& log, Meta& meta) {
   }
 }
 
-void DescribeCode(const Plans& plans, Meta& meta) {
+void DescribeCode(const Plans& plans, const Totals& totals, Meta& meta) {
   trace::RunDetails& details = meta.details;
   for (const auto& [file, digest] : plans.source_digests()) {
     details.source_hashes[SourceKey(file, meta)] = digest.empty() ? trace::MaybeText() : digest;
@@ -262,7 +262,11 @@ void DescribeCode(const Plans& plans, Meta& meta) {
     if (code->is_overloaded) details.overloaded.push_back(code->id);
     if (code->fields_used.empty()) continue;
     std::set<std::string> names = absl::StrSplit(AsUtf8(code->fields_used), ' ');
-    fields[trace::WithoutTemplateArguments(code->qualname)].merge(names);
+    // Only what a function says of a field's length bears on the values of other functions.
+    const auto count = totals.by_code.find(code->id);
+    if (count != totals.by_code.end() && count->second.stored == 0)
+      std::erase_if(names, [](const std::string& name) { return !name.starts_with('.'); });
+    if (!names.empty()) fields[trace::WithoutTemplateArguments(code->qualname)].merge(names);
   }
   meta.fields_used = trace::FieldsUsed::From(fields);
 }
@@ -325,6 +329,7 @@ void DescribeElisions(const MetaSources& sources, const EventLog& log, Meta& met
   limits.events_recorded = log.last_event();
   limits.max_events = meta.retain == "all" ? 0 : abi::kCaseEvents;
   limits.max_bytes = meta.max_bytes.value_or(kDefaultMaxBytes);
+  if (log.process.is_only_counted) return;  // The list would only repeat `cpp_counts`.
   auto& elisions = meta.details.elisions = std::vector<trace::Elision>();
   for (const Code* code : log.contents.plans.codes()) {
     const auto found = totals.by_code.find(code->id);
@@ -410,8 +415,9 @@ void WriteMeta(const MetaSources& sources, EventLog& log) {
   DescribeRecorder(sources, log.process, meta);
   DescribeRecording(log, meta);
   DescribeRedacted(sources, log.json.totals().redacted, meta);
-  DescribeCode(log.contents.plans, meta);
+  DescribeCode(log.contents.plans, sources.totals, meta);
   if (!log.fault_addresses.empty()) meta.details.fault_addresses = log.fault_addresses;
+  if (!log.titles.empty()) meta.titles = log.titles;
   DescribeFocus(sources, log, meta);
   DescribeElisions(sources, log, meta);
   DescribeEnumerators(log, meta);

@@ -180,7 +180,10 @@ void MarkFailedProcesses(Launch& launch) {
   if ((verdict == "failed" ||
        (verdict.empty() && launch.record.exit_status > 0 && !launch.record.is_build)) &&
       std::ranges::none_of(launch.processes, &Process::failed)) {
-    for (const size_t index : FindQuotedProcesses(launch)) launch.processes[index].failed = true;
+    for (const auto& [index, example] : FindQuotedProcesses(launch)) {
+      launch.processes[index].failed = true;
+      launch.processes[index].example = example;
+    }
   }
   // ctest may fail a test for its output, or for not failing.
   if (!verdict.empty() && verdict != "passed" &&

@@ -57,7 +57,9 @@ struct Process {
   bool still_running = false;
   std::optional<LiveReading> live_reading;
   bool failed = false;
+  std::string example;  // What a script's report of its failure calls it.
   bool has_trace = true;
+  bool is_only_counted = false;  // It passed, in a large suite, and none of its cases is stored.
   bool keeps_last_calls = true;  // If it ended badly.
   bool owns_output = false;
   std::optional<size_t> parent;  // The nearest ancestor that has a trace, in the same launch.

@@ -1,13 +1,14 @@
 // A report of a failed example shows what the program printed, as the added lines of a diff or
 // after a word such as `got`; or it names the example's file on a line that says it failed. What
 // was expected is no evidence, since an example that passed may have printed just that. A quotation
-// counts only if it fits one process.
+// counts only if it fits one process. The example is named by the last heading before it.
 #include "tools/cmake-sensorium/convert/retention/quoted_processes.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -56,7 +57,7 @@ class ReportReader {
     }
   }
 
-  std::set<size_t> Read() && {
+  std::map<size_t, std::string> Read() && {
     static const RE2 kAdded(R"(^(?:\+|> )\s*(.*))", RE2::Latin1);
     static const RE2 kActual(R"((?i)\b(?:got|actual(?: output)?|received|but was)\b[\s:=]*(.*))",
                              RE2::Latin1);
@@ -65,6 +66,7 @@ class ReportReader {
     for (size_t at = 0; at < lines.size(); ++at) {
       if (lines[at].starts_with("+++ ")) continue;  // A diff's heading.
       std::string quoted;
+      NoteHeading(lines[at]);
       if (RE2::PartialMatch(lines[at], kAdded, &quoted)) {
         NoteOutput(quoted);
       } else if (RE2::PartialMatch(lines[at], kActual, &quoted)) {
@@ -76,6 +78,25 @@ class ReportReader {
   }
 
  private:
+  // As `Example 27 (lines 289-296)`, `FAIL: nested.md` or `not ok 3 - empty input`.
+  void NoteHeading(const std::string& line) {
+    static const RE2 kNumbered(R"((?i)^[=#*\[ ]*((?:example|test|case)[ #]+\d+)\b)", RE2::Latin1);
+    static const RE2 kNamed(R"(^[=#*\[ ]*FAIL(?:ED)?[\]: ]+([^\s:]+)(?:$|:| \())", RE2::Latin1);
+    static const RE2 kTap(R"(^not ok[ \d-]+([^:#]*[^:# ]))", RE2::Latin1);
+    static const RE2 kPassed(R"((?i)\b(?:ok|pass|passed)\W*$)", RE2::Latin1);
+    for (const RE2* form : {&kNumbered, &kNamed, &kTap}) {
+      if (RE2::PartialMatch(line, *form, &heading_) && RE2::PartialMatch(line, kPassed))
+        heading_.clear();
+    }
+  }
+
+  // A heading names one example. If the first has none, the names may follow the quotations.
+  void NoteQuoted(size_t process) {
+    if (by_output_.contains(process)) return;
+    if (by_output_.empty()) has_headings_ = !heading_.empty();
+    by_output_[process] = has_headings_ ? std::exchange(heading_, "") : "";
+  }
+
   // It may be in quotes, with its line breaks escaped, and have more of a sentence after it.
   void NoteActual(const std::string& text) {
     static const RE2 kQuoted(R"(^b?(?:'(.*?)(?:\\n|')|"(.*?)(?:\\n|")|\[(.*?)\]|(.*?)[,;] ))",
@@ -98,7 +119,7 @@ class ReportReader {
         });
       });
     }
-    if (fitting.size() == 1) by_output_.merge(fitting);
+    if (fitting.size() == 1) NoteQuoted(*fitting.begin());
     return true;
   }
 
@@ -111,9 +132,9 @@ class ReportReader {
       if (printed == letters) equal.insert(index);
       if (absl::StrContains(printed, letters)) holding.insert(index);
     }
-    std::set<size_t>& fitting = equal.empty() ? holding : equal;
+    const std::set<size_t>& fitting = equal.empty() ? holding : equal;
     if (letters.size() < kFewestLetters || fitting.size() != 1) return false;
-    by_output_.merge(fitting);
+    NoteQuoted(*fitting.begin());
     return true;
   }
 
@@ -124,7 +145,7 @@ class ReportReader {
       const auto found = takers_.find(std::string(word));
       if (found != takers_.end() && found->second.size() == 1 &&
           std::ranges::any_of(word, absl::ascii_isalpha)) {
-        by_argument_.insert(*found->second.begin());
+        by_argument_.emplace(*found->second.begin(), found->first);
       }
     }
   }
@@ -134,16 +155,18 @@ class ReportReader {
   std::map<size_t, std::string> letters_;
   std::map<std::string, std::set<size_t>> printers_;  // By line.
   std::map<std::string, std::set<size_t>> takers_;    // By argument.
-  std::set<size_t> by_output_;
-  std::set<size_t> by_argument_;
+  std::string heading_;
+  bool has_headings_ = false;
+  std::map<size_t, std::string> by_output_;
+  std::map<size_t, std::string> by_argument_;
 };
 
 }  // namespace
 
-std::set<size_t> FindQuotedProcesses(const Launch& launch) {
+std::map<size_t, std::string> FindQuotedProcesses(const Launch& launch) {
   const auto started = std::ranges::count_if(
       launch.processes, [](const Process& one) { return one.has_trace && !one.parent; });
-  return started > 1 ? ReportReader(launch).Read() : std::set<size_t>();
+  return started > 1 ? ReportReader(launch).Read() : std::map<size_t, std::string>();
 }
 
 }  // namespace sensorium::convert

@@ -102,6 +102,7 @@ class EventLog {
   std::map<uint32_t, int64_t> innermost_frames;    // By thread, of those that stay open.
   std::map<uint32_t, int64_t> last_events;         // By thread.
   std::map<int64_t, std::string> fault_addresses;  // By failure.
+  std::map<int64_t, std::string> titles;           // Likewise.
   // By case: the thread of its first failure, and the bytes of that thread's ways by then.
   std::map<uint32_t, std::pair<uint32_t, uint64_t>> first_failures;
   std::string uncaught;  // An `exc` object.

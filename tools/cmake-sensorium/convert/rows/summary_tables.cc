@@ -164,7 +164,8 @@ void WriteThreads(EventLog& log, const std::vector<uint64_t>& calls, Totals& tot
 Totals WriteSummaryTables(EventLog& log, const std::vector<uint64_t>& calls) {
   for (const Code* code : log.contents.plans.codes()) {
     log.writer.AddCodeObject({code->id, code->file, code->qualname, code->line});
-    log.writer.AddFunction({code->id, code->is_test, code->text_hash, code->branches});
+    log.writer.AddFunction({code->id, code->is_test, code->text_hash,
+                            log.process.is_only_counted ? "" : code->branches});
   }
   Totals totals;
   if (!log.process.IsOnlyLookedAt()) {

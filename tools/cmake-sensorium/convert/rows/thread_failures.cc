@@ -31,14 +31,19 @@ void ThreadFailures::Add(const abi::Row& row, std::string_view body) {
   const int64_t earlier = log_.last_failure;
   Write(row, record, reader);
   if (log_.last_failure == earlier) return;
+  NoteTitle(reader.TakeText());
   log_.first_failures.try_emplace(timeline_.segment_row().task_id.value_or(0), outline_.state.id,
                                   record.ways);
   if (record.fault_address != abi::kNoAddress)
     log_.fault_addresses[log_.last_failure] = absl::StrCat("0x", absl::Hex(record.fault_address));
 }
 
+void ThreadFailures::NoteTitle(std::string_view title) {
+  if (!title.empty()) log_.titles[log_.last_failure] = log_.json.Scrubbed(title);
+}
+
 void ThreadFailures::Write(const abi::Row& row, const abi::FailureRecord& record,
-                           ByteReader reader) {
+                           ByteReader& reader) {
   const std::string_view file = reader.TakeText();
   const std::string_view sanitizer = reader.TakeText();
   const std::string_view text = reader.TakeText();
@@ -261,6 +266,7 @@ void ThreadFailures::WriteUnseenEnding() {
   } else {
     return;
   }
+  NoteTitle(log_.process.example);
   WriteFailureFrames(0);
 }
 

@@ -34,7 +34,8 @@ class ThreadFailures {
   void Finish();
 
  private:
-  void Write(const abi::Row& row, const abi::FailureRecord& record, ByteReader reader);
+  void NoteTitle(std::string_view title);
+  void Write(const abi::Row& row, const abi::FailureRecord& record, ByteReader& reader);
   // Where an exception left the outermost frame of a test case.
   struct Escape {
     int64_t segment = 0;

@@ -53,6 +53,20 @@ size_t SpoolFile::ReadBytes(const void* address, void* to, size_t size) {
   return std::max<ssize_t>(read, 0);
 }
 
+bool SpoolFile::ReadNear(Nearby& nearby, const void* address, void* to, size_t size) {
+  const uint64_t within = OffsetOf(address) % abi::kPageSize;
+  const uint64_t page = OffsetOf(address) - within;
+  if (page < size_ && (nearby.size == 0 || nearby.offset != page)) {
+    nearby.offset = page;
+    nearby.size = std::max<ssize_t>(
+        pread(file_.get(), nearby.bytes, sizeof nearby.bytes, static_cast<off_t>(page)), 0);
+  }
+  if (nearby.offset != page || within + size > nearby.size)
+    return ReadBytes(address, to, size) == size;
+  std::memcpy(to, nearby.bytes + within, size);
+  return true;
+}
+
 bool SpoolFile::WriteBytes(const void* address, const void* from, size_t size) {
   return pwrite(file_.get(), from, size, static_cast<off_t>(OffsetOf(address))) ==
          static_cast<ssize_t>(size);

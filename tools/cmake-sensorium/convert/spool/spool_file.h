@@ -91,11 +91,12 @@ class SpoolFile {
   std::vector<Located<T>> ReadList(const T* first, T* T::* link) {
     std::vector<Located<T>> items;
     absl::flat_hash_set<const T*> seen;
+    Nearby nearby;
     for (const T* address = first; address != nullptr && seen.insert(address).second;) {
-      const std::optional<T> item = Read(address);
-      if (!item) break;
-      items.push_back({address, *item});
-      address = (*item).*link;
+      T item;
+      if (!ReadNear(nearby, address, &item, sizeof item)) break;
+      items.push_back({address, item});
+      address = item.*link;
     }
     return items;
   }
@@ -109,7 +110,15 @@ class SpoolFile {
   void SetChargedBytes(uint64_t bytes);
 
  private:
+  // The page that was read last, in which a list's next item usually lies.
+  struct Nearby {
+    uint64_t offset = 0;
+    size_t size = 0;
+    char bytes[abi::kPageSize];
+  };
+
   SpoolFile() = default;
+  bool ReadNear(Nearby& nearby, const void* address, void* to, size_t size);
   bool WriteBytes(const void* address, const void* from, size_t size);
   uint64_t OffsetOf(const void* address) const {
     return reinterpret_cast<uint64_t>(address) - header_.base;
