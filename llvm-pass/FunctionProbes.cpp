@@ -5,6 +5,7 @@
 #include "llvm-pass/PointProbes.h"
 #include "llvm-pass/ProbeValues.h"
 #include "llvm-pass/Runtime.h"
+#include "llvm-pass/UnoptimisedProbes.h"
 #include "rt/abi/spool.h"
 
 #include "llvm/Analysis/CFG.h"
@@ -52,6 +53,8 @@ public:
       addCoroutineProbes(F, Site, Tagged.BodyStart);
     else if (!F.doesNotThrow())
       addUnwindExit();
+    if (!IsOptimised)
+      tidyUnoptimisedProbes(F);
   }
 
 private:
@@ -130,7 +133,7 @@ private:
       Builder.SetCurrentDebugLocation({});
     };
     const auto join = [&](Value *IfOn, Value *IfOff) {
-      PHINode *Joined = Builder.CreatePHI(IfOn->getType(), 2);
+      PHINode *Joined = markJoin(Builder.CreatePHI(IfOn->getType(), 2));
       Joined->addIncoming(IfOn, On->getParent());
       Joined->addIncoming(IfOff, Off->getParent());
       return Joined;
@@ -139,6 +142,7 @@ private:
       Branch->setDebugLoc({});
     moveTo(On);
     enter();
+    markRare(*Off->getParent());
     moveTo(Off);
     Value *NoFrame = unrecordedFrame(Builder);
     moveTo(Tagged.BodyStart);

@@ -3,6 +3,7 @@
 #include "llvm-pass/PointProbes.h"
 
 #include "llvm-pass/Runtime.h"
+#include "llvm-pass/UnoptimisedProbes.h"
 
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -55,6 +56,8 @@ public:
   ReturnInst *add() {
     switch (Found.Kind) {
     case PointKind::kCondition:
+      onlyBranch() ? testOnEachEdge(*onlyBranch()) : replaceValue();
+      break;
     case PointKind::kResult:
       replaceValue();
       break;
@@ -137,8 +140,9 @@ private:
                                      MDBuilder(M.getContext()).createUnlikelyBranchWeights()));
     Value *Answer = call(Given);
     BasicBlock *Called = Builder.GetInsertBlock();
+    markRare(*Called);
     moveTo(Next);
-    PHINode *Joined = Builder.CreatePHI(Given->getType(), 2);
+    PHINode *Joined = markJoin(Builder.CreatePHI(Given->getType(), 2));
     Joined->addIncoming(Given, Head);
     Joined->addIncoming(Answer, Called);
     return Joined;
@@ -170,6 +174,44 @@ private:
       Each->replaceUsesOfWith(Found.At, Answer);
   }
 
+  BranchInst *onlyBranch() const {
+    auto *Branch = Found.At->hasOneUse() ? dyn_cast<BranchInst>(Found.At->user_back()) : nullptr;
+    return Branch && Found.At->getNextNode() == Branch &&
+                   Branch->getSuccessor(0) != Branch->getSuccessor(1)
+               ? Branch
+               : nullptr;
+  }
+
+  // There the way is known, so the condition need not become a value.
+  void testOnEachEdge(BranchInst &Branch) {
+    BasicBlock *Head = Branch.getParent();
+    BasicBlock *const Ends[] = {Branch.getSuccessor(0), Branch.getSuccessor(1)};
+    const auto addBlock = [&](BasicBlock *Before) {
+      Builder.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Head->getParent(), Before));
+      Builder.SetCurrentDebugLocation(Branch.getDebugLoc());
+      return Builder.GetInsertBlock();
+    };
+    BasicBlock *Rare = addBlock(Ends[0]);
+    markRare(*Rare);
+    PHINode *Way = Builder.CreatePHI(Builder.getInt1Ty(), 2);
+    Builder.CreateCondBr(call(Way), Ends[0], Ends[1]);
+    for (const auto &[Index, End] : enumerate(Ends)) {
+      Value *Taken = Builder.getInt1(Index == 0);
+      BasicBlock *Edge = addBlock(End);
+      BasicBlock *Asking = addBlock(Rare);
+      markRare(*Asking);
+      Builder.CreateBr(Rare);
+      Way->addIncoming(Taken, Asking);
+      Builder.SetInsertPoint(Edge);
+      Builder.CreateCondBr(isNew(Taken), Asking, End,
+                           MDBuilder(M.getContext()).createUnlikelyBranchWeights());
+      Branch.setSuccessor(Index, Edge);
+      End->replacePhiUsesWith(Head, Edge);
+      for (PHINode &Choice : End->phis())
+        Choice.addIncoming(Choice.getIncomingValueForBlock(Edge), Rare);
+    }
+  }
+
   // The rare path holds both tests, so the usual one has a single branch.
   void makeSkippable() {
     Instruction *Next = afterValue();
@@ -179,6 +221,7 @@ private:
     moveTo(Found.At);
     Instruction *End = SplitBlockAndInsertIfThen(
         isInExperiment(), Found.At, false, MDBuilder(M.getContext()).createUnlikelyBranchWeights());
+    markRare(*End->getParent());
     moveTo(End);
     Builder.CreateCondBr(call(Builder.getFalse()), After, Found.At->getParent());
     End->eraseFromParent();

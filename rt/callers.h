@@ -28,7 +28,7 @@ inline abi::CallerTally* CallerTallyOf(Recorder& recorder, uint32_t function) {
   tally = recorder.arena.New<abi::CallerTally>();
   if (tally == nullptr) return nullptr;
   abi::CallerTally*& bucket = CallerBucket(recorder, function, caller);
-  *tally = {function, caller, 0, nullptr, bucket};
+  *tally = {function, caller, 0, nullptr, bucket, 0};
   return bucket = tally;
 }
 

@@ -184,8 +184,10 @@ void CloseSegment(Recorder& recorder) {
     tally->calls = 0;
     tally->last.calls_at_end = 0;
   }
-  for (abi::CallerTally* tally = thread.used_callers; tally != nullptr; tally = tally->next_used)
+  for (abi::CallerTally* tally = thread.used_callers; tally != nullptr; tally = tally->next_used) {
     tally->calls = 0;
+    tally->is_counted = 0;
+  }
   thread.used_tallies = nullptr;
   thread.used_callers = nullptr;
   AddStoredWeight(segment);

@@ -96,7 +96,7 @@ void SelectFunction(abi::Site& site, abi::Tally& tally) {
     tally.focus->function = tally.function;
     Publish(g_header->focus_counts, tally.focus, &abi::FocusCount::older);
   }
-  if (tally.focus != nullptr || tally.is_window != 0) tally.slow_below = UINT64_MAX;
+  if (tally.focus != nullptr || tally.is_window != 0) tally.is_never_counted = 1;
 }
 
 bool EnterFocus(Recorder& recorder, abi::Frame& frame) {

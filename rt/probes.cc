@@ -89,20 +89,19 @@ abi::Activation __sensorium_enter(abi::Site* site, uint64_t word0, uint64_t word
   SetWords(*frame, {word0, word1, word2, word3, word4});
   InOrder();
   Recorder& recorder = *t_local.recorder;
-  abi::Tally* tally = recorder.tallies[site->id];
+  abi::Thread& thread = *t_local.thread;
   abi::CallerTally* by_caller = FindCallerTally(recorder, site->id, caller);
-  // There is a tally if there is one by caller.
-  if (by_caller == nullptr || by_caller->calls == 0 || tally->calls < tally->slow_below ||
-      t_local.thread->calls >= recorder.checkpoint_at) [[unlikely]] {
+  if (by_caller == nullptr || by_caller->is_counted == 0 || thread.calls >= recorder.checkpoint_at)
+      [[unlikely]] {
     const Words words = std::bit_cast<Words>(frame->call.words);
     InOrder();
     t_local.gate = kSlowGate;
     return EnterSlowly(site, words.at[0], words.at[1], words.at[2], words.at[3], words.at[4],
                        __builtin_dwarf_cfa());
   }
+  abi::Tally* tally = recorder.tallies[site->id];
   ++tally->calls;
   ++by_caller->calls;
-  abi::Thread& thread = *t_local.thread;
   Fold(thread, site->hash);
   const uint64_t number = Push(thread, *frame, site, tally);
   InOrder();

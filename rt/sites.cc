@@ -50,7 +50,7 @@ abi::Tally* NewTally(Recorder& recorder, abi::Site* site) {
   tally->function = record.id;
   tally->is_named_test = IsTestFunction(function) ? 1 : 0;
   tally->is_test_code = site->role.is_test_code ? 1 : 0;
-  tally->slow_below = tally->is_named_test != 0 ? UINT64_MAX : abi::kFirstCalls;
+  tally->is_never_counted = tally->is_named_test;
   SelectFunction(*site, *tally);
   return tally;
 }

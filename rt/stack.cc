@@ -102,8 +102,8 @@ Frame* PushCall(Recorder& recorder, abi::Site* site, const Words& words) {
   if (starts_case) frame->call.marks |= kIsCaseRoot;
 
   const bool wanted = WithinCaseEvents(recorder) || tally->calls <= abi::kFirstCalls;
-  if (tally->slow_below != UINT64_MAX)
-    tally->slow_below = recorder.out_of_room ? 0 : abi::kFirstCalls;
+  if (tally->is_never_counted == 0 && (recorder.out_of_room || tally->calls >= abi::kFirstCalls))
+    by_caller->is_counted = 1;
   const bool is_root = IsKeptRoot(recorder, *frame);
   StoreCall(recorder, *frame, {is_root, wanted, EnterFocus(recorder, *frame)});
   return frame;

@@ -92,7 +92,7 @@ struct FocusCount {
 // One function's count in a thread's present segment, and its last finished call.
 struct Tally {
   uint64_t calls;
-  uint64_t slow_below;  // Its calls leave the counted path until there are this many.
+  uint64_t is_never_counted;  // Every call of it leaves the counted path.
   Tally* next_used;
   uint32_t function;
   uint8_t is_named_test;  // By --test-fn.
@@ -110,6 +110,7 @@ struct CallerTally {
   uint64_t calls;
   CallerTally* next_used;
   CallerTally* next_in_bucket;
+  uint64_t is_counted;  // These calls need not leave the counted path again in this segment.
 };
 
 // What a pointer into a function's own part of the machine's stack can mean.
