@@ -64,8 +64,11 @@ bool WithinCaseEvents(Recorder& recorder) {
 
 bool IsKeptRoot(Recorder& recorder, const Frame& frame) {
   if (frame.site->function().is_main) return true;
-  if (frame.call.depth > recorder.root_depth || recorder.kept_roots >= abi::kKeptRoots)
+  const bool is_small = recorder.current_case->room == abi::CaseRoom::kSmallCase;
+  if (frame.call.depth > recorder.root_depth ||
+      recorder.kept_roots >= (is_small ? abi::kSmallCaseRoots : abi::kKeptRoots)) {
     return false;
+  }
   ++recorder.kept_roots;
   return true;
 }

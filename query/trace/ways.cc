@@ -1,5 +1,7 @@
 #include "query/trace/ways.h"
 
+#include <charconv>
+
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -9,6 +11,7 @@ namespace sensorium::trace {
 namespace {
 
 constexpr std::string_view kWayDigits = "0123456789abcdef";
+constexpr size_t kFewestZerosCounted = 5;
 
 }  // namespace
 
@@ -18,17 +21,33 @@ std::string SpellWaySet(const Ways& ways) {
     if (text.size() <= way / 4) text.resize((way / 4) + 1);
     text[way / 4] = static_cast<char>(text[way / 4] | 1 << (way % 4));
   }
-  for (char& digit : text) digit = kWayDigits[digit];
-  return text;
+  std::string spelled;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const size_t zeros = text.find_first_not_of('\0', at) - at;
+    if (zeros >= kFewestZerosCounted) {
+      absl::StrAppend(&spelled, "(", zeros, ")");
+      at += zeros;
+    }
+    spelled += kWayDigits[text[at]];
+  }
+  return spelled;
 }
 
 Ways ReadWaySet(std::string_view text) {
   Ways ways;
-  for (uint32_t index = 0; index < text.size(); ++index) {
-    const size_t bits = text[index] == '0' ? 0 : kWayDigits.find(text[index]);
+  uint32_t index = 0;
+  for (const char* at = text.begin(); at < text.end(); ++at) {
+    if (*at == '(') {
+      uint32_t zeros = 0;
+      at = std::from_chars(at + 1, text.end(), zeros).ptr;
+      index += zeros;
+      continue;
+    }
+    const size_t bits = *at == '0' ? 0 : kWayDigits.find(*at);
     for (uint32_t bit = 0; bit < 4 && bits != std::string_view::npos; ++bit) {
       if ((bits >> bit & 1) != 0) ways.push_back((4 * index) + bit);
     }
+    ++index;
   }
   return ways;
 }

@@ -35,6 +35,7 @@ constexpr uint64_t CaseCost(uint64_t events, uint64_t bytes) {
 // again, the cases that begin after this much has been stored are stored only if they are small.
 inline constexpr uint64_t kSmallSuiteWeight = 210'000;
 inline constexpr uint64_t kSmallCaseEvents = 128;
+inline constexpr uint32_t kSmallCaseRoots = 4;  // In place of kKeptRoots.
 inline constexpr uint64_t kSmallCasesAllowance = 20'000;
 
 // How much of a case is stored as it runs. All three end at kCaseEvents.

@@ -38,7 +38,7 @@ std::string CaseNameOf(const SpoolContents& contents, uint32_t index) {
 }
 
 void WriteCounts(EventLog& log, Totals& totals) {
-  std::map<std::pair<uint32_t, int64_t>, CallCount> counts;
+  absl::btree_map<std::pair<uint32_t, int64_t>, CallCount> counts;
   absl::btree_map<std::pair<int64_t, int64_t>, uint64_t> by_caller;  // 0 for no caller.
   for (size_t thread = 0; thread < log.contents.threads.size(); ++thread) {
     const std::vector<abi::Segment>& segments = log.process.outline.threads[thread].segments;
