@@ -128,6 +128,8 @@ std::optional<std::string> ReadFile(const fs::path& path, size_t most_bytes) {
   const UniqueFd fd(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!fd.valid()) return std::nullopt;
   std::string contents;
+  if (struct stat file{}; fstat(fd.get(), &file) == 0 && S_ISREG(file.st_mode))
+    contents.reserve(std::min<size_t>(file.st_size, most_bytes));
   std::array<char, 65536> buffer;
   while (true) {
     const ssize_t count =

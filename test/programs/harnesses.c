@@ -250,17 +250,17 @@ int main(int count, char** arguments) {
 // + 3 processes, its report is inferred to be about this one
 // + twice\(n=7\) -> 15
 // - also
-// $ cmake-sensorium test -R numbered >/dev/null 2>&1; sensorium failures; sensorium doctor --json
+// $ cmake-sensorium test -R numbered >/dev/null 2>&1; sensorium doctor; sensorium doctor --json
 // + Example 7 \(in numbered\)
 // + Example 8 \(in numbered\)
 // + "title": ?"Example 7"
-// $ cmake-sensorium test -R signed >/dev/null 2>&1; sensorium failures
-// 2x ^  signed
+// $ cmake-sensorium test -R signed >/dev/null 2>&1; sensorium doctor
+// + ^FAILED signed:
 // - Example . \(in
 // $ cmake-sensorium exec -- ../build.sensorium/bin/blocks >/dev/null 2>&1; sensorium doctor
-// + ^FAILED it doubles seven \(in blocks\): assertion at \S*tests/blocks.c:33$
+// + ^FAILED it doubles seven \(in blocks\): assertion at \S*tests/blocks.c:31$
 // $ cmake-sensorium exec -- ../build.sensorium/bin/blocks outer >/dev/null 2>&1; sensorium doctor
-// + ^FAILED given a doubler \(in blocks\): assertion at \S*tests/blocks.c:36$
+// + ^FAILED given a doubler \(in blocks\): assertion at \S*tests/blocks.c:34$
 // $ cmake-sensorium exec -- ../build.sensorium/bin/headings >/dev/null 2>&1; sensorium doctor
 // + ^FAILED seven \(in by_heading\): assertion at \S*tests/headings.cc:21$
 // $ cmake-sensorium exec -- ../build.sensorium/bin/headings input >/dev/null 2>&1; sensorium doctor

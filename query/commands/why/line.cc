@@ -31,7 +31,8 @@ absl::StatusOr<WhyAnswer> WhyLine(const trace::Store& store, Recording& recordin
   const Statements statements(recording);
   SENSORIUM_ASSIGN(LineReasons reasons,
                    FindLineReasons(recording, statements, scope, place.substr(0, colon), line));
-  if (reasons.code_ids.empty() && reasons.verdict == LineReasons::Verdict::kUnknown)
+  if (reasons.lacks_outline ||
+      (reasons.code_ids.empty() && reasons.verdict == LineReasons::Verdict::kUnknown))
     answer.status = ExitStatus::kUndecided;
   if (reasons.verdict != LineReasons::Verdict::kNotCalled)
     answer.focus = RemedyByFocus(recording, statements, reasons.code_ids, request.task);

@@ -72,9 +72,11 @@ std::map<int64_t, BranchOutline> ReadBranchOutlines(Recording& recording) {
   std::map<int64_t, BranchOutline> outlines;
   JsonReader json;
   for (const trace::FunctionRow& row : recording.reader().All<trace::FunctionRow>()) {
-    if (row.branches.empty()) continue;
     BranchOutline& outline = outlines[row.code_id];
-    for (const JsonNode& node : json.Parse(row.branches)) {
+    const JsonNode& stored = json.Parse(row.branches);
+    outline.has_entries = stored.IsArray();
+    outline.last_line = stored.Int().value_or(0);
+    for (const JsonNode& node : stored) {
       if (node.IsArray()) {
         outline.entries.push_back(ReadEntry(node, outline.entries.size()));
       } else {

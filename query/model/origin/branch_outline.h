@@ -55,10 +55,11 @@ struct BranchOutline {
                                      int64_t next_line) const;
 
   int64_t last_line = 0;
+  bool has_entries = true;  // They are left out for a process that was only counted.
   std::vector<Entry> entries;
 };
 
-// By code id, for the functions that were called. A process that was only counted has none.
+// By code id, for the functions that were called.
 std::map<int64_t, BranchOutline> ReadBranchOutlines(Recording& recording);
 
 }  // namespace sensorium::query

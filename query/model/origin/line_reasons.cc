@@ -302,10 +302,12 @@ absl::StatusOr<LineReasons> FindLineReasons(Recording& recording, const Statemen
     reasons.function = code.qualname;
     innermost = &outline;
   }
-  if (innermost != nullptr) {
+  if (innermost == nullptr) {
+    if (!outlines.empty()) reasons.verdict = LineReasons::Verdict::kNotCalled;
+  } else if (innermost->has_entries) {
     LineJudge(recording, statements, scope, *innermost, reasons).Judge();
-  } else if (!outlines.empty()) {
-    reasons.verdict = LineReasons::Verdict::kNotCalled;
+  } else {
+    reasons.lacks_outline = true;
   }
   return reasons;
 }

@@ -35,6 +35,7 @@ struct LineReasons {
   };
 
   Verdict verdict = Verdict::kUnknown;
+  bool lacks_outline = false;
   std::string file;
   int64_t line = 0;
   std::string function;

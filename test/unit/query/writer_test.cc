@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "query/trace/sqlite.h"
+#include "query/trace/ways.h"
 #include "query/trace/writer.h"
 #include "test/unit/query/query_fixture.h"
 
@@ -45,6 +46,33 @@ TEST_F(WriterTest, FirstErrorSticksAndNoTraceAppears) {
   Writer homeless(directory_ / "missing" / "run.db");
   homeless.AddEvent({.id = 1});
   EXPECT_THAT(std::string(homeless.Finish().message()), HasSubstr("No such file or directory"));
+}
+
+TEST_F(WriterTest, SmallTraceHasNothingOfThoseBeforeIt) {
+  const std::string earlier(3000, 'x');
+  Writer(path_, 1).AddEvent({.id = 1, .payload = earlier});
+  for (const bool is_damaged : {false, true}) {
+    Writer writer(directory_ / "earlier.db", 1);
+    for (int64_t id = 1; id <= 50; ++id)
+      writer.AddEvent({.id = is_damaged ? 1 : id, .payload = earlier + std::to_string(id)});
+    ASSERT_EQ(writer.Finish().ok(), !is_damaged);
+
+    Writer next(path_, 1);
+    next.AddEvent({.id = 1, .payload = std::string(700, 'y')});
+    ASSERT_EQ(next.Finish(), absl::OkStatus());
+    EXPECT_THAT(ReadFile(path_), Not(HasSubstr("xxxx")));
+    EXPECT_EQ(fs::status(path_).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+    Database database(path_, Database::Mode::kRead);
+    EXPECT_EQ(database.QueryInt("SELECT integrity_check = 'ok' FROM pragma_integrity_check"), 1);
+    EXPECT_EQ(database.QueryInt("SELECT count(*) FROM events"), 1);
+  }
+}
+
+TEST(WaySetTest, RunsOfZerosAreCountedAndMayBeSpelledOut) {
+  const trace::Ways ways = {1, 16, 4003};
+  EXPECT_EQ(trace::SpellWaySet(ways), "20001(995)8");
+  EXPECT_EQ(trace::ReadWaySet("20001(995)8"), ways);
+  EXPECT_EQ(trace::ReadWaySet("20001" + std::string(995, '0') + "8"), ways);
 }
 
 TEST_F(WriterTest, RepeatsOfLongPayloadsAreStoredOnce) {

@@ -39,12 +39,26 @@ struct Job {
   const Process* process;  // Null for a test that ran no traced code.
 };
 
+std::vector<fs::path> LaunchDirectories(const fs::path& spools) {
+  std::vector<fs::path> entries = ListDirectory(spools);
+  std::erase_if(entries, [](const fs::path& entry) { return !IsDirectory(entry); });
+  return entries;
+}
+
+void RemoveSpools(const fs::path& spools) {
+  ForEachInParallel(LaunchDirectories(spools),
+                    [](const fs::path& directory) { RemoveAll(directory).IgnoreError(); });
+  RemoveAll(spools).IgnoreError();
+}
+
 // In an order that does not depend on when they ran.
 std::vector<Launch> ReadLaunches(const fs::path& spools) {
-  std::vector<Launch> launches = {ReadLaunch(spools)};
-  for (const fs::path& entry : ListDirectory(spools)) {
-    if (IsDirectory(entry)) launches.push_back(ReadLaunch(entry));
-  }
+  std::vector<fs::path> directories = LaunchDirectories(spools);
+  directories.insert(directories.begin(), spools);
+  std::vector<Launch> launches(directories.size());
+  ForEachInParallel(directories, [&](const fs::path& directory) {
+    launches[&directory - directories.data()] = ReadLaunch(directory);
+  });
   std::erase_if(launches, [](const Launch& one) {
     return one.processes.empty() && one.errors.empty() && !IsUntracedFailure(one);
   });
@@ -182,7 +196,7 @@ class Converter::Impl {
     const uint32_t unrecorded = ReadControl(spools_).processes_without_spool;
     if (report_.errors.empty() && !any_still_running_) {
       conversion.secrets.RemoveFile();
-      if (invocation.ok()) RemoveAll(spools_).IgnoreError();
+      if (invocation.ok()) RemoveSpools(spools_);
     }
     if (unrecorded > 0) {
       report_.errors.push_back(absl::ResourceExhaustedError(absl::StrCat(

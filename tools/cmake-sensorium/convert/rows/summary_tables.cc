@@ -37,6 +37,11 @@ std::string CaseNameOf(const SpoolContents& contents, uint32_t index) {
   return found == contents.cases.end() ? "" : AsUtf8(found->second.name);
 }
 
+// The outline of a generated scanner alone would outweigh all else in a small trace.
+std::string_view LastLineIn(std::string_view branches) {
+  return branches.empty() ? branches : branches.substr(1, branches.find_first_of(",]") - 1);
+}
+
 void WriteCounts(EventLog& log, Totals& totals) {
   absl::btree_map<std::pair<uint32_t, int64_t>, CallCount> counts;
   absl::btree_map<std::pair<int64_t, int64_t>, uint64_t> by_caller;  // 0 for no caller.
@@ -165,7 +170,8 @@ Totals WriteSummaryTables(EventLog& log, const std::vector<uint64_t>& calls) {
   for (const Code* code : log.contents.plans.codes()) {
     log.writer.AddCodeObject({code->id, code->file, code->qualname, code->line});
     log.writer.AddFunction({code->id, code->is_test, code->text_hash,
-                            log.process.is_only_counted ? "" : code->branches});
+                            log.process.is_only_counted ? LastLineIn(code->branches)
+                                                        : std::string_view(code->branches)});
   }
   Totals totals;
   if (!log.process.IsOnlyLookedAt()) {
