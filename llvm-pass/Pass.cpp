@@ -12,6 +12,7 @@
 #include "llvm-pass/StackUse.h"
 #include "llvm-pass/TaggedModule.h"
 #include "llvm-pass/TailPathPass.h"
+#include "llvm-pass/TitleProbes.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -94,6 +95,8 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
         Accesses.addTo(Tags, Tagged, Role.is_test);
       addFunctionProbes(Tags, Tagged, makeSite(ModuleData, Tagged, Role, Use), Use, Role.is_test,
                         IsOptimised, TailCalls.lookup(Tagged.Definition));
+      if (Role.source == abi::CaseSource::kRegistration)
+        addRegisteredTitle(*Tagged.Definition);
       if (Tagged.Plan->focus != 0)
         Accesses.redirectCalls(*Tagged.Definition);
     }

@@ -7,6 +7,7 @@
 
 #include "llvm-pass/Runtime.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -53,7 +54,41 @@ Instruction *after(CallBase &Call) {
   return Invoke ? &*Invoke->getNormalDest()->getFirstInsertionPt() : Call.getNextNode();
 }
 
+GlobalVariable *makeTrust(Module &M, abi::TitleTrust AtFirst) {
+  return makeBytes(M, "sensorium.trust", std::string(1, static_cast<char>(AtFirst)));
+}
+
+// The only literal of the call that is given the case, or else of the initialiser that makes it.
+Value *titleGivenWith(Function &Case) {
+  auto *Handover = Case.hasOneUse() ? dyn_cast<Instruction>(Case.user_back()) : nullptr;
+  if (!Handover)
+    return nullptr;
+  SmallSetVector<Value *, 1> Literals;
+  for (Instruction &I : instructions(*Handover->getFunction()))
+    if (&I == Handover || I.getFunction()->getSection() == ".text.startup")
+      for (Value *Operand : I.operand_values())
+        if (const std::optional<StringRef> Text = literalIn(Operand);
+            Text && !namesOwnFile(*Text, I))
+          Literals.insert(Operand);
+  return Literals.size() == 1 ? Literals.front() : nullptr;
+}
+
 } // namespace
+
+void addRegisteredTitle(Function &Case) {
+  const std::string Name = baseNameOf(Case);
+  Value *Title = isDigit(Name.back()) ? titleGivenWith(Case) : nullptr;
+  // One word is more likely the name again, or that of a suite.
+  if (!Title || !literalIn(Title).value_or("").contains(' '))
+    return;
+  const auto Entry = find_if(instructions(Case), [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallInst>(&I);
+    return Call && Call->getCalledOperand()->getName() == SENSORIUM_SYMBOL(enter).Name;
+  });
+  IRBuilder<> Builder(Entry->getNextNode());
+  callProbe(Builder, SENSORIUM_SYMBOL(title), Title,
+            makeTrust(*Case.getParent(), abi::TitleTrust::kOfHarness));
+}
 
 void addTitleProbes(Function &F, const TestCode &Code) {
   const Titles Given = findTitles(F, Code);
@@ -63,7 +98,7 @@ void addTitleProbes(Function &F, const TestCode &Code) {
   for (const auto &[Call, Title] : Given)
     LastIn[after(*Call)->getParent()] = Call;
   IRBuilder<> Builder(F.getContext());
-  GlobalVariable *Trust = makeBytes(*F.getParent(), "sensorium.trust", StringRef("\0", 1));
+  GlobalVariable *Trust = makeTrust(*F.getParent(), abi::TitleTrust::kNotYetSeen);
   const auto announce = [&](Instruction *Before, Value *Title) {
     Builder.SetInsertPoint(Before);
     Builder.SetCurrentDebugLocation({});

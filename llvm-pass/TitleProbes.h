@@ -7,4 +7,7 @@ namespace sensorium {
 
 void addTitleProbes(llvm::Function &F, const TestCode &Code);
 
+// For a case whose name a macro made up, after it has its entry probe.
+void addRegisteredTitle(llvm::Function &Case);
+
 } // namespace sensorium

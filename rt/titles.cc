@@ -6,8 +6,6 @@
 namespace sensorium::rt {
 namespace {
 
-enum Trust : uint8_t { kNotYetSeen, kOfHarness, kOfCodeUnderTest };
-
 struct Titled {
   const char* title;
   const abi::Frame* frame;
@@ -36,7 +34,8 @@ const char* CurrentTitle(const Recorder& recorder) {
 using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
 
 // A function's first title comes straight after the call that it was given to.
-void __sensorium_title(const char* title, uint8_t* trust) {
+void __sensorium_title(const char* title, sensorium::abi::TitleTrust* trust) {
+  using enum sensorium::abi::TitleTrust;
   if (t_local.recorder == nullptr || (title == nullptr && *trust == kNotYetSeen)) return;
   const Probe probe;
   if (probe.recorder() == nullptr) return;

@@ -36,6 +36,9 @@ enum SignFlag : uint32_t {
   kIsSilent = 8,     // It neither prints nor names its place, as in a mock that is told to fail.
 };
 
+// Whether a function's titles are its harness's, or only text that it gives the code under test.
+enum class TitleTrust : uint8_t { kNotYetSeen, kOfHarness, kOfCodeUnderTest };
+
 // Beyond these, signs that are not sure are taken for the ordinary work of a test.
 inline constexpr uint32_t kDoubtfulSignsOfOneWording = 8;  // In one case.
 inline constexpr uint32_t kDoubtfulSigns = 2'000;
@@ -64,8 +67,8 @@ void __sensorium_sign(uint32_t rank, uint32_t flags, uint32_t wording, const cha
 void __sensorium_sign_end(uint32_t wording);
 
 // On entering a block of a function that gives its tests titles; null is for one outside them.
-// `trust` is a byte for each such function, 0 at first.
-void __sensorium_title(const char* title, uint8_t* trust);
+// Each such function has its own `trust`.
+void __sensorium_title(const char* title, sensorium::abi::TitleTrust* trust);
 
 // After sync_with_stdio(false), from when libstdc++'s `cout` has a buffer of its own.
 void __sensorium_unsynced(const void* cout);

@@ -265,6 +265,8 @@ int main(int count, char** arguments) {
 // + ^FAILED seven \(in by_heading\): assertion at \S*tests/headings.cc:21$
 // $ cmake-sensorium exec -- ../build.sensorium/bin/headings input >/dev/null 2>&1; sensorium doctor
 // + ^FAILED by_input: assertion
+// $ cmake-sensorium exec -- ../build.sensorium/bin/titled >/dev/null 2>&1; sensorium doctor
+// + ^FAILED it doubles seven \(in case_26\): assertion
 // $ cmake-sensorium test -R untold >/dev/null 2>&1; sensorium doctor
 // + ^cannot tell which of the test's 3 processes
 // - twice\(
