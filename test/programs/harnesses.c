@@ -267,6 +267,10 @@ int main(int count, char** arguments) {
 // + ^FAILED by_input: assertion
 // $ cmake-sensorium exec -- ../build.sensorium/bin/titled >/dev/null 2>&1; sensorium doctor
 // + ^FAILED it doubles seven \(in case_26\): assertion
+// $ cmake-sensorium exec -- ../build.sensorium/bin/forking_runner >/dev/null 2>&1; sensorium doctor
+// + ^FAILED sevens: SIGABRT
+// + twice\(n=7\) -> 15
+// - test_in_children: assertion
 // $ cmake-sensorium test -R untold >/dev/null 2>&1; sensorium doctor
 // + ^cannot tell which of the test's 3 processes
 // - twice\(

@@ -181,12 +181,32 @@ void UnmarkExpectedEndings(Launch& launch, size_t parent) {
     child->failed &= complained_of.contains(child) || child->outline.HasFailedCase();
 }
 
+// What was taken for a case is the runner if it forks several children that each run a case from
+// a table or a registry. Its complaints then only report theirs.
+std::set<uint32_t> ForkingRunners(const Launch& launch, size_t parent) {
+  const auto is_stored = [](const abi::Case& one) { return one.source >= CaseSource::kTable; };
+  const SpoolOutline& outline = launch.processes[parent].outline;
+  std::set<uint32_t> forking;
+  std::set<uint32_t> runners;
+  for (const Process& child : launch.processes) {
+    if (child.parent != parent || child.outline.header.forked == 0 || !AnyCase(child, is_stored))
+      continue;
+    const uint32_t index = outline.CaseAt(child.outline.header.start.ticks);
+    if (!forking.insert(index).second) runners.insert(index);
+  }
+  return runners;
+}
+
 }  // namespace
 
 void BlameForkedCases(Launch& launch) {
+  std::map<size_t, std::set<uint32_t>> runners;
   for (size_t index = 0; index < launch.processes.size(); ++index) {
     const Process& parent = launch.processes[index];
-    if (parent.failed && !parent.outline.signs.empty() && parent.outline.cases.size() == 1)
+    if (!parent.failed) continue;
+    runners[index] = ForkingRunners(launch, index);
+    runners[index].insert(0);
+    if (!parent.outline.signs.empty() && parent.outline.cases.size() == runners[index].size())
       UnmarkExpectedEndings(launch, index);
   }
   for (Process& child : launch.processes) {
@@ -195,7 +215,8 @@ void BlameForkedCases(Launch& launch) {
     const auto is_inferred = [](const abi::Case& one) {
       return one.source != CaseSource::kFramework;
     };
-    if (!parent.failed || parent.outline.CaseAt(child.outline.header.start.ticks) != 0 ||
+    const std::set<uint32_t>& of_runner = runners[*child.parent];
+    if (!of_runner.contains(parent.outline.CaseAt(child.outline.header.start.ticks)) ||
         AnyCase(parent, std::not_fn(is_inferred)) || !AnyCase(child, is_inferred)) {
       continue;
     }
@@ -203,9 +224,9 @@ void BlameForkedCases(Launch& launch) {
         BestOf(child.outline.signs) == SignRank::kSure ||
         AnyCase(child, [](const auto& one) { return one.verdict == Verdict::kLeftEarly; });
     // A helper of the runner may be named like a case, so only its own sure signs still count.
-    if (parent.outline.cases.size() > 1 && !child.failed) continue;
-    std::erase_if(parent.outline.signs, [](const Sign& sign) {
-      return sign.case_index == 0 || sign.is_verdict || sign.rank != SignRank::kSure;
+    if (parent.outline.cases.size() > of_runner.size() && !child.failed) continue;
+    std::erase_if(parent.outline.signs, [&](const Sign& sign) {
+      return of_runner.contains(sign.case_index) || sign.is_verdict || sign.rank != SignRank::kSure;
     });
   }
 }
