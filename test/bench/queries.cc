@@ -93,6 +93,8 @@ void MeasureProcesses(const Scratch& scratch) {
   fs::remove_all(scratch / "store");
   scratch.Run({"sh", "-c", R"(! "$0" exec -- sh -c "$1")", kDriver,
                "seq 2999 | xargs -I N build.sensorium/plain fib 5; build.sensorium/plain fail 5"});
+  Report("doctor, as the first question",
+         absl::StrFormat("%7.0f ms", 1000 * scratch.Seconds({kQuery, "doctor"})), "300 ms");
   for (const char* command : {"doctor", "anatomy"})
     Report(command, absl::StrFormat("%7.0f ms", 1000 * MedianSeconds(scratch, {kQuery, command})),
            "300 ms");

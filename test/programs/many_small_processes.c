@@ -18,6 +18,8 @@ int main(int argc, char** argv) {
 // exit 8
 // + 101 traces
 // $ test "$(cat "$SENSORIUM_DIR"/traces/* | wc -c)" -le 33554432
+// The index that the driver leaves is the one that reading the traces would give.
+// $ sort "$SENSORIUM_DIR"/runs.index > left && rm "$SENSORIUM_DIR"/runs.index && sensorium runs >/dev/null && sort "$SENSORIUM_DIR"/runs.index | cmp - left
 // $ sensorium doctor
 // + degrees=731
 // - untimed

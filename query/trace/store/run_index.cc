@@ -17,9 +17,6 @@ namespace {
 
 constexpr char kFileName[] = "runs.index";
 
-// Fewer traces than this open too quickly to be worth a file.
-constexpr size_t kFewestIndexed = 32;
-
 // Another release may list other keys, or refuse other traces.
 std::string Heading() {
   return absl::StrCat(SENSORIUM_VERSION, " ",
@@ -102,12 +99,27 @@ RunSummary RunIndex::Of(const StoredRun& run) {
   if (!reader.ok()) return SummaryOfRefused(run, reader.status());
   const std::string json = JsonOf(*(*reader)->meta().stored, (*reader)->EventCount());
   if (absl::Status damage = (*reader)->status(); !damage.ok()) return {damage, (*reader)->meta()};
-  if (start) {
-    const std::string_view line = texts_.emplace_back(*start + json);
-    entries_[line.substr(0, run.id.size())] = line;
-    ++changes_;
-  }
+  if (start) Add(run, *start + json);
   return SummaryIn(ParseShared(json));
+}
+
+std::string RunIndex::EntryOfNew(const StoredRun& run, const MetaRows& meta, int64_t events) {
+  static const std::vector<std::string_view> kKeys = RunListing::Keys();
+  std::vector<std::string> members;
+  for (const auto& [key, json] : meta) {
+    if (std::ranges::count(kKeys, key) > 0)
+      members.push_back("\"" + std::string(key) + "\":" + json);
+  }
+  const auto listing = ParseShared("{" + absl::StrJoin(members, ",") + "}");
+  return StartOfEntry(run).value_or("") + JsonOf(*listing, events);
+}
+
+void RunIndex::Add(const StoredRun& run, std::string entry) {
+  const std::optional<std::string> start = StartOfEntry(run);
+  if (!start || !entry.starts_with(*start)) return;
+  const std::string_view line = texts_.emplace_back(std::move(entry));
+  entries_[line.substr(0, run.id.size())] = line;
+  ++changes_;
 }
 
 void RunIndex::Forget(const std::string& run_id) { changes_ += entries_.erase(run_id); }

@@ -35,6 +35,14 @@ class RunIndex {
 
   RunSummary Of(const StoredRun& run);
 
+  // For whoever writes a trace, and so need not read it. `Add` ignores the entry of a trace that
+  // has changed since.
+  static std::string EntryOfNew(const StoredRun& run, const MetaRows& meta, int64_t events);
+  void Add(const StoredRun& run, std::string entry);
+
+  // Fewer traces than this open too quickly to be worth a file.
+  static constexpr size_t kFewestIndexed = 32;
+
   void Forget(const std::string& run_id);
 
  private:

@@ -16,6 +16,7 @@
 #include "query/base/files.h"
 #include "query/base/shell_words.h"
 #include "query/trace/store/leftovers.h"
+#include "query/trace/store/run_index.h"
 #include "rt/abi/control.h"
 #include "tools/cmake-sensorium/convert/in_parallel.h"
 #include "tools/cmake-sensorium/convert/retention/droppable_processes.h"
@@ -192,6 +193,7 @@ class Converter::Impl {
       report_.errors.emplace_back(
           error.code(), absl::StrCat(error.message(), "; make room and run ", ConvertCommand()));
     }
+    IndexTraces();
     std::ranges::sort(report_.traces, {}, &TraceSummary::run_id);
     const uint32_t unrecorded = ReadControl(spools_).processes_without_spool;
     if (report_.errors.empty() && !any_still_running_) {
@@ -217,6 +219,14 @@ class Converter::Impl {
     return {error.code(),
             absl::StrCat(error.message(), "; the spools are kept: make room, or set SENSORIUM_DIR ",
                          "to another disk, then run ", ConvertCommand())};
+  }
+
+  // Or the first question would have to open each of them.
+  void IndexTraces() {
+    if (report_.traces.size() < trace::RunIndex::kFewestIndexed) return;
+    trace::RunIndex index(store_);
+    for (TraceSummary& trace : report_.traces)
+      index.Add({trace.run_id, store_.TracePath(trace.run_id)}, std::move(trace.index_entry));
   }
 
   // A trace that leaves out passing calls is better than none.

@@ -31,6 +31,7 @@ struct TraceSummary {
   uint64_t calls = 0;   // All that were counted.
   uint64_t events = 0;  // Those in the trace.
   uint64_t bytes = 0;
+  std::string index_entry;            // For the store's RunIndex.
   std::vector<std::string> warnings;  // To be shown, such as a spool that was cut off.
 };
 

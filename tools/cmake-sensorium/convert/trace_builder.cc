@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "query/base/utf8.h"
+#include "query/trace/store/run_index.h"
 #include "tools/cmake-sensorium/convert/retention/reruns.h"
 #include "tools/cmake-sensorium/convert/rows/event_merger.h"
 #include "tools/cmake-sensorium/convert/rows/output_places.h"
@@ -137,13 +138,15 @@ absl::StatusOr<TraceSummary> TraceBuilder::Write(const std::filesystem::path& pa
   if (is_last) log_->Finish();
   const Totals totals = WriteSummaryTables(*log_, calls);
   const Losses losses = {file_.is_cut_off(), budget.ran_out(), output.dropped_bytes};
-  WriteMeta({conversion_, launch_, description_, redactor_, totals, losses, redacted_output},
-            *log_);
+  const trace::MetaRows meta = WriteMeta(
+      {conversion_, launch_, description_, redactor_, totals, losses, redacted_output}, *log_);
   conversion_.secrets.Report(path, conversion_.store, redactor_);
   budget.HasRoom(0);
   if (absl::Status status = writer_->Finish(); !status.ok()) return status;
 
   TraceSummary summary = Summarise(launch_, *log_, totals);
+  summary.index_entry =
+      trace::RunIndex::EntryOfNew({summary.run_id, path}, meta, log_->last_event());
   std::error_code ignored;
   summary.bytes = std::filesystem::file_size(path, ignored);
   return summary;

@@ -402,7 +402,7 @@ void DescribeLosses(const MetaSources& sources, const EventLog& log, Meta& meta)
 
 }  // namespace
 
-void WriteMeta(const MetaSources& sources, EventLog& log) {
+trace::MetaRows WriteMeta(const MetaSources& sources, EventLog& log) {
   Meta meta;
   DescribeProcess(sources, log.process, meta);
   DescribeLaunch(sources.launch.record, meta);
@@ -422,7 +422,9 @@ void WriteMeta(const MetaSources& sources, EventLog& log) {
   DescribeElisions(sources, log, meta);
   DescribeEnumerators(log, meta);
   DescribeLosses(sources, log, meta);
-  log.writer.SetMeta(RowsOf(meta, meta.details));
+  trace::MetaRows rows = RowsOf(meta, meta.details);
+  log.writer.SetMeta(rows);
+  return rows;
 }
 
 void WriteUntracedMeta(const MetaSources& sources, const Process& process, trace::Writer& writer) {

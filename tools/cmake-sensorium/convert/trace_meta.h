@@ -26,7 +26,7 @@ struct MetaSources {
   uint64_t redacted_output = 0;  // Chunks.
 };
 
-void WriteMeta(const MetaSources& sources, EventLog& log);
+trace::MetaRows WriteMeta(const MetaSources& sources, EventLog& log);
 
 // For a trace with no events (untraced_test.h).
 void WriteUntracedMeta(const MetaSources& sources, const Process& process, trace::Writer& writer);
