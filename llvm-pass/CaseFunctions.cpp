@@ -58,6 +58,12 @@ bool givesCallbackToLibc(const Instruction *Handover) {
                               Call->getCalledOperand()->getName());
 }
 
+// As in `case WALL: return read_wall_clock(time);`, where it only does its caller's work.
+bool isDelegatedTo(const CallBase &Call) {
+  const auto *Store = Call.hasOneUse() ? dyn_cast<StoreInst>(Call.user_back()) : nullptr;
+  return !Call.arg_empty() && Store && Store->getPointerOperand()->getName() == "retval";
+}
+
 class CaseSearch {
 public:
   CaseSearch(const TaggedModule &Tags, TestCode &Code) : Tags(Tags), Code(Code) {}
@@ -250,7 +256,8 @@ private:
       const bool IsQuoted = isQuotedIn(*Caller, Name);
       // An option may choose between running one test and all.
       const bool IsNamedOnce = Named.Calls.size() == 1 || (Words(Name).saysTest() && F.arg_empty());
-      if (!IsQuoted && !(IsNamedOnce && takesOnlyState(*Test.Plan, true)))
+      if (!IsQuoted && (!IsNamedOnce || !takesOnlyState(*Test.Plan, true) ||
+                        (isDelegatedTo(*Call) && !Words(Name).saysTest())))
         continue;
       Row &Of = Rows[Caller];
       Of.IsQuoted |= IsQuoted;

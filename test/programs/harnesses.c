@@ -271,6 +271,8 @@ int main(int count, char** arguments) {
 // + ^FAILED sevens: SIGABRT
 // + twice\(n=7\) -> 15
 // - test_in_children: assertion
+// $ sensorium tree $(sensorium doctor | sed -n 's/^run //p')
+// + task t1: sevens
 // $ cmake-sensorium test -R untold >/dev/null 2>&1; sensorium doctor
 // + ^cannot tell which of the test's 3 processes
 // - twice\(
