@@ -2,6 +2,7 @@
 
 #include "llvm-pass/CoroutineProbes.h"
 #include "llvm-pass/FocusProbes.h"
+#include "llvm-pass/JournalProbes.h"
 #include "llvm-pass/PointProbes.h"
 #include "llvm-pass/ProbeValues.h"
 #include "llvm-pass/Runtime.h"
@@ -14,6 +15,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -110,50 +112,73 @@ private:
     Builder.SetInsertPoint(Tagged.BodyStart);
     // With no line, it stays part of the prologue that a debugger steps over.
     Builder.SetCurrentDebugLocation({});
-    F.isPresplitCoroutine() ? enter() : enterIfRecording();
+    Entered = F.isPresplitCoroutine() ? enter() : enterIfRecording();
     if (Tagged.Plan->focus != 0)
       Focus.emplace(Tags, Tagged, Builder, Entered);
   }
 
-  void enter() {
-    const SmallVector<Value *> Words = argumentWords(Builder, Tags, Tagged);
+  Activation enter() {
+    SmallVector<Value *> Words = argumentWords(Builder, Tags, Tagged);
+    // An unused register is left as it is, which costs no instruction.
+    Words.resize(abi::kWords, UndefValue::get(Builder.getInt64Ty()));
     if (Use != abi::StackUse::kUnknown)
       storeStackTop(Builder);
     static_assert(abi::kWords == 5);
-    Entered = callProbe(Builder, SENSORIUM_SYMBOL(enter), Site, {Words[0]}, {Words[1]}, {Words[2]},
-                        {Words[3]}, {Words[4]});
+    return callProbe(Builder, SENSORIUM_SYMBOL(enter), Site, {Words[0]}, {Words[1]}, {Words[2]},
+                     {Words[3]}, {Words[4]});
   }
 
-  void enterIfRecording() {
-    Instruction *On = nullptr;
-    Instruction *Off = nullptr;
-    SplitBlockAndInsertIfThenElse(isRecordingOn(Builder), Tagged.BodyStart, &On, &Off);
-    const auto moveTo = [&](Instruction *Place) {
-      Builder.SetInsertPoint(Place);
-      Builder.SetCurrentDebugLocation({});
-    };
-    const auto join = [&](Value *IfOn, Value *IfOff) {
-      PHINode *Joined = markJoin(Builder.CreatePHI(IfOn->getType(), 2));
-      Joined->addIncoming(IfOn, On->getParent());
-      Joined->addIncoming(IfOff, Off->getParent());
+  Activation enterIfRecording() {
+    BasicBlock *Head = Tagged.BodyStart->getParent();
+    BasicBlock *Rest = Head->splitBasicBlock(Tagged.BodyStart);
+    const auto addBlock = [&] { return BasicBlock::Create(F.getContext(), "", &F, Rest); };
+    BasicBlock *Journal = addBlock();
+    BasicBlock *Runtime = addBlock();
+    BasicBlock *Off = addBlock();
+    markRare(*Runtime);
+    markRare(*Off);
+    Head->getTerminator()->eraseFromParent();
+    Builder.SetInsertPoint(Head);
+    Builder.CreateCondBr(isRecordingOn(Builder), Journal, Off);
+
+    Builder.SetInsertPoint(Journal);
+    const Activation Written = journalEntry(Builder, Site, argumentWords(Builder, Tags, Tagged));
+    Builder.CreateCondBr(Builder.CreateIsNull(Written.Token), Runtime, Rest, unlikely());
+    Builder.SetInsertPoint(Runtime);
+    const Activation Pushed = enter();
+    Builder.CreateBr(Rest);
+    Builder.SetInsertPoint(Off);
+    const Activation Unrecorded = unrecordedActivation(Builder);
+    Builder.CreateBr(Rest);
+
+    Builder.SetInsertPoint(Tagged.BodyStart);
+    Builder.SetCurrentDebugLocation({});
+    const auto join = [&](Value *Activation::*Part) {
+      PHINode *Joined = markJoin(Builder.CreatePHI((Written.*Part)->getType(), 3));
+      Joined->addIncoming(Written.*Part, Journal);
+      Joined->addIncoming(Pushed.*Part, Runtime);
+      Joined->addIncoming(Unrecorded.*Part, Off);
       return Joined;
     };
-    for (Instruction *Branch : {On, Off, On->getParent()->getSinglePredecessor()->getTerminator()})
-      Branch->setDebugLoc({});
-    moveTo(On);
-    enter();
-    markRare(*Off->getParent());
-    moveTo(Off);
-    Value *NoFrame = unrecordedFrame(Builder);
-    moveTo(Tagged.BodyStart);
-    Entered = {join(Entered.Frame, NoFrame), join(Entered.Number, Builder.getInt64(0))};
+    return {join(&Activation::Line), join(&Activation::Token)};
   }
 
   void addReturn(ReturnInst &Return) {
-    Builder.SetInsertPoint(
-        SplitBlockAndInsertIfThen(Builder.CreateIsNotNull(Entered.Number), &Return, false));
-    probe(SENSORIUM_SYMBOL(return), WordValue{resultWord(Builder, Tags, Tagged, Return)});
+    const auto result = [&] { return resultWord(Builder, Tags, Tagged, Return); };
+    Instruction *Recorded =
+        SplitBlockAndInsertIfThen(Builder.CreateIsNotNull(Entered.Token), &Return, false);
+    BasicBlock *Runtime = BasicBlock::Create(F.getContext(), "", &F, Return.getParent());
+    markRare(*Runtime);
+    Builder.SetInsertPoint(Recorded);
+    Builder.CreateCondBr(journalReturn(Builder, Entered, result()), Runtime, Return.getParent(),
+                         unlikely());
+    Recorded->eraseFromParent();
+    Builder.SetInsertPoint(Runtime);
+    probe(SENSORIUM_SYMBOL(return), WordValue{result()});
+    Builder.CreateBr(Return.getParent());
   }
+
+  MDNode *unlikely() const { return MDBuilder(F.getContext()).createUnlikelyBranchWeights(); }
 
   Activation activation() {
     return F.isPresplitCoroutine() ? callProbe(Builder, SENSORIUM_SYMBOL(running), Site) : Entered;
@@ -199,7 +224,7 @@ private:
     if (Place.second == 0 || Place == LastLine)
       return;
     LastLine = Place;
-    storeLine(Builder, activation().Frame, Place.second);
+    storeLine(Builder, activation(), Place.second);
   }
 
   void addProbesBefore(Instruction &I) {

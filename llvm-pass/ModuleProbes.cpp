@@ -39,9 +39,9 @@ void addLandingProbes(Function &F) {
       Calls.push_back(Call);
   for (CallInst *Call : Calls) {
     IRBuilder<> Builder(Call);
-    const auto [Frame, Number] = callProbe(Builder, SENSORIUM_SYMBOL(innermost));
+    const auto [Line, Token] = callProbe(Builder, SENSORIUM_SYMBOL(innermost));
     SmallVector<Value *> Saved;
-    for (Value *Part : {Frame, Number}) {
+    for (Value *Part : {Line, Token}) {
       // Only volatile memory is sure to survive the second return.
       Value *Slot = makeLocal(F, Part->getType());
       unsanitized(Builder.CreateStore(Part, Slot, /*isVolatile=*/true));
@@ -49,8 +49,8 @@ void addLandingProbes(Function &F) {
     }
     Builder.SetInsertPoint(Call->getNextNode());
     callProbeIn(Builder,
-                {unsanitized(Builder.CreateLoad(Frame->getType(), Saved[0], /*isVolatile=*/true)),
-                 unsanitized(Builder.CreateLoad(Number->getType(), Saved[1], /*isVolatile=*/true))},
+                {unsanitized(Builder.CreateLoad(Line->getType(), Saved[0], /*isVolatile=*/true)),
+                 unsanitized(Builder.CreateLoad(Token->getType(), Saved[1], /*isVolatile=*/true))},
                 SENSORIUM_SYMBOL(landed));
   }
 }

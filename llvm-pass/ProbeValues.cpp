@@ -46,10 +46,9 @@ SmallVector<Value *> argumentWords(IRBuilder<> &Builder, const TaggedModule &Tag
     for (size_t Index = Last; Index < Words.size(); ++Index)
       unsanitized(Builder.CreateStore(
           Words[Index], Builder.CreateConstInBoundsGEP2_64(Rest, Spilled, 0, Index - Last)));
-    Words[Last] = toWord(Builder, Spilled);
+    Words.truncate(Last);
+    Words.push_back(toWord(Builder, Spilled));
   }
-  // An unused register is left as it is, which costs no instruction.
-  Words.resize(abi::kWords, UndefValue::get(Builder.getInt64Ty()));
   return Words;
 }
 

@@ -3,6 +3,17 @@
 using namespace llvm;
 
 namespace sensorium {
+namespace {
+
+Value *threadLocalField(IRBuilder<> &Builder, size_t Offset) {
+  auto *Local = cast<GlobalVariable>(Builder.GetInsertBlock()->getModule()->getOrInsertGlobal(
+      SENSORIUM_LOCAL_SYMBOL, ArrayType::get(Builder.getInt8Ty(), sizeof(abi::ThreadLocal))));
+  Local->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
+  return Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(),
+                                            Builder.CreateThreadLocalAddress(Local), Offset);
+}
+
+} // namespace
 
 GlobalVariable *makeData(Module &M, const Twine &Name, Type *Layout) {
   auto *Data = new GlobalVariable(M, Layout, /*isConstant=*/false, GlobalValue::PrivateLinkage,
@@ -31,26 +42,20 @@ Value *isRecordingOn(IRBuilder<> &Builder) {
   return Builder.CreateIsNotNull(unsanitized(Builder.CreateLoad(Builder.getInt8Ty(), Flag)));
 }
 
-Value *unrecordedFrame(IRBuilder<> &Builder) {
-  constexpr RuntimeSymbol<abi::Frame> NoFrame = SENSORIUM_SYMBOL(no_frame);
-  auto *Frame = cast<GlobalVariable>(Builder.GetInsertBlock()->getModule()->getOrInsertGlobal(
-      NoFrame.Name, ArrayType::get(Builder.getInt8Ty(), sizeof(abi::Frame))));
-  Frame->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
-  return Builder.CreateThreadLocalAddress(Frame);
+Activation unrecordedActivation(IRBuilder<> &Builder) {
+  return {threadLocalField(Builder, offsetof(abi::ThreadLocal, unrecorded_line)),
+          Builder.getInt64(0)};
 }
 
 // Volatile, because it is read after a crash or SIGKILL.
-void storeLine(IRBuilder<> &Builder, Value *Frame, unsigned Line) {
-  Value *Slot =
-      Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), Frame, offsetof(abi::Frame, line));
-  unsanitized(Builder.CreateStore(Builder.getInt32(Line), Slot, /*isVolatile=*/true));
+void storeLine(IRBuilder<> &Builder, Activation Call, unsigned Line) {
+  unsanitized(Builder.CreateStore(Builder.getInt32(Line), Call.Line, /*isVolatile=*/true));
 }
 
 void storeStackTop(IRBuilder<> &Builder) {
   Value *Top = Builder.CreateIntrinsic(Builder.getPtrTy(), Intrinsic::addressofreturnaddress, {});
-  Value *Slot = Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), unrecordedFrame(Builder),
-                                                   offsetof(abi::Frame, stack_top));
-  unsanitized(Builder.CreateStore(Top, Slot));
+  unsanitized(
+      Builder.CreateStore(Top, threadLocalField(Builder, offsetof(abi::ThreadLocal, stack_top))));
 }
 
 AllocaInst *makeLocal(Function &F, Type *Type) {

@@ -22,8 +22,8 @@ struct WordValue {
 
 // An abi::Activation.
 struct Activation {
-  llvm::Value *Frame;
-  llvm::Value *Number;
+  llvm::Value *Line;
+  llvm::Value *Token;
 };
 
 // For each type that a probe's parameter can have: what the pass must give, and its type in IR.
@@ -64,7 +64,7 @@ auto callProbe(llvm::IRBuilder<> &Builder, RuntimeSymbol<Result(Parameters...)> 
   } else if constexpr (std::is_same_v<Result, uint64_t>) {
     return callFor(Builder.getInt64Ty());
   } else {
-    static_assert(std::is_same_v<Result, abi::Activation> && offsetof(Result, number) == 8 &&
+    static_assert(std::is_same_v<Result, abi::Activation> && offsetof(Result, token) == 8 &&
                   sizeof(Result) == 16);
     llvm::Value *Pair = callFor(llvm::StructType::get(Builder.getPtrTy(), Builder.getInt64Ty()));
     return Activation{Builder.CreateExtractValue(Pair, 0), Builder.CreateExtractValue(Pair, 1)};
@@ -75,12 +75,12 @@ auto callProbe(llvm::IRBuilder<> &Builder, RuntimeSymbol<Result(Parameters...)> 
 template <typename Type, typename... Rest>
 void callProbeIn(llvm::IRBuilder<> &Builder, Activation Call, RuntimeSymbol<Type> Probe,
                  Rest... Arguments) {
-  callProbe(Builder, Probe, Call.Frame, WordValue{Call.Number}, Arguments...);
+  callProbe(Builder, Probe, Call.Line, WordValue{Call.Token}, Arguments...);
 }
 
 llvm::Value *isRecordingOn(llvm::IRBuilder<> &Builder);
-llvm::Value *unrecordedFrame(llvm::IRBuilder<> &Builder);
-void storeLine(llvm::IRBuilder<> &Builder, llvm::Value *Frame, unsigned Line);
+Activation unrecordedActivation(llvm::IRBuilder<> &Builder);
+void storeLine(llvm::IRBuilder<> &Builder, Activation Call, unsigned Line);
 // For the entry probe: where the function's part of the stack ends.
 void storeStackTop(llvm::IRBuilder<> &Builder);
 

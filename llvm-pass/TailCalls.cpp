@@ -1,6 +1,7 @@
 #include "llvm-pass/TailCalls.h"
 
 #include "llvm-pass/FocusProbes.h"
+#include "rt/abi/journal.h"
 #include "rt/abi/probes.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -122,13 +123,10 @@ TailCallsByFunction findTailCalls(Module &M) {
 
 void addTailPath(const TailCall &Tail, Activation Entered) {
   IRBuilder<> Builder(Tail.Call);
-  Value *Depth = unsanitized(Builder.CreateLoad(
-      Builder.getInt32Ty(),
-      Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), Entered.Frame,
-                                         offsetof(abi::Frame, call) + offsetof(abi::Call, depth))));
-  // The frame of a call that is not recorded has depth 0.
-  Value *GivesWay = Builder.CreateICmpUGE(Builder.CreateSub(Depth, Builder.getInt32(1)),
-                                          Builder.getInt32(abi::kTailCallDepth - 1));
+  Value *Depth = Builder.CreateAnd(Entered.Token, abi::kDeepestToken);
+  // A call that is not recorded has depth 0.
+  Value *GivesWay = Builder.CreateICmpUGE(Builder.CreateSub(Depth, Builder.getInt64(1)),
+                                          Builder.getInt64(abi::kTailCallDepth - 1));
   Instruction *End =
       SplitBlockAndInsertIfThen(GivesWay, Tail.Call, /*Unreachable=*/true,
                                 MDBuilder(Builder.getContext()).createUnlikelyBranchWeights());

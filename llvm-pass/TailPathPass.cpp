@@ -27,7 +27,7 @@ SmallVector<CallInst *> callsOnTailPaths(Function &F) {
       continue;
     for (Instruction *I = Probe.getNextNode(); I; I = I->getNextNode()) {
       auto *Call = dyn_cast<CallInst>(I);
-      if (!Call || isa<IntrinsicInst>(Call))
+      if (!Call || isa<IntrinsicInst>(Call) || Call->isInlineAsm())
         continue;
       if (!Call->isMustTailCall() && !Call->isNoTailCall() && !calls(*Call, "__sensorium_"))
         Found.push_back(Call);

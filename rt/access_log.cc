@@ -6,6 +6,7 @@
 
 #include "rt/abi/probes.h"
 #include "rt/focus.h"
+#include "rt/journal.h"
 #include "rt/rows.h"
 #include "rt/sites.h"
 #include "rt/system.h"
@@ -42,15 +43,15 @@ class StepWriter {
   explicit StepWriter(AccessStep* step) : step_(*step), gate_(t_local.gate) {
     Recorder* recorder = t_local.recorder;
     if (Epoch() == 0 || recorder == nullptr || gate_ == kBusyGate) return;
-    const abi::Frame& frame = *recorder->thread->top;
-    if (frame.tally == nullptr || frame.tally->focus == nullptr) return;
+    const abi::Frame* frame = InnermostFrameIfAny(*recorder->thread);
+    if (frame == nullptr || frame->tally == nullptr || frame->tally->focus == nullptr) return;
     if (recorder->accesses.used == 0 && !IsInWindow(*recorder)) return;
     t_local.gate = kBusyGate;
     InOrder();
     recorder_ = recorder;
     abi::AccessPlan& plan = *(reinterpret_cast<abi::AccessPlan*>(step - step->index) - 1);
     plan_ = DescribedId(*recorder, plan);
-    if (log().used == 0) log().frame_number = frame.call.number;
+    if (log().used == 0) log().frame_number = frame->call.number;
   }
   ~StepWriter() {
     if (recorder_ == nullptr) return;

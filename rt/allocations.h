@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "rt/abi/spool.h"
+#include "rt/journal.h"
 #include "rt/pool.h"
 #include "rt/system.h"
 #include "rt/thread.h"
@@ -27,8 +28,9 @@ inline void NoteUnseenHeapChange() {
 }
 
 inline bool StoresHeapChanges() {
-  return Epoch() != 0 && t_local.gate != kBusyGate && t_local.recorder != nullptr &&
-         (t_local.thread->top->call.marks & (kInCaseStream | kInFocusChunk)) != 0 &&
+  if (Epoch() == 0 || t_local.gate == kBusyGate || t_local.recorder == nullptr) return false;
+  const abi::Frame* frame = InnermostFrameIfAny(*t_local.thread);
+  return frame != nullptr && (frame->call.marks & (kInCaseStream | kInFocusChunk)) != 0 &&
          !t_local.recorder->has_enough_heap_rows;
 }
 
@@ -36,7 +38,7 @@ inline bool StoresHeapChanges() {
 // thread to another its rows are in order.
 struct HeapMoment {
   static HeapMoment Now() {
-    return {HeapEpoch(), t_local.recorder->sequence, t_local.thread->calls, Ticks()};
+    return {HeapEpoch(), t_local.recorder->sequence, abi::CallsOf(*t_local.thread), Ticks()};
   }
 
   uint16_t epoch;

@@ -3,33 +3,42 @@
 
 #include <cstdint>
 
+#include "rt/system.h"
 #include "rt/thread.h"
 
 namespace sensorium::rt {
 
 // The functions that one caller calls tend to have neighbouring ids, and so neighbouring buckets.
-inline abi::CallerTally*& CallerBucket(Recorder& recorder, uint32_t function, uint32_t caller) {
-  return recorder.callers[(function + caller * 181) % kCallerBuckets];
+constexpr uint64_t CallerKey(uint32_t function, uint32_t caller) {
+  return function + uint64_t{caller} * (kMaxSites + 181);
+}
+constexpr uint32_t CallerIn(uint64_t key) { return key / CallerKey(0, 1); }
+
+inline abi::CallerTally*& CallerBucket(Recorder& recorder, uint64_t key) {
+  return recorder.callers[key % kCallerBuckets];
 }
 
-// Null before the first such call.
-inline abi::CallerTally* FindCallerTally(Recorder& recorder, uint32_t function, uint32_t caller) {
-  abi::CallerTally* tally = CallerBucket(recorder, function, caller);
-  while (tally != nullptr && (tally->function != function || tally->caller != caller)) [[unlikely]]
-    tally = tally->next_in_bucket;
-  return tally;
-}
-
-// For a call that the innermost frame makes. Null if there is no room.
-inline abi::CallerTally* CallerTallyOf(Recorder& recorder, uint32_t function) {
-  const uint32_t caller = recorder.thread->top->call.function;
-  abi::CallerTally* tally = FindCallerTally(recorder, function, caller);
-  if (tally != nullptr) return tally;
-  tally = recorder.arena.New<abi::CallerTally>();
+// Null if there is no room.
+inline abi::CallerTally* CallerTallyOf(Recorder& recorder, const abi::Tally& callee,
+                                       uint32_t caller) {
+  abi::CallerTally*& bucket = CallerBucket(recorder, CallerKey(callee.function, caller));
+  for (abi::CallerTally* tally = bucket; tally != nullptr; tally = tally->next_in_bucket) {
+    if (tally->function == callee.function && tally->caller == caller) return tally;
+  }
+  auto* tally = recorder.arena.New<abi::CallerTally>();
   if (tally == nullptr) return nullptr;
-  abi::CallerTally*& bucket = CallerBucket(recorder, function, caller);
-  *tally = {function, caller, 0, nullptr, bucket, 0};
+  *tally = {0, callee.name_hash, 0, 0, callee.function, caller, nullptr, bucket, nullptr};
   return bucket = tally;
+}
+
+inline void CountCall(abi::Thread& thread, abi::CallerTally& tally, uint64_t newest) {
+  static_assert(offsetof(abi::CallerTally, calls) % 16 == 0 &&
+                offsetof(abi::CallerTally, newest) == offsetof(abi::CallerTally, calls) + 8);
+  StorePair(&tally.calls, tally.calls + 1, newest);
+  if (tally.calls != 1) return;
+  tally.next_used = thread.used_callers;
+  InOrder();
+  thread.used_callers = &tally;
 }
 
 }  // namespace sensorium::rt

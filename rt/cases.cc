@@ -16,6 +16,7 @@
 #include "rt/experiment.h"
 #include "rt/faults.h"
 #include "rt/inferred_cases.h"
+#include "rt/journal.h"
 #include "rt/output.h"
 #include "rt/pool.h"
 #include "rt/retention.h"
@@ -111,10 +112,10 @@ void OpenSegment(Recorder& recorder, abi::Segment& segment, Case& owner) {
   abi::Thread& thread = *recorder.thread;
   // A case's own calls are hashed apart from what its thread does between cases.
   if (recorder.current_case != nullptr && recorder.current_case->thread == thread.id) {
-    thread.thread_hash = recorder.outside_hash;
+    thread.hashes.thread = recorder.outside_hash;
   }
-  if (owner.thread == thread.id) recorder.outside_hash = thread.thread_hash;
-  thread.hash = 0;
+  if (owner.thread == thread.id) recorder.outside_hash = thread.hashes.thread;
+  thread.hashes.segment = 0;
   recorder.checkpoint_at = thread.calls + abi::kCallsPerCheckpoint;
   segment.index = thread.segment == nullptr ? 0 : thread.segment->index + 1;
   segment.case_index = owner.index;
@@ -176,18 +177,18 @@ void CloseSegment(Recorder& recorder) {
   abi::Segment& segment = *thread.segment;
   EndApartFrom(recorder, 0);
   WriteCounts(recorder);
-  segment.hash_at_end = thread.hash;
-  segment.thread_hash_at_end = thread.thread_hash;
+  ForgetLastCalls(recorder);
+  segment.hash_at_end = thread.hashes.segment;
+  segment.thread_hash_at_end = thread.hashes.thread;
   segment.events = EventsSince(segment, thread.calls, thread.top->call.depth, thread.adjustment);
   Atomic(segment.state) = abi::SegmentState::kClosed;
   for (abi::Tally* tally = thread.used_tallies; tally != nullptr; tally = tally->next_used) {
     tally->calls = 0;
     tally->last.calls_at_end = 0;
+    recorder.is_counted[tally->function] = false;
   }
-  for (abi::CallerTally* tally = thread.used_callers; tally != nullptr; tally = tally->next_used) {
+  for (abi::CallerTally* tally = thread.used_callers; tally != nullptr; tally = tally->next_used)
     tally->calls = 0;
-    tally->is_counted = 0;
-  }
   thread.used_tallies = nullptr;
   thread.used_callers = nullptr;
   AddStoredWeight(segment);

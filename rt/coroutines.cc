@@ -1,6 +1,7 @@
 // A suspension closes a coroutine's frame on the shadow stack, and a resumption opens another that
 // names the first. The converter joins them.
 #include "rt/abi/probes.h"
+#include "rt/journal.h"
 #include "rt/stack.h"
 #include "rt/thread.h"
 
@@ -11,7 +12,7 @@ bool Resume(Recorder* recorder, abi::Site* site, abi::Suspension& state, uint32_
             uint8_t flags) {
   if (state.suspended == 0) return false;  // The awaited thing was ready.
   state.suspended = 0;
-  return recorder != nullptr && OpenResumption(*recorder, site, state, line, flags) != nullptr;
+  return recorder != nullptr && OpenResumption(*recorder, site, state, line, flags);
 }
 
 }  // namespace
@@ -22,18 +23,18 @@ using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
 
 abi::Activation __sensorium_running(abi::Site* site) {
   if (Epoch() != 0 && t_local.gate != kBusyGate && t_local.thread != nullptr) {
-    abi::Frame* top = t_local.thread->top;
-    if (top->site == site) return {top, top->call.number};
+    const abi::Frame* top = InnermostFrameIfAny(*t_local.thread);
+    if (top != nullptr && top->site == site) return InnermostActivation(*t_local.thread);
   }
-  return {&__sensorium_no_frame, 0};
+  return UnrecordedActivation();
 }
 
 void __sensorium_yield(abi::Site* site, abi::Suspension* state, const char* awaiting) {
-  const abi::Activation running = __sensorium_running(site);
-  if (running.number == 0) return;
+  if (__sensorium_running(site).token == 0) return;
   const Probe probe;
   if (probe.recorder() == nullptr) return;
-  if ((running.frame->call.flags & abi::kResumed) == 0) {
+  const abi::Call& running = probe.recorder()->thread->top->call;
+  if ((running.flags & abi::kResumed) == 0) {
     state->origin_thread = probe.recorder()->thread->id;
     state->origin_number = running.number;
   }

@@ -7,6 +7,7 @@
 #include "rt/address_space.h"
 #include "rt/cases.h"
 #include "rt/excerpts.h"
+#include "rt/journal.h"
 #include "rt/pool.h"
 #include "rt/stack.h"
 #include "rt/steps.h"
@@ -50,6 +51,7 @@ Recorder* TakeGone(ExitingThreads& exiting, uint32_t& next) {
 }
 
 void LeaveOpenFrames(Recorder& recorder) {
+  Settle(recorder);
   if (recorder.thread->top->call.depth > 0) NoticeFailures(recorder);
   CloseFramesDeeperThan(recorder, 0, abi::Ending::kThreadExit, 0);
   EndApartFrom(recorder, 0);
@@ -66,7 +68,8 @@ void FinishThread(Recorder& recorder) {
   InOrder();
   abi::RingPage* ring = std::exchange(thread.ring, nullptr);
   ReleasePages(reinterpret_cast<abi::Page*>(std::exchange(ring->next, nullptr)));
-  if (!recorder.has_stray_frames) recorder.arena.Release();
+  ReleaseJournal(thread);
+  recorder.arena.Release();
   UnmapOwn(&recorder, sizeof recorder);
   ++Atomic(g_finished_threads);
 }

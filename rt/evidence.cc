@@ -137,7 +137,7 @@ void OnSanitizerDeath() {
   const abi::FailureRecord record = {abi::FailureKind::kSanitizer, 0, 0, 0, 0};
   if (const Recorder* recorder = Epoch() == 0 ? nullptr : t_local.recorder;
       recorder != nullptr && recorder->undefined_kind != nullptr &&
-      recorder->undefined_calls == recorder->thread->calls &&
+      recorder->undefined_calls == abi::CallsOf(*recorder->thread) &&
       (__asan_get_report_description == nullptr || *__asan_get_report_description() == '\0')) {
     return RecordEnding(record, 0, "UndefinedBehaviorSanitizer", recorder->undefined_kind);
   }

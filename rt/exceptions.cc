@@ -141,17 +141,17 @@ Ending EndingFor(const void* unwinder_object) {
 }
 
 // Notes a raise that no probe saw, then closes the frames passed that have no landing pads, such as
-// C's.
-bool Arrive(Recorder& recorder, abi::Activation activation, const void* unwinder_object) {
+// C's. Returns what MakeInnermost does.
+abi::Frame* Arrive(Recorder& recorder, abi::Activation activation, const void* unwinder_object) {
   char* thrown = ThrownObject(unwinder_object);
   if (thrown != nullptr && FindUnwinding(recorder, unwinder_object, thrown) == nullptr) {
     Raise(recorder, SerialOf(thrown) != 0 ? RaiseOrigin::kRethrow : RaiseOrigin::kUntraced,
           unwinder_object, thrown, TypeOf(thrown));
   }
-  const bool is_open = MakeInnermost(recorder, activation, EndingFor(unwinder_object),
-                                     thrown == nullptr ? 0 : SerialOf(thrown));
-  if (is_open) EndApartFrom(recorder, activation.frame->call.depth);
-  return is_open;
+  abi::Frame* frame = MakeInnermost(recorder, activation, EndingFor(unwinder_object),
+                                    thrown == nullptr ? 0 : SerialOf(thrown));
+  if (frame != nullptr) EndApartFrom(recorder, frame->call.depth);
+  return frame;
 }
 
 // Clauses that end before the exception is caught are the ones that it came out of.
@@ -163,8 +163,8 @@ void SetLeaving(Recorder& recorder, uint64_t frame_number, uint32_t serial) {
 
 // Runs `action` unless the call is not being recorded.
 template <typename Action>
-void InFrame(uint64_t number, Action action) {
-  if (number == 0) return;
+void InFrame(uint64_t token, Action action) {
+  if (token == 0) return;
   const Probe probe(Probe::Entry::kAlways);
   if (probe.recorder() != nullptr) action(*probe.recorder());
 }
@@ -184,48 +184,51 @@ uint32_t DescribeCurrentException(Recorder& recorder) {
 using namespace sensorium;      // NOLINT(google-build-using-namespace)
 using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
 
-void __sensorium_throw(abi::Frame* frame, uint64_t number, void* object, void* type) {
-  InFrame(number, [&](Recorder& recorder) {
+void __sensorium_throw(uint32_t* line, uint64_t token, void* object, void* type) {
+  InFrame(token, [&](Recorder& recorder) {
     auto* thrown = static_cast<char*>(object);
-    if (MakeInnermost(recorder, {frame, number}, Ending::kUnrecorded, 0)) {
+    if (MakeInnermost(recorder, {line, token}, Ending::kUnrecorded, 0) != nullptr) {
       Raise(recorder, RaiseOrigin::kThrow, UnwinderObjectOf(thrown), thrown, type);
     }
   });
 }
 
 // A landing pad would tell as much, but none runs if nothing is there to catch it.
-void __sensorium_rethrow(abi::Frame* frame, uint64_t number) {
-  InFrame(number, [&](Recorder& recorder) {
+void __sensorium_rethrow(uint32_t* line, uint64_t token) {
+  InFrame(token, [&](Recorder& recorder) {
     const OpenHandler& open =
         recorder.handlers[(recorder.handler_count - 1) % std::size(recorder.handlers)];
     recorder.memory.Begin();
     if (open.thrown != nullptr && open.thrown == CurrentThrownObject(recorder.memory) &&
-        MakeInnermost(recorder, {frame, number}, Ending::kUnrecorded, 0)) {
+        MakeInnermost(recorder, {line, token}, Ending::kUnrecorded, 0) != nullptr) {
       Raise(recorder, RaiseOrigin::kRethrow, open.unwinder_object, open.thrown,
             TypeOf(open.thrown));
     }
   });
 }
 
-void __sensorium_pad(abi::Frame* frame, uint64_t number, void* exception) {
-  InFrame(number, [&](Recorder& recorder) {
-    Arrive(recorder, {frame, number}, exception);
+void __sensorium_pad(uint32_t* line, uint64_t token, void* exception) {
+  InFrame(token, [&](Recorder& recorder) {
+    const uint64_t number = abi::NumberOf(token);
+    const abi::Frame* frame = Arrive(recorder, {line, token}, exception);
     char* thrown = ThrownObject(exception);
     if (thrown == nullptr) return;
     SetLeaving(recorder, number, SerialOf(thrown));
     UnwindingException* entry = FindUnwinding(recorder, exception, thrown);
-    if (entry != nullptr && std::exchange(entry->frame_number, number) != number)
+    if (frame != nullptr && entry != nullptr &&
+        std::exchange(entry->frame_number, number) != number)
       entry->line = frame->line;
   });
 }
 
-void __sensorium_catch(abi::Frame* frame, uint64_t number, void* exception, uint32_t handler) {
-  InFrame(number, [&](Recorder& recorder) {
+void __sensorium_catch(uint32_t* line, uint64_t token, void* exception, uint32_t handler) {
+  InFrame(token, [&](Recorder& recorder) {
+    const uint64_t number = abi::NumberOf(token);
     char* thrown = ThrownObject(exception);
     SetLeaving(recorder, number, 0);
     OpenHandler& open = recorder.handlers[recorder.handler_count++ % std::size(recorder.handlers)];
     open = {number, exception, thrown, 0, 0, 0, false};
-    if (!Arrive(recorder, {frame, number}, exception) || thrown == nullptr) return;
+    if (Arrive(recorder, {line, token}, exception) == nullptr || thrown == nullptr) return;
     *FindUnwinding(recorder, exception, thrown) = {};
     open.references = ReferencesTo(thrown);
     open.is_stored = Note(recorder, abi::RowKind::kHandled, static_cast<uint8_t>(handler), thrown,
@@ -234,8 +237,9 @@ void __sensorium_catch(abi::Frame* frame, uint64_t number, void* exception, uint
   });
 }
 
-void __sensorium_end_catch(abi::Frame* /*frame*/, uint64_t number) {
-  InFrame(number, [&](Recorder& recorder) {
+void __sensorium_end_catch(uint32_t* /*line*/, uint64_t token) {
+  InFrame(token, [&](Recorder& recorder) {
+    const uint64_t number = abi::NumberOf(token);
     OpenHandler open{};
     // Deeper handlers may have been left by longjmp.
     while (recorder.handler_count > 0 && open.frame_number != number) {
@@ -258,14 +262,15 @@ void __sensorium_end_catch(abi::Frame* /*frame*/, uint64_t number) {
   });
 }
 
-void __sensorium_unwind(abi::Frame* frame, uint64_t number, void* exception) {
-  InFrame(number, [&](Recorder& recorder) {
-    if (!Arrive(recorder, {frame, number}, exception)) return;
+void __sensorium_unwind(uint32_t* line, uint64_t token, void* exception) {
+  InFrame(token, [&](Recorder& recorder) {
+    abi::Frame* frame = Arrive(recorder, {line, token}, exception);
+    if (frame == nullptr) return;
     char* thrown = ThrownObject(exception);
     // It leaves from where the exception came, and not from the brace at which destructors ran.
     const UnwindingException* entry =
         thrown == nullptr ? nullptr : FindUnwinding(recorder, exception, thrown);
-    if (entry != nullptr && entry->frame_number == number) frame->line = entry->line;
+    if (entry != nullptr && entry->frame_number == frame->call.number) frame->line = entry->line;
     // A stored frame names what ended it, even if the raise was not stored.
     if (thrown != nullptr && (frame->call.marks & kInCaseStream) != 0) {
       Describe(recorder, (frame->call.marks & kKept) != 0 ? StreamKind::kKept : StreamKind::kCase,

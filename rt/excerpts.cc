@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "rt/journal.h"
 #include "rt/pool.h"
 #include "rt/recent_raises.h"
 #include "rt/rows.h"
@@ -34,6 +35,7 @@ class CallCopier {
       : recorder_(recorder), stream_(stream), claim_(claim), failure_(failure), since_(since) {}
 
   void CopyLastOfEachFunction() {
+    KeepLastCalls(recorder_);
     for (const abi::Tally* tally = recorder_.thread->used_tallies; tally != nullptr;
          tally = tally->next_used) {
       Add(tally->last);
@@ -41,20 +43,37 @@ class CallCopier {
     Flush();
   }
 
-  void CopyRing() {
+  // Those of the ring and of the journal, the newest first.
+  void CopyLastCalls() {
     const abi::RingPage* pages[kRingPages];
     const abi::RingPage* page = recorder_.ring_page;
     size_t count = 0;
     do {
-      pages[count++] = page = page->next;
-    } while (page != recorder_.ring_page);
-    while (count > 0) {
-      for (const FinishedCall& finished : pages[--count]->calls) Add(finished);
-      Flush();
+      pages[count++] = page;
+    } while ((page = page->next) != recorder_.ring_page);
+    const size_t size = count * kCallsPerRingPage;
+    const size_t next = recorder_.ring_next - page->calls;
+    for (size_t age = 1; age <= size; ++age) {
+      const size_t index = (next + size - age) % size;
+      const FinishedCall& finished =
+          pages[index / kCallsPerRingPage]->calls[index % kCallsPerRingPage];
+      if (finished.calls_at_end <= before_last_) continue;
+      AddEntriesAfter(finished.calls_at_end);
+      Add(finished);
     }
+    AddEntriesAfter(abi::CallsBeforeJournal(*recorder_.thread));
+    Flush();
   }
 
  private:
+  void AddEntriesAfter(uint64_t calls) {
+    const abi::Thread& thread = *recorder_.thread;
+    for (; thread.journal != nullptr && next_entry_ > calls; --next_entry_) {
+      const auto finished = thread.journal->Finished(next_entry_, thread.calls);
+      if (finished && finished->calls_at_end > before_last_) Add(*finished);
+    }
+  }
+
   void Add(const FinishedCall& finished) {
     if (finished.calls_at_end == 0 || finished.calls_at_end < since_) return;
     Copy(recorder_.scratch + size_, &finished, sizeof finished);
@@ -73,6 +92,8 @@ class CallCopier {
   const abi::Claim claim_;
   const uint64_t failure_;
   const uint64_t since_;
+  const uint64_t before_last_ = abi::CallsBeforeLast(*recorder_.thread);
+  uint64_t next_entry_ = recorder_.thread->calls;
   size_t size_ = 0;
 };
 
@@ -81,7 +102,7 @@ void CopyCallsTo(Recorder& recorder, Excerpt& excerpt) {
   CallCopier copier(recorder, excerpt.calls, abi::Claim::kRecent, 0,
                     std::exchange(recorder.excerpted_calls, recorder.thread->calls));
   if (spent < abi::kOtherThreadsCalls) copier.CopyLastOfEachFunction();
-  if (spent < abi::kOtherThreadsCalls / 2) copier.CopyRing();
+  if (spent < abi::kOtherThreadsCalls / 2) copier.CopyLastCalls();
 }
 
 void MakeFinal(Excerpt& excerpt) {
@@ -127,7 +148,7 @@ Excerpt* OpenExcerpt(Recorder& recorder) {
 void CopyOwnRecentCalls(Recorder& recorder, uint64_t failure, uint64_t since_call) {
   CallCopier copier(recorder, recorder.thread->kept, abi::Claim::kEvidence, failure, since_call);
   copier.CopyLastOfEachFunction();
-  copier.CopyRing();
+  copier.CopyLastCalls();
 }
 
 void AnnounceFailure(Recorder& recorder) {

@@ -11,7 +11,7 @@
 #include <csignal>
 #include <iterator>
 
-#include "rt/counting.h"
+#include "rt/journal.h"
 #include "rt/system.h"
 #include "rt/thread.h"
 #include "rt/ways.h"
@@ -103,14 +103,13 @@ bool IsSurelyCase(const char* name, const abi::Case& begun) {
              static_cast<uint32_t>(abi::ClassHash(name, Length(name)));
 }
 
-uint64_t KeyOfCheck(abi::Point& point) {
+uint64_t KeyOfCheck(abi::Point& point, const abi::Frame* frame) {
   constexpr int kCallersInKey = 8;
-  uint64_t key = Folded(point.table().site()->hash, uint64_t{point.line} << 16 | point.column);
-  const abi::Frame* frame = t_local.thread == nullptr ? nullptr : t_local.thread->top;
+  uint64_t key = abi::Folded(point.table().site()->hash, uint64_t{point.line} << 16 | point.column);
   for (int callers = 0; frame != nullptr && callers < kCallersInKey && frame->call.depth > 1 &&
                         frame->parent->site->role.is_test;
        ++callers, frame = frame->parent) {
-    key = Folded(key, frame->call.call_line);
+    key = abi::Folded(key, frame->call.call_line);
   }
   return key | 1;
 }
@@ -182,7 +181,8 @@ bool SkipsRunningCase() { return g_skips_case; }
 
 void NoteCheck(abi::Point& point) {
   constexpr uint64_t kMostProbes = 64;
-  const uint64_t key = KeyOfCheck(point);
+  const abi::Frame* frame = InnermostFrame();
+  const uint64_t key = KeyOfCheck(point, frame);
   for (uint64_t probe = 0; probe < kMostProbes; ++probe) {
     abi::CheckCount& slot =
         g_experiment->checks[(key / 2 + probe) % std::size(g_experiment->checks)];
@@ -192,9 +192,8 @@ void NoteCheck(abi::Point& point) {
     } else if (found != key) {
       continue;
     }
-    t_last_check = {{key, ++Atomic(slot.count)},
-                    t_local.thread == nullptr ? 0 : t_local.thread->top->call.number,
-                    point.line};
+    t_last_check = {
+        {key, ++Atomic(slot.count)}, frame == nullptr ? 0 : frame->call.number, point.line};
     return;
   }
 }

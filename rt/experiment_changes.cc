@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include "rt/experiment.h"
+#include "rt/journal.h"
 #include "rt/pool.h"
 #include "rt/system.h"
 #include "rt/thread.h"
@@ -23,9 +24,9 @@ void HearNoMore(abi::Point& point) { point.seen[0] = point.seen[1] = __sensorium
 // Only the function that the harness called, so that a fixture is still made and taken down.
 bool IsRootOfSkippedCase() {
   const abi::Thread* thread = t_local.thread;
-  return SkipsRunningCase() && thread != nullptr &&
-         t_local.recorder->current_case->thread == thread->id &&
-         thread->top->call.depth == thread->segment->depth_at_start + 1;
+  const abi::Frame* frame = SkipsRunningCase() ? InnermostFrame() : nullptr;
+  return frame != nullptr && t_local.recorder->current_case->thread == thread->id &&
+         frame->call.depth == thread->segment->depth_at_start + 1;
 }
 
 abi::Visit* VisitOf(abi::Point& point) {
@@ -128,14 +129,11 @@ uint64_t ReachInExperiment(abi::Point& point, uint64_t word) {
 }
 
 bool ChangesHeap(Change change) {
-  const abi::Thread* thread = t_local.thread;
-  if (g_experiment->plan.change != change || !IsWatching() || thread == nullptr ||
-      thread->top->call.depth == 0 || !IsEvaluationToChange()) {
-    return false;
-  }
+  if (g_experiment->plan.change != change || !IsWatching()) return false;
+  const abi::Frame* frame = InnermostFrame();
+  if (frame == nullptr || frame->call.depth == 0 || !IsEvaluationToChange()) return false;
   if (IsLastChange()) {
-    g_experiment->report.changed_at = {ReportNames(*thread->top->site),
-                                       thread->top->line & abi::kLineBits};
+    g_experiment->report.changed_at = {ReportNames(*frame->site), frame->line & abi::kLineBits};
   }
   return true;
 }

@@ -1,6 +1,6 @@
 // The spool is a shared mapping, so a child must not write to its parent's. It maps a new one at
-// the same address and puts the open frames back where they were, since the functions that it is
-// inside hold pointers to them.
+// the same address and puts its Thread back where it was, since the functions that it is inside
+// hold pointers to that.
 //
 // The awkward case is a fork from a signal handler that interrupted a probe. That probe will go on
 // with the parent's pointers, so the child is not recorded.
@@ -8,11 +8,15 @@
 
 #include <pthread.h>
 
+#include <span>
+
 #include "rt/focus.h"
+#include "rt/journal.h"
 #include "rt/pool.h"
 #include "rt/process.h"
 #include "rt/rows.h"
 #include "rt/sites.h"
+#include "rt/stack.h"
 #include "rt/system.h"
 #include "rt/thread.h"
 
@@ -21,36 +25,34 @@ namespace {
 
 using abi::Frame;
 
-struct SavedFrame {
-  Frame* place;
-  Frame frame;
-};
-
 // The parent goes on changing its shadow stack as soon as fork returns, so the child gets a copy.
 struct Inheritance {
   bool recording;
   bool inside_probe;
   uint32_t depth;
   uint64_t calls;
-  SavedFrame* frames;  // Outermost first.
+  Frame* frames;  // Outermost first.
 };
 constinit thread_local Inheritance t_inheritance __attribute__((tls_model("initial-exec"))) = {};
 
-// Each frame goes back to its old address, which its function still holds.
+abi::Thread* AdoptThread(abi::Thread* place, uint64_t calls) {
+  if (place == nullptr || !AdoptPage(place)) return nullptr;
+  place->calls = calls;
+  return place;
+}
+
 void ReopenFrames(Recorder& recorder, const Inheritance& inheritance) {
   abi::Thread& thread = *recorder.thread;
-  for (uint32_t index = 0; index < inheritance.depth; ++index) {
-    const SavedFrame& saved = inheritance.frames[index];
-    abi::Tally* tally = TallyOf(recorder, saved.frame.site);
-    if (tally == nullptr || !AdoptPage(saved.place)) break;
-    Frame& frame = *saved.place = saved.frame;
-    frame.call.flags |= abi::kInherited;
-    frame.call.marks = 0;
-    frame.tally = tally;
-    frame.child = nullptr;
-    frame.parent = thread.top;
-    thread.top = thread.top->child = &frame;
-    EnterFocus(recorder, frame);
+  for (const Frame& saved : std::span(inheritance.frames, inheritance.depth)) {
+    abi::Tally* tally = TallyOf(recorder, saved.site);
+    Frame* frame = FrameInside(recorder, *thread.top);
+    if (tally == nullptr || frame == nullptr) break;
+    *frame = {saved.call, thread.top, nullptr, saved.site, tally, saved.line};
+    frame->call.flags |= abi::kInherited;
+    frame->call.marks = 0;
+    thread.top = frame;
+    thread.line = frame->line;
+    EnterFocus(recorder, *frame);
   }
   thread.segment->depth_at_start = thread.top->call.depth;
   recorder.root_depth = thread.top->call.depth + 1;
@@ -64,20 +66,22 @@ void BeforeFork() {
   inheritance = {Epoch() != 0, t_local.gate == kBusyGate, 0, 0, nullptr};
   if (!inheritance.recording || inheritance.inside_probe || t_local.thread == nullptr) return;
   t_local.gate = kBusyGate;
+  InOrder();
+  Settle(*t_local.recorder);
   Frame* top = t_local.thread->top;
   inheritance.calls = t_local.thread->calls;
-  inheritance.frames = static_cast<SavedFrame*>(MapPrivate(top->call.depth * sizeof(SavedFrame)));
+  inheritance.frames = static_cast<Frame*>(MapPrivate(top->call.depth * sizeof(Frame)));
   if (inheritance.frames == nullptr) return;
   inheritance.depth = top->call.depth;
   for (Frame* frame = top; frame->call.depth > 0; frame = frame->parent) {
-    inheritance.frames[frame->call.depth - 1] = {frame, *frame};
+    inheritance.frames[frame->call.depth - 1] = *frame;
   }
 }
 
 void AfterFork() {
   const Inheritance& inheritance = t_inheritance;
   if (inheritance.frames != nullptr) {
-    Syscall(SYS_munmap, inheritance.frames, inheritance.depth * sizeof(SavedFrame));
+    Syscall(SYS_munmap, inheritance.frames, inheritance.depth * sizeof(Frame));
   }
   if (!inheritance.inside_probe) t_local.gate = kSlowGate;
 }
@@ -88,12 +92,14 @@ void InForkedChild() {
   if (inheritance.recording && inheritance.inside_probe) {
     DetachSpool();  // The interrupted probe will go on with the parent's pointers.
   } else if (inheritance.recording) {
+    abi::Thread* place = t_local.thread;
     DiscardRecorder();
     ForgetDescribedSites();
     t_local.origin = {};
-    Recorder* recorder = ReplaceSpool() ? StartRecording(true, inheritance.calls) : nullptr;
+    Recorder* recorder =
+        ReplaceSpool() ? StartRecording(true, AdoptThread(place, inheritance.calls)) : nullptr;
     t_local.gate = kBusyGate;
-    if (recorder != nullptr) ReopenFrames(*recorder, inheritance);
+    if (recorder != nullptr && recorder->thread == place) ReopenFrames(*recorder, inheritance);
   }
   AfterFork();
 }

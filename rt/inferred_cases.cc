@@ -22,6 +22,11 @@ bool IsCalledAsCase(const abi::Thread& thread, TestRole role) {
   return thread.top->site->role.is_test_code;
 }
 
+bool IsCandidate(TestRole role, const abi::Tally& tally) {
+  return role.source != CaseSource::kFramework && g_control->test_fns[0] == '\0' &&
+         !HasFramework() && tally.cases != kMostCasesOfAFunction;
+}
+
 bool ShowsSuite(TestRole outer, TestRole inner) {
   if (inner.may_be_callback || !inner.makes_checks) return false;
   return !outer.makes_checks ||
@@ -40,10 +45,7 @@ bool BeginCaseOfCall(Recorder& recorder, const abi::Site& site, abi::Tally& tall
   if (tally.is_named_test != 0)
     return BeginTestFunction(recorder, site.function(), CaseSource::kOption);
   const TestRole role = site.role;
-  if (role.source == CaseSource::kFramework || g_control->test_fns[0] != '\0' || HasFramework() ||
-      tally.cases == kMostCasesOfAFunction || !IsCalledAsCase(*recorder.thread, role)) {
-    return false;
-  }
+  if (!IsCandidate(role, tally) || !IsCalledAsCase(*recorder.thread, role)) return false;
   if (recorder.current_case->index != 0) {
     const abi::Frame* root = RootOfCase(recorder);
     if (root == nullptr || !ShowsSuite(root->site->role, role)) return false;
@@ -51,6 +53,10 @@ bool BeginCaseOfCall(Recorder& recorder, const abi::Site& site, abi::Tally& tall
   }
   ++tally.cases;
   return BeginTestFunction(recorder, site.function(), role.source);
+}
+
+bool MayYetBeCase(const Recorder& recorder, const abi::Site& site, const abi::Tally& tally) {
+  return recorder.current_case->index == 0 && IsCandidate(site.role, tally);
 }
 
 }  // namespace sensorium::rt

@@ -9,6 +9,9 @@ namespace sensorium::rt {
 // Before the call's frame is pushed. Returns whether a case has begun, which ends with that frame.
 bool BeginCaseOfCall(Recorder& recorder, const abi::Site& site, abi::Tally& tally);
 
+// Whether a later call in this segment could begin one, if it came from elsewhere.
+bool MayYetBeCase(const Recorder& recorder, const abi::Site& site, const abi::Tally& tally);
+
 // The frame whose end is that of the running case, if it is on this thread.
 abi::Frame* RootOfCase(const Recorder& recorder);
 

@@ -10,6 +10,7 @@
 #include <cstddef>
 
 #include "rt/faults.h"
+#include "rt/journal.h"
 #include "rt/libc_functions.h"
 #include "rt/stack.h"
 #include "rt/steps.h"
@@ -51,7 +52,7 @@ uint32_t PresentStamp() {
   if (Epoch() == 0 || t_local.gate == kBusyGate) return kNoStamp;
   if (t_local.recorder == nullptr) return StampOf(0);
   // A jump that stays inside a fault's handler has not left it.
-  return IsHandlingFault(*t_local.recorder) ? kNoStamp : StampOf(t_local.thread->top->call.number);
+  return IsHandlingFault(*t_local.recorder) ? kNoStamp : StampOf(InnermostFrame()->call.number);
 }
 
 void LeaveFor(jmp_buf buffer) {

@@ -37,6 +37,7 @@ constexpr uint64_t kSmallestBatch = 8;
 constexpr uint64_t kLargestBatch = 256;
 // Pages that only counts may take, so that they outlast a full disk.
 constexpr uint64_t kReservePages = 8;
+constexpr uint64_t kJournalPages = sizeof(abi::Journal) / kPageSize;
 constexpr uint64_t kIndexMask = 0xffffffff;
 
 abi::Control g_default_control;
@@ -47,7 +48,9 @@ uint64_t g_mapped_bytes;
 bool g_is_growing;
 uint64_t g_next_page;
 uint64_t g_backed_pages;  // Pages below this have disk space.
-uint64_t g_free_head;     // A page's index, under a count of changes that defeats ABA.
+// Each list's head is a page's index, under a count of changes that defeats ABA.
+uint64_t g_free_pages;
+uint64_t g_free_journals;
 bool g_disk_full;
 uint64_t g_max_bytes;  // --max-bytes, or less if the disk has less: the traces need room too.
 
@@ -144,29 +147,44 @@ bool BackUpTo(uint64_t wanted) {
   return true;
 }
 
-Page* TakeFreePage() {
-  uint64_t head = Atomic(g_free_head).load();
+Page* TakeFrom(uint64_t& list) {
+  uint64_t head = Atomic(list).load();
   while ((head & kIndexMask) != 0) {
     Page* page = PageAt(head & kIndexMask);
     const uint64_t next = IndexOf(Atomic(page->next).load()) & kIndexMask;
-    if (Atomic(g_free_head).compare_exchange_weak(head, ((head | kIndexMask) + 1) | next)) {
+    if (Atomic(list).compare_exchange_weak(head, ((head | kIndexMask) + 1) | next)) {
       return page;
     }
   }
   return nullptr;
 }
 
-Page* TakeNewPage(abi::Claim claim) {
+void AddTo(uint64_t& list, Page* first, Page* last) {
+  uint64_t head = Atomic(list).load();
+  do {
+    last->next = (head & kIndexMask) == 0 ? nullptr : PageAt(head & kIndexMask);
+  } while (!Atomic(list).compare_exchange_weak(head, ((head | kIndexMask) + 1) | IndexOf(first)));
+}
+
+// Returns its first page, and frees the others.
+Page* BreakUpFreeJournal() {
+  Page* first = TakeFrom(g_free_journals);
+  for (uint64_t index = 1; first != nullptr && index < kJournalPages; ++index)
+    AddTo(g_free_pages, first + index, first + index);
+  return first;
+}
+
+Page* TakeNewPages(abi::Claim claim, uint64_t pages) {
   const bool counts = claim == abi::Claim::kCounts;
   const bool at_limit =
-      Atomic(g_control->spool_bytes).load() >=
+      Atomic(g_control->spool_bytes).load() + (pages - 1) * kPageSize >=
       abi::SpoolLimit(claim, g_max_bytes, Atomic(g_control->undroppable_bytes).load());
   uint64_t index = Atomic(g_next_page).load();
   do {
     if (at_limit && !(counts && index < Atomic(g_backed_pages).load())) return nullptr;
-    if (!BackUpTo(index + 1 + (counts ? 0 : kReservePages))) return nullptr;
-  } while (!Atomic(g_next_page).compare_exchange_weak(index, index + 1));
-  if (!abi::IsUndroppable(claim)) AddUndroppableBytes(-int64_t{kPageSize});
+    if (!BackUpTo(index + pages + (counts ? 0 : kReservePages))) return nullptr;
+  } while (!Atomic(g_next_page).compare_exchange_weak(index, index + pages));
+  if (!abi::IsUndroppable(claim)) AddUndroppableBytes(-static_cast<int64_t>(pages * kPageSize));
   return PageAt(index);
 }
 
@@ -228,7 +246,7 @@ bool MapNewFile(void* at, uint64_t size, uint64_t first_page) {
   Syscall(SYS_madvise, base, g_mapped_bytes,
           MADV_RANDOM);  // Read-ahead would only clear unused pages.
   g_next_page = g_backed_pages = first_page;
-  g_free_head = 0;
+  g_free_pages = g_free_journals = 0;
   g_disk_full = g_is_growing = false;
   g_header = static_cast<abi::Header*>(base);
   g_header->version = abi::kSpoolVersion;
@@ -310,8 +328,9 @@ void TrimSpool() {
 }
 
 Page* TakePage(abi::Claim claim) {
-  Page* page = TakeFreePage();
-  if (page == nullptr) page = TakeNewPage(claim);
+  Page* page = TakeFrom(g_free_pages);
+  if (page == nullptr) page = TakeNewPages(claim, 1);
+  if (page == nullptr) page = BreakUpFreeJournal();
   if (page != nullptr) Atomic(page->next).store(nullptr, std::memory_order_relaxed);
   return page;
 }
@@ -320,11 +339,19 @@ void ReleasePages(Page* chain) {
   if (chain == nullptr) return;
   Page* last = chain;
   while (last->next != nullptr) last = last->next;
-  uint64_t head = Atomic(g_free_head).load();
-  do {
-    last->next = (head & kIndexMask) == 0 ? nullptr : PageAt(head & kIndexMask);
-  } while (
-      !Atomic(g_free_head).compare_exchange_weak(head, ((head | kIndexMask) + 1) | IndexOf(chain)));
+  AddTo(g_free_pages, chain, last);
+}
+
+abi::Journal* TakeJournal() {
+  Page* first = TakeFrom(g_free_journals);
+  if (first != nullptr) Zero(first, sizeof(abi::Journal));
+  if (first == nullptr) first = TakeNewPages(abi::Claim::kRecent, kJournalPages);
+  return reinterpret_cast<abi::Journal*>(first);
+}
+
+void GiveBackJournal(abi::Journal* journal) {
+  auto* first = reinterpret_cast<Page*>(journal);
+  AddTo(g_free_journals, first, first);
 }
 
 abi::Drop ShortageCause() {

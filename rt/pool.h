@@ -3,6 +3,7 @@
 #pragma once
 
 #include "rt/abi/control.h"
+#include "rt/abi/journal.h"
 #include "rt/abi/retention.h"
 #include "rt/abi/spool.h"
 
@@ -30,6 +31,9 @@ abi::Page* TakePage(abi::Claim claim);
 void ReleasePages(abi::Page* chain);
 // Which of the two it was.
 abi::Drop ShortageCause();
+// Cleared. Null if there is no room, and the thread's calls are then only slower.
+abi::Journal* TakeJournal();
+void GiveBackJournal(abi::Journal* journal);
 // --max-bytes, or less if the disk has less.
 uint64_t MaxBytes();
 

@@ -126,7 +126,7 @@ __attribute__((constructor(101))) void Initialise(int /*count*/, char** argument
   WatchSanitizers();
   WatchForks();
   Libc_on_exit()(OnExit, nullptr);
-  StartRecording(false, 0);
+  StartRecording(false, nullptr);
   if (g_experiment != nullptr)
     NoteProcessStart(static_cast<const char*>(g_description.data) + sizeof(abi::ProcessRecord));
 }
@@ -158,7 +158,7 @@ bool RecordProcessEnd(abi::ProcessEnd end, int code) {
   return true;
 }
 
-Recorder* StartRecording(bool in_forked_child, uint64_t calls) {
+Recorder* StartRecording(bool in_forked_child, abi::Thread* inherited) {
   ForgetLasting();
   ResetEvidence();
   ResetFocus();
@@ -168,7 +168,7 @@ Recorder* StartRecording(bool in_forked_child, uint64_t calls) {
   Atomic(g_epoch_page.epoch) = kFirstEpoch;
   BeginGeneration();
   __sensorium_is_on = true;
-  Recorder* recorder = StartThread(calls);
+  Recorder* recorder = StartThread(inherited);
   if (recorder != nullptr) {
     Append(recorder->thread->kept, abi::Claim::kCounts, abi::RecordKind::kProcess, {g_description});
   }

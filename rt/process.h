@@ -12,8 +12,8 @@ uint64_t ArgumentsHash();
 // False if nothing is recorded or the end is already on record.
 bool RecordProcessEnd(abi::ProcessEnd end, int code);
 void RecordExit(int status);
-// Starts recording into the spool just mapped. The calling thread has made `calls` already.
-Recorder* StartRecording(bool in_forked_child, uint64_t calls);
+// Starts recording into the spool just mapped. A forked child passes its old Thread.
+Recorder* StartRecording(bool in_forked_child, abi::Thread* inherited);
 
 // The variables that switch recording on, as NAME=value; the second may be null.
 extern const char* g_recording_variables[2];

@@ -7,6 +7,7 @@
 
 #include "rt/evidence.h"
 #include "rt/faults.h"
+#include "rt/journal.h"
 #include "rt/lasting_memory.h"
 #include "rt/libc_functions.h"
 #include "rt/process.h"
@@ -83,8 +84,8 @@ void RunProgramHandler(sighandler_t handler, const HandledFault& fault, siginfo_
   const bool is_first_fault = IsFault(fault.signal) && !IsHandlingFault(*recorder);
   if (is_first_fault) {
     recorder->fault = fault;
-    recorder->fault.frame = recorder->thread->top;
-    recorder->fault.frame_number = recorder->thread->top->call.number;
+    recorder->fault.frame = InnermostFrame();
+    recorder->fault.frame_number = recorder->fault.frame->call.number;
   }
   void** recovery = recorder->memory.Suspend();
   // When a signal comes is a matter of timing, so its handler's calls are no part of the hash.

@@ -48,6 +48,8 @@ abi::Tally* NewTally(Recorder& recorder, abi::Site* site) {
   if (tally == nullptr) tally = recorder.arena.New<abi::Tally>();
   if (tally == nullptr) return nullptr;
   tally->function = record.id;
+  tally->site = site;
+  tally->name_hash = site->hash;
   tally->is_named_test = IsTestFunction(function) ? 1 : 0;
   tally->is_test_code = site->role.is_test_code ? 1 : 0;
   tally->is_never_counted = tally->is_named_test;

@@ -1,6 +1,6 @@
 // Each thread has one frame for each depth, which every call at that depth uses again. A function
-// holds its frame's address and its call's number, and numbers grow towards the top of the stack,
-// so a probe can tell whether its call is still open.
+// holds its call's number, and numbers grow towards the top of the stack, so a probe can find its
+// frame or tell that the call is no longer open.
 //
 // The awkward case is a frame that was left without a probe, as by an exception that passes through
 // C. It stays on the stack until a probe runs in a frame below, which closes all that are above
@@ -28,16 +28,29 @@ namespace {
 using abi::Ending;
 using abi::Frame;
 
-Frame* NextFrame(Recorder& recorder) {
-  Frame* top = recorder.thread->top;
-  if (top->child == nullptr) {
-    auto* frame = recorder.arena.New<Frame>();
-    if (frame == nullptr) return nullptr;
-    frame->parent = top;
-    frame->call.depth = top->call.depth + 1;
-    top->child = frame;
-  }
-  return top->child;
+__attribute__((always_inline)) inline void Push(abi::Thread& thread, Frame& frame,
+                                                abi::Tally& tally, const Words& words) {
+  frame.call = {
+      tally.function, thread.top->line, ++thread.calls, {}, frame.call.depth, 0, 0, {}, 0};
+  __builtin_memcpy(frame.call.words, words.at, sizeof words);
+  frame.site = tally.site;
+  frame.tally = &tally;
+  frame.line = 0;
+  InOrder();
+  thread.top = &frame;
+  thread.line = 0;
+}
+
+// Leaves the call in the ring and in its function's tally.
+void Pop(Recorder& recorder, Frame& frame, uint64_t result) {
+  abi::Thread& thread = *recorder.thread;
+  const abi::FinishedCall finished = {frame.call, result, thread.calls};
+  CopyFinished(*recorder.ring_next, finished);
+  CopyFinished(frame.tally->last, finished);
+  InOrder();
+  thread.top = frame.parent;
+  thread.line = frame.parent->line;
+  recorder.ring_next + 1 == recorder.ring_end ? AdvanceRing(recorder) : void(++recorder.ring_next);
 }
 
 // Spends two of the case's events: a stored call gets its return.
@@ -64,23 +77,43 @@ bool WithinCaseEvents(Recorder& recorder) {
 
 bool IsKeptRoot(Recorder& recorder, const Frame& frame) {
   if (frame.site->function().is_main) return true;
-  const bool is_small = recorder.current_case->room == abi::CaseRoom::kSmallCase;
-  if (frame.call.depth > recorder.root_depth ||
-      recorder.kept_roots >= (is_small ? abi::kSmallCaseRoots : abi::kKeptRoots)) {
-    return false;
-  }
+  if (!KeepsRootAt(recorder, frame.call.depth)) return false;
   ++recorder.kept_roots;
   return true;
 }
 
 }  // namespace
 
-Frame* PushCall(Recorder& recorder, abi::Site* site, const Words& words) {
+Frame* FrameInside(Recorder& recorder, Frame& parent) {
+  if (parent.child == nullptr) {
+    auto* frame = recorder.arena.New<Frame>();
+    if (frame == nullptr) return nullptr;
+    frame->parent = &parent;
+    frame->call.depth = parent.call.depth + 1;
+    parent.child = frame;
+  }
+  return parent.child;
+}
+
+bool KeepsRootAt(const Recorder& recorder, uint32_t depth) {
+  const bool is_small = recorder.current_case->room == abi::CaseRoom::kSmallCase;
+  return depth <= recorder.root_depth &&
+         recorder.kept_roots < (is_small ? abi::kSmallCaseRoots : abi::kKeptRoots);
+}
+
+void CopyFinished(abi::FinishedCall& to, const abi::FinishedCall& from) {
+  to.call.number = from.call.number;
+  InOrder();
+  to = from;
+}
+
+bool PushCall(Recorder& recorder, abi::Site* site, const Words& words) {
+  abi::Thread& thread = *recorder.thread;
   abi::Tally* tally = TallyOf(recorder, site);
-  Frame* frame = NextFrame(recorder);
-  if (tally == nullptr || frame == nullptr) return nullptr;
-  abi::CallerTally* by_caller = CallerTallyOf(recorder, site->id);
-  if (by_caller == nullptr) return nullptr;
+  Frame* frame = FrameInside(recorder, *thread.top);
+  if (tally == nullptr || frame == nullptr) return false;
+  abi::CallerTally* by_caller = CallerTallyOf(recorder, *tally, thread.top->call.function);
+  if (by_caller == nullptr) return false;
   const bool starts_case = BeginCaseOfCall(recorder, *site, *tally);
 
   if (tally->calls == 0 && g_experiment == nullptr)
@@ -88,45 +121,41 @@ Frame* PushCall(Recorder& recorder, abi::Site* site, const Words& words) {
   const bool is_apart = StepIntoCall(recorder, *site);
   // No call from here to the push: if the stack overflowed in one, this would be counted and not
   // open.
-  abi::Thread& thread = *recorder.thread;
   if (tally->calls++ == 0) {
     tally->next_used = thread.used_tallies;
     InOrder();
     thread.used_tallies = tally;
   }
-  if (by_caller->calls++ == 0) {
-    by_caller->next_used = thread.used_callers;
-    InOrder();
-    thread.used_callers = by_caller;
-  }
-  SetWords(*frame, words);
+  CountCall(thread, *by_caller, by_caller->newest);
+  Push(thread, *frame, *tally, words);
   if (is_apart) frame->call.flags = abi::kApart;
-  Push(thread, *frame, site, tally);
   if (starts_case) frame->call.marks |= kIsCaseRoot;
 
   const bool wanted = WithinCaseEvents(recorder) || tally->calls <= abi::kFirstCalls;
-  if (tally->is_never_counted == 0 && (recorder.out_of_room || tally->calls >= abi::kFirstCalls))
-    by_caller->is_counted = 1;
+  if (tally->is_never_counted == 0 && (recorder.out_of_room || tally->calls >= abi::kFirstCalls) &&
+      !MayYetBeCase(recorder, *site, *tally)) {
+    recorder.is_counted[tally->function] = true;
+  }
   const bool is_root = IsKeptRoot(recorder, *frame);
   StoreCall(recorder, *frame, {is_root, wanted, EnterFocus(recorder, *frame)});
-  return frame;
+  return true;
 }
 
-Frame* OpenResumption(Recorder& recorder, abi::Site* site, const abi::Suspension& state,
-                      uint32_t line, uint8_t flags) {
+bool OpenResumption(Recorder& recorder, abi::Site* site, const abi::Suspension& state,
+                    uint32_t line, uint8_t flags) {
+  abi::Thread& thread = *recorder.thread;
   abi::Tally* tally = TallyOf(recorder, site);
-  Frame* frame = NextFrame(recorder);
-  if (tally == nullptr || frame == nullptr) return nullptr;
-  SetWords(*frame, {state.origin_thread, state.origin_number, 0, 0, 0});
-  Push(*recorder.thread, *frame, site, tally);
-  --recorder.thread->adjustment;
+  Frame* frame = FrameInside(recorder, *thread.top);
+  if (tally == nullptr || frame == nullptr) return false;
+  Push(thread, *frame, *tally, {state.origin_thread, state.origin_number, 0, 0, 0});
+  --thread.adjustment;
   recorder.before = abi::kNoCheckpoint;
   frame->call.flags = abi::kResumed | flags | (recorder.apart_count > 0 ? abi::kApart : 0);
-  frame->call.call_line = frame->line = line;
+  frame->call.call_line = frame->line = thread.line = line;
   // Even outside the window, since a stored coroutine must have its end.
   EnterFocus(recorder, *frame);
   StoreCall(recorder, *frame, {false, WithinCaseEvents(recorder), tally->focus != nullptr});
-  return frame;
+  return true;
 }
 
 void CloseInnermost(Recorder& recorder, Ending ending, uint64_t result) {
@@ -153,7 +182,7 @@ void CloseInnermost(Recorder& recorder, Ending ending, uint64_t result) {
   if ((frame.call.marks & (kInCaseStream | kInFocusChunk)) != 0) StoreEnd(recorder, frame, result);
   if ((frame.call.marks & kInRecentRaises) != 0) AddRecentEnd(recorder, frame, result);
   if ((frame.call.marks & kOpensWindow) != 0) recorder.in_window = false;
-  if (Pop(recorder, thread, frame, result)) AdvanceRing(recorder);
+  Pop(recorder, frame, result);
   if (frame.call.depth < recorder.root_depth) recorder.root_depth = frame.call.depth;
   if ((frame.call.marks & kIsCaseRoot) != 0) {
     NoteReturnToRunner(recorder, recorder.current_case->index);
@@ -162,21 +191,20 @@ void CloseInnermost(Recorder& recorder, Ending ending, uint64_t result) {
 }
 
 void CloseFramesDeeperThan(Recorder& recorder, uint32_t depth, Ending ending, uint64_t result) {
-  while (recorder.thread->top->call.depth > depth) {
-    if (ending != Ending::kException) recorder.has_stray_frames = true;
-    CloseInnermost(recorder, ending, result);
-  }
+  while (recorder.thread->top->call.depth > depth) CloseInnermost(recorder, ending, result);
 }
 
-bool MakeInnermost(Recorder& recorder, abi::Activation activation, Ending ending, uint64_t result) {
-  const Frame* open = recorder.thread->top;
-  while (open->call.number > activation.number) open = open->parent;
-  if (open != activation.frame || open->call.number != activation.number) {
+Frame* MakeInnermost(Recorder& recorder, abi::Activation activation, Ending ending,
+                     uint64_t result) {
+  const uint64_t number = abi::NumberOf(activation.token);
+  Frame* open = recorder.thread->top;
+  while (open->call.number > number) open = open->parent;
+  if (activation.line != &recorder.thread->line || open->call.number != number) {
     CountLoss(abi::kFramesOutOfOrder);
-    return false;
+    return nullptr;
   }
   CloseFramesDeeperThan(recorder, open->call.depth, ending, result);
-  return true;
+  return open;
 }
 
 }  // namespace sensorium::rt

@@ -8,6 +8,7 @@
 
 #include "rt/abi/probes.h"
 #include "rt/focus.h"
+#include "rt/journal.h"
 #include "rt/rows.h"
 #include "rt/stack.h"
 #include "rt/system.h"
@@ -38,12 +39,13 @@ uint64_t HashOf(const char* bytes, size_t size) {
   constexpr size_t kStep = sizeof words;
   for (; size >= kStep; size -= kStep, bytes += kStep) {
     __builtin_memcpy(words, bytes, kStep);
-    lanes[0] = Folded(lanes[0], words[0]);
-    lanes[1] = Folded(lanes[1], words[1]);
+    lanes[0] = abi::Folded(lanes[0], words[0]);
+    lanes[1] = abi::Folded(lanes[1], words[1]);
   }
   words[0] = words[1] = 0;
   Copy<sizeof(uint64_t)>(words, bytes, size);
-  return Folded(Folded(Folded(lanes[0], words[0]), Folded(lanes[1], words[1])), 0);
+  return abi::Folded(abi::Folded(abi::Folded(lanes[0], words[0]), abi::Folded(lanes[1], words[1])),
+                     0);
 }
 
 // Returns whether it differs from the one before.
@@ -229,13 +231,12 @@ void StoreStatement(Recorder& recorder, abi::Frame& frame, abi::FocusState& stat
 // Runs `action` with the function's frame innermost, if its statements are wanted now.
 template <typename Action>
 void InFocus(abi::Activation activation, abi::FocusState& state, Action action) {
-  if (state.is_on == 0 || activation.number == 0) return;
+  if (state.is_on == 0 || activation.token == 0) return;
   const Probe probe(Probe::Entry::kAlways);
   Recorder* recorder = probe.recorder();
-  if (recorder != nullptr && MakeInnermost(*recorder, activation, abi::Ending::kUnrecorded, 0) &&
-      activation.frame->tally->focus != nullptr) {
-    action(*recorder);
-  }
+  if (recorder == nullptr) return;
+  abi::Frame* frame = MakeInnermost(*recorder, activation, abi::Ending::kUnrecorded, 0);
+  if (frame != nullptr && frame->tally->focus != nullptr) action(*recorder, frame);
 }
 
 }  // namespace
@@ -244,9 +245,11 @@ void InFocus(abi::Activation activation, abi::FocusState& state, Action action) 
 using namespace sensorium;      // NOLINT(google-build-using-namespace)
 using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
 
-void __sensorium_focus(abi::Frame* frame, uint64_t number, abi::FocusState* state) {
+void __sensorium_focus(uint32_t* /*line*/, uint64_t token, abi::FocusState* state) {
   *state = {};
-  if (number == 0 || Epoch() == 0 || frame->tally->focus == nullptr) return;
+  if (token == 0 || Epoch() == 0) return;
+  const abi::Frame* frame = InnermostFrameIfAny(*t_local.thread);
+  if (frame == nullptr || frame->tally->focus == nullptr) return;
   // A coroutine may be resumed inside the window.
   if (!IsInWindow(*t_local.recorder) && frame->site->function().role != abi::Role::kCoroutine) {
     return;
@@ -255,9 +258,9 @@ void __sensorium_focus(abi::Frame* frame, uint64_t number, abi::FocusState* stat
   for (CellState& cell : std::span(state->cells(), PlanOf(*frame).cell_count)) cell = {};
 }
 
-void __sensorium_value(abi::Frame* frame, uint64_t number, abi::FocusState* state, uint32_t cell,
+void __sensorium_value(uint32_t* line, uint64_t token, abi::FocusState* state, uint32_t cell,
                        uint64_t word) {
-  InFocus({frame, number}, *state, [&](Recorder& recorder) {
+  InFocus({line, token}, *state, [&](Recorder& recorder, abi::Frame* frame) {
     if (!IsInWindow(recorder) || !PrepareFocusChunk(recorder, *frame)) return;
     CellReader cell_reader(recorder, *frame, *state);
     if (cell_reader.cell(cell).kind == abi::CellKind::kIndex) {
@@ -270,9 +273,9 @@ void __sensorium_value(abi::Frame* frame, uint64_t number, abi::FocusState* stat
   });
 }
 
-void __sensorium_statement(abi::Frame* frame, uint64_t number, abi::FocusState* state,
-                           uint32_t index, uint64_t outcome) {
-  InFocus({frame, number}, *state, [&](Recorder& recorder) {
+void __sensorium_statement(uint32_t* line, uint64_t token, abi::FocusState* state, uint32_t index,
+                           uint64_t outcome) {
+  InFocus({line, token}, *state, [&](Recorder& recorder, abi::Frame* frame) {
     const abi::Statement& statement = At<abi::Statement>(*frame, PlanOf(*frame).statements)[index];
     const bool has_row = statement.kind != abi::StatementKind::kReturn;
     if (has_row) ++state->completed;

@@ -1,4 +1,4 @@
-// A step is a call, a return, a raise or a catch. The counted path does not count steps: their
+// A step is a call, a return, a raise or a catch. Steps are not counted: their
 // number follows from the calls and the depth of the stack (abi::EventsSince). Whatever breaks that
 // rule is made up for in Thread::adjustment: a raise adds one, and a frame that ends without
 // returning takes one away. A step under an initialiser or a signal handler is folded into that
@@ -9,7 +9,6 @@
 #include <iterator>
 
 #include "rt/abi/probes.h"
-#include "rt/counting.h"
 
 namespace sensorium::rt {
 namespace {
@@ -19,7 +18,7 @@ constexpr uint64_t kHandledStep = 0x4841;
 
 abi::Checkpoint HashSoFar(const abi::Thread& thread) {
   return {EventsSince(*thread.segment, thread.calls, thread.top->call.depth, thread.adjustment),
-          thread.hash};
+          thread.hashes.segment};
 }
 
 // Takes a step that is apart out of its segment's count.
@@ -48,7 +47,7 @@ bool StepIntoCall(Recorder& recorder, const abi::Site& site) {
   abi::Thread& thread = *recorder.thread;
   if (ApartStretch* stretch = Divert(recorder)) {
     if (stretch->record.first_function == 0) stretch->record.first_function = site.id;
-    stretch->record.hash = Folded(stretch->record.hash, site.hash);
+    stretch->record.hash = abi::Folded(stretch->record.hash, site.hash);
     ++recorder.checkpoint_at;
     return true;
   }
@@ -57,7 +56,7 @@ bool StepIntoCall(Recorder& recorder, const abi::Site& site) {
     const abi::CheckpointRecord record = {thread.segment->index, recorder.before};
     Append(thread.kept, abi::Claim::kKept, abi::RecordKind::kCheckpoint, {BytesOf(record)});
   }
-  Fold(thread, site.hash);
+  thread.hashes.Fold(site.hash);
   return false;
 }
 
@@ -65,19 +64,19 @@ bool StepInFrame(Recorder& recorder, abi::RowKind kind) {
   const uint64_t step = kind == abi::RowKind::kRaise ? kRaiseStep : kHandledStep;
   ApartStretch* stretch = Divert(recorder);
   ++recorder.thread->adjustment;
-  if (stretch != nullptr) stretch->record.hash = Folded(stretch->record.hash, step);
-  if (stretch == nullptr) Fold(*recorder.thread, step);
+  if (stretch != nullptr) stretch->record.hash = abi::Folded(stretch->record.hash, step);
+  if (stretch == nullptr) recorder.thread->hashes.Fold(step);
   return stretch != nullptr;
 }
 
 void StepOutOfCall(Recorder& recorder, const abi::Frame& frame) {
   if (ApartStretch* stretch = Divert(recorder)) {
-    stretch->record.hash += kReturnStep;
+    stretch->record.hash += abi::kReturnStep;
   } else if ((frame.call.flags & abi::kApart) != 0) {  // Its stretch ended with a test case.
     recorder.before = abi::kNoCheckpoint;
     --recorder.thread->adjustment;
   } else {
-    FoldReturn(*recorder.thread);
+    recorder.thread->hashes.AddReturns(1);
   }
 }
 

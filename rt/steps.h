@@ -1,4 +1,4 @@
-// The hash of what a thread did, off the counted path: its checkpoints, and the stretches that are
+// The hash of the steps that go through the runtime: their checkpoints, and the stretches that are
 // hashed apart because timing decides who runs them.
 #pragma once
 

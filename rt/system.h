@@ -96,6 +96,12 @@ inline uint64_t Nanoseconds(clockid_t clock) {
 // Keeps stores in program order, for a signal handler or a reader after SIGKILL.
 inline void InOrder() { std::atomic_signal_fence(std::memory_order_seq_cst); }
 
+// Two words in one store, so that neither is seen without the other. `to` is aligned for both.
+inline void StorePair(void* to, uint64_t first, uint64_t second) {
+  using Pair = uint64_t __attribute__((vector_size(16)));
+  *static_cast<volatile Pair*>(to) = Pair{first, second};
+}
+
 template <typename T>
 inline std::atomic_ref<T> Atomic(T& value) {
   return std::atomic_ref<T>(value);

@@ -9,6 +9,7 @@
 #include "rt/ended_threads.h"
 #include "rt/excerpts.h"
 #include "rt/hold.h"
+#include "rt/journal.h"
 #include "rt/libc_functions.h"
 #include "rt/output.h"
 #include "rt/pool.h"
@@ -24,7 +25,8 @@ SENSORIUM_UNFAKED(pthread_setspecific)
 
 namespace sensorium::rt {
 
-constinit thread_local Local t_local = {kSlowGate, false, nullptr, nullptr, {}, nullptr};
+constinit thread_local Local t_local = {
+    {kSlowGate, 0, nullptr, nullptr, 0}, false, nullptr, {}, nullptr};
 EpochPage g_epoch_page;
 
 namespace {
@@ -52,11 +54,11 @@ void OnThreadExit(void* /*value*/) {
   t_local.gate = kSlowGate;
 }
 
-Recorder* NewRecorder(uint64_t calls) {
+Recorder* NewRecorder(abi::Thread* inherited) {
   auto* recorder = static_cast<Recorder*>(MapOwn(sizeof(Recorder)));
   if (recorder == nullptr) return nullptr;
   Syscall(SYS_madvise, recorder, sizeof(Recorder), MADV_NOHUGEPAGE);
-  auto* thread = NewLasting<abi::Thread>();
+  abi::Thread* thread = inherited != nullptr ? inherited : NewLasting<abi::Thread>();
   auto* bottom = recorder->arena.New<abi::Frame>();
   abi::RingPage* ring = NewRingPage(abi::Claim::kCounts);
   if (thread != nullptr && bottom != nullptr && ring != nullptr) {
@@ -67,7 +69,6 @@ Recorder* NewRecorder(uint64_t calls) {
     recorder->thread = thread;
     recorder->is_shared = AreNewThreadsShared();
     recorder->failures_noticed = FailuresAnnounced();
-    thread->calls = calls;
     thread->top = bottom;
     thread->ring = ring;
     thread->id = ++Atomic(g_last_thread_id);
@@ -93,7 +94,8 @@ Probe::Probe(Entry entry) {
   SilenceValgrind(true);
   InOrder();
   recorder_ = t_local.recorder;
-  if (recorder_ == nullptr && !t_local.has_no_room) recorder_ = StartThread(0);
+  if (recorder_ == nullptr && !t_local.has_no_room) recorder_ = StartThread(nullptr);
+  if (recorder_ != nullptr) Settle(*recorder_);
   if (recorder_ != nullptr && recorder_->accesses.used != 0) WriteAccesses(*recorder_);
   if (recorder_ != nullptr && recorder_->epoch != epoch) FollowCase(*recorder_);
   if (recorder_ != nullptr && g_unsynced_buffer != nullptr) TakeUnsyncedOutput(*recorder_);
@@ -107,6 +109,8 @@ Probe::~Probe() {
       recorder_->current_case->whole_until = Ticks();
     const bool may_count =
         recorder_ != nullptr && !recorder_->storing && recorder_->apart_count == 0;
+    if (recorder_ != nullptr) ResumeJournal(*recorder_, may_count);
+    InOrder();
     t_local.gate = may_count ? recorder_->epoch : kSlowGate;
   }
 }
@@ -119,14 +123,15 @@ void StartThreads(bool in_forked_child) {
   g_has_exit_key = Libc_pthread_key_create()(&g_exit_key, OnThreadExit) == 0;
 }
 
-Recorder* StartThread(uint64_t calls) {
+Recorder* StartThread(abi::Thread* inherited) {
   FinishEndedThreads();
   Recorder* recorder = TakeSharedRecorder();
-  if (recorder == nullptr) recorder = NewRecorder(calls);
+  if (recorder == nullptr) recorder = NewRecorder(inherited);
   t_local.has_no_room = recorder == nullptr;  // One try only.
   if (recorder == nullptr) return nullptr;
   recorder->thread->system_id = Syscall(SYS_gettid);
   t_local.thread = recorder->thread;
+  t_local.is_counted = recorder->is_counted;
   t_local.recorder = recorder;
   if (g_has_exit_key) Libc_pthread_setspecific()(g_exit_key, recorder);
   LendSignalStack(*recorder);

@@ -1,6 +1,6 @@
 // A thread's recording state, and the gate that every probe passes.
 //
-// The gate and the epoch. Nearly every call takes the counted path (counting.h), which can afford
+// The gate and the epoch. Nearly every call is only written in the journal, by code that can afford
 // one comparison to learn that nothing else is wanted of it: `t_local.gate == Epoch()`.
 //
 // The epoch is one number for the process. It is 0 while nothing is recorded, starts at kFirstEpoch
@@ -10,16 +10,16 @@
 // The gate belongs to one thread, and only that thread and its signal handlers write it:
 //
 //   an epoch   The thread has acted on all changes up to that epoch, and may count while it lasts.
-//   kSlowGate  Its next probe must leave the counted path: it has no Recorder yet, stores every
+//   kSlowGate  Its next probe must go through the runtime: it has no Recorder yet, stores every
 //              call, or is under an initialiser or a signal handler.
 //   kBusyGate  It is inside a probe, and its Recorder may be half changed.
 //
 // No gate is 0 and no epoch is kSlowGate or kBusyGate, so the one comparison covers them all. A
 // probe sets kBusyGate before it changes anything and puts another value back last; InOrder() keeps
-// the compiler from moving stores across either. The counted path does that by hand, and all others
-// through Probe, which also catches up with the epoch (FollowCase). What is put back is the epoch
-// that the thread acted on, not the present one, so a change made meanwhile is seen next time. No
-// thread waits for another to notice.
+// the compiler from moving stores across either. The program's own code does that by hand, and the
+// runtime through Probe, which also settles the journal and catches up with the epoch (FollowCase).
+// What is put back is the epoch that the thread acted on, not the present one, so a change made
+// meanwhile is seen next time. No thread waits for another to notice.
 //
 // The awkward case is a signal inside a probe. Its handler's calls find kBusyGate, get no frame and
 // are counted as a loss. If the handler leaves by longjmp, the probe never ends and the gate stays
@@ -31,7 +31,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "rt/abi/journal.h"
 #include "rt/abi/plan.h"
+#include "rt/abi/probes.h"
 #include "rt/abi/spool.h"
 #include "rt/access_log.h"
 #include "rt/capture.h"
@@ -99,7 +101,10 @@ struct Recorder {
   abi::Thread* thread;
   abi::FinishedCall* ring_next;
   abi::FinishedCall* ring_end;
-  uint64_t checkpoint_at;  // The thread's calls by the next one.
+  uint64_t checkpoint_at;       // The thread's calls by the next one.
+  uint64_t journal_free_until;  // Entries up to this number overwrite no function's last call.
+  abi::CallerTally* callers_in_journal;
+  uint32_t probes_without_journal;
   abi::RingPage* ring_page;
   uint32_t ring_pages;
   uint32_t epoch;  // The one its segment was opened in.
@@ -107,9 +112,7 @@ struct Recorder {
   bool storing;               // Every call, and not only each function's first ones.
   bool out_of_room;           // Until the next segment.
   bool has_enough_heap_rows;  // Likewise.
-  // Frames were left without their exits, so the program may still write to them.
-  bool has_stray_frames;
-  uint32_t root_depth;  // Frames this deep are the segment's roots.
+  uint32_t root_depth;        // Frames this deep are the segment's roots.
   uint32_t kept_roots;
   bool is_shared;  // See ended_threads.h.
   uint64_t sequence;
@@ -119,7 +122,7 @@ struct Recorder {
   uint32_t failures_noticed;
   uint32_t raise_stream;   // The newer one,
   uint32_t recent_raises;  // and how many it has.
-  abi::Checkpoint before;  // The last step taken off the counted path.
+  abi::Checkpoint before;  // The last step that went through the runtime.
   ApartStretch apart[16];
   uint32_t apart_count;
   bool in_window;
@@ -139,31 +142,36 @@ struct Recorder {
   Arena arena;
   MemoryReader memory;
   abi::CallerTally* callers[kCallerBuckets];
+  // While the journal is being settled, by depth from the innermost frame: the CallerKey of the
+  // newest entry as a caller, and the number of the one that is still open.
+  uint64_t caller_keys[abi::kMostUnsettledCalls + 1];
+  uint64_t open_entries[abi::kMostUnsettledCalls + 2];
   AccessLog accesses;
+  bool is_counted[kMaxSites];  // In this segment.
   abi::Tally* tallies[kMaxSites];
   alignas(16) char scratch[(abi::kMaxParameters + 2) * kLongestCapture];
   alignas(arch::kPageSize) char signal_stack[256 * 1024];
 };
 
-enum Gate : uint32_t { kSlowGate = 1, kBusyGate = 2, kFirstEpoch = 3 };
+using enum abi::Gate;
 
-struct Local {
-  uint32_t gate;
+struct Local : abi::ThreadLocal {
   bool has_no_room;
-  abi::Thread* thread;
   Recorder* recorder;
   abi::Origin origin;
   const char* pending_apart;  // An initialiser that began before the thread's first call.
 };
 // A destructor would need libc's allocator, and would run before the program's last call.
 static_assert(std::is_trivially_destructible_v<Local>);
-extern constinit thread_local Local t_local __attribute__((tls_model("initial-exec")));
+extern constinit thread_local Local t_local __asm__(SENSORIUM_LOCAL_SYMBOL)
+    __attribute__((tls_model("initial-exec"), visibility("default")));
 
 // Alone on a page that a fork clears, so that a child made behind libc's back records nothing.
 struct alignas(arch::kPageSize) EpochPage {
   uint32_t epoch;
 };
-extern EpochPage g_epoch_page __attribute__((visibility("hidden")));
+extern EpochPage g_epoch_page __asm__(SENSORIUM_EPOCH_SYMBOL)
+    __attribute__((visibility("protected")));
 
 inline uint32_t Epoch() { return Atomic(g_epoch_page.epoch).load(std::memory_order_relaxed); }
 
@@ -191,8 +199,8 @@ class Probe {
 
 // Prepares for threads in a new spool. The caller's thread becomes thread 1.
 void StartThreads(bool in_forked_child);
-// Gives the calling thread its state, with `calls` already made. Null if there is no room.
-Recorder* StartThread(uint64_t calls);
+// Gives the calling thread its state, in `inherited` if that is not null. Null if there is no room.
+Recorder* StartThread(abi::Thread* inherited);
 void DiscardRecorder();
 void AdvanceRing(Recorder& recorder);
 

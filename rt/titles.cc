@@ -8,8 +8,7 @@ namespace {
 
 struct Titled {
   const char* title;
-  const abi::Frame* frame;
-  uint64_t number;
+  uint64_t frame_number;
 };
 constinit thread_local Titled t_titled __attribute__((tls_model("initial-exec"))) = {};
 
@@ -24,7 +23,7 @@ bool HasJustCalledTestCode(const abi::Thread& thread) {
 const char* CurrentTitle(const Recorder& recorder) {
   for (const abi::Frame* frame = recorder.thread->top; frame->call.depth > 0;
        frame = frame->parent) {
-    if (frame == t_titled.frame && frame->call.number == t_titled.number) return t_titled.title;
+    if (frame->call.number == t_titled.frame_number) return t_titled.title;
   }
   return nullptr;
 }
@@ -41,5 +40,5 @@ void __sensorium_title(const char* title, sensorium::abi::TitleTrust* trust) {
   if (probe.recorder() == nullptr) return;
   const sensorium::abi::Thread& thread = *probe.recorder()->thread;
   if (*trust == kNotYetSeen) *trust = HasJustCalledTestCode(thread) ? kOfHarness : kOfCodeUnderTest;
-  if (*trust == kOfHarness) t_titled = {title, thread.top, thread.top->call.number};
+  if (*trust == kOfHarness) t_titled = {title, thread.top->call.number};
 }

@@ -36,11 +36,27 @@ struct Site {
   const Function& function() const { return *reinterpret_cast<const Function*>(this + 1); }
 };
 
-// A function's hold on its frame. Frames are reused, so the number says whether it is still there.
+// A function's hold on its call.
 struct Activation {
-  Frame* frame;
-  uint64_t number;
+  uint32_t* line;  // Where it says how far it has come: its Thread's, if the call is recorded.
+  uint64_t token;  // See journal.h.
 };
+
+// See rt/thread.h.
+enum Gate : uint32_t { kSlowGate = 1, kBusyGate = 2, kFirstEpoch = 3 };
+
+// The start of __sensorium_local, which each thread has. The epoch is __sensorium_epoch.
+struct ThreadLocal {
+  uint32_t gate;
+  uint32_t unrecorded_line;
+  Thread* thread;
+  const bool* is_counted;  // By a function's id: whether the journal may take its calls.
+  // Before its entry probe, a function whose StackUse is known writes where its return address
+  // lies.
+  uint64_t stack_top;
+};
+#define SENSORIUM_LOCAL_SYMBOL "__sensorium_local"
+#define SENSORIUM_EPOCH_SYMBOL "__sensorium_epoch"
 
 // In optimised code a frame this deep gives way to its tail call, as it would have at any depth
 // without probes. One that is less deep stays, so that its result is recorded.
@@ -59,37 +75,33 @@ struct Suspension {
 #pragma GCC visibility push(default)
 extern "C" {
 
-// While this is false, a function calls no probe at its entry and return, and stores its lines in
-// the frame that is given to calls that are not recorded.
+// While this is false, a function has no probe at its entry and return.
 extern bool __sensorium_is_on;
-extern constinit thread_local sensorium::abi::Frame __sensorium_no_frame
-    __attribute__((tls_model("initial-exec")));
 
 // Defined by each module with such functions, whose frames grow more than others.
 extern const char __sensorium_optimised_frames __attribute__((weak));
 extern const char __sensorium_focused_frames __attribute__((weak));
 
-// Each word is an argument or its address (Slot). With more than kWords arguments, the last word
-// points at the rest.
+// For what the journal did not take. Each word is an argument or its address (Slot). With more than
+// kWords arguments, the last word points at the rest.
 sensorium::abi::Activation __sensorium_enter(sensorium::abi::Site* site, uint64_t word0,
                                              uint64_t word1, uint64_t word2, uint64_t word3,
                                              uint64_t word4);
-void __sensorium_return(sensorium::abi::Frame* frame, uint64_t number, uint64_t result);
+void __sensorium_return(uint32_t* line, uint64_t token, uint64_t result);
 // Before a call that is made as a tail call, whose result this function never sees.
-void __sensorium_tail_call(sensorium::abi::Frame* frame, uint64_t number);
+void __sensorium_tail_call(uint32_t* line, uint64_t token);
 
 // Before and after a call that may return twice, in untraced functions too.
 sensorium::abi::Activation __sensorium_innermost();
-void __sensorium_landed(sensorium::abi::Frame* frame, uint64_t number);
+void __sensorium_landed(uint32_t* line, uint64_t token);
 
-void __sensorium_throw(sensorium::abi::Frame* frame, uint64_t number, void* object, void* type);
-void __sensorium_rethrow(sensorium::abi::Frame* frame, uint64_t number);
+void __sensorium_throw(uint32_t* line, uint64_t token, void* object, void* type);
+void __sensorium_rethrow(uint32_t* line, uint64_t token);
 // `exception` is the landing pad's _Unwind_Exception.
-void __sensorium_pad(sensorium::abi::Frame* frame, uint64_t number, void* exception);
-void __sensorium_catch(sensorium::abi::Frame* frame, uint64_t number, void* exception,
-                       uint32_t handler);
-void __sensorium_end_catch(sensorium::abi::Frame* frame, uint64_t number);
-void __sensorium_unwind(sensorium::abi::Frame* frame, uint64_t number, void* exception);
+void __sensorium_pad(uint32_t* line, uint64_t token, void* exception);
+void __sensorium_catch(uint32_t* line, uint64_t token, void* exception, uint32_t handler);
+void __sensorium_end_catch(uint32_t* line, uint64_t token);
+void __sensorium_unwind(uint32_t* line, uint64_t token, void* exception);
 
 // Before UndefinedBehaviorSanitizer reports, since it will not say afterwards what it found.
 void __sensorium_undefined(const char* kind);
@@ -105,12 +117,11 @@ void __sensorium_abandon(sensorium::abi::Site* site, sensorium::abi::Suspension*
 
 // In a focused function: after its entry; when an index or a place must be read before the end of
 // its statement; and at that end.
-void __sensorium_focus(sensorium::abi::Frame* frame, uint64_t number,
-                       sensorium::abi::FocusState* state);
-void __sensorium_value(sensorium::abi::Frame* frame, uint64_t number,
-                       sensorium::abi::FocusState* state, uint32_t cell, uint64_t word);
-void __sensorium_statement(sensorium::abi::Frame* frame, uint64_t number,
-                           sensorium::abi::FocusState* state, uint32_t index, uint64_t outcome);
+void __sensorium_focus(uint32_t* line, uint64_t token, sensorium::abi::FocusState* state);
+void __sensorium_value(uint32_t* line, uint64_t token, sensorium::abi::FocusState* state,
+                       uint32_t cell, uint64_t word);
+void __sensorium_statement(uint32_t* line, uint64_t token, sensorium::abi::FocusState* state,
+                           uint32_t index, uint64_t outcome);
 // At each step of a focused function and of the library code that it calls.
 void __sensorium_access(sensorium::abi::AccessStep* step, uint64_t address, uint64_t value);
 void __sensorium_access_range(sensorium::abi::AccessStep* step, uint64_t address, uint64_t source,

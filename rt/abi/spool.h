@@ -5,15 +5,15 @@
 #include <cstdint>
 
 #include "rt/abi/checks.h"
+#include "rt/abi/fingerprint.h"
 #include "rt/abi/retention.h"
 #include "rt/abi/usage.h"
 
 namespace sensorium::abi {
 
 inline constexpr uint64_t kSpoolMagic = 0x4c4f5053'534e4553;  // "SENSSPOL"
-inline constexpr uint32_t kSpoolVersion = 11;
+inline constexpr uint32_t kSpoolVersion = 12;
 inline constexpr char kSpoolSuffix[] = ".spool";
-inline constexpr char kFingerprintAlgorithm[] = "fold64-v2";
 inline constexpr uint32_t kPageSize = 4096;
 inline constexpr uint32_t kWords = 5;
 inline constexpr uint32_t kAncestors = 5;
@@ -24,6 +24,7 @@ inline constexpr uint32_t kDiscardsResult = 1U << 31;
 inline constexpr uint32_t kMakesVariable = 1U << 30;
 inline constexpr uint32_t kLineBits = kMakesVariable - 1;
 
+struct Journal;
 struct Site;
 
 struct Page {
@@ -63,7 +64,7 @@ enum CallFlag : uint8_t {
   kApart = 8,       // Under an initialiser or a signal handler, so not in its segment's hash.
 };
 
-// What the counted path knows of a call. Calls are numbered from 1 on each thread.
+// What is known of every call. Calls are numbered from 1 on each thread.
 struct Call {
   uint32_t function;
   uint32_t call_line;
@@ -89,28 +90,33 @@ struct FocusCount {
   FocusCount* older;
 };
 
-// One function's count in a thread's present segment, and its last finished call.
+// One function in a thread's present segment.
 struct Tally {
-  uint64_t calls;
-  uint64_t is_never_counted;  // Every call of it leaves the counted path.
+  uint64_t name_hash;
+  uint64_t calls;  // Those that went through the runtime.
+  Site* site;
   Tally* next_used;
   uint32_t function;
-  uint8_t is_named_test;  // By --test-fn.
+  uint8_t is_never_counted;  // Every call of it does.
+  uint8_t is_named_test;     // By --test-fn.
   uint8_t is_test_code;
+  uint8_t is_window;
   uint16_t cases;     // How often it was inferred to be one.
   FocusCount* focus;  // Null unless it is focused.
-  uint64_t is_window;
-  FinishedCall last;
+  FinishedCall last;  // But for those that only the journal has.
 };
 
 // How often one function called another in a thread's present segment.
 struct CallerTally {
+  uint64_t journal_key;  // Its CallerKey while it is in the list of `next_in_journal`, or else 0.
+  uint64_t name_hash;    // The function's.
+  uint64_t calls;
+  uint64_t newest;  // The number of the last of the journal's entries that those include.
   uint32_t function;
   uint32_t caller;  // The nearest traced one, or 0.
-  uint64_t calls;
   CallerTally* next_used;
   CallerTally* next_in_bucket;
-  uint64_t is_counted;  // These calls need not leave the counted path again in this segment.
+  CallerTally* next_in_journal;
 };
 
 // What a pointer into a function's own part of the machine's stack can mean.
@@ -136,14 +142,10 @@ struct Frame {
   Frame* child;
   Site* site;
   Tally* tally;
-  uint32_t line;  // Written by the program before each call.
-  uint32_t unused;
-  // Only in __sensorium_no_frame. Before its entry probe, a function whose StackUse is known writes
-  // where its return address lies.
-  uint64_t stack_top;
+  uint32_t line;  // The innermost frame has a copy of Thread::line, which may be old.
 };
 
-// A thread's most recently finished calls lie in a cycle of these.
+// The calls whose frames were closed last lie in a cycle of these.
 struct RingPage {
   RingPage* next;
   uint64_t unused;
@@ -452,8 +454,15 @@ struct Excerpt {
 };
 
 struct Thread {
-  uint64_t hash;         // Of its segment.
-  uint64_t thread_hash;  // Runs on through every segment but those of the cases that it runs.
+  // The program itself uses these five (journal.h).
+  uint32_t line;  // Of the innermost call, written before each call that it makes.
+  uint32_t unused;
+  uint64_t cursor;   // The newest entry's number and the present depth, as a token.
+  uint64_t floor;    // Smaller tokens are settled.
+  uint64_t limit;    // No entry is written once the cursor is here.
+  Journal* journal;  // Null while it has made few calls.
+  // The rest is as it was when the journal was last settled.
+  alignas(16) Hashes hashes;
   uint64_t calls;
   Frame* top;  // The bottom entry, of depth 0, is no call.
   Tally* used_tallies;

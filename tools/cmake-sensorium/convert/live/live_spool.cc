@@ -27,9 +27,10 @@ bool HasSameBytes(const std::vector<T>& left, const std::vector<T>& right) {
           std::memcmp(left.data(), right.data(), std::span(left).size_bytes()) == 0);
 }
 
-// A frame's line is the program's to write, and changes without any probe. Any of its values is
+// A thread's line is the program's to write, and changes without any probe. Any of its values is
 // true of the same stack.
-bool Agree(const ThreadOutline& first, const ThreadOutline& second) {
+bool Agree(ThreadOutline first, const ThreadOutline& second) {
+  first.state.line = second.state.line;
   const auto is_same_call = [](const abi::Frame& left, const abi::Frame& right) {
     return HasSameBytes(left.call, right.call);
   };
@@ -63,10 +64,9 @@ std::optional<ThreadOutline> LiveSpool::ReadThread(const abi::Thread* address) {
   const std::optional<abi::Thread> state = file_.Read(address);
   if (!state) return std::nullopt;
   ThreadOutline thread = ThreadOutline::Read(file_, *state);
-  thread.in_place = !thread.HasInPlaceState()
-                        ? InPlaceState{}
-                        : InPlaceState::Read(file_, *state, thread.HasOpenSegment(),
-                                             /*with_finished_calls=*/true);
+  thread.in_place = !thread.HasInPlaceState() ? InPlaceState{}
+                                              : InPlaceState::Read(file_, thread,
+                                                                   /*with_finished_calls=*/true);
   return thread;
 }
 
@@ -81,7 +81,7 @@ absl::StatusOr<SpoolOutline> LiveSpool::ReadOutline(bool is_running) {
       if (is_running) file_.SetHold(true);  // Again, in case a thread has tired of waiting.
       std::optional<ThreadOutline> later = ReadThread(located.address);
       if (!later) break;
-      if (!is_running || (earlier && Agree(*earlier, *later))) return *std::move(later);
+      if (!is_running || (earlier && Agree(*std::move(earlier), *later))) return *std::move(later);
       has_settled = has_settled && (!earlier || std::chrono::steady_clock::now() < deadline);
       earlier = std::move(later);
     } while (has_settled);

@@ -45,8 +45,8 @@ Conduct ConductOf(const Process& process) {
   }
   for (const ThreadOutline& thread : outline.threads) {
     for (const abi::Segment& segment : thread.segments) {
-      const uint64_t hash =
-          segment.state == abi::SegmentState::kOpen ? thread.state.hash : segment.hash_at_end;
+      const uint64_t hash = segment.state == abi::SegmentState::kOpen ? thread.state.hashes.segment
+                                                                      : segment.hash_at_end;
       if (hash != 0) conduct.hashes.emplace(segment.case_index, hash);
     }
   }

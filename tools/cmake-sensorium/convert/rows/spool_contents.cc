@@ -223,10 +223,10 @@ class ThreadLoader {
     const bool is_own =
         outline_.in_place || (EndsInFailure(process_, outline_) && !file_.is_cut_off());
     const bool is_evidence = is_own || (wants_every_thread_ && IsAtRest());
-    InPlaceState left = outline_.in_place
-                            ? *outline_.in_place
-                            : InPlaceState::Read(file_, outline_.state, outline_.HasOpenSegment(),
-                                                 is_evidence && process_.keeps_last_calls);
+    InPlaceState left =
+        outline_.in_place
+            ? *outline_.in_place
+            : InPlaceState::Read(file_, outline_, is_evidence && process_.keeps_last_calls);
     if (outline_.HasOpenSegment()) thread_.counts.back() = std::move(left.counts);
     finished_ = std::move(left.finished);
     RescueCalls(is_own);

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "absl/container/btree_map.h"
 #include "absl/strings/str_cat.h"
 #include "query/base/utf8.h"
 #include "tools/cmake-sensorium/convert/rows/way_tables.h"
@@ -42,38 +41,6 @@ std::string_view LastLineIn(std::string_view branches) {
   return branches.empty() ? branches : branches.substr(1, branches.find_first_of(",]") - 1);
 }
 
-void WriteCounts(EventLog& log, Totals& totals) {
-  absl::btree_map<std::pair<uint32_t, int64_t>, CallCount> counts;
-  absl::btree_map<std::pair<int64_t, int64_t>, uint64_t> by_caller;  // 0 for no caller.
-  for (size_t thread = 0; thread < log.contents.threads.size(); ++thread) {
-    const std::vector<abi::Segment>& segments = log.process.outline.threads[thread].segments;
-    for (size_t segment = 0; segment < segments.size(); ++segment) {
-      for (const abi::CountEntry& entry : log.contents.threads[thread].counts[segment]) {
-        const FunctionPlan* function = log.contents.plans.function(entry.function);
-        const FunctionPlan* caller = log.contents.plans.function(entry.caller);
-        if (function == nullptr) continue;
-        counts[{segments[segment].case_index, function->code->id}].calls += entry.calls;
-        if (caller != nullptr || entry.caller == 0)
-          by_caller[{function->code->id, caller == nullptr ? 0 : caller->code->id}] += entry.calls;
-      }
-    }
-  }
-  for (const auto& [codes, calls] : by_caller) {
-    log.writer.AddCaller({codes.first, codes.second == 0 ? trace::OptionalInt() : codes.second,
-                          static_cast<int64_t>(calls)});
-  }
-  for (const auto& [key, stored] : log.stored_calls) counts[key].stored = stored;
-  for (const auto& [key, count] : counts) {
-    const auto [case_index, code] = key;
-    const uint64_t calls = std::max(count.calls, count.stored);
-    log.writer.AddCount({case_index == 0 ? trace::OptionalInt() : case_index, code,
-                         static_cast<int64_t>(calls), static_cast<int64_t>(count.stored)});
-    totals.by_code[code].calls += calls;
-    totals.by_code[code].stored += count.stored;
-    totals.stored += count.stored;
-  }
-}
-
 void WriteCheckpointsAndInitialisers(EventLog& log) {
   for (size_t index = 0; index < log.contents.threads.size(); ++index) {
     const uint32_t thread = log.process.outline.threads[index].state.id;
@@ -107,11 +74,11 @@ std::map<uint32_t, Fingerprint> WriteFingerprints(EventLog& log) {
       const bool is_open = segment.state == abi::SegmentState::kOpen;
       const abi::Checkpoint end =
           is_open ? abi::Checkpoint{EventsSince(segment, thread.calls, depth, thread.adjustment),
-                                    thread.hash}
+                                    thread.hashes.segment}
                   : abi::Checkpoint{segment.events, segment.hash_at_end};
       log.WriteCheckpoint(log.segment_ids[{thread.id, segment.index}], end, std::nullopt);
       stream.hash = runs_case ? end.hash
-                    : is_open ? thread.thread_hash
+                    : is_open ? thread.hashes.thread
                               : segment.thread_hash_at_end;
       stream.events += end.steps;
     }
@@ -175,7 +142,8 @@ Totals WriteSummaryTables(EventLog& log, const std::vector<uint64_t>& calls) {
   }
   Totals totals;
   if (!log.process.IsOnlyLookedAt()) {
-    WriteCounts(log, totals);
+    totals.by_code = WriteCounts(log);
+    for (const auto& [code, count] : totals.by_code) totals.stored += count.stored;
     WriteCheckpointsAndInitialisers(log);
     totals.ways_digest = WriteWays(log);
   }

@@ -7,14 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "tools/cmake-sensorium/convert/rows/count_tables.h"
 #include "tools/cmake-sensorium/convert/rows/event_log.h"
 
 namespace sensorium::convert {
-
-struct CallCount {
-  uint64_t calls = 0;
-  uint64_t stored = 0;
-};
 
 struct Totals {
   uint64_t calls = 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -78,6 +79,12 @@ class SpoolFile {
     T value;
     if (ReadBytes(address, &value, sizeof value) != sizeof value) return std::nullopt;
     return value;
+  }
+
+  template <typename T>
+  std::unique_ptr<T> ReadLarge(const T* address) {
+    auto value = std::make_unique_for_overwrite<T>();
+    return ReadBytes(address, value.get(), sizeof(T)) == sizeof(T) ? std::move(value) : nullptr;
   }
 
   template <typename T>

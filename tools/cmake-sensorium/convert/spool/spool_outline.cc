@@ -2,40 +2,89 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
+
+#include "rt/abi/journal.h"
 
 namespace sensorium::convert {
+namespace {
 
-InPlaceState InPlaceState::Read(SpoolFile& file, const abi::Thread& thread, bool has_open_segment,
-                                bool with_finished_calls) {
-  InPlaceState in_place;
-  absl::flat_hash_set<uint64_t> open;
-  for (const auto& [address, frame] : file.ReadList(thread.top, &abi::Frame::parent)) {
+std::vector<abi::Frame> ReadOpenFrames(SpoolFile& file, const ThreadOutline& outline) {
+  std::vector<abi::Frame> frames;
+  for (const abi::Call& call : std::views::reverse(outline.unsettled.open))
+    frames.push_back({call, nullptr, nullptr, nullptr, nullptr, 0});
+  for (const auto& [address, frame] : file.ReadList(outline.state.top, &abi::Frame::parent)) {
     if (frame.call.depth == 0) break;
-    in_place.open_frames.push_back(frame);
-    open.insert(frame.call.number);
+    frames.push_back(frame);
   }
-  // The entry of a call that is still open is only partly written.
-  const auto add = [&](const abi::FinishedCall& entry) {
-    if (with_finished_calls && entry.calls_at_end != 0 && !open.contains(entry.call.number))
-      in_place.finished.push_back(entry);
-  };
-  for (const auto& [address, tally] :
-       file.ReadList(has_open_segment ? thread.used_tallies : nullptr, &abi::Tally::next_used)) {
-    add(tally.last);
+  // Up to the first that had a frame, each is at the line that called the one before.
+  uint32_t line = outline.state.line;
+  for (abi::Frame& frame : frames | std::views::take(outline.unsettled.open.size() + 1))
+    frame.line = std::exchange(line, frame.call.call_line);
+  return frames;
+}
+
+using CallerTallies = std::vector<SpoolFile::Located<abi::CallerTally>>;
+
+std::vector<abi::FinishedCall> ReadLastCalls(SpoolFile& file, const abi::Thread& thread,
+                                             const abi::Journal* journal) {
+  std::vector<abi::FinishedCall> calls;
+  const uint64_t before_last = abi::CallsBeforeLast(thread);
+  for (const auto& [address, page] : file.ReadList(thread.ring, &abi::RingPage::next)) {
+    std::ranges::copy_if(page.calls, std::back_inserter(calls),
+                         [&](const auto& call) { return call.calls_at_end > before_last; });
   }
-  for (const auto& [address, tally] : file.ReadList(
-           has_open_segment ? thread.used_callers : nullptr, &abi::CallerTally::next_used)) {
+  for (uint64_t number = abi::CallsBeforeJournal(thread);
+       journal != nullptr && number < thread.calls;) {
+    const auto call = journal->Finished(++number, thread.calls);
+    if (call && call->calls_at_end > before_last) calls.push_back(*call);
+  }
+  return calls;
+}
+
+void AddLastOfEachFunction(SpoolFile& file, const abi::Thread& thread, const abi::Journal* journal,
+                           const CallerTallies& callers, std::vector<abi::FinishedCall>& calls) {
+  absl::flat_hash_map<uint32_t, size_t> places;
+  for (const auto& [address, tally] : file.ReadList(thread.used_tallies, &abi::Tally::next_used)) {
+    places[tally.function] = calls.size();
+    calls.push_back(tally.last);
+  }
+  for (const auto& [address, tally] : callers) {
+    const auto call =
+        journal == nullptr ? std::nullopt : journal->Finished(tally.newest, thread.calls);
+    const auto place = places.find(tally.function);
+    if (call && place != places.end() && abi::EndsLater(*call, calls[place->second]))
+      calls[place->second] = *call;
+  }
+}
+
+}  // namespace
+
+InPlaceState InPlaceState::Read(SpoolFile& file, const ThreadOutline& outline,
+                                bool with_finished_calls) {
+  const abi::Thread& thread = outline.state;
+  InPlaceState in_place = {outline.unsettled.counts, ReadOpenFrames(file, outline), {}};
+  const CallerTallies callers = file.ReadList(
+      outline.HasOpenSegment() ? thread.used_callers : nullptr, &abi::CallerTally::next_used);
+  for (const auto& [address, tally] : callers)
     in_place.counts.push_back({tally.function, tally.caller, tally.calls});
-  }
-  for (const auto& [address, page] :
-       file.ReadList(with_finished_calls ? thread.ring : nullptr, &abi::RingPage::next)) {
-    std::ranges::for_each(page.calls, add);
-  }
+  if (!with_finished_calls) return in_place;
+  const auto journal = thread.journal == nullptr ? nullptr : file.ReadLarge(thread.journal);
+  in_place.finished = ReadLastCalls(file, thread, journal.get());
+  if (outline.HasOpenSegment())
+    AddLastOfEachFunction(file, thread, journal.get(), callers, in_place.finished);
+  absl::flat_hash_set<uint64_t> open;
+  for (const abi::Frame& frame : in_place.open_frames) open.insert(frame.call.number);
+  // The entry of a call that is still open is only partly written.
+  std::erase_if(in_place.finished, [&](const abi::FinishedCall& entry) {
+    return entry.calls_at_end == 0 || open.contains(entry.call.number);
+  });
   return in_place;
 }
 
 ThreadOutline ThreadOutline::Read(SpoolFile& file, const abi::Thread& state) {
-  ThreadOutline thread{state, {}, {}, std::nullopt};
+  ThreadOutline thread{state, {}, {}, {}, std::nullopt};
+  thread.unsettled = UnsettledCalls::Settle(file, thread.state);
   for (const auto& [address, chunk] : file.ReadList(state.focus, &abi::FocusChunk::older))
     thread.focus.push_back(chunk);
   std::ranges::reverse(thread.focus);
@@ -45,7 +94,8 @@ ThreadOutline ThreadOutline::Read(SpoolFile& file, const abi::Thread& state) {
   if (thread.segments.empty()) thread.segments.emplace_back();
   // One that is inside a key destructor has yet to end.
   if (state.ended != 0 && thread.HasOpenSegment() &&
-      file.Read(state.top).value_or(abi::Frame{}).call.depth > 0) {
+      (!thread.unsettled.open.empty() ||
+       file.Read(state.top).value_or(abi::Frame{}).call.depth > 0)) {
     thread.state.ended = 0;
   }
   return thread;

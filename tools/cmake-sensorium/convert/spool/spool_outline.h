@@ -11,17 +11,19 @@
 
 #include "rt/abi/spool.h"
 #include "tools/cmake-sensorium/convert/spool/spool_file.h"
+#include "tools/cmake-sensorium/convert/spool/unsettled_calls.h"
 
 namespace sensorium::convert {
 
+struct ThreadOutline;
+
 // What a thread keeps in place, and overwrites as it runs.
 struct InPlaceState {
-  static InPlaceState Read(SpoolFile& file, const abi::Thread& thread, bool has_open_segment,
-                           bool with_finished_calls);
+  static InPlaceState Read(SpoolFile& file, const ThreadOutline& outline, bool with_finished_calls);
 
   std::vector<abi::CountEntry> counts;
   std::vector<abi::Frame> open_frames;      // Innermost first.
-  std::vector<abi::FinishedCall> finished;  // The ring, and each function's last call.
+  std::vector<abi::FinishedCall> finished;  // The last calls, and the last of each function.
 };
 
 struct ThreadOutline {
@@ -30,7 +32,8 @@ struct ThreadOutline {
   bool HasOpenSegment() const { return segments.back().state == abi::SegmentState::kOpen; }
   bool HasInPlaceState() const { return state.ended == 0 || HasOpenSegment(); }
 
-  abi::Thread state;
+  abi::Thread state;  // With the calls and hashes that `unsettled` leads to.
+  UnsettledCalls unsettled;
   std::vector<abi::Segment> segments;    // In order; never empty.
   std::vector<abi::FocusChunk> focus;    // In order.
   std::optional<InPlaceState> in_place;  // If they had to be read at the same moment.
