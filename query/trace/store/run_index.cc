@@ -114,6 +114,11 @@ std::string RunIndex::EntryOfNew(const StoredRun& run, const MetaRows& meta, int
   return StartOfEntry(run).value_or("") + JsonOf(*listing, events);
 }
 
+std::string RunIndex::EntryOfMoved(const StoredRun& run, std::string_view entry) {
+  entry.remove_prefix(entry.find('/', entry.find('/') + 1) + 1);
+  return StartOfEntry(run).value_or("").append(entry);
+}
+
 void RunIndex::Add(const StoredRun& run, std::string entry) {
   const std::optional<std::string> start = StartOfEntry(run);
   if (!start || !entry.starts_with(*start)) return;

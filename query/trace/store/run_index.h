@@ -38,6 +38,7 @@ class RunIndex {
   // For whoever writes a trace, and so need not read it. `Add` ignores the entry of a trace that
   // has changed since.
   static std::string EntryOfNew(const StoredRun& run, const MetaRows& meta, int64_t events);
+  static std::string EntryOfMoved(const StoredRun& run, std::string_view entry);
   void Add(const StoredRun& run, std::string entry);
 
   // Fewer traces than this open too quickly to be worth a file.

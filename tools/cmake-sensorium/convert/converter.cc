@@ -1,7 +1,8 @@
-// What is kept is decided for the whole invocation before any trace is written. The outlines of all
-// spools are read, in an order that does not depend on timing; passing processes are dropped if
-// there is no room for them all; and the cuts choose among the cases and the focus chunks. The
+// What is kept is decided for the whole invocation before any trace is in the store. The outlines
+// of all spools are read, in an order that does not depend on timing; passing processes are dropped
+// if there is no room for them all; and the cuts choose among the cases and the focus chunks. The
 // traces are then written in parallel, those of failures first, from one count of the bytes left.
+// Some are there already, as drafts.
 //
 // A spool is removed only once its trace is whole, which also frees its room for the others. So
 // after an error or a kill, converting again finishes the work.
@@ -18,10 +19,12 @@
 #include "query/trace/store/leftovers.h"
 #include "query/trace/store/run_index.h"
 #include "rt/abi/control.h"
+#include "tools/cmake-sensorium/convert/drafts.h"
 #include "tools/cmake-sensorium/convert/in_parallel.h"
 #include "tools/cmake-sensorium/convert/retention/droppable_processes.h"
 #include "tools/cmake-sensorium/convert/retention/early_cut.h"
 #include "tools/cmake-sensorium/convert/retention/focus_cut.h"
+#include "tools/cmake-sensorium/convert/retention/launch_cut.h"
 #include "tools/cmake-sensorium/convert/retention/process_family.h"
 #include "tools/cmake-sensorium/convert/retention/reruns.h"
 #include "tools/cmake-sensorium/convert/trace_builder.h"
@@ -73,40 +76,6 @@ std::vector<Launch> ReadLaunches(const fs::path& spools) {
   return launches;
 }
 
-bool IsOnlyCounted(const Process& process) {
-  const bool has_cases = process.cut.size() > 1;
-  return !process.failed && std::ranges::all_of(process.cut, [&](const auto& unit) {
-    return (unit.first == 0 && has_cases) || (unit.second.dropped != 0 && !unit.second.failing);
-  });
-}
-
-void Cut(std::vector<Launch>& launches, Retain retain) {
-  std::vector<CutUnit*> places;
-  std::vector<CutUnit> units;
-  for (Launch& launch : launches) {
-    for (Process& process : launch.processes) {
-      for (auto& [index, unit] : process.cut) {
-        places.push_back(&unit);
-        units.push_back(unit);
-      }
-    }
-  }
-  MakeFinalCut(units, retain);
-  for (size_t index = 0; index < units.size(); ++index) *places[index] = units[index];
-  // A large suite may have hundreds of tests that are meant to end badly.
-  for (Launch& launch : launches) {
-    if (retain != Retain::kFailures) continue;
-    for (Process& process : launch.processes) {
-      process.is_only_counted = IsOnlyCounted(process);
-      if (launch.record.verdict != "passed") continue;
-      process.keeps_last_calls =
-          process.failed || std::ranges::none_of(process.cut, [](const auto& unit) {
-            return unit.second.dropped != 0;
-          });
-    }
-  }
-}
-
 void CutFocus(std::vector<Launch>& launches, const InvocationRecord& settings) {
   std::vector<FocusedThread> threads;
   for (Launch& launch : launches) {
@@ -138,7 +107,12 @@ class Converter::Impl {
   Impl(fs::path spools, fs::path store) : spools_(std::move(spools)), store_(std::move(store)) {}
 
   void LaunchFinished(const fs::path& launch_directory) {
-    if (!early_cut_) early_cut_.emplace(spools_);
+    if (!early_cut_) {
+      drafts_.emplace(store_, LoadInvocation(spools_).value_or(InvocationRecord{}));
+      early_cut_.emplace(spools_,
+                         SpareTime{[this](Launch launch) { drafts_->Add(std::move(launch)); },
+                                   [this] { return drafts_->WriteNext(); }});
+    }
     early_cut_->Add(launch_directory);
   }
 
@@ -156,7 +130,7 @@ class Converter::Impl {
     report_.processes_dropped = dropped + ReadControl(spools_).processes_dropped;
     conversion.processes_dropped = report_.processes_dropped;
     for (Launch& launch : launches) AdoptRerun(launch);
-    Cut(launches, settings.retain);
+    CutLaunches(launches, settings.retain);
     CutFocus(launches, settings);
 
     trace::RemoveAbandonedFiles(store_);
@@ -240,11 +214,18 @@ class Converter::Impl {
     conversion.ceiling = abi::kDiskFull;
   }
 
+  absl::StatusOr<TraceSummary> TraceOf(ConversionContext& conversion, const Launch& launch,
+                                       const Process& process) const {
+    std::optional<TraceSummary> drafted =
+        drafts_ ? drafts_->Adopt(conversion, launch, process) : std::nullopt;
+    return drafted ? *std::move(drafted) : BuildTrace(conversion, launch, process);
+  }
+
   void Run(ConversionContext& conversion, const std::vector<Job>& jobs, const Progress& progress) {
     ForEachInParallel(jobs, [&](const Job& job) {
-      absl::StatusOr<TraceSummary> summary =
-          job.process == nullptr ? BuildUntracedTrace(conversion, *job.launch)
-                                 : BuildTrace(conversion, *job.launch, *job.process);
+      absl::StatusOr<TraceSummary> summary = job.process == nullptr
+                                                 ? BuildUntracedTrace(conversion, *job.launch)
+                                                 : TraceOf(conversion, *job.launch, *job.process);
       if (summary.ok()) MarkAsTraced(*job.launch);
       if (summary.ok() && job.process != nullptr && Remove(*job.process))
         conversion.bytes_left += static_cast<int64_t>(job.process->outline.header.charged_bytes);
@@ -264,7 +245,8 @@ class Converter::Impl {
 
   const fs::path spools_;
   const trace::Store store_;
-  std::optional<EarlyCut> early_cut_;
+  std::optional<Drafts> drafts_;
+  std::optional<EarlyCut> early_cut_;  // Its thread writes the drafts.
   std::mutex mutex_;
   ConversionReport report_;
   size_t done_ = 0;

@@ -52,7 +52,8 @@ class Converter {
   ~Converter();
 
   // Says that a launch is over and its launch.jsonl is final, so that spool space which the final
-  // cut cannot want is given back while other tests run. Optional; returns at once.
+  // cut cannot want is given back, and its traces are begun, while other tests run. Optional;
+  // returns at once.
   void LaunchFinished(const std::filesystem::path& launch_directory);
 
   // Makes the final cut, writes the remaining traces and deletes each spool that it converted.

@@ -42,15 +42,25 @@ void SecretLedger::RemoveFile() const { RemoveAll(file_).IgnoreError(); }
 
 void SecretLedger::Report(const std::filesystem::path& trace, const trace::Store& store,
                           const trace::Redactor& redactor) {
-  if (!redactor.enabled()) return;
-  const Written written = {Normalized(store.root()), redactor.known()->size()};
+  if (redactor.enabled()) Add(trace, store, redactor.known()->size(), redactor.remembered());
+}
+
+void SecretLedger::ReportAs(const std::filesystem::path& trace, const trace::Store& store,
+                            const SecretLedger& draft) {
+  for (const auto& [path, written] : draft.traces_)
+    Add(trace, store, written.secrets_known, draft.secrets_);
+}
+
+void SecretLedger::Add(const std::filesystem::path& trace, const trace::Store& store,
+                       size_t secrets_known, const trace::SecretTexts& found) {
+  const Written written = {Normalized(store.root()), secrets_known};
   LedgerLine line = {absl::BytesToHexString(Normalized(trace).string()),
                      absl::BytesToHexString(written.store.string()),
                      written.secrets_known,
                      {}};
   const std::scoped_lock lock(mutex_);
   traces_[Normalized(trace)] = written;
-  for (const std::string& secret : redactor.remembered()) {
+  for (const std::string& secret : found) {
     if (secrets_.insert(secret).second) line.new_secrets.push_back(absl::BytesToHexString(secret));
   }
   // One that is written for `tail` is gone in a moment.

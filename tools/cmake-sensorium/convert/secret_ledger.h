@@ -33,6 +33,9 @@ class SecretLedger {
   // Comes before the trace is put in place. Several threads may call it at once.
   void Report(const std::filesystem::path& trace, const trace::Store& store,
               const trace::Redactor& redactor);
+  // The same, for the one trace that `draft` was told of, which is about to be moved.
+  void ReportAs(const std::filesystem::path& trace, const trace::Store& store,
+                const SecretLedger& draft);
 
   // Deals with the traces reported since the last call. Returns those that it could not rewrite.
   std::vector<absl::Status> WithholdCopies();
@@ -42,6 +45,9 @@ class SecretLedger {
     std::filesystem::path store;  // Whose key it has.
     size_t secrets_known = 0;
   };
+
+  void Add(const std::filesystem::path& trace, const trace::Store& store, size_t secrets_known,
+           const trace::SecretTexts& found);
 
   const std::filesystem::path file_;
   std::mutex mutex_;

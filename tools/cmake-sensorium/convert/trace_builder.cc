@@ -24,7 +24,13 @@ uint64_t ExpectedEvents(const Process& process, const SpoolContents& contents) {
   for (const auto& [index, unit] : process.cut) {
     if (unit.dropped == 0) events += process.outline.cases.at(index).rows;
   }
-  return events;
+  // A suite with thousands of cases may have little else than their counts.
+  constexpr uint64_t kCountsPerEvent = 8;
+  uint64_t counts = 0;
+  for (const ThreadContents& thread : contents.threads) {
+    for (const auto& of_segment : thread.counts) counts += of_segment.size();
+  }
+  return std::max(events, counts / kCountsPerEvent);
 }
 
 TraceSummary Summarise(const Launch& launch, const EventLog& log, const Totals& totals) {

@@ -21,7 +21,8 @@ namespace sensorium::convert {
 
 namespace fs = std::filesystem;
 
-EarlyCut::EarlyCut(fs::path invocation_directory) : directory_(std::move(invocation_directory)) {
+EarlyCut::EarlyCut(fs::path invocation_directory, SpareTime spare_time)
+    : directory_(std::move(invocation_directory)), spare_time_(std::move(spare_time)) {
   const UniqueFd file(open((directory_ / abi::kControlFileName).c_str(), O_RDWR | O_CLOEXEC));
   void* mapped = mmap(nullptr, sizeof *control_, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   if (mapped == MAP_FAILED) return;
@@ -52,22 +53,26 @@ void EarlyCut::Work() {
   sigset_t all;  // Signals are for the thread that waits for the tests.
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, nullptr);
-  for (;;) {
+  for (bool has_spare_work = false;;) {
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, std::chrono::milliseconds(100),
+    changed_.wait_for(lock, std::chrono::milliseconds(has_spare_work ? 0 : 100),
                       [this] { return stopping_ || !waiting_.empty(); });
     if (stopping_) return;
     const std::deque<fs::path> finished = std::exchange(waiting_, {});
     lock.unlock();
-    for (const fs::path& launch : finished) {
+    for (const fs::path& directory : finished) {
+      Launch launch = ReadLaunch(directory);
       Take(launch);
-      taken_.insert(launch);
+      taken_.insert(directory);
+      spare_time_.on_launch_over(std::move(launch));
     }
     DropPassingProcesses();
+    const bool is_crowded = CasesFill(0.5);
+    has_spare_work = !is_crowded && spare_time_.work();
+    if (!is_crowded) continue;
     // One test may start hundreds of processes, and their verdict cannot wait for its own.
-    if (!CasesFill(0.5)) continue;
     for (const fs::path& entry : ListDirectory(directory_)) {
-      if (IsDirectory(entry) && !taken_.contains(entry)) Take(entry);
+      if (IsDirectory(entry) && !taken_.contains(entry)) Take(ReadLaunch(entry));
     }
   }
 }
@@ -82,8 +87,7 @@ bool EarlyCut::CasesFill(double share) const {
                      abi::SpoolLimit(abi::Claim::kCase, control_->max_bytes, undroppable));
 }
 
-void EarlyCut::Take(const fs::path& launch_directory) {
-  const Launch launch = ReadLaunch(launch_directory);
+void EarlyCut::Take(const Launch& launch) {
   for (const Process& process : launch.processes) {
     if (!process.ending.complete || !taken_.insert(process.spool).second) continue;
     if (launch.record.is_build && launch.record.end_ts != 0 && !process.has_trace)

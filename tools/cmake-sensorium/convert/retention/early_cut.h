@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <set>
@@ -19,9 +20,15 @@
 
 namespace sensorium::convert {
 
+// Other work for the same thread, so that no spool changes while that reads it.
+struct SpareTime {
+  std::function<void(Launch)> on_launch_over;
+  std::function<bool()> work;  // A little of it. Returns whether there is more.
+};
+
 class EarlyCut {
  public:
-  explicit EarlyCut(std::filesystem::path invocation_directory);
+  EarlyCut(std::filesystem::path invocation_directory, SpareTime spare_time);
   ~EarlyCut();
   EarlyCut(const EarlyCut&) = delete;
   EarlyCut& operator=(const EarlyCut&) = delete;
@@ -31,7 +38,7 @@ class EarlyCut {
 
  private:
   void Work();
-  void Take(const std::filesystem::path& launch_directory);
+  void Take(const Launch& launch);
   bool CasesFill(double share) const;  // Of the room that they may have.
   void DropCostliest(abi::Drop cause);
   void RemoveSpool(const Process& process);
@@ -39,6 +46,7 @@ class EarlyCut {
   void DropPassingProcesses();
 
   const std::filesystem::path directory_;
+  const SpareTime spare_time_;
   abi::Control* control_ = nullptr;
   std::set<std::filesystem::path> taken_;  // Spools, and launches that are over.
   std::multimap<uint64_t, std::pair<std::filesystem::path, uint32_t>> passing_;  // By cost.
