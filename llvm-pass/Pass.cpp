@@ -17,6 +17,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/TargetParser/Triple.h"
 
 #if LLVM_VERSION_MAJOR >= 22
 #include "llvm/Plugins/PassPlugin.h"
@@ -78,7 +79,10 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
     const bool IsOptimised = Level != OptimizationLevel::O0;
     const TailCallsByFunction TailCalls = IsOptimised ? findTailCalls(M) : TailCallsByFunction();
     std::vector<TaggedFunction> Probed;
-    copy_if(Tags.Functions, std::back_inserter(Probed), canBeProbed);
+    // A build may also compile for another processor, where there is no runtime to call.
+    if (const Triple Target(M.getTargetTriple());
+        Target.getArch() == Triple::x86_64 && !Target.isX32())
+      copy_if(Tags.Functions, std::back_inserter(Probed), canBeProbed);
     const AccessProbes Accesses(Probed, TailCalls);
     GlobalVariable *ModuleData = nullptr;
     for (TaggedFunction &Tagged : Probed) {

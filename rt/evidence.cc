@@ -201,6 +201,10 @@ void RecordSignalEnding(const HandledFault& fault) {
       fault.code_address, "", fault.stack_overflow ? kStackOverflow : nullptr);
 }
 
+void StartMemorySanitizer() {
+  if (__msan_init != nullptr) __msan_init();
+}
+
 void WatchSanitizers() {
   if (__sanitizer_set_death_callback != nullptr) __sanitizer_set_death_callback(OnSanitizerDeath);
 }

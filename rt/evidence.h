@@ -26,6 +26,8 @@ void RecordSignalEnding(const HandledFault& fault);
 void RecordFatalFault(Recorder& recorder, const HandledFault& fault);
 uint64_t RecordCaughtFault(Recorder& recorder, const HandledFault& fault, abi::FailureKind kind,
                            bool with_evidence);
+// Unlike the others it would start after the runtime, and find the spool where it wants its shadow.
+void StartMemorySanitizer();
 // Has a sanitizer, if there is one, report its fatal errors here.
 void WatchSanitizers();
 void ResetEvidence();

@@ -68,6 +68,12 @@ __attribute__((noinline, cold)) uint64_t CountEntry(Recorder& recorder, uint64_t
   return tally.name_hash;
 }
 
+// It is put aside for a case that the thread runs, unless that may yet prove to be no case.
+bool NeedsThreadHash(const Recorder& recorder) {
+  return recorder.current_case->thread != recorder.thread->id ||
+         recorder.current_case->source > abi::CaseSource::kOption;
+}
+
 // The pass over a thread's unsettled entries.
 class Pass {
  public:
@@ -82,7 +88,7 @@ class Pass {
 
   void TakeFinishedBefore(uint64_t end) {
     while (next_ < end) {
-      TakeUsualBefore(end);
+      NeedsThreadHash(recorder_) ? TakeUsualBefore<true>(end) : TakeUsualBefore<false>(end);
       if (next_ < end) TakeAny();
     }
   }
@@ -98,12 +104,14 @@ class Pass {
 
  private:
   // Stops at the first whose tally is not ready. It calls nothing, so all stays in registers.
+  template <bool kWithThreadHash>
   __attribute__((noinline)) void TakeUsualBefore(uint64_t end) {
     uint64_t* const caller_keys = caller_keys_;
     Recorder& recorder = recorder_;
     abi::HashWalk walk = walk_;
     uint64_t number = next_;
     end = std::min(end, (number / abi::kJournalCalls + 1) * abi::kJournalCalls);
+#pragma GCC unroll 4
     for (const JournalEntry* entry = &journal_.At(number); number != end; ++number, ++entry) {
       const uint32_t function = entry->function;
       const uint64_t depth = abi::DepthOf(entry->token);
@@ -120,6 +128,7 @@ class Pass {
       caller_keys[depth] = CallerKey(0, function);
       walk.Enter(depth, by_caller->name_hash);
     }
+    if constexpr (!kWithThreadHash) walk.ForgetThreadHash();
     walk_ = walk;
     next_ = number;
   }

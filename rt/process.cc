@@ -111,6 +111,7 @@ __attribute__((constructor(101))) void Initialise(int /*count*/, char** argument
   ReadAddressLimit();
   GrowMainStack();
   if (!IsSwitchedOn(variables)) return;
+  StartMemorySanitizer();
   const char* variable = DescribeProcess(arguments, variables);
   RemoveAddedVariables(variables);
   if (variable == nullptr) return;

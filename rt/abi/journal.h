@@ -100,6 +100,7 @@ class HashWalk {
     hashes_.Fold(name_hash);
     next_depth_ = depth + 1;
   }
+  constexpr void ForgetThreadHash() { hashes_.thread = 0; }
   constexpr Hashes AfterReturningTo(uint64_t outer) const {
     Hashes hashes = hashes_;
     hashes.AddReturns(depth() - outer);

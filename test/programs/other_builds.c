@@ -14,3 +14,7 @@ int main(void) { return half(14) != 7; }
 // $ cmake-sensorium flags
 // exit 2
 // + --compile, --link or --compiler
+// Code for another processor gets no probes.
+// $ echo 'int same(int n) { return n; }' > other.c && "$(cmake-sensorium flags --compiler)" -m32 $(cmake-sensorium flags --compile) -c other.c && nm other.o
+// + T same
+// - __sensorium_enter
