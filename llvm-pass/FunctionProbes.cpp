@@ -85,10 +85,12 @@ private:
     }
   }
 
-  // 0 for code from another file, such as a default argument.
+  // 0 for code from another file, such as a default argument, and for a line too large to store.
   unsigned lineOf(const Instruction &I) const {
     const DILocation *Location = I.getDebugLoc();
-    return Location && Location->getFilename() == OwnFile ? Location->getLine() : 0;
+    return Location && Location->getFilename() == OwnFile && Location->getLine() <= abi::kLineBits
+               ? Location->getLine()
+               : 0;
   }
 
   tags::Place placeOf(const Instruction &I) const {
@@ -224,7 +226,7 @@ private:
     if (Place.second == 0 || Place == LastLine)
       return;
     LastLine = Place;
-    storeLine(Builder, activation(), Place.second);
+    storeLine(Builder, activation(), Line | abi::LineOwner(Tagged.NameHash));
   }
 
   void addProbesBefore(Instruction &I) {

@@ -31,10 +31,16 @@ inline abi::CallerTally* CallerTallyOf(Recorder& recorder, const abi::Tally& cal
   return bucket = tally;
 }
 
+inline void AddCall(abi::CallerTally& tally, uint64_t newest) {
+  const uint64_t calls = tally.calls + 1;
+  tally.others = static_cast<int64_t>(newest - calls);
+  InOrder();
+  tally.calls = calls;
+}
+
+// Also for its first in the segment.
 inline void CountCall(abi::Thread& thread, abi::CallerTally& tally, uint64_t newest) {
-  static_assert(offsetof(abi::CallerTally, calls) % 16 == 0 &&
-                offsetof(abi::CallerTally, newest) == offsetof(abi::CallerTally, calls) + 8);
-  StorePair(&tally.calls, tally.calls + 1, newest);
+  AddCall(tally, newest);
   if (tally.calls != 1) return;
   tally.next_used = thread.used_callers;
   InOrder();

@@ -188,7 +188,7 @@ void CloseSegment(Recorder& recorder) {
     recorder.is_counted[tally->function] = false;
   }
   for (abi::CallerTally* tally = thread.used_callers; tally != nullptr; tally = tally->next_used)
-    tally->calls = 0;
+    tally->calls = tally->others = 0;
   thread.used_tallies = nullptr;
   thread.used_callers = nullptr;
   AddStoredWeight(segment);

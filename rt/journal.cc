@@ -28,16 +28,17 @@ constexpr uint32_t kProbesBeforeJournal = 2'048;
 void KeepLastCall(Recorder& recorder, const CallerTally& by_caller) {
   const abi::Thread& thread = *recorder.thread;
   const std::optional<abi::FinishedCall> call =
-      thread.journal->Finished(by_caller.newest, abi::CallsOf(thread));
+      thread.journal->Finished(by_caller.Newest(), abi::CallsOf(thread));
   abi::FinishedCall& last = recorder.tallies[by_caller.function]->last;
-  if (call && abi::EndsLater(*call, last)) CopyFinished(last, *call);
+  if (call && call->call.function == by_caller.function && abi::EndsLater(*call, last))
+    CopyFinished(last, *call);
 }
 
 // Takes off the list those whose newest entries are numbered up to `last`.
 void KeepLastCallsUpTo(Recorder& recorder, uint64_t last) {
   for (CallerTally** link = &recorder.callers_in_journal; *link != nullptr;) {
     CallerTally& by_caller = **link;
-    if (by_caller.newest > last) {
+    if (by_caller.Newest() > last) {
       link = &by_caller.next_in_journal;
       continue;
     }
@@ -55,7 +56,7 @@ __attribute__((noinline, cold)) uint64_t CountEntry(Recorder& recorder, uint64_t
   const abi::Tally& tally = *recorder.tallies[entry.function];
   CallerTally* by_caller = CallerTallyOf(recorder, tally, CallerIn(key));
   if (by_caller == nullptr) CountLoss(abi::kCallsWithoutRoom);
-  if (by_caller == nullptr || by_caller->newest >= number) return tally.name_hash;
+  if (by_caller == nullptr || by_caller->Newest() >= number) return tally.name_hash;
   if (by_caller->journal_key == 0) {
     by_caller->journal_key = key;
     by_caller->next_in_journal = recorder.callers_in_journal;
@@ -122,9 +123,9 @@ class Pass {
           by_caller = by_caller->next_in_bucket;
         if (by_caller == nullptr) break;
       }
-      if (by_caller->newest >= number) [[unlikely]]
+      if (by_caller->Newest() >= number) [[unlikely]]
         break;
-      StorePair(&by_caller->calls, by_caller->calls + 1, number);
+      AddCall(*by_caller, number);
       caller_keys[depth] = CallerKey(0, function);
       walk.Enter(depth, by_caller->name_hash);
     }
@@ -148,7 +149,7 @@ Frame* FrameFor(Recorder& recorder, Frame& parent, uint64_t number) {
   frame->call = entry.AsCall(number);
   frame->tally = recorder.tallies[entry.function];
   frame->site = frame->tally->site;
-  parent.line = entry.call_line;
+  parent.line = frame->call.call_line;
   return frame;
 }
 
@@ -168,6 +169,11 @@ const uint64_t* MarkOpenEntries(Recorder& recorder) {
     if (depth <= innermost) thread.journal->At(number).token = abi::TokenOf(0, depth);
   }
   return open;
+}
+
+void StartAfterSettled(abi::Thread& thread) {
+  thread.cursor = abi::TokenOf(thread.calls, thread.top->call.depth);
+  thread.floor = abi::TokenOf(thread.calls + 1, 0);
 }
 
 void SettleEntries(Recorder& recorder) {
@@ -194,7 +200,7 @@ void SettleEntries(Recorder& recorder) {
   StorePair(&thread.hashes, hashes.segment, hashes.thread);
   StorePair(&thread.calls, last, Address(top));
   InOrder();
-  thread.floor = abi::TokenOf(last + 1, 0);
+  StartAfterSettled(thread);
 }
 
 }  // namespace
@@ -202,14 +208,18 @@ void SettleEntries(Recorder& recorder) {
 void Settle(Recorder& recorder) {
   abi::Thread& thread = *recorder.thread;
   if (abi::NumberOf(thread.cursor) > thread.calls) SettleEntries(recorder);
-  thread.top->line = thread.line;
+  const uint32_t owner = thread.line & abi::kLineOwnerBits;
+  Frame* frame = thread.top;
+  while (owner != 0 && frame->call.depth > 0 && abi::LineOwner(frame->tally->name_hash) != owner)
+    frame = frame->parent;
+  if (frame->call.depth > 0) frame->line = thread.line & ~abi::kLineOwnerBits;
+  thread.line = thread.top->line;
 }
 
 void ResumeJournal(Recorder& recorder, bool may_count) {
   abi::Thread& thread = *recorder.thread;
   const uint32_t depth = thread.top->call.depth;
-  thread.cursor = abi::TokenOf(thread.calls, depth);
-  thread.floor = abi::TokenOf(thread.calls + 1, 0);
+  StartAfterSettled(thread);
   thread.limit = 0;
   if (thread.journal == nullptr && may_count &&
       ++recorder.probes_without_journal % kProbesBeforeJournal == 0) {

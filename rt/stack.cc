@@ -126,7 +126,7 @@ bool PushCall(Recorder& recorder, abi::Site* site, const Words& words) {
     InOrder();
     thread.used_tallies = tally;
   }
-  CountCall(thread, *by_caller, by_caller->newest);
+  CountCall(thread, *by_caller, by_caller->Newest());
   Push(thread, *frame, *tally, words);
   if (is_apart) frame->call.flags = abi::kApart;
   if (starts_case) frame->call.marks |= kIsCaseRoot;

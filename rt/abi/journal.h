@@ -36,7 +36,9 @@ struct JournalEntry {
   uint64_t result;
 
   Call AsCall(uint64_t number) const {
-    Call call = {function, call_line, number, {}, DepthOf(token), 0, 0, Ending::kReturn, 0};
+    Call call = {
+        function, call_line & ~kLineOwnerBits, number, {}, DepthOf(token), 0, 0, Ending::kReturn,
+        0};
     __builtin_memcpy(call.words, words, sizeof words);
     return call;
   }

@@ -22,7 +22,11 @@ inline constexpr uint32_t kAncestors = 5;
 inline constexpr uint32_t kDiscardsResult = 1U << 31;
 // And before the constructor of a variable that shares its bytes with no other.
 inline constexpr uint32_t kMakesVariable = 1U << 30;
-inline constexpr uint32_t kLineBits = kMakesVariable - 1;
+inline constexpr uint32_t kLineBits = (1U << 24) - 1;
+// Only in a line as the program stores it. After a switch of fibers, it is not the innermost call
+// that does.
+inline constexpr uint32_t kLineOwnerBits = kMakesVariable - 1 - kLineBits;
+constexpr uint32_t LineOwner(uint64_t name_hash) { return (name_hash % 63 + 1) * (kLineBits + 1); }
 
 struct Journal;
 struct Site;
@@ -108,10 +112,14 @@ struct Tally {
 
 // How often one function called another in a thread's present segment.
 struct CallerTally {
+  // The number of the last of the journal's entries that `calls` includes.
+  uint64_t Newest() const { return calls + others; }
+
   uint64_t journal_key;  // Its CallerKey while it is in the list of `next_in_journal`, or else 0.
   uint64_t name_hash;    // The function's.
   uint64_t calls;
-  uint64_t newest;  // The number of the last of the journal's entries that those include.
+  // It is set first, so that the one store which counts an entry also makes it the newest.
+  int64_t others;
   uint32_t function;
   uint32_t caller;  // The nearest traced one, or 0.
   CallerTally* next_used;
@@ -456,13 +464,13 @@ struct Excerpt {
 struct Thread {
   // The program itself uses these five (journal.h).
   uint32_t line;  // Of the innermost call, written before each call that it makes.
-  uint32_t unused;
+  uint32_t unused[3];
   uint64_t cursor;   // The newest entry's number and the present depth, as a token.
   uint64_t floor;    // Smaller tokens are settled.
   uint64_t limit;    // No entry is written once the cursor is here.
   Journal* journal;  // Null while it has made few calls.
   // The rest is as it was when the journal was last settled.
-  alignas(16) Hashes hashes;
+  Hashes hashes;
   uint64_t calls;
   Frame* top;  // The bottom entry, of depth 0, is no call.
   Tally* used_tallies;

@@ -1,5 +1,6 @@
 /* Fibers interleave frames on one thread. No frame gets another's result, and the doubt is named. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <ucontext.h>
 
 static ucontext_t home, away;
@@ -7,6 +8,7 @@ static char stack[1 << 16];
 
 static int visit(int n) {
   swapcontext(&home, &away);
+  if (n < 0) abort();  // @aborts
   return n;
 }
 static int wait_for_turn(int n) {
@@ -21,7 +23,7 @@ int main(int argc, char** argv) {
   away.uc_stack.ss_size = sizeof stack;
   away.uc_link = &home;
   makecontext(&away, fiber, 0);
-  printf("%d\n", visit(111));
+  printf("%d\n", visit(argc == 3 ? -1 : 111));
   if (argc == 1) printf("%d\n", visit(333));
   return 0;
 }
@@ -46,3 +48,8 @@ int main(int argc, char** argv) {
 // record: -- once
 // $ sensorium tree last
 // + ^OUT OF ORDER:
+
+// The line that a call has reached is not given to the fiber's, which is still above it.
+// $ cmake-sensorium run app -- and abort; sensorium doctor last
+// + visit\(n=-1\) at fibers.c:@aborts
+// - wait_for_turn\(n=222\) at fibers.c:@aborts

@@ -18,7 +18,7 @@ std::vector<abi::Frame> ReadOpenFrames(SpoolFile& file, const ThreadOutline& out
     frames.push_back(frame);
   }
   // Up to the first that had a frame, each is at the line that called the one before.
-  uint32_t line = outline.state.line;
+  uint32_t line = outline.state.line & ~abi::kLineOwnerBits;
   for (abi::Frame& frame : frames | std::views::take(outline.unsettled.open.size() + 1))
     frame.line = std::exchange(line, frame.call.call_line);
   return frames;
@@ -51,9 +51,9 @@ void AddLastOfEachFunction(SpoolFile& file, const abi::Thread& thread, const abi
   }
   for (const auto& [address, tally] : callers) {
     const auto call =
-        journal == nullptr ? std::nullopt : journal->Finished(tally.newest, thread.calls);
-    const auto place = places.find(tally.function);
-    if (call && place != places.end() && abi::EndsLater(*call, calls[place->second]))
+        journal == nullptr ? std::nullopt : journal->Finished(tally.Newest(), thread.calls);
+    const auto place = call ? places.find(call->call.function) : places.end();
+    if (place != places.end() && abi::EndsLater(*call, calls[place->second]))
       calls[place->second] = *call;
   }
 }

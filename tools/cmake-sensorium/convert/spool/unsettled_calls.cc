@@ -22,7 +22,7 @@ UnsettledCalls UnsettledCalls::Settle(SpoolFile& file, abi::Thread& thread) {
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint64_t> counted;
   for (const auto& [address, tally] :
        file.ReadList(thread.used_callers, &abi::CallerTally::next_used))
-    counted[{tally.function, tally.caller}] = tally.newest;
+    counted[{tally.function, tally.caller}] = tally.Newest();
 
   UnsettledCalls calls;
   abi::HashWalk walk = {thread.hashes, outer->call.depth};
