@@ -1,10 +1,10 @@
 // Keeps what every thread did last before a failure.
 //
-// No thread reads the ring of another that may be running. The one that fails moves the epoch on,
+// No thread reads the calls of another that may be running. The one that fails moves the epoch on,
 // which sends each of the others into the runtime at its next probe, with its last calls as they
-// were at the failure; it then copies that into an excerpt. One that never makes another call
-// leaves its ring in place for the converter. A thread that ends leaves an excerpt too, and the
-// newest of those are held until their case passes or a failure makes them final.
+// were at the failure; it then copies those into an excerpt. One that never makes another call
+// leaves them in place for the converter. A thread that ends leaves an excerpt too, and the newest
+// of those are held until their case passes or a failure makes them final.
 #pragma once
 
 #include <cstdint>

@@ -3,7 +3,7 @@
 // function's last call is not copied then: a tally only notes its newest entry, which is copied if
 // it is about to be overwritten. For a busy function that is never.
 //
-// A fifth of a busy thread's time is spent here, so this is where it may be killed, or left by a
+// Much of a busy thread's time is spent here, so this is where it may be killed, or left by a
 // signal handler's longjmp. Whoever comes next settles the same entries again. A tally's newest
 // entry keeps any from being counted twice, and the hashes and the stack change only at the end.
 #include "rt/journal.h"

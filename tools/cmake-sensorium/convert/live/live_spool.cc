@@ -29,15 +29,16 @@ bool HasSameBytes(const std::vector<T>& left, const std::vector<T>& right) {
 
 // A thread's line is the program's to write, and changes without any probe. Any of its values is
 // true of the same stack.
-bool Agree(ThreadOutline first, const ThreadOutline& second) {
-  first.state.line = second.state.line;
+bool Agree(const ThreadOutline& first, const ThreadOutline& second) {
+  abi::Thread first_state = first.state;
+  first_state.line = second.state.line;
   const auto is_same_call = [](const abi::Frame& left, const abi::Frame& right) {
     return HasSameBytes(left.call, right.call);
   };
   const auto is_same_stream = [](const abi::Segment& left, const abi::Segment& right) {
     return left.state == right.state && HasSameBytes(left.stream, right.stream);
   };
-  return first.in_place && second.in_place && HasSameBytes(first.state, second.state) &&
+  return first.in_place && second.in_place && HasSameBytes(first_state, second.state) &&
          HasSameBytes(first.focus, second.focus) &&
          std::ranges::equal(first.segments, second.segments, is_same_stream) &&
          HasSameBytes(first.in_place->counts, second.in_place->counts) &&
@@ -81,7 +82,7 @@ absl::StatusOr<SpoolOutline> LiveSpool::ReadOutline(bool is_running) {
       if (is_running) file_.SetHold(true);  // Again, in case a thread has tired of waiting.
       std::optional<ThreadOutline> later = ReadThread(located.address);
       if (!later) break;
-      if (!is_running || (earlier && Agree(*std::move(earlier), *later))) return *std::move(later);
+      if (!is_running || (earlier && Agree(*earlier, *later))) return *std::move(later);
       has_settled = has_settled && (!earlier || std::chrono::steady_clock::now() < deadline);
       earlier = std::move(later);
     } while (has_settled);

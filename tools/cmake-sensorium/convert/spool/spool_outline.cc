@@ -52,7 +52,8 @@ void AddLastOfEachFunction(SpoolFile& file, const abi::Thread& thread, const abi
   for (const auto& [address, tally] : callers) {
     const auto call =
         journal == nullptr ? std::nullopt : journal->Finished(tally.Newest(), thread.calls);
-    const auto place = call ? places.find(call->call.function) : places.end();
+    if (!call) continue;
+    const auto place = places.find(call->call.function);
     if (place != places.end() && abi::EndsLater(*call, calls[place->second]))
       calls[place->second] = *call;
   }
