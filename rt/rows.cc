@@ -56,6 +56,10 @@ Bytes CaptureResults(Recorder& recorder, const Frame& frame, uint64_t result) {
   return Captured(recorder, capturer);
 }
 
+void WeighRoot(Recorder& recorder, uint64_t body_bytes) {
+  recorder.thread->segment->roots_weight += abi::WeightOfValues(body_bytes);
+}
+
 }  // namespace
 
 bool AppendToStream(Recorder& recorder, StreamKind stream_kind, abi::RecordKind kind,
@@ -112,6 +116,7 @@ void StoreCall(Recorder& recorder, Frame& frame, CallDestinations destinations) 
       frame.call.marks |= MarksOf(stream_kind);
     }
   };
+  if (destinations.kept) WeighRoot(recorder, arguments.size + extent.size);
   if (destinations.kept || destinations.for_case)
     put_on(destinations.kept ? StreamKind::kKept : StreamKind::kCase);
   if (destinations.for_focus) put_on(StreamKind::kFocus);
@@ -131,6 +136,7 @@ void StoreEnd(Recorder& recorder, const Frame& frame, uint64_t result) {
                           {BytesOf(row), BytesOf(result), rest});
   };
   if ((call.marks & kInFocusChunk) != 0) put_on(StreamKind::kFocus);
+  if ((call.marks & kKept) != 0) WeighRoot(recorder, sizeof result + rest.size);
   if ((call.marks & kInCaseStream) == 0 ||
       put_on((call.marks & kKept) != 0 ? StreamKind::kKept : StreamKind::kCase))
     return;

@@ -37,6 +37,8 @@ inline constexpr uint64_t kSmallSuiteWeight = 210'000;
 inline constexpr uint64_t kSmallCaseEvents = 128;
 inline constexpr uint32_t kSmallCaseRoots = 4;  // In place of kKeptRoots.
 inline constexpr uint64_t kSmallCasesAllowance = 20'000;
+// For the small cases of a suite that is not small, and again for the roots of its other cases.
+inline constexpr uint64_t kPassingWeight = 50'000;
 
 // How much of a case is stored as it runs. All three end at kCaseEvents.
 enum class CaseRoom : uint8_t {
@@ -51,6 +53,9 @@ constexpr uint64_t WeightOf(uint64_t events, uint64_t bytes) {
   constexpr uint64_t kValueBytesPerWeight = 16;
   return events + (bytes - std::min(bytes, events * kSmallEventBytes)) / kValueBytesPerWeight;
 }
+
+// What large values add to the weight of one event of this size.
+constexpr uint64_t WeightOfValues(uint64_t bytes) { return WeightOf(1, bytes) - 1; }
 
 // What a page of a spool is wanted for, best claim first.
 enum class Claim : uint8_t {

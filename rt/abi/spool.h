@@ -12,7 +12,7 @@
 namespace sensorium::abi {
 
 inline constexpr uint64_t kSpoolMagic = 0x4c4f5053'534e4553;  // "SENSSPOL"
-inline constexpr uint32_t kSpoolVersion = 12;
+inline constexpr uint32_t kSpoolVersion = 13;
 inline constexpr char kSpoolSuffix[] = ".spool";
 inline constexpr uint32_t kPageSize = 4096;
 inline constexpr uint32_t kWords = 5;
@@ -410,6 +410,7 @@ struct Segment {
   int64_t adjustment_at_start;
   uint64_t rows;  // Without those of the heap.
   uint64_t heap_rows;
+  uint64_t roots_weight;  // WeightOfValues for its roots, which are not in its stream.
   uint64_t ways_at_start;
   uint64_t ways_at_failure;  // When its thread learnt that the case had failed; else UINT64_MAX.
   Stream stream;
@@ -420,7 +421,7 @@ struct Segment {
   uint64_t CountedRows() const { return rows + heap_rows / 4; }
   uint64_t Weight() const {
     const uint64_t heap_bytes = heap_rows * (sizeof(RecordHeader) + sizeof(Row) + sizeof(Block));
-    return WeightOf(rows, stream.committed - std::min(stream.committed, heap_bytes));
+    return WeightOf(rows, stream.committed - std::min(stream.committed, heap_bytes)) + roots_weight;
   }
 };
 

@@ -68,7 +68,7 @@ void WriteOrigin(const FrameAnswer& answer, const FrameDetail& detail, AnswerTex
   if (activation.duration_ns) {
     page.Line("duration: ", absl::FormatDuration(absl::Nanoseconds(*activation.duration_ns)));
   } else if (activation.call.untimed) {
-    page.Line("untimed: rescued from the counted calls, so it may hold scalars only");
+    page.Line("untimed: stored without its time, and it may hold scalars only");
   }
 }
 

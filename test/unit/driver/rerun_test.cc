@@ -123,6 +123,48 @@ TEST_F(RerunTest, RunNeverRunsAnythingTwice) {
   EXPECT_TRUE(HasCall("late", 1000));
 }
 
+// Each `Sheet` is some KB in a trace, and no two are alike.
+constexpr char kLargeValues[] = R"(
+  #include <gtest/gtest.h>
+  struct Cell { std::string text = std::string(100, 't'); int width = 1, height = 2, id = 0; };
+  struct Line { Cell a, b, c, d, e, f, g, h; };
+  struct Sheet {
+    explicit Sheet(int id) { head.a.id = id; }
+    int Touch() { return ++foot.a.id; }
+    Line head, body, foot;
+  };
+  struct Sheets : testing::TestWithParam<int> { Sheet sheet{GetParam()}; };
+  TEST_P(Sheets, AreTouched) {
+    for (int n = 0; n < atoi(getenv("TOUCHES")); ++n) sheet.Touch();
+    EXPECT_NE(GetParam(), 2999);
+  }
+  INSTANTIATE_TEST_SUITE_P(Of, Sheets, testing::Range(0, 3000));)";
+
+TEST_F(RerunTest, ManySmallCasesWithLargeValuesStayWithinTheSize) {
+  Write("main.cc", kLargeValues);
+  WriteProject("CXX", R"(
+    find_package(GTest REQUIRED)
+    add_executable(app main.cc)
+    target_link_libraries(app GTest::gtest_main)
+    add_test(app app))");
+  Configure();
+  for (const char* touches : {"0", "10"}) {
+    SCOPED_TRACE(touches);
+    environment_["TOUCHES"] = touches;
+    RemoveAll(store_).IgnoreError();
+    EXPECT_EQ(Driver({"test"}).status, 8);
+    EXPECT_LE(fs::file_size(ListDirectory(store_ / "traces").front()), 20'000'000U);
+    const auto ask_of = [&](const std::string& id) {
+      return Ask("grep last width=1 --kind RETURN --task Of/Sheets.AreTouched/" + id);
+    };
+    EXPECT_EQ(ask_of("2999").status, 0);
+    EXPECT_EQ(ask_of("0").status, 0);
+    const Outcome absent = ask_of("1500");
+    EXPECT_EQ(absent.status, 3);
+    EXPECT_THAT(absent.out, HasSubstr("--case Of/Sheets.AreTouched/1500"));
+  }
+}
+
 constexpr char kCounter[] = R"(
   #include <stdlib.h>
   int mix(int n) { return n % 7; }

@@ -37,7 +37,8 @@ std::string BasisOf(const Launch& launch, const Process& process) {
                    process.outline.header.charged_bytes, " ", process.outline.Calls(), " ",
                    process.is_only_counted, process.keeps_last_calls);
   for (const auto& [index, unit] : process.cut) {
-    absl::StrAppend(&basis, " ", unit.dropped, ",", unit.failures_with_evidence, ",",
+    absl::StrAppend(&basis, " ", unit.dropped, ",", unit.roots_lose_large_values, ",",
+                    unit.failures_with_evidence, ",",
                     process.outline.cases.at(index).state.dropped);
   }
   return basis;

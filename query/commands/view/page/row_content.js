@@ -105,7 +105,7 @@ export function contentOfRow(model, row, {head, tail}) {
       if (clue) clue.title = 'It has a value that the failure mentions';
       const [ending, isUntimed] = withoutUntimed(tail);
       const mark = isUntimed && el('span', 'untimed', '○');
-      if (mark) mark.title = 'Untimed: rescued from the counted calls';
+      if (mark) mark.title = 'Untimed: stored without its time';
       return {
         className: 'call',
         parts: [clue, shortNameOfRow(model, row), el('span', 'arguments', colouredValue(head)),

@@ -6,7 +6,8 @@
 //
 // Where failures are run again, a suite that is not small keeps only small cases besides. Which of
 // the larger ones the runtime stored depends on the order that they ran in, but whether the suite
-// is small does not.
+// is small does not. Its small cases are limited by weight too, and so are the roots that its
+// dropped cases leave, since a few events with large values can fill a trace.
 #include "tools/cmake-sensorium/convert/retention/final_cut.h"
 
 #include <algorithm>
@@ -36,6 +37,20 @@ bool IsSmallSuite(std::span<const CutUnit> units) {
   return weight <= abi::kSmallSuiteWeight && std::ranges::none_of(units, &CutUnit::is_cut_short);
 }
 
+void LimitRoots(std::span<CutUnit> units) {
+  std::vector<CutUnit*> dropped;
+  for (CutUnit& unit : units) {
+    if (unit.dropped != 0 && !unit.failing) dropped.push_back(&unit);
+  }
+  std::ranges::sort(dropped, {},
+                    [](const CutUnit* unit) { return std::pair(unit->roots_weight, unit); });
+  uint64_t weight = 0;
+  for (CutUnit* unit : dropped) {
+    weight += unit->roots_weight;
+    unit->roots_lose_large_values = weight > abi::kPassingWeight;
+  }
+}
+
 }  // namespace
 
 void MakeFinalCut(std::span<CutUnit> units, Retain retain) {
@@ -50,13 +65,20 @@ void MakeFinalCut(std::span<CutUnit> units, Retain retain) {
   }
   std::ranges::sort(competing, {}, [](const CutUnit* unit) { return std::pair(unit->cost, unit); });
   uint64_t spent = 0;
+  uint64_t weight = 0;
   for (CutUnit* unit : competing) {
     const bool is_too_large = only_small && !unit->is_small;
-    if (!is_too_large) spent += unit->cost;
-    if (is_too_large || spent > (only_small ? abi::kSmallCasesAllowance : abi::kPassingAllowance)) {
-      unit->dropped = unit->failing ? abi::kOverFailingCases : abi::kOverAllowance;
+    if (!is_too_large) {
+      spent += unit->cost;
+      weight += unit->weight;
     }
+    const bool is_spent = only_small
+                              ? spent > abi::kSmallCasesAllowance || weight > abi::kPassingWeight
+                              : spent > abi::kPassingAllowance;
+    if (is_too_large || is_spent)
+      unit->dropped = unit->failing ? abi::kOverFailingCases : abi::kOverAllowance;
   }
+  if (only_small) LimitRoots(units);
 }
 
 }  // namespace sensorium::convert

@@ -11,15 +11,17 @@ namespace sensorium::convert {
 // One test case, or all that a process did outside its cases.
 struct CutUnit {
   bool failing = false;
-  bool selected = false;  // By --case.
-  uint64_t cost = 0;      // abi::CaseCost
-  uint32_t failures = 0;  // Failed assertions.
-  uint64_t weight = 0;    // abi::WeightOf
+  bool selected = false;      // By --case.
+  uint64_t cost = 0;          // abi::CaseCost
+  uint32_t failures = 0;      // Failed assertions.
+  uint64_t weight = 0;        // abi::WeightOf
+  uint64_t roots_weight = 0;  // The part of that which stays when the unit is dropped.
   bool is_small = true;
   bool is_cut_short = false;  // For want of abi::CaseRoom.
 
   // The result.
   uint32_t dropped = 0;  // An abi::Drop, or 0.
+  bool roots_lose_large_values = false;
   uint32_t failures_with_evidence = 0;
 };
 

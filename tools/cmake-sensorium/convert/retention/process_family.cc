@@ -294,6 +294,7 @@ void PrepareCut(Process& process) {
         .cost = abi::CaseCost(outline.rows, outline.bytes),
         .failures = outline.state.failures,
         .weight = outline.weight,
+        .roots_weight = outline.roots_weight,
         .is_small = outline.state.stored_events <= abi::kSmallCaseEvents,
         .is_cut_short = outline.state.is_cut_short != 0};
   }

@@ -51,8 +51,9 @@ void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
   }
   switch (row.kind) {
     case RowKind::kCall:
-      return OnCall(row, item.body, item.row.line & ~abi::kLineBits);
+      return OnCall(row, item.body, item.row.line & ~abi::kLineBits, LosesValues(item));
     case RowKind::kEnd:
+      if (LosesValues(item)) row.ticks = 0;
       OnEnd(row, item.body);
       accesses_.EndFrames(row.depth);
       return machine_stack_.LeaveFrom(row.depth);
@@ -75,6 +76,13 @@ void ThreadBuilder::Add(const ThreadRows::Item& item, uint64_t ticks) {
       return log_.AddOutput(outline_.state.id, row.ordinal);
   }
   log_.NoteUnreadableRow();
+}
+
+// Such a row becomes untimed. One that is evidence for a failure has a better claim.
+bool ThreadBuilder::LosesValues(const ThreadRows::Item& item) const {
+  return item.kept != nullptr && item.kept->claim == StoredRow::Claim::kKept &&
+         abi::WeightOfValues(item.body.size()) > 0 &&
+         log_.process.cut.at(segment().case_index).roots_lose_large_values;
 }
 
 void ThreadBuilder::Finish() {
@@ -140,19 +148,24 @@ void ThreadBuilder::FinishCall(OpenFrame& frame, const abi::Row& row) {
   frame.statement_start = frame.row.call_event_id;
 }
 
-void ThreadBuilder::OnCall(const abi::Row& row, std::string_view body, uint32_t line_flags) {
+void ThreadBuilder::OnCall(abi::Row row, std::string_view body, uint32_t line_flags,
+                           bool loses_values) {
   const FunctionPlan* function = log_.contents.plans.function(row.subject);
   if (function == nullptr || row.depth == 0) return log_.NoteUnreadableRow();
   timeline_.AdvanceToCall(row.calls, row.depth);
   if (function->focus.cells.empty()) log_.origins.NoteUnloggedCode();
   if ((row.detail & abi::kResumed) != 0) return OnResumption(row, body, *function);
 
-  const bool is_captured = row.ticks != 0;
   const bool makes_or_ends_object =
       function->role == abi::Role::kConstructor || function->role == abi::Role::kDestructor;
   OpenFrame& frame =
-      Open(row, *function, makes_or_ends_object ? Payloads::ObjectIn(body, is_captured) : 0,
+      Open(row, *function, makes_or_ends_object ? Payloads::ObjectIn(body, row.ticks != 0) : 0,
            (line_flags & abi::kMakesVariable) != 0);
+  if (loses_values) {
+    row.ticks = 0;
+    body = {};
+  }
+  const bool is_captured = row.ticks != 0;
   frame.result_is_discarded = (line_flags & abi::kDiscardsResult) != 0;
   if (is_captured && body.size() >= sizeof(abi::StackExtent)) {
     EnterMachineStack(frame, body.substr(body.size() - sizeof(abi::StackExtent)));
@@ -281,6 +294,8 @@ void ThreadBuilder::OnReturn(OpenFrame& frame, const abi::Row& row, ByteReader b
     }
   } else {
     log_.payloads.PutResultWord(*frame.function, was_seen ? std::optional(word) : std::nullopt);
+    // Captures that the cut left out: a search must not take them for absent.
+    if (!body.rest().empty()) log_.json.PutJson("unread", R"(["locals"])");
   }
   if (row.ticks == 0) log_.json.PutTrue("untimed");
   if (frame.focus != nullptr) {

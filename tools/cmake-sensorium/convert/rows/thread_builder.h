@@ -30,7 +30,8 @@ class ThreadBuilder {
   uint64_t calls() const { return timeline_.calls(); }
 
  private:
-  void OnCall(const abi::Row& row, std::string_view body, uint32_t line_flags);
+  bool LosesValues(const ThreadRows::Item& item) const;
+  void OnCall(abi::Row row, std::string_view body, uint32_t line_flags, bool loses_values);
   void EnterMachineStack(const OpenFrame& frame, std::string_view extent);
   void OnResumption(const abi::Row& row, std::string_view body, const FunctionPlan& function);
   void OnEnd(const abi::Row& row, std::string_view body);

@@ -132,6 +132,7 @@ SpoolOutline SpoolOutline::Read(SpoolFile& file, const ThreadReader& read_thread
       owner.rows += segment.CountedRows();
       owner.bytes += segment.stream.committed;
       owner.weight += segment.Weight();
+      owner.roots_weight += segment.roots_weight;
     }
     for (uint64_t end = thread.state.calls;
          const auto& segment : std::views::reverse(thread.segments))

@@ -44,6 +44,7 @@ struct CaseOutline {
   uint64_t rows = 0;  // In its segments' streams.
   uint64_t bytes = 0;
   uint64_t weight = 0;
+  uint64_t roots_weight = 0;
   uint64_t calls = 0;  // Stored or not.
 };
 
