@@ -37,8 +37,8 @@ constexpr char kSuite[] = R"(
 
 class RerunTest : public WorkspaceTest {
  protected:
-  void Prepare() const {
-    Write("main.cc", kSuite);
+  void Prepare(const char* source = kSuite) const {
+    Write("main.cc", source);
     WriteProject("CXX", R"(
       find_package(GTest REQUIRED)
       add_executable(app main.cc)
@@ -141,13 +141,7 @@ constexpr char kLargeValues[] = R"(
   INSTANTIATE_TEST_SUITE_P(Of, Sheets, testing::Range(0, 3000));)";
 
 TEST_F(RerunTest, ManySmallCasesWithLargeValuesStayWithinTheSize) {
-  Write("main.cc", kLargeValues);
-  WriteProject("CXX", R"(
-    find_package(GTest REQUIRED)
-    add_executable(app main.cc)
-    target_link_libraries(app GTest::gtest_main)
-    add_test(app app))");
-  Configure();
+  Prepare(kLargeValues);
   for (const char* touches : {"0", "10"}) {
     SCOPED_TRACE(touches);
     environment_["TOUCHES"] = touches;
