@@ -152,8 +152,7 @@ struct Payload {
   bool apart = false;  // No step of its segment's hash.
 };
 
-// Whether the row was rescued from the counted calls and has lost by it: of an object it has at
-// most the identity.
+// Whether the row is untimed and has lost by it: of an object it has at most the identity.
 bool LacksValues(const Payload& payload);
 
 // Both give nothing for text that is not the JSON they expect. Empty text is an empty payload.

@@ -328,7 +328,7 @@ class Watcher {
   const LooselyCountedFields loosely_counted_{recording_.header()};
   const bool has_lines_ = recording_.CountEvents(EventKind::kLine) > 0;
   EventScan scan_;
-  bool is_partial_ = false;  // The event in hand was rescued from the counted calls.
+  bool is_partial_ = false;  // The event in hand is untimed.
 
   std::unordered_map<int64_t, Frame> frames_;  // Those that have sites to come.
   std::set<int64_t> code_with_lines_;
