@@ -73,20 +73,30 @@ abi::ExperimentPlan PlanFor(const Subject& subject, const Trial& trial) {
 class Stopwatch {
  public:
   void Note(const abi::ExperimentReport& facts) {
+    // Notes are milliseconds apart, so in a longer gap the run cannot have had the machine either.
+    constexpr Clock::duration kLongestGap = std::chrono::milliseconds(50);
     const Clock::time_point now = Clock::now();
+    waited_ += std::min(now - std::exchange(last_note_, now), kLongestGap);
     const auto state = std::pair(facts.stage, facts.progress);
-    if (state == std::exchange(state_, state)) return;
-    longest_ = std::max(longest_, now - std::exchange(last_progress_, now));
+    if (state != std::exchange(state_, state))
+      longest_ = std::max(longest_, std::exchange(waited_, {}));
   }
 
-  Clock::duration Waited() const { return Clock::now() - last_progress_; }
+  Clock::duration Waited() const { return waited_; }
   Clock::duration longest() const { return longest_; }
 
  private:
   std::pair<abi::Stage, uint32_t> state_ = {};
-  Clock::time_point last_progress_ = Clock::now();
+  Clock::time_point last_note_ = Clock::now();
+  Clock::duration waited_ = {};
   Clock::duration longest_ = {};
 };
+
+// Up to its change it is the unchanged run, so if it is late there, the machine has stalled.
+bool HasStalled(const Subject& subject, const Trial& trial, const Report& report) {
+  return trial.change.how != abi::Change::kNone && report.facts.changes == 0 &&
+         RanOutOfTime(report) && (!subject.Hangs() || report.facts.stage == abi::Stage::kWaiting);
+}
 
 }  // namespace
 
@@ -98,12 +108,17 @@ Runner::Runner(Protection protection, TestCommand test, Subject subject, fs::pat
 
 bool Runner::IsStopped() const { return InterruptSignal() != 0 || Clock::now() >= deadline_; }
 
-absl::StatusOr<Report> Runner::Run(const Trial& trial) const {
-  const fs::path directory = directory_ / absl::StrCat(++runs_);
-  SENSORIUM_TRY(CreateDirectories(directory, kPrivateDirectory));
-  absl::StatusOr<Report> report = RunIn(directory, trial);
-  RemoveAll(directory).IgnoreError();
-  return report;
+absl::StatusOr<Report> Runner::Run(Trial trial) const {
+  constexpr int kMostTries = 3;
+  for (int tries = 1;; ++tries) {
+    const fs::path directory = directory_ / absl::StrCat(++runs_);
+    SENSORIUM_TRY(CreateDirectories(directory, kPrivateDirectory));
+    absl::StatusOr<Report> report = RunIn(directory, trial);
+    RemoveAll(directory).IgnoreError();
+    if (!report.ok() || tries == kMostTries || IsStopped() || !HasStalled(subject_, trial, *report))
+      return report;
+    trial.patience = {4 * trial.patience.processor, 4 * trial.patience.wall};
+  }
 }
 
 absl::StatusOr<Report> Runner::RunIn(const fs::path& directory, const Trial& trial) const {

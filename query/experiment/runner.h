@@ -62,7 +62,7 @@ class Runner {
   Runner(Protection protection, TestCommand test, Subject subject, fs::path directory);
 
   // Fails only if the test could not be started. Thread-safe.
-  absl::StatusOr<Report> Run(const Trial& trial) const;
+  absl::StatusOr<Report> Run(Trial trial) const;
 
   // Calls `work` on all cores until it has returned false on each.
   static void OnAllCores(const std::function<bool()>& work);
