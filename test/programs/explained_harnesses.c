@@ -36,8 +36,16 @@ int main(void) {
 // cmake: set_tests_properties(pattern PROPERTIES PASS_REGULAR_EXPRESSION "has 3[1-9] d")
 // $ for name in app cmocka script pattern; do cmake-sensorium test -R "^$name$" --explain; done >said; cat said
 // 4x ^  1\. days_in at calendar.c:3\n.*\n +.*the test passes if it is true$
+// - so no trace was written
 // $ grep -o 'sensorium whatif .*' said | sh -e
 // 6x ^\S+ passes$
+// A slow start loses no cure.
+// $ install -D ../stalling-bwrap.sh slow/bwrap; PATH=$PWD/slow:$PATH cmake-sensorium test -R pattern --explain
+// exit 8
+// + ^  1\. days_in at calendar.c:3\n.*\n +.*the test passes if it is true$
+// The case that a harness forked second is its first child when it runs alone.
+// $ cmake-sensorium test -R app; sensorium refocus $(sensorium runs | awk '/exit:1 .* child$/ {print $1}' | tail -n 1) --task august --focus days_in
+// + ^refocus verdict: MATCH
 // $ cmake-sensorium test -R silent; sensorium doctor
 // + ^cannot tell which test case failed
 // - ^suspects

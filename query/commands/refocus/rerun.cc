@@ -136,9 +136,32 @@ absl::StatusOr<std::vector<std::string>> WithWithheldWords(std::vector<std::stri
   return command;
 }
 
-bool HasSamePlace(const trace::RunMeta& one, const trace::RunMeta& other) {
-  return one.ctest_test == other.ctest_test && one.run_by_build == other.run_by_build &&
-         one.place == other.place;
+// How well a process of the rerun stands for the original.
+enum class Likeness : uint8_t { kNone, kSamePlace, kSameCase, kSamePlaceAndCase };
+
+bool HasRunCase(const trace::ResolvedRun& run, const std::string& name) {
+  const auto recording = Recording::Open(run);
+  return recording.ok() &&
+         std::ranges::any_of((*recording)->outline().tasks(),
+                             [&](const auto& entry) { return entry.second.name == name; });
+}
+
+// A harness that forks for each case has fewer children when one case runs, so their numbers
+// change.
+Likeness LikenessOf(const trace::ResolvedRun& run, const trace::RunMeta& meta,
+                    const trace::RunMeta& original, const std::optional<std::string>& only_case) {
+  const auto without_numbers = [](const trace::RunMeta& of) {
+    std::string place = of.place.value_or("");
+    RE2::GlobalReplace(&place, R"(#\d+)", "");
+    return place;
+  };
+  if (meta.ctest_test != original.ctest_test || meta.run_by_build != original.run_by_build ||
+      without_numbers(meta) != without_numbers(original)) {
+    return Likeness::kNone;
+  }
+  const bool has_case = only_case && HasRunCase(run, *only_case);
+  if (meta.place != original.place) return has_case ? Likeness::kSameCase : Likeness::kNone;
+  return has_case ? Likeness::kSamePlaceAndCase : Likeness::kSamePlace;
 }
 
 }  // namespace
@@ -151,7 +174,8 @@ absl::StatusOr<RerunPlan> PlanRerun(Recording& original, const lang::Rerun& want
                     .directory = meta.driver_cwd.value_or(""),
                     .source_dir = meta.root,
                     .focus = meta.focus,
-                    .window = wanted.window ? wanted.window : meta.window};
+                    .window = wanted.window ? wanted.window : meta.window,
+                    .only_case = wanted.task};
   lang::Rerun rerun = wanted;
   if (wanted.build_dir) {
     if (!plan.source_dir) {
@@ -217,7 +241,8 @@ absl::StatusOr<RerunTraces> Rerun(const trace::Store& store, Recording& original
   const absl::StatusOr<CapturedOutput> ran = RunDriver(std::move(command), original);
   if (!ran.ok()) return Refusal(original, std::string(ran.status().message()), {});
 
-  RerunTraces traces;
+  std::vector<std::pair<trace::ResolvedRun, Likeness>> runs;
+  Likeness best = Likeness::kSamePlace;
   for (const std::string& id : RunIds(store)) {
     if (before.contains(id)) continue;
     const trace::ResolvedRun run = {{id, store.TracePath(id)}, id, {}};
@@ -227,10 +252,15 @@ absl::StatusOr<RerunTraces> Rerun(const trace::Store& store, Recording& original
     if (meta.refocus_of != original.header().id) continue;
     const trace::Environment& environment = (*reader)->details().env;
     if (environment.contains(kRerunVariable) && environment.at(kRerunVariable) != token) continue;
-    if (HasSamePlace(meta, original.meta())) {
+    runs.emplace_back(run, LikenessOf(run, meta, original.meta(), plan.only_case));
+    best = std::max(best, runs.back().second);
+  }
+  RerunTraces traces;
+  for (const auto& [run, likeness] : runs) {
+    if (likeness == best) {
       traces.counterparts.push_back(run);
     } else {
-      traces.others.push_back(id);
+      traces.others.push_back(run.run.id);
     }
   }
   if (traces.counterparts.empty() && ran->status.code == kDriverFailure) {

@@ -20,6 +20,7 @@ struct RerunPlan {
   std::optional<std::string> source_dir;
   std::vector<std::string> focus;
   std::optional<std::string> window;
+  std::optional<std::string> only_case;
 };
 
 // An error is a refusal, and says what to do instead. `wanted` holds only what the user added.
