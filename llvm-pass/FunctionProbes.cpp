@@ -2,7 +2,6 @@
 
 #include "llvm-pass/CoroutineProbes.h"
 #include "llvm-pass/FocusProbes.h"
-#include "llvm-pass/JournalProbes.h"
 #include "llvm-pass/PointProbes.h"
 #include "llvm-pass/ProbeValues.h"
 #include "llvm-pass/Runtime.h"
@@ -15,7 +14,6 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/MDBuilder.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -32,10 +30,8 @@ StringRef calleeName(const CallBase &Call) {
 
 class FunctionInstrumenter {
 public:
-  FunctionInstrumenter(const TaggedModule &Tags, const TaggedFunction &Tagged, GlobalVariable *Site,
-                       abi::StackUse Use)
-      : Tags(Tags), Tagged(Tagged), F(*Tagged.Definition), Site(Site), Use(Use),
-        Builder(F.getContext()) {}
+  FunctionInstrumenter(const TaggedModule &Tags, const TaggedFunction &Tagged, GlobalVariable *Site)
+      : Tags(Tags), Tagged(Tagged), F(*Tagged.Definition), Site(Site), Builder(F.getContext()) {}
 
   void run(bool IsTest, bool IsOptimised, ArrayRef<TailCall> TailCalls) {
     collectBody();
@@ -119,68 +115,38 @@ private:
       Focus.emplace(Tags, Tagged, Builder, Entered);
   }
 
-  Activation enter() {
-    SmallVector<Value *> Words = argumentWords(Builder, Tags, Tagged);
-    // An unused register is left as it is, which costs no instruction.
-    Words.resize(abi::kWords, UndefValue::get(Builder.getInt64Ty()));
-    if (Use != abi::StackUse::kUnknown)
-      storeStackTop(Builder);
-    static_assert(abi::kWords == 5);
-    return callProbe(Builder, SENSORIUM_SYMBOL(enter), Site, {Words[0]}, {Words[1]}, {Words[2]},
-                     {Words[3]}, {Words[4]});
-  }
+  Activation enter() { return callEnter(Builder, Site, argumentWords(Builder, Tags, Tagged)); }
 
   Activation enterIfRecording() {
-    BasicBlock *Head = Tagged.BodyStart->getParent();
-    BasicBlock *Rest = Head->splitBasicBlock(Tagged.BodyStart);
-    const auto addBlock = [&] { return BasicBlock::Create(F.getContext(), "", &F, Rest); };
-    BasicBlock *Journal = addBlock();
-    BasicBlock *Runtime = addBlock();
-    BasicBlock *Off = addBlock();
-    markRare(*Runtime);
-    markRare(*Off);
-    Head->getTerminator()->eraseFromParent();
-    Builder.SetInsertPoint(Head);
-    Builder.CreateCondBr(isRecordingOn(Builder), Journal, Off);
-
-    Builder.SetInsertPoint(Journal);
-    const Activation Written = journalEntry(Builder, Site, argumentWords(Builder, Tags, Tagged));
-    Builder.CreateCondBr(Builder.CreateIsNull(Written.Token), Runtime, Rest, unlikely());
-    Builder.SetInsertPoint(Runtime);
-    const Activation Pushed = enter();
-    Builder.CreateBr(Rest);
-    Builder.SetInsertPoint(Off);
+    Instruction *On = nullptr;
+    Instruction *Off = nullptr;
+    SplitBlockAndInsertIfThenElse(isRecordingOn(Builder), Tagged.BodyStart, &On, &Off);
+    const auto moveTo = [&](Instruction *Place) {
+      Builder.SetInsertPoint(Place);
+      Builder.SetCurrentDebugLocation({});
+    };
+    for (Instruction *Branch : {On, Off, On->getParent()->getSinglePredecessor()->getTerminator()})
+      Branch->setDebugLoc({});
+    moveTo(On);
+    const Activation Recorded = enter();
+    markRare(*Off->getParent());
+    moveTo(Off);
     const Activation Unrecorded = unrecordedActivation(Builder);
-    Builder.CreateBr(Rest);
-
-    Builder.SetInsertPoint(Tagged.BodyStart);
-    Builder.SetCurrentDebugLocation({});
+    moveTo(Tagged.BodyStart);
     const auto join = [&](Value *Activation::*Part) {
-      PHINode *Joined = markJoin(Builder.CreatePHI((Written.*Part)->getType(), 3));
-      Joined->addIncoming(Written.*Part, Journal);
-      Joined->addIncoming(Pushed.*Part, Runtime);
-      Joined->addIncoming(Unrecorded.*Part, Off);
+      PHINode *Joined = markJoin(Builder.CreatePHI((Recorded.*Part)->getType(), 2));
+      Joined->addIncoming(Recorded.*Part, On->getParent());
+      Joined->addIncoming(Unrecorded.*Part, Off->getParent());
       return Joined;
     };
     return {join(&Activation::Line), join(&Activation::Token)};
   }
 
   void addReturn(ReturnInst &Return) {
-    const auto result = [&] { return resultWord(Builder, Tags, Tagged, Return); };
-    Instruction *Recorded =
-        SplitBlockAndInsertIfThen(Builder.CreateIsNotNull(Entered.Token), &Return, false);
-    BasicBlock *Runtime = BasicBlock::Create(F.getContext(), "", &F, Return.getParent());
-    markRare(*Runtime);
-    Builder.SetInsertPoint(Recorded);
-    Builder.CreateCondBr(journalReturn(Builder, Entered, result()), Runtime, Return.getParent(),
-                         unlikely());
-    Recorded->eraseFromParent();
-    Builder.SetInsertPoint(Runtime);
-    probe(SENSORIUM_SYMBOL(return), WordValue{result()});
-    Builder.CreateBr(Return.getParent());
+    Builder.SetInsertPoint(
+        SplitBlockAndInsertIfThen(Builder.CreateIsNotNull(Entered.Token), &Return, false));
+    probe(SENSORIUM_SYMBOL(return), WordValue{resultWord(Builder, Tags, Tagged, Return)});
   }
-
-  MDNode *unlikely() const { return MDBuilder(F.getContext()).createUnlikelyBranchWeights(); }
 
   Activation activation() {
     return F.isPresplitCoroutine() ? callProbe(Builder, SENSORIUM_SYMBOL(running), Site) : Entered;
@@ -318,7 +284,6 @@ private:
   const TaggedFunction &Tagged;
   Function &F;
   GlobalVariable *Site;
-  const abi::StackUse Use;
   IRBuilder<> Builder;
   const StringRef OwnFile = findOwnFile();
   Activation Entered{};
@@ -332,9 +297,8 @@ private:
 } // namespace
 
 void addFunctionProbes(const TaggedModule &Tags, const TaggedFunction &Tagged, GlobalVariable *Site,
-                       abi::StackUse Use, bool IsTest, bool IsOptimised,
-                       ArrayRef<TailCall> TailCalls) {
-  FunctionInstrumenter(Tags, Tagged, Site, Use).run(IsTest, IsOptimised, TailCalls);
+                       bool IsTest, bool IsOptimised, ArrayRef<TailCall> TailCalls) {
+  FunctionInstrumenter(Tags, Tagged, Site).run(IsTest, IsOptimised, TailCalls);
 }
 
 } // namespace sensorium

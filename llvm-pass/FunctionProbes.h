@@ -10,7 +10,7 @@
 namespace sensorium {
 
 void addFunctionProbes(const TaggedModule &Tags, const TaggedFunction &Tagged,
-                       llvm::GlobalVariable *Site, abi::StackUse Use, bool IsTest, bool IsOptimised,
+                       llvm::GlobalVariable *Site, bool IsTest, bool IsOptimised,
                        llvm::ArrayRef<TailCall> TailCalls);
 
 } // namespace sensorium

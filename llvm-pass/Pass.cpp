@@ -92,12 +92,14 @@ struct SensoriumPass : PassInfoMixin<SensoriumPass> {
         declareFrames(M, Tagged.Plan->focus != 0 ? SENSORIUM_SYMBOL(focused_frames)
                                                  : SENSORIUM_SYMBOL(optimised_frames));
       const abi::StackUse Use = findStackUse(*Tagged.Definition);
+      if (Use != abi::StackUse::kUnknown) // The runtime finds its part of the stack by that.
+        Tagged.Definition->addFnAttr("frame-pointer", "all");
       abi::TestRole Role = Tests.lookup(Tagged.Definition).Role;
       Role.is_test = Role.is_test_code || Tagged.Plan->is_in_test_file ||
                      (hasListener(M) && usesFramework(Tagged, Tags));
       if (Tagged.Plan->focus != 0)
         Accesses.addTo(Tags, Tagged, Role.is_test);
-      addFunctionProbes(Tags, Tagged, makeSite(ModuleData, Tagged, Role, Use), Use, Role.is_test,
+      addFunctionProbes(Tags, Tagged, makeSite(ModuleData, Tagged, Role, Use), Role.is_test,
                         IsOptimised, TailCalls.lookup(Tagged.Definition));
       if (Role.source == abi::CaseSource::kRegistration)
         addRegisteredTitle(*Tagged.Definition);

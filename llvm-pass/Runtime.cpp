@@ -3,17 +3,6 @@
 using namespace llvm;
 
 namespace sensorium {
-namespace {
-
-Value *threadLocalField(IRBuilder<> &Builder, size_t Offset) {
-  auto *Local = cast<GlobalVariable>(Builder.GetInsertBlock()->getModule()->getOrInsertGlobal(
-      SENSORIUM_LOCAL_SYMBOL, ArrayType::get(Builder.getInt8Ty(), sizeof(abi::ThreadLocal))));
-  Local->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
-  return Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(),
-                                            Builder.CreateThreadLocalAddress(Local), Offset);
-}
-
-} // namespace
 
 GlobalVariable *makeData(Module &M, const Twine &Name, Type *Layout) {
   auto *Data = new GlobalVariable(M, Layout, /*isConstant=*/false, GlobalValue::PrivateLinkage,
@@ -35,6 +24,36 @@ CallInst *callRuntime(IRBuilder<> &Builder, StringRef Name, FunctionType *Type,
   return Builder.CreateCall(Probe, Arguments);
 }
 
+Activation callEnter(IRBuilder<> &Builder, GlobalVariable *Site, ArrayRef<Value *> Words) {
+  const auto with =
+      [&]<typename... Rest>(RuntimeSymbol<abi::Activation(abi::Site *, Rest...)> Probe) {
+        return [&]<size_t... Index>(std::index_sequence<Index...>) {
+          return callProbe(Builder, Probe, Site, WordValue{Words[Index]}...);
+        }(std::index_sequence_for<Rest...>());
+      };
+  static_assert(abi::kWords == 5);
+  switch (Words.size()) {
+  case 0:
+    return with(SENSORIUM_SYMBOL(enter0));
+  case 1:
+    return with(SENSORIUM_SYMBOL(enter1));
+  case 2:
+    return with(SENSORIUM_SYMBOL(enter2));
+  case 3:
+    return with(SENSORIUM_SYMBOL(enter3));
+  case 4:
+    return with(SENSORIUM_SYMBOL(enter4));
+  default:
+    return with(SENSORIUM_SYMBOL(enter5));
+  }
+}
+
+bool isEnterProbe(const Instruction &I) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call &&
+         Call->getCalledOperand()->getName().starts_with(SENSORIUM_SYMBOL(enter0).Name.drop_back());
+}
+
 Value *isRecordingOn(IRBuilder<> &Builder) {
   Module &M = *Builder.GetInsertBlock()->getModule();
   constexpr RuntimeSymbol<bool> IsOn = SENSORIUM_SYMBOL(is_on);
@@ -43,8 +62,11 @@ Value *isRecordingOn(IRBuilder<> &Builder) {
 }
 
 Activation unrecordedActivation(IRBuilder<> &Builder) {
-  return {threadLocalField(Builder, offsetof(abi::ThreadLocal, unrecorded_line)),
-          Builder.getInt64(0)};
+  constexpr RuntimeSymbol<uint32_t> Symbol = SENSORIUM_SYMBOL(unrecorded_line);
+  auto *Line = cast<GlobalVariable>(
+      Builder.GetInsertBlock()->getModule()->getOrInsertGlobal(Symbol.Name, Builder.getInt32Ty()));
+  Line->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
+  return {Builder.CreateThreadLocalAddress(Line), Builder.getInt64(0)};
 }
 
 // Volatile, because it is read after a crash or SIGKILL.
@@ -52,14 +74,9 @@ void storeLine(IRBuilder<> &Builder, Activation Call, unsigned Line) {
   unsanitized(Builder.CreateStore(Builder.getInt32(Line), Call.Line, /*isVolatile=*/true));
 }
 
-void storeStackTop(IRBuilder<> &Builder) {
-  Value *Top = Builder.CreateIntrinsic(Builder.getPtrTy(), Intrinsic::addressofreturnaddress, {});
-  unsanitized(
-      Builder.CreateStore(Top, threadLocalField(Builder, offsetof(abi::ThreadLocal, stack_top))));
-}
-
 AllocaInst *makeLocal(Function &F, Type *Type) {
-  return IRBuilder<>(&F.getEntryBlock(), F.getEntryBlock().begin()).CreateAlloca(Type);
+  BasicBlock &Entry = F.getEntryBlock();
+  return IRBuilder<>(&Entry, Entry.getFirstNonPHIOrDbgOrAlloca()).CreateAlloca(Type);
 }
 
 void declareFrames(Module &M, RuntimeSymbol<const char> Kind) {

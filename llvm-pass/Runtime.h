@@ -78,17 +78,19 @@ void callProbeIn(llvm::IRBuilder<> &Builder, Activation Call, RuntimeSymbol<Type
   callProbe(Builder, Probe, Call.Line, WordValue{Call.Token}, Arguments...);
 }
 
+Activation callEnter(llvm::IRBuilder<> &Builder, llvm::GlobalVariable *Site,
+                     llvm::ArrayRef<llvm::Value *> Words);
+bool isEnterProbe(const llvm::Instruction &I);
 llvm::Value *isRecordingOn(llvm::IRBuilder<> &Builder);
 Activation unrecordedActivation(llvm::IRBuilder<> &Builder);
 void storeLine(llvm::IRBuilder<> &Builder, Activation Call, unsigned Line);
-// For the entry probe: where the function's part of the stack ends.
-void storeStackTop(llvm::IRBuilder<> &Builder);
 
 // Keeps sanitizers from instrumenting an access that the program did not write.
 template <typename Access> Access *unsanitized(Access *I) {
   I->setNoSanitizeMetadata();
   return I;
 }
+// It lies beyond the function's own variables, which so keep their places in an unoptimised frame.
 llvm::AllocaInst *makeLocal(llvm::Function &F, llvm::Type *Type);
 
 // Defines one of the flags by which the runtime sizes stacks.

@@ -38,6 +38,7 @@ bool lendsFrame(const CallBase &Call) {
 abi::StackUse findStackUse(const Function &F) {
   if (!F.hasOptNone() || F.isPresplitCoroutine())
     return abi::StackUse::kUnknown;
+  const bool HasFramePointer = F.getFnAttribute("frame-pointer").getValueAsString() == "all";
   bool IsShared = false;
   for (const Instruction &I : instructions(F)) {
     if (const auto *Variable = dyn_cast<AllocaInst>(&I)) {
@@ -45,6 +46,8 @@ abi::StackUse findStackUse(const Function &F) {
         return abi::StackUse::kUnknown;
       IsShared = IsShared || escapes(*Variable);
     } else if (const auto *Call = dyn_cast<CallBase>(&I)) {
+      if (Call->isInlineAsm() && !HasFramePointer) // It may need that register.
+        return abi::StackUse::kUnknown;
       IsShared = IsShared || lendsFrame(*Call);
     }
   }

@@ -81,10 +81,7 @@ void addRegisteredTitle(Function &Case) {
   // One word is more likely the name again, or that of a suite.
   if (!Title || !literalIn(Title).value_or("").contains(' '))
     return;
-  const auto Entry = find_if(instructions(Case), [](const Instruction &I) {
-    const auto *Call = dyn_cast<CallInst>(&I);
-    return Call && Call->getCalledOperand()->getName() == SENSORIUM_SYMBOL(enter).Name;
-  });
+  const auto Entry = find_if(instructions(Case), isEnterProbe);
   IRBuilder<> Builder(Entry->getNextNode());
   callProbe(Builder, SENSORIUM_SYMBOL(title), Title,
             makeTrust(*Case.getParent(), abi::TitleTrust::kOfHarness));

@@ -1,5 +1,5 @@
 // Lets another process read the spool of a running program. The reader sets Header::hold, and each
-// thread waits when it next enters the runtime, so that what it overwrites stands still.
+// thread waits when it next takes a Probe, so that what it overwrites stands still.
 #pragma once
 
 #include "rt/pool.h"

@@ -10,7 +10,7 @@ namespace sensorium::rt {
 
 // Brings the thread's counts, hashes, frames and line up to date. The gate must be held.
 void Settle(Recorder& recorder);
-// Before the gate is given back: lets the program write entries, or with `may_count` false not.
+// Before the gate is given back: lets the probes write entries, or with `may_count` false not.
 void ResumeJournal(Recorder& recorder, bool may_count);
 // Makes Tally::last exact for every function.
 void KeepLastCalls(Recorder& recorder);

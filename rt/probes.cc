@@ -1,6 +1,7 @@
-// The probes at a function's entry and exit, for the calls that its journal does not take.
+// The probes at a function's entry and exit. Each tries the journal first.
 #include "rt/abi/probes.h"
 
+#include "rt/journal_entries.h"
 #include "rt/pool.h"
 #include "rt/shared_memory_child.h"
 #include "rt/stack.h"
@@ -10,16 +11,46 @@
 namespace sensorium::rt {
 namespace {
 
-// A signal handler may have written its own top since, which is then far off or below `low`.
-abi::StackExtent ExtentOf(const abi::Site& site, uint64_t low) {
+// What a function that has a frame pointer begins its part of the stack with.
+struct StackLink {
+  const StackLink* caller;
+  uint64_t return_address;
+};
+
+abi::StackExtent ExtentOf(const abi::Site& site, const StackLink& probe) {
   constexpr uint64_t kLargestFrame = 1 << 30;
-  const uint64_t size = t_local.stack_top - low;
+  const uint64_t low = Address(&probe + 1);
+  const uint64_t size = Address(probe.caller) + offsetof(StackLink, return_address) - low;
   if (site.stack_use == abi::StackUse::kUnknown || size > kLargestFrame)
     return {low, 0, abi::StackUse::kUnknown, {}};
   return {low, static_cast<uint32_t>(size), site.stack_use, {}};
 }
 
-void Leave(abi::Activation activation, abi::Ending ending, uint64_t result) {
+__attribute__((noinline)) abi::Activation EnterWithFrame(abi::Site* site, const Words& words,
+                                                         const StackLink& link) {
+  const bool interrupted_probe = t_local.gate == kBusyGate;
+  const Probe probe;
+  if (Recorder* recorder = probe.recorder()) {
+    recorder->entered = ExtentOf(*site, link);
+    if (PushCall(*recorder, site, words)) return InnermostActivation(*recorder->thread);
+  }
+  if (Epoch() != 0) {
+    CountLoss(t_is_lent           ? abi::kCallsInVforkChild
+              : interrupted_probe ? abi::kCallsInsideProbes
+                                  : abi::kCallsWithoutRoom);
+  }
+  return UnrecordedActivation();
+}
+
+template <typename... Word>
+__attribute__((always_inline)) inline abi::Activation Enter(abi::Site* site, Word... words) {
+  if (const abi::Activation written = WriteEntry(*site, words...); written.token != 0) [[likely]]
+    return written;
+  return EnterWithFrame(site, {words...}, *static_cast<StackLink*>(__builtin_frame_address(0)));
+}
+
+__attribute__((noinline)) void Leave(abi::Activation activation, abi::Ending ending,
+                                     uint64_t result) {
   if (activation.token == 0) return;
   const Probe probe(Probe::Entry::kAlways);
   Recorder* recorder = probe.recorder();
@@ -39,26 +70,34 @@ using namespace sensorium;      // NOLINT(google-build-using-namespace)
 using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
 
 bool __sensorium_is_on = false;
+constinit thread_local uint32_t __sensorium_unrecorded_line = 0;
 
-abi::Activation __sensorium_enter(abi::Site* site, uint64_t word0, uint64_t word1, uint64_t word2,
-                                  uint64_t word3, uint64_t word4) {
-  const bool interrupted_probe = t_local.gate == kBusyGate;
-  const Probe probe;
-  if (Recorder* recorder = probe.recorder()) {
-    recorder->entered = ExtentOf(*site, Address(__builtin_dwarf_cfa()));
-    if (PushCall(*recorder, site, {word0, word1, word2, word3, word4}))
-      return InnermostActivation(*recorder->thread);
-  }
-  if (Epoch() != 0) {
-    CountLoss(t_is_lent           ? abi::kCallsInVforkChild
-              : interrupted_probe ? abi::kCallsInsideProbes
-                                  : abi::kCallsWithoutRoom);
-  }
-  return UnrecordedActivation();
+abi::Activation __sensorium_enter0(abi::Site* site) { return Enter(site); }
+
+abi::Activation __sensorium_enter1(abi::Site* site, uint64_t word0) { return Enter(site, word0); }
+
+abi::Activation __sensorium_enter2(abi::Site* site, uint64_t word0, uint64_t word1) {
+  return Enter(site, word0, word1);
+}
+
+abi::Activation __sensorium_enter3(abi::Site* site, uint64_t word0, uint64_t word1,
+                                   uint64_t word2) {
+  return Enter(site, word0, word1, word2);
+}
+
+abi::Activation __sensorium_enter4(abi::Site* site, uint64_t word0, uint64_t word1, uint64_t word2,
+                                   uint64_t word3) {
+  return Enter(site, word0, word1, word2, word3);
+}
+
+abi::Activation __sensorium_enter5(abi::Site* site, uint64_t word0, uint64_t word1, uint64_t word2,
+                                   uint64_t word3, uint64_t word4) {
+  return Enter(site, word0, word1, word2, word3, word4);
 }
 
 void __sensorium_return(uint32_t* line, uint64_t token, uint64_t result) {
-  Leave({line, token}, abi::Ending::kReturn, result);
+  if (!WriteResult({line, token}, result)) [[unlikely]]
+    Leave({line, token}, abi::Ending::kReturn, result);
 }
 
 void __sensorium_tail_call(uint32_t* line, uint64_t token) {

@@ -16,7 +16,7 @@ struct Words {
 inline abi::Activation InnermostActivation(abi::Thread& thread) {
   return {&thread.line, abi::TokenOf(thread.top->call.number, thread.top->call.depth)};
 }
-inline abi::Activation UnrecordedActivation() { return {&t_local.unrecorded_line, 0}; }
+inline abi::Activation UnrecordedActivation() { return {&__sensorium_unrecorded_line, 0}; }
 
 // The frame for the calls that `parent` makes. Null if there is no room.
 abi::Frame* FrameInside(Recorder& recorder, abi::Frame& parent);

@@ -1,5 +1,5 @@
-// The hash of the steps that go through the runtime: their checkpoints, and the stretches that are
-// hashed apart because timing decides who runs them.
+// The hash of the steps that the journal does not take: their checkpoints, and the stretches that
+// are hashed apart because timing decides who runs them.
 #pragma once
 
 #include <cstdint>

@@ -25,8 +25,7 @@ SENSORIUM_UNFAKED(pthread_setspecific)
 
 namespace sensorium::rt {
 
-constinit thread_local Local t_local = {
-    {kSlowGate, 0, nullptr, nullptr, 0}, false, nullptr, {}, nullptr};
+constinit thread_local Local t_local = {kSlowGate, nullptr, false, nullptr, {}, nullptr};
 EpochPage g_epoch_page;
 
 namespace {
@@ -131,7 +130,6 @@ Recorder* StartThread(abi::Thread* inherited) {
   if (recorder == nullptr) return nullptr;
   recorder->thread->system_id = Syscall(SYS_gettid);
   t_local.thread = recorder->thread;
-  t_local.is_counted = recorder->is_counted;
   t_local.recorder = recorder;
   if (g_has_exit_key) Libc_pthread_setspecific()(g_exit_key, recorder);
   LendSignalStack(*recorder);

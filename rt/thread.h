@@ -10,14 +10,14 @@
 // The gate belongs to one thread, and only that thread and its signal handlers write it:
 //
 //   an epoch   The thread has acted on all changes up to that epoch, and may count while it lasts.
-//   kSlowGate  Its next probe must go through the runtime: it has no Recorder yet, stores every
+//   kSlowGate  Its next probe may not use the journal: it has no Recorder yet, stores every
 //              call, or is under an initialiser or a signal handler.
 //   kBusyGate  It is inside a probe, and its Recorder may be half changed.
 //
 // No gate is 0 and no epoch is kSlowGate or kBusyGate, so the one comparison covers them all. A
 // probe sets kBusyGate before it changes anything and puts another value back last; InOrder() keeps
-// the compiler from moving stores across either. The program's own code does that by hand, and the
-// runtime through Probe, which also settles the journal and catches up with the epoch (FollowCase).
+// the compiler from moving stores across either. journal_entries.h does that by hand, and all
+// else through Probe, which also settles the journal and catches up with the epoch (FollowCase).
 // What is put back is the epoch that the thread acted on, not the present one, so a change made
 // meanwhile is seen next time. No thread waits for another to notice.
 //
@@ -122,7 +122,7 @@ struct Recorder {
   uint32_t failures_noticed;
   uint32_t raise_stream;   // The newer one,
   uint32_t recent_raises;  // and how many it has.
-  abi::Checkpoint before;  // The last step that went through the runtime.
+  abi::Checkpoint before;  // The last step that the journal did not take.
   ApartStretch apart[16];
   uint32_t apart_count;
   bool in_window;
@@ -153,9 +153,11 @@ struct Recorder {
   alignas(arch::kPageSize) char signal_stack[256 * 1024];
 };
 
-using enum abi::Gate;
+enum Gate : uint32_t { kSlowGate = 1, kBusyGate = 2, kFirstEpoch = 3 };
 
-struct Local : abi::ThreadLocal {
+struct Local {
+  uint32_t gate;
+  abi::Thread* thread;
   bool has_no_room;
   Recorder* recorder;
   abi::Origin origin;
@@ -163,15 +165,14 @@ struct Local : abi::ThreadLocal {
 };
 // A destructor would need libc's allocator, and would run before the program's last call.
 static_assert(std::is_trivially_destructible_v<Local>);
-extern constinit thread_local Local t_local __asm__(SENSORIUM_LOCAL_SYMBOL)
-    __attribute__((tls_model("initial-exec"), visibility("default")));
+extern constinit thread_local Local t_local
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 // Alone on a page that a fork clears, so that a child made behind libc's back records nothing.
 struct alignas(arch::kPageSize) EpochPage {
   uint32_t epoch;
 };
-extern EpochPage g_epoch_page __asm__(SENSORIUM_EPOCH_SYMBOL)
-    __attribute__((visibility("protected")));
+extern EpochPage g_epoch_page __attribute__((visibility("hidden")));
 
 inline uint32_t Epoch() { return Atomic(g_epoch_page.epoch).load(std::memory_order_relaxed); }
 

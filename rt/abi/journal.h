@@ -1,11 +1,11 @@
-// A call that is only counted does not enter the runtime. Its function writes one entry in the
-// thread's journal, and at its return adds the result (llvm-pass/JournalProbes.cpp). All else that
-// is known of calls follows from the order and the depths of the entries, and is worked out for
-// many at a time when the journal is settled: by the runtime (rt/journal.cc), or by the converter
-// for what a process left unsettled.
+// A call that is only counted gets no frame. Its probes write one entry in the thread's journal,
+// and at its return add the result (rt/journal_entries.h). All else that is known of calls follows
+// from the order and the depths of the entries, and is worked out for many at a time when the
+// journal is settled: by the runtime (rt/journal.cc), or by the converter for what a process left
+// unsettled.
 //
-// Settling gives a frame to each call that is still open, and such a call returns through the
-// runtime. So unsettled entries never lie outside the innermost frame, and an entry that stays
+// Settling gives a frame to each call that is still open, and such a call returns as a stored one
+// does. So unsettled entries never lie outside the innermost frame, and an entry that stays
 // valid is that of a call which returned, with all that it called.
 #pragma once
 
@@ -47,7 +47,7 @@ struct JournalEntry {
 inline constexpr uint32_t kJournalCalls = 4'096;
 inline constexpr uint32_t kMostUnsettledCalls = kJournalCalls / 2;
 
-// The entries of calls that went through the runtime are passed over, and keep older numbers.
+// The entries of calls that had frames from the start are passed over, and keep older numbers.
 struct Journal {
   JournalEntry& At(uint64_t number) { return entries[number % kJournalCalls]; }
   const JournalEntry& At(uint64_t number) const { return entries[number % kJournalCalls]; }

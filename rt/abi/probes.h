@@ -42,22 +42,6 @@ struct Activation {
   uint64_t token;  // See journal.h.
 };
 
-// See rt/thread.h.
-enum Gate : uint32_t { kSlowGate = 1, kBusyGate = 2, kFirstEpoch = 3 };
-
-// The start of __sensorium_local, which each thread has. The epoch is __sensorium_epoch.
-struct ThreadLocal {
-  uint32_t gate;
-  uint32_t unrecorded_line;
-  Thread* thread;
-  const bool* is_counted;  // By a function's id: whether the journal may take its calls.
-  // Before its entry probe, a function whose StackUse is known writes where its return address
-  // lies.
-  uint64_t stack_top;
-};
-#define SENSORIUM_LOCAL_SYMBOL "__sensorium_local"
-#define SENSORIUM_EPOCH_SYMBOL "__sensorium_epoch"
-
 // In optimised code a frame this deep gives way to its tail call, as it would have at any depth
 // without probes. One that is less deep stays, so that its result is recorded.
 inline constexpr uint32_t kTailCallDepth = 1000;
@@ -77,16 +61,26 @@ extern "C" {
 
 // While this is false, a function has no probe at its entry and return.
 extern bool __sensorium_is_on;
+// Where a call that is not recorded says how far it has come.
+extern constinit thread_local uint32_t __sensorium_unrecorded_line;
 
 // Defined by each module with such functions, whose frames grow more than others.
 extern const char __sensorium_optimised_frames __attribute__((weak));
 extern const char __sensorium_focused_frames __attribute__((weak));
 
-// For what the journal did not take. Each word is an argument or its address (Slot). With more than
-// kWords arguments, the last word points at the rest.
-sensorium::abi::Activation __sensorium_enter(sensorium::abi::Site* site, uint64_t word0,
-                                             uint64_t word1, uint64_t word2, uint64_t word3,
-                                             uint64_t word4);
+// Each word is an argument or its address (Slot). With more than kWords arguments, the last word
+// points at the rest. A function whose StackUse is known must have a frame pointer.
+sensorium::abi::Activation __sensorium_enter0(sensorium::abi::Site* site);
+sensorium::abi::Activation __sensorium_enter1(sensorium::abi::Site* site, uint64_t word0);
+sensorium::abi::Activation __sensorium_enter2(sensorium::abi::Site* site, uint64_t word0,
+                                              uint64_t word1);
+sensorium::abi::Activation __sensorium_enter3(sensorium::abi::Site* site, uint64_t word0,
+                                              uint64_t word1, uint64_t word2);
+sensorium::abi::Activation __sensorium_enter4(sensorium::abi::Site* site, uint64_t word0,
+                                              uint64_t word1, uint64_t word2, uint64_t word3);
+sensorium::abi::Activation __sensorium_enter5(sensorium::abi::Site* site, uint64_t word0,
+                                              uint64_t word1, uint64_t word2, uint64_t word3,
+                                              uint64_t word4);
 void __sensorium_return(uint32_t* line, uint64_t token, uint64_t result);
 // Before a call that is made as a tail call, whose result this function never sees.
 void __sensorium_tail_call(uint32_t* line, uint64_t token);

@@ -97,7 +97,7 @@ struct FocusCount {
 // One function in a thread's present segment.
 struct Tally {
   uint64_t name_hash;
-  uint64_t calls;  // Those that went through the runtime.
+  uint64_t calls;  // Those that the journal did not take.
   Site* site;
   Tally* next_used;
   uint32_t function;
@@ -463,7 +463,7 @@ struct Excerpt {
 };
 
 struct Thread {
-  // The program itself uses these five (journal.h).
+  // A call that is only counted uses these five (journal.h).
   uint32_t line;  // Of the innermost call, written before each call that it makes.
   uint32_t unused[3];
   uint64_t cursor;   // The newest entry's number and the present depth, as a token.
