@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <span>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "query/model/failed_tests.h"
 
@@ -41,6 +43,13 @@ std::string WordsFor(const TakenWay& way, const Spectrum& spectrum) {
                       spectrum.passing, " passing cases ", deed);
 }
 
+// In the runtime's words, or a sanitizer's.
+bool HasOverflowedStack(const trace::Failure& failure) {
+  return failure.kind == trace::Failure::Kind::kFatal &&
+         (absl::StrContains(failure.text, "stack overflow") ||
+          absl::StrContains(failure.text, "stack-overflow"));
+}
+
 class Ranker {
  public:
   Ranker(Recording& recording, const Spectrum& spectrum)
@@ -65,25 +74,54 @@ class Ranker {
     }
   }
 
-  void AddStack(const std::vector<StackFrame>& stack, const std::string& moment) {
+  // Where the stack ran out is chance. So the functions of the recursion count alike, and what they
+  // were calling just then does not count. False if no function that is ranked recurses.
+  bool AddRecursion(std::span<const StackFrame> stack) {
+    std::set<std::string> repeated;
+    for (const StackFrame& frame : stack)
+      repeated.insert(frame.callers_folded.functions.begin(), frame.callers_folded.functions.end());
+    const auto is_repeated = [&](const StackFrame& frame) {
+      return repeated.contains(recording_.reader().CodeOf(frame.activation.frame.code_id).qualname);
+    };
     std::set<const RankedFunction*> seen;
-    for (double bonus = kInnermostFrame; const StackFrame& frame : stack) {
+    size_t end = 0;
+    for (size_t index = 1; index < stack.size(); ++index) {
+      const int64_t code_id = stack[index].activation.frame.code_id;
+      // With its callee repeated too, its line is that of a call which recurses.
+      if (spectrum_.test_code.contains(code_id) || !is_repeated(stack[index]) ||
+          !is_repeated(stack[index - 1])) {
+        continue;
+      }
+      end = index + 1;
+      RankedFunction& function = FunctionOf(code_id);
+      if (!seen.insert(&function).second) continue;
+      function.score += kInnermostFrame;
+      if (stack[index].line > 0) MoveTo(function.suspect, stack[index].line.value_or(0));
+      function.suspect.evidence.emplace_back("it is in the recursion that overflowed the stack");
+    }
+    if (seen.empty()) return false;
+    AddStack(stack.subspan(end), "at the failure", std::move(seen));
+    return true;
+  }
+
+  // `seen` are the functions further in.
+  void AddStack(std::span<const StackFrame> stack, const std::string& moment,
+                std::set<const RankedFunction*> seen = {}) {
+    const StackFrame* innermost = seen.empty() ? stack.data() : nullptr;
+    double bonus = kInnermostFrame * (seen.empty() ? 1 : kEachCaller);
+    for (const StackFrame& frame : stack) {
       const int64_t code_id = frame.activation.frame.code_id;
       if (spectrum_.test_code.contains(code_id)) continue;
       RankedFunction& function = FunctionOf(code_id);
       // What only called the case, as `main` does, took no way in it.
-      if ((function.score == 0 && &frame != stack.data()) || !seen.insert(&function).second)
-        continue;
+      if ((function.score == 0 && &frame != innermost) || !seen.insert(&function).second) continue;
       function.score += std::exchange(bonus, bonus * kEachCaller);
-      // What is said of a way holds only for its own line.
       if (frame.line > 0 && (frame.line == function.suspect.line || spectrum_.passing == 0 ||
                              seen.size() == 1 || function.suspect.evidence.empty())) {
-        if (frame.line != function.suspect.line || spectrum_.passing == 0)
-          function.suspect.evidence.clear();
-        function.suspect.line = frame.line.value_or(0);
+        MoveTo(function.suspect, frame.line.value_or(0));
       }
       function.suspect.evidence.push_back(
-          (&frame == stack.data() ? "it was running " : "it was on the stack ") + moment);
+          (&frame == innermost ? "it was running " : "it was on the stack ") + moment);
     }
   }
 
@@ -120,6 +158,12 @@ class Ranker {
   }
 
  private:
+  // What is said of a way holds only for its own line.
+  void MoveTo(trace::Suspect& suspect, int64_t line) const {
+    if (line != suspect.line || spectrum_.passing == 0) suspect.evidence.clear();
+    suspect.line = line;
+  }
+
   RankedFunction& FunctionOf(int64_t code_id) {
     RankedFunction*& known = by_code_[code_id];
     if (known != nullptr) return *known;
@@ -147,9 +191,11 @@ Ranking RankFunctions(Recording& recording, const Diagnosis& diagnosis, const Sp
   if (spectrum.ways.empty()) return std::move(ranker).Finish();
   ranker.AddWays();
   const bool was_killed = diagnosis.test.failure.kind == trace::Failure::Kind::kKilled;
-  ranker.AddStack(diagnosis.stack, diagnosis.stack_is_of_raise ? "at the throw"
-                                   : was_killed                ? "when the test was killed"
-                                                               : "at the failure");
+  if (!HasOverflowedStack(diagnosis.test.failure) || !ranker.AddRecursion(diagnosis.stack)) {
+    ranker.AddStack(diagnosis.stack, diagnosis.stack_is_of_raise ? "at the throw"
+                                     : was_killed                ? "when the test was killed"
+                                                                 : "at the failure");
+  }
   for (const ThreadStack& thread : diagnosis.other_threads)
     ranker.AddStack(thread.stack, "on thread " + thread.name + " when the test was killed");
   if (const std::optional<Leaks>& leaks = diagnosis.leaks;
