@@ -4,9 +4,7 @@
 
 static int check(long number) { return number > 0; }
 
-static void leave(long first) {
-  long numbers[4] = {first, first + 1, first + 2, first + 3};
-}
+static void leave(long first) { long numbers[4] = {first, first + 1, first + 2, first + 3}; }
 
 // It has more probes than `leave`, and so more of their variables.
 static long find(long wanted) {
