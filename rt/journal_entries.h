@@ -27,7 +27,7 @@ __attribute__((always_inline)) inline abi::Activation WriteEntry(const abi::Site
     return {};
   }
   const uint64_t token = cursor + abi::TokenOf(1, 1);
-  __builtin_assume(token != 0);
+  if (token == 0) __builtin_unreachable();  // This spares the caller its test.
   abi::JournalEntry& entry = thread.journal->At(abi::NumberOf(token));
   entry.function = function;
   entry.call_line = thread.line;
