@@ -1,5 +1,6 @@
 #include "rt/allocations.h"
 
+#include "rt/own_stack.h"
 #include "rt/rows.h"
 
 namespace sensorium::rt {
@@ -39,18 +40,22 @@ bool StoreHeapRow(Recorder& recorder, const abi::Block& block, abi::HeapChange c
 
 }  // namespace
 
-void StoreAllocation(const abi::Block& block) {
+SENSORIUM_ON_OWN_STACK(void, StoreHeapChange, const abi::Block& block, abi::HeapChange change,
+                       const HeapMoment* freed_at) {
   const Probe probe;
   if (probe.recorder() == nullptr ||
-      !StoreHeapRow(*probe.recorder(), block, abi::HeapChange::kAllocate, HeapMoment::Now())) {
+      !StoreHeapRow(*probe.recorder(), block, change,
+                    freed_at != nullptr ? *freed_at : HeapMoment::Now())) {
     NoteUnseenHeapChange();
   }
 }
 
+void StoreAllocation(const abi::Block& block) {
+  StoreHeapChange(block, abi::HeapChange::kAllocate, nullptr);
+}
+
 void StoreFree(const abi::Block& block, abi::HeapChange change, const HeapMoment& moment) {
-  const Probe probe;
-  if (probe.recorder() == nullptr || !StoreHeapRow(*probe.recorder(), block, change, moment))
-    NoteUnseenHeapChange();
+  StoreHeapChange(block, change, &moment);
 }
 
 }  // namespace sensorium::rt

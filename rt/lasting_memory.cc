@@ -6,6 +6,7 @@
 #include <span>
 
 #include "rt/libc_functions.h"
+#include "rt/own_stack.h"
 #include "rt/proc_stat.h"
 #include "rt/system.h"
 
@@ -71,7 +72,7 @@ bool IsLastingMemory(uint64_t address) {
   // The kernel maps nothing else this close under the main thread's stack.
   constexpr uint64_t kStackGap = 64 << 20;
   if (g_heap_start == 0 || g_has_sealed_pages) return false;
-  const uint64_t here = Address(__builtin_frame_address(0)) / arch::kPageSize * arch::kPageSize;
+  const uint64_t here = ProgramStackEnd() / arch::kPageSize * arch::kPageSize;
   const uint64_t stack_end = Address(g_main_stack_end);
   if ((address >= g_heap_start && address < Address(g_heap_end)) ||
       (stack_end - here < kStackGap && address >= here && address < stack_end)) {

@@ -2,20 +2,24 @@
 #include "rt/abi/probes.h"
 
 #include "rt/journal_entries.h"
+#include "rt/own_stack.h"
 #include "rt/pool.h"
 #include "rt/shared_memory_child.h"
 #include "rt/stack.h"
 #include "rt/steps.h"
 #include "rt/thread.h"
 
+// No frame may lie between a traced function and EnterWithFrame. GCC needs no telling.
+#if __has_cpp_attribute(clang::musttail)
+#define SENSORIUM_TAIL [[clang::musttail]]
+#else
+#define SENSORIUM_TAIL
+#endif
+
 namespace sensorium::rt {
 namespace {
 
-// What a function that has a frame pointer begins its part of the stack with.
-struct StackLink {
-  const StackLink* caller;
-  uint64_t return_address;
-};
+using arch::StackLink;
 
 abi::StackExtent ExtentOf(const abi::Site& site, const StackLink& probe) {
   constexpr uint64_t kLargestFrame = 1 << 30;
@@ -26,13 +30,17 @@ abi::StackExtent ExtentOf(const abi::Site& site, const StackLink& probe) {
   return {low, static_cast<uint32_t>(size), site.stack_use, {}};
 }
 
-__attribute__((noinline)) abi::Activation EnterWithFrame(abi::Site* site, const Words& words,
-                                                         const StackLink& link) {
+}  // namespace
+
+SENSORIUM_ON_OWN_STACK(abi::Activation, EnterWithFrame, abi::Site* site, uint64_t word0,
+                       uint64_t word1, uint64_t word2, uint64_t word3, uint64_t word4) {
   const bool interrupted_probe = t_local.gate == kBusyGate;
   const Probe probe;
   if (Recorder* recorder = probe.recorder()) {
-    recorder->entered = ExtentOf(*site, link);
-    if (PushCall(*recorder, site, words)) return InnermostActivation(*recorder->thread);
+    recorder->entered =
+        ExtentOf(*site, *static_cast<StackLink*>(__builtin_frame_address(0))->caller);
+    if (PushCall(*recorder, site, {word0, word1, word2, word3, word4}))
+      return InnermostActivation(*recorder->thread);
   }
   if (Epoch() != 0) {
     CountLoss(t_is_lent           ? abi::kCallsInVforkChild
@@ -42,15 +50,8 @@ __attribute__((noinline)) abi::Activation EnterWithFrame(abi::Site* site, const 
   return UnrecordedActivation();
 }
 
-template <typename... Word>
-__attribute__((always_inline)) inline abi::Activation Enter(abi::Site* site, Word... words) {
-  if (const abi::Activation written = WriteEntry(*site, words...); written.token != 0) [[likely]]
-    return written;
-  return EnterWithFrame(site, {words...}, *static_cast<StackLink*>(__builtin_frame_address(0)));
-}
-
-__attribute__((noinline)) void Leave(abi::Activation activation, abi::Ending ending,
-                                     uint64_t result) {
+SENSORIUM_ON_OWN_STACK(void, Leave, abi::Activation activation, uint64_t result,
+                       abi::Ending ending) {
   if (activation.token == 0) return;
   const Probe probe(Probe::Entry::kAlways);
   Recorder* recorder = probe.recorder();
@@ -63,6 +64,21 @@ __attribute__((noinline)) void Leave(abi::Activation activation, abi::Ending end
   CloseInnermost(*recorder, ending, result);
 }
 
+namespace {
+
+template <typename... Word>
+__attribute__((noinline)) abi::Activation EnterWithAllWords(abi::Site* site, Word... words) {
+  const Words all = {words...};
+  return EnterWithFrame(site, all.at[0], all.at[1], all.at[2], all.at[3], all.at[4]);
+}
+
+template <typename... Word>
+__attribute__((always_inline)) inline abi::Activation Enter(abi::Site* site, Word... words) {
+  if (const abi::Activation written = WriteEntry(*site, words...); written.token != 0) [[likely]]
+    return written;
+  SENSORIUM_TAIL return EnterWithAllWords(site, words...);
+}
+
 }  // namespace
 }  // namespace sensorium::rt
 
@@ -72,36 +88,38 @@ using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
 bool __sensorium_is_on = false;
 constinit thread_local uint32_t __sensorium_unrecorded_line = 0;
 
-abi::Activation __sensorium_enter0(abi::Site* site) { return Enter(site); }
+abi::Activation __sensorium_enter0(abi::Site* site) { SENSORIUM_TAIL return Enter(site); }
 
-abi::Activation __sensorium_enter1(abi::Site* site, uint64_t word0) { return Enter(site, word0); }
+abi::Activation __sensorium_enter1(abi::Site* site, uint64_t word0) {
+  SENSORIUM_TAIL return Enter(site, word0);
+}
 
 abi::Activation __sensorium_enter2(abi::Site* site, uint64_t word0, uint64_t word1) {
-  return Enter(site, word0, word1);
+  SENSORIUM_TAIL return Enter(site, word0, word1);
 }
 
 abi::Activation __sensorium_enter3(abi::Site* site, uint64_t word0, uint64_t word1,
                                    uint64_t word2) {
-  return Enter(site, word0, word1, word2);
+  SENSORIUM_TAIL return Enter(site, word0, word1, word2);
 }
 
 abi::Activation __sensorium_enter4(abi::Site* site, uint64_t word0, uint64_t word1, uint64_t word2,
                                    uint64_t word3) {
-  return Enter(site, word0, word1, word2, word3);
+  SENSORIUM_TAIL return Enter(site, word0, word1, word2, word3);
 }
 
 abi::Activation __sensorium_enter5(abi::Site* site, uint64_t word0, uint64_t word1, uint64_t word2,
                                    uint64_t word3, uint64_t word4) {
-  return Enter(site, word0, word1, word2, word3, word4);
+  SENSORIUM_TAIL return Enter(site, word0, word1, word2, word3, word4);
 }
 
 void __sensorium_return(uint32_t* line, uint64_t token, uint64_t result) {
   if (!WriteResult({line, token}, result)) [[unlikely]]
-    Leave({line, token}, abi::Ending::kReturn, result);
+    Leave({line, token}, result, abi::Ending::kReturn);
 }
 
 void __sensorium_tail_call(uint32_t* line, uint64_t token) {
-  Leave({line, token}, abi::Ending::kReturnUnseen, 0);
+  Leave({line, token}, 0, abi::Ending::kReturnUnseen);
 }
 
 abi::Activation __sensorium_innermost() {

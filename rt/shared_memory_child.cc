@@ -72,6 +72,8 @@ int Clone(int (*routine)(void*), void* stack, int flags, void* argument, void* p
     return child;
   }
   const bool lends = (flags & (CLONE_VM | CLONE_VFORK | CLONE_SETTLS)) == (CLONE_VM | CLONE_VFORK);
+  // Otherwise such a child runs beside this thread, with the same thread-local variables.
+  if (!lends && (flags & (CLONE_VM | CLONE_SETTLS)) == CLONE_VM) t_own_stack.top = nullptr;
   const uint32_t gate = lends ? LendThread() : 0;
   const int child = Libc_clone()(routine, stack, flags, argument, parent_id, storage, child_id);
   TakeThreadBack(0, gate);

@@ -122,7 +122,7 @@ void OnSignal(int signal, siginfo_t* info, void* context) {
     Watch(signal);
     g_dispositions[signal].flags = disposition.flags;
   }
-  RunProgramHandler(disposition.handler, fault, info, context);
+  CallOnProgramStack([&] { RunProgramHandler(disposition.handler, fault, info, context); });
 }
 
 // libc chooses the flags, since only it knows what siginterrupt was told.
@@ -194,6 +194,8 @@ void WatchSignals() {
   g_watching = true;
   FindLastingMemory();
 }
+
+bool WatchesSignals() { return g_watching; }
 
 void LendSignalStack(Recorder& recorder) {
   stack_t present{};

@@ -10,6 +10,7 @@ namespace sensorium::rt {
 // Does nothing where libc's sigaction comes before the runtime's, as in a library that a plain
 // program loads: the program would see the handlers.
 void WatchSignals();
+bool WatchesSignals();
 
 // An alternate stack, to outlive a stack overflow, for a thread that has none.
 void LendSignalStack(Recorder& recorder);

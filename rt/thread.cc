@@ -133,6 +133,8 @@ Recorder* StartThread(abi::Thread* inherited) {
   t_local.recorder = recorder;
   if (g_has_exit_key) Libc_pthread_setspecific()(g_exit_key, recorder);
   LendSignalStack(*recorder);
+  // Valgrind would warn of the change of stacks.
+  if (WatchesSignals() && !IsUnderValgrind()) t_own_stack.top = std::end(recorder->own_stack);
   if (t_local.pending_apart != nullptr) BeginApart(*recorder, t_local.pending_apart);
   return recorder;
 }
@@ -140,7 +142,8 @@ Recorder* StartThread(abi::Thread* inherited) {
 void DiscardRecorder() {
   Recorder* recorder = t_local.recorder;
   if (recorder == nullptr) return;
-  const bool is_free = TakeBackSignalStack(*recorder);
+  const bool is_free = TakeBackSignalStack(*recorder) && t_own_stack.first_end == nullptr;
+  t_own_stack.top = nullptr;
   t_local.recorder = nullptr;
   t_local.thread = nullptr;
   if (is_free) UnmapOwn(recorder, sizeof(Recorder));

@@ -38,6 +38,7 @@
 #include "rt/access_log.h"
 #include "rt/capture.h"
 #include "rt/memory_reader.h"
+#include "rt/own_stack.h"
 #include "rt/storage.h"
 
 namespace sensorium::rt {
@@ -150,7 +151,8 @@ struct Recorder {
   bool is_counted[kMaxSites];  // In this segment.
   abi::Tally* tallies[kMaxSites];
   alignas(16) char scratch[(abi::kMaxParameters + 2) * kLongestCapture];
-  alignas(arch::kPageSize) char signal_stack[256 * 1024];
+  alignas(arch::kPageSize) char own_stack[kOwnStackBytes];
+  char signal_stack[256 * 1024];
 };
 
 enum Gate : uint32_t { kSlowGate = 1, kBusyGate = 2, kFirstEpoch = 3 };

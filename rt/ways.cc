@@ -5,6 +5,7 @@
 
 #include "rt/experiment.h"
 #include "rt/experiment_changes.h"
+#include "rt/own_stack.h"
 #include "rt/pool.h"
 #include "rt/sites.h"
 #include "rt/system.h"
@@ -40,14 +41,7 @@ void NoteWay(Recorder& recorder, uint32_t word) {
   if (!AppendWord(recorder.thread->ways, abi::Claim::kCounts, word)) CountLoss(abi::kWaysNotStored);
 }
 
-}  // namespace sensorium::rt
-
-using namespace sensorium;      // NOLINT(google-build-using-namespace)
-using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
-
-uint32_t __sensorium_generation = 0;
-
-uint64_t __sensorium_point(abi::Point* point, uint64_t word) {
+SENSORIUM_ON_OWN_STACK(uint64_t, ReachPoint, abi::Point* point, uint64_t word) {
   if (g_experiment != nullptr) return ReachInExperiment(*point, word);
   const uint32_t generation = Atomic(__sensorium_generation).load();
   if (Epoch() != 0 && t_local.gate == kBusyGate) return word;  // It is asked again next time.
@@ -57,3 +51,12 @@ uint64_t __sensorium_point(abi::Point* point, uint64_t word) {
   point->seen[word] = generation;
   return word;
 }
+
+}  // namespace sensorium::rt
+
+using namespace sensorium;      // NOLINT(google-build-using-namespace)
+using namespace sensorium::rt;  // NOLINT(google-build-using-namespace)
+
+uint32_t __sensorium_generation = 0;
+
+uint64_t __sensorium_point(abi::Point* point, uint64_t word) { return ReachPoint(point, word); }

@@ -111,6 +111,20 @@ inline void CallSignalHandler(void (*handler)(int), int signal, Info* info, void
   call(signal, info, context);
 }
 
+// Stacks.
+
+// What a function that has a frame pointer begins its part of the stack with.
+struct StackLink {
+  const StackLink* caller;
+  uint64_t return_address;
+};
+
+// A thread's state for SENSORIUM_SECOND_STACK_CALL.
+struct SecondStack {
+  char* top;                   // Null if it has none.
+  const StackLink* first_end;  // Where the first stack was left. Null while the second is free.
+};
+
 // Instructions.
 
 inline void Zero(void* to, size_t size) {
@@ -166,4 +180,28 @@ static_assert(SYS_vfork == 58);
 // Jumps to `label` with a number for the second argument.
 #define SENSORIUM_JUMP_WITH_SECOND_ARGUMENT_BODY(label, number) \
   __asm__("mov $" #number ", %esi; jmp " label)
+
+// Whole functions. Each has a frame pointer, by which an unwinder finds the stack that it left.
+#define SENSORIUM_FUNCTION_WITH_LINK(name, body)                                        \
+  __asm__(".pushsection .text; .p2align 4; .type " name ", @function\n"                 \
+          name ": .cfi_startproc\n"                                                     \
+          "push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16\n"                  \
+          "mov %rsp, %rbp; .cfi_def_cfa_register %rbp\n"                                \
+          body "\n"                                                                     \
+          "leave; .cfi_def_cfa %rsp, 8; ret\n"                                          \
+          ".cfi_endproc; .size " name ", . - " name "; .popsection")
+
+// `name(argument, function, top)` calls `function(argument)` on the stack below `top`.
+#define SENSORIUM_CALL_ON_STACK(name) SENSORIUM_FUNCTION_WITH_LINK(name, "mov %rdx, %rsp; call *%rsi")
+
+// `name` passes its arguments to `target`: on the thread-local SecondStack `state` if that is free,
+// or else where it is.
+#define SENSORIUM_SECOND_STACK_CALL(name, target, state)                                \
+  SENSORIUM_FUNCTION_WITH_LINK(name,                                                    \
+      "mov " state "@gottpoff(%rip), %r10; mov %fs:(%r10), %rax\n"                      \
+      "test %rax, %rax; jz 1f; cmpq $0, %fs:8(%r10); jne 1f\n"                          \
+      "mov %rbp, %fs:8(%r10); mov %rax, %rsp; call " target "; mov %rbp, %rsp\n"        \
+      "mov " state "@gottpoff(%rip), %r10; movq $0, %fs:8(%r10)\n"                      \
+      ".cfi_remember_state; pop %rbp; .cfi_def_cfa %rsp, 8; ret; .cfi_restore_state\n"  \
+      "1: call " target)
 // clang-format on
