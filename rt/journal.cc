@@ -80,6 +80,7 @@ class Pass {
  public:
   explicit Pass(Recorder& recorder)
       : recorder_(recorder),
+        is_repeat_(std::exchange(recorder.is_settling, true)),
         journal_(*recorder.thread->journal),
         caller_keys_(recorder.caller_keys - recorder.thread->top->call.depth),
         walk_{recorder.thread->hashes, recorder.thread->top->call.depth},
@@ -89,7 +90,8 @@ class Pass {
 
   void TakeFinishedBefore(uint64_t end) {
     while (next_ < end) {
-      NeedsThreadHash(recorder_) ? TakeUsualBefore<true>(end) : TakeUsualBefore<false>(end);
+      if (!is_repeat_)
+        NeedsThreadHash(recorder_) ? TakeUsualBefore<true>(end) : TakeUsualBefore<false>(end);
       if (next_ < end) TakeAny();
     }
   }
@@ -123,8 +125,6 @@ class Pass {
           by_caller = by_caller->next_in_bucket;
         if (by_caller == nullptr) break;
       }
-      if (by_caller->Newest() >= number) [[unlikely]]
-        break;
       AddCall(*by_caller, number);
       caller_keys[depth] = CallerKey(0, function);
       walk.Enter(depth, by_caller->name_hash);
@@ -135,6 +135,7 @@ class Pass {
   }
 
   Recorder& recorder_;
+  const bool is_repeat_;  // Some entries may have been counted, which only TakeAny looks for.
   const abi::Journal& journal_;
   uint64_t* const caller_keys_;
   abi::HashWalk walk_;
@@ -182,6 +183,7 @@ void SettleEntries(Recorder& recorder) {
   const uint32_t innermost = abi::DepthOf(thread.cursor);
   const uint64_t* open = MarkOpenEntries(recorder);
   Pass pass(recorder);
+  InOrder();
   Frame* top = thread.top;
   for (uint32_t depth = top->call.depth + 1; depth <= innermost; ++depth) {
     pass.TakeFinishedBefore(open[depth]);
@@ -200,6 +202,7 @@ void SettleEntries(Recorder& recorder) {
   StorePair(&thread.hashes, hashes.segment, hashes.thread);
   StorePair(&thread.calls, last, Address(top));
   InOrder();
+  recorder.is_settling = false;
   StartAfterSettled(thread);
 }
 

@@ -106,6 +106,7 @@ struct Recorder {
   uint64_t journal_free_until;  // Entries up to this number overwrite no function's last call.
   abi::CallerTally* callers_in_journal;
   uint32_t probes_without_journal;
+  bool is_settling;
   abi::RingPage* ring_page;
   uint32_t ring_pages;
   uint32_t epoch;  // The one its segment was opened in.
