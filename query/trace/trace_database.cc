@@ -18,7 +18,9 @@ constexpr uint64_t kUsualPageBytes = 4096;
 // A large trace has fewer pages to split and write.
 constexpr uint64_t kLargeTraceEvents = 50'000;
 constexpr uint64_t kLargePageBytes = 16384;
-constexpr int kCacheKibibytes = 32 * 1024;
+// Rows are only appended. So full pages may as well go to the file as they come, and not at the
+// end.
+constexpr int kCacheKibibytes = 2 * 1024;
 
 constexpr char kCreateIndexesSql[] = R"sql(
 CREATE INDEX idx_frames_parent ON frames (parent_id);
@@ -91,8 +93,6 @@ TraceDatabase::~TraceDatabase() {
 Database& TraceDatabase::database() { return tables_->database; }
 
 Inserter& TraceDatabase::table(size_t index) { return tables_->inserters[index]; }
-
-bool TraceDatabase::IsLarge() const { return page_bytes_ == kLargePageBytes; }
 
 void TraceDatabase::Finish() {
   if (IsInMemory()) return file_.Write(database().Bytes());

@@ -29,7 +29,7 @@ class TraceDatabase {
   // By its place in kTables.
   Inserter& table(size_t index);
   uint64_t page_bytes() const { return page_bytes_; }
-  bool IsLarge() const;
+  bool IsInMemory() const;
 
   // Leaves all of the trace in the file, with its indexes.
   void Finish();
@@ -37,7 +37,6 @@ class TraceDatabase {
  private:
   struct Tables;
 
-  bool IsInMemory() const;
   std::unique_ptr<Tables>& Spare() const;
 
   TemporaryFile& file_;

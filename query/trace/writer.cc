@@ -34,7 +34,7 @@ class Writer::Impl {
       : file_(std::move(destination)),
         tables_(file_, expected_events),
         index_bytes_(kIndexRootPages * tables_.page_bytes()),
-        queue_(std::make_unique<BatchQueue>(database_, tables_.IsLarge())) {}
+        queue_(std::make_unique<BatchQueue>(database_, !tables_.IsInMemory())) {}
 
   template <typename Row>
   void Add(const Row& row) {

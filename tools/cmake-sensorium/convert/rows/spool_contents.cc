@@ -150,7 +150,9 @@ class ThreadLoader {
         outline_.segments[index].state == abi::SegmentState::kOpen) {
       return;
     }
-    while (!reader.rest().empty()) thread_.counts[index].push_back(reader.Take<abi::CountEntry>());
+    std::vector<abi::CountEntry>& counts = thread_.counts[index];
+    counts.reserve(counts.size() + (reader.rest().size() / sizeof(abi::CountEntry)));
+    while (!reader.rest().empty()) counts.push_back(reader.Take<abi::CountEntry>());
   }
 
   // A case that is left after a failed check was left for that reason.
