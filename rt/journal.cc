@@ -90,8 +90,10 @@ class Pass {
 
   void TakeFinishedBefore(uint64_t end) {
     while (next_ < end) {
-      if (!is_repeat_)
-        NeedsThreadHash(recorder_) ? TakeUsualBefore<true>(end) : TakeUsualBefore<false>(end);
+      if (!is_repeat_) {
+        NeedsThreadHash(recorder_) && !walk_.AreHashesEqual() ? TakeUsualBefore<true>(end)
+                                                              : TakeUsualBefore<false>(end);
+      }
       if (next_ < end) TakeAny();
     }
   }
@@ -129,7 +131,7 @@ class Pass {
       caller_keys[depth] = CallerKey(0, function);
       walk.Enter(depth, by_caller->name_hash);
     }
-    if constexpr (!kWithThreadHash) walk.ForgetThreadHash();
+    if constexpr (!kWithThreadHash) walk.MakeHashesEqual();
     walk_ = walk;
     next_ = number;
   }

@@ -102,7 +102,9 @@ class HashWalk {
     hashes_.Fold(name_hash);
     next_depth_ = depth + 1;
   }
-  constexpr void ForgetThreadHash() { hashes_.thread = 0; }
+  // Then they stay so, and one can stand for both.
+  constexpr bool AreHashesEqual() const { return hashes_.thread == hashes_.segment; }
+  constexpr void MakeHashesEqual() { hashes_.thread = hashes_.segment; }
   constexpr Hashes AfterReturningTo(uint64_t outer) const {
     Hashes hashes = hashes_;
     hashes.AddReturns(depth() - outer);
