@@ -14,7 +14,7 @@ void Draw(const Scratch& scratch, const Arguments& command) {
   const double seconds = Time([&] { megabytes = scratch.PeakMegabytes(command); });
   Report(command[1],
          absl::StrFormat("%7.0f ms %5.0f MB, for a file of %.1f MB", 1000 * seconds, megabytes,
-                         static_cast<double>(fs::file_size(scratch / command.back())) / 1e6));
+                         static_cast<double>(fs::file_size(scratch / command.back())) / kMegabyte));
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ double Scratch::Seconds(const Arguments& command, const std::string& expected) c
 double Scratch::PeakMegabytes(Arguments command) const {
   command.insert(command.begin(), {"time", "--format=%M", "--output=peak"});
   Run(command);
-  return std::stod(sensorium::ReadFile(root_ / "peak").value_or("")) * 1024 / 1e6;
+  return std::stod(sensorium::ReadFile(root_ / "peak").value_or("")) * 1024 / kMegabyte;
 }
 
 double Time(const std::function<void()>& work) {

@@ -10,6 +10,8 @@
 
 namespace sensorium::bench {
 
+inline constexpr double kMegabyte = 1 << 20;  // As in the driver's closing lines.
+
 namespace fs = std::filesystem;
 using sensorium::Arguments;
 

@@ -69,8 +69,8 @@ void Measure(const Scratch& scratch, const fs::path& source, Arguments options,
   Report("cmake-sensorium test, conversion included", against(Median(recorded), ctest),
          absl::StrFormat("at most %.2f s", 2 * ctest + 0.5));
   Report("its traces, in MB",
-         absl::StrFormat("%7.1f", static_cast<double>(store.BytesOfTraces()) / 1e6),
-         absl::StrFormat("at most %.1f", 20 + 0.048 * processes));
+         absl::StrFormat("%7.1f", static_cast<double>(store.BytesOfTraces()) / kMegabyte),
+         absl::StrFormat("at most %.1f", 20 + (48 * processes / 1024)));
   Report("the driver with nothing to build", absl::StrFormat("%7.2f", Median(idle)),
          "at most 0.03 s");
   Report("cmake-sensorium test --tier off", against(Median(off), ctest),
