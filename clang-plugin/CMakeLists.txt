@@ -19,6 +19,8 @@ set_target_properties(sensorium-plugin sensorium-version-check
 file(CONFIGURE OUTPUT "${SENSORIUM_LIB_DIR}/clang.txt"
      CONTENT "${LLVM_VERSION_MAJOR}\n${LLVM_TOOLS_BINARY_DIR}\n")
 
+configure_file(dataflow_abi.txt "${SENSORIUM_LIB_DIR}" COPYONLY)
+
 # The plugin adds select.h to every file. It has all the listeners, and each tests whether it applies.
 file(GLOB listeners CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/listeners" listeners/*.h)
 foreach(listener IN LISTS listeners)

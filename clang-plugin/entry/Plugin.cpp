@@ -56,6 +56,9 @@ class Action : public PluginASTAction {
     for (const HeaderSearchOptions::Entry &Entry : Compiler.getHeaderSearchOpts().UserEntries)
       if (Entry.Group >= frontend::System)
         Opts.SystemDirectories.push_back(Entry.Path);
+    if (LangOptions &Language = Compiler.getLangOpts();
+        Language.Sanitize.has(SanitizerKind::DataFlow))
+      Language.NoSanitizeFiles.push_back(listenerDirectory() + "../dataflow_abi.txt");
     if (!isInputPrecompiled(Compiler))
       injectListeners(Compiler);
     return makeTagger(Compiler, std::move(Opts));

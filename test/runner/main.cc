@@ -32,6 +32,7 @@ const std::map<std::string, std::string> kVariantFlags = {
     {"other-clang", "-O1"},
     {"lto", "-O2 -flto=thin -fuse-ld=lld"},
     {"asan", "-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all"},
+    {"dfsan", "-g -O0 -fsanitize=dataflow"},
     {"msan", "-g -O0 -fsanitize=memory"},
     {"tsan", "-g -O1 -fsanitize=thread"},
 };

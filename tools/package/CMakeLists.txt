@@ -6,8 +6,8 @@ install(TARGETS sensorium-compiler-wrapper sensorium-launcher sensorium-version-
                 sensorium-plugin sensorium-pass sensorium_rt sensorium_rt_static
                 sensorium-ctest sensorium-view sensorium-in-view sensorium-guard
         DESTINATION ${library})
-foreach(file clang.txt static.rsp cache_hooks.cmake early_hooks.cmake project_hooks.cmake
-             test_hooks.cmake)
+foreach(file clang.txt dataflow_abi.txt static.rsp cache_hooks.cmake early_hooks.cmake
+             project_hooks.cmake test_hooks.cmake)
   install(FILES "${SENSORIUM_LIB_DIR}/${file}" DESTINATION ${library})
 endforeach()
 install(DIRECTORY "${SENSORIUM_LIB_DIR}/listeners" DESTINATION ${library})
