@@ -22,11 +22,6 @@ bool IsCalledAsCase(const abi::Thread& thread, TestRole role) {
   return thread.top->site->role.is_test_code;
 }
 
-bool IsCandidate(TestRole role, const abi::Tally& tally) {
-  return role.source != CaseSource::kFramework && g_control->test_fns[0] == '\0' &&
-         !HasFramework() && tally.cases != kMostCasesOfAFunction;
-}
-
 bool ShowsSuite(TestRole outer, TestRole inner) {
   if (inner.may_be_callback || !inner.makes_checks) return false;
   return !outer.makes_checks ||
@@ -34,6 +29,11 @@ bool ShowsSuite(TestRole outer, TestRole inner) {
 }
 
 }  // namespace
+
+bool MayBeCase(TestRole role, const abi::Tally& tally) {
+  return role.source != CaseSource::kFramework && g_control->test_fns[0] == '\0' &&
+         !HasFramework() && tally.cases != kMostCasesOfAFunction;
+}
 
 abi::Frame* RootOfCase(const Recorder& recorder) {
   abi::Frame* frame = recorder.thread->top;
@@ -45,7 +45,7 @@ bool BeginCaseOfCall(Recorder& recorder, const abi::Site& site, abi::Tally& tall
   if (tally.is_named_test != 0)
     return BeginTestFunction(recorder, site.function(), CaseSource::kOption);
   const TestRole role = site.role;
-  if (!IsCandidate(role, tally) || !IsCalledAsCase(*recorder.thread, role)) return false;
+  if (!MayBeCase(role, tally) || !IsCalledAsCase(*recorder.thread, role)) return false;
   if (recorder.current_case->index != 0) {
     const abi::Frame* root = RootOfCase(recorder);
     if (root == nullptr || !ShowsSuite(root->site->role, role)) return false;
@@ -56,7 +56,7 @@ bool BeginCaseOfCall(Recorder& recorder, const abi::Site& site, abi::Tally& tall
 }
 
 bool MayYetBeCase(const Recorder& recorder, const abi::Site& site, const abi::Tally& tally) {
-  return recorder.current_case->index == 0 && IsCandidate(site.role, tally);
+  return recorder.current_case->index == 0 && MayBeCase(site.role, tally);
 }
 
 }  // namespace sensorium::rt

@@ -6,6 +6,9 @@
 
 namespace sensorium::rt {
 
+// Whether any call of this function could begin one.
+bool MayBeCase(abi::TestRole role, const abi::Tally& tally);
+
 // Before the call's frame is pushed. Returns whether a case has begun, which ends with that frame.
 bool BeginCaseOfCall(Recorder& recorder, const abi::Site& site, abi::Tally& tally);
 

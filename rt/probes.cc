@@ -34,6 +34,10 @@ abi::StackExtent ExtentOf(const abi::Site& site, const StackLink& probe) {
 
 SENSORIUM_ON_OWN_STACK(abi::Activation, EnterWithFrame, abi::Site* site, uint64_t word0,
                        uint64_t word1, uint64_t word2, uint64_t word3, uint64_t word4) {
+  if (StartCounting(site)) {
+    const abi::Activation written = WriteEntry(*site, word0, word1, word2, word3, word4);
+    if (written.token != 0) return written;
+  }
   const bool interrupted_probe = t_local.gate == kBusyGate;
   const Probe probe;
   if (Recorder* recorder = probe.recorder()) {

@@ -41,6 +41,18 @@ __attribute__((always_inline)) inline void Push(abi::Thread& thread, Frame& fram
   thread.line = 0;
 }
 
+void NoteIfFirst(Recorder& recorder, const abi::Tally& tally) {
+  if (tally.calls == 0 && g_experiment == nullptr)
+    NoteWay(recorder, abi::kIsEntry | tally.function);
+}
+
+__attribute__((always_inline)) inline void AddToTally(abi::Thread& thread, abi::Tally& tally) {
+  if (tally.calls++ != 0) return;
+  tally.next_used = thread.used_tallies;
+  InOrder();
+  thread.used_tallies = &tally;
+}
+
 // Leaves the call in the ring and in its function's tally.
 void Pop(Recorder& recorder, Frame& frame, uint64_t result) {
   abi::Thread& thread = *recorder.thread;
@@ -107,6 +119,22 @@ void CopyFinished(abi::FinishedCall& to, const abi::FinishedCall& from) {
   to = from;
 }
 
+bool StartCounting(abi::Site* site) {
+  const CountingProbe probe;
+  Recorder* recorder = probe.recorder();
+  if (recorder == nullptr || !recorder->out_of_room || site->function().is_main ||
+      recorder->thread->cursor >= recorder->thread->limit) {
+    return false;
+  }
+  abi::Tally* tally = TallyOf(*recorder, site);
+  if (tally == nullptr || tally->is_never_counted != 0 || MayBeCase(site->role, *tally))
+    return false;
+  NoteIfFirst(*recorder, *tally);
+  AddToTally(*recorder->thread, *tally);
+  recorder->is_counted[tally->function] = true;
+  return true;
+}
+
 bool PushCall(Recorder& recorder, abi::Site* site, const Words& words) {
   abi::Thread& thread = *recorder.thread;
   abi::Tally* tally = TallyOf(recorder, site);
@@ -116,16 +144,11 @@ bool PushCall(Recorder& recorder, abi::Site* site, const Words& words) {
   if (by_caller == nullptr) return false;
   const bool starts_case = BeginCaseOfCall(recorder, *site, *tally);
 
-  if (tally->calls == 0 && g_experiment == nullptr)
-    NoteWay(recorder, abi::kIsEntry | tally->function);
+  NoteIfFirst(recorder, *tally);
   const bool is_apart = StepIntoCall(recorder, *site);
   // No call from here to the push: if the stack overflowed in one, this would be counted and not
   // open.
-  if (tally->calls++ == 0) {
-    tally->next_used = thread.used_tallies;
-    InOrder();
-    thread.used_tallies = tally;
-  }
+  AddToTally(thread, *tally);
   CountCall(thread, *by_caller, by_caller->Newest());
   Push(thread, *frame, *tally, words);
   if (is_apart) frame->call.flags = abi::kApart;

@@ -25,6 +25,10 @@ bool KeepsRootAt(const Recorder& recorder, uint32_t depth);
 // So that one which is half written has the number of a call that is still open.
 void CopyFinished(abi::FinishedCall& to, const abi::FinishedCall& from);
 
+// For a function's first call in a segment that stores nothing more. True if it needs no frame, and
+// the journal can now take it.
+bool StartCounting(abi::Site* site);
+
 // Each returns false if there is no room.
 bool PushCall(Recorder& recorder, abi::Site* site, const Words& words);
 bool OpenResumption(Recorder& recorder, abi::Site* site, const abi::Suspension& state,

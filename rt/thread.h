@@ -201,6 +201,30 @@ class Probe {
   bool holds_gate_ = false;
 };
 
+// Holds the gate only if the thread is counting and up to date, and leaves its journal unsettled.
+// Settling gives each open call a frame, and so a slow return.
+class CountingProbe {
+ public:
+  CountingProbe()
+      : epoch_(Epoch()), recorder_(t_local.gate == epoch_ ? t_local.recorder : nullptr) {
+    if (recorder_ != nullptr) t_local.gate = kBusyGate;
+    InOrder();
+  }
+  ~CountingProbe() {
+    InOrder();
+    if (recorder_ != nullptr) t_local.gate = epoch_;
+  }
+  CountingProbe(const CountingProbe&) = delete;
+  CountingProbe& operator=(const CountingProbe&) = delete;
+
+  // Null if it does not.
+  Recorder* recorder() const { return recorder_; }
+
+ private:
+  const uint32_t epoch_;
+  Recorder* const recorder_;
+};
+
 // Prepares for threads in a new spool. The caller's thread becomes thread 1.
 void StartThreads(bool in_forked_child);
 // Gives the calling thread its state, in `inherited` if that is not null. Null if there is no room.

@@ -31,6 +31,15 @@ bool DescribePoint(Recorder& recorder, abi::Point& point) {
   return true;
 }
 
+// False if that kind of probe cannot be had.
+template <typename AnyProbe>
+bool NoteWayUnder(abi::Point& point, uint64_t word) {
+  const AnyProbe probe;
+  if (probe.recorder() != nullptr && DescribePoint(*probe.recorder(), point))
+    NoteWay(*probe.recorder(), 2 * point.id + (word ^ (point.is_negated ? 1 : 0)));
+  return probe.recorder() != nullptr;
+}
+
 }  // namespace
 
 void BeginGeneration() { ++Atomic(__sensorium_generation); }
@@ -45,9 +54,7 @@ SENSORIUM_ON_OWN_STACK(uint64_t, ReachPoint, abi::Point* point, uint64_t word) {
   if (g_experiment != nullptr) return ReachInExperiment(*point, word);
   const uint32_t generation = Atomic(__sensorium_generation).load();
   if (Epoch() != 0 && t_local.gate == kBusyGate) return word;  // It is asked again next time.
-  const Probe probe;
-  if (probe.recorder() != nullptr && DescribePoint(*probe.recorder(), *point))
-    NoteWay(*probe.recorder(), 2 * point->id + (word ^ (point->is_negated ? 1 : 0)));
+  if (!NoteWayUnder<CountingProbe>(*point, word)) NoteWayUnder<Probe>(*point, word);
   point->seen[word] = generation;
   return word;
 }

@@ -97,7 +97,7 @@ struct FocusCount {
 // One function in a thread's present segment.
 struct Tally {
   uint64_t name_hash;
-  uint64_t calls;  // Those that the journal did not take.
+  uint64_t calls;  // Its first, and the others that the journal did not take.
   Site* site;
   Tally* next_used;
   uint32_t function;
