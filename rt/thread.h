@@ -17,7 +17,8 @@
 // No gate is 0 and no epoch is kSlowGate or kBusyGate, so the one comparison covers them all. A
 // probe sets kBusyGate before it changes anything and puts another value back last; InOrder() keeps
 // the compiler from moving stores across either. journal_entries.h does that by hand, and all
-// else through Probe, which also settles the journal and catches up with the epoch (FollowCase).
+// else through CountingProbe or Probe. The last also settles the journal and catches up with the
+// epoch (FollowCase).
 // What is put back is the epoch that the thread acted on, not the present one, so a change made
 // meanwhile is seen next time. No thread waits for another to notice.
 //
