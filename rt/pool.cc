@@ -14,6 +14,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <climits>
+#include <csignal>
+#include <optional>
 
 #include "rt/address_space.h"
 #include "rt/proc_stat.h"
@@ -89,16 +91,27 @@ bool GrowMapping(uint64_t bytes) {
   return true;
 }
 
-// One thread at a time grows it. The wait has an end, since that one may never go on.
+// Nothing if another thread is growing it. Signals wait, since a cancellation or a handler's
+// longjmp would keep every thread from ever doing so again.
+std::optional<bool> GrowIfAlone(uint64_t bytes) {
+  const uint64_t all = UINT64_MAX;
+  uint64_t before = 0;
+  std::optional<bool> has_grown;
+  Syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, arch::kKernelSignalSetSize);
+  if (!Atomic(g_is_growing).exchange(true)) {
+    has_grown = GrowMapping(bytes);
+    Atomic(g_is_growing) = false;
+  }
+  Syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, 0, arch::kKernelSignalSetSize);
+  return has_grown;
+}
+
+// The wait has an end, since a debugger may have stopped the thread that is growing it.
 bool MapUpTo(uint64_t bytes) {
   constexpr int kMostWaits = 20'000;
   constexpr timespec kPause = {0, 50'000};
   for (int waits = 0; Atomic(g_mapped_bytes).load() < bytes; ++waits) {
-    if (!Atomic(g_is_growing).exchange(true)) {
-      const bool has_grown = GrowMapping(bytes);
-      Atomic(g_is_growing) = false;
-      return has_grown;
-    }
+    if (const std::optional<bool> has_grown = GrowIfAlone(bytes)) return *has_grown;
     if (waits == kMostWaits) return false;
     Syscall(SYS_nanosleep, &kPause, 0);
   }
