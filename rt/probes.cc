@@ -57,7 +57,8 @@ SENSORIUM_ON_OWN_STACK(abi::Activation, EnterWithFrame, abi::Site* site, uint64_
 SENSORIUM_ON_OWN_STACK(void, Leave, abi::Activation activation, uint64_t result,
                        abi::Ending ending) {
   if (activation.token == 0) return;
-  const Probe probe(Probe::Entry::kAlways);
+  // The handler may have switched to this fiber, and may switch back.
+  const Probe probe(t_local.has_waiting_probe ? Probe::Entry::kIfIdle : Probe::Entry::kAlways);
   Recorder* recorder = probe.recorder();
   if (recorder == nullptr) return;
   const abi::Frame* innermost = recorder->thread->top;

@@ -90,6 +90,7 @@ void RunProgramHandler(sighandler_t handler, const HandledFault& fault, siginfo_
   void** recovery = recorder->memory.Suspend();
   // When a signal comes is a matter of timing, so its handler's calls are no part of the hash.
   if (const Probe probe; probe.recorder() != nullptr) BeginApart(*recorder, nullptr);
+  if (t_local.gate == kBusyGate) t_local.has_waiting_probe = true;
   arch::CallSignalHandler(handler, fault.signal, info, context);
   if (Epoch() == 0 || t_local.recorder != recorder) return;  // It forked.
   if (const Probe probe; probe.recorder() != nullptr) EndApart(*recorder, nullptr);

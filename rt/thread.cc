@@ -25,7 +25,7 @@ SENSORIUM_UNFAKED(pthread_setspecific)
 
 namespace sensorium::rt {
 
-constinit thread_local Local t_local = {kSlowGate, nullptr, false, nullptr, {}, nullptr};
+constinit thread_local Local t_local = {kSlowGate, nullptr, false, nullptr, {}, false, nullptr};
 EpochPage g_epoch_page;
 
 namespace {
@@ -90,6 +90,7 @@ Probe::Probe(Entry entry) {
   if (epoch == 0 || (t_local.gate == kBusyGate && (entry == Entry::kIfIdle || t_is_lent))) return;
   t_local.gate = kBusyGate;
   holds_gate_ = true;
+  t_local.has_waiting_probe = false;
   SilenceValgrind(true);
   InOrder();
   recorder_ = t_local.recorder;

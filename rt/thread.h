@@ -24,8 +24,8 @@
 //
 // The awkward case is a signal inside a probe. Its handler's calls find kBusyGate, get no frame and
 // are counted as a loss. If the handler leaves by longjmp, the probe never ends and the gate stays
-// busy. So a probe that can only be reached once the interrupted one is over, such as the return of
-// a call that has a frame, takes the gate regardless (Probe::Entry::kAlways). A vfork child runs on
+// busy. So a probe that can only be reached once the interrupted one is over, such as that after
+// a longjmp, takes the gate regardless (Probe::Entry::kAlways). A vfork child runs on
 // its parent's thread state, and is kept out by a gate that is busy until the parent goes on.
 #pragma once
 
@@ -165,6 +165,7 @@ struct Local {
   bool has_no_room;
   Recorder* recorder;
   abi::Origin origin;
+  bool has_waiting_probe;     // Since a signal came inside a probe, no Probe has had the gate.
   const char* pending_apart;  // An initialiser that began before the thread's first call.
 };
 // A destructor would need libc's allocator, and would run before the program's last call.

@@ -195,12 +195,12 @@ static_assert(SYS_vfork == 58);
 #define SENSORIUM_CALL_ON_STACK(name) SENSORIUM_FUNCTION_WITH_LINK(name, "mov %rdx, %rsp; call *%rsi")
 
 // `name` passes its arguments to `target`: on the thread-local SecondStack `state` if that is free,
-// or else where it is.
+// or else where it is. One instruction takes it, since a signal handler may switch fibers.
 #define SENSORIUM_SECOND_STACK_CALL(name, target, state)                                \
   SENSORIUM_FUNCTION_WITH_LINK(name,                                                    \
-      "mov " state "@gottpoff(%rip), %r10; mov %fs:(%r10), %rax\n"                      \
-      "test %rax, %rax; jz 1f; cmpq $0, %fs:8(%r10); jne 1f\n"                          \
-      "mov %rbp, %fs:8(%r10); mov %rax, %rsp; call " target "; mov %rbp, %rsp\n"        \
+      "mov " state "@gottpoff(%rip), %r10; mov %fs:(%r10), %r11\n"                      \
+      "test %r11, %r11; jz 1f; xor %eax, %eax; cmpxchg %rbp, %fs:8(%r10); jne 1f\n"     \
+      "mov %r11, %rsp; call " target "; mov %rbp, %rsp\n"                               \
       "mov " state "@gottpoff(%rip), %r10; movq $0, %fs:8(%r10)\n"                      \
       ".cfi_remember_state; pop %rbp; .cfi_def_cfa %rsp, 8; ret; .cfi_restore_state\n"  \
       "1: call " target)
